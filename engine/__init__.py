@@ -1,0 +1,1 @@
+"""Pressmark's analyses as a library: files in, dataclasses out."""

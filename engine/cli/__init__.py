@@ -1,0 +1,9 @@
+"""The analysis commands. They need no database and do not load Django."""
+
+# Where each command is defined. Only the one that is called gets imported.
+COMMANDS = {
+    "genre": "engine.cli.genre:genre",
+    "pages": "engine.cli.pages:pages",
+    "fields": "engine.cli.fields:fields",
+    "ocr": "engine.cli.ocr:ocr",
+}

@@ -1,0 +1,85 @@
+"""Writes a table as CSV, XLSX or JSON, in flat memory, keeping users' text as text."""
+
+import csv
+import io
+import json
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+Cell = str | int | float | bool | None
+Rows = Iterable[Sequence[Cell]]
+
+FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+NOT_ALLOWED_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+SHEET_ROWS = 1_048_575
+CHUNK_BYTES = 1 << 16
+
+
+def csv_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    # The byte order mark tells Excel that the file is UTF-8.
+    buffer = io.StringIO("\ufeff")
+    buffer.seek(1)
+    writer = csv.writer(buffer)
+    for row in chain([columns], rows):
+        writer.writerow(map(_defused, row))
+        if buffer.tell() > CHUNK_BYTES:
+            yield buffer.getvalue().encode()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue().encode()
+
+
+def _defused(cell: Cell) -> Cell:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and FORMULA_START.match(cell) else cell
+
+
+def xlsx_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    def typed(value: Cell) -> object:
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(sheet, NOT_ALLOWED_IN_XML.sub("\ufffd", value))
+        cell.data_type = "s"
+        return cell
+
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+    sheet.append(list(map(typed, columns)))
+    for number, row in enumerate(rows):
+        if number and number % SHEET_ROWS == 0:
+            sheet = workbook.create_sheet()
+            sheet.append(list(map(typed, columns)))
+        sheet.append(list(map(typed, row)))
+    with tempfile.TemporaryFile() as file:
+        workbook.save(file)
+        file.seek(0)
+        yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+
+
+def json_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    yield b"["
+    for number, row in enumerate(rows):
+        record = json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False)
+        yield f"{',' if number else ''}\n{record}".encode()
+    yield b"\n]\n"
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    media_type: str
+    chunks: Callable[[Sequence[str], Rows], Iterator[bytes]]
+
+
+TABLE_FORMATS = {
+    "csv": TableFormat("text/csv; charset=utf-8", csv_chunks),
+    "xlsx": TableFormat(
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", xlsx_chunks
+    ),
+    "json": TableFormat("application/json", json_chunks),
+}

@@ -1,0 +1,1 @@
+"""What the learners share: grouped folds, scores and the model file."""

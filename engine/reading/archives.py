@@ -1,0 +1,92 @@
+"""Unpacks ZIP files within limits, never using a member's name as a path."""
+
+import lzma
+import shutil
+import zipfile
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine import limits
+from engine.errors import InputError
+from engine.reading.formats import format_of, read_head
+from engine.reading.names import clean_path
+
+ENCRYPTED_FLAG = 0x1
+UTF8_NAME_FLAG = 0x800
+# Office files and EPUBs are ZIPs too, but their parts are not a user's files.
+PACKAGE_MARKERS = {"[Content_Types].xml", "mimetype"}
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file of a ZIP: unpacked to `file`, or else refused with `error`."""
+
+    path: str
+    size_bytes: int
+    file: Path | None = None
+    error: str = ""
+
+
+def is_archive(path: Path) -> bool:
+    """Whether this is a ZIP of files, though perhaps a damaged one."""
+    if format_of(read_head(path)) != "ZIP":
+        return False
+    with suppress(*ZIP_ERRORS, NotImplementedError), zipfile.ZipFile(path) as archive:
+        return PACKAGE_MARKERS.isdisjoint(archive.namelist())
+    return True
+
+
+def unpack(path: Path, folder: Path) -> list[Member]:
+    """Unpack into numbered files in `folder`. A bad member fails alone."""
+    try:
+        archive = zipfile.ZipFile(path)
+    except (*ZIP_ERRORS, NotImplementedError):
+        raise InputError("This ZIP is damaged or cut short. Make or download it again.") from None
+    with archive:
+        entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in "/\\"]
+        _check_limits(entries, folder)
+        return [_unpack(archive, entry, folder / str(n)) for n, entry in enumerate(entries)]
+
+
+def _check_limits(entries: list[zipfile.ZipInfo], folder: Path) -> None:
+    # The stated sizes can be trusted: zipfile reads no further than a member says.
+    total_bytes = sum(entry.file_size for entry in entries)
+    if not entries:
+        raise InputError("This ZIP holds no files.")
+    if len(entries) > limits.ZIP_MEMBERS or total_bytes > limits.ZIP_BYTES:
+        raise InputError(
+            f"This ZIP holds more than {limits.ZIP_MEMBERS:,} files or "
+            f"{limits.ZIP_BYTES // limits.GIB} GB. Split it into smaller ones."
+        )
+    if 2 * total_bytes > shutil.disk_usage(folder).free:
+        raise OSError("there is not enough free disk space to unpack this ZIP")
+
+
+def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, target: Path) -> Member:
+    path = _member_path(entry)
+    if entry.flag_bits & ENCRYPTED_FLAG:
+        error = "This file is locked with the ZIP's password. Make a ZIP without one."
+    elif entry.file_size > limits.FILE_BYTES:
+        error = f"This file is larger than {limits.FILE_BYTES // limits.GIB} GB. Split it."
+    else:
+        try:
+            with archive.open(entry) as source, target.open("wb") as sink:
+                shutil.copyfileobj(source, sink)
+            return Member(path, entry.file_size, file=target)
+        except NotImplementedError:
+            error = "The ZIP packs this file in an unusual way. Unpack it and upload the folder."
+        except ZIP_ERRORS:
+            error = "This file is damaged inside the ZIP. Make or download the ZIP again."
+    return Member(path, entry.file_size, error=error)
+
+
+def _member_path(entry: zipfile.ZipInfo) -> str:
+    name = entry.filename
+    if not entry.flag_bits & UTF8_NAME_FLAG:
+        # macOS writes UTF-8 names without setting the flag.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode("utf-8")
+    return clean_path(name)

@@ -1,0 +1,85 @@
+"""Opens a document, whatever it is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
+from engine.reading.paged import PagedDocument, Pixels, Size, check_page_count
+
+PROOF_PX = 64
+
+
+def open_file(path: Path) -> PagedDocument:
+    """Open a PDF or an image file, or raise InputError."""
+    head = read_head(path)
+    format = format_of(head)
+    # Each reader's library takes a noticeable time to load, so load only the one needed.
+    if format == "PDF":
+        from engine.reading.pdf import Pdf
+
+        return Pdf(path)
+    if format in IMAGE_FORMATS:
+        from engine.reading.images import ImageFile
+
+        return ImageFile(path, format)
+    if not head:
+        raise InputError("This file is empty. Copy or download it again.")
+    if format == "HTML":
+        raise InputError(
+            "This is a web page, not a PDF or an image. If it is a download that failed, "
+            "download it again."
+        )
+    raise InputError(
+        "This is not a PDF or a page image. "
+        "Save it as PDF, TIFF, JPEG, JPEG 2000, PNG, BMP or WebP."
+    )
+
+
+def open_document(paths: Sequence[Path]) -> PagedDocument:
+    """Open one file, or several page images as a volume."""
+    return open_file(paths[0]) if len(paths) == 1 else Volume(paths)
+
+
+class Volume(PagedDocument):
+    format = "Volume"
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        check_page_count(len(paths))
+        self._paths = paths
+        self.page_count = len(paths)
+
+    def close(self) -> None:
+        """Nothing stays open between pages."""
+
+    def size(self, index: int) -> Size:
+        with open_file(self._paths[index]) as image:
+            return image.size(0)
+
+    def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
+        with open_file(self._paths[index]) as image:
+            return image.render(0, longest_px, colour=colour)
+
+
+@dataclass(frozen=True)
+class PageContents:
+    size: Size
+    text: str
+
+
+@dataclass(frozen=True)
+class Contents:
+    format: str
+    pages: list[PageContents]
+
+
+def read_contents(path: Path) -> Contents:
+    """Every page's size and text. Images are decoded, as only that shows them to be whole."""
+    with open_file(path) as document:
+        pages = []
+        for index in range(document.page_count):
+            pages.append(PageContents(document.size(index), document.text(index)))
+            if document.format in IMAGE_FORMATS:
+                document.render(index, PROOF_PX)
+        return Contents(document.format, pages)

@@ -1,0 +1,154 @@
+"""Reads page images the way a person would see them: upright, in proportion and on white."""
+
+import math
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from engine import limits
+from engine.errors import InputError
+from engine.reading.paged import PagedDocument, Pixels, Size, check_page_count
+
+# We check the size ourselves, on every page of a TIFF, and refuse with a remedy.
+Image.MAX_IMAGE_PIXELS = None
+
+PILLOW_FORMATS = ("TIFF", "JPEG", "JPEG2000", "PNG", "BMP", "WEBP")
+DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, struct.error)
+QUARTER_TURNS = {5, 6, 7, 8}
+THUMBNAIL_OR_MASK = 0b101
+WHITE_IS_ZERO = 0
+DAMAGED = "This image is damaged or cut short. Copy or scan it again."
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    except DECODER_ERRORS:
+        raise InputError(DAMAGED) from None
+
+
+class ImageFile(PagedDocument):
+    def __init__(self, path: Path, format: str) -> None:
+        self.format = format
+        self._path = path
+        with _refusing_damage():
+            self._image = Image.open(path, formats=PILLOW_FORMATS)
+            try:
+                # The further frames of other formats are previews or animation, not pages.
+                self._frames = _tiff_pages(self._image) if format == "TIFF" else [0]
+            except BaseException:
+                self.close()
+                raise
+        self.page_count = len(self._frames)
+
+    def close(self) -> None:
+        self._image.close()
+
+    def size(self, index: int) -> Size:
+        with self._page(index) as image:
+            return _upright_size(image)
+
+    def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
+        mode = "RGB" if colour else "L"
+        with self._page(index) as image:
+            size = _upright_size(image)
+            target = size.fitted(min(longest_px, max(size)))
+            _decode_smaller(image, mode, max(size) / max(target))
+            image.load()
+            ImageOps.exif_transpose(image, in_place=True)
+            pixels = np.asarray(_on_white(image).convert(mode))
+        if pixels.shape[1::-1] == target:
+            return pixels
+        return cv2.resize(pixels, target, interpolation=cv2.INTER_AREA).astype(np.uint8, copy=False)
+
+    @contextmanager
+    def _page(self, index: int) -> Iterator[Image.Image]:
+        with _refusing_damage():
+            if self.page_count > 1:
+                # Staying open keeps a walk through a long TIFF linear.
+                self._image.seek(self._frames[index])
+                yield _within_limit(self._image)
+            else:
+                # Opening afresh, because decoding at reduced size cannot be undone.
+                with Image.open(self._path, formats=PILLOW_FORMATS) as image:
+                    image.seek(self._frames[index])
+                    yield _within_limit(image)
+
+
+def _tiff_pages(image: Image.Image) -> list[int]:
+    frames = []
+    with warnings.catch_warnings():
+        # Pillow only warns when a TIFF ends in mid-directory, and drops the later pages.
+        warnings.filterwarnings("error", "Corrupt EXIF data|Truncated File Read")
+        for frame in range(2 * limits.PAGES + 1):
+            try:
+                image.seek(frame)
+            except EOFError:
+                break
+            except UserWarning:
+                raise InputError(DAMAGED) from None
+            if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_OR_MASK:
+                frames.append(frame)
+                check_page_count(len(frames))
+    return frames or [0]
+
+
+def _within_limit(image: Image.Image) -> Image.Image:
+    if image.width * image.height > limits.PAGE_PIXELS:
+        raise InputError(
+            f"This image has {image.width:,} × {image.height:,} pixels, more than the limit of "
+            f"{limits.PAGE_PIXELS // 10**6} million. Save it at a lower resolution."
+        )
+    return image
+
+
+def _upright_size(image: Image.Image) -> Size:
+    width, height = image.size
+    dpi_x, dpi_y = (float(dpi) for dpi in image.info.get("dpi", (1, 1)))
+    if image.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS:
+        dpi_x, dpi_y = dpi_y, dpi_x
+        # Pillow has already turned a TIFF's size.
+        if image.format != "TIFF":
+            width, height = height, width
+    # A fax's pixels are up to four times as tall as wide; other ratios are faulty metadata.
+    stretch = dpi_x / dpi_y if dpi_x > 0 and dpi_y > 0 else 1
+    if 1.05 < stretch < 4.5:
+        return Size(width, round(height * stretch))
+    if 1 / 4.5 < stretch < 0.95:
+        return Size(round(width / stretch), height)
+    return Size(width, height)
+
+
+def _decode_smaller(image: Image.Image, mode: str, shrink: float) -> None:
+    """JPEG can decode at a half, a quarter or an eighth of its size for less work."""
+    image.draft(mode, (math.ceil(image.width / shrink), math.ceil(image.height / shrink)))
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    if image.mode == "LAB":
+        return image.getchannel("L")
+    if image.mode[0] in "IF":
+        return _eight_bit(image)
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        return Image.alpha_composite(paper, image.convert("RGBA"))
+    return image
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Pillow would clip deep greys to white. Scanners use 10 to 16 of the bits, so measure."""
+    values = np.asarray(image)
+    white = 2 ** max(1, math.ceil(values.max())).bit_length() - 1
+    grey = cv2.convertScaleAbs(values.astype(np.float32), alpha=255 / white)
+    if image.getexif().get(ExifTags.Base.PhotometricInterpretation) == WHITE_IS_ZERO:
+        grey = cv2.bitwise_not(grey)
+    return Image.fromarray(grey)

@@ -1,0 +1,42 @@
+"""What a file's name says about it."""
+
+import re
+from pathlib import PurePosixPath
+
+from natsort import natsort_keygen, ns
+
+IMAGE_SUFFIXES = frozenset(
+    {".bmp", ".j2k", ".jp2", ".jpeg", ".jpf", ".jpg", ".jpx", ".png", ".tif", ".tiff", ".webp"}
+)
+DOCUMENT_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
+SIDECAR_SUFFIXES = frozenset(
+    {".alto", ".box", ".hocr", ".htm", ".html", ".json", ".md5", ".tsv", ".txt", ".xml", ".xmp"}
+)
+SYSTEM_NAMES = frozenset({"__macosx", "$recycle.bin", "@eadir", "desktop.ini", "thumbs.db"})
+CONTROLS_AND_SURROGATES = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+
+# Puts "2" before "10".
+natural_key = natsort_keygen(alg=ns.IGNORECASE | ns.PATH)
+
+
+def clean_path(path: str) -> str:
+    """A relative path as a user's system wrote it, as storable text. It is never opened."""
+    parts = CONTROLS_AND_SURROGATES.sub("\ufffd", path).replace("\\", "/").split("/")
+    return "/".join(part for part in parts if part not in ("", ".", "..")) or "unnamed"
+
+
+def suffix(path: str) -> str:
+    return PurePosixPath(path).suffix.lower()
+
+
+def is_system_file(path: str) -> bool:
+    """Whether a relative path names what an operating system or editor leaves in folders."""
+    return any(
+        part in SYSTEM_NAMES or part.startswith(("~$", "._")) or re.match(r"\.\w", part)
+        for part in path.lower().split("/")
+    )
+
+
+def is_sidecar(path: str) -> bool:
+    """Whether a path names the OCR text or metadata that scanners put beside page images."""
+    return suffix(path) in SIDECAR_SUFFIXES

@@ -1,0 +1,84 @@
+"""What the readers of PDFs, images and volumes have in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine import limits
+from engine.errors import InputError
+from engine.geometry import Box
+
+Pixels = NDArray[np.uint8]
+
+
+class Size(NamedTuple):
+    """Of the upright page: in points for a PDF, in square pixels for an image."""
+
+    width: float
+    height: float
+
+    def fitted(self, longest_px: float) -> tuple[int, int]:
+        scale = longest_px / max(self)
+        return max(1, round(self.width * scale)), max(1, round(self.height * scale))
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A stretch of a line that is set in one font."""
+
+    text: str
+    font: str
+    size_pt: float
+    bold: bool
+    italic: bool
+
+
+@dataclass(frozen=True, slots=True)
+class TextLine:
+    spans: tuple[Span, ...]
+    box: Box
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+
+class PagedDocument(ABC):
+    """An open document, to be used in a `with` block. Pages are indexed from 0."""
+
+    format: str
+    page_count: int
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def size(self, index: int) -> Size: ...
+
+    @abstractmethod
+    def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
+        """The upright page on white, grey or RGB. A smaller image is not enlarged."""
+
+    def text(self, index: int) -> str:
+        """The page's text layer, if it has one."""
+        return ""
+
+    def lines(self, index: int) -> list[TextLine]:
+        """The text layer's lines, with their fonts and places."""
+        return []
+
+
+def check_page_count(page_count: int) -> None:
+    if page_count > limits.PAGES:
+        raise InputError(
+            f"This file has more than {limits.PAGES:,} pages. Split it and upload the parts."
+        )

@@ -1,0 +1,136 @@
+"""Reads PDFs. PyMuPDF is not thread-safe, so this runs in sandboxes only."""
+
+import mmap
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pymupdf
+
+from engine.errors import InputError
+from engine.geometry import Box
+from engine.reading.paged import PagedDocument, Pixels, Size, Span, TextLine, check_page_count
+from engine.reading.text import storable
+
+# MuPDF would print each fault that it repairs on standard output.
+pymupdf.TOOLS.mupdf_display_errors(False)
+
+MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
+TEXT_FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
+SECTION_AFTER_MARKER = re.compile(rb"%%EOF\s*(%[^\r\n]*[\r\n]\s*)?\d+\s+\d+\s+obj")
+DAMAGED = "This PDF is damaged and cannot be read. Download or export it again."
+CUT_SHORT = "This PDF is cut short: its end is missing. Download or copy it again."
+
+
+class Pdf(PagedDocument):
+    format = "PDF"
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._pdf = pymupdf.open(path, filetype="pdf")
+        except MUPDF_ERRORS:
+            raise InputError(CUT_SHORT if _ends_early(path) else DAMAGED) from None
+        try:
+            self.page_count = self._count_whole_pages(path)
+        except InputError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._pdf.close()
+        # MuPDF keeps every warning, and decoded images up to 256 MB, for the process's life.
+        pymupdf.TOOLS.reset_mupdf_warnings()
+        pymupdf.TOOLS.store_shrink(100)
+
+    def size(self, index: int) -> Size:
+        with self._page(index) as page:
+            return Size(page.rect.width, page.rect.height)
+
+    def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
+        with self._page(index) as page:
+            scale = longest_px / max(page.rect.width, page.rect.height)
+            pixmap = page.get_pixmap(
+                matrix=pymupdf.Matrix(scale, scale),
+                colorspace=pymupdf.csRGB if colour else pymupdf.csGRAY,
+            )
+        shape = (pixmap.height, pixmap.width, 3) if colour else (pixmap.height, pixmap.width)
+        return np.frombuffer(pixmap.samples, np.uint8).reshape(shape)
+
+    def text(self, index: int) -> str:
+        with self._page(index) as page:
+            return storable(page.get_text(flags=TEXT_FLAGS))
+
+    def lines(self, index: int) -> list[TextLine]:
+        with self._page(index) as page:
+            blocks = page.get_text("dict", flags=TEXT_FLAGS)["blocks"]
+            # Text coordinates ignore the page's rotation.
+            to_fractions = tuple(
+                page.rotation_matrix * pymupdf.Matrix(1 / page.rect.width, 1 / page.rect.height)
+            )
+        lines = (
+            TextLine(tuple(map(_span, line["spans"])), _box(line["bbox"], to_fractions))
+            for block in blocks
+            for line in block["lines"]
+        )
+        return [line for line in lines if line.text.strip()]
+
+    @contextmanager
+    def _page(self, index: int) -> Iterator[pymupdf.Page]:
+        try:
+            yield self._pdf[index]
+        except MUPDF_ERRORS:
+            raise InputError(
+                f"Page {index + 1} of this PDF is damaged. Download or export the file again."
+            ) from None
+
+    def _count_whole_pages(self, path: Path) -> int:
+        if not self._pdf.is_pdf:
+            raise InputError(DAMAGED)
+        if self._pdf.needs_pass:
+            raise InputError("This PDF needs a password. Upload an unlocked copy.")
+        # Many sound files need repair, but one that was cut short opens with blank pages.
+        if self._pdf.is_repaired and _ends_early(path):
+            raise InputError(CUT_SHORT)
+        try:
+            page_count = self._pdf.page_count
+            check_page_count(page_count)
+            if not page_count or (self._pdf.is_repaired and self._has_lost_pages()):
+                raise InputError(DAMAGED)
+        except MUPDF_ERRORS:
+            raise InputError(DAMAGED) from None
+        return page_count
+
+    def _has_lost_pages(self) -> bool:
+        return not all(
+            self._pdf.xref_get_keys(page.xref)
+            and all(map(self._pdf.xref_is_stream, page.get_contents()))
+            for page in self._pdf
+        )
+
+
+def _ends_early(path: Path) -> bool:
+    """Whether the last end-of-file marker is missing, or a new section starts after it."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        marker = data.rfind(b"%%EOF")
+        return marker < 0 or bool(SECTION_AFTER_MARKER.match(data[marker : marker + 256]))
+
+
+def _span(span: dict) -> Span:
+    return Span(
+        storable(span["text"]),
+        storable(span["font"]),
+        span["size"],
+        bold=bool(span["flags"] & pymupdf.TEXT_FONT_BOLD),
+        italic=bool(span["flags"] & pymupdf.TEXT_FONT_ITALIC),
+    )
+
+
+def _box(corners: tuple[float, ...], matrix: tuple[float, ...]) -> Box:
+    # Written out because pymupdf.Rect arithmetic costs more than extracting the text.
+    a, b, c, d, e, f = matrix
+    x0, y0, x1, y1 = corners
+    left, right = sorted((a * x0 + c * y0 + e, a * x1 + c * y1 + e))
+    top, bottom = sorted((b * x0 + d * y0 + f, b * x1 + d * y1 + f))
+    return Box(max(left, 0), max(top, 0), min(right, 1), min(bottom, 1))

@@ -1,0 +1,127 @@
+"""Calls functions in a subprocess, so that a file that crashes or hangs a parser fails alone."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any, Self, TypeVar
+
+import psutil
+
+from engine.limits import GIB, MIB
+
+Result = TypeVar("Result")
+
+WATCH_INTERVAL_S = 0.1
+CHILD_ENVIRONMENT = {
+    # Parallelism comes from running several sandboxes.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "OMP_THREAD_LIMIT": "1",
+    # PyMuPDF can load onnxruntime, which would otherwise call home.
+    "ORT_DISABLE_TELEMETRY": "1",
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    time_s: float = 300
+    memory_bytes: int = 4 * GIB
+
+
+class SandboxError(Exception):
+    """The call crashed, passed a limit, or raised something other than an InputError."""
+
+
+def module_command(module: str, *arguments: str) -> list[str]:
+    # -P keeps a folder named "engine" in the working directory from shadowing ours.
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def module_environment() -> dict[str, str]:
+    return os.environ | CHILD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+
+
+class Sandbox:
+    """One subprocess, started on first use and kept between calls. Not thread-safe."""
+
+    def __init__(self) -> None:
+        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def call(
+        self,
+        function: Callable[..., Result],
+        *arguments: Any,
+        limits: Limits = Limits(),
+        watch: Callable[[], None] = lambda: None,
+    ) -> Result:
+        """Return `function(*arguments)`. `watch` runs meanwhile, and may raise to stop it."""
+        process, connection = self._running_child()
+        try:
+            connection.send((function, arguments, limits.time_s))
+            self._wait(process, connection, limits, watch)
+            result, error, trace = connection.recv()
+        except (EOFError, ConnectionError, psutil.NoSuchProcess):
+            status = process.wait()
+            self.close()
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            raise SandboxError(f"The process working on this crashed ({cause}).") from None
+        except BaseException:
+            self.close()
+            raise
+        if error:
+            error.add_note(trace)
+            raise error
+        return result
+
+    def close(self) -> None:
+        if child := self._child:
+            self._child = None
+            process, connection = child
+            process.kill()
+            process.wait()
+            connection.close()
+
+    def _running_child(self) -> tuple[subprocess.Popen[bytes], Connection]:
+        if self._child and self._child[0].poll() is not None:
+            self.close()
+        if not self._child:
+            ours, theirs = Pipe()
+            with theirs:
+                process = subprocess.Popen(
+                    module_command("engine.sandbox_child", str(theirs.fileno())),
+                    env=module_environment(),
+                    pass_fds=[theirs.fileno()],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                )
+            self._child = process, ours
+        return self._child
+
+    @staticmethod
+    def _wait(
+        process: subprocess.Popen[bytes],
+        connection: Connection,
+        limits: Limits,
+        watch: Callable[[], None],
+    ) -> None:
+        deadline = time.monotonic() + limits.time_s
+        while not connection.poll(WATCH_INTERVAL_S):
+            if time.monotonic() > deadline:
+                raise SandboxError(f"This passed the time limit of {limits.time_s:g} seconds.")
+            if psutil.Process(process.pid).memory_info().rss > limits.memory_bytes:
+                megabytes = limits.memory_bytes // MIB
+                raise SandboxError(f"This passed the memory limit of {megabytes:,} MB.")
+            watch()

@@ -1,0 +1,36 @@
+"""The subprocess of a Sandbox: answers calls until its parent goes away."""
+
+import math
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from engine.errors import InputError
+from engine.sandbox import SandboxError
+
+ORPHAN_GRACE_S = 10
+
+
+def answer_calls(connection: Connection) -> None:
+    while True:
+        function, arguments, time_limit_s = connection.recv()
+        # The parent enforces the limit; the alarm ends a hung call whose parent was killed.
+        signal.alarm(math.ceil(time_limit_s) + ORPHAN_GRACE_S)
+        reply: tuple[object, Exception | None, str]
+        try:
+            reply = function(*arguments), None, ""
+        except InputError as refusal:
+            reply = None, refusal, ""
+        except Exception as error:
+            failure = SandboxError(f"Unexpected error: {type(error).__name__}: {error}")
+            reply = None, failure, traceback.format_exc()
+        signal.alarm(0)
+        connection.send(reply)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(EOFError, ConnectionError):
+        answer_calls(Connection(int(sys.argv[1])))

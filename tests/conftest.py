@@ -1,0 +1,12 @@
+import pytest
+from hypothesis import settings
+
+from tests.support import CORPUS
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("corpus") and not CORPUS.is_dir():
+        pytest.skip("the real data is not in ../shared")

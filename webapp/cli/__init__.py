@@ -1,0 +1,45 @@
+"""The `pressmark` program: the engine's analysis commands and the site's commands."""
+
+import os
+import pkgutil
+import sys
+
+import click
+
+from engine import cli as analysis
+from engine.cli.output import Commands
+
+COMMANDS = {
+    "serve": "webapp.cli.serving:serve",
+    "worker": "webapp.cli.serving:worker",
+    "import": "webapp.cli.importing:import_folder",
+    "adduser": "webapp.cli.people:adduser",
+    "passwd": "webapp.cli.people:passwd",
+    "token": "webapp.cli.people:token",
+    **analysis.COMMANDS,
+}
+DJANGO_COMMANDS = {"check", "makemigrations", "migrate", "shell", "showmigrations", "spectacular"}
+
+
+class LazyCommands(Commands):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        return pkgutil.resolve_name(COMMANDS[name]) if name in COMMANDS else None
+
+
+@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pressmark")
+def pressmark() -> None:
+    """Find out what is in a digitised collection, and how good its OCR is."""
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+    if DJANGO_COMMANDS.intersection(sys.argv[1:2]):
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line()
+    else:
+        pressmark()
