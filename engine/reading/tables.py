@@ -1,0 +1,195 @@
+"""Reads a table from CSV, TSV or XLSX as people save it. Every cell is text until asked for."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+
+from engine import limits
+from engine.errors import InputError
+from engine.reading.formats import HEAD_BYTES, format_of
+from engine.reading.numbers import decimal_mark_of, parse_number
+from engine.reading.text import decode
+from engine.reading.workbooks import OLD_OFFICE_SIGNATURE, read_sheets
+
+# A tie goes to the first, so the commas in a table of one column stay in its text.
+SEPARATORS = "\t,;|"
+# How far down the header may stand, under titles and notes.
+HEADER_SEARCH_ROWS = 50
+# What engine.export puts before text that a spreadsheet would run.
+FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
+
+# A row's line number and its cells.
+RawRow = tuple[int, list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        """The cell without outer spaces; empty if the table has no such column."""
+        return self.cells.get(column, "")
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"Line {self.line}: {problem}")
+
+
+@dataclass(frozen=True)
+class Table:
+    # Each column's name (see `column_name`), with its heading as it was typed.
+    columns: dict[str, str]
+    rows: list[Row]
+    # As it is shown to the user: a text encoding, or "XLSX".
+    encoding: str
+    # The decimal mark to assume in a column whose own numbers do not show it.
+    usual_mark: str | None = "."
+    _marks: dict[str, str | None] = field(default_factory=dict, repr=False, compare=False)
+
+    def number(self, row: Row, column: str) -> float | None:
+        """A number with a decimal point or comma; None for an empty cell."""
+        if not row[column]:
+            return None
+        if column not in self._marks:
+            shown = decimal_mark_of(other[column] for other in self.rows)
+            self._marks[column] = shown or (self.usual_mark if "." in row[column] else None)
+        try:
+            return parse_number(row[column], self._marks[column])
+        except InputError as error:
+            raise row.error(f"in the column “{self.columns[column]}”, {error}") from None
+
+    def whole_number(self, row: Row, column: str) -> int | None:
+        number = self.number(row, column)
+        if number is not None and not number.is_integer():
+            raise row.error(f"“{row[column]}” under “{self.columns[column]}” must be whole.")
+        return None if number is None else int(number)
+
+
+def read_table(
+    data: bytes, required: Sequence[str], aliases: Mapping[str, str] | None = None
+) -> Table:
+    """The rows under the first header that has the `required` columns, with all its columns.
+
+    `aliases` maps other names that people give a column to ours: {"filename": "file"}.
+    """
+    if len(data) > limits.TEXT_BYTES:
+        raise InputError(f"This table is over {limits.TEXT_BYTES // limits.MIB} MB. Split it.")
+    if not data.strip():
+        raise InputError("This file is empty. Save the table again.")
+    header = _Header(required, aliases or {})
+    file_format = format_of(data[:HEAD_BYTES])
+    if file_format == "ZIP":
+        return _read_workbook(data, header)
+    if data.startswith((OLD_OFFICE_SIGNATURE, b"%PDF")):
+        raise InputError("This is not CSV or XLSX, or it has a password. Save it as CSV or XLSX.")
+    return _read_text(data, header)
+
+
+def column_name(heading: str) -> str:
+    """What a heading is known by: " Catalogue ID" is "catalogue_id"."""
+    return re.sub(r"[\s_-]+", "_", heading.casefold()).strip("_#*:\ufeff")
+
+
+@dataclass(frozen=True)
+class _Header:
+    """Recognises the header row."""
+
+    required: Sequence[str]
+    aliases: Mapping[str, str]
+
+    def names(self, cells: list[str]) -> list[str]:
+        typed = [column_name(cell) for cell in cells]
+        meant = [self.aliases.get(name, name) for name in typed]
+        return [own if ours in typed else ours for own, ours in zip(typed, meant, strict=True)]
+
+    def find(self, rows: Iterator[RawRow]) -> list[str]:
+        """The header's cells, or none. `rows` is left at the row after it."""
+        for _, cells in islice(rows, HEADER_SEARCH_ROWS):
+            if set(self.required) <= set(self.names(cells)):
+                return cells
+        return []
+
+    def missing(self) -> InputError:
+        wanted = ", ".join(f"“{name}”" for name in self.required)
+        return InputError(f"This table needs a header row with these columns: {wanted}. Add one.")
+
+
+def _read_workbook(data: bytes, header: _Header) -> Table:
+    for sheet in read_sheets(data):
+        rows = _filled(sheet)
+        if headings := header.find(rows):
+            return Table(*_under_header(headings, rows, header, ragged=True), "XLSX")
+    raise header.missing()
+
+
+def _read_text(data: bytes, header: _Header) -> Table:
+    decoded = decode(data)
+
+    def header_width(separator: str) -> int:
+        with suppress(InputError):
+            return len(header.find(_filled(_split(decoded.text, separator, strict=False))))
+        return 0
+
+    separator = max(SEPARATORS, key=header_width)
+    if not header_width(separator):
+        raise header.missing()
+    rows = _filled(_split(decoded.text, separator, strict=True))
+    columns, body = _under_header(header.find(rows), rows, header, ragged=False)
+    # Where semicolons separate cells, a point may well separate thousands.
+    return Table(columns, body, decoded.encoding, None if separator == ";" else ".")
+
+
+def _split(text: str, separator: str, *, strict: bool) -> Iterator[RawRow]:
+    lines = io.StringIO(text, newline=None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [FORMULA_GUARD.sub("", cell) for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"Line {line}: a cell opens with a quotation mark and does not end with one, or is "
+            f"over {csv.field_size_limit():,} characters. Put the whole cell in quotation marks "
+            "and double those inside it."
+        ) from None
+
+
+def _filled(rows: Iterable[RawRow]) -> Iterator[RawRow]:
+    for line, raw in rows:
+        cells = [unicodedata.normalize("NFC", cell.strip()) for cell in raw]
+        if any(cells):
+            yield line, cells
+
+
+def _under_header(
+    headings: list[str], rows: Iterator[RawRow], header: _Header, *, ragged: bool
+) -> tuple[dict[str, str], list[Row]]:
+    """`ragged` allows notes beside the table, which in a text file mean a stray separator."""
+    names = header.names(headings)
+    places = {name: place for place, name in enumerate(names) if name}
+    for place, name in enumerate(names):
+        if name and places[name] != place:
+            raise InputError(f"Two columns are headed “{headings[place]}”. Rename or remove one.")
+    body: list[Row] = []
+    for line, cells in rows:
+        if cells == headings:  # Tables that were joined end to end repeat it.
+            continue
+        row = Row(line, {name: cell for name, cell in zip(names, cells, strict=False) if name})
+        if not ragged and (extra := next(filter(None, cells[len(names) :]), None)):
+            raise row.error(
+                f"“{extra}” lies beyond the last column. "
+                "Put quotation marks around any cell that holds the separator."
+            )
+        if len(body) == limits.TABLE_ROWS:
+            raise InputError(f"This table has more than {limits.TABLE_ROWS:,} rows. Split it.")
+        if any(row.cells.values()):
+            body.append(row)
+    if not body:
+        raise InputError("This table has a header but no rows. Add them and save it again.")
+    return {name: headings[place] for name, place in places.items()}, body

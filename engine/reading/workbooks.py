@@ -1,0 +1,68 @@
+"""Reads the cells of an XLSX workbook as the text that a spreadsheet shows."""
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from engine import limits
+from engine.errors import InputError
+from engine.reading.archives import ZIP_ERRORS
+from engine.reading.text import storable
+
+# XLS files, and XLSX files with a password.
+OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+# A sheet's XML is several times the size of the same table as CSV.
+UNPACKED_BYTES = 8 * limits.TEXT_BYTES
+SHEET_ROWS = 1_048_576
+# openpyxl passes on whatever its parsers raise; their XML errors are SyntaxErrors.
+WORKBOOK_ERRORS = (*ZIP_ERRORS, LookupError, OSError, RuntimeError, SyntaxError, TypeError)
+
+
+def read_sheets(data: bytes) -> Iterator[Iterator[tuple[int, list[str]]]]:
+    """Each visible sheet, as its rows' numbers and cells."""
+    from openpyxl import load_workbook  # Late, since it is slow to import.
+
+    with _refusing_damage(), warnings.catch_warnings(action="ignore"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > UNPACKED_BYTES:
+                raise InputError("This workbook is too large. Split it into smaller ones.")
+        workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    return (_rows(sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible")
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    # Many programs state a wrong size, which would cut the table short.
+    sheet.reset_dimensions()
+    with _refusing_damage():
+        for number, cells in enumerate(sheet.iter_rows(), start=1):
+            if number > SHEET_ROWS:
+                raise InputError("This workbook has more rows than a sheet can. Save it again.")
+            yield number, [_shown(cell) for cell in cells]
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        # A format of zeros is how a spreadsheet keeps an identifier such as 0042.
+        padded = re.fullmatch("0+", cell.number_format or "")
+        return f"{value:.15g}".zfill(len(padded[0]) if padded else 0)
+    return storable(str(value))
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except WORKBOOK_ERRORS:
+        raise InputError(
+            "This is not an XLSX workbook, or it is damaged. Save the table as CSV or XLSX."
+        ) from None
