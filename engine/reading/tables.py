@@ -48,7 +48,7 @@ class Table:
     # As it is shown to the user: a text encoding, or "XLSX".
     encoding: str
     # The decimal mark to assume in a column whose own numbers do not show it.
-    usual_mark: str | None = "."
+    usual_mark: str = "."
     _marks: dict[str, str | None] = field(default_factory=dict, repr=False, compare=False)
 
     def number(self, row: Row, column: str) -> float | None:
@@ -56,10 +56,10 @@ class Table:
         if not row[column]:
             return None
         if column not in self._marks:
-            shown = decimal_mark_of(other[column] for other in self.rows)
-            self._marks[column] = shown or (self.usual_mark if "." in row[column] else None)
+            self._marks[column] = decimal_mark_of(other[column] for other in self.rows)
+        usual = self.usual_mark if self.usual_mark in row[column] else None
         try:
-            return parse_number(row[column], self._marks[column])
+            return parse_number(row[column], self._marks[column] or usual)
         except InputError as error:
             raise row.error(f"in the column “{self.columns[column]}”, {error}") from None
 
@@ -140,8 +140,8 @@ def _read_text(data: bytes, header: _Header) -> Table:
         raise header.missing()
     rows = _filled(_split(decoded.text, separator, strict=True))
     columns, body = _under_header(header.find(rows), rows, header, ragged=False)
-    # Where semicolons separate cells, a point may well separate thousands.
-    return Table(columns, body, decoded.encoding, None if separator == ";" else ".")
+    # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
+    return Table(columns, body, decoded.encoding, "," if separator == ";" else ".")
 
 
 def _split(text: str, separator: str, *, strict: bool) -> Iterator[RawRow]:

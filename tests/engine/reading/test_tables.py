@@ -84,7 +84,8 @@ def test_workbook_cells_read_as_shown_from_the_sheet_with_the_header():
     [
         ("n;m\n0,5\n1,250\n;x\n", [0.5, 1.25, None]),
         ("n\tm\n1,250\n0.5\n", [1250, 0.5]),
-        ("n,m\n1.250\n", [1.25]),
+        ("n,m\n1\n1.250\n", [1, 1.25]),
+        ("n;m\n1\n1,250\n", [1, 1.25]),
         ("n;m\n1.234,5\n1 234,5\n−2\n1e-3\n", [1234.5, 1234.5, -2, 0.001]),
     ],
 )
@@ -92,7 +93,7 @@ def test_a_columns_own_numbers_show_its_decimal_mark(text, expected):
     assert numbers(text) == expected
 
 
-@pytest.mark.parametrize("value", ["1,250", "1.250", "nan", "1e999", "3 s", "1,2,3"])
+@pytest.mark.parametrize("value", ["1.250", "nan", "1e999", "3 s", "1,2,3"])
 def test_ambiguous_or_wrong_number_is_refused_with_its_line_and_value(value):
     with pytest.raises(InputError, match=f"Line 3: .*“{value}”"):
         numbers(f"n;m\n1;x\n{value};x\n")
