@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -50,6 +51,7 @@ class Features:
     def grid_cells(self) -> NDArray[np.uint8]:
         return np.unpackbits(np.frombuffer(bytes.fromhex(self.grid), np.uint8), count=GRID_SIDE**2)
 
+    @cached_property
     def folded_words(self) -> Counter[str]:
         counts: Counter[str] = Counter()
         for word, count in self.words.items():

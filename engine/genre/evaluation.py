@@ -1,0 +1,102 @@
+"""Cross-validates a method. Word lists, weights and threshold are all learned inside the folds."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from statistics import fmean
+
+import numpy as np
+
+from engine.genre.lexicon import Example
+from engine.genre.model import Prediction
+from engine.genre.training import require_enough, splits, train
+from engine.learning.folds import FOLD_SEEDS
+from engine.learning.model_file import ModelFile
+from engine.learning.scores import Spread, score
+
+CONFIDENCE_BINS = 10
+
+
+@dataclass(frozen=True)
+class Answer:
+    truth: str
+    prediction: Prediction
+
+    @property
+    def right(self) -> bool:
+        return self.prediction.genre == self.truth
+
+
+@dataclass(frozen=True)
+class GenreScore:
+    documents: int
+    precision: Spread
+    recall: Spread
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    method: str
+    accuracy: Spread
+    macro_f1: Spread
+    top_three: Spread
+    # The mean gap between confidence and accuracy, among answers of like confidence.
+    calibration_error: Spread
+    # The share of documents that need no review, and how many of them are right, if there are any.
+    accepted: Spread
+    accepted_accuracy: Spread | None
+    by_genre: dict[str, GenreScore]
+
+
+def cross_validate(examples: Sequence[Example], method: str, seed: int) -> list[Answer]:
+    """An answer for each example, from a model that never saw its group."""
+    answers: list[Answer] = []
+    for seen, unseen in splits(examples, seed):
+        model = train(seen, method, seed)
+        answers += (Answer(one.genre, model.predict(one.features)) for one in unseen)
+    return answers
+
+
+def evaluate(
+    examples: Sequence[Example], method: str, seeds: Sequence[int] = FOLD_SEEDS
+) -> Evaluation:
+    require_enough(examples)
+    runs = [cross_validate(examples, method, seed) for seed in seeds]
+    scores = [score([a.truth for a in run], [a.prediction.genre for a in run]) for run in runs]
+    accepted = [[a.right for a in run if not a.prediction.needs_review] for run in runs]
+    return Evaluation(
+        method,
+        accuracy=Spread.of(one.accuracy for one in scores),
+        macro_f1=Spread.of(one.macro_f1 for one in scores),
+        top_three=Spread.of(
+            fmean(a.truth in list(a.prediction.scores)[:3] for a in run) for run in runs
+        ),
+        calibration_error=Spread.of(map(calibration_error, runs)),
+        accepted=Spread.of(len(run) / len(examples) for run in accepted),
+        accepted_accuracy=Spread.of(fmean(r) for r in accepted if r) if any(accepted) else None,
+        by_genre={
+            genre: GenreScore(
+                label.support,
+                Spread.of(one.by_label[genre].precision for one in scores),
+                Spread.of(one.by_label[genre].recall for one in scores),
+            )
+            for genre, label in scores[0].by_label.items()
+        },
+    )
+
+
+def calibration_error(answers: Sequence[Answer]) -> float:
+    confidences = np.array([answer.prediction.confidence for answer in answers])
+    gaps = confidences - [answer.right for answer in answers]
+    bins = np.minimum(confidences * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, gaps)).sum() / len(answers))
+
+
+def train_and_record(examples: Sequence[Example], evaluation: Evaluation) -> ModelFile:
+    """A model of the evaluated method, trained on all the examples, with its record and scores."""
+    training = {
+        "documents": len(examples),
+        "groups": len({example.group for example in examples}),
+        "genres": dict(sorted(Counter(example.genre for example in examples).items())),
+    }
+    return train(examples, evaluation.method).to_file(training, asdict(evaluation))

@@ -1,0 +1,32 @@
+"""Tells the genre of a document on disk."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from engine.genre.features import read_features
+from engine.genre.model import ANALYSIS, GenreModel, Prediction
+from engine.learning.model_file import ModelFile
+
+__all__ = ["DEFAULT_MODEL", "Prediction", "load_model", "predict_document"]
+
+DEFAULT_MODEL = Path(__file__).with_name("default.npz")
+
+
+def predict_document(paths: Sequence[Path], model_path: Path | None = None) -> Prediction:
+    """Judge one file, or several page images as a volume. Raises InputError."""
+    return load_model(model_path).predict(read_features(paths))
+
+
+def load_model(path: Path | None = None) -> GenreModel:
+    """The model in a file, read once in each process and again if the file is replaced."""
+    path = path or DEFAULT_MODEL
+    return _load(path, path.stat().st_mtime_ns if path.exists() else None)
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, modified_ns: int | None) -> GenreModel:
+    file = ModelFile.load(path, ANALYSIS)
+    checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+    return GenreModel.from_file(file, name=f"{file.method}-{checksum[:8]}")
