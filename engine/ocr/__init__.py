@@ -1,0 +1,1 @@
+"""Scores OCR output against ground truth, after C-DAC's OCR testing strategy."""

@@ -1,0 +1,104 @@
+"""Lays an alignment out in rows, each a line of the truth beside what the engine made of it."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+import regex
+
+from engine.ocr.alignment import Difference
+from engine.ocr.text import characters, on_one_line
+
+# A truth may hold a paragraph or a book on one line, so long rows are broken too.
+ROW_CODE_POINTS = 240
+# A word with the space after it, or part of an endless word. Always whole characters.
+PIECE = regex.compile(r"(?:(?! )\X){1,80}(?:(?= )\X)?|\X")
+INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cf}\p{Co}]")
+SHORT_NAMES = {"\u00ad": "SHY", "\u200b": "ZWSP", "\u200c": "ZWNJ", "\u200d": "ZWJ", "\u2060": "WJ"}
+RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]+")
+LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}+")
+
+
+@dataclass
+class Span:
+    """Text that is the same on both sides, or that differs. One side may be empty."""
+
+    truth: str
+    output: str
+    differs: bool
+
+
+@dataclass
+class Row:
+    number: int
+    spans: list[Span] = field(default_factory=list)
+
+    @property
+    def differs(self) -> bool:
+        return any(span.differs for span in self.spans)
+
+    def add(self, piece: Span) -> None:
+        truth, output = on_one_line(piece.truth), on_one_line(piece.output)
+        if self.spans and self.spans[-1].differs == piece.differs:
+            self.spans[-1].truth += truth
+            self.spans[-1].output += output
+        else:
+            self.spans.append(Span(truth, output, piece.differs))
+
+
+@dataclass(frozen=True)
+class Invisible:
+    """A code point that has no shape, or none that fonts agree on."""
+
+    short_name: str
+    full_name: str
+
+
+def side_by_side(truth: str, output: str, differences: Iterable[Difference]) -> list[Row]:
+    rows = [Row(1)]
+    length = 0
+    for piece in _pieces(truth, output, differences):
+        rows[-1].add(piece)
+        length += max(len(piece.truth), len(piece.output))
+        if _ends_row(piece, length):
+            rows.append(Row(len(rows) + 1))
+            length = 0
+    return rows if rows[-1].spans else rows[:-1]
+
+
+def with_invisibles(text: str) -> Iterator[tuple[str, list[Invisible]]]:
+    """Each whole character, with what is invisible in it: a sign put inside would break it."""
+    for character in characters(text):
+        yield character, list(map(_describe, INVISIBLE.findall(character)))
+
+
+def is_right_to_left(text: str) -> bool:
+    """By the majority of letters, since the first one may be a misreading or a page number."""
+    right, left = (sum(map(len, side.findall(text))) for side in (RIGHT_TO_LEFT, LEFT_TO_RIGHT))
+    return right > left
+
+
+def _pieces(truth: str, output: str, differences: Iterable[Difference]) -> Iterator[Span]:
+    done = 0
+    for truth_start, truth_end, output_start, output_end in differences:
+        yield from (Span(same, same, False) for same in _split(truth[done:truth_start]))
+        sides = _split(truth[truth_start:truth_end]), _split(output[output_start:output_end])
+        yield from (Span(left, right, True) for left, right in zip_longest(*sides, fillvalue=""))
+        done = truth_end
+    yield from (Span(same, same, False) for same in _split(truth[done:]))
+
+
+def _split(text: str) -> list[str]:
+    return [text[match.start() : match.end()] for match in PIECE.finditer(on_one_line(text))]
+
+
+def _ends_row(piece: Span, length: int) -> bool:
+    text = piece.truth or piece.output
+    return "\n" in text or length >= ROW_CODE_POINTS * (1 if text.endswith(" ") else 2)
+
+
+def _describe(code_point: str) -> Invisible:
+    number = f"U+{ord(code_point):04X}"
+    name = unicodedata.name(code_point, "control or private-use character").lower()
+    return Invisible(SHORT_NAMES.get(code_point, number), f"{number} {name}")
