@@ -1,0 +1,1 @@
+"""Labels text fragments with fields, by patterns mined from them (Lecerf and Chidlovskii)."""
