@@ -1,5 +1,6 @@
 """Reads text fragments, one a row in reading order, with their labels if they have any."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from engine.errors import InputError
@@ -54,7 +55,7 @@ def read_fragments(data: bytes, *, labelled: bool) -> FragmentFile:
 
 
 def _label_spellings(rows: list[Row]) -> dict[str, str]:
-    """One spelling for labels that differ in case or spaces: lower case if used, else the first."""
+    """One spelling for labels that are typed in several ways: lower case, or else the first."""
     typed = {row["label"]: row for row in rows if row["label"]}
     chosen: dict[str, str] = {}
     keys: dict[str, str] = {}
@@ -63,7 +64,7 @@ def _label_spellings(rows: list[Row]) -> dict[str, str]:
             raise row.error(
                 f"the label “{label[:30]}…” is over {MAX_LABEL_CHARS} characters. Shorten it."
             )
-        tidy = " ".join(label.split())
+        tidy = " ".join(unicodedata.normalize("NFKC", label).split()).rstrip(".") or label
         keys[label] = key = tidy.casefold()
         if key not in chosen or tidy.islower():
             chosen[key] = tidy

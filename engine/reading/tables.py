@@ -186,6 +186,8 @@ def _under_header(
                 f"“{extra}” lies beyond the last column. "
                 "Put quotation marks around any cell that holds the separator."
             )
+        if not ragged and len(cells) == 1 < len(header.required):
+            raise row.error(f"“{cells[0][:40]}” is not a row of the table. Complete or remove it.")
         if len(body) == limits.TABLE_ROWS:
             raise InputError(f"This table has more than {limits.TABLE_ROWS:,} rows. Split it.")
         if any(row.cells.values()):

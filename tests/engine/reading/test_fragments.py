@@ -29,7 +29,7 @@ def test_file_as_people_save_it_equals_the_clean_one(name):
 
 
 def test_labels_keep_their_spelling_unless_it_varies():
-    fragments = read("document,text,label\nd,a,ISBN\nd,b,Title\nd,c,title\nd,d,Isbn\nd,e,\n")
+    fragments = read("document,text,label\nd,a,ISBN\nd,b,Title\nd,c,title\nd,d,Isbn.\nd,e,\n")
     assert [one.label for one in fragments] == ["ISBN", "title", "title", "ISBN", ""]
 
 
@@ -47,6 +47,7 @@ def test_group_on_one_row_holds_for_its_document():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("document,text,label\nd,a,x\nEnd of box 4\n", "Line 3: “End of box 4” is not a row"),
         ("document,text,label\n,a,x\n", "Line 2: “a” has no document"),
         ("document,text,label,group\nd,a,x,g\nd,b,x,h\n", "Line 3: .* two groups"),
         ("document,text,label,x0,y0,x1,y1\nd,a,x,10,20,300,40\n", "Line 2: .* fractions"),
@@ -54,7 +55,7 @@ def test_group_on_one_row_holds_for_its_document():
         ("document,text,label\nd,a," + "x" * 101, "over 100 characters"),
         ("document,text,label\n" + "".join(f"d,a,l{n}\n" for n in range(101)), "101 different"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_fragments_are_refused_with_the_cause(text, message):
     with pytest.raises(InputError, match=message):
