@@ -33,8 +33,8 @@ class GenreNames:
         }
 
     def resolve(self, typed: str) -> str:
-        name = unicodedata.normalize("NFC", storable(typed))
-        return self._known.setdefault(column_name(name), name)
+        name = unicodedata.normalize("NFKC", storable(typed))
+        return self._known.setdefault(column_name(name.rstrip(".")), name)
 
 
 def find_labelled(data: Path) -> list[LabelledFile]:

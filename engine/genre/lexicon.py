@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import Self
 
 import numpy as np
@@ -16,7 +17,8 @@ MAX_WORDS = 10_000
 
 # Fewer words than this are a stamp or a running head, not the document's text.
 MIN_TEXT_WORDS = 20
-# Below this share of known words, the text is garbage or in another language.
+# A text with a smaller share of known words is garbage or in another language. A lexicon learned
+# from a few documents knows little of any text, so it asks for half of what is usual for it.
 MIN_KNOWN_SHARE = 0.25
 
 
@@ -38,8 +40,9 @@ class Reading:
 
 
 class Lexicon:
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], min_known_share: float) -> None:
         self.words = list(words)
+        self.min_known_share = min_known_share
         self._places = {word: place for place, word in enumerate(words)}
 
     @classmethod
@@ -49,22 +52,25 @@ class Lexicon:
             printed[example.group].update(example.features.words)
         groups = Counter(word for words in printed.values() for word in words)
         common = [w for w, count in groups.items() if count >= MIN_GROUPS and w == w.lower()]
-        return cls(sorted(common, key=lambda word: (-groups[word], word))[:MAX_WORDS])
+        words = sorted(common, key=lambda word: (-groups[word], word))[:MAX_WORDS]
+        known = set(words)
+        texts = (example.features.folded_words for example in examples)
+        shares = [len(known.intersection(text)) / len(text) for text in texts if text]
+        return cls(words, min(MIN_KNOWN_SHARE, median(shares or [0]) / 2))
 
     def read(self, features: Features) -> Reading:
         words = features.folded_words
         known = words.keys() & self._places.keys()
         counts = np.zeros(len(self.words), np.float32)
         counts[[self._places[word] for word in known]] = [words[word] for word in known]
-        return Reading(features, counts, _text_problem(words, len(known)))
+        return Reading(features, counts, self._text_problem(words, len(known)))
 
-
-def _text_problem(words: Counter[str], known_count: int) -> str:
-    if not words:
-        return "No text layer"
-    if words.total() < MIN_TEXT_WORDS:
-        return "Too little text"
-    # Distinct words are compared, since "de", "la" and "die" turn up in English documents too.
-    if known_count < MIN_KNOWN_SHARE * len(words):
-        return "The text is garbled or in a language that the model does not know"
-    return ""
+    def _text_problem(self, words: Counter[str], known_count: int) -> str:
+        if not words:
+            return "No text layer"
+        if words.total() < MIN_TEXT_WORDS:
+            return "Too little text"
+        # Each word counts once, since "de", "la" and "die" turn up in English documents too.
+        if known_count < self.min_known_share * len(words):
+            return "The text is garbled or in a language that the model does not know"
+        return ""

@@ -106,6 +106,7 @@ class GenreModel:
         parameters = {
             "genres": fitted.genres,
             "words": fitted.lexicon.words,
+            "min_known_share": fitted.lexicon.min_known_share,
             "weights": asdict(self.weights),
             "threshold": self.threshold,
         }
@@ -123,7 +124,8 @@ class GenreModel:
             view, _, array_name = key.partition(".")
             learned.setdefault(view, {})[array_name] = array
         stored = file.parameters
-        classifiers = Classifiers(file.method, stored["genres"], Lexicon(stored["words"]), learned)
+        lexicon = Lexicon(stored["words"], stored["min_known_share"])
+        classifiers = Classifiers(file.method, stored["genres"], lexicon, learned)
         return cls(classifiers, Weights(**stored["weights"]), stored["threshold"], name)
 
 
