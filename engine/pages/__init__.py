@@ -1,0 +1,1 @@
+"""Finds footnotes on printed pages, from the image alone. docs/footnotes.md gives the method."""

@@ -1,0 +1,132 @@
+"""Cuts a prepared page into text lines by projection."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from engine.pages.marks import Marks, find_glyphs_and_rules, project
+from engine.reading.paged import Pixels
+
+# The paper projects only this much of the width, since catchwords stand in the rest.
+WITHOUT_CATCHWORDS = 0.75
+# Fewer glyphs than this make a page number or dirt.
+FEWEST_GLYPHS = 4
+# A last line with less type than this share of the text's width is a signature or a number.
+SHORTEST_LAST_LINE = 0.07
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Text lines from the top down, in pixels. Each property has one value a line."""
+
+    # The glyphs in reading order, and the index at which each line's glyphs start.
+    glyphs: Marks
+    starts: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def first(self, count: int) -> "Lines":
+        end = np.append(self.starts, len(self.glyphs))[count]
+        return Lines(self.glyphs[:end], self.starts[:count])
+
+    @property
+    def glyph_counts(self) -> np.ndarray:
+        return np.diff(self.starts, append=len(self.glyphs))
+
+    @property
+    def left(self) -> np.ndarray:
+        return self.glyphs.left[self.starts]
+
+    @property
+    def right(self) -> np.ndarray:
+        return np.maximum.reduceat(self.glyphs.right, self.starts)
+
+    @property
+    def top(self) -> np.ndarray:
+        return np.minimum.reduceat(self.glyphs.top, self.starts)
+
+    @property
+    def bottom(self) -> np.ndarray:
+        return np.maximum.reduceat(self.glyphs.bottom, self.starts)
+
+    @property
+    def covered(self) -> np.ndarray:
+        """How much of each line's length is under glyphs."""
+        return np.minimum(np.add.reduceat(self.glyphs.width, self.starts), self.right - self.left)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A page's lines and printed rules, and the edges of its block of text."""
+
+    lines: Lines
+    rules: Marks
+    left: int
+    right: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+
+def find_layout(ink: Pixels) -> Layout:
+    """The lines of the text block, without catchwords and signature marks."""
+    height, width = ink.shape
+    glyphs, rules = find_glyphs_and_rules(ink)
+    if not glyphs:
+        return Layout(Lines(glyphs, np.zeros(0, int)), rules, 0, width)
+    glyph_px = float(np.median(glyphs.height))
+    left, right = _text_block(glyphs, glyph_px, width)
+    glyphs = glyphs[(glyphs.right > left - glyph_px) & (glyphs.left < right + glyph_px)]
+    projected = glyphs[glyphs.left < left + WITHOUT_CATCHWORDS * (right - left)]
+    lines = _gather(glyphs, _peaks(projected, glyph_px, height), glyph_px)
+    rules = rules[(rules.right > left) & (rules.left < right)]
+    return Layout(_without_signature_marks(lines, left, right), rules, left, right)
+
+
+def _text_block(glyphs: Marks, glyph_px: float, width: int) -> tuple[int, int]:
+    """The span of the dense columns, leaving out thin ones such as the edge of the leaf."""
+    columns = _smoothed(project(glyphs.left, glyphs.right, glyphs.height, width), glyph_px / 2)
+    dense = columns >= 0.3 * np.percentile(columns[columns > 0], 80)
+    spans = np.flatnonzero(np.diff(dense, prepend=False, append=False)).reshape(-1, 2)
+    widths = spans[:, 1] - spans[:, 0]
+    wide = spans[widths >= 0.15 * widths.max()]
+    return int(wide.min()), int(wide.max())
+
+
+def _peaks(glyphs: Marks, glyph_px: float, height: int) -> np.ndarray:
+    # Projecting the glyphs' middles keeps lines apart even where their descenders touch.
+    profile = _smoothed(np.bincount(glyphs.middle, glyphs.width, height), glyph_px / 4)
+    window = np.ones((2 * round(0.8 * glyph_px) + 1, 1), np.uint8)
+    peaks = np.flatnonzero((profile == cv2.dilate(profile[:, None], window)[:, 0]) & (profile > 0))
+    # A flat top gives the same peak several times.
+    return peaks[np.diff(peaks, prepend=-height) > glyph_px / 2]
+
+
+def _smoothed(profile: np.ndarray, sigma_px: float) -> np.ndarray:
+    kernel = cv2.getGaussianKernel(2 * round(3 * sigma_px) + 1, sigma_px)
+    return cv2.filter2D(profile.astype(np.float32)[:, None], -1, kernel)[:, 0]
+
+
+def _gather(glyphs: Marks, peaks: np.ndarray, glyph_px: float) -> Lines:
+    """Give each glyph to the nearest peak. Letters have neighbours; specks of dirt are alone."""
+    if not len(peaks):
+        return Lines(glyphs[:0], peaks)
+    line = np.searchsorted((peaks[:-1] + peaks[1:]) / 2, glyphs.middle)
+    close = np.flatnonzero(np.abs(glyphs.middle - peaks[line]) <= 0.7 * glyph_px)
+    order = close[np.lexsort((glyphs.left[close], line[close]))]
+    glyphs, line = glyphs[order], line[order]
+    adjacent = (line[1:] == line[:-1]) & (glyphs.left[1:] - glyphs.right[:-1] < 2.3 * glyph_px)
+    kept = np.zeros(len(glyphs), bool)
+    kept[1:] = adjacent
+    kept[:-1] |= adjacent
+    kept &= np.bincount(line, kept)[line] >= FEWEST_GLYPHS
+    return Lines(glyphs[kept], np.flatnonzero(np.diff(line[kept], prepend=-1)))
+
+
+def _without_signature_marks(lines: Lines, left: int, right: int) -> Lines:
+    starts_before_middle = lines.left <= (left + right) / 2
+    is_text = starts_before_middle & (lines.covered >= SHORTEST_LAST_LINE * (right - left))
+    return lines.first(len(np.trim_zeros(is_text, "b")))

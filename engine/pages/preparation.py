@@ -1,0 +1,86 @@
+"""Turns a grey page into level black-and-white ink."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from engine.geometry import Box
+from engine.reading.paged import Pixels
+
+# Pages are read at this size, where the type of a footnote is still about six pixels tall.
+PAGE_PX = 1400
+# The paper's tone is measured on a grid this coarse, over a window wider than any letter.
+TONE_STEP_PX = 8
+TONE_WINDOW = np.ones((5, 5), np.uint8)
+# Otsu's method always finds two tones, even in the grain of a blank leaf.
+PALEST_INK = 205
+SKEW_STRIPS = 12
+SKEW_SLOPES = np.tan(np.radians(sorted(np.linspace(-5, 5, 51), key=abs)))
+
+
+@dataclass(frozen=True)
+class PreparedPage:
+    # 1 for ink and 0 for paper, turned so that the lines are level.
+    ink: Pixels
+    skew_degrees: float
+
+    def on_original(self, left: float, top: float, right: float, bottom: float) -> Box:
+        """The box on the page as it was scanned that holds this rectangle of `ink`."""
+        height, width = self.ink.shape
+        corners = np.array([(x, y, 1) for x in (left, right) for y in (top, bottom)])
+        turned = corners @ _turn(self.ink, -self.skew_degrees).T / (width, height)
+        edges = np.r_[turned.min(axis=0), turned.max(axis=0)].clip(0, 1)
+        return Box(*edges.round(4).tolist())
+
+
+def prepare(grey: Pixels) -> PreparedPage:
+    ink = binarise(flatten(grey))
+    skew = measure_skew(ink)
+    if skew:
+        turned = cv2.warpAffine(ink, _turn(ink, skew), ink.shape[::-1], flags=cv2.INTER_NEAREST)
+        ink = np.asarray(turned, np.uint8)
+    return PreparedPage(ink, skew)
+
+
+def flatten(grey: Pixels) -> Pixels:
+    """Divide by the paper's tone, so that stains, shadows and most of a dark border turn white."""
+    samples = np.ascontiguousarray(grey[::TONE_STEP_PX, ::TONE_STEP_PX])
+    tone = cv2.blur(cv2.morphologyEx(samples, cv2.MORPH_CLOSE, TONE_WINDOW), (3, 3))
+    paper = cv2.resize(tone, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    # With the lowest bit set, black on black is a ratio of one rather than a division by zero.
+    ratio = cv2.divide(grey | 1, np.asarray(paper, np.uint8) | 1, scale=255)
+    return np.asarray(ratio, np.uint8)
+
+
+def binarise(flat: Pixels) -> Pixels:
+    level, _ = cv2.threshold(flat[::3, ::3], 0, 1, cv2.THRESH_OTSU)
+    _, ink = cv2.threshold(flat, min(level, PALEST_INK), 1, cv2.THRESH_BINARY_INV)
+    return np.asarray(ink, np.uint8)
+
+
+def measure_skew(ink: Pixels) -> float:
+    """The angle by which lines fall to the right: the one that makes the sharpest projection.
+
+    Sliding the projections of a few upright strips costs far less than turning the page.
+    """
+    height, width = ink.shape
+    strip_px = width // SKEW_STRIPS
+    if not strip_px:
+        return 0.0
+    sums = cv2.integral(ink)[:, : strip_px * SKEW_STRIPS + 1 : strip_px]
+    strips = np.diff(np.diff(sums, axis=0), axis=1).T.astype(np.float32)
+    offsets = (np.arange(SKEW_STRIPS) - (SKEW_STRIPS - 1) / 2) * strip_px
+    shifts = np.rint(np.outer(SKEW_SLOPES, offsets)).astype(int)
+    reach = shifts.max()
+    padded = np.pad(strips, ((0, 0), (reach, reach)), mode="edge")
+    slid = np.lib.stride_tricks.sliding_window_view(padded, height, axis=1)
+    projections = slid[np.arange(SKEW_STRIPS), shifts + reach].sum(axis=1)
+    sharpness = np.square(projections).sum(axis=1)
+    return math.degrees(math.atan(SKEW_SLOPES[sharpness.argmax()]))
+
+
+def _turn(image: Pixels, degrees: float) -> np.ndarray:
+    height, width = image.shape
+    return cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)

@@ -1,0 +1,58 @@
+from itertools import chain
+
+import pytest
+
+from engine.pages.detection import MOST_SPANS, detect, spans_of
+from engine.pages.evaluation import cross_validate
+from engine.pages.labels import measure_labelled_page, read_labelled_pages
+from engine.pages.model import Kind, PageModel
+from engine.pages.training import Example, fit_svm
+from tests.support import AWKWARD, CORPUS
+
+FORMS_OF_ONE_PAGE = [
+    "clean.png",
+    "transparent.png",
+    "sixteen-bit.tif",
+    "camera-rotated.jpg",
+    "fax.tif",
+    "page.jp2",
+    "page.bmp",
+    "rotated.pdf",
+    "scan-without-text.pdf",
+    "huge-page.pdf",
+]
+
+
+@pytest.mark.parametrize("name", FORMS_OF_ONE_PAGE)
+def test_every_form_of_a_page_gives_the_same_box(name):
+    [finding] = detect([AWKWARD / name], range(1), PageModel.load())
+    [region] = finding.regions
+    assert region.box == pytest.approx((0.10, 0.85, 0.90, 0.92), abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["clean.pdf", "three-pages.tif"])
+def test_only_the_second_page_has_footnotes(name):
+    findings = detect([AWKWARD / name], range(3), PageModel.load())
+    assert [finding.has(Kind.FOOTNOTE) for finding in findings] == [False, True, False]
+
+
+@pytest.mark.parametrize("page_count", [1, 16, 17, 1601, 20_000])
+def test_spans_hold_each_page_once(page_count):
+    spans = spans_of(page_count)
+    assert list(chain(*spans)) == list(range(page_count))
+    assert len(spans) <= MOST_SPANS
+
+
+@pytest.mark.corpus
+def test_shipped_model_is_what_the_historical_pages_give():
+    pages = read_labelled_pages(CORPUS / "pages")
+    examples = [Example(page, measure_labelled_page(page)) for page in pages]
+    shipped, rebuilt = PageModel.load(), PageModel(fit_svm(examples))
+    confidences = [
+        [model.find(example.features).footnote_confidence for example in examples]
+        for model in (shipped, rebuilt)
+    ]
+    assert confidences[0] == pytest.approx(confidences[1], abs=0.05)
+    f1 = cross_validate(examples)["f1"].mean
+    assert f1 == pytest.approx(shipped.scores["f1"]["mean"], abs=0.01)
+    assert f1 > 0.9
