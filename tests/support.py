@@ -12,6 +12,7 @@ ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 AWKWARD = CASES / "awkward"
 CORPUS = ROOT.parent / "shared" / "data"
+PASSWORD = "tide-tables-1902"
 
 
 def require(found, what):

@@ -1,6 +1,7 @@
 """What a file's name says about it."""
 
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from natsort import natsort_keygen, ns
@@ -40,3 +41,9 @@ def is_system_file(path: str) -> bool:
 def is_sidecar(path: str) -> bool:
     """Whether a path names the OCR text or metadata that scanners put beside page images."""
     return suffix(path) in SIDECAR_SUFFIXES
+
+
+def named_alike(names: Iterable[str]) -> bool:
+    """Whether file names differ in nothing but their numbers, as a volume's pages do."""
+    shapes = {re.sub(r"\d+", "0", PurePosixPath(name).stem.casefold()) for name in names}
+    return len(shapes) == 1 and "0" in shapes.pop()

@@ -1,0 +1,24 @@
+// Small conveniences for every page. Each page also works without them.
+
+import { bundleInto } from "./bundle.js";
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  document.getElementById(button.dataset.copy).select();
+  // navigator.clipboard does not exist on a local network's plain HTTP.
+  if (document.execCommand("copy")) button.textContent = "Copied";
+});
+
+// A filter that is picked with the pointer applies at once. By keyboard it waits for Apply,
+// since the arrow keys change a closed list at every step.
+let isPointing = false;
+document.addEventListener("pointerdown", () => (isPointing = true));
+document.addEventListener("keydown", () => (isPointing = false));
+document.addEventListener("change", (event) => {
+  if (isPointing && event.target.matches("[data-autosubmit] select")) {
+    event.target.form.requestSubmit();
+  }
+});
+
+for (const zone of document.querySelectorAll("[data-bundle]")) bundleInto(zone);

@@ -1,0 +1,139 @@
+// The upload page: opens a batch, sends its files one a request, and closes it.
+
+import { onFiles } from "./dropzone.js";
+
+const AT_ONCE = 3;
+const RETRY_DELAYS_MS = [1000, 3000, 10000];
+
+const form = document.getElementById("upload");
+const zone = form.querySelector("[data-dropzone]");
+const panel = form.querySelector("[data-progress]");
+const problem = form.querySelector("[data-problem]");
+const collator = new Intl.Collator("en", { numeric: true });
+let lastEntries = [];
+
+class Refusal extends Error {}
+
+// fetch() cannot report how much of a request has gone.
+function send(method, url, fields, onProgress) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open(method, url);
+    request.responseType = "json";
+    request.setRequestHeader("X-CSRFToken", form.elements.csrfmiddlewaretoken.value);
+    if (onProgress) request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    request.onerror = () => reject(new Error("The connection to the server was lost."));
+    request.onload = () => {
+      if (request.status < 300) return resolve(request.response);
+      if (request.status === 401) return reject(new Refusal("You have been logged out. Reload this page and log in."));
+      const reason = Object.values(request.response ?? {}).flat().join(" ");
+      reject(reason ? new Refusal(reason) : new Error(`The server answered with error ${request.status}.`));
+    };
+    const body = new FormData();
+    for (const [name, value] of Object.entries(fields ?? {})) body.append(name, value);
+    request.send(fields && body);
+  });
+}
+
+async function call(...request) {
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return await send(...request);
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      await new Promise((resolve) => setTimeout(resolve, delay));
+    }
+  }
+  return send(...request);
+}
+
+function batchName(entries) {
+  const tops = [...new Set(entries.map((entry) => entry.path.split("/")[0]))];
+  return tops.length === 1 ? tops[0] : `${tops[0]} and ${(tops.length - 1).toLocaleString("en")} more`;
+}
+
+async function alreadyReceived(batch) {
+  const received = new Set();
+  for (let url = `${form.dataset.api}files/?upload=${batch.id}&page_size=1000`; url; ) {
+    const page = await call("GET", url);
+    for (const file of page.results) received.add(`${file.stamp}/${file.path}`);
+    url = page.next;
+  }
+  return received;
+}
+
+async function sendFile(batch, received, { path, read }, onProgress) {
+  const refuse = (reason) => call("POST", `${form.dataset.api}uploads/${batch.id}/unsent/`, { path, reason });
+  let file;
+  try {
+    file = await read();
+    await file.slice(0, 1).arrayBuffer();
+  } catch {
+    return refuse("The browser could not read this. Check that it exists and is not locked.");
+  }
+  if (file.size > Number(form.dataset.maxBytes)) return refuse("This file is too large. Split it.");
+  const stamp = `${file.size}:${file.lastModified}`;
+  if (received.has(`${stamp}/${path}`)) return;
+  await call("POST", `${form.dataset.api}files/`, { upload: batch.id, path, stamp, file }, onProgress);
+}
+
+async function sendAll(entries) {
+  const fields = { name: batchName(entries), volumes: form.elements.volumes.value };
+  const batch = await call("POST", `${form.dataset.api}uploads/`, fields);
+  const received = await alreadyReceived(batch);
+  const waiting = entries.toReversed();
+  const underWay = Array(AT_ONCE).fill(0);
+  let sent = 0;
+
+  async function keepSending(lane) {
+    for (let entry; (entry = waiting.pop()); ) {
+      await sendFile(batch, received, entry, (share) => {
+        underWay[lane] = share;
+        showProgress(sent, underWay, entries.length);
+      }).catch((error) => {
+        waiting.length = 0;
+        throw error;
+      });
+      underWay[lane] = 0;
+      showProgress(++sent, underWay, entries.length);
+    }
+  }
+
+  const lanes = await Promise.allSettled(underWay.map((_, lane) => keepSending(lane)));
+  const failed = lanes.find((lane) => lane.status === "rejected");
+  if (failed) throw failed.reason;
+  return call("POST", `${form.dataset.api}uploads/${batch.id}/close/`);
+}
+
+function showProgress(sent, underWay, total) {
+  panel.querySelector("progress").value = underWay.reduce((sum, share) => sum + share, sent) / total;
+  panel.querySelector("[data-sent]").textContent =
+    `${sent.toLocaleString("en")} of ${total.toLocaleString("en")} sent. Keep this page open until all have gone.`;
+}
+
+function showProblem(text) {
+  problem.querySelector("span").textContent = text;
+  problem.querySelector("button").hidden = !lastEntries.length;
+  problem.hidden = false;
+}
+
+function warnBeforeLeaving(event) {
+  event.preventDefault();
+}
+
+async function upload(entries) {
+  lastEntries = entries.sort((a, b) => collator.compare(a.path, b.path));
+  if (!entries.length) return showProblem("There are no files in what you dropped.");
+  zone.hidden = problem.hidden = true;
+  panel.hidden = false;
+  showProgress(0, [], entries.length);
+  window.addEventListener("beforeunload", warnBeforeLeaving);
+  const batch = await sendAll(entries).catch((error) => showProblem(`${error.message} What was sent is kept.`));
+  window.removeEventListener("beforeunload", warnBeforeLeaving);
+  zone.hidden = false;
+  panel.hidden = true;
+  if (batch) location.assign(batch.url);
+}
+
+onFiles(zone, upload);
+problem.querySelector("button").addEventListener("click", () => upload(lastEntries));

@@ -1,0 +1,133 @@
+"""A real `pressmark serve`, with its workers, on a data folder and port of its own."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+
+from tests.support import PASSWORD, ROOT
+
+NO_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def wait_until(condition, what, timeout_s=180):
+    deadline = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting until {what}"
+        time.sleep(0.05)
+    return result
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+class LiveSite:
+    def __init__(self, folder: Path, program=(sys.executable, ROOT / "manage.py"), **environment):
+        self.folder = folder
+        self.data = folder / "data"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.token = ""
+        self.process = None
+        self._program = program
+        self._log = folder / "serve.log"
+        self.environment = os.environ | {"PRESSMARK_DATA": str(self.data), "DATABASE_URL": ""}
+        self.environment |= environment
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process and self.process.poll() is None:
+            self.kill()
+        print(self.output)
+
+    @property
+    def output(self):
+        return self._log.read_text() if self._log.exists() else ""
+
+    def command(self, *arguments, input=""):
+        return subprocess.run(
+            [*self._program, *map(str, arguments)],
+            env=self.environment,
+            cwd=self.folder,
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    def add_administrator(self, name="librarian"):
+        added = self.command("adduser", name, "--admin", "--password-stdin", input=PASSWORD)
+        assert added.returncode == 0, added.stderr
+        self.token = self.command("token", name).stdout.strip()
+
+    def start(self, *options):
+        with self._log.open("a") as log:
+            self.process = subprocess.Popen(
+                [*self._program, "serve", "--no-browser", "--port", str(self.port), *options],
+                env=self.environment,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        wait_until(self._is_up, "the site is up")
+
+    def _is_up(self):
+        assert self.process.poll() is None, self.output
+        with suppress(OSError):
+            return self.get("/healthz")
+
+    def processes(self):
+        server = psutil.Process(self.process.pid)
+        return [server, *server.children(recursive=True)]
+
+    def interrupt(self):
+        """Ctrl-C, which a terminal sends to the whole foreground group."""
+        os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(60)
+
+    def kill(self):
+        """As a power cut would: nothing gets a chance to tidy up."""
+        processes = self.processes()
+        for act in (psutil.Process.suspend, psutil.Process.kill):
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    act(process)
+        self.process.wait()
+
+    def get(self, path, body=None):
+        headers = {"Authorization": f"Token {self.token}", "Content-Type": MULTIPART_CONTENT}
+        with NO_PROXY.open(urllib.request.Request(self.url + path, body, headers), timeout=60) as r:
+            return r.read()
+
+    def api(self, path, **fields):
+        """GET, or POST if there are fields."""
+        body = encode_multipart(BOUNDARY, fields) if fields else None
+        return json.loads(self.get(f"/api/v1/{path}", body))
+
+    def wait_for_runs(self, collection_id):
+        def ended():
+            runs = self.api(f"collections/{collection_id}/runs/")["results"]
+            return all(run["state"] not in ("queued", "running") for run in runs) and runs
+
+        return wait_until(ended, "every run has ended")

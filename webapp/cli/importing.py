@@ -1,0 +1,97 @@
+"""`pressmark import`. Django is imported once the command runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from engine.cli.options import available_cores
+from engine.cli.output import print_table, with_progress
+from engine.errors import InputError
+from engine.reading.folders import walk_files
+from engine.reading.names import clean_path
+
+if TYPE_CHECKING:
+    from webapp.documents.models import Upload
+
+POLL_S = 0.5
+
+
+@click.command("import")
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--collection", help="A name or id; made if new.  [default: the folder's name]")
+@click.option("--owner", help="The collection's owner.  [default: the administrators]")
+@click.option(
+    "--volumes",
+    type=click.Choice(["auto", "always", "never"]),
+    default="auto",
+    show_default=True,
+    help="Whether a folder's page images are one volume.",
+)
+@click.option("--no-wait", is_flag=True, help="Leave the analyses to the site's workers.")
+def import_folder(
+    folder: Path, collection: str | None, owner: str | None, volumes: str, no_wait: bool
+) -> None:
+    """Copy a folder on this machine into a collection, and analyse it."""
+    from webapp.cli.site import open_site
+
+    open_site()
+    from webapp.accounts.people import person_named
+    from webapp.documents.importing import FolderImport, collection_named
+    from webapp.documents.uploads import close_upload
+
+    folder = folder.resolve()
+    files = list(walk_files(folder))
+    if not files:
+        raise InputError("This folder holds no files.")
+    person = person_named(owner) if owner else None
+    target = collection_named(collection or clean_path(folder.name)[:200], person)
+    importing = FolderImport(target, person, folder, volumes)
+    for file in with_progress(files, len(files), "Copying"):
+        importing.take(file)
+    close_upload(importing.upload)
+    click.echo(f"The files are in collection {target.pk}, “{target}”.")
+    if not no_wait:
+        _wait_for(importing.upload)
+        _report(importing.upload)
+
+
+def _wait_for(upload: "Upload") -> None:
+    """Wait for the run's end, with workers of our own if the site has none."""
+    from webapp.cli.site import stop_signal
+    from webapp.runs.leases import live_workers
+    from webapp.runs.site_key import require_site_key
+    from webapp.runs.supervisor import Supervisor, tick
+
+    click.echo("Reading and analysing. Ctrl-C leaves the rest to the site's workers.")
+    require_site_key()
+    stopping = stop_signal()
+
+    def stop_when_ended(**_: object) -> None:
+        upload.run.refresh_from_db()
+        if not upload.run.is_active:
+            stopping.set()
+
+    while live_workers().exists() and not stopping.wait(POLL_S):
+        stop_when_ended()
+    if not stopping.is_set():
+        tick.connect(stop_when_ended)
+        Supervisor(available_cores()).run_until(stopping)
+    if upload.run.is_active:
+        raise click.Abort
+
+
+def _report(upload: "Upload") -> None:
+    from webapp.documents.models import Outcome
+    from webapp.documents.uploads import outcome_counts
+    from webapp.runs.models import UNSUCCESSFUL, Item, RunState
+
+    counts = outcome_counts(upload)
+    print_table(["Outcome", "Files"], [(outcome.label, n) for outcome, n in counts.items()])
+    problems = dict(upload.files.filter(outcome=Outcome.REFUSED).values_list("path", "reason"))
+    failed = Item.objects.filter(stage__run=upload.run, state__in=UNSUCCESSFUL)
+    problems = dict(failed.values_list("label", "error")) | problems
+    if problems:
+        print_table(["File", "Problem"], problems.items())
+    if problems or upload.run.state != RunState.FINISHED:
+        raise click.exceptions.Exit(1)

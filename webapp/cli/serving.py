@@ -1,0 +1,128 @@
+"""`pressmark serve` and `pressmark worker`. Django is imported once a command runs."""
+
+import os
+import socket
+import tempfile
+import threading
+import webbrowser
+from typing import Any
+
+import click
+from filelock import FileLock, Timeout
+
+from engine import limits
+from engine.cli.options import available_cores
+from engine.errors import InputError
+
+LOOPBACK = {"127.0.0.1", "localhost", "::1"}
+EVERY_INTERFACE = {"0.0.0.0", "::"}
+# More than one browser's six connections, which thumbnails can fill.
+WEB_THREADS = 16
+FORM_OVERHEAD_BYTES = limits.MIB
+
+
+def _default_workers() -> int:
+    # Two at least, so that a long item never holds them all.
+    return min(max(available_cores(), 2), 8)
+
+
+def _workers_option(least: int) -> Any:
+    return click.option(
+        "--workers",
+        type=click.IntRange(min=least),
+        default=_default_workers,
+        metavar="N",
+        help="Number of workers.  [default: one a core, from 2 to 8]",
+    )
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 serves the network.")
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True, metavar="N")
+@_workers_option(least=0)
+@click.option("--no-browser", is_flag=True, help="Do not open the site in a browser.")
+def serve(host: str, port: int, workers: int, no_browser: bool) -> None:
+    """Start the site and its workers."""
+    if host not in LOOPBACK:
+        # The names by which a network knows this machine cannot be known here.
+        os.environ.setdefault("PRESSMARK_ALLOWED_HOSTS", "*")
+    from webapp.cli.site import open_site, stop_signal
+
+    open_site()
+    from django.conf import settings
+
+    from webapp.accounts import people
+    from webapp.documents.images import renderers
+    from webapp.runs.site_key import declare_site_key
+    from webapp.runs.supervisor import Supervisor
+
+    try:
+        only_server = FileLock(settings.DATA_FOLDER / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Pressmark is already serving {settings.DATA_FOLDER}.") from None
+    with only_server, renderers:
+        stopping = stop_signal()
+        declare_site_key()
+        _start_web_server(host, port)
+        address = first_page = _address(host, port)
+        click.echo(f"Pressmark is at {address}/ and keeps its data in {settings.DATA_FOLDER}")
+        if people.needs_administrator():
+            first_page += people.setup_path()
+            click.echo(f"Open this one-time link to make the administrator:\n\n  {first_page}\n")
+        click.echo("Press Ctrl-C to stop.")
+        if not no_browser:
+            threading.Thread(target=_open_browser, args=[first_page], daemon=True).start()
+        Supervisor(workers).run_until(stopping)
+
+
+def _start_web_server(host: str, port: int) -> None:
+    import waitress
+    from django.conf import settings
+    from django.core.wsgi import get_wsgi_application
+
+    # waitress keeps large requests in temporary files, and /tmp is often small.
+    tempfile.tempdir = str(settings.SCRATCH_FOLDER)
+    application = get_wsgi_application()
+    try:
+        server = waitress.create_server(
+            application,
+            host=host,
+            port=port,
+            threads=WEB_THREADS,
+            max_request_body_size=limits.FILE_BYTES + FORM_OVERHEAD_BYTES,
+            connection_limit=500,
+            asyncore_use_poll=True,
+            ident="Pressmark",
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
+        ) from None
+    threading.Thread(target=server.run, daemon=True).start()
+
+
+def _address(host: str, port: int) -> str:
+    name = socket.gethostname() if host in EVERY_INTERFACE else host
+    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+
+
+def _open_browser(url: str) -> None:
+    # With no screen, a text-mode browser would take over the terminal.
+    os.environ.pop("TERM", None)
+    webbrowser.open(url)
+
+
+@click.command()
+@_workers_option(least=1)
+def worker(workers: int) -> None:
+    """Start workers only, for a site that is served elsewhere."""
+    from webapp.cli.site import open_site, stop_signal
+
+    open_site()
+    from webapp.runs.site_key import require_site_key
+    from webapp.runs.supervisor import Supervisor
+
+    require_site_key()
+    stopping = stop_signal()
+    click.echo("The workers are starting. Press Ctrl-C to stop.")
+    Supervisor(workers).run_until(stopping)

@@ -1,0 +1,1 @@
+"""Collections, who may do what in them, and the frame of their pages."""

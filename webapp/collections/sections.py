@@ -1,0 +1,50 @@
+"""The parts of a collection. Each app registers its own, so the frame knows none by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest
+
+from webapp.collections.models import Collection
+
+
+@dataclass(frozen=True)
+class Section:
+    # The app's URL namespace. Its route "index" is the tab, and takes the collection's id.
+    key: str
+    label: str
+    position: int
+    # The context of the app's card on the overview, "<key>/overview_card.html".
+    overview: Callable[[Collection], dict[str, Any]]
+    # For an analysis that follows an upload, the label of the switch that turns it off.
+    switch_label: str = ""
+
+    @property
+    def index_route(self) -> str:
+        return f"{self.key}:index"
+
+    @property
+    def card_template(self) -> str:
+        return f"{self.key}/overview_card.html"
+
+
+_sections: dict[str, Section] = {}
+
+
+def register_section(section: Section) -> None:
+    _sections[section.key] = section
+
+
+def sections() -> list[Section]:
+    return sorted(_sections.values(), key=lambda section: section.position)
+
+
+def switches() -> list[tuple[str, str]]:
+    return [(section.key, section.switch_label) for section in sections() if section.switch_label]
+
+
+def navigation(request: HttpRequest) -> dict[str, Any]:
+    """A context processor: the pages of a `collection_view` get the collection and its tabs."""
+    collection = getattr(request, "collection", None)
+    return {"collection": collection, "sections": sections()} if collection else {}

@@ -1,0 +1,19 @@
+from django.urls import include, path
+
+from webapp.collections.views import collections, members
+
+app_name = "collections"
+in_collection = [
+    path("", collections.overview, name="overview"),
+    path("settings/", collections.settings, name="settings"),
+    path("delete/", collections.delete, name="delete"),
+    path("members/", members.members, name="members"),
+    path("members/<int:member_id>/remove/", members.remove_member, name="remove-member"),
+    path("invitations/", members.invite, name="invite"),
+    path("invitations/<int:invitation_id>/withdraw/", members.withdraw, name="withdraw"),
+]
+urlpatterns = [
+    path("", collections.collection_list, name="list"),
+    path("join/<secret>/", members.join, name="join"),
+    path("collections/<int:collection_id>/", include(in_collection)),
+]

@@ -1,0 +1,52 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from webapp.accounts.models import user_of
+from webapp.collections.access import collection_view, collections_of
+from webapp.collections.forms import NewCollectionForm, SettingsForm
+from webapp.collections.models import Collection, Role
+from webapp.collections.sections import sections
+from webapp.collections.sharing import create_collection
+from webapp.collections.views.editing import confirm_deletion
+from webapp.ui.forms import bound
+from webapp.ui.listing import paginate
+
+
+def collection_list(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    form = bound(NewCollectionForm, request)
+    if form.is_valid():
+        return redirect(create_collection(form.cleaned_data["name"], user))
+    context = {"form": form, "page": paginate(request, collections_of(user))}
+    return render(request, "collections/list.html", context)
+
+
+@collection_view(Role.VIEWER)
+def overview(request: HttpRequest, collection: Collection) -> HttpResponse:
+    cards = [(section, section.overview(collection)) for section in sections()]
+    # Any card may ask for the overview to keep refreshing itself.
+    is_live = any(card.get("is_live") for _, card in cards)
+    return render(request, "collections/overview.html", {"cards": cards, "is_live": is_live})
+
+
+@collection_view(Role.EDITOR)
+def settings(request: HttpRequest, collection: Collection) -> HttpResponse:
+    # A copy, so that a refused name does not show in the page's heading.
+    form = bound(SettingsForm, request, instance=Collection.objects.get(pk=collection.pk))
+    if form.is_valid():
+        form.save()
+        messages.success(request, "The settings have been saved.")
+        return redirect("collections:settings", collection.pk)
+    return render(request, "collections/settings.html", {"form": form})
+
+
+@collection_view(Role.OWNER)
+def delete(request: HttpRequest, collection: Collection) -> HttpResponse:
+    return confirm_deletion(
+        request,
+        collection,
+        consequence="All its documents, results, models and test runs go with it, for everyone.",
+        then=reverse("collections:list"),
+    )

@@ -1,0 +1,52 @@
+"""The access check, for API routes."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from rest_framework import viewsets
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+
+from webapp.accounts.models import user_of
+from webapp.collections.access import collection_for
+from webapp.collections.models import Collection, Role
+
+
+def usual_role(request: Request) -> Role:
+    if request.method in SAFE_METHODS:
+        return Role.VIEWER
+    return Role.OWNER if request.method == "DELETE" else Role.EDITOR
+
+
+class CollectionViewSet(viewsets.GenericViewSet):
+    """Routes that serve one collection's rows of `queryset`, and nothing of any other."""
+
+    collection: Collection
+    # For each action that needs another role than the usual one.
+    roles: dict[str, Role] = {}
+    # For each id in the URL, the lookup that it must equal.
+    url_lookups = {"collection_id": "collection"}
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.collection = collection_for(user_of(request), self.collection_id(), self.role())
+
+    def collection_id(self) -> int:
+        """Routes with no collection in their URL override this, with `collection_id_of`."""
+        return self.kwargs["collection_id"]
+
+    def role(self) -> Role:
+        return self.roles.get(self.action) or usual_role(self.request)
+
+    def get_queryset(self) -> QuerySet:
+        queryset = super().get_queryset()
+        if getattr(self, "swagger_fake_view", False):
+            return queryset.none()
+        return queryset.filter(
+            **{lookup: self.kwargs[name] for name, lookup in self.url_lookups.items()}
+        )
+
+
+def collection_id_of(queryset: QuerySet, pk: int, lookup: str = "collection") -> int:
+    return get_object_or_404(queryset.values_list(lookup, flat=True), pk=pk)

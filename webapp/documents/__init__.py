@@ -1,0 +1,1 @@
+"""Uploads, the originals that they store, and the documents and pages made of them."""

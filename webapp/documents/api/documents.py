@@ -1,0 +1,119 @@
+from copy import deepcopy
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp.accounts.models import user_of
+from webapp.collections.viewsets import CollectionViewSet
+from webapp.documents import analyses
+from webapp.documents.downloads import OPAQUE, document_response
+from webapp.documents.filters import DocumentFilters
+from webapp.documents.images import LONGEST_PX, image_response
+from webapp.documents.models import Document, Page
+from webapp.runs.api import RunSerializer, run_response
+from webapp.ui.api import validated
+from webapp.ui.exports import ExportMixin
+
+
+class DocumentSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Document
+        read_only_fields = [
+            "path",
+            "format",
+            "sha256",
+            "size_bytes",
+            "page_count",
+            "has_text",
+            "warning",
+            "created_at",
+        ]
+        fields = ["id", "name", *read_only_fields]
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        added = {column.name: deepcopy(column.api_field) for column in analyses.columns()}
+        return super().get_fields() | added
+
+
+class AnalyseSerializer(serializers.Serializer):
+    analysis = serializers.ChoiceField([analysis.key for analysis in analyses.analyses()])
+    again = serializers.BooleanField(default=False, help_text="Also those that have a result.")
+
+
+class Documents(
+    mixins.ListModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.UpdateModelMixin,
+    mixins.DestroyModelMixin,
+    ExportMixin,
+    CollectionViewSet,
+):
+    """A collection's documents."""
+
+    queryset = Document.objects.all()
+    serializer_class = DocumentSerializer
+    filterset_class = DocumentFilters
+    export_name = "documents"
+
+    def get_queryset(self) -> QuerySet[Document]:
+        return analyses.with_columns(super().get_queryset())
+
+    @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def original(self, request: Request, **_: Any) -> FileResponse:
+        """The file as it was uploaded; for a volume, a ZIP of its pages."""
+        return document_response(self.get_object())
+
+    @extend_schema(request=AnalyseSerializer, responses={202: RunSerializer})
+    @action(detail=False, methods=["post"])
+    def analyse(self, request: Request, **_: Any) -> Response:
+        """Run an analysis on the documents that lack its result."""
+        given = validated(AnalyseSerializer, request)
+        run = analyses.start_analysis(
+            self.collection, given["analysis"], by=user_of(request), again=given["again"]
+        )
+        return run_response(run)
+
+
+class PageSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Page
+        fields = ["number", "file_name", "width", "height", "text"]
+
+
+class ImageSizeSerializer(serializers.Serializer):
+    size = serializers.ChoiceField(list(LONGEST_PX), default="view")
+
+
+image_schema = extend_schema(
+    parameters=[ImageSizeSerializer], responses={(200, "image/jpeg"): OpenApiTypes.BINARY}
+)
+
+
+def requested_size(request: Request) -> str:
+    query = ImageSizeSerializer(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return query.validated_data["size"]
+
+
+class Pages(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionViewSet):
+    """A document's pages, numbered from 1."""
+
+    queryset = Page.objects.all()
+    serializer_class = PageSerializer
+    lookup_field = "number"
+    url_lookups = {"collection_id": "document__collection", "document_id": "document"}
+
+    @image_schema
+    @action(detail=True)
+    def image(self, request: Request, **_: Any) -> HttpResponse:
+        """The upright page as a JPEG."""
+        page = self.get_object()
+        return image_response(page.original_id, page.index, requested_size(request))

@@ -1,0 +1,35 @@
+import django_filters
+from django.db.models import Exists, OuterRef, Q
+
+from webapp.documents.models import Outcome, Page
+from webapp.ui.listing import SortFilter
+from webapp.ui.search import WordsFilter, containing
+
+
+class DocumentWords(WordsFilter):
+    def matching(self, word: str) -> Q:
+        pages = Page.objects.filter(containing("text", word), document=OuterRef("pk"))
+        return super().matching(word) | Q(Exists(pages))
+
+
+class DocumentFilters(django_filters.FilterSet):
+    q = DocumentWords(["name", "path"], label="Search names and text")
+    sort = SortFilter(
+        default_label="First added",
+        fields={"id": "added", "name": "name", "page_count": "pages"},
+        choices=[
+            ("-added", "Last added"),
+            ("name", "Name"),
+            ("-pages", "Most pages"),
+            ("pages", "Fewest pages"),
+        ],
+    )
+
+
+class FileFilters(django_filters.FilterSet):
+    q = WordsFilter(["path"], label="Search paths")
+    outcome = django_filters.ChoiceFilter(label="Outcome", choices=Outcome.choices)
+
+
+class ApiFileFilters(FileFilters):
+    upload = django_filters.NumberFilter(label="The id of one upload")

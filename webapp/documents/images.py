@@ -1,0 +1,60 @@
+"""Pictures of pages: rendered on demand in subprocesses, and cached up to a size."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.utils.cache import patch_cache_control
+
+from engine.files import write_atomically
+from engine.limits import GIB
+from engine.reading.previews import preview_jpeg
+from engine.sandbox import Limits
+from engine.sandbox_pool import SandboxPool
+from webapp.documents.models import original_path
+
+LONGEST_PX = {"thumbnail": 480, "view": 1600, "zoom": 4000}
+BROWSER_CACHE_S = 3600
+# Pruning goes a little further than it must, so that it is not needed again at once.
+PRUNE_TO = 0.9
+
+renderers = SandboxPool(size=3, limits=Limits(time_s=30, memory_bytes=3 * GIB))
+
+
+def image_response(sha256: str, index: int, size: str) -> HttpResponse:
+    """A page of a stored file. The caller has checked access."""
+    response = HttpResponse(_jpeg(sha256, index, LONGEST_PX[size]), content_type="image/jpeg")
+    patch_cache_control(response, private=True, max_age=BROWSER_CACHE_S)
+    return response
+
+
+def _jpeg(sha256: str, index: int, longest_px: int) -> bytes:
+    cached: Path = settings.IMAGE_CACHE_FOLDER / sha256[:2] / f"{sha256}-{index}-{longest_px}.jpg"
+    with suppress(FileNotFoundError):
+        os.utime(cached)
+        return cached.read_bytes()
+    jpeg = renderers.call(preview_jpeg, original_path(sha256), index, longest_px)
+    # A full disk should not hide the pages.
+    with suppress(OSError), write_atomically(cached) as file:
+        file.write(jpeg)
+    return jpeg
+
+
+def forget_images(sha256: str) -> None:
+    for cached in (settings.IMAGE_CACHE_FOLDER / sha256[:2]).glob(f"{sha256}-*.jpg"):
+        cached.unlink(missing_ok=True)
+
+
+def prune_cache() -> None:
+    """Remove the pictures that were used longest ago, if the cache is too large."""
+    files = [(path.stat(), path) for path in settings.IMAGE_CACHE_FOLDER.glob("*/*.jpg")]
+    total_bytes = sum(stat.st_size for stat, _ in files)
+    if total_bytes <= settings.IMAGE_CACHE_BYTES:
+        return
+    for stat, path in sorted(files, key=lambda file: file[0].st_mtime):
+        if total_bytes <= PRUNE_TO * settings.IMAGE_CACHE_BYTES:
+            break
+        path.unlink(missing_ok=True)
+        total_bytes -= stat.st_size

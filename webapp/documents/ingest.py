@@ -1,0 +1,124 @@
+"""An upload's first stage: each file becomes a document, a page image, or more files."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+
+from engine.errors import InputError
+from engine.reading.archives import Member
+from engine.reading.documents import Contents
+from engine.reading.formats import IMAGE_FORMATS
+from engine.reading.intake import examine
+from engine.reading.names import is_sidecar, is_system_file
+from engine.sandbox import Limits
+from webapp.documents.library import NewPage, add_file
+from webapp.documents.models import Original, Outcome, Upload, UploadedFile, original_path
+from webapp.documents.originals import store_file
+from webapp.runs.lifecycle import add_items
+from webapp.runs.models import Item, ItemState, Run
+from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.ui.templatetags.ui import counted
+
+CANCELLED = "The upload was cancelled before this file was added."
+
+
+def new_file(path: str, size_bytes: int, store: Callable[[], Original]) -> UploadedFile:
+    """The unsaved record of a file, which is stored unless its name says to skip it."""
+    file = UploadedFile(path=path, size_bytes=size_bytes)
+    if is_system_file(path):
+        file.outcome, file.reason = Outcome.SKIPPED, "A system file."
+    elif is_sidecar(path):
+        file.outcome = Outcome.SKIPPED
+        file.reason = "Text or metadata, not a PDF or a page image."
+    else:
+        try:
+            file.original = store()
+            file.sha256 = file.original.sha256
+        except InputError as refusal:
+            file.outcome, file.reason = Outcome.REFUSED, str(refusal)
+    return file
+
+
+def enlist(
+    upload: Upload, files: Sequence[UploadedFile], archive: UploadedFile | None = None
+) -> None:
+    """Save the records, and queue the files that are to be read."""
+    for file in files:
+        file.upload = upload
+        file.zip_depth = archive.zip_depth + 1 if archive else 0
+        # A digest, because a long path would not fit in an index.
+        place = f"{archive.pk if archive else ''}/{file.folder}"
+        file.folder_key = hashlib.sha256(place.encode()).hexdigest()
+    UploadedFile.objects.bulk_create(files, batch_size=500)
+    add_items(
+        upload.run.stages.get(task_name=ReadFiles.name),
+        (NewItem(file.path, {"file": file.pk}) for file in files if file.original_id),
+    )
+
+
+@register_task
+class ReadFiles(Task[Contents | list[UploadedFile]]):
+    name = "documents.read"
+    label = "Reading files"
+    limits = Limits(time_s=1800)
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        """Items are added as the files arrive."""
+        return ()
+
+    def compute(self, item: Item, workbench: Workbench) -> Contents | list[UploadedFile]:
+        file = UploadedFile.objects.get(pk=item.data["file"])
+        found = workbench.call(
+            examine, original_path(file.sha256), file.zip_depth, workbench.folder
+        )
+        if isinstance(found, Contents):
+            return found
+        return [_member_file(file, member) for member in found]
+
+    def store(self, item: Item, computed: Contents | list[UploadedFile]) -> None:
+        file = UploadedFile.objects.select_related("upload").get(pk=item.data["file"])
+        if file.outcome != Outcome.PENDING:
+            return
+        if not isinstance(computed, Contents):
+            enlist(file.upload, computed, archive=file)
+            file.settle(Outcome.UNPACKED, f"A ZIP of {counted(len(computed), 'file')}.")
+        elif computed.format in IMAGE_FORMATS and len(computed.pages) == 1:
+            # Whether it is a document or a page is known only when the batch is whole.
+            file.image = {"format": computed.format, **computed.pages[0].size._asdict()}
+            file.save()
+        else:
+            _add_file_and_twins(file, computed)
+
+    def give_up(self, item: Item) -> None:
+        file = UploadedFile.objects.filter(pk=item.data["file"], outcome=Outcome.PENDING)
+        if item.state == ItemState.REFUSED:
+            file.update(outcome=Outcome.REFUSED, reason=item.error, original=None)
+        else:
+            remedy = "Retry the run, or save the file again with another program."
+            file.update(outcome=Outcome.REFUSED, reason=f"{item.error} {remedy}")
+
+    def cancelled(self, run: Run) -> None:
+        waiting = run.upload.files.filter(outcome=Outcome.PENDING)
+        waiting.update(outcome=Outcome.SKIPPED, reason=CANCELLED)
+
+    def retried(self, run: Run) -> None:
+        # Only the files that another try could add still have their original.
+        run.upload.files.exclude(original=None).update(outcome=Outcome.PENDING, reason="")
+
+
+def _member_file(archive: UploadedFile, member: Member) -> UploadedFile:
+    def store() -> Original:
+        if member.file is None:
+            raise InputError(member.error)
+        return store_file(member.file)
+
+    return new_file(f"{archive.path}/{member.path}", member.size_bytes, store)
+
+
+def _add_file_and_twins(file: UploadedFile, contents: Contents) -> None:
+    """Of equal files, the first to arrive is the one added, whichever is read first."""
+    pages = [
+        NewPage(file.sha256, index, page.size, text=page.text)
+        for index, page in enumerate(contents.pages)
+    ]
+    for twin in file.upload.files.filter(sha256=file.sha256, outcome=Outcome.PENDING):
+        add_file(twin, contents.format, pages)

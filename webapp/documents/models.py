@@ -1,0 +1,168 @@
+from pathlib import Path, PurePosixPath
+
+from django.core.files.storage import default_storage
+from django.db import models
+from django.urls import reverse
+
+from webapp.collections.models import Collection
+from webapp.runs.models import Run
+
+
+class Original(models.Model):
+    """A stored file. Refer to it with PROTECT: one that nothing refers to is swept away."""
+
+    sha256 = models.CharField(max_length=64, primary_key=True)
+    size_bytes = models.BigIntegerField()
+    stored_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.sha256
+
+
+def storage_name(sha256: str) -> str:
+    return f"{sha256[:2]}/{sha256[2:4]}/{sha256}"
+
+
+def original_path(sha256: str) -> Path:
+    return Path(default_storage.path(storage_name(sha256)))
+
+
+class Document(models.Model):
+    VOLUME = "Volume"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="documents")
+    name = models.CharField(max_length=1000)
+    # Where it was in the upload: its file's relative path, or a volume's folder.
+    path = models.TextField()
+    format = models.CharField(max_length=20)
+    # Of the file; for a volume, of its pages' checksums in order.
+    sha256 = models.CharField(max_length=64)
+    size_bytes = models.BigIntegerField()
+    page_count = models.PositiveIntegerField()
+    has_text = models.BooleanField(default=False)
+    warning = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "sha256"], name="no_duplicate_document")
+        ]
+        indexes = [models.Index(fields=["collection", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("documents:detail", args=[self.collection_id, self.pk])
+
+    @property
+    def is_volume(self) -> bool:
+        return self.format == self.VOLUME
+
+    def file_paths(self) -> list[Path]:
+        """What `engine.reading.documents.open_document` takes."""
+        if not self.is_volume:
+            return [original_path(self.sha256)]
+        return [original_path(sha256) for sha256 in self.pages.values_list("original", flat=True)]
+
+
+class Page(models.Model):
+    document = models.ForeignKey(Document, models.CASCADE, related_name="pages", db_index=False)
+    number = models.PositiveIntegerField()
+    # The file that holds the page, and the page's index within it.
+    original = models.ForeignKey(Original, models.PROTECT, related_name="+")
+    index = models.PositiveIntegerField()
+    # In a volume, the name of the page's own file.
+    file_name = models.TextField(blank=True)
+    # Upright: in points for a PDF, in pixels for an image.
+    width = models.FloatField()
+    height = models.FloatField()
+    text = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["document_id", "number"]
+        constraints = [models.UniqueConstraint(fields=["document", "number"], name="one_page")]
+
+    def __str__(self) -> str:
+        return f"{self.document}, page {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.document.get_absolute_url()}?page={self.number}"
+
+
+class Volumes(models.TextChoices):
+    AUTO = "auto", "A folder of numbered images is one volume"
+    ALWAYS = "always", "Every folder's images are one volume"
+    NEVER = "never", "Each image is a document of its own"
+
+
+class Upload(models.Model):
+    """A batch of files, and the one run that reads and analyses them."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="uploads")
+    run = models.OneToOneField(Run, models.CASCADE, related_name="upload")
+    volumes = models.CharField(max_length=10, choices=Volumes, default=Volumes.AUTO)
+    # Opened by a file that named no batch; nobody will close it, so it closes when idle.
+    is_implicit = models.BooleanField(default=False)
+    last_file_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.run.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("documents:upload-detail", args=[self.collection_id, self.pk])
+
+
+class Outcome(models.TextChoices):
+    PENDING = "pending", "Waiting"
+    ADDED = "added"
+    DUPLICATE = "duplicate"
+    SKIPPED = "skipped"
+    REFUSED = "refused"
+    UNPACKED = "unpacked"
+
+
+class UploadedFile(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
+    path = models.TextField()
+    # Files with the same key lay side by side: in one folder, and in one ZIP if in any.
+    folder_key = models.CharField(max_length=64)
+    zip_depth = models.PositiveSmallIntegerField(default=0)
+    size_bytes = models.BigIntegerField()
+    # The sender's mark for this state of the file, by which it resumes an upload.
+    stamp = models.CharField(max_length=100, blank=True)
+    sha256 = models.CharField(max_length=64, blank=True)
+    # Kept only while the file may yet be read; after that its pages refer to the original.
+    original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
+    # Format, width and height, once the file is known to be a single page image.
+    image = models.JSONField(null=True)
+    outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
+    reason = models.TextField(blank=True)
+    document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="files")
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [
+            models.Index(fields=["upload", "outcome"]),
+            models.Index(fields=["upload", "sha256"]),
+            models.Index(fields=["upload", "folder_key"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    def settle(self, outcome: Outcome, reason: str = "", document: Document | None = None) -> None:
+        self.outcome, self.reason, self.document, self.original = outcome, reason, document, None
+        self.save()

@@ -1,0 +1,63 @@
+"""Stores files once, by checksum, and sweeps away those that nothing refers to."""
+
+import hashlib
+from datetime import timedelta
+from pathlib import Path
+from typing import IO
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Exists, ForeignObjectRel, OuterRef, QuerySet
+from django.db.models.functions import Now
+
+from engine import limits
+from engine.errors import InputError
+from webapp.documents.images import forget_images
+from webapp.documents.models import Original, storage_name
+
+# Time enough for whoever stored a file to refer to it.
+GRACE = timedelta(hours=6)
+
+
+def store_original(stream: IO[bytes] | File) -> Original:
+    """Call this outside a transaction: it may write gigabytes."""
+    content = File(stream)
+    if content.size > limits.FILE_BYTES:
+        raise InputError(
+            f"This file is larger than {limits.FILE_BYTES // limits.GIB} GB. Split it."
+        )
+    checksum = hashlib.sha256()
+    for chunk in content.chunks():
+        checksum.update(chunk)
+    # The row comes first and is fresh, so that the sweep leaves this file alone.
+    original = Original(checksum.hexdigest(), content.size, stored_at=Now())
+    Original.objects.bulk_create(
+        [original], update_conflicts=True, unique_fields=["sha256"], update_fields=["stored_at"]
+    )
+    if not default_storage.exists(storage_name(original.sha256)):
+        default_storage.save(storage_name(original.sha256), content)
+    return original
+
+
+def store_file(path: Path) -> Original:
+    with path.open("rb") as stream:
+        return store_original(stream)
+
+
+def _unused() -> QuerySet[Original]:
+    unused = Original.objects.filter(stored_at__lt=Now() - GRACE)
+    for relation in Original._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel):
+            rows = relation.related_model._base_manager
+            unused = unused.exclude(Exists(rows.filter(**{relation.field.name: OuterRef("pk")})))
+    return unused
+
+
+def sweep_originals() -> None:
+    for sha256 in list(_unused().values_list("sha256", flat=True)):
+        with transaction.atomic():
+            if original := _unused().select_for_update().filter(pk=sha256).first():
+                original.delete()
+                default_storage.delete(storage_name(sha256))
+                forget_images(sha256)

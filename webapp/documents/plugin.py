@@ -1,0 +1,47 @@
+import shutil
+import time
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Count, Sum
+from django.dispatch import receiver
+
+from webapp.collections.models import Collection
+from webapp.collections.sections import Section, register_section
+from webapp.documents.images import prune_cache
+from webapp.documents.models import Outcome, UploadedFile
+from webapp.documents.originals import sweep_originals
+from webapp.documents.uploads import close_idle_uploads
+from webapp.runs.supervisor import housekeeping, tick
+
+COVERS_SHOWN = 4
+STALE_SCRATCH_S = 86_400
+
+
+def overview(collection: Collection) -> dict[str, Any]:
+    totals = collection.documents.aggregate(
+        document_count=Count("id"), page_count=Sum("page_count"), size_bytes=Sum("size_bytes")
+    )
+    refused = UploadedFile.objects.filter(upload__collection=collection, outcome=Outcome.REFUSED)
+    return totals | {
+        "newest": collection.documents.order_by("-id")[:COVERS_SHOWN],
+        "refused_count": refused.count(),
+    }
+
+
+register_section(Section("documents", "Documents", position=10, overview=overview))
+
+
+@receiver(tick)
+def close_uploads(**_: object) -> None:
+    close_idle_uploads()
+
+
+@receiver(housekeeping)
+def free_disk_space(**_: object) -> None:
+    sweep_originals()
+    prune_cache()
+    # Only a killed process leaves anything here.
+    for path in settings.SCRATCH_FOLDER.iterdir():
+        if time.time() - path.stat().st_mtime > STALE_SCRATCH_S:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -1,0 +1,46 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import template
+from django.urls import reverse
+
+from engine.reading.paged import Size
+from webapp.documents.analyses import Outline
+from webapp.documents.images import LONGEST_PX
+from webapp.documents.models import Document, Page
+
+register = template.Library()
+
+# Only a hint for the browser: the stylesheet fits the picture to its box.
+COVER_SHAPE = 340, 480
+
+
+@register.simple_tag
+def page_image_url(document: Document, number: int, size: str = "thumbnail") -> str:
+    path = reverse("api:page-image", args=[document.collection_id, document.pk, number])
+    # A volume that gains pages gets a new checksum, so browsers fetch its renumbered pages anew.
+    return f"{path}?size={size}&v={document.sha256[:8]}"
+
+
+@register.inclusion_tag("documents/page_image.html")
+def page_image(
+    page: Page, size: str = "thumbnail", outlines: Sequence[Outline] = (), alt: str = ""
+) -> dict[str, Any]:
+    """A page's picture with regions drawn on it. Select `page.document` beforehand."""
+    width, height = Size(page.width, page.height).fitted(LONGEST_PX[size])
+    return {
+        "url": page_image_url(page.document, page.number, size),
+        "width": width,
+        "height": height,
+        "outlines": outlines,
+        "alt": alt,
+        "is_lazy": size == "thumbnail",
+    }
+
+
+@register.inclusion_tag("documents/page_image.html")
+def cover_image(document: Document, alt: str = "") -> dict[str, Any]:
+    """A document's first page as a thumbnail, with no query."""
+    width, height = COVER_SHAPE
+    url = page_image_url(document, 1)
+    return {"url": url, "width": width, "height": height, "alt": alt, "is_lazy": True}

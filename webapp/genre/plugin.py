@@ -1,0 +1,43 @@
+from django.db.models import Value
+from django.db.models.functions import NullIf
+from django.dispatch import receiver
+from rest_framework import serializers
+
+from engine.genre.vocabulary import genre_label
+from webapp.collections.sections import Section, register_section
+from webapp.documents.analyses import Column, DocumentAnalysis, pages_added, register_analysis
+from webapp.documents.models import Document
+from webapp.genre import summaries
+from webapp.genre.models import DocumentGenre
+from webapp.genre.tasks import PredictGenres
+
+register_section(
+    Section(
+        "genre",
+        "Genres",
+        position=20,
+        overview=summaries.overview,
+        switch_label="Tell each document's genre",
+    )
+)
+register_analysis(
+    DocumentAnalysis(
+        "genre",
+        PredictGenres,
+        panel=summaries.panel,
+        columns=[
+            Column(
+                "genre",
+                "Genre",
+                NullIf("genre_result__genre", Value("")),
+                serializers.CharField(read_only=True, allow_null=True),
+                display=genre_label,
+            )
+        ],
+    )
+)
+
+
+@receiver(pages_added)
+def forget_prediction(document: Document, **_: object) -> None:
+    DocumentGenre.objects.filter(document=document).delete()

@@ -1,0 +1,118 @@
+"""Who holds which item: claiming, finishing, and freeing the items of a worker that is gone."""
+
+from collections.abc import Callable, Collection
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
+
+from webapp.runs.lifecycle import move_on
+from webapp.runs.models import ACTIVE, Item, ItemState, Run, RunState, Stage, Worker
+from webapp.runs.tasks import task_named
+
+LEASE = timedelta(seconds=15)
+MAX_ATTEMPTS = 3
+WORKER_DIED = "The worker stopped while it was working on this."
+
+
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gte=Now() - LEASE)
+
+
+def current_stages() -> QuerySet[Stage]:
+    return Stage.objects.filter(run__state__in=ACTIVE, began_at__isnull=False, ended_at=None)
+
+
+def _lock_run(run_id: int) -> Run | None:
+    """None if its collection has been deleted meanwhile."""
+    return Run.objects.select_for_update().filter(pk=run_id).first()
+
+
+@transaction.atomic
+def claim(run_id: int, worker: Worker) -> Item | None:
+    """Take the run's next free item, counting the attempt before the work starts."""
+    run = _lock_run(run_id)
+    stage = current_stages().filter(run_id=run_id).first()
+    if run is None or stage is None or (stage.is_long and not _may_take_long_item()):
+        return None
+    free = stage.items.filter(state=ItemState.QUEUED)
+    item = free.first()
+    if item is None:
+        return None
+    free.filter(pk=item.pk).update(
+        state=ItemState.RUNNING, worker=worker, attempts=F("attempts") + 1, claimed_at=Now()
+    )
+    item.state, item.worker, item.attempts = ItemState.RUNNING, worker, item.attempts + 1
+    if run.state == RunState.QUEUED:
+        run.state = RunState.RUNNING
+        run.save(update_fields=["state"])
+    stage.run = run
+    return item
+
+
+def _may_take_long_item() -> bool:
+    workers = list(live_workers().order_by("pk").select_for_update(no_key=True))
+    busy = Item.objects.filter(worker__in=workers, stage__is_long=True).count()
+    return busy < max(1, len(workers) - 1)
+
+
+def is_held(item: Item) -> bool:
+    """False once the run is cancelled or the item has been given to another worker."""
+    return _while_held(item).exists()
+
+
+def _while_held(item: Item) -> QuerySet[Item]:
+    return Item.objects.filter(pk=item.pk, state=ItemState.RUNNING, worker=item.worker)
+
+
+def finish(item: Item, store: Callable[[], None]) -> None:
+    """Store the result and finish the item in one transaction, if it is still held."""
+    _settle(item, ItemState.DONE, then=store)
+
+
+def refuse(item: Item, reason: str) -> None:
+    _give_up(item, ItemState.REFUSED, reason)
+
+
+def drop(item: Item, reason: str) -> None:
+    _settle(item, ItemState.CANCELLED, reason)
+
+
+def fail_attempt(item: Item, reason: str) -> None:
+    if item.attempts < MAX_ATTEMPTS:
+        _settle(item, ItemState.QUEUED, reason)
+    else:
+        _give_up(item, ItemState.FAILED, reason)
+
+
+def _give_up(item: Item, state: ItemState, reason: str) -> None:
+    _settle(item, state, reason, then=lambda: task_named(item.stage.task_name).give_up(item))
+
+
+@transaction.atomic
+def _settle(
+    item: Item, state: ItemState, error: str = "", then: Callable[[], None] = lambda: None
+) -> None:
+    run = _lock_run(item.stage.run_id)
+    held = _while_held(item)
+    if run and held.update(state=state, error=error, attempts=item.attempts, worker=None):
+        item.state, item.error = state, error
+        then()
+        move_on(run)
+
+
+def retire(workers: QuerySet[Worker], *, crashed_pids: Collection[int] | None = None) -> None:
+    """Free the items of workers that are gone, and forget the workers.
+
+    If `crashed_pids` is given, the others were stopped on purpose, which costs no attempt.
+    """
+    for worker in workers:
+        with transaction.atomic():
+            for item in worker.items.select_related("stage"):
+                if crashed_pids is None or worker.pid in crashed_pids:
+                    fail_attempt(item, WORKER_DIED)
+                else:
+                    item.attempts -= 1
+                    _settle(item, ItemState.QUEUED)
+            Worker.objects.filter(pk=worker.pk).delete()

@@ -1,0 +1,107 @@
+"""How far runs have got, in a fixed number of queries."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count
+from django.utils import timezone
+
+from webapp.runs.leases import live_workers
+from webapp.runs.models import UNFINISHED, UNSUCCESSFUL, Item, ItemState, Run, RunState, Stage
+
+# Earlier than this, an estimate of the time left is mostly start-up cost.
+ESTIMATE_AFTER = timedelta(seconds=5)
+
+
+@dataclass(frozen=True)
+class StageProgress:
+    stage: Stage
+    counts: Counter[str]
+
+    @property
+    def label(self) -> str:
+        return self.stage.label
+
+    @property
+    def total(self) -> int:
+        return self.counts.total()
+
+    @property
+    def done(self) -> int:
+        return self.counts[ItemState.DONE]
+
+    @property
+    def failed(self) -> int:
+        return sum(self.counts[state] for state in UNSUCCESSFUL)
+
+    @property
+    def left(self) -> int:
+        return sum(self.counts[state] for state in UNFINISHED)
+
+    @property
+    def settled(self) -> int:
+        return self.done + self.failed
+
+    @property
+    def seconds_left(self) -> float | None:
+        elapsed = timezone.now() - (self.stage.began_at or timezone.now())
+        if not self.settled or not self.left or elapsed < ESTIMATE_AFTER:
+            return None
+        return elapsed.total_seconds() * self.left / self.settled
+
+
+@dataclass(frozen=True)
+class Progress:
+    run: Run
+    stages: list[StageProgress]
+    has_workers: bool
+
+    @property
+    def current(self) -> StageProgress | None:
+        unended = (stage for stage in self.stages if stage.stage.ended_at is None)
+        return next(unended, None) if self.run.is_active else None
+
+    @property
+    def step(self) -> int:
+        return 1 + sum(stage.stage.ended_at is not None for stage in self.stages)
+
+    @property
+    def failed(self) -> int:
+        return sum(stage.failed for stage in self.stages)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """In the current stage."""
+        if self.current is None or self.run.is_open or self.waiting_for:
+            return None
+        return self.current.seconds_left
+
+    @property
+    def waiting_for(self) -> str:
+        """Why an active run is not moving, or nothing if it is."""
+        if self.current is None:
+            return ""
+        if not self.has_workers:
+            return "Waiting for a worker: none is running."
+        if self.run.is_open and not self.current.left:
+            return "Waiting for more files."
+        is_idle = not self.current.counts[ItemState.RUNNING]
+        if self.run.state == RunState.QUEUED or (is_idle and self.current.stage.is_long):
+            return "Waiting for a free worker."
+        return ""
+
+
+def progress_of(runs: Iterable[Run]) -> list[Progress]:
+    runs = list(runs)
+    stages = list(Stage.objects.filter(run__in=runs))
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    items = Item.objects.filter(stage__in=stages).order_by()
+    for stage_id, state, count in items.values_list("stage", "state").annotate(Count("id")):
+        counts[stage_id][state] = count
+    by_run = defaultdict(list)
+    for stage in stages:
+        by_run[stage.run_id].append(StageProgress(stage, counts[stage.pk]))
+    has_workers = live_workers().exists()
+    return [Progress(run, by_run[run.pk], has_workers) for run in runs]

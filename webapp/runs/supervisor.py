@@ -1,0 +1,138 @@
+"""Keeps one machine's workers alive, their leases fresh and their queue fed."""
+
+import logging
+import os
+import signal
+import subprocess
+import threading
+import uuid
+from contextlib import suppress
+from datetime import timedelta
+
+from django import db
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
+from django.dispatch import Signal
+
+from engine.sandbox import module_command, module_environment
+from webapp.runs import leases
+from webapp.runs.broker import send_message, waiting_messages
+from webapp.runs.models import Item, ItemState, Worker
+from webapp.runs.tasks import task_named
+from webapp.runs.worker import CLUSTER_VARIABLE
+
+logger = logging.getLogger(__name__)
+
+TICK_S = 0.5
+RENEWAL = timedelta(seconds=2)
+HOUSEKEEPING_S = 600
+STOP_TIMEOUT_S = 5
+# The sandbox enforces an item's time limit. A worker that is this much later is itself stuck.
+OVERDUE = timedelta(minutes=10)
+
+# There is no other scheduler. `tick` is sent twice a second, for quick checks; `housekeeping`
+# every ten minutes, on a thread of its own.
+tick = Signal()
+housekeeping = Signal()
+
+
+class ClusterProcess:
+    def __init__(self, worker_count: int) -> None:
+        self.id = uuid.uuid4()
+        self._registered_count = 0
+        # The cluster ends at end of file on its standard input, so it never outlives us.
+        self._process = subprocess.Popen(
+            module_command("webapp.runs.cluster", str(worker_count)),
+            env=module_environment() | {CLUSTER_VARIABLE: str(self.id)},
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        )
+
+    @property
+    def workers(self) -> QuerySet[Worker]:
+        return Worker.objects.filter(cluster=self.id)
+
+    def is_sound(self) -> bool:
+        """False if it has ended, or if another machine has written off one of its workers."""
+        count = self.workers.count()
+        self._registered_count = max(self._registered_count, count)
+        return self._process.poll() is None and count == self._registered_count
+
+    def stop(self) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.communicate(timeout=STOP_TIMEOUT_S)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        leases.retire(self.workers)
+
+
+class Supervisor:
+    def __init__(self, worker_count: int) -> None:
+        self._worker_count = worker_count
+        self._cluster: ClusterProcess | None = None
+
+    def run_until(self, stopping: threading.Event) -> None:
+        threading.Thread(target=_keep_house, args=[stopping], daemon=True).start()
+        try:
+            while not stopping.is_set():
+                try:
+                    self._tick()
+                except db.Error:
+                    logger.exception("The database cannot be used; trying again")
+                    db.connection.close()
+                stopping.wait(TICK_S)
+        finally:
+            self._stop_cluster()
+
+    def _tick(self) -> None:
+        if self._worker_count:
+            self._keep_cluster()
+        leases.retire(Worker.objects.exclude(pk__in=leases.live_workers()))
+        tick.send_robust(None)
+        feed_queue()
+
+    def _keep_cluster(self) -> None:
+        if self._cluster and not self._cluster.is_sound():
+            logger.warning("A worker has stopped; starting the workers again")
+            self._stop_cluster()
+        self._cluster = self._cluster or ClusterProcess(self._worker_count)
+        workers = self._cluster.workers
+        if workers.filter(seen_at__lt=Now() - RENEWAL).exists():
+            workers.update(seen_at=Now())
+        for pid in _stuck_pids(workers):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    def _stop_cluster(self) -> None:
+        if self._cluster:
+            self._cluster.stop()
+            self._cluster = None
+
+
+def _stuck_pids(workers: QuerySet[Worker]) -> list[int]:
+    held = Item.objects.filter(worker__in=workers).annotate(age=Now() - F("claimed_at"))
+    return [
+        pid
+        for pid, task_name, age in held.values_list("worker__pid", "stage__task_name", "age")
+        if (age - OVERDUE).total_seconds() > task_named(task_name).limits.time_s
+    ]
+
+
+def feed_queue() -> None:
+    """Keep up to one message a worker waiting for each run that has free items."""
+    worker_count = leases.live_workers().count()
+    waiting = waiting_messages()
+    for stage in leases.current_stages():
+        waiting_count = waiting.get(stage.run_id, 0)
+        if waiting_count < worker_count:
+            free_count = stage.items.filter(state=ItemState.QUEUED)[:worker_count].count()
+            for _ in range(free_count - waiting_count):
+                send_message(stage.run_id)
+
+
+def _keep_house(stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        housekeeping.send_robust(None)
+        db.connection.close()
+        stopping.wait(HOUSEKEEPING_S)

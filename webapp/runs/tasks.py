@@ -1,0 +1,94 @@
+"""What an app writes in order to have work done: one Task for each kind of stage."""
+
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from django.conf import settings
+
+from engine.sandbox import Limits, Result, Sandbox
+from webapp.runs.models import Item, Run
+
+Computed = TypeVar("Computed")
+
+
+@dataclass(frozen=True)
+class NewItem:
+    label: str
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+class Workbench:
+    """What a task computes with: a subprocess under the task's limits, and a scratch folder."""
+
+    def __init__(self, sandbox: Sandbox, limits: Limits, watch: Callable[[], None]) -> None:
+        self._sandbox = sandbox
+        self._limits = limits
+        self._watch = watch
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Call an engine function, which must not need Django, in the subprocess."""
+        return self._sandbox.call(function, *arguments, limits=self._limits, watch=self._watch)
+
+    @cached_property
+    def folder(self) -> Path:
+        """An empty folder that lasts until the item's result has been stored."""
+        scratch = tempfile.TemporaryDirectory(dir=settings.SCRATCH_FOLDER)
+        return Path(self._cleanup.enter_context(scratch))
+
+
+class Task(ABC, Generic[Computed]):
+    # Stored with each stage, so it must never change.
+    name: ClassVar[str]
+    label: ClassVar[str]
+    limits: ClassVar[Limits] = Limits()
+    # Items that take more than a few seconds are never given all the workers.
+    is_long: ClassVar[bool] = False
+    # Whether one unsuccessful item fails the run, since later stages cannot do without it.
+    is_essential: ClassVar[bool] = False
+
+    @abstractmethod
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        """The stage's items. Called in a transaction when it begins, and again after a retry."""
+
+    @abstractmethod
+    def compute(self, item: Item, workbench: Workbench) -> Computed:
+        """Do the work, outside any transaction. An InputError refuses the item."""
+
+    @abstractmethod
+    def store(self, item: Item, computed: Computed) -> None:
+        """Save the result, in the transaction that finishes the item."""
+
+    def give_up(self, item: Item) -> None:
+        """Called when the item is refused or has failed for good, with `item.error` set."""
+
+    def cancelled(self, run: Run) -> None:
+        """Called when a run with a stage of this task is cancelled."""
+
+    def retried(self, run: Run) -> None:
+        """Called when such a run is taken up again."""
+
+
+_tasks: dict[str, Task] = {}
+TaskClass = TypeVar("TaskClass", bound=type[Task])
+
+
+def register_task(task_class: TaskClass) -> TaskClass:
+    _tasks[task_class.name] = task_class()
+    return task_class
+
+
+def task_named(name: str) -> Task:
+    return _tasks[name]

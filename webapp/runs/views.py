@@ -1,0 +1,61 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from webapp.collections.access import collection_view
+from webapp.collections.models import Collection, Role
+from webapp.runs import lifecycle
+from webapp.runs.filters import RunFilters
+from webapp.runs.models import ACTIVE, UNSUCCESSFUL, Item
+from webapp.runs.progress import progress_of
+from webapp.runs.status import site_status
+from webapp.ui.forms import refusal_as_message
+from webapp.ui.listing import listing, paginate
+
+
+@collection_view(Role.VIEWER)
+def index(request: HttpRequest, collection: Collection) -> HttpResponse:
+    runs = listing(request, RunFilters, collection.runs.select_related("started_by"), per_page=20)
+    context = {
+        "listing": runs,
+        "runs": progress_of(runs.page),
+        "is_live": collection.runs.filter(state__in=ACTIVE).exists(),
+    }
+    return render(request, "runs/index.html", context)
+
+
+@collection_view(Role.VIEWER)
+def detail(request: HttpRequest, collection: Collection, run_id: int) -> HttpResponse:
+    run = get_object_or_404(collection.runs, pk=run_id)
+    failures = Item.objects.filter(stage__run=run, state__in=UNSUCCESSFUL).select_related("stage")
+    context = {
+        "run": run,
+        "progress": progress_of([run])[0],
+        "failures": paginate(request, failures),
+        "can_retry": lifecycle.stage_to_retry(run) is not None,
+    }
+    return render(request, "runs/detail.html", context)
+
+
+@collection_view(Role.EDITOR)
+@require_POST
+def cancel(request: HttpRequest, collection: Collection, run_id: int) -> HttpResponse:
+    run = get_object_or_404(collection.runs, pk=run_id)
+    with refusal_as_message(request):
+        lifecycle.cancel_run(run)
+        messages.success(request, "The run has been cancelled. What it had finished is kept.")
+    return redirect(run)
+
+
+@collection_view(Role.EDITOR)
+@require_POST
+def retry(request: HttpRequest, collection: Collection, run_id: int) -> HttpResponse:
+    run = get_object_or_404(collection.runs, pk=run_id)
+    with refusal_as_message(request):
+        lifecycle.retry_run(run)
+    return redirect(run)
+
+
+def status(request: HttpRequest) -> HttpResponse:
+    return render(request, "runs/status.html", {"status": site_status()})

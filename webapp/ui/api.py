@@ -1,0 +1,51 @@
+"""How every API route is addressed, reads its input and fails."""
+
+import errno
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.http import Http404
+from rest_framework import exceptions, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+from rest_framework.serializers import Serializer, as_serializer_error
+from rest_framework.views import exception_handler
+
+from engine.errors import InputError
+from engine.sandbox import SandboxError
+
+
+class Router(SimpleRouter):
+    """Routes with numeric ids, in which a change is a PATCH: there is no PUT."""
+
+    def __init__(self) -> None:
+        super().__init__(use_regex_path=False)
+        self._default_value_pattern = "int"
+
+    def get_method_map(self, viewset: Any, method_map: Mapping[str, str]) -> dict[str, str]:
+        methods = super().get_method_map(viewset, method_map)
+        return {method: name for method, name in methods.items() if method != "put"}
+
+
+def validated(serializer_class: type[Serializer], request: Request) -> dict[str, Any]:
+    serializer = serializer_class(data=request.data)
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, InputError):
+        error = exceptions.ValidationError({"detail": str(error)})
+    elif isinstance(error, ValidationError):
+        error = exceptions.ValidationError(as_serializer_error(error))
+    elif isinstance(error, SandboxError):
+        return Response({"detail": str(error)}, status.HTTP_422_UNPROCESSABLE_ENTITY)
+    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        detail = "The server's disk is full. Ask an administrator to make room, then try again."
+        return Response({"detail": detail}, status.HTTP_507_INSUFFICIENT_STORAGE)
+    elif isinstance(error, Http404):
+        # One answer for all, so that what is hidden looks like what does not exist.
+        error = exceptions.NotFound()
+    return exception_handler(error, context)

@@ -1,0 +1,69 @@
+"""Any API list as a table to download."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.urls import register_converter
+from django.urls.converters import StringConverter
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+
+from engine.export import TABLE_FORMATS, Cell
+
+EXPORT_BATCH = 1000
+
+
+class TableFormatConverter(StringConverter):
+    regex = "|".join(TABLE_FORMATS)
+
+
+register_converter(TableFormatConverter, "table_format")
+
+
+def table_response(
+    name: str, extension: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]
+) -> StreamingHttpResponse:
+    format = TABLE_FORMATS[extension]
+    disposition = content_disposition_header(True, f"{name}.{extension}") or ""
+    return StreamingHttpResponse(
+        format.chunks(columns, rows),
+        content_type=format.media_type,
+        headers={"Content-Disposition": disposition},
+    )
+
+
+class ExportMixin(GenericAPIView):
+    """Adds `export/csv/`, `export/xlsx/` and `export/json/`: the filtered list, unpaged."""
+
+    export_name: str
+
+    @extend_schema(
+        parameters=[OpenApiParameter("extension", str, "path", enum=list(TABLE_FORMATS))],
+        responses={(200, kind.media_type): OpenApiTypes.BINARY for kind in TABLE_FORMATS.values()},
+        filters=True,
+    )
+    @action(detail=False, url_path="export/<table_format:extension>")
+    def export(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
+        serializer: Any = self.get_serializer()
+        columns = [name for name, field in serializer.fields.items() if not field.write_only]
+        records = self.filter_queryset(self.get_queryset()).iterator(EXPORT_BATCH)
+        cell = _nested if extension == "json" else _flat
+        rows = (
+            [cell(record.get(column)) for column in columns]
+            for record in map(serializer.to_representation, records)
+        )
+        return table_response(self.export_name, extension, columns, rows)
+
+
+def _nested(value: Any) -> Any:
+    return value
+
+
+def _flat(value: Any) -> Cell:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value

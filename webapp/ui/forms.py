@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib import messages
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from engine.errors import InputError
+
+Form = TypeVar("Form", bound=forms.BaseForm)
+
+
+class BoundField(forms.BoundField):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.field.label_suffix = ""
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "ui/form.html"
+    field_template_name = "ui/field.html"
+    bound_field_class = BoundField
+
+
+class DropInput(forms.FileInput):
+    """Takes files or folders by choice or drop. The browser sends several as one ZIP."""
+
+    template_name = "ui/drop_input.html"
+
+
+def bound(form_class: type[Form], request: HttpRequest, **options: Any) -> Form:
+    """A form that holds what was posted, or else a blank one."""
+    if request.method == "POST":
+        return form_class(data=request.POST, files=request.FILES, **options)
+    return form_class(**options)
+
+
+@contextmanager
+def refusal_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show an InputError as the form's error."""
+    try:
+        yield
+    except InputError as refusal:
+        form.add_error(None, str(refusal))
+
+
+@contextmanager
+def refusal_as_message(request: HttpRequest) -> Iterator[None]:
+    """Show an InputError on the next page."""
+    try:
+        yield
+    except InputError as refusal:
+        messages.error(request, str(refusal))

@@ -1,0 +1,17 @@
+from django.urls import URLPattern, URLResolver, include, path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from webapp.ui.views import health
+
+APPS = ["accounts", "collections", "runs", "documents", "genre", "pages", "fields", "ocr"]
+
+api_patterns: list[URLPattern | URLResolver] = [
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    *(path("", include(f"webapp.{app}.api")) for app in APPS),
+]
+urlpatterns = [
+    path("healthz", health, name="health"),
+    path("api/v1/", include((api_patterns, "api"))),
+    *(path("", include(f"webapp.{app}.urls")) for app in APPS),
+]
+handler404 = "webapp.ui.views.not_found"
