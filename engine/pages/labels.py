@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,8 +18,7 @@ LABEL_TABLES = ("labels.csv", "labels.tsv", "labels.xlsx")
 REGION_TABLE = "regions.csv"
 FILE_FOLDERS = ("", "images")
 ALIASES = {"filename": "file", "file_name": "file", "footnotes": "footnote", "group": "book"}
-YES = {"1", "1.0", "1,0", "true", "yes", "y"}
-NO = {"0", "0.0", "0,0", "false", "no", "n"}
+WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 
 # A file and a page number, which is None if the table gives none.
 PageKey = tuple[Path, int | None]
@@ -82,7 +81,10 @@ def _read_boxes(path: Path) -> dict[PageKey, Box]:
     boxes = defaultdict(list)
     with _table(path, ["file", "kind", *Box._fields]) as table:
         for row in table.rows:
-            if row["kind"].casefold() == Kind.FOOTNOTE:
+            kind = row["kind"].casefold()
+            if kind not in list(Kind):
+                raise row.error(f"“kind” must be footnote or table, not “{row['kind']}”.")
+            if kind == Kind.FOOTNOTE:
                 boxes[_page_key(table, row, path.parent)].append(_box(table, row))
     return {key: Box.around(on_page) for key, on_page in boxes.items()}
 
@@ -105,7 +107,9 @@ def _page_key(table: Table, row: Row, folder: Path) -> PageKey:
 
 
 def _answer(row: Row) -> bool:
-    answer = row["footnote"].casefold()
-    if answer not in YES | NO:
+    answer: float | None = WORDS.get(row["footnote"].casefold())
+    with suppress(ValueError):
+        answer = float(row["footnote"].replace(",", "."))
+    if answer not in (0, 1):
         raise row.error(f"“footnote” must be 1 or 0 (or yes or no), not “{row['footnote']}”.")
-    return answer in YES
+    return answer == 1

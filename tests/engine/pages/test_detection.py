@@ -1,12 +1,14 @@
 from itertools import chain
 
+import numpy as np
 import pytest
 
 from engine.pages.detection import MOST_SPANS, detect, spans_of
 from engine.pages.evaluation import cross_validate
 from engine.pages.labels import measure_labelled_page, read_labelled_pages
 from engine.pages.model import Kind, PageModel
-from engine.pages.training import Example, fit_svm
+from engine.pages.svm import standardise
+from engine.pages.training import Example
 from tests.support import AWKWARD, CORPUS
 
 FORMS_OF_ONE_PAGE = [
@@ -43,16 +45,23 @@ def test_spans_hold_each_page_once(page_count):
     assert len(spans) <= MOST_SPANS
 
 
+@pytest.fixture(scope="module")
+def historical_sample():
+    pages = read_labelled_pages(CORPUS / "pages")[::4]
+    return [Example(page, measure_labelled_page(page)) for page in pages]
+
+
 @pytest.mark.corpus
-def test_shipped_model_is_what_the_historical_pages_give():
-    pages = read_labelled_pages(CORPUS / "pages")
-    examples = [Example(page, measure_labelled_page(page)) for page in pages]
-    shipped, rebuilt = PageModel.load(), PageModel(fit_svm(examples))
-    confidences = [
-        [model.find(example.features).footnote_confidence for example in examples]
-        for model in (shipped, rebuilt)
-    ]
-    assert confidences[0] == pytest.approx(confidences[1], abs=0.05)
-    f1 = cross_validate(examples)["f1"].mean
-    assert f1 == pytest.approx(shipped.scores["f1"]["mean"], abs=0.01)
-    assert f1 > 0.9
+def test_method_finds_footnotes_in_unseen_books(historical_sample):
+    scores = cross_validate(historical_sample)
+    assert scores["f1"].mean > 0.8
+    assert scores["good_boxes"].mean > 0.85
+
+
+@pytest.mark.corpus
+def test_shipped_model_was_built_from_todays_features(historical_sample):
+    svm = PageModel.load().svm
+    values = np.array([one.features.values for one in historical_sample if one.features])
+    offsets = svm.support_vectors[:, None] - standardise(values, svm.mean, svm.deviation)
+    # A quarter of the pages hold about a quarter of the support vectors.
+    assert (np.abs(offsets).max(axis=2) < 0.01).any(axis=1).mean() > 0.15

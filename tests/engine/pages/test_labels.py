@@ -52,6 +52,16 @@ def test_faulty_row_is_refused_by_its_line(folder, rows, message):
         read(folder, f"file,page,footnote\n{rows}\n")
 
 
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("a.png,note,0,0,1,1", "footnote or table"), ("a.png,footnote,40,900,600,990", "fractions")],
+)
+def test_faulty_region_is_refused(folder, row, message):
+    (folder / "regions.csv").write_text(f"file,kind,x0,y0,x1,y1\n{row}\n")
+    with pytest.raises(InputError, match=message):
+        read(folder, "file,footnote\na.png,1\n")
+
+
 def test_folder_without_labels_is_refused(folder):
     with pytest.raises(InputError, match=r"has no labels\.csv"):
         read_labelled_pages(folder)
