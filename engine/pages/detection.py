@@ -25,7 +25,7 @@ def measure(document: PagedDocument, index: int) -> PageFeatures | None:
     return measure_page(document.render(index, PAGE_PX))
 
 
-def detect(paths: Sequence[Path], indexes: range, model: PageModel) -> list[Finding]:
+def detect(paths: Sequence[Path], indexes: Sequence[int], model: PageModel) -> list[Finding]:
     """One finding for each of these pages of a file or a volume."""
     with open_document(paths) as document:
         return [model.find(measure(document, index)) for index in indexes]

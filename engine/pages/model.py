@@ -1,5 +1,6 @@
 """A page model: what it finds on a page, and how it is kept in a file."""
 
+import hashlib
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -46,6 +47,11 @@ class PageModel:
     svm: Svm
     training: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        """Stored with each result. It changes whenever the model is trained anew."""
+        return f"{METHOD}-{hashlib.sha256(self.svm.weights.tobytes()).hexdigest()[:8]}"
 
     def find(self, page: PageFeatures | None) -> Finding:
         if page is None:
