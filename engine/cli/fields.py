@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,6 +13,8 @@ from engine.cli.batch import run_each
 from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
 from engine.cli.output import Commands, Report, print_json, print_table
 from engine.errors import InputError
+from engine.fields import training
+from engine.fields.evaluation import Evaluation, grouped_by_prefix, plan_folds, run_fold, summarise
 from engine.fields.examples import pattern_examples
 from engine.fields.matches import true_rows
 from engine.fields.mining import mine as mine_patterns
@@ -22,10 +24,6 @@ from engine.fields.settings import MAX_NEIGHBOURS, MAX_PATTERN_TOKENS, Selection
 from engine.reading.fragments import Fragment, read_fragments
 from engine.reading.text import read_bytes
 from engine.sandbox import SandboxError
-
-# scikit-learn takes a second to load, so only the commands that learn import what needs it.
-if TYPE_CHECKING:
-    from engine.fields.evaluation import Evaluation
 
 
 def _setting(name: str, values: click.ParamType, explanation: str) -> Callable[[Any], Any]:
@@ -83,8 +81,6 @@ def train(
     **options: Any,
 ) -> None:
     """Mine patterns, select features and train a model."""
-    from engine.fields import training
-
     if out.resolve() == data.resolve():
         raise click.BadParameter("The model would replace the data.", param_hint="--out")
     columns = ["Model", "Documents", "Fragments", "Patterns", "Features"]
@@ -187,9 +183,7 @@ def _read(data: Path, *, labelled: bool) -> list[Fragment]:
 
 def _cross_validate(
     fragments: list[Fragment], settings: Settings, group_separator: str, jobs: int
-) -> "Evaluation":
-    from engine.fields.evaluation import grouped_by_prefix, plan_folds, run_fold, summarise
-
+) -> Evaluation:
     folds = plan_folds(grouped_by_prefix(fragments, group_separator))
     answers = []
     for _, result in run_each(partial(run_fold, fragments, settings), folds, jobs, "Folds"):
@@ -199,7 +193,7 @@ def _cross_validate(
     return summarise(answers)
 
 
-def _print_evaluation(evaluation: "Evaluation") -> None:
+def _print_evaluation(evaluation: Evaluation) -> None:
     click.echo(
         f"Accuracy {evaluation.accuracy}, macro-F1 {evaluation.macro_f1} "
         f"({evaluation.folds} folds, {evaluation.seeds} seeds). "

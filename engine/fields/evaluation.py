@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from engine.fields.settings import Settings
 from engine.fields.training import fit, require_labels
-from engine.learning.folds import FOLD_SEEDS, grouped_folds
 from engine.learning.scores import Spread, score
 from engine.reading.fragments import Fragment
 
@@ -57,6 +56,8 @@ def grouped_by_prefix(fragments: Sequence[Fragment], separator: str) -> list[Fra
 
 
 def plan_folds(fragments: Sequence[Fragment]) -> list[HeldOut]:
+    from engine.learning.folds import FOLD_SEEDS, grouped_folds  # Late: it loads scikit-learn.
+
     require_labels(fragments)
     labelled = [fragment for fragment in fragments if fragment.label]
     labels, groups = [one.label for one in labelled], [_group_of(one) for one in labelled]

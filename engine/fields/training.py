@@ -7,7 +7,6 @@ from dataclasses import asdict
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
@@ -95,6 +94,8 @@ def _regress(
     matrix: sparse.csc_array, targets: Indexes
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Weights (features by labels) and intercepts, for a softmax."""
+    from sklearn.linear_model import LogisticRegression  # Late, since it is slow to import.
+
     label_counts = np.bincount(targets)
     if not matrix.shape[1]:
         # A small fold can leave nothing to go on but how common each label is.

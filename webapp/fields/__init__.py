@@ -1,0 +1,1 @@
+"""Sets of labelled fragments, and the models mined from them."""

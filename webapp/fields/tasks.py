@@ -1,0 +1,186 @@
+"""The stages from an uploaded table to a scored model."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any
+
+from engine.errors import InputError
+from engine.fields import evaluation
+from engine.fields import model as engine_model
+from engine.fields.examples import Example, feature_examples
+from engine.fields.patterns import as_regex
+from engine.fields.training import train
+from engine.reading.fragments import FragmentFile, read_fragments
+from engine.reading.text import read_bytes
+from webapp.documents.models import Original, original_path
+from webapp.documents.originals import store_file
+from webapp.fields.models import Feature, FieldModel, Fold, Fragment, FragmentSet
+from webapp.runs.lifecycle import INSERT_BATCH
+from webapp.runs.models import Item, Run
+from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+
+# A set is stored in one transaction, and on SQLite every other writer waits for it.
+MAX_FRAGMENTS = 200_000
+
+
+def _model_of(item: Item) -> FieldModel:
+    return FieldModel.objects.select_related("fragment_set").get(run=item.stage.run_id)
+
+
+def _stored(model: engine_model.FieldModel, workbench: Workbench) -> Original:
+    model.save(workbench.folder / "model")
+    return store_file(workbench.folder / "model")
+
+
+@register_task
+class ReadFragments(Task[FragmentFile]):
+    name = "fields.read"
+    label = "Reading the table"
+    is_essential = True
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        return [NewItem(run.options["file_name"])]
+
+    def compute(self, item: Item, workbench: Workbench) -> FragmentFile:
+        fragment_set = FragmentSet.objects.get(run=item.stage.run_id)
+        data = read_bytes(original_path(fragment_set.original_id))
+        read = workbench.call(partial(read_fragments, labelled=True), data)
+        if len(read.fragments) > MAX_FRAGMENTS:
+            raise InputError(f"This table has more than {MAX_FRAGMENTS:,} fragments. Split it.")
+        return read
+
+    def store(self, item: Item, computed: FragmentFile) -> None:
+        fragment_set = FragmentSet.objects.get(run=item.stage.run_id)
+        rows = (
+            Fragment(
+                fragment_set=fragment_set,
+                number=number,
+                document=one.document,
+                text=one.text,
+                label=one.label,
+                group=one.group,
+                **(one.box._asdict() if one.box else {}),
+            )
+            for number, one in enumerate(computed.fragments, start=1)
+        )
+        Fragment.objects.bulk_create(rows, INSERT_BATCH)
+        FragmentSet.objects.filter(pk=fragment_set.pk).update(
+            encoding=computed.encoding,
+            fragment_count=len(computed.fragments),
+            document_count=len({one.document for one in computed.fragments}),
+        )
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: engine_model.FieldModel
+    file: Original
+    examples: list[list[Example]]
+    folds: list[evaluation.HeldOut]
+    note: str
+
+
+@register_task
+class TrainModel(Task[Trained]):
+    name = "fields.train"
+    label = "Mining patterns and training"
+    is_long = True
+    is_essential = True
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        return [NewItem("All the documents")]
+
+    def compute(self, item: Item, workbench: Workbench) -> Trained:
+        record = _model_of(item)
+        fragments = record.fragment_set.engine_fragments()
+        model = workbench.call(train, fragments, record.settings)
+        examples = workbench.call(feature_examples, model.features, fragments)
+        grouped = evaluation.grouped_by_prefix(fragments, record.group_separator)
+        try:
+            folds, note = workbench.call(evaluation.plan_folds, grouped), ""
+        except InputError as refusal:
+            folds, note = [], str(refusal)
+        return Trained(model, _stored(model, workbench), examples, folds, note)
+
+    def store(self, item: Item, computed: Trained) -> None:
+        record, features = _model_of(item), computed.model.features
+        Feature.objects.bulk_create(
+            Feature(
+                model=record,
+                rank=rank,
+                description=feature.description,
+                regex=as_regex(feature.pattern),
+                offset=feature.offset,
+                label=feature.label,
+                favours=feature.favours,
+                relevance=feature.relevance,
+                support=feature.support,
+                examples=list(map(asdict, examples)),
+            )
+            for rank, (feature, examples) in enumerate(
+                zip(features, computed.examples, strict=True), start=1
+            )
+        )
+        Fold.objects.bulk_create(Fold(model=record, held_out=asdict(one)) for one in computed.folds)
+        FieldModel.objects.filter(pk=record.pk).update(
+            file=computed.file,
+            pattern_count=computed.model.training["patterns"],
+            feature_count=len(features),
+            note=computed.note,
+        )
+
+
+@register_task
+class CrossValidate(Task[evaluation.FoldAnswers]):
+    name = "fields.cross_validate"
+    label = "Testing on unseen documents"
+    is_long = True
+    is_essential = True
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        counts: Counter[int] = Counter()
+        for fold in Fold.objects.filter(model__run=run):
+            seed = fold.held_out["seed"]
+            counts[seed] += 1
+            yield NewItem(f"Round {len(counts)}, fold {counts[seed]}", {"fold": fold.pk})
+
+    def compute(self, item: Item, workbench: Workbench) -> evaluation.FoldAnswers:
+        record = _model_of(item)
+        held_out = evaluation.HeldOut(**record.folds.get(pk=item.data["fold"]).held_out)
+        fragments = record.fragment_set.engine_fragments()
+        return workbench.call(evaluation.run_fold, fragments, record.settings, held_out)
+
+    def store(self, item: Item, computed: evaluation.FoldAnswers) -> None:
+        Fold.objects.filter(pk=item.data["fold"]).update(answers=vars(computed))
+
+
+@dataclass(frozen=True)
+class Scored:
+    scores: dict[str, Any]
+    # The model file again, now with its scores.
+    file: Original
+
+
+@register_task
+class ScoreModel(Task[Scored]):
+    name = "fields.score"
+    label = "Scoring"
+    is_essential = True
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        return [NewItem("All the folds")] if Fold.objects.filter(model__run=run).exists() else []
+
+    def compute(self, item: Item, workbench: Workbench) -> Scored:
+        record = _model_of(item)
+        assert record.file_id, "training comes first, and is essential"
+        stored: Iterable[Any] = record.folds.values_list("answers", flat=True)
+        scores = asdict(evaluation.summarise(evaluation.FoldAnswers(**one) for one in stored))
+        model = engine_model.FieldModel.load(original_path(record.file_id))
+        return Scored(scores, _stored(replace(model, scores=scores), workbench))
+
+    def store(self, item: Item, computed: Scored) -> None:
+        record = _model_of(item)
+        FieldModel.objects.filter(pk=record.pk).update(scores=computed.scores, file=computed.file)
+        record.folds.all().delete()
