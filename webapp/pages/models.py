@@ -9,6 +9,8 @@ from webapp.ui.templatetags.ui import percent
 
 # Between these confidences a page is worth a person's look, whichever way it was decided.
 DOUBTFUL = 0.2, 0.8
+# Boxes touch the ink, so an outline stands this far outside them and hides no letter.
+OUTLINE_MARGIN = 0.006
 
 
 class PageResult(models.Model):
@@ -39,12 +41,17 @@ class PageResult(models.Model):
     def outlines(self) -> list[Outline]:
         return [
             Outline(
-                Box(*region["box"]),
+                _with_margin(Box(*region["box"])),
                 region["kind"],
                 f"{region['kind'].capitalize()}, {percent(region['confidence'])}",
             )
             for region in self.regions
         ]
+
+
+def _with_margin(box: Box) -> Box:
+    margin = OUTLINE_MARGIN
+    return Box(box.x0 - margin, box.y0 - margin, box.x1 + margin, box.y1 + margin)
 
 
 def results_with_pages() -> models.QuerySet[PageResult]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
 from django.urls import reverse
+from django.utils.text import Truncator
 
 from webapp.collections.models import Collection
 from webapp.documents.analyses import Outline
@@ -14,7 +15,8 @@ from webapp.pages.models import PageResult, results_with_pages
 from webapp.ui.charts import Bar
 
 PAGES_ON_OVERVIEW = 4
-DOCUMENTS_CHARTED = 12
+DOCUMENTS_CHARTED = 10
+CHARTED_NAME_LENGTH = 30
 FOUND = Count("pk", filter=Q(footnote=True))
 
 
@@ -40,8 +42,15 @@ def document_bars(collection: Collection) -> list[Bar]:
     ranked = by_document.annotate(count=Count("pk")).order_by("-count", "page__document__id")
     gallery = reverse("pages:index", args=[collection.pk])
     return [
-        Bar(name, count, f"{count:,}", f"{gallery}?document={document_id}")
+        Bar(
+            Truncator(name).chars(CHARTED_NAME_LENGTH),
+            count,
+            f"{count:,}",
+            f"{gallery}?document={document_id}",
+        )
         for document_id, name, count in ranked[:DOCUMENTS_CHARTED]
+        # Loose scans would fill the chart with bars of one.
+        if count > 1
     ]
 
 

@@ -7,7 +7,7 @@ from webapp.collections.models import Role
 from webapp.collections.sharing import create_collection
 from webapp.ui.listing import PER_PAGE
 
-OUTLINE = 'class="outline footnote" x="0.1000" y="0.8000" width="0.8000" height="0.2000"'
+OUTLINE = 'class="outline footnote" x="0.0940" y="0.7940" width="0.8120" height="0.2120"'
 
 
 @pytest.fixture
@@ -85,8 +85,16 @@ def test_empty_galleries_say_what_to_do(gallery, add_document):
     assert "Nothing matches" in gallery(q="Hume").text
 
 
+def test_chart_ranks_the_documents_with_several_found_pages(gallery, add_document):
+    add_document("Reid", 0.9, 0.9, 0.1)
+    add_document("Leaf", 0.9)
+    add_document("Pascal", 0.9, 0.9, 0.9)
+    bars = gallery().context["bars"]
+    assert [(bar.label, bar.value) for bar in bars] == [("Pascal", 3), ("Reid", 2)]
+
+
 def test_names_stay_text(gallery, add_document):
-    add_document('"><script>', 0.9)
+    add_document('"><script>', 0.9, 0.9)
     assert '"><script>' not in gallery().text
 
 
