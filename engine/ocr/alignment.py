@@ -1,6 +1,7 @@
 """Compares two normalised texts by edit distance: how many errors, and where."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from itertools import accumulate, count
 from typing import NamedTuple
 
@@ -21,6 +22,12 @@ class Difference(NamedTuple):
     truth_end: int
     output_start: int
     output_end: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    counts: Counts
+    differences: list[Difference]
 
 
 def count_errors(truth: str, output: str) -> Counts:
@@ -52,6 +59,10 @@ def find_differences(truth: str, output: str) -> list[Difference]:
         for step in steps
         if step.tag != "equal"
     ]
+
+
+def compare(truth: str, output: str) -> Comparison:
+    return Comparison(count_errors(truth, output), find_differences(truth, output))
 
 
 def _numbered(truth: list[str], output: list[str]) -> tuple[list[int], list[int]]:

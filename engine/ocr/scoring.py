@@ -23,9 +23,13 @@ class Problem(StrEnum):
         return self.replace("_", " ").capitalize()
 
     @property
+    def is_all_wrong(self) -> bool:
+        """An engine gains nothing by dropping a page. With any other problem, it is left out."""
+        return self in (Problem.MISSING_OUTPUT, Problem.UNREADABLE_OUTPUT, Problem.AMBIGUOUS_OUTPUT)
+
+    @property
     def consequence(self) -> str:
-        all_wrong = (Problem.MISSING_OUTPUT, Problem.UNREADABLE_OUTPUT, Problem.AMBIGUOUS_OUTPUT)
-        return "counted as all wrong" if self in all_wrong else "left out"
+        return "counted as all wrong" if self.is_all_wrong else "left out"
 
 
 @dataclass(frozen=True)
@@ -53,15 +57,19 @@ class PageScore:
 
 
 def score_page(truths: Sequence[Reading], outputs: Sequence[Reading]) -> PageScore:
-    """Score the files that share a page's name. An engine gains nothing by dropping a page."""
-    if fault := _fault(truths, Problem.AMBIGUOUS_TRUTH, Problem.UNREADABLE_TRUTH):
+    """Score the files that share a page's name."""
+    fault = find_fault(truths, outputs)
+    if fault and not fault.problem.is_all_wrong:
         return PageScore(None, fault)
-    truth = truths[0]
+    return PageScore(count_errors(truths[0].text, "" if fault else outputs[0].text), fault)
+
+
+def find_fault(truths: Sequence[Reading], outputs: Sequence[Reading]) -> Fault | None:
+    if fault := _fault(truths, Problem.AMBIGUOUS_TRUTH, Problem.UNREADABLE_TRUTH):
+        return fault
     if not outputs:
-        fault = Fault(Problem.MISSING_OUTPUT, truth.path, "No output has this page's name.")
-    else:
-        fault = _fault(outputs, Problem.AMBIGUOUS_OUTPUT, Problem.UNREADABLE_OUTPUT)
-    return PageScore(count_errors(truth.text, "" if fault else outputs[0].text), fault)
+        return Fault(Problem.MISSING_OUTPUT, truths[0].path, "No output has this page's name.")
+    return _fault(outputs, Problem.AMBIGUOUS_OUTPUT, Problem.UNREADABLE_OUTPUT)
 
 
 def output_without_truth(path: str) -> Fault:

@@ -1,0 +1,20 @@
+from typing import Any
+
+from webapp.collections.models import Collection
+from webapp.collections.sections import Section, register_section
+from webapp.ocr import tasks  # noqa: F401 (registers them)
+from webapp.ocr.reports import all_test_runs, reports_of
+
+REPORTS_SHOWN = 3
+
+
+def overview(collection: Collection) -> dict[str, Any]:
+    test_runs = all_test_runs().filter(test_set__collection=collection)
+    return {
+        "test_set_count": collection.test_sets.count(),
+        "test_run_count": test_runs.count(),
+        "reports": reports_of(test_runs[:REPORTS_SHOWN]),
+    }
+
+
+register_section(Section("ocr", "OCR tests", position=50, overview=overview))
