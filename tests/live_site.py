@@ -120,7 +120,7 @@ class LiveSite:
         with NO_PROXY.open(urllib.request.Request(self.url + path, body, headers), timeout=60) as r:
             return r.read()
 
-    def api(self, path, **fields):
+    def api(self, path, /, **fields):
         """GET, or POST if there are fields."""
         body = encode_multipart(BOUNDARY, fields) if fields else None
         return json.loads(self.get(f"/api/v1/{path}", body))

@@ -39,19 +39,21 @@ def _refusing_damage() -> Iterator[None]:
 class ImageFile(PagedDocument):
     def __init__(self, path: Path, format: str) -> None:
         self.format = format
-        self._path = path
-        with _refusing_damage():
-            self._image = Image.open(path, formats=PILLOW_FORMATS)
-            try:
+        # Given a path, Pillow maps an uncompressed TIFF into memory and garbles a turned one.
+        self._stream = path.open("rb")
+        try:
+            with _refusing_damage():
+                self._image = Image.open(self._stream, formats=PILLOW_FORMATS)
                 # The further frames of other formats are previews or animation, not pages.
                 self._frames = _tiff_pages(self._image) if format == "TIFF" else [0]
-            except BaseException:
-                self.close()
-                raise
+        except BaseException:
+            self.close()
+            raise
         self.page_count = len(self._frames)
+        self._decoded_index: int | None = None
 
     def close(self) -> None:
-        self._image.close()
+        self._stream.close()
 
     def size(self, index: int) -> Size:
         with self._page(index) as image:
@@ -62,6 +64,7 @@ class ImageFile(PagedDocument):
         with self._page(index) as image:
             size = _upright_size(image)
             target = size.fitted(min(longest_px, max(size)))
+            self._decoded_index = index
             _decode_smaller(image, mode, max(size) / max(target))
             image.load()
             ImageOps.exif_transpose(image, in_place=True)
@@ -73,15 +76,13 @@ class ImageFile(PagedDocument):
     @contextmanager
     def _page(self, index: int) -> Iterator[Image.Image]:
         with _refusing_damage():
-            if self.page_count > 1:
-                # Staying open keeps a walk through a long TIFF linear.
-                self._image.seek(self._frames[index])
-                yield _within_limit(self._image)
-            else:
-                # Opening afresh, because decoding at reduced size cannot be undone.
-                with Image.open(self._path, formats=PILLOW_FORMATS) as image:
-                    image.seek(self._frames[index])
-                    yield _within_limit(image)
+            # Decoding shrinks and turns the page in place, so the same page is opened afresh.
+            # Otherwise the file stays open, which keeps a walk through a long TIFF linear.
+            if index == self._decoded_index:
+                self._image = Image.open(self._stream, formats=PILLOW_FORMATS)
+            self._decoded_index = None
+            self._image.seek(self._frames[index])
+            yield _within_limit(self._image)
 
 
 def _tiff_pages(image: Image.Image) -> list[int]:

@@ -1,6 +1,7 @@
 """What a file's name says about it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
@@ -22,7 +23,9 @@ natural_key = natsort_keygen(alg=ns.IGNORECASE | ns.PATH)
 
 def clean_path(path: str) -> str:
     """A relative path as a user's system wrote it, as storable text. It is never opened."""
-    parts = CONTROLS_AND_SURROGATES.sub("\ufffd", path).replace("\\", "/").split("/")
+    # macOS spells accented letters in two parts; composed, they match what people type.
+    text = unicodedata.normalize("NFC", CONTROLS_AND_SURROGATES.sub("\ufffd", path))
+    parts = text.replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", ".", "..")) or "unnamed"
 
 

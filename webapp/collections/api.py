@@ -47,8 +47,13 @@ class Collections(viewsets.ModelViewSet):
     def get_queryset(self) -> QuerySet[Collection]:
         return collections_of(user_of(self.request))
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if "pk" in kwargs:
+            self.collection = collection_for(user_of(request), kwargs["pk"], usual_role(request))
+
     def get_object(self) -> Collection:
-        return collection_for(user_of(self.request), self.kwargs["pk"], usual_role(self.request))
+        return self.collection
 
     @extend_schema(request=SecretSerializer)
     @action(detail=False, methods=["post"])

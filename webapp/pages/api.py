@@ -17,7 +17,7 @@ class RegionSerializer(serializers.Serializer):
     )
 
 
-class PageResultSerializer(serializers.ModelSerializer):
+class PageFindingSerializer(serializers.ModelSerializer):
     document = serializers.IntegerField(source="page.document_id")
     name = serializers.CharField(source="page.document.name")
     path = serializers.CharField(source="page.document.path")
@@ -46,7 +46,7 @@ class PageResults(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
     """The pages on which footnotes were found or, with `show`, other analysed pages."""
 
     queryset = results_with_pages()
-    serializer_class = PageResultSerializer
+    serializer_class = PageFindingSerializer
     filterset_class = PageFilters
     export_name = "footnotes"
 

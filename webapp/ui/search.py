@@ -29,6 +29,6 @@ class WordsFilter(CharFilter):
 def containing(field: str, word: str) -> Q:
     if word.isascii():
         return Q(**{f"{field}__icontains": word})
-    # SQLite's LIKE knows the case of ASCII letters only; macOS spells accents apart in names.
+    # SQLite's LIKE knows the case of ASCII letters only; some PDFs spell accents apart.
     spellings = {re.escape(unicodedata.normalize(form, word)) for form in ("NFC", "NFD")}
     return Q(**{f"{field}__iregex": "|".join(sorted(spellings))})

@@ -1,0 +1,88 @@
+"""The upload page and the viewer, with their scripts running."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.generated import image, pdf
+from tests.support import AWKWARD
+
+
+def box_of_files(tmp_path, files):
+    for path, data in files.items():
+        (tmp_path / "box" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "box" / path).write_bytes(data)
+    return tmp_path / "box"
+
+
+def drop(page, *paths):
+    """A real drop from the desktop, folders included."""
+    zone = page.locator("[data-dropzone]").bounding_box()
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    session = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        where = {"x": zone["x"] + 20, "y": zone["y"] + 20}
+        session.send("Input.dispatchDragEvent", {"type": step, "data": data, **where})
+
+
+def count_of(page, outcome):
+    return page.locator(f"#count-{outcome}")
+
+
+def test_a_dropped_folder_is_one_run_with_an_outcome_for_each_file(page, tmp_path):
+    # More pages than Chromium lists at once, or Django takes in one request.
+    atlas = {f"atlas/{n}.png": image(n) for n in range(105)}
+    box = box_of_files(tmp_path, atlas | {"a.pdf": pdf("A"), "Thumbs.db": b"x"})
+    page.get_by_role("link", name="Upload documents").click()
+    drop(page, box, AWKWARD / "empty.pdf")
+    expect(page.locator("#summary")).to_contain_text("Finished")
+    for outcome, count in [("added", "106"), ("skipped", "1"), ("refused", "1")]:
+        expect(count_of(page, outcome)).to_have_text(count)
+    count_of(page, "refused").click()
+    expect(page.get_by_role("row", name="empty.pdf")).to_contain_text("This file is empty")
+    page.get_by_role("link", name="Documents", exact=True).click()
+    expect(page.get_by_role("row", name="atlas")).to_contain_text("105")
+    page.get_by_role("link", name="Runs", exact=True).click()
+    expect(page.locator(".run")).to_have_count(1)
+
+
+def test_the_same_folder_resumes_an_interrupted_upload(page, tmp_path):
+    box = box_of_files(tmp_path, {f"{n}.png": image(n) for n in range(8)})
+    sent = []
+
+    def fail_after_four(route):
+        if len(sent) == 4 and is_failing:
+            route.fulfill(status=507, json={"detail": "The server's disk is full."})
+        else:
+            sent.append(route.request)
+            route.continue_()
+
+    is_failing = True
+    page.route("**/files/", fail_after_four)
+    page.get_by_role("link", name="Upload documents").click()
+    page.locator("[data-chooser=folder]").set_input_files(box)
+    expect(page.get_by_role("alert")).to_contain_text("disk is full. What was sent is kept.")
+    page.errors[:] = [error for error in page.errors if "507" not in error]
+
+    is_failing = False
+    page.reload()
+    expect(page.get_by_text("has not been finished")).to_be_visible()
+    page.locator("[data-chooser=folder]").set_input_files(box)
+    expect(count_of(page, "added")).to_have_text("8")
+    assert len(sent) == 8
+
+
+def test_the_viewer_zooms_and_turns_pages_by_keyboard(page):
+    page.get_by_role("link", name="Upload documents").click()
+    page.locator("[data-chooser=files]").set_input_files(AWKWARD / "clean.pdf")
+    page.get_by_role("link", name="Open the document").click()
+    picture = page.locator(".viewer-stage img")
+    expect(picture).to_have_js_property("naturalHeight", 1600)
+    page.keyboard.press("ArrowRight")
+    expect(page).to_have_url(re.compile(r"page=2$"))
+    page.wait_for_load_state()
+    fitted = picture.bounding_box()
+    page.locator(".viewer-stage").focus()
+    page.keyboard.type("++")
+    expect(picture).to_have_js_property("naturalHeight", 4000)
+    assert round(picture.bounding_box()["width"] / fitted["width"], 2) == 2.25

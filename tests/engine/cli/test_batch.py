@@ -1,0 +1,26 @@
+import ctypes
+
+import pytest
+
+from engine.cli.batch import find_documents, run_each
+from engine.errors import InputError
+
+
+def test_folders_are_searched_in_depth_and_in_natural_order(tmp_path):
+    for name in ["10.png", "2.PNG", "notes.txt", "._2.png", "box/a.pdf", "__MACOSX/b.pdf"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "box" / "loop").symlink_to(tmp_path)
+    found = [path.relative_to(tmp_path).as_posix() for path in find_documents([tmp_path])]
+    assert found == ["2.PNG", "10.png", "box/a.pdf"]
+
+
+def test_a_folder_with_no_documents_is_an_error(tmp_path):
+    with pytest.raises(InputError, match="no PDFs"):
+        find_documents([tmp_path])
+
+
+def test_an_input_that_crashes_its_process_fails_alone():
+    first, crash, last = (r for _, r in run_each(ctypes.string_at, [b"a", 0, b"b"], 2, "Reading"))
+    assert (first, last) == (b"a", b"b")
+    assert "crashed" in str(crash)

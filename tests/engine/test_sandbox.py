@@ -1,0 +1,60 @@
+import os
+
+import pytest
+
+from engine.errors import InputError
+from engine.limits import MIB
+from engine.reading.text import read_bytes
+from engine.sandbox import Limits, Sandbox, SandboxError
+from engine.sandbox_pool import SandboxPool
+from tests import hazards
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with Sandbox() as sandbox:
+        yield sandbox
+
+
+def test_calls_share_one_other_process(sandbox):
+    assert sandbox.call(os.getpid) == sandbox.call(os.getpid) != os.getpid()
+
+
+@pytest.mark.parametrize(
+    ("call", "limits", "reason"),
+    [
+        ([hazards.segfault], Limits(), r"crashed \(Segmentation fault"),
+        ([hazards.hang], Limits(time_s=0.3), "time limit of 0.3 seconds"),
+        ([hazards.hoard, 300], Limits(memory_bytes=200 * MIB), "memory limit of 200 MB"),
+        ([hazards.divide_by_zero], Limits(), "ZeroDivisionError"),
+    ],
+)
+def test_a_fault_is_named_and_the_next_call_works(sandbox, call, limits, reason):
+    with pytest.raises(SandboxError, match=reason):
+        sandbox.call(*call, limits=limits)
+    assert sandbox.call(abs, -2) == 2
+
+
+def test_a_refusal_stays_a_refusal(sandbox, tmp_path):
+    with pytest.raises(InputError, match="cannot be read"):
+        sandbox.call(read_bytes, tmp_path / "missing")
+
+
+def test_the_watcher_can_stop_a_call(sandbox):
+    def give_up():
+        raise TimeoutError
+
+    pid = sandbox.call(os.getpid)
+    with pytest.raises(TimeoutError):
+        sandbox.call(hazards.hang, watch=give_up)
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+
+
+def test_a_closed_pool_leaves_no_process_and_starts_none():
+    with SandboxPool(2, Limits()) as pool:
+        pid = pool.call(os.getpid)
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+    with pytest.raises(SandboxError, match="stopping"):
+        pool.call(os.getpid)

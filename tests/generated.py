@@ -1,0 +1,36 @@
+"""Small files made on the spot."""
+
+import io
+import zipfile
+
+import pymupdf
+from PIL import Image
+
+
+def pdf(*page_texts):
+    with pymupdf.open() as document:
+        for text in page_texts:
+            document.new_page().insert_textbox((72, 72, 520, 770), text)
+        return document.tobytes()
+
+
+def image(shade=0, format="PNG", size=(60, 90), **options):
+    """Images of different shades are different files."""
+    encoded = io.BytesIO()
+    Image.new("L", size, shade).save(encoded, format, **options)
+    return encoded.getvalue()
+
+
+def zip_of(files):
+    encoded = io.BytesIO()
+    with zipfile.ZipFile(encoded, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return encoded.getvalue()
+
+
+def named(name, data):
+    """A file to post."""
+    file = io.BytesIO(data)
+    file.name = name
+    return file

@@ -1,0 +1,113 @@
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from tests.support import PASSWORD
+from webapp.accounts.models import User
+from webapp.collections import sharing
+from webapp.collections.models import Collection, Invitation
+
+NEW_ACCOUNT = {"username": "clerk", "password1": PASSWORD, "password2": PASSWORD}
+
+
+def role_of(collection, name):
+    return dict(collection.memberships.values_list("user__username", "role")).get(name)
+
+
+@pytest.fixture
+def home(collection):
+    return collection.get_absolute_url()
+
+
+@pytest.fixture
+def link(home, client_of):
+    return client_of("owner").post(f"{home}invitations/", {"role": "reviewer"}).context["link"]
+
+
+def test_whoever_makes_a_collection_owns_it(client_of):
+    made = client_of("outsider").post("/api/v1/collections/", {"name": "Maps"})
+    assert (made.status_code, made.json()["role"]) == (201, "owner")
+    assert role_of(Collection.objects.get(pk=made.json()["id"]), "outsider") == "owner"
+
+
+def test_an_owner_shares_by_name_and_takes_it_back(collection, home, client_of):
+    client_of("owner").post(f"{home}members/", {"username": "Outsider", "role": "editor"})
+    assert role_of(collection, "outsider") == "editor"
+    membership = collection.memberships.get(user__username="outsider")
+    client_of("owner").post(f"{home}members/{membership.pk}/remove/")
+    assert client_of("outsider").get(home).status_code == 404
+
+
+def test_an_unknown_name_is_said_to_be_unknown(home, client_of):
+    answer = client_of("owner").post(f"{home}members/", {"username": "nobody", "role": "editor"})
+    assert "Nobody has the user name" in answer.text
+
+
+def test_the_last_owner_can_neither_leave_nor_step_down(collection, home, client_of):
+    owner, membership = client_of("owner"), collection.memberships.get(role="owner")
+    fields = {"username": "owner", "role": "viewer"}
+    assert "needs an owner" in owner.post(f"{home}members/", fields).text
+    assert owner.delete(f"/api/v1{home}members/{membership.pk}/").status_code == 400
+    assert role_of(collection, "owner") == "owner"
+
+
+def test_an_invitation_makes_an_account_and_works_once(collection, home, link, client):
+    assert client.post(link, NEW_ACCOUNT).url == home
+    assert (client.get(home).status_code, role_of(collection, "clerk")) == (200, "reviewer")
+    assert Client().post(link, NEW_ACCOUNT | {"username": "second"}).status_code == 404
+    assert not User.objects.get(username="clerk").is_admin
+
+
+def test_merely_opening_an_invitation_does_not_use_it(collection, link, client_of):
+    assert client_of("outsider").get(link).status_code == 200
+    assert role_of(collection, "outsider") is None
+    client_of("outsider").post(link)
+    assert role_of(collection, "outsider") == "reviewer"
+
+
+def test_an_invitation_never_lowers_a_role(collection, link, client_of):
+    client_of("editor").post(link)
+    assert (role_of(collection, "editor"), Invitation.objects.count()) == ("editor", 1)
+
+
+def test_an_expired_or_withdrawn_invitation_is_dead(home, link, client, client_of):
+    Invitation.objects.update(expires_at=timezone.now())
+    assert client.get(link).status_code == 404
+    Invitation.objects.update(expires_at=timezone.now() + timedelta(days=1))
+    client_of("owner").post(f"{home}invitations/{Invitation.objects.get().pk}/withdraw/")
+    assert client.get(link).status_code == 404
+
+
+def test_a_former_owner_cannot_return_by_their_own_invitation(collection, people, link, client_of):
+    sharing.set_role(collection, people["editor"], "owner")
+    sharing.remove_member(collection.memberships.get(user=people["owner"]))
+    assert client_of("owner").post(link).status_code == 404
+
+
+def test_the_api_invites_and_joins(home, client_of):
+    link = client_of("owner").post(f"/api/v1{home}invitations/", {"role": "viewer"}).json()["link"]
+    assert client_of("owner").get(f"/api/v1{home}invitations/").json()["count"] == 1
+    joined = client_of("outsider").post(
+        "/api/v1/collections/join/", {"secret": link.split("/")[-2]}
+    )
+    assert joined.json()["role"] == "viewer"
+
+
+def test_administrators_see_only_collections_that_have_no_owner(home, client_of):
+    User.objects.filter(username="outsider").update(is_admin=True)
+    assert client_of("outsider").get(home).status_code == 404
+    User.objects.filter(username="owner").update(is_active=False)
+    assert client_of("outsider").get(f"{home}members/").status_code == 200
+
+
+def test_a_collection_is_renamed_and_deleted_with_all_it_holds(collection, home, client_of, upload):
+    upload("clean.pdf", "volume.zip")
+    client_of("editor").post(f"{home}settings/", {"name": "Quays", "automatic": ["genre"]})
+    collection.refresh_from_db()
+    assert (collection.name, collection.switched_off) == ("Quays", ["pages"])
+    assert "cannot be undone" in client_of("owner").get(f"{home}delete/").text
+    assert Collection.objects.exists()
+    assert client_of("owner").post(f"{home}delete/").url == "/"
+    assert not Collection.objects.exists()

@@ -1,0 +1,234 @@
+import math
+import uuid
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from engine.errors import InputError
+from tests import hazards
+from webapp.collections.models import Collection
+from webapp.runs import leases
+from webapp.runs.broker import RunBroker, waiting_messages
+from webapp.runs.lifecycle import cancel_run, retry_run, start_run
+from webapp.runs.models import Item, Worker
+from webapp.runs.supervisor import Supervisor, feed_queue
+from webapp.runs.tasks import NewItem, Task, register_task
+from webapp.runs.worker import do_item, work_on
+
+BROKEN = set()
+
+
+@register_task
+class Note(Task):
+    """Stores each item as a new row, so that storing twice would show."""
+
+    name = label = "test.note"
+
+    def plan(self, run):
+        return [NewItem(label) for label in run.options["items"]]
+
+    def compute(self, item, workbench):
+        if item.label == "refuse":
+            raise InputError("Not this one.")
+        if item.label in BROKEN:
+            workbench.call(hazards.segfault)
+        return f"{self.name} {item.label}"
+
+    def store(self, item, computed):
+        Collection.objects.create(name=computed)
+        if item.label == "half":
+            raise RuntimeError("half stored")
+
+
+@register_task
+class Essential(Note):
+    name = label = "test.essential"
+    is_essential = True
+
+
+@register_task
+class Long(Note):
+    name = label = "test.long"
+    is_long = True
+
+
+@register_task
+class Sum(Note):
+    name = label = "test.sum"
+
+    def plan(self, run):
+        return [NewItem(f"of {len(stored())}")]
+
+
+def stored():
+    notes = Collection.objects.filter(name__startswith="test.").order_by("pk")
+    return [name.partition(" ")[2] for name in notes.values_list("name", flat=True)]
+
+
+@pytest.fixture
+def start(collection):
+    BROKEN.clear()
+
+    def start(*items, tasks=(Note,)):
+        return start_run(collection, "Notes", tasks, by=None, options={"items": items})
+
+    return start
+
+
+def state_of(run):
+    run.refresh_from_db()
+    return run.state
+
+
+def another_worker():
+    return Worker.objects.create(cluster=uuid.uuid4(), host="other", pid=2)
+
+
+def test_stages_follow_each_other_and_each_item_is_done_once(start, work):
+    run = start("a", "b", tasks=[Note, Sum])
+    assert state_of(run) == "queued"
+    work()
+    work()
+    assert (state_of(run), stored()) == ("finished", ["a", "b", "of 2"])
+
+
+def test_a_run_with_nothing_to_do_finishes_at_once(start):
+    assert state_of(start()) == "finished"
+
+
+def test_a_crash_is_tried_three_times_and_a_refusal_once_and_each_fails_alone(start, work):
+    run = start("crash", "refuse", "fine")
+    BROKEN.add("crash")
+    work()
+    crash, refusal, _ = Item.objects.all()
+    assert (crash.state, crash.attempts, "crashed" in crash.error) == ("failed", 3, True)
+    assert (refusal.state, refusal.attempts, refusal.error) == ("refused", 1, "Not this one.")
+    assert (state_of(run), stored()) == ("finished", ["fine"])
+
+
+def test_a_result_that_fails_while_it_is_stored_leaves_nothing(start, work):
+    start("half")
+    work()
+    assert (stored(), Item.objects.get().state) == ([], "failed")
+
+
+def test_an_essential_failure_fails_the_run_with_its_reason(start, work):
+    run = start("refuse", tasks=[Essential, Sum])
+    work()
+    assert (state_of(run), run.error, stored()) == ("failed", "Not this one.", [])
+    with pytest.raises(InputError, match="nothing to retry"):
+        retry_run(run)
+
+
+def test_a_retry_does_what_failed_and_the_later_stages_again(start, work):
+    run = start("crash", "fine", tasks=[Note, Sum])
+    BROKEN.add("crash")
+    work()
+    BROKEN.clear()
+    retry_run(run)
+    work()
+    assert (state_of(run), stored()) == ("finished", ["fine", "of 1", "crash", "of 3"])
+
+
+def test_cancelling_keeps_what_is_done_and_discards_what_is_under_way(start, work, worker, sandbox):
+    run = start("a", "b", "c")
+    do_item(leases.claim(run.pk, worker), sandbox)
+    under_way = leases.claim(run.pk, worker)
+    cancel_run(run)
+    do_item(under_way, sandbox)
+    work()
+    assert (state_of(run), stored()) == ("cancelled", ["a"])
+    retry_run(run)
+    work()
+    assert (state_of(run), stored()) == ("finished", ["a", "b", "c"])
+
+
+def test_cancelling_stops_a_long_computation(start, worker, sandbox, monkeypatch):
+    run = start("a")
+    item = leases.claim(run.pk, worker)
+    cancel_run(run)
+    monkeypatch.setattr(Note, "compute", lambda self, item, bench: bench.call(hazards.hang))
+    do_item(item, sandbox)
+    assert Item.objects.get().state == "cancelled"
+
+
+def test_a_worker_whose_lease_ran_out_stores_nothing(start, work, sandbox):
+    run, slow = start("a"), another_worker()
+    item = leases.claim(run.pk, slow)
+    Worker.objects.filter(pk=slow.pk).update(seen_at=timezone.now() - timedelta(seconds=20))
+    Supervisor(0)._tick()
+    work()
+    do_item(item, sandbox)
+    assert (stored(), Item.objects.get().attempts) == (["a"], 2)
+
+
+def test_a_live_workers_item_is_left_alone(start, worker):
+    leases.claim(start("a").pk, worker)
+    Supervisor(0)._tick()
+    assert Item.objects.get().state == "running"
+
+
+def test_an_item_that_kills_three_workers_fails(start):
+    run = start("a")
+    for _ in range(3):
+        leases.claim(run.pk, another_worker())
+        leases.retire(Worker.objects.all())
+    assert (state_of(run), Item.objects.get().error) == ("finished", leases.WORKER_DIED)
+
+
+def test_a_clean_stop_costs_no_attempt(start, worker):
+    leases.claim(start("a").pk, worker)
+    leases.retire(Worker.objects.all(), crashed_pids=())
+    assert Item.objects.values_list("state", "attempts").get() == ("queued", 0)
+
+
+def test_long_items_leave_one_worker_free(start, worker):
+    long, short, other = start("a", "b", tasks=[Long]), start("c"), another_worker()
+    assert leases.claim(long.pk, worker)
+    assert leases.claim(long.pk, other) is None
+    assert leases.claim(short.pk, other)
+
+
+def test_a_run_gives_way_when_its_time_slice_ends(start, worker, sandbox):
+    assert work_on(start("a", "b").pk, worker, sandbox, for_s=0) is True
+    assert stored() == ["a"]
+
+
+def test_deleting_a_collection_in_mid_run_harms_no_worker(start, collection, worker, sandbox):
+    run = start("a", "b")
+    item = leases.claim(run.pk, worker)
+    collection.delete()
+    do_item(item, sandbox)
+    assert (work_on(run.pk, worker, sandbox, math.inf), stored()) == (False, [])
+
+
+def test_lost_messages_are_replaced_up_to_one_a_worker(start, worker):
+    large, small, _ = start(*"abcde"), start("f"), another_worker()
+    while RunBroker().dequeue():
+        pass
+    assert waiting_messages() == {}
+    feed_queue()
+    feed_queue()
+    assert waiting_messages() == {large.pk: 2, small.pk: 1}
+
+
+def test_a_run_says_that_it_waits_for_a_worker(start, client_of):
+    run, viewer = start("a"), client_of("viewer")
+    assert "none is running" in viewer.get(run.get_absolute_url()).text
+    assert "No worker is running" in viewer.get("/status/").text
+    another_worker()
+    assert "free worker" in viewer.get(f"/api/v1{run.get_absolute_url()}").json()["waiting_for"]
+    status = viewer.get("/api/v1/status/").json()
+    assert (len(status["workers"]), status["queued_items"]) == (1, 1)
+
+
+def test_the_run_page_gives_each_reason_and_retries(start, work, client_of):
+    run, editor = start("crash", "refuse"), client_of("editor")
+    BROKEN.add("crash")
+    work()
+    page = editor.get(run.get_absolute_url()).text
+    assert all(text in page for text in ["crashed", "Not this one.", "Retry what failed"])
+    editor.post(f"{run.get_absolute_url()}retry/")
+    assert state_of(run) == "queued"
+    assert editor.post(f"/api/v1{run.get_absolute_url()}cancel/").json()["state"] == "cancelled"
