@@ -28,8 +28,8 @@ class Feature:
     @property
     def description(self) -> str:
         side = "before" if self.offset < 0 else "after"
-        subjects = {0: "The fragment", 1: f"The fragment {side}"}
-        subject = subjects.get(abs(self.offset), f"The fragment {abs(self.offset)} {side}")
+        subjects = {-1: "The previous fragment", 0: "The fragment", 1: "The next fragment"}
+        subject = subjects.get(self.offset, f"The fragment {abs(self.offset)} places {side}")
         return f"{subject} {in_words(self.pattern)}"
 
 

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from engine.errors import InputError
 from engine.fields.matches import NONE, Indexes, TokenIndex, incidence
 from engine.fields.patterns import Pattern
 from engine.fields.settings import Settings
 from engine.reading.fragments import Fragment
+
+# Each pattern becomes a candidate feature at every offset, with a count for every label.
+MAX_PATTERNS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -40,13 +44,19 @@ def mine(fragments: Sequence[Fragment], settings: Settings) -> MinedPatterns:
     document_at = documents[index.fragment_at]
     matches = index.everywhere()
     level: list[Pattern] = [()]
-    patterns, supports, blocks = [], [], []
+    patterns: list[Pattern] = []
+    supports, blocks = [], []
     for _ in range(settings.max_tokens):
         joined = index.join(matches)
         keys, candidate = np.unique(joined.pattern, return_inverse=True)
         found_in = incidence(document_at[joined.following], candidate, (document_count, len(keys)))
         support = np.diff(found_in.indptr)
         frequent = support >= min(settings.min_support, document_count)
+        if len(patterns) + frequent.sum() > MAX_PATTERNS:
+            raise InputError(
+                f"These settings give over {MAX_PATTERNS:,} frequent patterns. "
+                "Lower the longest pattern, or raise the minimum support."
+            )
         matches = joined.renumbered(np.where(frequent, frequent.cumsum() - 1, NONE)[candidate])
         parts = (divmod(key, len(index.elements)) for key in keys[frequent].tolist())
         level = [(*level[prefix], index.elements[element]) for prefix, element in parts]

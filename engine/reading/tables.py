@@ -85,8 +85,10 @@ def read_table(
     file_format = format_of(data[:HEAD_BYTES])
     if file_format == "ZIP":
         return _read_workbook(data, header)
-    if data.startswith((OLD_OFFICE_SIGNATURE, b"%PDF")):
-        raise InputError("This is not CSV or XLSX, or it has a password. Save it as CSV or XLSX.")
+    if data.startswith(OLD_OFFICE_SIGNATURE):
+        raise InputError("This workbook is old or has a password. Save it as CSV or XLSX.")
+    if data.startswith(b"%PDF"):
+        raise InputError("This is a PDF, not CSV or XLSX. Save the table from a spreadsheet.")
     return _read_text(data, header)
 
 

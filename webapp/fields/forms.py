@@ -13,7 +13,7 @@ SELECTIONS = [
 class RunForm(forms.Form):
     name = forms.CharField(label="Name (optional)", max_length=NAME_LENGTH, required=False)
     group_separator = forms.CharField(
-        label="Group documents by their name up to the last",
+        label="Group separator in document names",
         help_text="With “-”, shop7-001 and shop7-002 are never split between training and "
         "testing. A column named group does the same.",
         max_length=10,

@@ -8,7 +8,6 @@ from hypothesis import settings as trials
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.fields import matches
 from engine.fields.elements import END, START, TOKEN, Element, Kind, elements_of, fold_case
 from engine.fields.matches import find, true_rows
 from engine.fields.mining import mine
@@ -102,7 +101,8 @@ def test_pattern_reads_as_a_regex_and_in_words():
     assert in_words(pattern) == "starts with “tel”, then “.”, then 1 capital + 3 digits"
 
 
-def test_mining_that_would_explode_says_what_to_change(monkeypatch):
-    monkeypatch.setattr(matches, "MAX_MATCHES", 1000)
+@pytest.mark.parametrize("limit", ["matches.MAX_MATCHES", "mining.MAX_PATTERNS"])
+def test_mining_that_would_explode_says_what_to_change(limit, monkeypatch):
+    monkeypatch.setattr(f"engine.fields.{limit}", 1000)
     with pytest.raises(InputError, match="Lower the longest pattern"):
         mine([Fragment("d", "1 2 3 4 5 6 7 8 9")], Settings(max_tokens=6))

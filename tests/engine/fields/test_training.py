@@ -46,7 +46,7 @@ def test_two_labels_are_enough():
 def test_feature_names_its_label_and_shows_the_neighbour_that_matched():
     fragments = cards(30)
     feature = next(one for one in train(fragments, Settings()).features if one.label == "fax")
-    assert feature.description == "The fragment before has “fax”"
+    assert feature.description == "The previous fragment has “fax”"
     assert (feature.relevance, feature.support, feature.favours) == (1, 30, True)
     assert feature_examples([feature], fragments) == [[Example("firm0-0", "", "Fax", ":")]]
 
