@@ -2,6 +2,8 @@ import pytest
 
 from tests.generated import image, pdf, zip_of
 from tests.support import AWKWARD
+from webapp.documents import volumes
+from webapp.runs.models import Item
 
 
 @pytest.fixture(autouse=True)
@@ -99,3 +101,17 @@ def test_a_volume_with_an_unreadable_page_says_so_until_it_is_mended(upload, col
     assert "lacks 1 page that could not be read (2.png)" in collection.documents.get().warning
     upload(pages)
     assert collection.documents.values_list("page_count", "warning").get() == (3, "")
+
+
+def test_a_page_that_is_mended_within_its_batch_is_not_missing(upload, collection):
+    pages = images("b/1.png", "b/2.png")
+    upload({"b/2.png": pages["b/2.png"][:50]}, pages)
+    assert collection.documents.values_list("page_count", "warning").get() == (2, "")
+
+
+def test_many_loose_images_are_added_in_several_transactions(upload, collection, monkeypatch):
+    monkeypatch.setattr(volumes, "DOCUMENTS_AN_ITEM", 2)
+    names = [f"{number}.png" for number in range(5)]
+    upload(images(*names))
+    assert list(shelf(collection)) == names
+    assert Item.objects.filter(stage__task_name=volumes.AssembleVolumes.name).count() == 3
