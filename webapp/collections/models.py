@@ -1,4 +1,6 @@
-from django.db import models
+from typing import Any
+
+from django.db import models, transaction
 from django.urls import reverse
 
 from webapp.accounts.models import User
@@ -36,6 +38,12 @@ class Collection(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("collections:overview", args=[self.pk])
+
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        # Django lists what to delete and then deletes it. No worker may add to it in between.
+        list(self.runs.select_for_update().values_list("pk"))
+        return super().delete(*args, **kwargs)
 
     @property
     def can_review(self) -> bool:

@@ -12,12 +12,19 @@ from webapp.runs.models import ACTIVE, Item, ItemState, Run, RunState, Stage, Wo
 from webapp.runs.tasks import task_named
 
 LEASE = timedelta(seconds=15)
+RENEWAL = timedelta(seconds=2)
 MAX_ATTEMPTS = 3
 WORKER_DIED = "The worker stopped while it was working on this."
 
 
 def live_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gte=Now() - LEASE)
+
+
+def renew(workers: QuerySet[Worker]) -> None:
+    # One at a time: a claim locks all the workers, and two orders of locking would deadlock.
+    for worker in workers.filter(seen_at__lt=Now() - RENEWAL):
+        Worker.objects.filter(pk=worker.pk).update(seen_at=Now())
 
 
 def current_stages() -> QuerySet[Stage]:

@@ -24,7 +24,6 @@ from webapp.runs.worker import CLUSTER_VARIABLE
 logger = logging.getLogger(__name__)
 
 TICK_S = 0.5
-RENEWAL = timedelta(seconds=2)
 HOUSEKEEPING_S = 600
 STOP_TIMEOUT_S = 5
 # The sandbox enforces an item's time limit. A worker that is this much later is itself stuck.
@@ -98,8 +97,7 @@ class Supervisor:
             self._stop_cluster()
         self._cluster = self._cluster or ClusterProcess(self._worker_count)
         workers = self._cluster.workers
-        if workers.filter(seen_at__lt=Now() - RENEWAL).exists():
-            workers.update(seen_at=Now())
+        leases.renew(workers)
         for pid in _stuck_pids(workers):
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)

@@ -3,6 +3,8 @@ import uuid
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.db.models.deletion import Collector
 from django.utils import timezone
 
 from engine.errors import InputError
@@ -201,6 +203,27 @@ def test_deleting_a_collection_in_mid_run_harms_no_worker(start, collection, wor
     collection.delete()
     do_item(item, sandbox)
     assert (work_on(run.pk, worker, sandbox, math.inf), stored()) == (False, [])
+
+
+def test_a_collections_rows_are_listed_in_the_transaction_that_deletes_them(
+    start, collection, monkeypatch
+):
+    start("a")
+    depths, collect = [], Collector.collect
+
+    def noting_depth(*arguments, **options):
+        depths.append(len(connection.atomic_blocks))
+        return collect(*arguments, **options)
+
+    monkeypatch.setattr(Collector, "collect", noting_depth)
+    collection.delete()
+    assert min(depths) > len(connection.atomic_blocks)
+
+
+def test_a_lease_that_is_getting_old_is_renewed(worker):
+    Worker.objects.update(seen_at=timezone.now() - timedelta(seconds=20))
+    leases.renew(Worker.objects.all())
+    assert list(leases.live_workers()) == [worker]
 
 
 def test_lost_messages_are_replaced_up_to_one_a_worker(start, worker):
