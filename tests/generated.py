@@ -21,9 +21,9 @@ def image(shade=0, format="PNG", size=(60, 90), **options):
     return encoded.getvalue()
 
 
-def zip_of(files):
+def zip_of(files, method=zipfile.ZIP_DEFLATED):
     encoded = io.BytesIO()
-    with zipfile.ZipFile(encoded, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(encoded, "w", method) as archive:
         for name, data in files.items():
             archive.writestr(name, data)
     return encoded.getvalue()

@@ -78,7 +78,10 @@ def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, target: Path) -> M
             return Member(path, entry.file_size, file=target)
         except NotImplementedError:
             error = "The ZIP packs this file in an unusual way. Unpack it and upload the folder."
-        except ZIP_ERRORS:
+        except (*ZIP_ERRORS, OSError) as failure:
+            # bzip2 reports damage as an OSError with no number; one with a number is the disk's.
+            if isinstance(failure, OSError) and failure.errno:
+                raise
             error = "This file is damaged inside the ZIP. Make or download the ZIP again."
     return Member(path, entry.file_size, error=error)
 

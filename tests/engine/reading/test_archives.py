@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 
 from engine import limits
@@ -28,9 +30,10 @@ def test_utf8_names_are_read_without_their_flag(unpacked):
     assert unpacked(data)[0].path == "Œuvres.txt"
 
 
-def test_a_damaged_member_fails_alone(unpacked):
-    data = bytearray(zip_of({"a.txt": "first " * 50, "b.txt": "second"}))
-    data[40] ^= 0xFF
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_damaged_member_fails_alone(unpacked, method):
+    data = bytearray(zip_of({"a.txt": "first " * 50, "b.txt": "second"}, method))
+    data[45] ^= 0xFF
     first, second = unpacked(bytes(data))
     assert (first.file, "damaged" in first.error) == (None, True)
     assert second.file.read_text() == "second"
