@@ -73,7 +73,8 @@ async function sendFile(batch, received, { path, read }, onProgress) {
   }
   if (file.size > Number(form.dataset.maxBytes)) return refuse("This file is too large. Split it.");
   const stamp = `${file.size}:${file.lastModified}`;
-  if (received.has(`${stamp}/${path}`)) return;
+  // The server composes the accents that macOS spells in two parts.
+  if (received.has(`${stamp}/${path.normalize()}`)) return;
   await call("POST", `${form.dataset.api}files/`, { upload: batch.id, path, stamp, file }, onProgress);
 }
 
