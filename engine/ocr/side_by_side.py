@@ -16,8 +16,8 @@ ROW_CODE_POINTS = 240
 PIECE = regex.compile(r"(?:(?! )\X){1,80}(?:(?= )\X)?|\X")
 INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cf}\p{Co}]")
 SHORT_NAMES = {"\u00ad": "SHY", "\u200b": "ZWSP", "\u200c": "ZWNJ", "\u200d": "ZWJ", "\u2060": "WJ"}
-RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]+")
-LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}+")
+RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 
 
 @dataclass
@@ -37,6 +37,13 @@ class Row:
     @property
     def differs(self) -> bool:
         return any(span.differs for span in self.spans)
+
+    @property
+    def is_right_to_left(self) -> bool:
+        """By the majority of the truth's letters: the first may be a reference or a quotation."""
+        text = "".join(span.truth for span in self.spans)
+        text = text or "".join(span.output for span in self.spans)
+        return len(RIGHT_TO_LEFT.findall(text)) > len(LEFT_TO_RIGHT.findall(text))
 
     def add(self, piece: Span) -> None:
         truth, output = on_one_line(piece.truth), on_one_line(piece.output)
@@ -71,12 +78,6 @@ def with_invisibles(text: str) -> Iterator[tuple[str, list[Invisible]]]:
     """Each whole character, with what is invisible in it: a sign put inside would break it."""
     for character in characters(text):
         yield character, list(map(_describe, INVISIBLE.findall(character)))
-
-
-def is_right_to_left(text: str) -> bool:
-    """By the majority of letters, since the first one may be a misreading or a page number."""
-    right, left = (sum(map(len, side.findall(text))) for side in (RIGHT_TO_LEFT, LEFT_TO_RIGHT))
-    return right > left
 
 
 def _pieces(truth: str, output: str, differences: Iterable[Difference]) -> Iterator[Span]:

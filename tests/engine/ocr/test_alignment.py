@@ -8,12 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.ocr.alignment import count_errors, find_differences
-from engine.ocr.side_by_side import (
-    ROW_CODE_POINTS,
-    is_right_to_left,
-    side_by_side,
-    with_invisibles,
-)
+from engine.ocr.side_by_side import ROW_CODE_POINTS, side_by_side, with_invisibles
 from engine.ocr.text import characters, normalise, on_one_line
 
 raw_texts = st.text("ab \n\t\x1c\x85\u0301\u200c\u200d\u200e\u0600कष्िسل", max_size=40)
@@ -98,6 +93,6 @@ def test_invisible_code_points_are_named_beside_their_whole_character():
     assert found == [("क्\u200dष", ["ZWJ"]), ("\uf502", ["U+F502"])]
 
 
-def test_direction_follows_most_letters_not_the_first():
-    assert is_right_to_left("p. 12 كتاب جديد")
-    assert not is_right_to_left("كتاب means a book")
+def test_each_rows_direction_follows_most_of_its_letters_not_the_first():
+    text = "p. 12 كتاب جديد\nكتاب means a book"
+    assert [row.is_right_to_left for row in rows_for(text, text)] == [True, False]

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from engine.ocr.side_by_side import is_right_to_left, side_by_side
+from engine.ocr.side_by_side import side_by_side
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
@@ -61,7 +61,6 @@ def page(
         "result": result,
         "rows": paginate(request, rows, LINES_PER_SCREEN),
         "only_differences": only_differences,
-        "direction": "rtl" if is_right_to_left(result.truth_text or result.output_text) else "ltr",
         "previous_id": scored.filter(pk__lt=page_id).values_list("pk", flat=True).last(),
         "next_id": scored.filter(pk__gt=page_id).values_list("pk", flat=True).first(),
     }
