@@ -120,5 +120,7 @@ def _add_file_and_twins(file: UploadedFile, contents: Contents) -> None:
         NewPage(file.sha256, index, page.size, text=page.text)
         for index, page in enumerate(contents.pages)
     ]
-    for twin in file.upload.files.filter(sha256=file.sha256, outcome=Outcome.PENDING):
-        add_file(twin, contents.format, pages)
+    # Asked for the outcome too, SQLite would take that index and scan every waiting file.
+    for twin in file.upload.files.filter(sha256=file.sha256):
+        if twin.outcome == Outcome.PENDING:
+            add_file(twin, contents.format, pages)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from engine import limits
@@ -159,3 +161,12 @@ def test_a_full_disk_is_named_and_nothing_is_half_stored(client_of, api, monkeyp
     assert (answer.status_code, "disk is full" in answer.text) == (507, True)
     assert {path for path in Path(default_storage.location).rglob("*") if path.is_file()} == before
     assert not UploadedFile.objects.exists()
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="This reads SQLite's query plans.")
+def test_finding_a_files_twins_does_not_go_through_all_the_waiting_files(upload):
+    with CaptureQueriesContext(connection) as queries:
+        upload("clean.pdf")
+    search = next(q["sql"] for q in queries if 'WHERE ("documents_uploadedfile"' in q["sql"])
+    with connection.cursor() as cursor:
+        assert "sha256=?" in str(cursor.execute(f"EXPLAIN QUERY PLAN {search}").fetchall())
