@@ -33,7 +33,12 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(data: bytes) -> DecodedText:
     encoding = chardet.detect(
-        data, max_bytes=len(data) or 1, prefer_superset=True, no_match_encoding=None
+        # Tesseract ends each page with a form feed, which chardet takes for binary data.
+        data.replace(b"\f", b"\n"),
+        max_bytes=len(data) or 1,
+        # Mail encodings made of ASCII, which OCR noise such as "~{" can resemble.
+        exclude_encodings=["hz", "utf-7"],
+        no_match_encoding=None,
     )["encoding"]
     if encoding is None:
         raise InputError("This is not a text file. Save it as text in UTF-8.")

@@ -21,4 +21,11 @@ document.addEventListener("change", (event) => {
   }
 });
 
+// A part that refreshes itself waits while someone fills it in or selects its text.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const isTyping = detail.target.querySelector(":is(input, select, textarea):focus");
+  const isSelecting = !getSelection().isCollapsed && detail.target.contains(getSelection().anchorNode);
+  if (isTyping || isSelecting) detail.shouldSwap = false;
+});
+
 for (const zone of document.querySelectorAll("[data-bundle]")) bundleInto(zone);

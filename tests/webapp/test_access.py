@@ -58,6 +58,14 @@ def test_an_outsider_gets_404_on_every_route_of_a_collection(client_of, collecti
         assert collection.name not in outsider.get(path).text
 
 
+def test_an_id_too_large_for_the_database_is_no_server_error(client_of, collection):
+    owner, huge = client_of("owner"), str(10**30)
+    for _, pattern in routes():
+        path = re.sub(r"<int:(?!collection_id)\w+>", huge, pattern)
+        query = {"upload": huge, "document": huge, "page": huge}
+        assert owner.get(filled(path, collection_id=collection.pk), query).status_code < 500
+
+
 @pytest.fixture
 def addresses(collection, upload):
     batch = upload("clean.pdf")

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import viewsets
 from rest_framework.permissions import SAFE_METHODS
@@ -30,6 +31,9 @@ class CollectionViewSet(viewsets.GenericViewSet):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        # Django checks this for a row's own id, but SQLite raises on a foreign key's.
+        if any(kwargs[name] > BigIntegerField.MAX_BIGINT for name in self.url_lookups):
+            raise Http404
         self.collection = collection_for(user_of(request), self.collection_id(), self.role())
 
     def collection_id(self) -> int:

@@ -1,5 +1,5 @@
 import django_filters
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import BigIntegerField, Exists, OuterRef, Q
 
 from webapp.documents.models import Outcome, Page
 from webapp.ui.listing import SortFilter
@@ -32,4 +32,6 @@ class FileFilters(django_filters.FilterSet):
 
 
 class ApiFileFilters(FileFilters):
-    upload = django_filters.NumberFilter(label="The id of one upload")
+    upload = django_filters.NumberFilter(
+        label="The id of one upload", min_value=0, max_value=BigIntegerField.MAX_BIGINT
+    )

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 
 from engine.errors import InputError
+from engine.limits import MIB
 from engine.reading.archives import Member
 from engine.reading.documents import Contents
 from engine.reading.formats import IMAGE_FORMATS
@@ -18,6 +19,7 @@ from webapp.runs.models import Item, ItemState, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 from webapp.ui.templatetags.ui import counted
 
+LONG_READ_BYTES = 100 * MIB
 CANCELLED = "The upload was cancelled before this file was added."
 
 
@@ -51,7 +53,11 @@ def enlist(
     UploadedFile.objects.bulk_create(files, batch_size=500)
     add_items(
         upload.run.stages.get(task_name=ReadFiles.name),
-        (NewItem(file.path, {"file": file.pk}) for file in files if file.original_id),
+        (
+            NewItem(file.path, {"file": file.pk}, is_long=file.size_bytes > LONG_READ_BYTES)
+            for file in files
+            if file.original_id
+        ),
     )
 
 

@@ -41,10 +41,12 @@ def claim(run_id: int, worker: Worker) -> Item | None:
     """Take the run's next free item, counting the attempt before the work starts."""
     run = _lock_run(run_id)
     stage = current_stages().filter(run_id=run_id).first()
-    if run is None or stage is None or (stage.is_long and not _may_take_long_item()):
+    if run is None or stage is None:
         return None
     free = stage.items.filter(state=ItemState.QUEUED)
     item = free.first()
+    if item and item.is_long and not _may_take_long_item():
+        item = free.filter(is_long=False).first()
     if item is None:
         return None
     free.filter(pk=item.pk).update(
@@ -60,7 +62,7 @@ def claim(run_id: int, worker: Worker) -> Item | None:
 
 def _may_take_long_item() -> bool:
     workers = list(live_workers().order_by("pk").select_for_update(no_key=True))
-    busy = Item.objects.filter(worker__in=workers, stage__is_long=True).count()
+    busy = Item.objects.filter(worker__in=workers, is_long=True).count()
     return busy < max(1, len(workers) - 1)
 
 
@@ -83,7 +85,8 @@ def refuse(item: Item, reason: str) -> None:
 
 
 def drop(item: Item, reason: str) -> None:
-    _settle(item, ItemState.CANCELLED, reason)
+    """Refuse an item whose subject is gone, so that its task has nothing to be told about."""
+    _settle(item, ItemState.REFUSED, reason)
 
 
 def fail_attempt(item: Item, reason: str) -> None:

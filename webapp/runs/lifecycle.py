@@ -48,7 +48,7 @@ def start_run(
         title=title, started_by=by, options=options or {}, result_url=result_url, is_open=is_open
     )
     for task in tasks:
-        run.stages.create(task_name=task.name, label=task.label, is_long=task.is_long)
+        run.stages.create(task_name=task.name, label=task.label)
     move_on(run)
     send_message(run.pk)
     return run
@@ -60,7 +60,11 @@ def lock_run(run_id: int) -> Run:
 
 def add_items(stage: Stage, items: Iterable[NewItem]) -> None:
     """Add to a stage that is under way: from a task's `store`, or to a locked, open run."""
-    rows = (Item(stage=stage, label=item.label, data=item.data) for item in items)
+    all_long = task_named(stage.task_name).is_long
+    rows = (
+        Item(stage=stage, label=item.label, data=item.data, is_long=all_long or item.is_long)
+        for item in items
+    )
     while batch := list(islice(rows, INSERT_BATCH)):
         Item.objects.bulk_create(batch)
 

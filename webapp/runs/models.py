@@ -67,7 +67,6 @@ class Stage(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="stages")
     task_name = models.CharField(max_length=100)
     label = models.TextField()
-    is_long = models.BooleanField()
     began_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
@@ -99,6 +98,7 @@ class Item(models.Model):
     label = models.TextField()
     # What the stage's task needs in order to find its work: ids, as a rule.
     data = models.JSONField()
+    is_long = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=ItemState, default=ItemState.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
     worker = models.ForeignKey(Worker, models.PROTECT, null=True, related_name="items")

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from webapp.runs.leases import live_workers
 from webapp.runs.models import UNFINISHED, UNSUCCESSFUL, Item, ItemState, Run, RunState, Stage
+from webapp.runs.tasks import task_named
 
 # Earlier than this, an estimate of the time left is mostly start-up cost.
 ESTIMATE_AFTER = timedelta(seconds=5)
@@ -88,7 +89,9 @@ class Progress:
         if self.run.is_open and not self.current.left:
             return "Waiting for more files."
         is_idle = not self.current.counts[ItemState.RUNNING]
-        if self.run.state == RunState.QUEUED or (is_idle and self.current.stage.is_long):
+        if self.run.state == RunState.QUEUED or (
+            is_idle and task_named(self.current.stage.task_name).is_long
+        ):
             return "Waiting for a free worker."
         return ""
 

@@ -21,6 +21,8 @@ Computed = TypeVar("Computed")
 class NewItem:
     label: str
     data: dict[str, Any] = field(default_factory=dict)
+    # Items that take more than a few seconds are never given all the workers.
+    is_long: bool = False
 
 
 class Workbench:
@@ -54,7 +56,7 @@ class Task(ABC, Generic[Computed]):
     name: ClassVar[str]
     label: ClassVar[str]
     limits: ClassVar[Limits] = Limits()
-    # Items that take more than a few seconds are never given all the workers.
+    # Whether every item is long; see NewItem.
     is_long: ClassVar[bool] = False
     # Whether one unsuccessful item fails the run, since later stages cannot do without it.
     is_essential: ClassVar[bool] = False

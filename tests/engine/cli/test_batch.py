@@ -11,8 +11,9 @@ def test_folders_are_searched_in_depth_and_in_natural_order(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "box" / "loop").symlink_to(tmp_path)
+    (tmp_path / "shelf").symlink_to(tmp_path / "box")
     found = [path.relative_to(tmp_path).as_posix() for path in find_documents([tmp_path])]
-    assert found == ["2.PNG", "10.png", "box/a.pdf"]
+    assert found == ["2.PNG", "10.png", "box/a.pdf", "shelf/a.pdf"]
 
 
 def test_a_folder_with_no_documents_is_an_error(tmp_path):

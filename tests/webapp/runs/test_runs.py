@@ -28,7 +28,7 @@ class Note(Task):
     name = label = "test.note"
 
     def plan(self, run):
-        return [NewItem(label) for label in run.options["items"]]
+        return [NewItem(label, is_long=label == "long") for label in run.options["items"]]
 
     def compute(self, item, workbench):
         if item.label == "refuse":
@@ -190,6 +190,11 @@ def test_long_items_leave_one_worker_free(start, worker):
     assert leases.claim(long.pk, worker)
     assert leases.claim(long.pk, other) is None
     assert leases.claim(short.pk, other)
+
+
+def test_short_items_pass_the_long_ones_of_their_own_stage(start, worker):
+    run, other = start("long", "long", "short"), another_worker()
+    assert [leases.claim(run.pk, one).label for one in (worker, other)] == ["long", "short"]
 
 
 def test_a_run_gives_way_when_its_time_slice_ends(start, worker, sandbox):
