@@ -32,7 +32,8 @@ class CollectionViewSet(viewsets.GenericViewSet):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         # Django checks this for a row's own id, but SQLite raises on a foreign key's.
-        if any(kwargs[name] > BigIntegerField.MAX_BIGINT for name in self.url_lookups):
+        ids = (value for value in kwargs.values() if isinstance(value, int))
+        if max(ids, default=0) > BigIntegerField.MAX_BIGINT:
             raise Http404
         self.collection = collection_for(user_of(request), self.collection_id(), self.role())
 

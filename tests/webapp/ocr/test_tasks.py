@@ -75,7 +75,7 @@ def test_a_cancelled_run_is_incomplete_until_it_is_resumed(filed, worker, sandbo
 def test_long_pairs_are_scored_as_long_items(scored, monkeypatch):
     monkeypatch.setattr(tasks, "LONG_PAIR", Q(length__gt=20))
     test_run = scored()
-    assert test_run.run.stages.get(is_long=True).items.get().label == "1"
+    assert test_run.run.stages.get(items__is_long=True).items.get().label == "1"
     assert report(test_run).scored_pages == 2
 
 

@@ -100,7 +100,10 @@ class NewFileSerializer(serializers.Serializer):
         required=False, help_text="An open batch. Without one, yours closes by itself when idle."
     )
     stamp = serializers.CharField(
-        default="", max_length=100, help_text="Your mark for this state of the file."
+        default="",
+        allow_blank=True,
+        max_length=100,
+        help_text="Your mark for this state of the file.",
     )
 
 
