@@ -1,15 +1,20 @@
 from django.db import models
 from django.urls import reverse
 
-from engine.ocr.scoring import Problem
+from engine.ocr.scoring import Fault, Problem
+from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.models import Original, Outcome
 from webapp.runs.models import Run
+
+PROBLEMS = [(problem.value, problem.label) for problem in Problem]
 
 
 class TestSet(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="test_sets")
     name = models.CharField(max_length=200)
+    # An engine.ocr.levels.Levels, which each new run takes a copy of.
+    levels = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -24,16 +29,35 @@ class TestSet(models.Model):
     @property
     def truth(self) -> "TruthVersion":
         """The current version."""
-        return max(self.truth_versions.all(), key=lambda version: version.number)
+        return self.truth_versions.latest("number")
+
+    @property
+    def truth_upload(self) -> "TextUpload":
+        return self.uploads.get(kind=TextUpload.Kind.TRUTH)
 
 
 class TextUpload(models.Model):
-    """Ground truth or an engine's output as it arrived: one text file, or a ZIP of them."""
+    """One file, or a ZIP of them, as it arrived."""
+
+    class Kind(models.TextChoices):
+        TRUTH = "truth", "Ground truth"
+        OUTPUT = "output", "OCR output"
+        IMAGES = "images", "Page images"
+        CONDITIONS = "conditions", "Conditions"
+        TIMINGS = "timings", "Timings"
 
     test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="uploads")
+    kind = models.CharField(max_length=10, choices=Kind)
     name = models.TextField()
     original = models.ForeignKey(Original, models.PROTECT, related_name="+")
+    # The run that reads it, unless it is part of a test run.
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     is_read = models.BooleanField(default=False)
+    # Seconds by page name, from a table of timings that it is or holds.
+    timings = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["id"]
 
     def __str__(self) -> str:
         return self.name
@@ -45,10 +69,10 @@ class TextFile(models.Model):
     size_bytes = models.BigIntegerField()
     outcome = models.CharField(max_length=10, choices=Outcome)
     reason = models.TextField(blank=True)
+    # Whether it stands for pages of text, readable or not, rather than an image or a table.
+    is_transcript = models.BooleanField(default=True)
+    format = models.CharField(max_length=40, blank=True)
     encoding = models.CharField(max_length=40, blank=True)
-    # In code points, of the normalised text.
-    length = models.PositiveIntegerField()
-    text = models.TextField(blank=True)
 
     class Meta:
         ordering = ["id"]
@@ -57,15 +81,77 @@ class TextFile(models.Model):
         return self.path
 
 
+class PageText(models.Model):
+    """The normalised text of one page of truth or output. It never changes."""
+
+    test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="+")
+    # None for a correction, or for several pages taken together.
+    file = models.ForeignKey(TextFile, models.CASCADE, null=True, related_name="pages")
+    text = models.TextField(blank=True)
+    # In code points.
+    length = models.PositiveIntegerField()
+    # Each is [text, x0, y0, x1, y1].
+    regions = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class TruthPage(models.Model):
+    """A page of a test set, through all versions of its text."""
+
+    test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="pages")
+    name = models.TextField()
+    # As uploaded; None, with the reason, if it was unreadable or ambiguous.
+    uploaded = models.ForeignKey(PageText, models.CASCADE, null=True, related_name="+")
+    reason = models.TextField(blank=True)
+    # Values by the condition's name.
+    conditions = models.JSONField(default=dict)
+    image = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
+    # Which page of that file, from 0, and its upright size.
+    image_index = models.PositiveIntegerField(default=0)
+    image_width = models.FloatField(default=0)
+    image_height = models.FloatField(default=0)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        arguments = [self.test_set.collection_id, self.test_set_id, self.pk]
+        return reverse("ocr:truth-page", args=arguments)
+
+    def image_url(self, size: str = "view") -> str:
+        # A new image gets a new address, so that browsers fetch it.
+        query = {"size": size, "v": f"{self.image_id or ''}"[:8]}
+        return reverse("api:truth-page-image", args=[self.test_set_id, self.pk], query=query)
+
+    @property
+    def zoom_url(self) -> str:
+        return self.image_url("zoom")
+
+    @property
+    def thumbnail_url(self) -> str:
+        return self.image_url("thumbnail")
+
+
 class TruthVersion(models.Model):
-    """A test set's ground truth at one time. It never changes once it has been read."""
+    """The first version is the upload. Each later one is the one before, with one page corrected."""
 
     test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="truth_versions")
     number = models.PositiveIntegerField()
-    upload = models.ForeignKey(TextUpload, models.CASCADE, related_name="+")
-    run = models.OneToOneField(Run, models.CASCADE, related_name="truth_version")
+    page = models.ForeignKey(TruthPage, models.CASCADE, null=True, related_name="corrections")
+    text = models.ForeignKey(PageText, models.CASCADE, null=True, related_name="+")
+    made_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    made_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["test_set", "number"], name="one_version")]
 
     def __str__(self) -> str:
@@ -79,8 +165,12 @@ class TestRun(models.Model):
     engine = models.CharField(max_length=100)
     version = models.CharField(max_length=100, blank=True)
     truth = models.ForeignKey(TruthVersion, models.CASCADE, related_name="+")
-    output = models.ForeignKey(TextUpload, models.CASCADE, related_name="+")
-    timings = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
+    # Rescoring makes a new test run that shares these two.
+    output = models.ForeignKey(TextUpload, models.CASCADE, related_name="test_runs")
+    timings = models.ForeignKey(TextUpload, models.CASCADE, null=True, related_name="+")
+    # An engine.ocr.rules.Rules and an engine.ocr.levels.Levels.
+    rules = models.JSONField(default=dict)
+    levels = models.JSONField(default=dict)
     run = models.OneToOneField(Run, models.CASCADE, related_name="test_run")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -95,18 +185,23 @@ class TestRun(models.Model):
 
 
 class PageResult(models.Model):
-    """A line of a report. Its counts are null until it is scored, and for good if left out."""
+    """A line of a report. Its measures are null until it is scored, and for good if left out."""
 
     test_run = models.ForeignKey(TestRun, models.CASCADE, related_name="pages")
     name = models.TextField()
-    # The files that are compared. A page that counts as all wrong has no output.
-    truth = models.ForeignKey(TextFile, models.CASCADE, null=True, related_name="+")
-    output = models.ForeignKey(TextFile, models.CASCADE, null=True, related_name="+")
-    problem = models.CharField(
-        max_length=30, blank=True, choices=[(problem.value, problem.label) for problem in Problem]
-    )
+    # Has the image and the conditions. An output without truth has none.
+    page = models.ForeignKey(TruthPage, models.CASCADE, null=True, related_name="+")
+    # The texts that are compared. A page that counts as all wrong has no output.
+    truth = models.ForeignKey(PageText, models.CASCADE, null=True, related_name="+")
+    output = models.ForeignKey(PageText, models.CASCADE, null=True, related_name="+")
+    seconds = models.FloatField(null=True)
+    # An engine.ocr.scoring.Fault.
+    problem = models.CharField(max_length=30, blank=True, choices=PROBLEMS)
+    path = models.TextField(blank=True)
     reason = models.TextField(blank=True)
 
+    # An engine.ocr.measures.Measures. The columns repeat what lists add up and sort by.
+    measures = models.JSONField(null=True)
     truth_chars = models.PositiveIntegerField(null=True)
     char_errors = models.PositiveIntegerField(null=True)
     char_accuracy = models.FloatField(null=True)
@@ -114,11 +209,10 @@ class PageResult(models.Model):
     word_errors = models.PositiveIntegerField(null=True)
     correct_words = models.PositiveIntegerField(null=True)
     word_accuracy = models.FloatField(null=True)
-    # Each is an engine.ocr.alignment.Difference.
-    differences = models.JSONField(default=list)
 
     class Meta:
         ordering = ["id"]
+        indexes = [models.Index(fields=["test_run", "char_accuracy"], name="worst_pages")]
 
     def __str__(self) -> str:
         return self.name
@@ -128,8 +222,16 @@ class PageResult(models.Model):
         return self.truth_chars is not None
 
     @property
+    def fault(self) -> Fault | None:
+        return Fault(Problem(self.problem), self.path, self.reason) if self.problem else None
+
+    @property
     def consequence(self) -> str:
         return Problem(self.problem).consequence if self.problem else ""
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        return self.page.conditions if self.page else {}
 
     @property
     def truth_text(self) -> str:

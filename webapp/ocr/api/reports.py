@@ -1,11 +1,17 @@
 from typing import Any
 
-from rest_framework import serializers
+from rest_framework import mixins, serializers
 
-from webapp.ocr.models import PageResult, TestRun, TestSet, TextFile
-from webapp.ocr.reports import report_of
+from webapp.collections.viewsets import CollectionViewSet, collection_id_of
+from webapp.ocr import filing
+from webapp.ocr.filters import PageFilters
+from webapp.ocr.models import PageResult, TestRun
+from webapp.ocr.reports import all_test_runs, report_of
 from webapp.runs.models import RunState
+from webapp.ui.api import Router
+from webapp.ui.exports import ExportMixin
 
+VIA_TEST_SET = "test_set__collection"
 COUNT_FIELDS = [
     "truth_chars",
     "char_errors",
@@ -15,45 +21,6 @@ COUNT_FIELDS = [
     "correct_words",
     "word_accuracy",
 ]
-
-
-class TestSetSerializer(serializers.ModelSerializer):
-    """`state` and `error` are those of the run that reads the ground truth."""
-
-    truth_version = serializers.IntegerField(source="truth.number", read_only=True)
-    truth_upload = serializers.IntegerField(source="truth.upload_id", read_only=True)
-    state = serializers.ChoiceField(RunState.choices, source="truth.run.state", read_only=True)
-    error = serializers.CharField(source="truth.run.error", read_only=True)
-
-    class Meta:
-        model = TestSet
-        read_only_fields = ["collection", "created_at"]
-        fields = [
-            "id",
-            "name",
-            *read_only_fields,
-            "truth_version",
-            "truth_upload",
-            "state",
-            "error",
-        ]
-
-
-class NewTestSetSerializer(serializers.ModelSerializer):
-    truth = serializers.FileField(allow_empty_file=True, help_text="A ZIP of texts, or one text.")
-
-    class Meta:
-        model = TestSet
-        fields = ["name", "truth"]
-
-
-class NewTestRunSerializer(serializers.ModelSerializer):
-    output = serializers.FileField(allow_empty_file=True, help_text="A ZIP of texts, or one text.")
-    timings = serializers.FileField(required=False, help_text="Kept with the run; not yet read.")
-
-    class Meta:
-        model = TestRun
-        fields = ["engine", "version", "output", "timings"]
 
 
 def _figure(field: type[serializers.Field], name: str) -> Any:
@@ -118,7 +85,39 @@ class PageComparisonSerializer(TestPageSerializer):
         fields = [*TestPageSerializer.Meta.fields, "truth_text", "output_text", "differences"]
 
 
-class TextFileSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = TextFile
-        fields = ["path", "outcome", "encoding", "reason", "size_bytes"]
+class TestRuns(
+    mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, CollectionViewSet
+):
+    """A test run, with the figures of its report."""
+
+    queryset = all_test_runs()
+    serializer_class = TestRunSerializer
+    url_lookups = {}
+
+    def collection_id(self) -> int:
+        return collection_id_of(TestRun.objects.all(), self.kwargs["pk"], VIA_TEST_SET)
+
+    def perform_destroy(self, instance: Any) -> None:
+        filing.delete_test_run(instance)
+
+
+class PageResults(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, CollectionViewSet):
+    """A report's pages. One by itself comes with its texts and their differences."""
+
+    queryset = PageResult.objects.defer("measures")
+    filterset_class = PageFilters
+    url_lookups = {"test_run_id": "test_run"}
+    export_name = "ocr-pages"
+
+    def collection_id(self) -> int:
+        return collection_id_of(TestRun.objects.all(), self.kwargs["test_run_id"], VIA_TEST_SET)
+
+    def get_serializer_class(self) -> type[TestPageSerializer]:
+        if self.action == "retrieve":
+            return PageComparisonSerializer
+        return TestPageSerializer
+
+
+router = Router()
+router.register("test-runs", TestRuns, "test-run")
+router.register("test-runs/<int:test_run_id>/pages", PageResults, "test-page")

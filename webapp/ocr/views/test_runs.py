@@ -1,0 +1,51 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from webapp.accounts.models import user_of
+from webapp.collections.access import collection_view
+from webapp.collections.models import Collection, Role
+from webapp.collections.views import editing
+from webapp.ocr import filing
+from webapp.ocr.forms import TestRunForm
+from webapp.ocr.models import TestRun
+from webapp.ocr.reports import all_test_runs
+from webapp.ocr.views.files import files_page
+from webapp.ui.forms import bound, refusal_on
+
+
+def _test_run(collection: Collection, test_run_id: int) -> TestRun:
+    return get_object_or_404(all_test_runs(), test_set__collection=collection, pk=test_run_id)
+
+
+@collection_view(Role.EDITOR)
+def new(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
+    test_set = get_object_or_404(collection.test_sets, pk=test_set_id)
+    form = bound(TestRunForm, request)
+    if form.is_valid():
+        with refusal_on(form):
+            filed = filing.file_test_run(test_set, by=user_of(request), **form.cleaned_data)
+            return redirect(filed)
+    return render(request, "ocr/new_test_run.html", {"test_set": test_set, "form": form})
+
+
+@collection_view(Role.VIEWER)
+def files(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
+    test_run = _test_run(collection, test_run_id)
+    return files_page(request, test_run.output, "Output files", test_run)
+
+
+@collection_view(Role.EDITOR)
+def rename(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
+    return editing.rename(request, _test_run(collection, test_run_id), ("engine", "version"))
+
+
+@collection_view(Role.OWNER)
+def delete(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
+    test_run = _test_run(collection, test_run_id)
+    return editing.confirm_deletion(
+        request,
+        test_run,
+        consequence="Its output and its report go with it. The ground truth stays.",
+        then=test_run.test_set.get_absolute_url(),
+        delete=filing.delete_test_run,
+    )
