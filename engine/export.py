@@ -37,7 +37,19 @@ def _defused(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and FORMULA_START.match(cell) else cell
 
 
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    columns: Sequence[str]
+    rows: Rows
+
+
 def xlsx_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    return workbook_chunks([Sheet("Sheet", columns, rows)])
+
+
+def workbook_chunks(tables: Iterable[Sheet]) -> Iterator[bytes]:
+    """A table that is too long for one sheet goes on in another."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -49,13 +61,14 @@ def xlsx_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
         return cell
 
     workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet()
-    sheet.append(list(map(typed, columns)))
-    for number, row in enumerate(rows):
-        if number and number % SHEET_ROWS == 0:
-            sheet = workbook.create_sheet()
-            sheet.append(list(map(typed, columns)))
-        sheet.append(list(map(typed, row)))
+    for table in tables:
+        sheet = workbook.create_sheet(table.title)
+        sheet.append(list(map(typed, table.columns)))
+        for number, row in enumerate(table.rows):
+            if number and number % SHEET_ROWS == 0:
+                sheet = workbook.create_sheet(table.title)
+                sheet.append(list(map(typed, table.columns)))
+            sheet.append(list(map(typed, row)))
     with tempfile.TemporaryFile() as file:
         workbook.save(file)
         file.seek(0)
