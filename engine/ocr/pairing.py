@@ -1,116 +1,140 @@
-"""Decides by name which output belongs to which ground truth."""
+"""Turns the files read on both sides into the pages of a report."""
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import product, takewhile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, suffix
+from engine.errors import InputError
+from engine.ocr.page_names import Pair, name_key, page_name, pair_by_name
+from engine.ocr.scoring import Fault, Problem, Reading, find_fault, output_without_truth
+from engine.ocr.text import as_one_page
+from engine.reading.transcripts import TranscriptPage
 
-# What lies beside transcripts without being one: Tesseract's training files, lists, checksums.
-COMPANION_SUFFIXES = frozenset({".box", ".lstmf", ".csv", ".xlsx", ".md5"})
-# These count as part of the extension: a.gt.txt, a.alto.xml, a.png.txt.
-INNER_SUFFIXES = IMAGE_SUFFIXES | {".gt", ".ocr", ".alto", ".page", ".hocr", ".pdf", ".txt"}
-EXTENSION = re.compile(
-    rf"(?<=[^/])(?:{'|'.join(map(re.escape, INNER_SUFFIXES))}){{0,3}}\.[a-z][a-z0-9]{{0,4}}$",
-    re.IGNORECASE,
-)
-MAX_SHARED_FOLDERS = 3
-
-Key = tuple[str, ...]
+EMPTY_PAGE = TranscriptPage("")
 
 
 @dataclass(frozen=True)
-class Pair:
-    """The paths of one page's files. All is well when there is one on each side."""
+class PagePair:
+    """A page of a report. It is scored if it has a truth, and otherwise only listed."""
 
     name: str
-    truths: Sequence[str]
-    outputs: Sequence[str]
+    truth: TranscriptPage | None
+    # Empty where the page counts as all wrong.
+    output: TranscriptPage
+    fault: Fault | None = None
+    truth_path: str = ""
+    output_path: str = ""
 
 
-@dataclass(frozen=True)
-class Pairing:
-    pairs: list[Pair]
-    outputs_without_truth: list[str]
+def pair_pages(truths: Sequence[Reading], outputs: Sequence[Reading]) -> list[PagePair]:
+    """One page for each truth's name, in natural order, and then each output without truth.
 
-
-def reason_to_skip(path: str) -> str | None:
-    """Why a file among truths or outputs is not taken for one."""
-    if is_system_file(path):
-        return "This is a system file."
-    if suffix(path) in IMAGE_SUFFIXES:
-        return "This is an image, and only texts are compared."
-    if suffix(path) in COMPANION_SUFFIXES:
-        return "This is not the text of a page."
-    return None
-
-
-def page_name(path: str) -> str:
-    return EXTENSION.sub("", path)
-
-
-def pair_by_name(truth_paths: Iterable[str], output_paths: Iterable[str]) -> Pairing:
-    """Pair relative paths, whatever their case, their extensions and the folders that wrap them."""
-    truths, outputs = _by_key(truth_paths), _by_key(output_paths)
-    matches = max(_ways_to_match(list(truths), list(outputs)), key=_merit)
-    wrapping = _wrapping_depth(list(truths))
-    pairs = [
-        Pair(
-            name=page_name(paths[0]).split("/", wrapping)[-1],
-            truths=paths,
-            outputs=[path for match in matches[key] for path in outputs[match]],
+    Paths are relative. A truth file is always one page of the report, however many it holds.
+    With no outputs, this gives a test set's pages: their names, truths and the truths' faults.
+    """
+    truth_files, output_files = _by_path(truths), _by_path(outputs)
+    pairing = pair_by_name(truth_files, output_files)
+    pages = {
+        pair.name: pair_page(
+            pair.name,
+            [file for path in pair.truths for file in truth_files[path]],
+            [file for path in pair.outputs for file in output_files[path]],
         )
-        for key, paths in truths.items()
-    ]
-    taken = {match for found in matches.values() for match in found}
-    return Pairing(pairs, [path for key in outputs if key not in taken for path in outputs[key]])
+        for pair in pairing.pairs
+    }
+    spare = [file for path in pairing.outputs_without_truth for file in output_files[path]]
+    volumes = _volumes(pairing.pairs, spare, outputs)
+    for output, names in volumes:
+        pages |= {page.name: page for page in _share_out(output, [pages[n] for n in names])}
+    used = {page.output_path for page in pages.values()}
+    return [*pages.values(), *(_without_truth(file) for file in spare if file.path not in used)]
 
 
-def _by_key(paths: Iterable[str]) -> dict[Key, list[str]]:
+def pair_page(name: str, truths: Sequence[Reading], outputs: Sequence[Reading]) -> PagePair:
+    """The page that these files share, whatever their names."""
+    truths, outputs = list(map(_whole, truths)), list(map(_whole, outputs))
+    fault = find_fault(truths, outputs)
+    return PagePair(
+        name,
+        truth=truths[0].pages[0] if fault is None or fault.problem.is_all_wrong else None,
+        output=EMPTY_PAGE if fault else outputs[0].pages[0],
+        fault=fault,
+        truth_path=truths[0].path,
+        output_path=outputs[0].path if outputs else "",
+    )
+
+
+def _by_path(files: Sequence[Reading]) -> dict[str, list[Reading]]:
+    """A ZIP can hold one path twice."""
     grouped = defaultdict(list)
-    for path in sorted(paths, key=natural_key):
-        # macOS stores accented names decomposed.
-        name = unicodedata.normalize("NFC", page_name(path).casefold())
-        grouped[tuple(part.strip() for part in name.split("/"))].append(path)
+    for file in files:
+        grouped[file.path].append(file)
     return grouped
 
 
-def _wrapping_depth(keys: list[Key]) -> int:
-    """How many folders hold all of these files."""
-    levels = zip(*(key[:-1] for key in keys), strict=False)
-    return len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+def _whole(file: Reading) -> Reading:
+    try:
+        return file if file.error else Reading(file.path, [as_one_page(file.pages)])
+    except InputError as refusal:
+        return Reading(file.path, error=str(refusal))
 
 
-def _ways_to_match(truths: list[Key], outputs: list[Key]) -> Iterable[dict[Key, list[Key]]]:
-    """Each truth's outputs under each reading of the folders, the strictest first.
-
-    A folder that holds everything may be mere wrapping ("abbyy/"), or part of the name
-    ("volume 2/", when only that volume was recognised).
-    """
-    for truth_depth, output_depth in product(_depths(truths), _depths(outputs)):
-        yield _match(truths, outputs, truth_depth, output_depth)
-    if len({key[-1] for key in truths}) == len(truths):
-        yield _match(truths, outputs, -1, -1)
+def _without_truth(output: Reading) -> PagePair:
+    fault = output_without_truth(output.path)
+    return PagePair(page_name(output.path), None, EMPTY_PAGE, fault, output_path=output.path)
 
 
-def _depths(keys: list[Key]) -> range:
-    wrapping = _wrapping_depth(keys)
-    return range(max(0, wrapping - MAX_SHARED_FOLDERS), wrapping + 1)
+def _volumes(
+    pairs: list[Pair], spare: list[Reading], outputs: Sequence[Reading]
+) -> list[tuple[Reading, list[str]]]:
+    """The outputs that may hold several pages, each with the names of the pages it is meant for."""
+    if len(outputs) == 1 and len(outputs[0].pages) == len(pairs) > 1:
+        return [(outputs[0], [pair.name for pair in pairs])]
+    candidates = defaultdict(list)
+    for output in spare:
+        if output.error or len(output.pages) > 1:
+            candidates[name_key(output.path)[-1]].append(output)
+    names = defaultdict(list)
+    for pair in pairs if candidates else ():
+        found = (name for name in _volume_names(pair.truths[0]) if name in candidates)
+        if not pair.outputs and (volume := next(found, None)):
+            names[volume].append(pair.name)
+    if not names and len(outputs) == 1 and len(pairs) > 1 and candidates:
+        return [(outputs[0], [pair.name for pair in pairs])]
+    return [(candidates[v][0], pages) for v, pages in names.items() if len(candidates[v]) == 1]
 
 
-def _match(
-    truths: list[Key], outputs: list[Key], truth_depth: int, output_depth: int
-) -> dict[Key, list[Key]]:
-    named = defaultdict(list)
-    for key in outputs:
-        named[key[output_depth:]].append(key)
-    return {key: named.get(key[truth_depth:], []) for key in truths}
+def _volume_names(path: str) -> list[str]:
+    """What a page's volume may be called, closest first: "i/book_12" gives "book", then "i"."""
+    *folders, name = name_key(path)
+    starts = [
+        name[:end]
+        for end in range(len(name) - 1, 0, -1)
+        if not name[end].isalnum() or (name[end].isdigit() and not name[end - 1].isdigit())
+    ]
+    return starts + folders[::-1]
 
 
-def _merit(matches: dict[Key, list[Key]]) -> tuple[int, int]:
-    """Most pages with one output; then most with any, so that ambiguity is reported as such."""
-    sizes = [len(found) for found in matches.values()]
-    return sizes.count(1), len(sizes) - sizes.count(0)
+def _share_out(output: Reading, pages: list[PagePair]) -> list[PagePair]:
+    """Give a volume's pages to its truths in order. A faulty truth keeps its place and fault."""
+    if len(output.pages) == len(pages):
+        fault, parts = None, output.pages
+    else:
+        fault, parts = _volume_fault(output, len(pages)), [EMPTY_PAGE] * len(pages)
+    return [
+        replace(page, output_path=output.path)
+        if page.truth is None
+        else replace(page, output=part, fault=fault, output_path=output.path)
+        for page, part in zip(pages, parts, strict=True)
+    ]
+
+
+def _volume_fault(output: Reading, truth_count: int) -> Fault:
+    if output.error:
+        return Fault(Problem.UNREADABLE_OUTPUT, output.path, output.error)
+    return Fault(
+        Problem.AMBIGUOUS_OUTPUT,
+        output.path,
+        f"This output has {len(output.pages):,} pages and its ground truth has {truth_count:,}, "
+        "so they cannot be paired in order. Make the two agree, or give one output a page.",
+    )

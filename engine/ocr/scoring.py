@@ -1,11 +1,10 @@
-"""Scores one page, including the page whose truth or output is missing or unusable."""
+"""What can be wrong with a page's files, and what that means for its score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from engine.ocr.alignment import count_errors
-from engine.ocr.counts import Counts
+from engine.reading.transcripts import TranscriptPage
 
 PATHS_NAMED = 5
 
@@ -34,10 +33,10 @@ class Problem(StrEnum):
 
 @dataclass(frozen=True)
 class Reading:
-    """A file's normalised text, or else why it could not be read."""
+    """A file's normalised pages, or else why it could not be read."""
 
     path: str
-    text: str = ""
+    pages: Sequence[TranscriptPage] = ()
     error: str = ""
 
 
@@ -46,22 +45,6 @@ class Fault:
     problem: Problem
     path: str
     reason: str
-
-
-@dataclass(frozen=True)
-class PageScore:
-    """A page that is left out has no counts."""
-
-    counts: Counts | None
-    fault: Fault | None = None
-
-
-def score_page(truths: Sequence[Reading], outputs: Sequence[Reading]) -> PageScore:
-    """Score the files that share a page's name."""
-    fault = find_fault(truths, outputs)
-    if fault and not fault.problem.is_all_wrong:
-        return PageScore(None, fault)
-    return PageScore(count_errors(truths[0].text, "" if fault else outputs[0].text), fault)
 
 
 def find_fault(truths: Sequence[Reading], outputs: Sequence[Reading]) -> Fault | None:

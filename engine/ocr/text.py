@@ -1,11 +1,13 @@
 """Prepares a text for comparison, and says what its characters and words are."""
 
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
 
 import regex
 
 from engine.errors import InputError
-from engine.reading.transcripts import Transcript, parse_transcript
+from engine.reading.transcripts import Region, Transcript, TranscriptPage, parse_transcript
 
 # Aligning two unrelated texts takes time in proportion to the product of their lengths.
 MAX_CODE_POINTS = 1_000_000
@@ -18,9 +20,31 @@ CLUSTER = regex.compile(r"\X")
 
 
 def read_text(data: bytes) -> Transcript:
-    """A truth or output file, with its text normalised."""
+    """A truth or output file, with the text of its pages and regions normalised."""
     transcript = parse_transcript(data)
-    return Transcript(normalise(transcript.text), transcript.encoding)
+    return replace(transcript, pages=list(map(_normalised, transcript.pages)))
+
+
+def as_one_page(pages: Sequence[TranscriptPage]) -> TranscriptPage:
+    """A file's normalised pages as one text. Regions of different pages cannot be kept."""
+    if len(pages) == 1:
+        return pages[0]
+    text = "\n".join(page.text for page in pages if page.text)
+    _check_length(text)
+    return TranscriptPage(text)
+
+
+def _normalised(page: TranscriptPage) -> TranscriptPage:
+    text = normalise(page.text)
+    regions = (Region(normalise(region.text), region.box) for region in page.regions)
+    return TranscriptPage(text, tuple(region for region in regions if region.text))
+
+
+def _check_length(text: str) -> None:
+    if len(text) > MAX_CODE_POINTS:
+        raise InputError(
+            f"This text is longer than {MAX_CODE_POINTS:,} characters. Split it by page."
+        )
 
 
 def normalise(text: str) -> str:
@@ -28,10 +52,7 @@ def normalise(text: str) -> str:
 
     Newlines are kept for showing the text. In every comparison they count as spaces.
     """
-    if len(text) > MAX_CODE_POINTS:
-        raise InputError(
-            f"This text is longer than {MAX_CODE_POINTS:,} characters. Split it by page."
-        )
+    _check_length(text)
     text = DIRECTION_MARKS.sub("", text)
     if ENDLESS_MARKS.search(text):
         raise InputError(

@@ -1,16 +1,20 @@
-"""Reads an uploaded truth or output: one text file, or a ZIP of them."""
+"""Reads an uploaded truth or output: one file, or a ZIP of them."""
 
 import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from engine import limits
 from engine.errors import InputError
-from engine.ocr.pairing import page_name, reason_to_skip
+from engine.ocr.conditions import Conditions, read_conditions
+from engine.ocr.page_names import is_table_named, page_name, reason_to_skip
 from engine.ocr.text import read_text
+from engine.ocr.timings import read_timings
 from engine.reading.archives import Member, is_archive, unpack
+from engine.reading.names import IMAGE_SUFFIXES, is_system_file, suffix
 from engine.reading.text import read_bytes
+from engine.reading.transcripts import TranscriptPage
 
 # An upload's texts are held in memory and stored in one transaction.
 MAX_UPLOAD_CODE_POINTS = 100_000_000
@@ -18,55 +22,86 @@ MAX_UPLOAD_CODE_POINTS = 100_000_000
 
 @dataclass(frozen=True)
 class UploadedText:
-    """A file with its normalised text, or else the reason why it was skipped or refused."""
+    """A file with its normalised pages, or else the reason why it was skipped or refused.
+
+    A skipped file is no truth or output, and is never paired. Images and tables are among them.
+    """
 
     path: str
     size_bytes: int
-    text: str = ""
+    pages: Sequence[TranscriptPage] = ()
+    format: str = ""
     encoding: str = ""
     reason: str = ""
     is_skipped: bool = False
 
 
-def read_upload(file: Path, name: str, scratch: Path) -> list[UploadedText]:
-    """Every file of the upload, each failing alone."""
-    if not is_archive(file):
-        return [_read(Member(name, file.stat().st_size, file))]
-    texts, length = [], 0
-    for member in _members(file, scratch, depth=1):
-        texts.append(_read(member))
-        length += len(texts[-1].text)
-        if length > MAX_UPLOAD_CODE_POINTS or len(texts) > limits.ZIP_MEMBERS:
+@dataclass
+class Upload:
+    # The outcome of every file.
+    texts: list[UploadedText] = field(default_factory=list)
+    # The unpacked file of each image's path. `match_to_pages` finds their pages.
+    images: dict[str, Path] = field(default_factory=dict)
+    conditions: Conditions = field(default_factory=dict)
+    timings: dict[str, float] = field(default_factory=dict)
+
+
+def read_upload(file: Path, name: str, scratch: Path) -> Upload:
+    """Every file of the upload, each failing alone. They are unpacked and left in `scratch`."""
+    alone = [Member(name, file.stat().st_size, file)]
+    upload, length = Upload(), 0
+    for member in _members(file, scratch, depth=1) if is_archive(file) else alone:
+        upload.texts.append(_read(member, upload))
+        length += sum(len(page.text) for page in upload.texts[-1].pages)
+        if length > MAX_UPLOAD_CODE_POINTS or len(upload.texts) > limits.ZIP_MEMBERS:
             raise InputError(
                 f"This upload holds more than {MAX_UPLOAD_CODE_POINTS:,} characters or "
                 f"{limits.ZIP_MEMBERS:,} files. Split it into several test sets."
             )
-    return texts
+    return upload
 
 
 def _members(archive: Path, scratch: Path, depth: int) -> Iterator[Member]:
     """A ZIP within the ZIP stands for a folder: the browser packs several ZIPs into one."""
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        for member in unpack(archive, Path(folder)):
-            may_unpack = depth < limits.ZIP_DEPTH and not reason_to_skip(member.path)
-            if not (may_unpack and member.file and is_archive(member.file)):
-                yield member
-                continue
-            try:
-                for inner in _members(member.file, scratch, depth + 1):
-                    path = f"{page_name(member.path)}/{inner.path}"
-                    yield Member(path, inner.size_bytes, inner.file, inner.error)
-            except InputError as refusal:
-                yield Member(member.path, member.size_bytes, error=str(refusal))
+    for member in unpack(archive, Path(tempfile.mkdtemp(dir=scratch))):
+        may_unpack = depth < limits.ZIP_DEPTH and not reason_to_skip(member.path)
+        if not (may_unpack and member.file and is_archive(member.file)):
+            yield member
+            continue
+        try:
+            for inner in _members(member.file, scratch, depth + 1):
+                yield replace(inner, path=f"{page_name(member.path)}/{inner.path}")
+        except InputError as refusal:
+            yield Member(member.path, member.size_bytes, error=str(refusal))
 
 
-def _read(member: Member) -> UploadedText:
-    if reason := reason_to_skip(member.path):
-        return UploadedText(member.path, member.size_bytes, reason=reason, is_skipped=True)
+def _read(member: Member, upload: Upload) -> UploadedText:
+    skipped = reason_to_skip(member.path)
+    outcome = UploadedText(member.path, member.size_bytes, is_skipped=bool(skipped))
     try:
         if member.file is None:
             raise InputError(member.error)
+        if skipped:
+            return replace(outcome, reason=_keep(member.path, member.file, upload) or skipped)
         transcript = read_text(read_bytes(member.file))
     except InputError as refusal:
-        return UploadedText(member.path, member.size_bytes, reason=str(refusal))
-    return UploadedText(member.path, member.size_bytes, transcript.text, transcript.encoding)
+        return replace(outcome, reason=str(refusal))
+    return replace(
+        outcome, pages=transcript.pages, format=transcript.format, encoding=transcript.encoding
+    )
+
+
+def _keep(path: str, file: Path, upload: Upload) -> str | None:
+    """Add an image or a table to the upload, and say what it was taken for."""
+    if is_system_file(path):
+        return None
+    if suffix(path) in IMAGE_SUFFIXES:
+        upload.images[path] = file
+        return "This is a page image, not a text."
+    if is_table_named(path, "conditions"):
+        upload.conditions |= read_conditions(read_bytes(file))
+        return "This was read as the table of conditions."
+    if is_table_named(path, "timings"):
+        upload.timings |= read_timings(read_bytes(file))
+        return "This was read as the table of timings."
+    return None

@@ -1,16 +1,11 @@
 """Reads a transcript: a file of ground truth, or an OCR engine's output."""
 
-from dataclasses import dataclass
-
 from engine.errors import InputError
 from engine.reading.text import decode
 from engine.reading.transcripts.formats import PLAIN_TEXT, container_format, text_format
+from engine.reading.transcripts.model import Region, Transcript, TranscriptPage
 
-
-@dataclass(frozen=True)
-class Transcript:
-    text: str
-    encoding: str
+__all__ = ["Region", "Transcript", "TranscriptPage", "parse_transcript"]
 
 
 def parse_transcript(data: bytes) -> Transcript:
@@ -20,7 +15,7 @@ def parse_transcript(data: bytes) -> Transcript:
     decoded = decode(data)
     if (found := text_format(decoded.text)) != PLAIN_TEXT:
         raise _not_plain_text(found)
-    return Transcript(decoded.text, decoded.encoding)
+    return Transcript(PLAIN_TEXT, decoded.encoding, [TranscriptPage(decoded.text)])
 
 
 def _not_plain_text(found: str) -> InputError:

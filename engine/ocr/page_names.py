@@ -1,0 +1,150 @@
+"""Decides by name which files, and which rows of a table, belong to a page."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product, takewhile
+from typing import TypeVar
+
+from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, suffix
+
+# What lies beside transcripts without being one: Tesseract's training files, lists, checksums.
+COMPANION_SUFFIXES = frozenset({".box", ".lstmf", ".csv", ".xlsx", ".md5"})
+# These count as part of the extension: a.gt.txt, a.alto.xml, a.png.txt.
+INNER_SUFFIXES = IMAGE_SUFFIXES | {".gt", ".ocr", ".alto", ".page", ".hocr", ".pdf", ".txt"}
+EXTENSION = re.compile(
+    rf"(?<=[^/])(?:{'|'.join(map(re.escape, INNER_SUFFIXES))}){{0,3}}\.[a-z][a-z0-9]{{0,4}}$",
+    re.IGNORECASE,
+)
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+MAX_SHARED_FOLDERS = 3
+
+Key = tuple[str, ...]
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The paths of one page's files. All is well when there is one on each side."""
+
+    name: str
+    truths: Sequence[str]
+    outputs: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Pairing:
+    pairs: list[Pair]
+    outputs_without_truth: list[str]
+
+
+def reason_to_skip(path: str) -> str | None:
+    """Why a file among truths or outputs is not taken for one."""
+    if is_system_file(path):
+        return "This is a system file."
+    if suffix(path) in IMAGE_SUFFIXES:
+        return "This is an image, and only texts are compared."
+    is_table = is_table_named(path, "conditions") or is_table_named(path, "timings")
+    if is_table or suffix(path) in COMPANION_SUFFIXES:
+        return "This is not the text of a page."
+    return None
+
+
+def is_table_named(path: str, name: str) -> bool:
+    return path.rpartition("/")[2].casefold() in [name + ending for ending in TABLE_SUFFIXES]
+
+
+def page_name(path: str) -> str:
+    return EXTENSION.sub("", path)
+
+
+def pair_by_name(truth_paths: Iterable[str], output_paths: Iterable[str]) -> Pairing:
+    """Pair relative paths, whatever their case, their extensions and the folders that wrap them."""
+    truths, outputs = _by_key(truth_paths), _by_key(output_paths)
+    matches = max(_ways_to_match(list(truths), list(outputs)), key=_merit)
+    wrapping = _wrapping_depth(list(truths))
+    pairs = [
+        Pair(
+            name=page_name(paths[0]).split("/", wrapping)[-1],
+            truths=paths,
+            outputs=[path for match in matches[key] for path in outputs[match]],
+        )
+        for key, paths in truths.items()
+    ]
+    taken = {match for found in matches.values() for match in found}
+    return Pairing(pairs, [path for key in outputs if key not in taken for path in outputs[key]])
+
+
+def match_to_pages(
+    named: Mapping[str, Value], page_names: Iterable[str]
+) -> tuple[dict[str, Value], list[str]]:
+    """Each page's value, and the names that fit no page or share theirs with another name.
+
+    The names come from a table or are the paths of images, with or without an extension.
+    """
+    pages = {f"{name}.txt": name for name in page_names}
+    # In the page name "plate.iv", the last part is no extension.
+    bare = {name_key(path)[-1] for path in pages}
+    paths = {f"{name}.x" if name_key(f"{name}.x")[-1] in bare else name: name for name in named}
+    matched = {
+        pages[pair.truths[0]]: paths[pair.outputs[0]]
+        for pair in pair_by_name(pages, paths).pairs
+        if len(pair.outputs) == 1
+    }
+    used = set(matched.values())
+    values = {page: named[name] for page, name in matched.items()}
+    return values, [name for name in named if name not in used]
+
+
+def name_key(path: str) -> Key:
+    """The parts of a path as they are compared."""
+    # macOS stores accented names decomposed.
+    name = unicodedata.normalize("NFC", page_name(path).casefold())
+    return tuple(part.strip() for part in name.split("/"))
+
+
+def _by_key(paths: Iterable[str]) -> dict[Key, list[str]]:
+    grouped = defaultdict(list)
+    for path in sorted(paths, key=natural_key):
+        grouped[name_key(path)].append(path)
+    return grouped
+
+
+def _wrapping_depth(keys: list[Key]) -> int:
+    """How many folders hold all of these files."""
+    levels = zip(*(key[:-1] for key in keys), strict=False)
+    return len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+
+
+def _ways_to_match(truths: list[Key], outputs: list[Key]) -> Iterable[dict[Key, list[Key]]]:
+    """Each truth's outputs under each reading of the folders, the strictest first.
+
+    A folder that holds everything may be mere wrapping ("abbyy/"), or part of the name
+    ("volume 2/", when only that volume was recognised).
+    """
+    for truth_depth, output_depth in product(_depths(truths), _depths(outputs)):
+        yield _match(truths, outputs, truth_depth, output_depth)
+    if len({key[-1] for key in truths}) == len(truths):
+        yield _match(truths, outputs, -1, -1)
+
+
+def _depths(keys: list[Key]) -> range:
+    wrapping = _wrapping_depth(keys)
+    return range(max(0, wrapping - MAX_SHARED_FOLDERS), wrapping + 1)
+
+
+def _match(
+    truths: list[Key], outputs: list[Key], truth_depth: int, output_depth: int
+) -> dict[Key, list[Key]]:
+    named = defaultdict(list)
+    for key in outputs:
+        named[key[output_depth:]].append(key)
+    return {key: named.get(key[truth_depth:], []) for key in truths}
+
+
+def _merit(matches: dict[Key, list[Key]]) -> tuple[int, int]:
+    """Most pages with one output; then most with any, so that ambiguity is reported as such."""
+    sizes = [len(found) for found in matches.values()]
+    return sizes.count(1), len(sizes) - sizes.count(0)
