@@ -1,14 +1,12 @@
-"""Compares two normalised texts by edit distance: how many errors, and where."""
+"""Aligns two sequences of characters, aksharas or words by edit distance."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, count
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
-
-from engine.ocr.counts import Counts
-from engine.ocr.text import characters, words
 
 # With a hint, rapidfuzz searches a band about the diagonal and doubles it until the result is
 # exact. Good OCR stays near the diagonal, so a book takes a second instead of many.
@@ -16,56 +14,77 @@ FIRST_BAND = 64
 
 
 class Difference(NamedTuple):
-    """A run of insertions, of deletions or of substitutions, as slices of the two texts."""
+    """A stretch of adjacent errors, as a slice of each side. One of them may be empty."""
 
     truth_start: int
     truth_end: int
     output_start: int
     output_end: int
 
+    @property
+    def truth_length(self) -> int:
+        return self.truth_end - self.truth_start
+
+    @property
+    def output_length(self) -> int:
+        return self.output_end - self.output_start
+
 
 @dataclass(frozen=True)
-class Comparison:
-    counts: Counts
+class Alignment:
+    """One cheapest way from the truth to the output.
+
+    No such way has an insertion beside a deletion, so a difference's two lengths say how many
+    errors of each kind it holds.
+    """
+
+    truth: Sequence[str]
+    output: Sequence[str]
+    # Counted in the units that were aligned.
     differences: list[Difference]
 
+    @property
+    def errors(self) -> int:
+        return sum(max(d.truth_length, d.output_length) for d in self.differences)
 
-def count_errors(truth: str, output: str) -> Counts:
-    truth_chars, output_chars = _numbered(characters(truth), characters(output))
-    truth_words, output_words = _numbered(words(truth), words(output))
-    word_edits = Levenshtein.editops(truth_words, output_words, score_hint=FIRST_BAND)
-    return Counts(
-        truth_chars=len(truth_chars),
-        char_errors=Levenshtein.distance(truth_chars, output_chars, score_hint=FIRST_BAND),
-        truth_words=len(truth_words),
-        word_errors=len(word_edits),
-        correct_words=sum(block.size for block in word_edits.as_matching_blocks()),
-    )
+    @property
+    def substitutions(self) -> int:
+        return sum(min(d.truth_length, d.output_length) for d in self.differences)
 
+    def misread(self) -> list[str]:
+        """The truth's units that were deleted or substituted."""
+        return [unit for start, end, _, _ in self.differences for unit in self.truth[start:end]]
 
-def find_differences(truth: str, output: str) -> list[Difference]:
-    """One cheapest way from the truth to the output. No slice cuts a character."""
-    truth_chars, output_chars = characters(truth), characters(output)
-    truth_at = list(accumulate(map(len, truth_chars), initial=0))
-    output_at = list(accumulate(map(len, output_chars), initial=0))
-    steps = Levenshtein.opcodes(*_numbered(truth_chars, output_chars), score_hint=FIRST_BAND)
-    return [
-        Difference(
-            truth_at[step.src_start],
-            truth_at[step.src_end],
-            output_at[step.dest_start],
-            output_at[step.dest_end],
-        )
-        for step in steps
-        if step.tag != "equal"
-    ]
+    def text_differences(self) -> list[Difference]:
+        """The differences in code points of the joined units."""
+        truth_at = list(accumulate(map(len, self.truth), initial=0))
+        output_at = list(accumulate(map(len, self.output), initial=0))
+        return [
+            Difference(truth_at[a], truth_at[b], output_at[c], output_at[d])
+            for a, b, c, d in self.differences
+        ]
 
 
-def compare(truth: str, output: str) -> Comparison:
-    return Comparison(count_errors(truth, output), find_differences(truth, output))
+def align(truth: Sequence[str], output: Sequence[str]) -> Alignment:
+    edits = Levenshtein.editops(*_numbered(truth, output), score_hint=FIRST_BAND)
+    differences = []
+    truth_at = output_at = 0
+    # The last block is empty and stands at the end of both sides.
+    for truth_start, output_start, size in edits.as_matching_blocks():
+        if (truth_start, output_start) != (truth_at, output_at):
+            differences.append(Difference(truth_at, truth_start, output_at, output_start))
+        truth_at, output_at = truth_start + size, output_start + size
+    return Alignment(truth, output, differences)
 
 
-def _numbered(truth: list[str], output: list[str]) -> tuple[list[int], list[int]]:
+def distance(truth: Sequence[str], output: Sequence[str], at_most: int) -> int:
+    """The number of errors, or `at_most` if there are more."""
+    return min(at_most, Levenshtein.distance(*_numbered(truth, output), score_cutoff=at_most))
+
+
+def _numbered(truth: Sequence[str], output: Sequence[str]) -> tuple[Sequence, Sequence]:
     """Equal units get equal numbers. rapidfuzz would compare strings by hash, and more slowly."""
+    if isinstance(truth, str) and isinstance(output, str):
+        return truth, output
     numbers: dict[str, int] = defaultdict(count().__next__)
-    return [numbers[unit] for unit in truth], [numbers[unit] for unit in output]
+    return list(map(numbers.__getitem__, truth)), list(map(numbers.__getitem__, output))

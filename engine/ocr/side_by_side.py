@@ -1,6 +1,5 @@
 """Lays an alignment out in rows, each a line of the truth beside what the engine made of it."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -8,14 +7,12 @@ from itertools import zip_longest
 import regex
 
 from engine.ocr.alignment import Difference
-from engine.ocr.text import characters, on_one_line
+from engine.ocr.text import on_one_line
 
 # A truth may hold a paragraph or a book on one line, so long rows are broken too.
 ROW_CODE_POINTS = 240
 # A word with the space after it, or part of an endless word. Always whole characters.
 PIECE = regex.compile(r"(?:(?! )\X){1,80}(?:(?= )\X)?|\X")
-INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cf}\p{Co}]")
-SHORT_NAMES = {"\u00ad": "SHY", "\u200b": "ZWSP", "\u200c": "ZWNJ", "\u200d": "ZWJ", "\u2060": "WJ"}
 RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 
@@ -27,6 +24,8 @@ class Span:
     truth: str
     output: str
     differs: bool
+    # Which of the page's differences it is part of.
+    index: int | None = None
 
 
 @dataclass
@@ -51,15 +50,7 @@ class Row:
             self.spans[-1].truth += truth
             self.spans[-1].output += output
         else:
-            self.spans.append(Span(truth, output, piece.differs))
-
-
-@dataclass(frozen=True)
-class Invisible:
-    """A code point that has no shape, or none that fonts agree on."""
-
-    short_name: str
-    full_name: str
+            self.spans.append(Span(truth, output, piece.differs, piece.index))
 
 
 def side_by_side(truth: str, output: str, differences: Iterable[Difference]) -> list[Row]:
@@ -74,18 +65,14 @@ def side_by_side(truth: str, output: str, differences: Iterable[Difference]) -> 
     return rows if rows[-1].spans else rows[:-1]
 
 
-def with_invisibles(text: str) -> Iterator[tuple[str, list[Invisible]]]:
-    """Each whole character, with what is invisible in it: a sign put inside would break it."""
-    for character in characters(text):
-        yield character, list(map(_describe, INVISIBLE.findall(character)))
-
-
 def _pieces(truth: str, output: str, differences: Iterable[Difference]) -> Iterator[Span]:
     done = 0
-    for truth_start, truth_end, output_start, output_end in differences:
+    for index, (truth_start, truth_end, output_start, output_end) in enumerate(differences):
         yield from (Span(same, same, False) for same in _split(truth[done:truth_start]))
         sides = _split(truth[truth_start:truth_end]), _split(output[output_start:output_end])
-        yield from (Span(left, right, True) for left, right in zip_longest(*sides, fillvalue=""))
+        yield from (
+            Span(left, right, True, index) for left, right in zip_longest(*sides, fillvalue="")
+        )
         done = truth_end
     yield from (Span(same, same, False) for same in _split(truth[done:]))
 
@@ -97,9 +84,3 @@ def _split(text: str) -> list[str]:
 def _ends_row(piece: Span, length: int) -> bool:
     text = piece.truth or piece.output
     return "\n" in text or length >= ROW_CODE_POINTS * (1 if text.endswith(" ") else 2)
-
-
-def _describe(code_point: str) -> Invisible:
-    number = f"U+{ord(code_point):04X}"
-    name = unicodedata.name(code_point, "control or private-use character").lower()
-    return Invisible(SHORT_NAMES.get(code_point, number), f"{number} {name}")

@@ -1,18 +1,31 @@
+"""Our counts against a plain implementation of the definitions."""
+
 import random
 import unicodedata
+from collections import Counter
 from itertools import accumulate
 
-import pytest
 import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.ocr.alignment import count_errors, find_differences
-from engine.ocr.side_by_side import ROW_CODE_POINTS, side_by_side, with_invisibles
-from engine.ocr.text import characters, normalise, on_one_line
+from engine.ocr.measures import measure_page
+from engine.ocr.rules import Rules
+from engine.ocr.side_by_side import side_by_side
+from engine.ocr.text import normalise, on_one_line
+from engine.ocr.units import aksharas
+from engine.reading.transcripts import TranscriptPage
 
-raw_texts = st.text("ab \n\t\x1c\x85\u0301\u200c\u200d\u200e\u0600कष्िسل", max_size=40)
+raw_texts = st.text("ab \n", max_size=30) | st.text(
+    "ab \n\t\x1c\x85\u0301\u200c\u200d\u200e\u0600कष्िಸ್ತسل\u1100\u1161😀", max_size=40
+)
 texts = raw_texts.map(normalise)
+
+
+def measured(truth, output):
+    return measure_page(
+        TranscriptPage(normalise(truth)), TranscriptPage(normalise(output)), Rules()
+    )
 
 
 def plain_distance(truth, output):
@@ -24,75 +37,40 @@ def plain_distance(truth, output):
     return row[-1]
 
 
-def rows_for(truth, output):
-    return side_by_side(truth, output, find_differences(truth, output))
-
-
-def lines(rows, side):
-    return ["".join(getattr(span, side) for span in row.spans) for row in rows]
-
-
 @given(raw_texts, raw_texts)
 def test_counts_equal_a_plain_implementation(truth, output):
-    counts = count_errors(normalise(truth), normalise(output))
-    plain = [unicodedata.normalize("NFC", t.replace("\u200e", "")).split() for t in (truth, output)]
-    clusters = [regex.findall(r"\X", " ".join(words)) for words in plain]
+    measures = measured(truth, output)
+    counts = measures.counts
+    words = [unicodedata.normalize("NFC", t.replace("\u200e", "")).split() for t in (truth, output)]
+    clusters = [regex.findall(r"\X", " ".join(side)) for side in words]
     assert (counts.truth_chars, counts.char_errors) == (len(clusters[0]), plain_distance(*clusters))
-    assert (counts.truth_words, counts.word_errors) == (len(plain[0]), plain_distance(*plain))
+    assert (counts.truth_words, counts.word_errors) == (len(words[0]), plain_distance(*words))
+    assert counts.insertions + counts.deletions + counts.substitutions == counts.char_errors
+    assert counts.insertions - counts.deletions == len(clusters[1]) - len(clusters[0])
+    missed, invented = (Counter(a) - Counter(b) for a, b in (words, words[::-1]))
+    assert measures.missed_words == missed
+    assert counts.unordered_word_errors == max(missed.total(), invented.total())
 
 
 def test_counts_stay_exact_far_from_the_diagonal():
     truth = "".join(random.Random(0).choices("abcdefgh", k=600))
     output = truth[300:] + truth[:300]
-    assert count_errors(truth, output).char_errors == plain_distance(truth, output)
-
-
-def test_inserted_words_cost_accuracy_but_leave_words_correct():
-    counts = count_errors("one two three", "one and two tree")
-    assert (counts.word_errors, counts.correct_words) == (2, 2)
+    assert measured(truth, output).counts.char_errors == plain_distance(truth, output)
 
 
 @given(texts, texts)
-def test_differences_are_as_many_as_the_errors(truth, output):
+def test_the_differences_are_a_cheapest_way_to_the_output(truth, output):
     marked = sum(
-        max(len(characters(truth[a:b])), len(characters(output[c:d])))
-        for a, b, c, d in find_differences(truth, output)
+        max(len(aksharas(truth[a:b])), len(aksharas(output[c:d])))
+        for a, b, c, d in measured(truth, output).differences
     )
-    assert marked == count_errors(truth, output).char_errors
+    assert marked == plain_distance(aksharas(truth), aksharas(output))
 
 
 @given(texts, texts)
-def test_rows_hold_both_texts_whole_and_cut_no_character(truth, output):
-    spans = [span for row in rows_for(truth, output) for span in row.spans]
+def test_rows_hold_both_texts_whole_and_cut_no_akshara(truth, output):
+    rows = side_by_side(truth, output, measured(truth, output).differences)
+    spans = [span for row in rows for span in row.spans]
     for text, parts in (truth, [s.truth for s in spans]), (output, [s.output for s in spans]):
         assert "".join(parts) == on_one_line(text)
-        assert set(accumulate(map(len, parts))) <= {0, *accumulate(map(len, characters(text)))}
-
-
-def test_a_conjunct_is_marked_whole():
-    [row] = rows_for("लक्ष्मी", "लक्ष्मि")
-    assert [(s.truth, s.output) for s in row.spans if s.differs] == [("क्ष्मी", "क्ष्मि")]
-
-
-def test_rows_follow_the_truths_lines():
-    rows = rows_for("one two\nthree\nfour", "one\ntwo thrae four")
-    assert lines(rows, "output") == ["one two ", "thrae ", "four"]
-    assert [row.differs for row in rows] == [False, True, False]
-
-
-@pytest.mark.parametrize(
-    ("truth", "output"), [("word " * 999, ""), ("", "word " * 999), ("字" * 5000, "字" * 5000)]
-)
-def test_an_endless_line_is_broken_into_rows(truth, output):
-    rows = rows_for(truth, output)
-    assert max(map(len, lines(rows, "truth") + lines(rows, "output"))) < 3 * ROW_CODE_POINTS
-
-
-def test_invisible_code_points_are_named_beside_their_whole_character():
-    found = [(c, [i.short_name for i in hidden]) for c, hidden in with_invisibles("क्\u200dष\uf502")]
-    assert found == [("क्\u200dष", ["ZWJ"]), ("\uf502", ["U+F502"])]
-
-
-def test_each_rows_direction_follows_most_of_its_letters_not_the_first():
-    text = "p. 12 كتاب جديد\nكتاب means a book"
-    assert [row.is_right_to_left for row in rows_for(text, text)] == [True, False]
+        assert set(accumulate(map(len, parts))) <= {0, *accumulate(map(len, aksharas(text)))}
