@@ -28,4 +28,8 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (isTyping || isSelecting) detail.shouldSwap = false;
 });
 
+// On a narrow screen the tabs scroll, and the current one should be in sight.
+const tab = document.querySelector(".collection-bar [aria-current]");
+tab?.parentElement.scrollTo(tab.offsetLeft - tab.parentElement.clientWidth / 2, 0);
+
 for (const zone of document.querySelectorAll("[data-bundle]")) bundleInto(zone);
