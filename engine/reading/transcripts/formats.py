@@ -1,47 +1,85 @@
-"""Tells the formats of transcripts apart by content. Each is named as a message would name it."""
+"""Tells the formats of transcripts apart by content, and calls the reader of each.
+
+A reader is imported when it is needed: scoring plain text should not wait for lxml to load.
+"""
 
 import re
 
+from engine.errors import InputError
 from engine.reading.formats import HEAD_BYTES, IMAGE_FORMATS, format_of
+from engine.reading.text import decode
+from engine.reading.transcripts.model import Transcript, split_at_form_feeds
 
-PLAIN_TEXT = "plain text"
-
-OFFICE_SIGNATURES = {
-    "an old Word or Office file": rb"\xd0\xcf\x11\xe0",
-    "an RTF document": rb"\{\\rtf",
-    "a Word document": rb"PK\x03\x04.*?(\[Content_Types\]\.xml|word/|_rels/|docProps/)",
-    "an OpenDocument file": rb"PK\x03\x04.*?opendocument",
-}
-XML_ROOTS = {"PcGts": "PAGE-XML", "alto": "ALTO", "document": "FineReader XML"}
-
+OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+XML_ROOTS = ("PcGts", "alto", "document")
+RTF_START = re.compile(rb"(\xef\xbb\xbf)?\s*\{\\rtf")
 TSV_HEADER = "level\tpage_num"
 DECLARATION = re.compile(r"<\?xml|<!doctype\s|<!--", re.IGNORECASE)
 OPENING_TAG = re.compile(r"<(?P<tag>(?:[\w.-]+:)?(?P<name>[A-Za-z][\w.-]*))(?=[\s>/])")
 HOCR_PAGE = re.compile(r"""class\s*=\s*["']?[\w\s-]{0,100}\bocr_page\b""")
+FORMATS_READ = "plain text, PAGE-XML, ALTO, hOCR, Tesseract TSV or FineReader XML"
 
 
-def container_format(data: bytes) -> str | None:
-    """The format of a file that is not text at all."""
-    head = data[:HEAD_BYTES]
-    for name, signature in OFFICE_SIGNATURES.items():
-        if re.match(signature, head, re.DOTALL):
-            return name
-    found = format_of(head)
+def parse_transcript(data: bytes) -> Transcript:
+    """The pages of a file. Unknown or broken markup is refused, lest tags be scored as text."""
+    if data.startswith(OLD_OFFICE_SIGNATURE):
+        raise InputError(
+            "This is an old Word file (.doc), or an Office file with a password. Save it as "
+            "DOCX without a password."
+        )
+    if RTF_START.match(data):
+        from engine.reading.transcripts.rtf import read_rtf
+
+        return Transcript("RTF", "", read_rtf(data))
+    found = format_of(data[:HEAD_BYTES])
     if found in IMAGE_FORMATS:
-        return f"a {found} image"
-    return f"a {found} file" if found in ("PDF", "ZIP") else None
+        raise InputError(f"This is a {found} image, not a text. Give the text of the page.")
+    if found == "ZIP":
+        from engine.reading.transcripts.office import read_office_document
+
+        return read_office_document(data)
+    if found == "PDF":
+        from engine.reading.transcripts.text_layer import read_text_layer
+
+        return Transcript("PDF", "", read_text_layer(data))
+    return _parse_text(data)
 
 
-def text_format(text: str) -> str:
-    text = text.lstrip("\ufeff \t\r\n")
+def _parse_text(data: bytes) -> Transcript:
+    decoded = decode(data)
+    text = decoded.text.lstrip("\ufeff \t\r\n")
     if text.startswith(TSV_HEADER):
-        return "Tesseract TSV"
+        from engine.reading.transcripts.tsv import read_tsv
+
+        return Transcript("Tesseract TSV", decoded.encoding, read_tsv(text))
     if not _is_markup(text):
-        return PLAIN_TEXT
-    if HOCR_PAGE.search(text):
-        return "hOCR"
-    root = OPENING_TAG.search(text)
-    return XML_ROOTS.get(root["name"] if root else "", "XML or HTML")
+        return Transcript("Plain text", decoded.encoding, split_at_form_feeds(decoded.text))
+    if "ocr_page" in text and HOCR_PAGE.search(text):
+        from engine.reading.transcripts.hocr import read_hocr
+
+        return Transcript("hOCR", decoded.encoding, read_hocr(text))
+    if (root := OPENING_TAG.search(text)) and root["name"].lower() == "html":
+        raise InputError(f"This is a web page, not hOCR. Export the text as {FORMATS_READ}.")
+    return _parse_xml(data)
+
+
+def _parse_xml(data: bytes) -> Transcript:
+    from engine.reading.transcripts import alto, finereader, markup, page_xml
+
+    root = markup.parse_xml(data)
+    encoding = (root.getroottree().docinfo.encoding or "utf-8").lower()
+    match markup.local_name(root):
+        case "PcGts":
+            return Transcript("PAGE-XML", encoding, page_xml.read_pages(root))
+        case "alto":
+            return Transcript("ALTO", encoding, alto.read_pages(root))
+        case "document" if root.find("{*}page") is not None:
+            return Transcript("FineReader XML", encoding, finereader.read_pages(root))
+        case other:
+            raise InputError(
+                f"This XML, which opens with <{other[:40]}>, is not in a known OCR format. "
+                f"Export the text as {FORMATS_READ}."
+            )
 
 
 def _is_markup(text: str) -> bool:

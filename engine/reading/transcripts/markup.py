@@ -1,0 +1,60 @@
+"""The one XML parser for users' files. It opens nothing and expands no entity of theirs."""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import groupby
+
+from lxml import etree
+
+from engine.errors import InputError
+from engine.reading.transcripts.model import Block
+
+Element = etree._Element
+
+OWN_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[^#;]")
+
+
+def parse_xml(data: bytes) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+    )
+    try:
+        root = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"This XML is broken or cut short: {error.msg[:200]}. Correct it or export it again."
+        ) from None
+    if root.getroottree().docinfo.doctype and _uses_own_entities(root, parser):
+        raise InputError(
+            "This XML uses entities from a DOCTYPE, which are never expanded, so its text would "
+            "be incomplete. Export it with the characters written out."
+        )
+    return root
+
+
+def _uses_own_entities(root: Element, parser: etree.XMLParser) -> bool:
+    # lxml expands an entity in an attribute when that is read, but writes it out as it stood.
+    written = etree.tostring(root, encoding="unicode")
+    undeclared = parser.error_log.filter_types([etree.ErrorTypes.WAR_UNDECLARED_ENTITY])
+    return bool(undeclared or OWN_ENTITY.search(written))
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def blocks_of_lines(
+    lines: Iterable[Element],
+    text_of: Callable[[Element], str],
+    block_of: Callable[[Element], Element | None],
+    corners_of: Callable[[Element], list[float] | None],
+) -> Iterable[Block]:
+    """Lines in file order, gathered into the blocks that hold them."""
+    for block, its_lines in groupby(lines, block_of):
+        text = "\n".join(map(text_of, its_lines))
+        yield Block(text, None if block is None else corners_of(block))
