@@ -98,6 +98,12 @@ def match_to_pages(
     return values, [name for name in named if name not in used]
 
 
+def beside(table_path: str, rows: Mapping[str, Value]) -> dict[str, Value]:
+    """A table names the pages of its own folder."""
+    folder, slash, _ = table_path.rpartition("/")
+    return {folder + slash + name: value for name, value in rows.items()}
+
+
 def name_key(path: str) -> Key:
     """The parts of a path as they are compared."""
     # macOS stores accented names decomposed.

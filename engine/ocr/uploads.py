@@ -8,7 +8,7 @@ from pathlib import Path
 from engine import limits
 from engine.errors import InputError
 from engine.ocr.conditions import Conditions, read_conditions
-from engine.ocr.page_names import is_table_named, page_name, reason_to_skip
+from engine.ocr.page_names import beside, is_table_named, page_name, reason_to_skip
 from engine.ocr.text import read_text
 from engine.ocr.timings import read_timings
 from engine.reading.archives import Member, is_archive, unpack
@@ -99,9 +99,9 @@ def _keep(path: str, file: Path, upload: Upload) -> str | None:
         upload.images[path] = file
         return "This is a page image, not a text."
     if is_table_named(path, "conditions"):
-        upload.conditions |= read_conditions(read_bytes(file))
+        upload.conditions |= beside(path, read_conditions(read_bytes(file)))
         return "This was read as the table of conditions."
     if is_table_named(path, "timings"):
-        upload.timings |= read_timings(read_bytes(file))
+        upload.timings |= beside(path, read_timings(read_bytes(file)))
         return "This was read as the table of timings."
     return None

@@ -1,0 +1,111 @@
+"""`pressmark ocr`: scores OCR output against ground truth, and compares two outputs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine.cli.ocr.options import scoring_options, settings_from
+from engine.cli.ocr.printing import print_comparison, print_report
+from engine.cli.ocr.scoring import Scorer
+from engine.cli.options import ExistingFile, ExistingPath
+from engine.cli.output import Commands, print_json
+from engine.cli.output import Report as Results
+from engine.errors import InputError
+from engine.files import write_atomically
+from engine.ocr.comparison import Comparison, compare_reports
+from engine.ocr.levels import Verdict
+from engine.ocr.rendering import comparison_record, render, report_record
+from engine.ocr.report import Report
+
+
+@click.group(cls=Commands)
+def ocr() -> None:
+    """Test OCR output against ground truth."""
+
+
+@ocr.command()
+@click.argument("truth", type=ExistingPath)
+@click.argument("output", type=ExistingPath)
+@click.option("--timings", type=ExistingFile, help="A table with the columns page and seconds.")
+@scoring_options
+def score(
+    truth: Path,
+    output: Path,
+    timings: Path | None,
+    exports: Sequence[Path],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Score OUTPUT against TRUTH: two files, or two folders whose files are paired by name.
+
+    Each file may be plain text, PAGE-XML, ALTO, hOCR, Tesseract TSV, FineReader XML, PDF, DOCX,
+    ODT or RTF. A missing, unreadable or ambiguous output counts as all wrong, and an unreadable
+    truth is left out. A conditions.csv or timings.csv in either folder is read too.
+    """
+    _check_alike(truth, output)
+    settings = settings_from(**options)
+    with Results(as_json) as results:
+        try:
+            scorer = Scorer(truth, settings, results)
+        except InputError as error:
+            return results.fail(truth, error)
+        report = scorer.report(output, timings)
+        if as_json:
+            print_json(report_record(report) | {"unused_rows": scorer.unused_rows})
+        else:
+            print_report(report, scorer.unused_rows)
+        _export(report, exports, results)
+    return _exit_by_verdict(report)
+
+
+@ocr.command()
+@click.argument("truth", type=ExistingPath)
+@click.argument("first", type=ExistingPath)
+@click.argument("second", type=ExistingPath)
+@scoring_options
+def compare(
+    truth: Path, first: Path, second: Path, exports: Sequence[Path], as_json: bool, **options: Any
+) -> None:
+    """Say whether the output SECOND is better than FIRST: three files, or three folders.
+
+    Both are scored against TRUTH as `ocr score` does. The required levels apply to SECOND.
+    """
+    _check_alike(truth, first, second)
+    settings = settings_from(**options)
+    with Results(as_json) as results:
+        try:
+            scorer = Scorer(truth, settings, results)
+            reports = scorer.report(first), scorer.report(second)
+            comparison = compare_reports(*reports)
+        except InputError as error:
+            return results.fail(truth, error)
+        if as_json:
+            print_json(comparison_record(comparison) | {"verdict": reports[1].verdict})
+        else:
+            print_comparison(comparison, *reports)
+        _export(comparison, exports, results)
+    return _exit_by_verdict(reports[1])
+
+
+def _check_alike(*paths: Path) -> None:
+    if len({path.is_dir() for path in paths}) > 1:
+        raise click.UsageError(
+            "Give only files or only folders. To pair a multi-page output with a folder of "
+            "pages, put it in a folder of its own."
+        )
+
+
+def _export(subject: Report | Comparison, targets: Sequence[Path], results: Results) -> None:
+    for target in targets:
+        try:
+            with write_atomically(target) as file:
+                file.write(render(subject, target.suffix[1:].lower()))
+        except OSError as error:
+            results.fail(target, f"The report cannot be written there: {error.strerror}.")
+
+
+def _exit_by_verdict(report: Report) -> None:
+    if report.verdict in (Verdict.FAIL, Verdict.INCOMPLETE):
+        raise click.exceptions.Exit(1)
