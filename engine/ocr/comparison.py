@@ -9,6 +9,9 @@ from engine.ocr.counts import COUNT_NAMES, Counts
 from engine.ocr.intervals import Interval, interval, resampled_sums
 from engine.ocr.report import Report, as_row, build_report
 
+# Of two equal engines, one wins all of five pages in more than one trial in twenty.
+LEAST_PAGES_TO_JUDGE = 6
+
 
 @dataclass(frozen=True)
 class Change:
@@ -64,12 +67,21 @@ class Comparison:
     @property
     def outcome(self) -> str:
         """By character accuracy: "better", "worse", "same", or "unclear" if chance could do it."""
-        if not any(page.more_errors for page in self.pages):
+        changed_pages = sum(page.more_errors != 0 for page in self.pages)
+        if not changed_pages:
             return "same"
         spread = self.change("char_accuracy").interval
-        if spread is None or spread.low <= 0 <= spread.high:
+        if changed_pages < LEAST_PAGES_TO_JUDGE or not spread or spread.low <= 0 <= spread.high:
             return "unclear"
         return "better" if spread.low > 0 else "worse"
+
+    @property
+    def better_pages(self) -> list[PageChange]:
+        return [page for page in self.pages if page.more_errors < 0]
+
+    @property
+    def worse_pages(self) -> list[PageChange]:
+        return [page for page in reversed(self.pages) if page.more_errors > 0]
 
     @cached_property
     def confusions(self) -> list[ConfusionChange]:
@@ -96,7 +108,7 @@ def compare_reports(first: Report, second: Report) -> Comparison:
     ]
     if not pages:
         raise InputError(
-            "These runs have no scored page in common. Compare runs whose pages have the same names."
+            "These runs have no scored page in common. Choose runs whose pages are named alike."
         )
     common = {page.name for page in pages}
     return Comparison(
@@ -122,10 +134,10 @@ def _warnings(first: Report, second: Report, common_pages: int) -> list[str]:
             f"The runs were scored against different ground truth: {first.truth}, and "
             f"{second.truth}. Part of the difference may come from the truth, not the engines."
         )
-    if first.rules != second.rules:
+    if not first.rules.folds_like(second.rules):
         warnings.append(
-            "The runs were scored with different foldings or reject markers, so they do not "
-            "count the same things as errors."
+            "The runs were scored with different foldings, so they do not count the same things "
+            "as errors."
         )
     for report in first, second:
         if not report.is_complete:

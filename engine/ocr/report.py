@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 
-from engine.ocr.counts import COUNT_NAMES, Counts, total
+from engine.ocr.counts import COUNT_NAMES, Counts, accuracy, total
 from engine.ocr.intervals import Interval, interval, resampled_sums
 from engine.ocr.levels import Levels, Verdict
 from engine.ocr.measures import Measures, summed
@@ -16,6 +16,7 @@ from engine.ocr.scoring import Fault, Problem
 from engine.reading.names import natural_key
 
 WORST_PAGES = 10
+TRUTH_PROBLEMS = frozenset({Problem.UNREADABLE_TRUTH, Problem.AMBIGUOUS_TRUTH})
 
 as_row = attrgetter(*COUNT_NAMES)
 
@@ -86,6 +87,12 @@ class Group:
         rows = [as_row(page.counts) for page in self.pages]
         return [Counts(*sums) for sums in resampled_sums(rows)]
 
+    @cached_property
+    def char_interval(self) -> Interval | None:
+        """For a breakdown, which may have hundreds of groups and needs no other interval."""
+        rows = [(page.counts.truth_chars, page.counts.char_errors) for page in self.pages]
+        return interval(accuracy(*sums) for sums in resampled_sums(rows))
+
 
 @dataclass(frozen=True)
 class Report:
@@ -118,7 +125,7 @@ class Report:
     @property
     def is_complete(self) -> bool:
         """Whether the figures cover every page of the ground truth."""
-        left_out = self.problems.keys() & {Problem.UNREADABLE_TRUTH, Problem.AMBIGUOUS_TRUTH}
+        left_out = self.problems.keys() & TRUTH_PROBLEMS
         return bool(self.scored.pages) and not left_out and not self.unscored_pages
 
     @property
@@ -129,6 +136,11 @@ class Report:
     def conditions(self) -> list[str]:
         named = (name for page in self.scored.pages for name in page.conditions)
         return list(dict.fromkeys(named))
+
+    @cached_property
+    def varied_conditions(self) -> list[str]:
+        """Those that tell some pages from others."""
+        return [name for name in self.conditions if len(self.breakdown(name)) > 1]
 
     def breakdown(self, condition: str) -> list[Group]:
         """A group for each value. Pages with no value come last, so the groups add up."""

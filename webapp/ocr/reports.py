@@ -6,15 +6,24 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import Count, QuerySet, Sum
+from django.shortcuts import get_object_or_404
 
-from engine.ocr.counts import COUNT_NAMES, Counts, total
+from engine.ocr.counts import Counts, total
+from engine.ocr.levels import Levels, Verdict
+from engine.ocr.report import TRUTH_PROBLEMS
 from engine.ocr.scoring import Problem
+from webapp.collections.models import Collection
 from webapp.documents.models import Outcome
 from webapp.ocr.models import UNSCORED, PageResult, TestRun, TextUpload
+
+# The counts that have a column of their own, which the database can add up.
+SUMMED = ("truth_chars", "char_errors", "truth_words", "word_errors", "correct_words")
 
 
 @dataclass
 class Report:
+    """What a list shows of a report. `full_reports` builds the whole of one."""
+
     test_run: TestRun
     sums: Counts = field(default_factory=Counts)
     scored_pages: int = 0
@@ -29,8 +38,15 @@ class Report:
     @property
     def is_complete(self) -> bool:
         """Whether the figures cover every page of the ground truth."""
-        left_out = self.problems.keys() & {Problem.UNREADABLE_TRUTH, Problem.AMBIGUOUS_TRUTH}
+        left_out = self.problems.keys() & TRUTH_PROBLEMS
         return self.counts is not None and not self.unscored_pages and not left_out
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None while work goes on."""
+        if self.test_run.run.is_active:
+            return None
+        return Levels(**self.test_run.levels).verdict(self.sums, self.is_complete)
 
     @property
     def flags(self) -> list[tuple[Problem, int]]:
@@ -43,6 +59,10 @@ def all_test_runs() -> QuerySet[TestRun]:
     return TestRun.objects.select_related("test_set", "truth", "run")
 
 
+def run_in(collection: Collection, test_run_id: int) -> TestRun:
+    return get_object_or_404(all_test_runs(), test_set__collection=collection, pk=test_run_id)
+
+
 def reports_of(test_runs: Iterable[TestRun]) -> list[Report]:
     reports = {test_run.pk: Report(test_run) for test_run in test_runs}
     groups: Iterable[Any] = (
@@ -52,12 +72,13 @@ def reports_of(test_runs: Iterable[TestRun]) -> list[Report]:
             pages=Count("id"),
             scored=Count("truth_chars"),
             unscored=Count("id", filter=UNSCORED),
-            **{f"all_{name}": Sum(name, default=0) for name in COUNT_NAMES},
+            **{f"all_{name}": Sum(name, default=0) for name in SUMMED},
         )
     )
     for group in groups:
         report = reports[group["test_run"]]
-        report.sums = total([report.sums, Counts(*(group[f"all_{n}"] for n in COUNT_NAMES))])
+        sums = Counts(**{name: group[f"all_{name}"] for name in SUMMED})
+        report.sums = total([report.sums, sums])
         report.scored_pages += group["scored"]
         report.unscored_pages += group["unscored"]
         if group["problem"]:

@@ -22,10 +22,12 @@ def render(subject: Report | Comparison, extension: str) -> bytes:
 
         return document(subject).encode()
     if extension == "json":
-        record = report_record(subject) if isinstance(subject, Report) else comparison_record(subject)
+        record = (
+            report_record(subject) if isinstance(subject, Report) else comparison_record(subject)
+        )
         return json.dumps(record, ensure_ascii=False, indent=1).encode() + b"\n"
     sheets = report_sheets(subject) if isinstance(subject, Report) else comparison_sheets(subject)
     if extension == "csv":
-        pages = next(sheet for sheet in sheets if sheet.title == "Pages")
+        pages = next(sheets)
         return b"".join(csv_chunks(pages.columns, pages.rows))
-    return b"".join(workbook_chunks(sheets))
+    return b"".join(workbook_chunks(sorted(sheets, key=lambda sheet: sheet.title != "Summary")))

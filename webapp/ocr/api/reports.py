@@ -1,12 +1,28 @@
 from typing import Any
 
+from django.http import HttpResponse
+from django.urls import register_converter
+from django.urls.converters import StringConverter
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
 
+from engine.ocr.comparison import Comparison
+from engine.ocr.levels import Verdict
+from engine.ocr.rendering import MEDIA_TYPES, comparison_record, render, report_record
+from engine.ocr.report import Report
+from engine.ocr.rules import Rules
 from webapp.collections.viewsets import CollectionViewSet, collection_id_of
 from webapp.ocr import filing
-from webapp.ocr.filters import PageFilters
+from webapp.ocr.evidence import compared_texts
+from webapp.ocr.full_reports import compare_runs, full_report
 from webapp.ocr.models import PageResult, TestRun
-from webapp.ocr.reports import all_test_runs, report_of
+from webapp.ocr.page_list import ReportPageFilters
+from webapp.ocr.reports import all_test_runs, report_of, run_in
 from webapp.runs.models import RunState
 from webapp.ui.api import Router
 from webapp.ui.exports import ExportMixin
@@ -35,6 +51,9 @@ class TestRunSerializer(serializers.ModelSerializer):
     error = serializers.CharField(source="run.error", read_only=True)
     truth_version = serializers.IntegerField(source="truth.number", read_only=True)
     output_upload = serializers.IntegerField(source="output_id", read_only=True)
+    verdict = serializers.ChoiceField(
+        [each.value for each in Verdict], source="report.verdict", read_only=True, allow_null=True
+    )
     is_complete = serializers.BooleanField(source="report.is_complete", read_only=True)
     scored_pages = serializers.IntegerField(source="report.scored_pages", read_only=True)
     unscored_pages = serializers.IntegerField(source="report.unscored_pages", read_only=True)
@@ -51,11 +70,11 @@ class TestRunSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = TestRun
-        read_only_fields = ["test_set", "run", "created_at"]
+        read_only_fields = ["rules", "levels", "test_set", "run", "created_at"]
         fields = [
             *("id", "engine", "version", "report_url", "state", "error"),
             *COUNT_FIELDS,
-            *("is_complete", "scored_pages", "unscored_pages", "problems"),
+            *("verdict", "is_complete", "scored_pages", "unscored_pages", "problems"),
             *("truth_version", "output_upload", *read_only_fields),
         ]
 
@@ -68,21 +87,36 @@ class TestRunSerializer(serializers.ModelSerializer):
 
 
 class TestPageSerializer(serializers.ModelSerializer):
+    conditions = serializers.DictField(child=serializers.CharField())
+
     class Meta:
         model = PageResult
-        fields = ["id", "name", *COUNT_FIELDS, "problem", "reason"]
+        fields = ["id", "name", *COUNT_FIELDS, "seconds", "conditions", "problem", "reason"]
 
 
 class PageComparisonSerializer(TestPageSerializer):
-    truth_text = serializers.CharField()
-    output_text = serializers.CharField()
+    """The texts are as they were compared, after any foldings."""
+
+    truth_text = serializers.CharField(source="compared.truth", allow_null=True)
+    output_text = serializers.CharField(source="compared.output", allow_null=True)
     differences = serializers.ListField(
+        source="compared.differences",
         child=serializers.ListField(child=serializers.IntegerField()),
+        allow_null=True,
         help_text="Start and end in the truth, then in the output, counted in code points.",
     )
+    counts = serializers.DictField(source="measures.counts", allow_null=True)
 
     class Meta(TestPageSerializer.Meta):
-        fields = [*TestPageSerializer.Meta.fields, "truth_text", "output_text", "differences"]
+        fields = [
+            *TestPageSerializer.Meta.fields,
+            *("counts", "truth_text", "output_text", "differences"),
+        ]
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        if instance.is_scored:
+            instance.compared = compared_texts(instance, Rules.from_record(instance.test_run.rules))
+        return super().to_representation(instance)
 
 
 class TestRuns(
@@ -104,8 +138,8 @@ class TestRuns(
 class PageResults(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, CollectionViewSet):
     """A report's pages. One by itself comes with its texts and their differences."""
 
-    queryset = PageResult.objects.defer("measures")
-    filterset_class = PageFilters
+    queryset = PageResult.objects.select_related("page").defer("measures")
+    filterset_class = ReportPageFilters
     url_lookups = {"test_run_id": "test_run"}
     export_name = "ocr-pages"
 
@@ -118,6 +152,72 @@ class PageResults(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin,
         return TestPageSerializer
 
 
+WITH_EXTENSION = OpenApiParameter("extension", str, "path", enum=list(MEDIA_TYPES))
+BASELINE = OpenApiParameter("baseline", int, required=True, description="The other run's id.")
+AS_FILE = {(200, media_type): OpenApiTypes.BINARY for media_type in MEDIA_TYPES.values()}
+
+
+class ReportFormatConverter(StringConverter):
+    regex = "|".join(MEDIA_TYPES)
+
+
+register_converter(ReportFormatConverter, "report_format")
+
+
+class BaselineSerializer(serializers.Serializer):
+    baseline = serializers.IntegerField()
+
+
+class FullReports(CollectionViewSet):
+    """A test run's whole report, and its comparison with another run of the collection."""
+
+    queryset = all_test_runs()
+    url_lookups = {}
+
+    def collection_id(self) -> int:
+        return collection_id_of(TestRun.objects.all(), self.kwargs["pk"], VIA_TEST_SET)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def report(self, request: Request, pk: int) -> Response:
+        """The record that `pressmark ocr score --json` prints."""
+        return Response(report_record(full_report(self.get_object())))
+
+    @extend_schema(parameters=[WITH_EXTENSION], responses=AS_FILE)
+    @action(detail=True, url_path="report/export/<report_format:extension>")
+    def report_export(self, request: Request, pk: int, extension: str) -> HttpResponse:
+        report = full_report(self.get_object(), with_worst_texts=extension == "html")
+        return _download(report, f"ocr-report-{pk}", extension)
+
+    @extend_schema(parameters=[BASELINE], responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def comparison(self, request: Request, pk: int) -> Response:
+        """The record that `pressmark ocr compare --json` prints. The baseline is `first`."""
+        return Response(comparison_record(compare_runs(self._baseline(), self.get_object())))
+
+    @extend_schema(parameters=[WITH_EXTENSION, BASELINE], responses=AS_FILE)
+    @action(detail=True, url_path="comparison/export/<report_format:extension>")
+    def comparison_export(self, request: Request, pk: int, extension: str) -> HttpResponse:
+        baseline = self._baseline()
+        comparison = compare_runs(baseline, self.get_object())
+        return _download(comparison, f"ocr-comparison-{baseline.pk}-{pk}", extension)
+
+    def _baseline(self) -> TestRun:
+        given = BaselineSerializer(data=self.request.query_params)
+        given.is_valid(raise_exception=True)
+        return run_in(self.collection, given.validated_data["baseline"])
+
+
+def _download(subject: Report | Comparison, name: str, extension: str) -> HttpResponse:
+    disposition = content_disposition_header(True, f"{name}.{extension}") or ""
+    return HttpResponse(
+        render(subject, extension),
+        content_type=MEDIA_TYPES[extension],
+        headers={"Content-Disposition": disposition},
+    )
+
+
 router = Router()
 router.register("test-runs", TestRuns, "test-run")
+router.register("test-runs", FullReports, "full")
 router.register("test-runs/<int:test_run_id>/pages", PageResults, "test-page")

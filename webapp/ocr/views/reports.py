@@ -1,25 +1,39 @@
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
+from django.urls import reverse
 
+from engine.ocr.conditions import condition_label
+from engine.ocr.rendering import MEDIA_TYPES
+from engine.ocr.rendering.html import report_sections
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
-from webapp.ocr.filters import PageFilters
-from webapp.ocr.models import TestRun
-from webapp.ocr.reports import all_test_runs, outcome_counts, report_of
+from webapp.ocr.full_reports import full_report, links_of
+from webapp.ocr.page_list import ReportPageFilters
+from webapp.ocr.reports import report_of, run_in
 from webapp.ui.listing import listing
-
-
-def _test_run(collection: Collection, test_run_id: int) -> TestRun:
-    return get_object_or_404(all_test_runs(), test_set__collection=collection, pk=test_run_id)
 
 
 @collection_view(Role.VIEWER)
 def report(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
-    test_run = _test_run(collection, test_run_id)
+    test_run = run_in(collection, test_run_id)
+    context: dict[str, object] = {"test_run": test_run}
+    if not test_run.run.is_active:
+        condition = request.GET.get("by", "")
+        context["sections"] = report_sections(full_report(test_run), links_of(test_run), condition)
+        context["exports"] = {
+            extension: reverse("api:full-report-export", args=[test_run.pk, extension])
+            for extension in MEDIA_TYPES
+        }
+    return render(request, "ocr/report.html", context)
+
+
+@collection_view(Role.VIEWER)
+def page_list(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
+    test_run = run_in(collection, test_run_id)
     context = {
         "test_run": test_run,
         "report": report_of(test_run),
-        "outcomes": outcome_counts(test_run.output),
-        "listing": listing(request, PageFilters, test_run.pages.defer("measures")),
+        "listing": listing(request, ReportPageFilters, test_run.pages.defer("measures")),
+        "condition": condition_label(request.GET.get("condition", "")),
     }
-    return render(request, "ocr/report.html", context)
+    return render(request, "ocr/report_pages.html", context)

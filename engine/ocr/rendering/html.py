@@ -1,0 +1,101 @@
+"""A report or a comparison as HTML: a whole file, or sections for the site to frame."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from engine.ocr.comparison import Comparison
+from engine.ocr.conditions import condition_label
+from engine.ocr.marking import made_visible, marked_row
+from engine.ocr.rendering import wording
+from engine.ocr.rendering.charts import axis_for
+from engine.ocr.report import Report, ScoredPage
+from engine.ocr.rules import Rules
+from engine.ocr.side_by_side import Row, side_by_side
+
+# The file is styled by the site's own sheets, which a wheel keeps inside the package webapp.
+_ROOT = Path(__file__).parents[3]
+STYLE_FOLDERS = (_ROOT / "webapp/frontend/css", _ROOT / "frontend/css")
+STYLESHEETS = ("base.css", "layout.css", "components.css", "ocr.css", "ocr-report.css")
+
+
+@dataclass(frozen=True)
+class Links:
+    """The addresses that a site has for one run. A file has none."""
+
+    page: Callable[[str], str]
+    confusion: Callable[[str, str], str]
+    # The list of pages, filtered by keyword: `problem`, `sort`, or `condition` and `value`.
+    pages: Callable[..., str]
+    breakdown: Callable[[str], str]
+
+
+def report_sections(report: Report, links: Links, condition: str = "") -> Markup:
+    """With the breakdown by one condition, and links to the others."""
+    shown = [condition] if condition in report.conditions else report.varied_conditions[:1]
+    return _render("report.html", report=report, links=links, conditions=shown)
+
+
+def comparison_sections(comparison: Comparison, first: Links, second: Links) -> Markup:
+    return _render("comparison.html", comparison=comparison, links=(first, second))
+
+
+def document(subject: Report | Comparison) -> str:
+    """One file that needs no other, and no network."""
+    if isinstance(subject, Report):
+        kind, title = "OCR test report", subject.title
+        body = _render(
+            "report.html", report=subject, links=None, conditions=subject.varied_conditions
+        )
+    else:
+        kind, title = "OCR comparison", f"{subject.second.title} against {subject.first.title}"
+        body = _render("comparison.html", comparison=subject, links=(None, None))
+    return str(_render("document.html", kind=kind, title=title, body=body, styles=_styles()))
+
+
+def _differing_rows(page: ScoredPage, rules: Rules) -> list[Row]:
+    differences = page.measures.differences if page.measures else []
+    truth, output = rules.prepare_truth(page.truth), rules.prepare_output(page.output)
+    return [row for row in side_by_side(truth, output, differences) if row.differs]
+
+
+def _styles() -> Markup:
+    folder = next(filter(Path.is_dir, STYLE_FOLDERS))
+    return Markup("\n".join((folder / name).read_text("utf-8") for name in STYLESHEETS))
+
+
+def _render(template: str, **context: Any) -> Markup:
+    return Markup(_environment().get_template(template).render(context))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("engine.ocr.rendering"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        rate=wording.rate,
+        span=wording.span,
+        points=wording.points,
+        signed=wording.signed,
+        level=wording.level,
+        counted=wording.counted,
+        number="{:,.0f}".format,
+        condition_label=condition_label,
+        # These two escape the text themselves.
+        made_visible=lambda text: Markup(made_visible(text)),
+        marked=lambda row, side: Markup(marked_row(row, side)),
+    )
+    environment.globals.update(
+        RATE_LABELS=wording.RATE_LABELS, axis_for=axis_for, differing_rows=_differing_rows
+    )
+    return environment
