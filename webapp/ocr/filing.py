@@ -1,35 +1,88 @@
-"""Makes and deletes test sets and test runs, for the pages and the API alike."""
+"""Makes, rescores and deletes test sets and test runs, for the pages and the API alike."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from typing import TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import Max, QuerySet
 
+from engine.errors import InputError
+from engine.ocr.conditions import read_conditions
+from engine.ocr.foldings import read_folding_table
+from engine.ocr.levels import Levels
+from engine.ocr.rules import Rules
+from engine.ocr.timings import read_timings
 from engine.reading.names import clean_path
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.originals import store_original
 from webapp.ocr.models import TestRun, TestSet, TextUpload
-from webapp.ocr.tasks import PairFiles, ReadTexts, ScoreBooks, ScorePages
+from webapp.ocr.tasks import PairFiles, ReadExtras, ReadTexts, ScorePages
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Run
 
+Kind = TextUpload.Kind
+Table = TypeVar("Table")
+# Tables are read while their sender waits, so that a mistake in one is told at once.
+MAX_TABLE_MB = 10
 
-def make_test_set(collection: Collection, *, name: str, truth: UploadedFile, by: User) -> TestSet:
-    upload = _stored(truth)
+
+def make_test_set(
+    collection: Collection,
+    *,
+    name: str,
+    truth: UploadedFile,
+    by: User,
+    images: UploadedFile | None = None,
+    conditions: UploadedFile | None = None,
+) -> TestSet:
+    uploads = [*_extras(images, conditions), _stored(truth, Kind.TRUTH)]
     with transaction.atomic():
-        upload.test_set = test_set = collection.test_sets.create(name=name)
-        upload.save()
-        run = start_run(
-            collection,
-            f"Ground truth of {name}",
-            [ReadTexts],
-            by=by,
-            options={"uploads": [upload.pk]},
-            result_url=test_set.get_absolute_url(),
-        )
-        test_set.truth_versions.create(number=1, upload=upload, run=run)
+        test_set = collection.test_sets.create(name=name)
+        test_set.truth_versions.create(number=1, made_by=by)
+        _start_reading(test_set, uploads, f"Ground truth of {name}", by)
     return test_set
+
+
+def add_to_test_set(
+    test_set: TestSet,
+    *,
+    by: User,
+    images: UploadedFile | None = None,
+    conditions: UploadedFile | None = None,
+) -> Run:
+    uploads = _extras(images, conditions)
+    if not uploads:
+        raise InputError("Choose page images, a table of conditions, or both.")
+    subject = " and ".join(upload.kind for upload in uploads).capitalize()
+    with transaction.atomic():
+        return _start_reading(test_set, uploads, f"{subject} of {test_set}", by)
+
+
+def _extras(images: UploadedFile | None, conditions: UploadedFile | None) -> list[TextUpload]:
+    if conditions:
+        _table(conditions, read_conditions)
+    files = {Kind.IMAGES: images, Kind.CONDITIONS: conditions}
+    return [_stored(file, kind) for kind, file in files.items() if file]
+
+
+def _start_reading(test_set: TestSet, uploads: list[TextUpload], title: str, by: User) -> Run:
+    for upload in uploads:
+        upload.test_set = test_set
+        upload.save()
+    ids = [upload.pk for upload in uploads]
+    run = start_run(
+        test_set.collection,
+        title,
+        [ReadTexts, ReadExtras],
+        by=by,
+        options={"uploads": [test_set.truth_upload.pk, *ids]},
+        result_url=test_set.get_absolute_url(),
+    )
+    test_set.uploads.filter(pk__in=ids).update(run=run)
+    return run
 
 
 def file_test_run(
@@ -40,46 +93,98 @@ def file_test_run(
     by: User,
     version: str = "",
     timings: UploadedFile | None = None,
+    foldings: Sequence[str] = (),
+    folding_table: UploadedFile | None = None,
+    reject_marker: str = "",
 ) -> TestRun:
-    test_run = TestRun(test_set=test_set, engine=engine, version=version, truth=test_set.truth)
-    test_run.timings = store_original(timings) if timings else None
-    upload = _stored(output)
+    table = _table(folding_table, read_folding_table) if folding_table else {}
+    rules = Rules(tuple(foldings), table, reject_marker)
+    test_run = TestRun(test_set=test_set, engine=engine, version=version, rules=asdict(rules))
+    if timings:
+        seconds = _table(timings, read_timings)
+        test_run.timings = _stored(timings, Kind.TIMINGS)
+        test_run.timings.timings = seconds
+    test_run.output = _stored(output, Kind.OUTPUT)
     with transaction.atomic():
-        upload.test_set = test_set
-        upload.save()
-        test_run.output = upload
-        test_run.run = run = start_run(
-            test_set.collection,
-            f"OCR test of {test_run} on {test_set}",
-            [ReadTexts, PairFiles, ScorePages, ScoreBooks],
-            by=by,
-            options={"uploads": [test_run.truth.upload_id, upload.pk]},
-        )
-        test_run.save()
-        run.result_url = test_run.get_absolute_url()
-        run.save(update_fields=["result_url"])
+        for upload in filter(None, [test_run.output, test_run.timings]):
+            upload.test_set = test_set
+            upload.save()
+        return _start_scoring(test_run, by)
+
+
+def _start_scoring(test_run: TestRun, by: User) -> TestRun:
+    test_set = test_run.test_set = test_run.test_set.locked()
+    test_run.truth, test_run.levels = test_set.truth, test_set.levels
+    test_run.run = run = start_run(
+        test_set.collection,
+        f"OCR test of {test_run} on {test_set}",
+        [ReadTexts, PairFiles, ScorePages],
+        by=by,
+        options={"uploads": [test_set.truth_upload.pk, test_run.output.pk]},
+    )
+    test_run.save()
+    run.result_url = test_run.get_absolute_url()
+    run.save(update_fields=["result_url"])
     return test_run
 
 
-def _stored(file: UploadedFile) -> TextUpload:
-    return TextUpload(name=clean_path(file.name or ""), original=store_original(file))
+def _stored(file: UploadedFile, kind: Kind) -> TextUpload:
+    return TextUpload(kind=kind, name=clean_path(file.name or ""), original=store_original(file))
+
+
+def _table(file: UploadedFile, read: Callable[[bytes], Table]) -> Table:
+    try:
+        if (file.size or 0) > MAX_TABLE_MB * 2**20:
+            raise InputError(f"This table is larger than {MAX_TABLE_MB} MB. Split it.")
+        return read(file.read())
+    except InputError as refusal:
+        raise InputError(f"{file.name}: {refusal}") from None
+
+
+def outdated_runs(test_set: TestSet) -> QuerySet[TestRun]:
+    """The last report of each output that has none on the current truth, in order of filing."""
+    last = test_set.uploads.annotate(last=Max("test_runs")).values("last")
+    outdated = test_set.test_runs.filter(pk__in=last).exclude(truth=test_set.truth)
+    return outdated.order_by("output")
+
+
+@transaction.atomic
+def rescore(test_set: TestSet, *, by: User) -> list[TestRun]:
+    """Score every output against the current truth, each in a new report."""
+    kept = ("engine", "version", "output", "timings", "rules")
+    return [
+        _start_scoring(
+            TestRun(test_set=test_set, **{name: getattr(old, name) for name in kept}), by
+        )
+        for old in outdated_runs(test_set.locked())
+    ]
+
+
+@transaction.atomic
+def require_levels(test_set: TestSet, levels: Levels) -> None:
+    """Reports on earlier versions of the truth keep the verdicts that they had."""
+    test_set.levels = asdict(levels)
+    test_set.save(update_fields=["levels"])
+    test_set.test_runs.filter(truth=test_set.truth).update(levels=test_set.levels)
 
 
 @transaction.atomic
 def delete_test_set(test_set: TestSet) -> None:
     _delete_runs(test_set.test_runs.values_list("run", flat=True))
-    _delete_runs(test_set.truth_versions.values_list("run", flat=True))
+    _delete_runs(test_set.uploads.values_list("run", flat=True))
     test_set.delete()
 
 
 @transaction.atomic
 def delete_test_run(test_run: TestRun) -> None:
-    output = test_run.output
+    """Its uploads go too, unless a report on another version of the truth needs them."""
+    test_set = test_run.test_set.locked()
     _delete_runs([test_run.run_id])
-    output.delete()
+    if not test_set.test_runs.filter(output=test_run.output_id).exists():
+        test_set.uploads.filter(pk__in=[test_run.output_id, test_run.timings_id]).delete()
 
 
-def _delete_runs(run_ids: Iterable[int]) -> None:
+def _delete_runs(run_ids: Iterable[int | None]) -> None:
     """This stops their work, and takes what they made with them."""
     # Locked first, as a worker does before it stores a result.
     locked = Run.objects.filter(pk__in=run_ids).select_for_update().values_list("pk", flat=True)

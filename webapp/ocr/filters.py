@@ -1,4 +1,5 @@
 import django_filters
+from django.db.models import Q, QuerySet
 
 from engine.ocr.scoring import Problem
 from webapp.documents.models import Outcome
@@ -25,8 +26,40 @@ class PageFilters(django_filters.FilterSet):
     )
 
 
+class TruthPageFilters(django_filters.FilterSet):
+    """For pages `with_last_correction`."""
+
+    KINDS = {
+        "corrected": Q(corrected_in__isnull=False),
+        "unreadable": Q(uploaded=None, corrected_in=None),
+        "without_image": Q(image=None),
+        "without_conditions": Q(conditions={}),
+    }
+
+    q = WordsFilter(["name"], label="Search page names")
+    show = django_filters.ChoiceFilter(
+        label="Show",
+        empty_label="All pages",
+        choices=[(kind, kind.replace("_", " ").capitalize()) for kind in KINDS],
+        method="of_kind",
+    )
+    having = django_filters.CharFilter(label="With the condition value", method="with_value")
+
+    def of_kind(self, pages: QuerySet, _: str, kind: str) -> QuerySet:
+        return pages.filter(self.KINDS[kind])
+
+    def with_value(self, pages: QuerySet, _: str, value: str) -> QuerySet:
+        # Matched here: the databases share no way to search the values of a JSON object.
+        ids = [
+            pk
+            for pk, conditions in pages.values_list("pk", "conditions")
+            if value.casefold() in map(str.casefold, conditions.values())
+        ]
+        return pages.filter(pk__in=ids)
+
+
 class TextFileFilters(django_filters.FilterSet):
-    q = WordsFilter(["path", "encoding"], label="Search paths and encodings")
+    q = WordsFilter(["path", "format", "encoding"], label="Search paths, formats and encodings")
     outcome = django_filters.ChoiceFilter(
         label="Outcome",
         choices=[

@@ -1,16 +1,42 @@
+from decimal import Decimal
+from typing import Any
+
 from django import forms
 
+from engine.ocr.conditions import MAX_CELL_LENGTH
+from engine.ocr.foldings import FOLDINGS
+from engine.ocr.levels import Levels
 from webapp.ocr.models import TestRun, TestSet
 from webapp.ui.forms import DropInput
 
+FOLDING_CHOICES = [(name, folding.label) for name, folding in FOLDINGS.items()]
+MAX_MARKER_LENGTH = 10
 
-class TestSetForm(forms.ModelForm):
+
+class ExtrasForm(forms.Form):
+    images = forms.FileField(
+        label="Page images (optional)",
+        widget=DropInput,
+        required=False,
+        help_text="Named like the ground truth: 12.jpg goes with 12.gt.txt.",
+    )
+    conditions = forms.FileField(
+        label="Conditions (optional)",
+        required=False,
+        help_text="A CSV or XLSX table with a row for each page: a column “page” with its name, "
+        "and one for each condition, such as font, resolution or language.",
+    )
+
+
+class TestSetForm(ExtrasForm, forms.ModelForm):
     truth = forms.FileField(
         label="Ground truth",
         widget=DropInput,
         allow_empty_file=True,
-        help_text="The correct text, as one plain text file for each page, line or book.",
+        help_text="The correct text, in a file for each page, line or book: plain text, PAGE-XML, "
+        "ALTO, hOCR, a PDF or a word processor’s file. Page images may be among them.",
     )
+    field_order = ["name", "truth"]
 
     class Meta:
         model = TestSet
@@ -22,7 +48,31 @@ class TestRunForm(forms.ModelForm):
         label="OCR output",
         widget=DropInput,
         allow_empty_file=True,
-        help_text="Plain text files, named like the ground truth: 12.txt goes with 12.gt.txt.",
+        help_text="Files named like the ground truth (12.hocr goes with 12.gt.txt), "
+        "or one file with all the pages in order.",
+    )
+    timings = forms.FileField(
+        label="Timings",
+        required=False,
+        help_text="A CSV or XLSX table of the columns “page” and “seconds”, to report the speed.",
+    )
+    foldings = forms.MultipleChoiceField(
+        label="Differences to overlook (foldings)",
+        choices=FOLDING_CHOICES,
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="Runs are ranked only against others with the same foldings.",
+    )
+    folding_table = forms.FileField(
+        label="Your own folding table",
+        required=False,
+        help_text="A CSV or XLSX table of the columns “from” and “to”: a text, and what to read "
+        "in its place.",
+    )
+    reject_marker = forms.CharField(
+        required=False,
+        max_length=MAX_MARKER_LENGTH,
+        help_text="What the engine writes for a character that it gives up on, such as ~.",
     )
 
     class Meta:
@@ -33,3 +83,48 @@ class TestRunForm(forms.ModelForm):
             "engine": "The OCR program, such as Tesseract.",
             "version": "Whatever tells this run from others: a release, a model, a setting.",
         }
+
+
+class PercentField(forms.DecimalField):
+    """Shows a fraction as a percentage."""
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label=label, required=False, min_value=0, max_value=100)
+
+    def clean(self, value: Any) -> float | None:
+        percentage: Decimal | None = super().clean(value)
+        return None if percentage is None else float(percentage / 100)
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{100 * value:.10g}" if isinstance(value, float) else value
+
+
+class LevelsForm(forms.Form):
+    char_accuracy = PercentField("Least character accuracy, in %")
+    word_accuracy = PercentField("Least word accuracy, in %")
+
+    def levels(self) -> Levels:
+        return Levels(**self.cleaned_data)
+
+
+class CorrectionForm(forms.Form):
+    text = forms.CharField(
+        label="Ground truth",
+        required=False,
+        widget=forms.Textarea({"dir": "auto", "spellcheck": "false", "rows": 22}),
+    )
+    based_on = forms.IntegerField(min_value=1, widget=forms.HiddenInput)
+
+
+class ConditionForm(forms.Form):
+    condition = forms.CharField(max_length=MAX_CELL_LENGTH)
+    value = forms.CharField(max_length=MAX_CELL_LENGTH, required=False)
+    pages: forms.ModelMultipleChoiceField = forms.ModelMultipleChoiceField(
+        None,
+        error_messages={"required": "Tick the pages to set it on, or set it on all of them."},
+    )
+
+    def __init__(self, *, test_set: TestSet, needs_choice: bool, **options: Any) -> None:
+        super().__init__(**options)
+        pages: Any = self.fields["pages"]
+        pages.queryset, pages.required = test_set.pages.all(), needs_choice

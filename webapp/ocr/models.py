@@ -1,7 +1,11 @@
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 
+from engine.geometry import Box
 from engine.ocr.scoring import Fault, Problem
+from engine.reading.transcripts import Region, TranscriptPage
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.models import Original, Outcome
@@ -25,6 +29,10 @@ class TestSet(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("ocr:test-set", args=[self.collection_id, self.pk])
+
+    def locked(self) -> "TestSet":
+        """Read afresh. Whoever makes a version or starts a run holds this lock."""
+        return TestSet.objects.select_for_update().get(pk=self.pk)
 
     @property
     def truth(self) -> "TruthVersion":
@@ -85,8 +93,9 @@ class PageText(models.Model):
     """The normalised text of one page of truth or output. It never changes."""
 
     test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="+")
-    # None for a correction, or for several pages taken together.
+    # For output: its file, and whether this is all of that file's pages taken together.
     file = models.ForeignKey(TextFile, models.CASCADE, null=True, related_name="pages")
+    is_joined = models.BooleanField(default=False)
     text = models.TextField(blank=True)
     # In code points.
     length = models.PositiveIntegerField()
@@ -99,22 +108,40 @@ class PageText(models.Model):
     def __str__(self) -> str:
         return self.text
 
+    @classmethod
+    def of(cls, page: TranscriptPage, **fields: Any) -> "PageText":
+        regions = [[r.text, r.box.x0, r.box.y0, r.box.x1, r.box.y1] for r in page.regions]
+        return cls(text=page.text, length=len(page.text), regions=regions, **fields)
+
+    def as_page(self) -> TranscriptPage:
+        regions = (Region(text, Box(*corners)) for text, *corners in self.regions)
+        return TranscriptPage(self.text, tuple(regions))
+
+
+class TruthPages(models.QuerySet["TruthPage"]):
+    def with_last_correction(self) -> "TruthPages":
+        """Adds `corrected_in`, a version's number or None."""
+        last = TruthVersion.objects.filter(page=models.OuterRef("pk")).order_by("-number")
+        return self.annotate(corrected_in=models.Subquery(last.values("number")[:1]))
+
 
 class TruthPage(models.Model):
     """A page of a test set, through all versions of its text."""
 
     test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="pages")
     name = models.TextField()
+    path = models.TextField()
     # As uploaded; None, with the reason, if it was unreadable or ambiguous.
     uploaded = models.ForeignKey(PageText, models.CASCADE, null=True, related_name="+")
+    uploaded_problem = models.CharField(max_length=30, blank=True, choices=PROBLEMS)
     reason = models.TextField(blank=True)
     # Values by the condition's name.
     conditions = models.JSONField(default=dict)
     image = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
-    # Which page of that file, from 0, and its upright size.
-    image_index = models.PositiveIntegerField(default=0)
     image_width = models.FloatField(default=0)
     image_height = models.FloatField(default=0)
+
+    objects = TruthPages.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -125,6 +152,21 @@ class TruthPage(models.Model):
     def get_absolute_url(self) -> str:
         arguments = [self.test_set.collection_id, self.test_set_id, self.pk]
         return reverse("ocr:truth-page", args=arguments)
+
+    @property
+    def text(self) -> PageText | None:
+        """In the current version."""
+        correction = self.corrections.last()
+        return correction.text if correction else self.uploaded
+
+    @property
+    def problem(self) -> str:
+        """Why it has no text in the current version."""
+        return "" if self.uploaded_id or self.corrections.exists() else self.reason
+
+    @property
+    def has_image(self) -> bool:
+        return self.image_id is not None
 
     def image_url(self, size: str = "view") -> str:
         # A new image gets a new address, so that browsers fetch it.
@@ -242,5 +284,9 @@ class PageResult(models.Model):
         return self.output.text if self.output else ""
 
 
+COUNT_COLUMNS = (
+    *("truth_chars", "char_errors", "char_accuracy"),
+    *("truth_words", "word_errors", "correct_words", "word_accuracy"),
+)
 # The pages that are to be scored, and have not been yet.
 UNSCORED = models.Q(truth__isnull=False, truth_chars__isnull=True)

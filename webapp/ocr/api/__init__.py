@@ -1,3 +1,3 @@
-from webapp.ocr.api import reports, sets
+from webapp.ocr.api import reports, sets, truth
 
-urlpatterns = [*sets.router.urls, *reports.router.urls]
+urlpatterns = [*sets.router.urls, *truth.router.urls, *reports.router.urls]

@@ -1,86 +1,56 @@
+"""Test sets, and what is filed on them."""
+
 from typing import Any
 
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers, status
+from rest_framework import mixins, status
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from engine.ocr.levels import Levels
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet, collection_id_of
 from webapp.documents.downloads import OPAQUE, original_response
 from webapp.ocr import filing
+from webapp.ocr.api import serializers
 from webapp.ocr.api.reports import TestRunSerializer
 from webapp.ocr.filters import TextFileFilters
-from webapp.ocr.models import TestRun, TestSet, TextFile, TextUpload
+from webapp.ocr.models import TestSet, TextFile, TextUpload
 from webapp.ocr.reports import all_test_runs
-from webapp.runs.models import RunState
+from webapp.ocr.standings import boards_of
+from webapp.runs.api import RunSerializer, run_response
 from webapp.ui.api import Router, validated
 from webapp.ui.exports import ExportMixin
 
-TEST_SETS = TestSet.objects.all()
-VIA_TEST_SET = "test_set__collection"
 
+class InTestSet(CollectionViewSet):
+    """Routes under `test-sets/{id}/`."""
 
-class TestSetSerializer(serializers.ModelSerializer):
-    """`state` and `error` are those of the run that reads the ground truth."""
+    url_lookups = {"test_set_id": "test_set"}
 
-    truth_version = serializers.IntegerField(source="truth.number", read_only=True)
-    truth_upload = serializers.IntegerField(source="truth.upload_id", read_only=True)
-    state = serializers.ChoiceField(RunState.choices, source="truth.run.state", read_only=True)
-    error = serializers.CharField(source="truth.run.error", read_only=True)
+    def collection_id(self) -> int:
+        return collection_id_of(TestSet.objects.all(), self.kwargs["test_set_id"])
 
-    class Meta:
-        model = TestSet
-        read_only_fields = ["collection", "created_at"]
-        fields = [
-            "id",
-            "name",
-            *read_only_fields,
-            "truth_version",
-            "truth_upload",
-            "state",
-            "error",
-        ]
-
-
-class NewTestSetSerializer(serializers.ModelSerializer):
-    truth = serializers.FileField(allow_empty_file=True, help_text="A ZIP of texts, or one text.")
-
-    class Meta:
-        model = TestSet
-        fields = ["name", "truth"]
-
-
-class NewTestRunSerializer(serializers.ModelSerializer):
-    output = serializers.FileField(allow_empty_file=True, help_text="A ZIP of texts, or one text.")
-    timings = serializers.FileField(required=False, help_text="Kept with the run; not yet read.")
-
-    class Meta:
-        model = TestRun
-        fields = ["engine", "version", "output", "timings"]
-
-
-class TextFileSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = TextFile
-        fields = ["path", "outcome", "encoding", "reason", "size_bytes"]
+    @property
+    def test_set(self) -> TestSet:
+        return self.collection.test_sets.get(pk=self.kwargs["test_set_id"])
 
 
 class CollectionTestSets(mixins.ListModelMixin, CollectionViewSet):
     """A collection's OCR test sets, newest first."""
 
-    queryset = TEST_SETS
-    serializer_class = TestSetSerializer
+    queryset = TestSet.objects.all()
+    serializer_class = serializers.TestSetSerializer
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=NewTestSetSerializer)
+    @extend_schema(request=serializers.NewTestSetSerializer)
     def create(self, request: Request, **_: Any) -> Response:
         """Make a test set. A run may be filed on it at once."""
-        given = validated(NewTestSetSerializer, request)
+        given = validated(serializers.NewTestSetSerializer, request)
         test_set = filing.make_test_set(self.collection, by=user_of(request), **given)
         return Response(self.get_serializer(test_set).data, status.HTTP_201_CREATED)
 
@@ -90,50 +60,83 @@ class TestSets(
 ):
     """An OCR test set."""
 
-    queryset = TEST_SETS
-    serializer_class = TestSetSerializer
+    queryset = TestSet.objects.all()
+    serializer_class = serializers.TestSetSerializer
     url_lookups = {}
 
     def collection_id(self) -> int:
         return collection_id_of(TestSet.objects.all(), self.kwargs["pk"])
 
+    def perform_update(self, serializer: Any) -> None:
+        levels = serializer.validated_data.pop("levels", None)
+        test_set = serializer.save()
+        if levels is not None:
+            filing.require_levels(test_set, Levels(**test_set.levels | levels))
+
     def perform_destroy(self, instance: Any) -> None:
         filing.delete_test_set(instance)
 
+    @extend_schema(request=None, responses={202: TestRunSerializer(many=True)})
+    @action(detail=True, methods=["post"], pagination_class=None)
+    def rescore(self, request: Request, **_: Any) -> Response:
+        """Score against the current truth every output that has not been. Old reports stay."""
+        started = filing.rescore(self.get_object(), by=user_of(request))
+        runs = TestRunSerializer(started, many=True, context=self.get_serializer_context())
+        return Response(runs.data, status.HTTP_202_ACCEPTED)
 
-class TestSetRuns(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
+    @extend_schema(responses=serializers.LeaderboardSerializer(many=True))
+    @action(detail=True)
+    def leaderboards(self, request: Request, **_: Any) -> Response:
+        """One for each version of the truth and choice of foldings that has runs."""
+        boards = self.paginate_queryset(boards_of(self.get_object()))
+        return self.get_paginated_response(
+            serializers.LeaderboardSerializer(boards, many=True).data
+        )
+
+
+class TestSetRuns(mixins.ListModelMixin, ExportMixin, InTestSet):
     """A test set's runs, newest first."""
 
     queryset = all_test_runs()
     serializer_class = TestRunSerializer
     parser_classes = [MultiPartParser]
-    url_lookups = {"test_set_id": "test_set"}
     export_name = "ocr-test-runs"
 
-    def collection_id(self) -> int:
-        return collection_id_of(TestSet.objects.all(), self.kwargs["test_set_id"])
-
-    @extend_schema(request=NewTestRunSerializer)
-    def create(self, request: Request, test_set_id: int) -> Response:
+    @extend_schema(request=serializers.NewTestRunSerializer)
+    def create(self, request: Request, **_: Any) -> Response:
         """File an engine's output, to be scored in the background."""
-        given = validated(NewTestRunSerializer, request)
-        test_set = self.collection.test_sets.get(pk=test_set_id)
-        filed = self.get_serializer(filing.file_test_run(test_set, by=user_of(request), **given))
-        headers = {"Location": filed.data["report_url"]}
-        return Response(filed.data, status.HTTP_201_CREATED, headers=headers)
+        given = validated(serializers.NewTestRunSerializer, request)
+        test_run = filing.file_test_run(self.test_set, by=user_of(request), **given)
+        filed = self.get_serializer(test_run).data
+        return Response(filed, status.HTTP_201_CREATED, headers={"Location": filed["report_url"]})
+
+
+class TestSetUploads(mixins.ListModelMixin, InTestSet):
+    """Everything that has been uploaded to a test set, oldest first."""
+
+    queryset = TextUpload.objects.defer("timings")
+    serializer_class = serializers.TextUploadSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=serializers.TestSetExtrasSerializer, responses={202: RunSerializer})
+    def create(self, request: Request, **_: Any) -> Response:
+        """Add page images or a table of conditions."""
+        given = validated(serializers.TestSetExtrasSerializer, request)
+        return run_response(filing.add_to_test_set(self.test_set, by=user_of(request), **given))
 
 
 class TextFiles(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
-    """What became of each file of an uploaded ground truth or output."""
+    """What became of each file of an upload."""
 
     queryset = TextFile.objects.all()
-    serializer_class = TextFileSerializer
+    serializer_class = serializers.TextFileSerializer
     filterset_class = TextFileFilters
     url_lookups = {"upload_id": "upload"}
     export_name = "ocr-files"
 
     def collection_id(self) -> int:
-        return collection_id_of(TextUpload.objects.all(), self.kwargs["upload_id"], VIA_TEST_SET)
+        uploads = TextUpload.objects.all()
+        return collection_id_of(uploads, self.kwargs["upload_id"], "test_set__collection")
 
     @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
     @action(detail=False)
@@ -149,4 +152,5 @@ router.register(
 )
 router.register("test-sets", TestSets, "test-set")
 router.register("test-sets/<int:test_set_id>/runs", TestSetRuns, "test-set-run")
+router.register("test-sets/<int:test_set_id>/uploads", TestSetUploads, "test-set-upload")
 router.register("text-uploads/<int:upload_id>/files", TextFiles, "text-file")

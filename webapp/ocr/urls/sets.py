@@ -1,12 +1,20 @@
 from django.urls import path
 
-from webapp.ocr.views import sets, test_runs
+from webapp.ocr.views import sets, test_runs, truth
 
 urlpatterns = [
     path("", sets.index, name="index"),
     path("sets/new/", sets.new, name="new-test-set"),
     path("sets/<int:test_set_id>/", sets.detail, name="test-set"),
-    path("sets/<int:test_set_id>/files/", sets.files, name="truth-files"),
+    path("sets/<int:test_set_id>/pages/", truth.pages, name="truth-pages"),
+    path("sets/<int:test_set_id>/pages/<int:truth_page_id>/", truth.page, name="truth-page"),
+    path("sets/<int:test_set_id>/conditions/", truth.conditions, name="set-conditions"),
+    path("sets/<int:test_set_id>/versions/", sets.versions, name="truth-versions"),
+    path("sets/<int:test_set_id>/uploads/", sets.uploads, name="uploads"),
+    path("sets/<int:test_set_id>/uploads/new/", sets.add, name="add-to-test-set"),
+    path("sets/<int:test_set_id>/uploads/<int:upload_id>/", sets.files, name="upload-files"),
+    path("sets/<int:test_set_id>/levels/", sets.levels, name="set-levels"),
+    path("sets/<int:test_set_id>/rescore/", sets.rescore, name="rescore"),
     path("sets/<int:test_set_id>/rename/", sets.rename, name="rename-test-set"),
     path("sets/<int:test_set_id>/delete/", sets.delete, name="delete-test-set"),
     path("sets/<int:test_set_id>/runs/new/", test_runs.new, name="new-test-run"),

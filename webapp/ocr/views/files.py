@@ -10,6 +10,6 @@ def files_page(
     request: HttpRequest, upload: TextUpload, title: str, parent: TestSet | TestRun
 ) -> HttpResponse:
     """What became of each file of an upload. The caller has checked access."""
-    files = listing(request, TextFileFilters, upload.files.defer("text"))
+    files = listing(request, TextFileFilters, upload.files.all())
     context = {"upload": upload, "title": title, "parent": parent, "listing": files}
     return render(request, "ocr/files.html", context)

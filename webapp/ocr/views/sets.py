@@ -1,18 +1,29 @@
-from django.db.models import Count, Max
+from django.contrib import messages
+from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.collections.views import editing
+from webapp.documents.models import Outcome
 from webapp.ocr import filing
-from webapp.ocr.forms import TestSetForm
-from webapp.ocr.reports import all_test_runs, outcome_counts, reports_of
+from webapp.ocr.forms import ExtrasForm, LevelsForm, TestSetForm
+from webapp.ocr.models import TestSet
+from webapp.ocr.reports import all_test_runs, reports_of
+from webapp.ocr.standings import boards_of, histories_of
 from webapp.ocr.views.files import files_page
+from webapp.runs.models import ACTIVE
 from webapp.ui.forms import bound, refusal_on
 from webapp.ui.listing import paginate
+from webapp.ui.templatetags.ui import counted
+
+
+def find_test_set(collection: Collection, test_set_id: int) -> TestSet:
+    return get_object_or_404(collection.test_sets, pk=test_set_id)
 
 
 @collection_view(Role.VIEWER)
@@ -37,36 +48,105 @@ def new(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 @collection_view(Role.VIEWER)
 def detail(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
-    test_set = get_object_or_404(collection.test_sets, pk=test_set_id)
-    truth = test_set.truth
-    page = paginate(request, all_test_runs().filter(test_set=test_set))
+    test_set = find_test_set(collection, test_set_id)
+    boards = boards_of(test_set)
+    asked_for = [board for board in boards if str(board.id) == request.GET.get("board")]
+    board = next(iter(asked_for or boards), None)
+    standings = board.standings() if board else []
+    ranked = {standing.test_run for standing in standings}
     context = {
         "test_set": test_set,
-        "truth": truth,
-        "outcomes": outcome_counts(truth.upload),
-        "page": page,
-        "reports": reports_of(page),
-        "is_live": truth.run.is_active or any(test_run.run.is_active for test_run in page),
+        "boards": boards,
+        "board": board,
+        "standings": standings,
+        "unranked": reports_of(run for run in board.test_runs if run not in ranked)
+        if board
+        else [],
+        "histories": histories_of(standings),
+        "run_count": sum(len(each.test_runs) for each in boards),
+        "outdated": filing.outdated_runs(test_set).count(),
+        "upload": test_set.truth_upload,
+        "pages": test_set.pages.aggregate(
+            count=Count("pk", distinct=True),
+            images=Count("pk", filter=Q(image__isnull=False), distinct=True),
+            unreadable=Count("pk", filter=Q(uploaded=None, corrections=None)),
+        ),
+        "is_live": any(run.run.is_active for each in boards for run in each.test_runs)
+        or test_set.uploads.filter(run__state__in=ACTIVE).exists(),
     }
     return render(request, "ocr/test_set.html", context)
 
 
 @collection_view(Role.VIEWER)
-def files(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
-    test_set = get_object_or_404(collection.test_sets, pk=test_set_id)
-    return files_page(request, test_set.truth.upload, "Ground truth files", test_set)
+def versions(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
+    test_set = find_test_set(collection, test_set_id)
+    newest_first = test_set.truth_versions.select_related("page__test_set", "made_by").reverse()
+    context = {"test_set": test_set, "page": paginate(request, newest_first)}
+    return render(request, "ocr/versions.html", context)
+
+
+@collection_view(Role.VIEWER)
+def uploads(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
+    test_set = find_test_set(collection, test_set_id)
+    counts = {
+        outcome.value: Count("files", filter=Q(files__outcome=outcome)) for outcome in Outcome
+    }
+    own = test_set.uploads.exclude(run=None).select_related("run").annotate(**counts)
+    page = paginate(request, own.order_by("-id"))
+    is_live = any(upload.run.is_active for upload in page)
+    context = {"test_set": test_set, "page": page, "is_live": is_live}
+    return render(request, "ocr/uploads.html", context)
+
+
+@collection_view(Role.VIEWER)
+def files(
+    request: HttpRequest, collection: Collection, test_set_id: int, upload_id: int
+) -> HttpResponse:
+    test_set = find_test_set(collection, test_set_id)
+    upload = get_object_or_404(test_set.uploads, pk=upload_id)
+    return files_page(request, upload, upload.get_kind_display(), test_set)
+
+
+@collection_view(Role.EDITOR)
+def add(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
+    test_set = find_test_set(collection, test_set_id)
+    form = bound(ExtrasForm, request)
+    if form.is_valid():
+        with refusal_on(form):
+            filing.add_to_test_set(test_set, by=user_of(request), **form.cleaned_data)
+            return redirect("ocr:uploads", collection.pk, test_set.pk)
+    return render(request, "ocr/add_to_test_set.html", {"test_set": test_set, "form": form})
+
+
+@collection_view(Role.EDITOR)
+def levels(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
+    test_set = find_test_set(collection, test_set_id)
+    form = bound(LevelsForm, request, initial=test_set.levels)
+    if form.is_valid():
+        filing.require_levels(test_set, form.levels())
+        return redirect(test_set)
+    return render(request, "ocr/levels.html", {"test_set": test_set, "form": form})
+
+
+@collection_view(Role.EDITOR)
+@require_POST
+def rescore(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
+    test_set = find_test_set(collection, test_set_id)
+    started = filing.rescore(test_set, by=user_of(request))
+    messages.success(request, f"Rescoring {counted(len(started), 'run')} on {test_set.truth}.")
+    return redirect(test_set)
 
 
 @collection_view(Role.EDITOR)
 def rename(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
-    return editing.rename(request, get_object_or_404(collection.test_sets, pk=test_set_id))
+    return editing.rename(request, find_test_set(collection, test_set_id))
 
 
 @collection_view(Role.OWNER)
 def delete(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     return editing.confirm_deletion(
         request,
-        get_object_or_404(collection.test_sets, pk=test_set_id),
+        find_test_set(collection, test_set_id),
         consequence="Its ground truth goes with it, and so do all its test runs and their reports.",
         then=reverse("ocr:index", args=[collection.pk]),
         delete=filing.delete_test_set,

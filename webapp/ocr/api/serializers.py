@@ -1,0 +1,138 @@
+"""What the routes of test sets and their pages take and give."""
+
+from rest_framework import serializers
+
+from engine.ocr.conditions import MAX_CELL_LENGTH
+from webapp.ocr.forms import FOLDING_CHOICES, MAX_MARKER_LENGTH
+from webapp.ocr.models import TestRun, TestSet, TextFile, TextUpload, TruthPage, TruthVersion
+from webapp.runs.models import RunState
+
+TEXTS = "A ZIP of texts, or one text."
+
+
+class RequiredLevelsSerializer(serializers.Serializer):
+    """Fractions; null requires nothing."""
+
+    char_accuracy = serializers.FloatField(min_value=0, max_value=1, allow_null=True)
+    word_accuracy = serializers.FloatField(min_value=0, max_value=1, allow_null=True)
+
+
+class TestSetSerializer(serializers.ModelSerializer):
+    """`state` and `error` are those of the run that reads the ground truth."""
+
+    levels = RequiredLevelsSerializer()
+    truth_version = serializers.IntegerField(source="truth.number", read_only=True)
+    truth_upload = serializers.IntegerField(source="truth_upload.pk", read_only=True)
+    state = serializers.ChoiceField(
+        RunState.choices, source="truth_upload.run.state", read_only=True
+    )
+    error = serializers.CharField(source="truth_upload.run.error", read_only=True)
+
+    class Meta:
+        model = TestSet
+        read_only_fields = ["collection", "created_at"]
+        fields = [
+            *("id", "name", "levels", *read_only_fields),
+            *("truth_version", "truth_upload", "state", "error"),
+        ]
+
+
+class TestSetExtrasSerializer(serializers.Serializer):
+    images = serializers.FileField(required=False, help_text="A ZIP of page images, or one.")
+    conditions = serializers.FileField(required=False, help_text="CSV or XLSX, a row a page.")
+
+
+class NewTestSetSerializer(TestSetExtrasSerializer, serializers.ModelSerializer):
+    truth = serializers.FileField(allow_empty_file=True, help_text=TEXTS)
+
+    class Meta:
+        model = TestSet
+        fields = ["name", "truth", "images", "conditions"]
+
+
+class NewTestRunSerializer(serializers.ModelSerializer):
+    output = serializers.FileField(allow_empty_file=True, help_text=TEXTS)
+    timings = serializers.FileField(required=False, help_text="CSV or XLSX: page, seconds.")
+    foldings = serializers.ListField(child=serializers.ChoiceField(FOLDING_CHOICES), required=False)
+    folding_table = serializers.FileField(required=False, help_text="CSV or XLSX: from, to.")
+    reject_marker = serializers.CharField(
+        required=False, allow_blank=True, max_length=MAX_MARKER_LENGTH
+    )
+
+    class Meta:
+        model = TestRun
+        fields = [
+            *("engine", "version", "output", "timings"),
+            *("foldings", "folding_table", "reject_marker"),
+        ]
+
+
+class StandingSerializer(serializers.Serializer):
+    rank = serializers.IntegerField(allow_null=True)
+    test_run = serializers.IntegerField(source="test_run.pk")
+    engine = serializers.CharField(source="test_run.engine")
+    version = serializers.CharField(source="test_run.version")
+    char_accuracy = serializers.FloatField()
+    word_accuracy = serializers.FloatField(allow_null=True)
+    verdict = serializers.CharField(source="summary.verdict")
+
+
+class LeaderboardSerializer(serializers.Serializer):
+    truth_version = serializers.IntegerField()
+    foldings = serializers.CharField()
+    standings = StandingSerializer(many=True)
+
+
+class TextUploadSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = TextUpload
+        fields = ["id", "kind", "name", "run"]
+
+
+class TextFileSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = TextFile
+        fields = ["path", "outcome", "format", "encoding", "reason", "size_bytes"]
+
+
+class TruthPageSerializer(serializers.ModelSerializer):
+    conditions = serializers.DictField(child=serializers.CharField())
+    has_image = serializers.BooleanField()
+    corrected_in = serializers.IntegerField(allow_null=True, help_text="Its last correction.")
+    problem = serializers.CharField(help_text="Why it has no text, if it has none.")
+
+    class Meta:
+        model = TruthPage
+        fields = ["id", "name", "has_image", "corrected_in", "problem", "conditions"]
+
+
+class TruthTextSerializer(TruthPageSerializer):
+    # Read before the text, so that it is never the newer of the two.
+    truth_version = serializers.IntegerField(source="test_set.truth.number")
+    text = serializers.CharField(source="text.text", allow_null=True)
+
+    class Meta(TruthPageSerializer.Meta):
+        fields = [*TruthPageSerializer.Meta.fields, "truth_version", "text"]
+
+
+class TruthCorrectionSerializer(serializers.Serializer):
+    text = serializers.CharField(allow_blank=True)
+    based_on = serializers.IntegerField(min_value=1, help_text="The page's `truth_version`.")
+
+
+class TruthVersionSerializer(serializers.ModelSerializer):
+    made_by = serializers.CharField(allow_null=True)
+    text = serializers.CharField(source="text.text", allow_null=True)
+
+    class Meta:
+        model = TruthVersion
+        fields = ["number", "page", "text", "made_by", "made_at"]
+
+
+class PageConditionsSerializer(serializers.Serializer):
+    conditions = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, max_length=MAX_CELL_LENGTH),
+        allow_empty=False,
+        help_text="Values by name. An empty one removes its condition.",
+    )
+    pages = serializers.ListField(child=serializers.IntegerField(), required=False)

@@ -1,0 +1,163 @@
+"""Reads an upload in a worker, and stores what it holds: texts, page images and tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.ocr.conditions import Conditions, read_conditions
+from engine.ocr.page_names import is_table_named, match_to_pages
+from engine.ocr.pairing import PagePair, pair_pages
+from engine.ocr.scoring import Reading
+from engine.ocr.uploads import Upload, UploadedText, read_upload
+from engine.reading.documents import read_contents
+from engine.reading.names import natural_key
+from engine.reading.paged import Size
+from engine.sandbox import SandboxError
+from webapp.documents.models import Original, Outcome, original_path
+from webapp.documents.originals import store_file
+from webapp.ocr.conditions import update_conditions
+from webapp.ocr.models import PageText, TextFile, TextUpload, TruthPage
+from webapp.runs.tasks import Workbench
+
+Kind = TextUpload.Kind
+WRITE_BATCH = 500
+NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class PageImage:
+    original: Original
+    size: Size
+
+
+@dataclass
+class Received:
+    """Rows that are yet to be saved. Images, conditions and timings are by page name."""
+
+    upload: TextUpload
+    files: list[TextFile] = field(default_factory=list)
+    outputs: list[PageText] = field(default_factory=list)
+    truths: list[PagePair] = field(default_factory=list)
+    images: dict[str, PageImage] = field(default_factory=dict)
+    conditions: Conditions = field(default_factory=dict)
+    timings: dict[str, float] = field(default_factory=dict)
+
+
+def receive(upload: TextUpload, workbench: Workbench) -> Received:
+    found = _read(upload, workbench)
+    texts = sorted(found.texts, key=lambda text: natural_key(text.path))
+    received = Received(upload, [_text_file(upload, text) for text in texts])
+    if upload.kind == Kind.OUTPUT:
+        received.timings = found.timings
+        received.outputs = [
+            PageText.of(page, test_set_id=upload.test_set_id, file=file)
+            for file, text in zip(received.files, texts, strict=True)
+            for page in text.pages
+        ]
+        return received
+    if upload.kind == Kind.TRUTH:
+        readings = [Reading(t.path, t.pages, t.reason) for t in texts if not t.is_skipped]
+        received.truths = workbench.call(pair_pages, readings, [])
+        names = [page.name for page in received.truths]
+    else:
+        names = list(upload.test_set.pages.values_list("name", flat=True))
+    _take_images(received, found.images, names, workbench)
+    _take_conditions(received, found.conditions, names)
+    return received
+
+
+def _read(upload: TextUpload, workbench: Workbench) -> Upload:
+    file = original_path(upload.original_id)
+    if upload.kind == Kind.CONDITIONS:
+        table = UploadedText(upload.name, upload.original.size_bytes, is_skipped=True)
+        return Upload([table], conditions=workbench.call(read_conditions, file.read_bytes()))
+    found = workbench.call(read_upload, file, upload.name, workbench.folder)
+    if upload.kind == Kind.IMAGES:
+        reason = "This is not a page image. Upload JPEG, PNG or TIFF files, one for each page."
+        found.texts = [
+            text if text.is_skipped else replace(text, is_skipped=True, reason=reason)
+            for text in found.texts
+        ]
+    return found
+
+
+def _text_file(upload: TextUpload, text: UploadedText) -> TextFile:
+    as_transcript = Outcome.REFUSED if text.reason else Outcome.ADDED
+    return TextFile(
+        upload=upload,
+        path=text.path,
+        size_bytes=text.size_bytes,
+        outcome=Outcome.SKIPPED if text.is_skipped else as_transcript,
+        reason=text.reason,
+        is_transcript=not text.is_skipped,
+        format=text.format,
+        encoding=text.encoding,
+    )
+
+
+def _take_images(
+    received: Received, images: dict[str, Path], names: list[str], workbench: Workbench
+) -> None:
+    files = {file.path: file for file in received.files}
+    paths, spare = match_to_pages({path: path for path in images}, names)
+    for path in spare:
+        files[path].reason = "No page has this image's name, or another image has it too."
+    for name, path in paths.items():
+        file = files[path]
+        try:
+            size = workbench.call(read_contents, images[path]).pages[0].size
+        except (InputError, SandboxError) as refusal:
+            file.outcome, file.reason = Outcome.REFUSED, str(refusal)
+        else:
+            received.images[name] = PageImage(store_file(images[path]), size)
+            file.outcome, file.reason = Outcome.ADDED, f"The image of “{name}”."
+
+
+def _take_conditions(received: Received, conditions: Conditions, names: list[str]) -> None:
+    if not conditions:
+        return
+    received.conditions, spare = match_to_pages(conditions, names)
+    for file in received.files:
+        if received.upload.kind == Kind.CONDITIONS or is_table_named(file.path, "conditions"):
+            file.outcome, file.reason = table_outcome(len(received.conditions), spare)
+
+
+def table_outcome(page_count: int, spare: Sequence[str]) -> tuple[Outcome, str]:
+    """What became of a table by page, of which the `spare` names fit no page."""
+    reason = f"Pages found in this table: {page_count:,}."
+    if spare:
+        examples = ", ".join(spare[:NAMES_SHOWN])
+        reason += f" Names that fit no page: {len(spare):,}, such as {examples}."
+    return Outcome.ADDED if page_count else Outcome.REFUSED, reason
+
+
+def store(received: Received) -> None:
+    """Unless another worker has been quicker."""
+    unread = TextUpload.objects.filter(pk=received.upload.pk, is_read=False)
+    if not unread.update(is_read=True, timings=received.timings):
+        return
+    TextFile.objects.bulk_create(received.files, WRITE_BATCH)
+    PageText.objects.bulk_create(received.outputs, WRITE_BATCH)
+    _store_truths(received)
+    if received.images or received.conditions:
+        pages = {page.name: page for page in received.upload.test_set.pages.select_for_update()}
+        update_conditions((pages[name], values) for name, values in received.conditions.items())
+        for name, image in received.images.items():
+            pages[name].image = image.original
+            pages[name].image_width, pages[name].image_height = image.size
+        columns = ["image", "image_width", "image_height"]
+        TruthPage.objects.bulk_update([pages[n] for n in received.images], columns, WRITE_BATCH)
+
+
+def _store_truths(received: Received) -> None:
+    test_set, pages = received.upload.test_set, []
+    for truth in received.truths:
+        page = TruthPage(test_set=test_set, name=truth.name, path=truth.truth_path)
+        if truth.truth is not None:
+            page.uploaded = PageText.of(truth.truth, test_set=test_set)
+        elif truth.fault:
+            page.uploaded_problem, page.reason = truth.fault.problem, truth.fault.reason
+        pages.append(page)
+    PageText.objects.bulk_create((page.uploaded for page in pages if page.uploaded), WRITE_BATCH)
+    TruthPage.objects.bulk_create(pages, WRITE_BATCH)

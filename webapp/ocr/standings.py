@@ -1,0 +1,113 @@
+"""Ranks the test runs that can fairly be compared, and follows each engine through its versions."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.ocr.rules import Rules
+from webapp.ocr.models import TestRun, TestSet
+from webapp.ocr.reports import Report, all_test_runs, reports_of
+from webapp.ui.charts import Bar
+
+
+@dataclass(frozen=True)
+class Standing:
+    test_run: TestRun
+    char_accuracy: float
+    word_accuracy: float | None
+    # None if pages went unscored, since such a figure may flatter.
+    rank: int | None
+    summary: Report
+
+
+@dataclass(frozen=True)
+class Step:
+    """One version of an engine, after the one that was filed before it."""
+
+    standing: Standing
+    previous: Standing | None
+
+    @property
+    def gain_points(self) -> float | None:
+        if self.previous is None:
+            return None
+        return 100 * (self.standing.char_accuracy - self.previous.char_accuracy)
+
+
+@dataclass(frozen=True)
+class History:
+    engine: str
+    steps: list[Step]
+
+    @property
+    def bars(self) -> list[Bar]:
+        """Error rates, because accuracies near 100% would all look alike."""
+        return [
+            Bar(run.version or "No version", rate, f"{rate:.2%}", run.get_absolute_url())
+            for step in self.steps
+            for run, rate in [(step.standing.test_run, 1 - step.standing.char_accuracy)]
+        ]
+
+
+@dataclass(frozen=True)
+class Board:
+    """Runs with the same version of the truth and the same foldings, in order of filing."""
+
+    test_runs: list[TestRun]
+
+    @property
+    def id(self) -> int:
+        return self.test_runs[0].pk
+
+    @property
+    def truth_version(self) -> int:
+        return self.test_runs[0].truth.number
+
+    @property
+    def foldings(self) -> str:
+        labels = Rules.from_record(self.test_runs[0].rules).folding_labels
+        return f"folding {', '.join(labels).lower()}" if labels else "no foldings"
+
+    def standings(self) -> list[Standing]:
+        """The runs that have figures, best first. Equal runs share a rank."""
+        scored = [
+            (summary, summary.counts, accuracy)
+            for summary in reports_of(self.test_runs)
+            if summary.counts and (accuracy := summary.counts.char_accuracy) is not None
+        ]
+        ranked = sorted((a for summary, _, a in scored if not summary.unscored_pages), reverse=True)
+        standings = [
+            Standing(
+                summary.test_run,
+                accuracy,
+                counts.word_accuracy,
+                None if summary.unscored_pages else ranked.index(accuracy) + 1,
+                summary,
+            )
+            for summary, counts, accuracy in scored
+        ]
+        return sorted(standings, key=lambda each: (each.rank is None, -each.char_accuracy))
+
+
+def boards_of(test_set: TestSet) -> list[Board]:
+    """Those on the newest truth first, and of them the fullest."""
+    groups = defaultdict(list)
+    for test_run in all_test_runs().filter(test_set=test_set).order_by("output"):
+        rules = Rules.from_record(test_run.rules)
+        key = test_run.truth_id, rules.foldings, frozenset(rules.table.items())
+        groups[key].append(test_run)
+    boards = map(Board, groups.values())
+    return sorted(boards, key=lambda board: (-board.truth_version, -len(board.test_runs)))
+
+
+def histories_of(standings: Sequence[Standing]) -> list[History]:
+    """For each engine that has been filed more than once."""
+    by_engine = defaultdict(list)
+    for standing in sorted(standings, key=lambda each: each.test_run.output_id):
+        if standing.rank:
+            by_engine[standing.test_run.engine.casefold()].append(standing)
+    return [
+        History(runs[-1].test_run.engine, list(map(Step, runs, [None, *runs])))
+        for runs in by_engine.values()
+        if len(runs) > 1
+    ]
