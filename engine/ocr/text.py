@@ -1,5 +1,6 @@
 """Prepares a text for comparison, and says what its characters and words are."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +17,8 @@ MAX_MARKS_IN_A_ROW = 500
 
 DIRECTION_MARKS = regex.compile("[\ufeff\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 ENDLESS_MARKS = regex.compile(rf"(?<![\p{{M}}\p{{RI}}])[\p{{M}}\p{{RI}}]{{{MAX_MARKS_IN_A_ROW}}}")
+# Far quicker to rule out, and every mark lies in this range.
+ENDLESS_WORD = re.compile(f"[^\0-\u02ff]{{{MAX_MARKS_IN_A_ROW}}}")
 CLUSTER = regex.compile(r"\X")
 
 
@@ -54,7 +57,7 @@ def normalise(text: str) -> str:
     """
     _check_length(text)
     text = DIRECTION_MARKS.sub("", text)
-    if ENDLESS_MARKS.search(text):
+    if ENDLESS_WORD.search(text) and ENDLESS_MARKS.search(text):
         raise InputError(
             f"This text has {MAX_MARKS_IN_A_ROW} or more accents or signs in a row, with no "
             "letter. The file is probably damaged: export it again."

@@ -22,7 +22,7 @@ def read_timings(data: bytes) -> dict[str, float]:
         if seconds is None:
             continue
         if seconds < 0:
-            raise row.error(f"“{row['seconds']}” seconds is less than nothing. Correct it.")
+            raise row.error(f"“{row['seconds']}” is a negative time. Correct it.")
         timings[page] = seconds
     return timings
 

@@ -1,0 +1,30 @@
+import pytest
+
+from engine.errors import InputError
+from engine.ocr.conditions import read_conditions
+from engine.ocr.timings import read_timings
+
+
+def test_conditions_take_the_strategys_names_and_keep_the_teams_own():
+    table = b"File name;DPI;Color mode;Ink\nscans\\a.tif;300;;red\n"
+    assert read_conditions(table) == {"scans/a.tif": {"resolution": "300", "ink": "red"}}
+
+
+def test_timings_take_decimal_commas_and_leave_empty_cells_untimed():
+    assert read_timings(b"output;cpu_seconds\na.txt;1,5\nb.txt;\n") == {"a.txt": 1.5}
+
+
+@pytest.mark.parametrize(
+    ("read", "table", "reason"),
+    [
+        (read_conditions, b"page\na\n", "columns of conditions"),
+        (read_conditions, b"page,font\na,x\nA,y\n", "Line 3.*also on line 2"),
+        (read_conditions, b"page,font\n,x\n", "Line 2.*names no page"),
+        (read_conditions, b"page,font\na," + b"x" * 201, "Line 2.*Shorten"),
+        (read_timings, b"page,seconds\na,-1\n", "Line 2.*negative"),
+        (read_timings, b"page,seconds\na,2 min\n", "Line 2.*not a number"),
+    ],
+)
+def test_a_wrong_table_is_refused_with_the_cause(read, table, reason):
+    with pytest.raises(InputError, match=reason):
+        read(table)
