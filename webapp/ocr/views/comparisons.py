@@ -62,7 +62,7 @@ def _compared(first: TestRun, second: TestRun) -> dict[str, object]:
     return {
         "first": first,
         "second": second,
-        "sections": comparison_sections(comparison, links_of(first), links_of(second)),
+        "findings": comparison_sections(comparison, links_of(first), links_of(second)),
         "exports": {
             extension: reverse(route, args=[second.pk, extension], query=query)
             for extension in MEDIA_TYPES

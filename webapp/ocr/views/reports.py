@@ -19,7 +19,7 @@ def report(request: HttpRequest, collection: Collection, test_run_id: int) -> Ht
     context: dict[str, object] = {"test_run": test_run}
     if not test_run.run.is_active:
         condition = request.GET.get("by", "")
-        context["sections"] = report_sections(full_report(test_run), links_of(test_run), condition)
+        context["findings"] = report_sections(full_report(test_run), links_of(test_run), condition)
         context["exports"] = {
             extension: reverse("api:full-report-export", args=[test_run.pk, extension])
             for extension in MEDIA_TYPES
