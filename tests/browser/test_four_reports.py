@@ -126,3 +126,13 @@ def score_ocr(page, folder):
     follow(page, "1")
     expect(page.locator(".comparison del")).to_have_text("e")
     expect(page.locator(".comparison ins")).to_have_text("c")
+
+    misread = (folder / "output" / "1.txt").read_text()
+    follow(page, "Tide tables")
+    follow(page, "Pages and conditions")
+    follow(page, "1")
+    page.get_by_label("Ground truth").fill(misread)
+    press(page, "Save as a new version")
+    follow(page, "Tide tables")
+    press(page, "Rescore all runs")
+    expect(page.locator("#leaderboard")).to_contain_text("100.00%")

@@ -171,7 +171,7 @@ def require_levels(test_set: TestSet, levels: Levels) -> None:
 @transaction.atomic
 def delete_test_set(test_set: TestSet) -> None:
     _delete_runs(test_set.test_runs.values_list("run", flat=True))
-    _delete_runs(test_set.uploads.values_list("run", flat=True))
+    _delete_runs(test_set.uploads.exclude(run=None).values_list("run", flat=True))
     test_set.delete()
 
 
@@ -181,10 +181,11 @@ def delete_test_run(test_run: TestRun) -> None:
     test_set = test_run.test_set.locked()
     _delete_runs([test_run.run_id])
     if not test_set.test_runs.filter(output=test_run.output_id).exists():
-        test_set.uploads.filter(pk__in=[test_run.output_id, test_run.timings_id]).delete()
+        ids = filter(None, [test_run.output_id, test_run.timings_id])
+        test_set.uploads.filter(pk__in=list(ids)).delete()
 
 
-def _delete_runs(run_ids: Iterable[int | None]) -> None:
+def _delete_runs(run_ids: Iterable[int]) -> None:
     """This stops their work, and takes what they made with them."""
     # Locked first, as a worker does before it stores a result.
     locked = Run.objects.filter(pk__in=run_ids).select_for_update().values_list("pk", flat=True)

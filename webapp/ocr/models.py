@@ -183,7 +183,7 @@ class TruthPage(models.Model):
 
 
 class TruthVersion(models.Model):
-    """The first version is the upload. Each later one is the one before, with one page corrected."""
+    """The first version is the upload. Each later one is the last with one page corrected."""
 
     test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="truth_versions")
     number = models.PositiveIntegerField()

@@ -48,6 +48,7 @@ def receive(upload: TextUpload, workbench: Workbench) -> Received:
     found = _read(upload, workbench)
     texts = sorted(found.texts, key=lambda text: natural_key(text.path))
     received = Received(upload, [_text_file(upload, text) for text in texts])
+    _note_misplaced_tables(received)
     if upload.kind == Kind.OUTPUT:
         received.timings = found.timings
         received.outputs = [
@@ -80,6 +81,15 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
             for text in found.texts
         ]
     return found
+
+
+def _note_misplaced_tables(received: Received) -> None:
+    """The engine reads both kinds of table wherever they lie, but each has its own place."""
+    is_output = received.upload.kind == Kind.OUTPUT
+    table, place = ("conditions", "the test set") if is_output else ("timings", "a test run")
+    for file in received.files:
+        if is_table_named(file.path, table) and received.upload.kind != Kind.CONDITIONS:
+            file.reason = f"A table of {table} is not used here. Add it to {place}."
 
 
 def _text_file(upload: TextUpload, text: UploadedText) -> TextFile:

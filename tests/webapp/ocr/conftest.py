@@ -3,11 +3,18 @@ import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
 
 from webapp.ocr import filing
 
 TRUTH = {"gt/1.gt.txt": "the harbour\nat dawn", "gt/2.gt.txt": "low tide"}
 OUTPUT = {"1.txt": "the harb0ur\nat dawn", "2.txt": "low tide"}
+
+
+def png(width=60, height=80):
+    encoded = io.BytesIO()
+    Image.new("L", (width, height), 200).save(encoded, "PNG")
+    return encoded.getvalue()
 
 
 @pytest.fixture

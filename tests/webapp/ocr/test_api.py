@@ -4,8 +4,6 @@ import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from webapp.documents.models import original_path
-
 
 def test_a_run_may_be_filed_before_the_truth_has_been_read(client_of, collection, zipped, work):
     client = client_of("editor")
@@ -13,7 +11,9 @@ def test_a_run_may_be_filed_before_the_truth_has_been_read(client_of, collection
     made = client.post(f"/api/v1/collections/{collection.pk}/test-sets/", truth)
     runs = f"/api/v1/test-sets/{made.json()['id']}/runs/"
     given = {"engine": "Reader", "version": "2", "output": zipped({"out/A.txt": "low tido"})}
-    filed = client.post(runs, given | {"timings": SimpleUploadedFile("t.csv", b"a.txt,2")})
+    filed = client.post(
+        runs, given | {"timings": SimpleUploadedFile("t.csv", b"page,seconds\na,2")}
+    )
     assert (made.status_code, filed.status_code) == (201, 201)
     assert (filed.json()["state"], filed.json()["char_accuracy"]) == ("queued", None)
     work()
@@ -21,8 +21,7 @@ def test_a_run_may_be_filed_before_the_truth_has_been_read(client_of, collection
     assert (run["state"], run["char_accuracy"], run["word_accuracy"]) == ("finished", 0.875, 0.5)
     assert filed["Location"] == filed.json()["report_url"]
     assert "87.50%" in client.get(filed["Location"]).text
-    timings = collection.test_sets.get().test_runs.get().timings_id
-    assert original_path(timings).read_bytes() == b"a.txt,2"
+    assert collection.test_sets.get().test_runs.get().pages.get().seconds == 2
 
 
 def test_a_missing_field_is_named(scored, client_of):

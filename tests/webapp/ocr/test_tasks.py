@@ -1,9 +1,7 @@
 import math
 
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db.models import Q
 
-from engine.ocr.counts import Counts
 from webapp.ocr import filing, models, tasks
 from webapp.ocr.reports import report_of
 from webapp.runs import leases
@@ -19,15 +17,22 @@ def report(test_run):
 
 def test_a_run_is_scored_with_an_item_for_each_pair(scored):
     test_run = scored()
-    assert report(test_run).counts == Counts(27, 1, 6, 1, 5)
+    counts = report(test_run).counts
+    assert (counts.truth_chars, counts.char_errors, counts.word_errors) == (27, 1, 1)
     assert report(test_run).is_complete
     items = test_run.run.stages.get(task_name="ocr.score").items
     assert [item.label for item in items.all()] == ["1", "2"]
 
 
 def test_every_problem_is_listed_and_counted_by_its_rule(scored):
-    truth = {f"{name}.txt": "four" for name in "abcd"} | {"e.xml": "<alto/>", "a.png": ""}
-    output = {"A.txt": "four", "c.xml": "<alto/>", "d.txt": "four", "d.tsv": "", "z.txt": "stray"}
+    truth = {f"{name}.txt": "four" for name in "abcd"} | {"e.xml": "<alto><cut", "a.png": ""}
+    output = {
+        "A.txt": "four",
+        "c.xml": "<alto><cut",
+        "d.txt": "four",
+        "d.tsv": "",
+        "z.txt": "stray",
+    }
     test_run = scored(truth | {"f.txt": "", "f.gt.txt": ""}, output)
     assert list(test_run.pages.values_list("name", "problem", "char_errors")) == [
         ("a", "", 0),
@@ -47,17 +52,17 @@ def test_a_run_does_not_wait_for_the_truths_own_run(filed, worker, sandbox, work
     work_on(test_run.run_id, worker, sandbox, for_s=math.inf)
     assert report(test_run).counts.char_errors == 1
     work()
-    assert test_run.truth.upload.files.count() == 2
+    assert test_run.test_set.truth_upload.files.count() == 2
 
 
 def test_truth_that_two_workers_read_at_once_is_stored_once(filed, worker, sandbox, work):
     test_run = filed()
-    task, item = tasks.ReadTexts(), test_run.truth.run.stages.get().items.get()
+    task, item = tasks.ReadTexts(), test_run.test_set.truth_upload.run.stages.first().items.get()
     with Workbench(sandbox, task.limits, lambda: None) as workbench:
         slower = task.compute(item, workbench)
     work()
     task.store(item, slower)
-    assert len(slower) == test_run.truth.upload.files.count() == 2
+    assert len(slower.files) == test_run.test_set.truth_upload.files.count() == 2
 
 
 def test_a_cancelled_run_is_incomplete_until_it_is_resumed(filed, worker, sandbox, work):
@@ -73,15 +78,23 @@ def test_a_cancelled_run_is_incomplete_until_it_is_resumed(filed, worker, sandbo
 
 
 def test_long_pairs_are_scored_as_long_items(scored, monkeypatch):
-    monkeypatch.setattr(tasks, "LONG_PAIR", Q(length__gt=20))
+    monkeypatch.setattr(tasks, "LONG_PAIR", 20)
     test_run = scored()
-    assert test_run.run.stages.get(items__is_long=True).items.get().label == "1"
+    assert test_run.run.stages.last().items.get(is_long=True).label == "1"
     assert report(test_run).scored_pages == 2
 
 
-def test_single_files_need_no_zip_and_an_empty_output_is_valid(scored):
-    test_run = scored(SimpleUploadedFile("a.gt.txt", b"tide"), SimpleUploadedFile("a.txt", b""))
+def test_lone_files_pair_whatever_their_names_and_an_empty_output_is_valid(scored):
+    test_run = scored(SimpleUploadedFile("a.gt.txt", b"tide"), SimpleUploadedFile("out.txt", b""))
     assert (report(test_run).counts.char_errors, report(test_run).problems) == (4, {})
+
+
+def test_a_multi_page_output_is_shared_out_or_joined_as_the_truth_needs(scored):
+    output = {"all.txt": "ebb\fflow"}
+    shared = scored({"1.txt": "ebb", "2.txt": "flaw"}, output).pages.all()
+    assert [(page.output_text, page.char_errors) for page in shared] == [("ebb", 0), ("flow", 1)]
+    joined = scored({"book.txt": "ebb flaw"}, output).pages.get()
+    assert (joined.output_text, joined.char_errors) == ("ebb\nflow", 1)
 
 
 def test_a_damaged_zip_fails_the_run_by_name(scored):

@@ -1,6 +1,6 @@
 from lxml import html
 
-from webapp.ocr.views.reports import LINES_PER_SCREEN
+from webapp.ocr.views.pages import ROWS_PER_SCREEN
 
 
 def document(response):
@@ -53,15 +53,16 @@ def test_pages_sort_worst_first_with_negative_and_undefined_accuracy(scored, cli
 
 
 def test_each_file_shows_its_outcome_and_encoding(scored, client_of):
-    truth = {"a.txt": "été".encode("utf-16"), "a.png": "", "b.xml": "<alto/>"}
-    address = f"{scored(truth).test_set.get_absolute_url()}files/"
+    truth = {"a.txt": "été".encode("utf-16"), "a.png": "", "b.xml": "<alto><cut"}
+    test_set = scored(truth).test_set
+    address = f"{test_set.get_absolute_url()}uploads/{test_set.truth_upload.pk}/"
     rows = document(client_of("viewer").get(address)).xpath("//tbody/tr")
-    assert [[words(cell) for cell in row[:3]] for row in rows] == [
-        ["a.png", "Skipped", ""],
+    assert [[words(cell) for cell in (row[0], row[1], row[3])] for row in rows] == [
+        ["a.png", "Refused", ""],
         ["a.txt", "Added", "UTF-16"],
         ["b.xml", "Refused", ""],
     ]
-    assert "ALTO" in words(rows[2])
+    assert "XML" in words(rows[2])
 
 
 def test_differences_are_marked_and_users_text_stays_text(scored, client_of):
@@ -80,13 +81,13 @@ def test_an_invisible_difference_is_named_and_persian_runs_right_to_left(scored,
 
 
 def test_a_long_pair_is_paged_and_can_show_only_differences(scored, client_of):
-    lines = "line\n" * LINES_PER_SCREEN
+    lines = "line\n" * ROWS_PER_SCREEN
     test_run = scored({"a.txt": f"{lines}end"}, {"a.txt": f"{lines}and"})
     client = client_of("viewer")
-    assert len(first_page(client, test_run).xpath("tbody/tr")) == LINES_PER_SCREEN
+    assert len(first_page(client, test_run).xpath("tbody/tr")) == ROWS_PER_SCREEN
     for query in ("?page=2", "?show=differences"):
         numbers = first_page(client, test_run, query).xpath("tbody/tr/th/text()")
-        assert numbers == [str(LINES_PER_SCREEN + 1)]
+        assert numbers == [str(ROWS_PER_SCREEN + 1)]
 
 
 def test_renaming(scored, client_of):

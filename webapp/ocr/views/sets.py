@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
@@ -14,9 +16,9 @@ from webapp.ocr import filing
 from webapp.ocr.forms import ExtrasForm, LevelsForm, TestSetForm
 from webapp.ocr.models import TestSet
 from webapp.ocr.reports import all_test_runs, reports_of
-from webapp.ocr.standings import boards_of, histories_of
+from webapp.ocr.standings import Board, boards_of, histories_of
 from webapp.ocr.views.files import files_page
-from webapp.runs.models import ACTIVE
+from webapp.runs.models import ACTIVE, RunState
 from webapp.ui.forms import bound, refusal_on
 from webapp.ui.listing import paginate
 from webapp.ui.templatetags.ui import counted
@@ -50,31 +52,48 @@ def new(request: HttpRequest, collection: Collection) -> HttpResponse:
 def detail(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
     boards = boards_of(test_set)
-    asked_for = [board for board in boards if str(board.id) == request.GET.get("board")]
-    board = next(iter(asked_for or boards), None)
-    standings = board.standings() if board else []
-    ranked = {standing.test_run for standing in standings}
+    is_scoring = any(each.run.is_active for board in boards for each in board.test_runs)
     context = {
         "test_set": test_set,
-        "boards": boards,
-        "board": board,
-        "standings": standings,
-        "unranked": reports_of(run for run in board.test_runs if run not in ranked)
-        if board
-        else [],
-        "histories": histories_of(standings),
-        "run_count": sum(len(each.test_runs) for each in boards),
         "outdated": filing.outdated_runs(test_set).count(),
+        "is_live": is_scoring or test_set.uploads.filter(run__state__in=ACTIVE).exists(),
+        **_contents(test_set),
+        **(_results(boards, request.GET.get("board")) if boards else {}),
+    }
+    return render(request, "ocr/test_set.html", context)
+
+
+def _contents(test_set: TestSet) -> dict[str, Any]:
+    last = test_set.uploads.exclude(run=None).latest("id")
+    is_lost = Q(files__is_transcript=False, files__outcome=Outcome.REFUSED)
+    is_lost |= Q(is_read=False, run__state=RunState.FAILED)
+    return {
         "upload": test_set.truth_upload,
         "pages": test_set.pages.aggregate(
             count=Count("pk", distinct=True),
             images=Count("pk", filter=Q(image__isnull=False), distinct=True),
             unreadable=Count("pk", filter=Q(uploaded=None, corrections=None)),
         ),
-        "is_live": any(run.run.is_active for each in boards for run in each.test_runs)
-        or test_set.uploads.filter(run__state__in=ACTIVE).exists(),
+        "has_lost_extras": test_set.uploads.filter(is_lost, run=last.run).exists(),
     }
-    return render(request, "ocr/test_set.html", context)
+
+
+def _results(boards: list[Board], board_id: str | None) -> dict[str, Any]:
+    board = next((each for each in boards if str(each.id) == board_id), boards[0])
+    standings = board.standings()
+    ranked = [standing.test_run for standing in standings]
+    others = [run for each in boards for run in each.test_runs if run not in ranked]
+    histories = histories_of(standings)
+    return {
+        "boards": boards,
+        "board": board,
+        "standings": standings,
+        "unranked": reports_of(run for run in board.test_runs if run not in ranked),
+        "suggested": [*ranked, *others][:2],
+        "histories": histories,
+        # One scale for all the charts.
+        "worst_error_rate": max((bar.value for each in histories for bar in each.bars), default=0),
+    }
 
 
 @collection_view(Role.VIEWER)

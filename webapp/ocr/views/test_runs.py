@@ -7,14 +7,9 @@ from webapp.collections.models import Collection, Role
 from webapp.collections.views import editing
 from webapp.ocr import filing
 from webapp.ocr.forms import TestRunForm
-from webapp.ocr.models import TestRun
-from webapp.ocr.reports import all_test_runs
+from webapp.ocr.reports import run_in
 from webapp.ocr.views.files import files_page
 from webapp.ui.forms import bound, refusal_on
-
-
-def _test_run(collection: Collection, test_run_id: int) -> TestRun:
-    return get_object_or_404(all_test_runs(), test_set__collection=collection, pk=test_run_id)
 
 
 @collection_view(Role.EDITOR)
@@ -30,22 +25,22 @@ def new(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpR
 
 @collection_view(Role.VIEWER)
 def files(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
-    test_run = _test_run(collection, test_run_id)
+    test_run = run_in(collection, test_run_id)
     return files_page(request, test_run.output, "Output files", test_run)
 
 
 @collection_view(Role.EDITOR)
 def rename(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
-    return editing.rename(request, _test_run(collection, test_run_id), ("engine", "version"))
+    return editing.rename(request, run_in(collection, test_run_id), ("engine", "version"))
 
 
 @collection_view(Role.OWNER)
 def delete(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
-    test_run = _test_run(collection, test_run_id)
+    test_run = run_in(collection, test_run_id)
     return editing.confirm_deletion(
         request,
         test_run,
-        consequence="Its output and its report go with it. The ground truth stays.",
+        consequence="Its report goes with it. The ground truth and all other reports stay.",
         then=test_run.test_set.get_absolute_url(),
         delete=filing.delete_test_run,
     )

@@ -1,0 +1,103 @@
+"""Filing with options, required levels, the leaderboard and the history."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from lxml import html
+
+from webapp.ocr import filing
+from webapp.ocr.corrections import correct_page
+
+
+@pytest.fixture
+def test_set(collection, people, zipped):
+    truth = zipped({"a.txt": "Low tide 1"})
+    return filing.make_test_set(collection, name="Logs", truth=truth, by=people["editor"])
+
+
+@pytest.fixture
+def file(test_set, client_of, zipped, work):
+    """`file(engine, version, text, **options)` gives the scored test run."""
+    client = client_of("editor")
+
+    def by_api(engine, version, text, **options):
+        given = {"engine": engine, "version": version, "output": zipped({"a.txt": text})}
+        filed = client.post(f"/api/v1/test-sets/{test_set.pk}/runs/", given | options)
+        work()
+        return test_set.test_runs.get(pk=filed.json()["id"])
+
+    return by_api
+
+
+def boards(client, test_set, *columns):
+    found = client.get(f"/api/v1/test-sets/{test_set.pk}/leaderboards/").json()["results"]
+    return [[tuple(row[name] for name in columns) for row in each["standings"]] for each in found]
+
+
+def test_a_runs_options_reach_its_score(file):
+    options = {
+        "foldings": ["case"],
+        "folding_table": SimpleUploadedFile("own.csv", b"from,to\n|,1"),
+        "reject_marker": "~",
+        "timings": SimpleUploadedFile("t.csv", b"page,seconds\na.txt,2.5\nstray,1"),
+    }
+    test_run = file("Reader", "1", "LOW t~de |", **options)
+    page = test_run.pages.get()
+    assert (page.char_errors, page.measures["counts"]["rejects"], page.seconds) == (1, 1, 2.5)
+    assert "such as stray" in test_run.output.files.get(path="t.csv").reason
+
+
+@pytest.mark.parametrize("field", ["timings", "folding_table"])
+def test_a_wrong_table_is_named_and_files_nothing(test_set, client_of, zipped, field):
+    given = {"engine": "E", "output": zipped({}), field: SimpleUploadedFile("t.csv", b"a,b\n1,2")}
+    response = client_of("editor").post(f"/api/v1/test-sets/{test_set.pk}/runs/", given)
+    assert response.json()["detail"].startswith("t.csv: ")
+    assert not test_set.test_runs.exists()
+
+
+def test_only_runs_with_the_same_truth_and_foldings_are_ranked_together(
+    test_set, file, client_of, people
+):
+    file("Worst", "", "Lxx tide 1")
+    file("Best", "", "Low tide 1")
+    file("Equal", "", "Low tide 1", reject_marker="~")
+    file("Folded", "", "low tide 1", foldings=["case"])
+    correct_page(test_set.pages.get(), text="Low tide 2", based_on=1, by=people["editor"])
+    file("Later", "", "Low tide 2")
+    assert boards(client_of("viewer"), test_set, "rank", "engine") == [
+        [(1, "Later")],
+        [(1, "Best"), (1, "Equal"), (3, "Worst")],
+        [(1, "Folded")],
+    ]
+
+
+def test_the_history_follows_an_engine_in_order_of_filing(test_set, file, client_of):
+    first, second = file("Reader", "9", "Lxx tide 1"), file("reader", "10", "Lox tide 1")
+    file("Rival", "1", "Low tide 1")
+    page = html.fromstring(client_of("viewer").get(test_set.get_absolute_url()).text)
+    [history] = page.find_class("history")
+    assert history.xpath(".//*[@class='bar-chart']//td[2]/text()") == ["20.00%", "10.00%"]
+    [change] = history.xpath(".//tbody//td/a")
+    assert change.text == "+10.00"
+    assert change.get("href").endswith(f"?a={first.pk}&b={second.pk}")
+
+
+@pytest.mark.parametrize("level", ["nan", 98, -1])
+def test_a_level_that_is_no_fraction_is_refused(test_set, client_of, level):
+    address, change = f"/api/v1/test-sets/{test_set.pk}/", {"levels": {"char_accuracy": level}}
+    assert client_of("editor").patch(address, change, "application/json").status_code == 400
+
+
+def test_levels_judge_runs_on_the_current_truth_and_spare_older_reports(
+    test_set, file, client_of, people
+):
+    client = client_of("editor")
+    file("Good", "", "Lox tide 1")
+    client.post(f"{test_set.get_absolute_url()}levels/", {"char_accuracy": "90"})
+    file("Bad", "", "Lxx tide 1")
+    assert boards(client, test_set, "verdict") == [[("pass",), ("fail",)]]
+    assert 'value="90"' in client.get(f"{test_set.get_absolute_url()}levels/").text
+    correct_page(test_set.pages.get(), text="Low tide 2", based_on=1, by=people["editor"])
+    change = {"levels": {"word_accuracy": 1}}
+    changed = client.patch(f"/api/v1/test-sets/{test_set.pk}/", change, "application/json")
+    assert changed.json()["levels"] == {"char_accuracy": 0.9, "word_accuracy": 1}
+    assert boards(client, test_set, "verdict") == [[("pass",), ("fail",)]]

@@ -1,0 +1,161 @@
+"""A test set's pages: their images, their conditions and corrections of their text."""
+
+import io
+
+import openpyxl
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
+
+from tests.webapp.ocr.conftest import png
+from webapp.ocr import filing, models
+from webapp.ocr.corrections import correct_page
+
+JSON = "application/json"
+
+
+def conditions_of(test_set):
+    return dict(test_set.pages.values_list("name", "conditions"))
+
+
+def outcomes(upload):
+    return dict(upload.files.values_list("path", "outcome"))
+
+
+def test_images_and_conditions_may_come_with_the_truth(scored, client_of):
+    truth = {"a.txt": "tide", "b.txt": "mast", "A.png": png(), "b.png": b"cut", "z.png": png()}
+    test_set = scored(truth | {"conditions.csv": "Page,DPI\na,300"}).test_set
+    assert outcomes(test_set.truth_upload) == {
+        **dict.fromkeys(["a.txt", "b.txt", "A.png", "conditions.csv"], "added"),
+        "b.png": "refused",
+        "z.png": "skipped",
+    }
+    assert conditions_of(test_set) == {"a": {"resolution": "300"}, "b": {}}
+    assert "could not be used" in client_of("viewer").get(test_set.get_absolute_url()).text
+    with_image, without = test_set.pages.all()
+    image = client_of("viewer").get(with_image.image_url())
+    assert Image.open(io.BytesIO(image.content)).size == (60, 80)
+    assert client_of("viewer").get(without.image_url()).status_code == 404
+
+
+def test_images_and_a_workbook_may_be_added_before_the_truth_is_read(
+    filed, client_of, zipped, work
+):
+    test_set, workbook, saved = filed().test_set, openpyxl.Workbook(), io.BytesIO()
+    for row in [("File", "Ink"), ("2.tif", "red"), ("9.tif", "blue")]:
+        workbook.active.append(row)
+    workbook.save(saved)
+    given = {
+        "images": zipped({"scans/1.png": png(), "scans/2.txt": "no image"}),
+        "conditions": SimpleUploadedFile("list.xlsx", saved.getvalue()),
+    }
+    response = client_of("editor").post(f"/api/v1/test-sets/{test_set.pk}/uploads/", given)
+    assert response.status_code == 202
+    work()
+    assert [page.has_image for page in test_set.pages.all()] == [True, False]
+    assert conditions_of(test_set) == {"1": {}, "2": {"ink": "red"}}
+    assert "such as 9.tif" in test_set.uploads.get(kind="conditions").files.get().reason
+    assert test_set.truth.number == 1
+
+
+def test_tables_among_the_output_give_timings_and_no_conditions(scored):
+    tables = {"timings.csv": "page,seconds\n1,3", "conditions.csv": "page,font\n1,Fraktur"}
+    test_run = scored({"1.txt": "tide"}, {"1.txt": "tide"} | tables)
+    assert (test_run.pages.get().seconds, test_run.pages.get().conditions) == (3, {})
+    assert "Add it to the test set" in test_run.output.files.get(path="conditions.csv").reason
+
+
+def test_a_table_without_pages_is_refused_at_once(scored, client_of):
+    test_set = scored().test_set
+    given = {"conditions": SimpleUploadedFile("c.csv", b"font,size\nFraktur,9")}
+    response = client_of("editor").post(f"{test_set.get_absolute_url()}uploads/new/", given)
+    assert response.context["form"].non_field_errors()[0].startswith("c.csv: ")
+    assert not test_set.uploads.filter(kind="conditions").exists()
+
+
+def test_conditions_are_set_on_ticked_or_filtered_pages_and_removed(scored, client_of):
+    test_set, client = scored().test_set, client_of("editor")
+    address, first = f"{test_set.get_absolute_url()}conditions/", test_set.pages.first()
+    client.post(address, {"condition": "Colour mode", "value": "grey", "pages": first.pk})
+    client.post(address, {"condition": "Font", "value": "none is ticked"})
+    client.post(
+        f"{address}?show=without_conditions", {"condition": "Ink", "value": "red", "all": ""}
+    )
+    assert conditions_of(test_set) == {"1": {"colour_mode": "grey"}, "2": {"ink": "red"}}
+    client.post(f"{address}?having=RED", {"condition": "ink", "value": "", "all": ""})
+    assert conditions_of(test_set) == {"1": {"colour_mode": "grey"}, "2": {}}
+
+
+def test_the_api_sets_conditions_only_on_the_sets_own_pages(scored, client_of):
+    test_set, other, client = scored().test_set, scored().test_set, client_of("editor")
+    address = f"/api/v1/test-sets/{test_set.pk}/pages/conditions/"
+    given = {"conditions": {"font": "Fraktur"}}
+    assert (
+        client.post(address, given | {"pages": [other.pages.first().pk]}, JSON).status_code == 400
+    )
+    assert client.post(f"{address}?q=2", given, JSON).status_code == 204
+    assert conditions_of(test_set) == {"1": {}, "2": {"font": "Fraktur"}}
+    assert conditions_of(other) == {"1": {}, "2": {}}
+
+
+def test_a_correction_stores_one_text_and_rescoring_leaves_the_old_report(scored, client_of, work):
+    old, client = scored(), client_of("editor")
+    test_set, texts = old.test_set, models.PageText.objects.count()
+    addresses = [
+        f"/api/v1/test-runs/{old.pk}/{end}" for end in ("", f"pages/{old.pages.first().pk}/")
+    ]
+    before = [client.get(address).json() for address in addresses]
+    correction = {"text": "the  harb0ur\r\nat dawn\r\n", "based_on": 1}
+    client_of("reviewer").post(test_set.pages.first().get_absolute_url(), correction)
+    assert models.PageText.objects.count() == texts + 1
+    assert "Rescore all runs" in client.get(test_set.get_absolute_url()).text
+    for _ in range(2):
+        client.post(f"{test_set.get_absolute_url()}rescore/")
+    work()
+    new, _ = test_set.test_runs.all()
+    assert (new.truth.number, [page.char_errors for page in new.pages.all()]) == (2, [0, 0])
+    assert [client.get(address).json() for address in addresses] == before
+    filing.delete_test_run(old)
+    assert new.pages.first().output_text == "the harb0ur\nat dawn"
+
+
+def test_a_queued_run_keeps_the_version_that_it_was_filed_on(scored, people, zipped, work):
+    test_set, by = scored().test_set, people["editor"]
+    queued = filing.file_test_run(test_set, engine="E", output=zipped({"2.txt": "x"}), by=by)
+    correct_page(test_set.pages.last(), text="high tide", based_on=1, by=by)
+    work()
+    assert queued.pages.last().truth_text == "low tide"
+
+
+def test_a_colleagues_newer_correction_is_shown_and_not_overwritten(scored, client_of, people):
+    test_set, client = scored().test_set, client_of("reviewer")
+    first, second = test_set.pages.all()
+    correct_page(first, text="their words", based_on=1, by=people["editor"])
+    refused = client.post(first.get_absolute_url(), {"text": "my words", "based_on": 1})
+    assert first.text.text == "their words"
+    for shown in ("editor corrected this page", "their words", "my words", 'on" value="2"'):
+        assert shown in refused.text
+    api, mine = f"/api/v1/test-sets/{test_set.pk}/pages", {"text": "my words", "based_on": 1}
+    assert client.post(f"{api}/{first.pk}/corrections/", mine).status_code == 409
+    assert client.post(f"{api}/{second.pk}/corrections/", mine).json()["number"] == 3
+    assert client.get(f"{api}/{second.pk}/").json()["text"] == "my words"
+
+
+@pytest.mark.parametrize(
+    "given", [{"text": " low  tide ", "based_on": 1}, {"text": "ebb", "based_on": 7}, {"text": "x"}]
+)
+def test_an_unchanged_text_or_an_unknown_version_makes_no_version(scored, client_of, given):
+    test_set = scored().test_set
+    address = f"/api/v1/test-sets/{test_set.pk}/pages/{test_set.pages.last().pk}/corrections/"
+    assert client_of("reviewer").post(address, given).status_code == 400
+    assert test_set.truth.number == 1
+
+
+@pytest.mark.parametrize("faulty", [{"b.xml": "<alto><cut"}, {"b.txt": "x", "b.gt.txt": "y"}])
+def test_a_correction_replaces_a_truth_that_could_not_be_used(scored, people, work, faulty):
+    old = scored({"a.txt": "tide"} | faulty, {"a.txt": "tide", "b.txt": "mast"})
+    correct_page(old.test_set.pages.last(), text="mist", based_on=1, by=people["reviewer"])
+    [new] = filing.rescore(old.test_set, by=people["editor"])
+    work()
+    assert list(new.pages.values_list("problem", "char_errors")) == [("", 0), ("", 1)]
+    assert old.pages.last().problem.endswith("_truth")
