@@ -14,6 +14,8 @@ OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 XML_ROOTS = ("PcGts", "alto", "document")
 RTF_START = re.compile(rb"(\xef\xbb\xbf)?\s*\{\\rtf")
 TSV_HEADER = "level\tpage_num"
+HEADER_LENGTH = 500
+RESAVED_TSV = re.compile(r"block.num\W{1,5}(par|page).num", re.IGNORECASE)
 DECLARATION = re.compile(r"<\?xml|<!doctype\s|<!--", re.IGNORECASE)
 OPENING_TAG = re.compile(r"<(?P<tag>(?:[\w.-]+:)?(?P<name>[A-Za-z][\w.-]*))(?=[\s>/])")
 HOCR_PAGE = re.compile(r"""class\s*=\s*["']?[\w\s-]{0,100}\bocr_page\b""")
@@ -52,6 +54,11 @@ def _parse_text(data: bytes) -> Transcript:
         from engine.reading.transcripts.tsv import read_tsv
 
         return Transcript("Tesseract TSV", decoded.encoding, read_tsv(text))
+    if RESAVED_TSV.search(text[:HEADER_LENGTH]):
+        raise InputError(
+            "This is Tesseract TSV whose columns were changed, perhaps by a spreadsheet. Give "
+            "the file as Tesseract wrote it."
+        )
     if not _is_markup(text):
         return Transcript("Plain text", decoded.encoding, split_at_form_feeds(decoded.text))
     if "ocr_page" in text and HOCR_PAGE.search(text):

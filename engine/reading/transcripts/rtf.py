@@ -1,4 +1,4 @@
-"""Reads the body of an RTF document."""
+"""Reads the body and footnotes of an RTF document."""
 
 import re
 
@@ -23,6 +23,10 @@ CONTROL_WORD = re.compile(rf"\\\\|\\({'|'.join(REWRITTEN)})(?![a-z]) ?")
 CONTINUOUS_SECTION = re.compile(r"[\s}]*(?:\\(?!sect\b)[a-z]+-?\d*\s*){0,50}?\\sbk(?:none|col)")
 # It would also add each link's address to the text.
 LINK = re.compile(r"(\\fldinst[^{}]{0,20}\{[^{}]{0,200}?)HYPERLINK")
+# And it would drop footnotes. They pass through it between two noncharacters.
+GROUP_EDGE = re.compile(r"(?P<note>\{\s*(?:\\\*\s*)?\\footnote\b ?)|\\.|[{}]")
+NOTE_START, NOTE_END = "\ufdd1", "\ufdd2"
+NOTE = re.compile(f"{NOTE_START}([^{NOTE_START}{NOTE_END}]*){NOTE_END}")
 
 
 def read_rtf(data: bytes) -> list[TranscriptPage]:
@@ -31,12 +35,30 @@ def read_rtf(data: bytes) -> list[TranscriptPage]:
     if not source.rstrip("\0 \t\r\n").endswith("}"):
         raise InputError(DAMAGED)
     try:
-        text = rtf_to_text(CONTROL_WORD.sub(_rewritten, LINK.sub(r"\1", source)))
+        text = rtf_to_text(CONTROL_WORD.sub(_rewritten, _notes_marked(LINK.sub(r"\1", source))))
     except (ValueError, LookupError, TypeError, OverflowError):
         raise InputError(DAMAGED) from None
     # A character beyond U+FFFF is written as two escapes.
     joined = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return split_at_form_feeds(storable(joined))
+    return list(map(_notes_at_foot, split_at_form_feeds(storable(joined))))
+
+
+def _notes_marked(source: str) -> str:
+    closings = []
+
+    def marked(edge: re.Match[str]) -> str:
+        if edge["note"]:
+            closings.append(NOTE_END + "}")
+            return "{" + NOTE_START
+        if edge[0] == "{":
+            closings.append("}")
+        return closings.pop() if edge[0] == "}" and closings else edge[0]
+
+    return GROUP_EDGE.sub(marked, source)
+
+
+def _notes_at_foot(page: TranscriptPage) -> TranscriptPage:
+    return TranscriptPage("\n".join([NOTE.sub("", page.text), *NOTE.findall(page.text)]))
 
 
 def _rewritten(control: re.Match[str]) -> str:

@@ -153,13 +153,13 @@ def test_odt_gives_spans_notes_and_page_breaks_but_no_comments():
     assert words_by_page(zip_of({"content.xml": content})) == ["one two end note", "three"]
 
 
-def test_rtf_keeps_pages_joiners_and_every_script():
+def test_rtf_keeps_pages_footnotes_joiners_and_every_script():
     data = (
-        rb"{\rtf1\ansi\ansicpg1252 caf\'e9 \\page a\cell b\cell\row\page \u2325?\zwnj\u-10188?"
+        rb"{\rtf1\ansi\ansicpg1252 caf\'e9{\footnote {\i note}} \\page a\cell b\cell\row\page \u2325?\zwnj\u-10188?"
         rb"\u-8930?\sect\sectd\sbknone x\sect\sectd "
         rb'{\field{\*\fldinst{HYPERLINK "address"}}{\fldrslt{link}}}}'
     )
-    assert words_by_page(data) == ["café \\page a b", "क\u200c\U0001d11e x", "link"]
+    assert words_by_page(data) == ["café \\page a b note", "क\u200c\U0001d11e x", "link"]
 
 
 def test_a_pdf_that_crashes_its_parser_fails_alone(monkeypatch):
@@ -179,6 +179,7 @@ def test_a_pdf_that_crashes_its_parser_fails_alone(monkeypatch):
         (b"<div class='ocr_page'><span>cut short", "hOCR is broken"),
         (b"<?xml version='1.0'?><html><div class='ocr_page'></div>", "hOCR is broken"),
         (b"level\tpage_num\n5\t1\t1", "Line 2"),
+        (b"level;page_num;block_num;par_num\n5;1;1;1", "as Tesseract wrote it"),
         (b"<TEI><text>words</text></TEI>\n", "not in a known OCR format"),
         (b"<HTML><body>Not found", "web page"),
         (b"{\\rtf1\\ansi words", "cut short"),
