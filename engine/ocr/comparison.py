@@ -142,6 +142,10 @@ def _warnings(first: Report, second: Report, common_pages: int) -> list[str]:
     for report in first, second:
         if not report.is_complete:
             warnings.append(f"{report.title} is incomplete: some ground truth was not scored.")
+        warnings += (
+            f"{problem.label} in {report.title}: {count:,}, {problem.consequence}."
+            for problem, count in report.problems.items()
+        )
         if apart := len(report.scored.pages) - common_pages:
             warnings.append(f"Pages that only {report.title} has are left out: {apart:,}.")
     return warnings

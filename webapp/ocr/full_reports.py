@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from django.core.cache import cache
 from django.db.models import QuerySet
@@ -87,7 +88,7 @@ def _sums(test_run: TestRun) -> tuple[dict[int, Counts], Measures]:
     return sums
 
 
-def _without_differences(record: dict) -> Measures:
+def _without_differences(record: Any) -> Measures:
     return Measures.from_record(record | {"differences": ()})
 
 

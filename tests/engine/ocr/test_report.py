@@ -104,6 +104,13 @@ def test_other_truth_or_foldings_bring_a_warning_and_a_reject_marker_does_not():
     assert not warnings(rules=Rules(reject_marker="~"))
 
 
+def test_a_missing_output_is_compared_as_all_wrong_and_flagged():
+    missing = page("0", "a" * 100, "", fault=Fault(Problem.MISSING_OUTPUT, "0.txt", "None."))
+    comparison = compare_reports(run_of([1]), build_report([missing], title="New"))
+    assert comparison.worse_pages[0].more_errors == 99
+    assert comparison.warnings == ["Missing output in New: 1, counted as all wrong."]
+
+
 def test_runs_with_no_common_page_are_refused():
     with pytest.raises(InputError, match="no scored page in common"):
         compare_reports(run_of([1]), build_report([with_errors("other", 1)]))
