@@ -101,3 +101,20 @@ def test_levels_judge_runs_on_the_current_truth_and_spare_older_reports(
     changed = client.patch(f"/api/v1/test-sets/{test_set.pk}/", change, "application/json")
     assert changed.json()["levels"] == {"char_accuracy": 0.9, "word_accuracy": 1}
     assert boards(client, test_set, "verdict") == [[("pass",), ("fail",)]]
+
+
+def test_the_form_takes_the_same_options_and_deleting_the_run_removes_its_uploads(
+    test_set, client_of, zipped, work
+):
+    given = {
+        "engine": "Reader",
+        "output": zipped({"a.txt": "LOW TIDE 1"}),
+        "foldings": ["case"],
+        "timings": SimpleUploadedFile("t.csv", b"page,seconds\na,4"),
+    }
+    client_of("editor").post(f"{test_set.get_absolute_url()}runs/new/", given)
+    work()
+    test_run = test_set.test_runs.get()
+    assert list(test_run.pages.values_list("char_errors", "seconds")) == [(0, 4)]
+    filing.delete_test_run(test_run)
+    assert test_set.uploads.get().kind == "truth"
