@@ -12,13 +12,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from engine.ocr.comparison import Comparison
+from engine.ocr.confusions import Confusion
 from engine.ocr.levels import Verdict
 from engine.ocr.rendering import MEDIA_TYPES, comparison_record, render, report_record
 from engine.ocr.report import Report
 from engine.ocr.rules import Rules
 from webapp.collections.viewsets import CollectionViewSet, collection_id_of
 from webapp.ocr import filing
-from webapp.ocr.evidence import compared_texts
+from webapp.ocr.evidence import Places, compared_texts
 from webapp.ocr.full_reports import compare_runs, full_report
 from webapp.ocr.models import PageResult, TestRun
 from webapp.ocr.page_list import ReportPageFilters
@@ -168,6 +169,20 @@ class BaselineSerializer(serializers.Serializer):
     baseline = serializers.IntegerField()
 
 
+class ConfusionSerializer(serializers.Serializer):
+    truth = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
+    output = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
+
+
+class PlaceSerializer(serializers.Serializer):
+    """Each side is the text before, at and after the confusion."""
+
+    page = serializers.IntegerField(source="page.pk")
+    name = serializers.CharField(source="page.name")
+    truth = serializers.ListField(child=serializers.CharField())
+    output = serializers.ListField(child=serializers.CharField())
+
+
 class FullReports(CollectionViewSet):
     """A test run's whole report, and its comparison with another run of the collection."""
 
@@ -201,6 +216,18 @@ class FullReports(CollectionViewSet):
         baseline = self._baseline()
         comparison = compare_runs(baseline, self.get_object())
         return _download(comparison, f"ocr-comparison-{baseline.pk}-{pk}", extension)
+
+    @extend_schema(parameters=[ConfusionSerializer], responses=PlaceSerializer(many=True))
+    @action(detail=True)
+    def places(self, request: Request, pk: int) -> Response:
+        """Where this run read `truth` as `output`."""
+        given = ConfusionSerializer(data=request.query_params)
+        given.is_valid(raise_exception=True)
+        found: Any = Places(self.get_object(), Confusion(**given.validated_data))
+        places = [
+            {"page": page, **vars(place)} for page, place in self.paginate_queryset(found) or ()
+        ]
+        return self.get_paginated_response(PlaceSerializer(places, many=True).data)
 
     def _baseline(self) -> TestRun:
         given = BaselineSerializer(data=self.request.query_params)

@@ -11,22 +11,17 @@ from engine.ocr.side_by_side import Row, side_by_side
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.ocr.evidence import Places, compared_texts
-from webapp.ocr.models import TestRun
+from webapp.ocr.reports import run_in
 from webapp.ui.listing import paginate
 
 ROWS_PER_SCREEN = 200
-
-
-def _test_run(collection: Collection, test_run_id: int) -> TestRun:
-    test_runs = TestRun.objects.select_related("test_set")
-    return get_object_or_404(test_runs, test_set__collection=collection, pk=test_run_id)
 
 
 @collection_view(Role.VIEWER)
 def page(
     request: HttpRequest, collection: Collection, test_run_id: int, page_id: int
 ) -> HttpResponse:
-    test_run = _test_run(collection, test_run_id)
+    test_run = run_in(collection, test_run_id)
     scored = test_run.pages.filter(truth_chars__isnull=False)
     result = get_object_or_404(scored.select_related("truth", "output", "page"), pk=page_id)
     rules = Rules.from_record(test_run.rules)
@@ -67,7 +62,7 @@ def _screen(request: HttpRequest, rows: list[Row], here: Row | None) -> Page:
 
 @collection_view(Role.VIEWER)
 def places(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
-    test_run = _test_run(collection, test_run_id)
+    test_run = run_in(collection, test_run_id)
     confusion = Confusion(request.GET.get("truth", ""), request.GET.get("output", ""))
     context = {
         "test_run": test_run,
