@@ -11,6 +11,7 @@ from engine.reading.text import decode
 from engine.reading.transcripts.model import Transcript, split_at_form_feeds
 
 OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+SIGNATURE_BYTES = 32
 XML_ROOTS = ("PcGts", "alto", "document")
 RTF_START = re.compile(rb"(\xef\xbb\xbf)?\s*\{\\rtf")
 TSV_HEADER = "level\tpage_num"
@@ -33,7 +34,9 @@ def parse_transcript(data: bytes) -> Transcript:
         from engine.reading.transcripts.rtf import read_rtf
 
         return Transcript("RTF", "", read_rtf(data))
-    found = format_of(data[:HEAD_BYTES])
+    # Only a PDF's signature may come late, and searching for all of them there is slow.
+    head = data[:HEAD_BYTES]
+    found = format_of(head if b"%PDF-" in head else head[:SIGNATURE_BYTES])
     if found in IMAGE_FORMATS:
         raise InputError(f"This is a {found} image, not a text. Give the text of the page.")
     if found == "ZIP":

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 from itertools import groupby
+from typing import TypeAlias
 
 from lxml import etree
 
 from engine.errors import InputError
 from engine.reading.transcripts.model import Block
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 OWN_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[^#;]")
 

@@ -155,7 +155,8 @@ def test_odt_gives_spans_notes_and_page_breaks_but_no_comments():
 
 def test_rtf_keeps_pages_footnotes_joiners_and_every_script():
     data = (
-        rb"{\rtf1\ansi\ansicpg1252 caf\'e9{\footnote {\i note}} \\page a\cell b\cell\row\page \u2325?\zwnj\u-10188?"
+        rb"{\rtf1\ansi\ansicpg1252 caf\'e9{\footnote {\i note}} "
+        rb"\\page a\cell b\cell\row\page \u2325?\zwnj\u-10188?"
         rb"\u-8930?\sect\sectd\sbknone x\sect\sectd "
         rb'{\field{\*\fldinst{HYPERLINK "address"}}{\fldrslt{link}}}}'
     )
