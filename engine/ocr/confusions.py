@@ -11,7 +11,7 @@ from engine.ocr.units import aksharas
 
 # A longer stretch is lost or misplaced text, and says nothing of how letters are read.
 MAX_CHARACTERS = 3
-CONTEXT_CODE_POINTS = 40
+CONTEXT_CODE_POINTS = 24
 
 
 class Confusion(NamedTuple):

@@ -25,7 +25,7 @@ def routes(resolver=None, prefix="/", namespace=""):
 
 
 def filled(pattern, **values):
-    defaults = {"table_format": "csv", "slug": "genre"}
+    defaults = {"table_format": "csv", "report_format": "csv", "slug": "genre"}
     return PARAMETER.sub(lambda m: str(values.get(m[2]) or defaults.get(m[1], 1)), pattern)
 
 

@@ -1,6 +1,5 @@
 """The figures that head a report, for any number of test runs in one query."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,15 +12,14 @@ from engine.ocr.levels import Levels, Verdict
 from engine.ocr.report import TRUTH_PROBLEMS
 from engine.ocr.scoring import Problem
 from webapp.collections.models import Collection
-from webapp.documents.models import Outcome
-from webapp.ocr.models import UNSCORED, PageResult, TestRun, TextUpload
+from webapp.ocr.models import UNSCORED, PageResult, TestRun
 
 # The counts that have a column of their own, which the database can add up.
 SUMMED = ("truth_chars", "char_errors", "truth_words", "word_errors", "correct_words")
 
 
 @dataclass
-class Report:
+class Summary:
     """What a list shows of a report. `full_reports` builds the whole of one."""
 
     test_run: TestRun
@@ -63,8 +61,8 @@ def run_in(collection: Collection, test_run_id: int) -> TestRun:
     return get_object_or_404(all_test_runs(), test_set__collection=collection, pk=test_run_id)
 
 
-def reports_of(test_runs: Iterable[TestRun]) -> list[Report]:
-    reports = {test_run.pk: Report(test_run) for test_run in test_runs}
+def reports_of(test_runs: Iterable[TestRun]) -> list[Summary]:
+    reports = {test_run.pk: Summary(test_run) for test_run in test_runs}
     groups: Iterable[Any] = (
         PageResult.objects.filter(test_run__in=reports)
         .values("test_run", "problem")
@@ -86,10 +84,5 @@ def reports_of(test_runs: Iterable[TestRun]) -> list[Report]:
     return list(reports.values())
 
 
-def report_of(test_run: TestRun) -> Report:
+def report_of(test_run: TestRun) -> Summary:
     return reports_of([test_run])[0]
-
-
-def outcome_counts(upload: TextUpload) -> list[tuple[Outcome, int]]:
-    counts = Counter(upload.files.values_list("outcome", flat=True))
-    return [(outcome, counts[outcome]) for outcome in Outcome if counts[outcome]]

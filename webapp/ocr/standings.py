@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.ocr.rules import Rules
 from webapp.ocr.models import TestRun, TestSet
-from webapp.ocr.reports import Report, all_test_runs, reports_of
+from webapp.ocr.reports import Summary, all_test_runs, reports_of
 from webapp.ui.charts import Bar
 
 
@@ -17,7 +17,7 @@ class Standing:
     word_accuracy: float | None
     # None if pages went unscored, since such a figure may flatter.
     rank: int | None
-    summary: Report
+    summary: Summary
 
 
 @dataclass(frozen=True)
