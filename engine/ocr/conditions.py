@@ -1,5 +1,6 @@
 """The conditions under which each page was printed and captured, read from a table."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from engine.errors import InputError
@@ -52,7 +53,14 @@ def read_conditions(data: bytes) -> Conditions:
             f"Beside “page”, this table needs 1 to {MAX_CONDITIONS} columns of conditions, such "
             f"as “font”. It has {len(names):,}."
         )
-    return {page: _filled(row, names, table.columns) for page, row in rows_by_page(table)}
+    pages = {page: _filled(row, names, table.columns) for page, row in rows_by_page(table)}
+    # "Grey" and "grey", or "300" and "300.0", are one value, spelled as it first was.
+    spellings: dict[tuple[str, str], str] = {}
+    for cells in pages.values():
+        for name, value in cells.items():
+            key = re.sub(r"^(\d+)[.,]00?$", r"\1", value.casefold())
+            cells[name] = spellings.setdefault((name, key), value)
+    return pages
 
 
 def rows_by_page(table: Table) -> Iterator[tuple[str, Row]]:

@@ -18,6 +18,7 @@ SIGNATURES = {
     "HTML": rb"(?i).*?<(!doctype html|html)",
 }
 IMAGE_FORMATS = frozenset({"TIFF", "JPEG", "JPEG 2000", "PNG", "BMP", "WebP"})
+OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 HEAD_BYTES = 4096
 
 

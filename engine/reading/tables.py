@@ -11,10 +11,10 @@ from itertools import islice
 
 from engine import limits
 from engine.errors import InputError
-from engine.reading.formats import HEAD_BYTES, format_of
+from engine.reading.formats import HEAD_BYTES, OLD_OFFICE_SIGNATURE, format_of
 from engine.reading.numbers import decimal_mark_of, parse_number
 from engine.reading.text import decode
-from engine.reading.workbooks import OLD_OFFICE_SIGNATURE, read_sheets
+from engine.reading.workbooks import read_sheets
 
 # A tie goes to the first, so the commas in a table of one column stay in its text.
 SEPARATORS = "\t,;|"

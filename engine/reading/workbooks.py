@@ -15,7 +15,6 @@ from engine.reading.archives import ZIP_ERRORS
 from engine.reading.text import storable
 
 # XLS files, and XLSX files with a password.
-OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # A sheet's XML is several times the size of the same table as CSV.
 UNPACKED_BYTES = 8 * limits.TEXT_BYTES
 SHEET_ROWS = 1_048_576

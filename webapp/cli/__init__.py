@@ -1,5 +1,6 @@
 """The `pressmark` program: the engine's analysis commands and the site's commands."""
 
+import io
 import os
 import pkgutil
 import sys
@@ -37,6 +38,9 @@ def pressmark() -> None:
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that cannot show a name is no reason to stop.
+        sys.stdout.reconfigure(errors="replace")
     if DJANGO_COMMANDS.intersection(sys.argv[1:2]):
         from django.core.management import execute_from_command_line
 

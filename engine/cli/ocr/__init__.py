@@ -89,12 +89,9 @@ def compare(
     return _exit_by_verdict(reports[1])
 
 
-def _check_alike(*paths: Path) -> None:
-    if len({path.is_dir() for path in paths}) > 1:
-        raise click.UsageError(
-            "Give only files or only folders. To pair a multi-page output with a folder of "
-            "pages, put it in a folder of its own."
-        )
+def _check_alike(truth: Path, *outputs: Path) -> None:
+    if not truth.is_dir() and any(output.is_dir() for output in outputs):
+        raise click.UsageError("A folder of outputs needs a folder of ground truth.")
 
 
 def _export(subject: Report | Comparison, targets: Sequence[Path], results: Results) -> None:

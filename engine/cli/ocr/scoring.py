@@ -84,7 +84,7 @@ class Scorer:
 
     def _pair(self, listing: Listing) -> list[PagePair]:
         outputs = self._read(listing)
-        if listing.is_folder:
+        if self._listing.is_folder:
             pairs = pair_pages(self._truths, outputs)
         else:
             pairs = [pair_page(page_name(self._truth.name), self._truths, outputs)]

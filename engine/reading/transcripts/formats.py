@@ -6,11 +6,10 @@ A reader is imported when it is needed: scoring plain text should not wait for l
 import re
 
 from engine.errors import InputError
-from engine.reading.formats import HEAD_BYTES, IMAGE_FORMATS, format_of
+from engine.reading.formats import HEAD_BYTES, IMAGE_FORMATS, OLD_OFFICE_SIGNATURE, format_of
 from engine.reading.text import decode
 from engine.reading.transcripts.model import Transcript, split_at_form_feeds
 
-OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 SIGNATURE_BYTES = 32
 XML_ROOTS = ("PcGts", "alto", "document")
 RTF_START = re.compile(rb"(\xef\xbb\xbf)?\s*\{\\rtf")

@@ -88,6 +88,12 @@ def test_a_folder_without_truth_is_a_failed_input(folders):
     assert "no ground truth" in json.loads(result.stdout)["error"]
 
 
+def test_one_multi_page_output_is_scored_against_a_folder_of_pages(folders):
+    truth, output = folders({"1.txt": "low", "2.txt": "tide"}, {"book.txt": "low\ftidc\f"})
+    record = json.loads(score(truth, output / "book.txt", "--json").stdout)
+    assert [page["char_errors"] for page in record["pages"]] == [0, 1]
+
+
 def test_a_file_and_a_folder_are_a_wrong_call(folders):
     truth, output = folders({"a.txt": "a"}, {})
     assert score(truth / "a.txt", output).exit_code == 2

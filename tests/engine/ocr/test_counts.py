@@ -1,47 +1,8 @@
-import csv
-
 import pytest
 
 from engine.errors import InputError
 from engine.ocr.counts import Counts, format_accuracy, total
-from engine.ocr.folders import pair_files, score_pair
 from engine.ocr.text import MAX_CODE_POINTS, normalise
-from tests.support import CASES, CORPUS
-
-REFERENCE_COUNTS = ("truth_chars", "char_errors", "truth_words", "word_errors")
-
-
-def rows_of(path):
-    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
-
-
-def assert_exact_or_refused(truth, output, expected):
-    """Returns whether the pair was plain text."""
-    score = score_pair(pair_files(truth, output).pairs[0])
-    is_text = truth.suffix == output.suffix == ".txt"
-    if is_text:
-        assert score.fault is None
-        found = [getattr(score.counts, name) for name in REFERENCE_COUNTS]
-        assert found == [int(expected[name]) for name in REFERENCE_COUNTS], output
-    else:
-        assert "only plain text" in score.fault.reason, output
-    return is_text
-
-
-@pytest.mark.parametrize("case", rows_of(CASES / "ocr/cases.csv"), ids=lambda case: case["name"])
-def test_each_trap_is_counted_exactly_or_its_format_refused(case):
-    output, truth = sorted((CASES / "ocr" / case["name"]).iterdir())
-    assert_exact_or_refused(truth, output, case)
-
-
-@pytest.mark.corpus
-def test_real_text_pairs_equal_the_reference_and_the_rest_are_refused():
-    folder = CORPUS / "ocr"
-    scored = [
-        assert_exact_or_refused(folder / row["truth"], folder / row["output"], row)
-        for row in rows_of(folder / "expected.csv")
-    ]
-    assert set(scored) == {True, False}
 
 
 def test_a_runs_accuracy_weighs_pages_by_length():

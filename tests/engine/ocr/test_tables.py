@@ -28,3 +28,8 @@ def test_timings_take_decimal_commas_and_leave_empty_cells_untimed():
 def test_a_wrong_table_is_refused_with_the_cause(read, table, reason):
     with pytest.raises(InputError, match=reason):
         read(table)
+
+
+def test_one_value_typed_in_two_ways_is_one_value():
+    first, second = read_conditions(b"page,dpi,paper\na,300,Grey\nb,300.0,grey\n").values()
+    assert first == second == {"resolution": "300", "paper": "Grey"}
