@@ -1,9 +1,11 @@
+from django.conf import settings
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from webapp.ui.views import health
 
-APPS = ["accounts", "collections", "runs", "documents", "genre", "pages", "fields", "ocr"]
+APPS = [app.removeprefix("webapp.") for app in settings.INSTALLED_APPS if app.startswith("webapp.")]
+APPS.remove("ui")
 
 api_patterns: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),

@@ -7,7 +7,7 @@ from engine.genre.vocabulary import genre_label
 from webapp.collections.sections import Section, register_section
 from webapp.documents.analyses import Column, DocumentAnalysis, pages_added, register_analysis
 from webapp.documents.models import Document
-from webapp.genre import summaries
+from webapp.genre import experiments, retraining, summaries  # noqa: F401 (they register)
 from webapp.genre.models import DocumentGenre
 from webapp.genre.tasks import PredictGenres
 
