@@ -1,0 +1,14 @@
+"""`pressmark genre`, with one module a command.
+
+Each imports what trains or evaluates late, so that `predict` starts without scikit-learn.
+"""
+
+import click
+
+from engine.cli.genre import evaluate, predict, train
+from engine.cli.output import Commands
+
+
+@click.group(cls=Commands, commands=[predict.predict, train.train, evaluate.evaluate])
+def genre() -> None:
+    """Tell documents' genres, and train and compare genre models."""

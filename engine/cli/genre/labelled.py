@@ -1,0 +1,48 @@
+"""What the commands that take labelled documents share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from engine.cli.batch import run_each
+from engine.cli.options import (
+    ExistingPath,
+)
+from engine.cli.output import Report
+from engine.genre.features import read_features
+from engine.genre.lexicon import Example
+from engine.genre.views import METHODS
+
+if TYPE_CHECKING:
+    from engine.genre.evaluation import Evaluation
+
+Method = click.Choice(list(METHODS))
+data_argument = click.argument("data", type=ExistingPath)
+SCORE_COLUMNS = {
+    "method": "Method",
+    "accuracy": "Accuracy %",
+    "macro_f1": "Macro-F1 %",
+    "top_three": "Top three %",
+    "calibration_error": "Calibration error %",
+    "accepted": "Need no review %",
+    "accepted_accuracy": "Of those, right %",
+}
+
+
+def read_examples(data: Path, jobs: int, report: Report) -> list[Example]:
+    from engine.genre.labels import find_labelled
+
+    files = find_labelled(data)
+    results = run_each(read_features, [[file.path] for file in files], jobs, "Reading")
+    examples = []
+    for file, (_, features) in zip(files, results, strict=True):
+        if isinstance(features, Exception):
+            report.fail(file.path, features)
+        else:
+            examples.append(Example(features, file.genre, file.group))
+    return examples
+
+
+def score_row(evaluation: "Evaluation") -> list[object]:
+    return [getattr(evaluation, field) or "–" for field in SCORE_COLUMNS]

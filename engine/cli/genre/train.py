@@ -1,0 +1,42 @@
+"""`pressmark genre train`."""
+
+from pathlib import Path
+
+import click
+
+from engine.cli.genre.labelled import SCORE_COLUMNS, Method, data_argument, read_examples, score_row
+from engine.cli.options import (
+    NewFile,
+    jobs_option,
+    json_option,
+)
+from engine.cli.output import Report
+from engine.errors import InputError
+from engine.genre.views import DEFAULT_METHOD
+
+
+@click.command()
+@data_argument
+@click.option("--out", type=NewFile, required=True, metavar="MODEL", help="The file to write.")
+@click.option("--method", type=Method, default=DEFAULT_METHOD, show_default=True)
+@jobs_option
+@json_option
+def train(data: Path, out: Path, method: str, jobs: int, as_json: bool) -> None:
+    """Train a model on labelled documents, and cross-validate it.
+
+    DATA is a folder with a labels.csv (file, genre and optionally group), such a table itself,
+    or a folder with one subfolder for each genre.
+    """
+    from engine.genre.evaluation import evaluate, train_and_record
+
+    with Report(as_json, list(SCORE_COLUMNS.values())) as report:
+        examples = read_examples(data, jobs, report)
+        evaluation = evaluate(examples, method)
+        model = train_and_record(examples, evaluation)
+        try:
+            model.save(out)
+        except OSError as error:
+            raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+        report.add({"model": str(out)} | model.training | model.scores, score_row(evaluation))
+        if not as_json:
+            click.echo(f"Trained on {len(examples):,} documents and saved as {out}.")
