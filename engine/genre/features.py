@@ -3,10 +3,11 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import regex
@@ -36,10 +37,7 @@ MEASURES = ("font_changes", "font_size_range_pt", "pages", "word_length", "front
 
 @dataclass(frozen=True)
 class Features:
-    """What is known of a document before any model sees it.
-
-    It holds JSON types only: `dataclasses.asdict` stores it, and `Features(**stored)` restores it.
-    """
+    """What is known of a document before any model sees it."""
 
     # The image grid's bits in hexadecimal, or "" if no sampled page has any ink.
     grid: str
@@ -47,6 +45,14 @@ class Features:
     # Counts of the words as printed: case tells common words from names.
     words: dict[str, int]
     extractor_version: int = EXTRACTOR_VERSION
+
+    def as_record(self) -> dict[str, Any]:
+        """JSON types only. A record is stale if its "extractor_version" is not the present one."""
+        return asdict(self)
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        return cls(**record)
 
     def grid_cells(self) -> NDArray[np.uint8]:
         return np.unpackbits(np.frombuffer(bytes.fromhex(self.grid), np.uint8), count=GRID_SIDE**2)

@@ -28,6 +28,7 @@ class Example:
     genre: str
     # The publisher, series or template. Cross-validation keeps a group together.
     group: str
+    sha256: str = ""
 
 
 @dataclass(frozen=True)

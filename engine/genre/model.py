@@ -8,25 +8,15 @@ import numpy as np
 from engine.errors import InputError
 from engine.genre.features import EXTRACTOR_VERSION, Features
 from engine.genre.lexicon import Lexicon, Reading
+from engine.genre.prediction import Prediction, Reason
 from engine.genre.views import METHODS, Array, Learned
 from engine.learning.model_file import ModelFile
+
+__all__ = ["ANALYSIS", "GenreModel", "Prediction", "Reason"]
 
 ANALYSIS = "genre"
 # By view, a standard score for each genre. A view that cannot judge the document is left out.
 Evidence = dict[str, Array]
-
-
-@dataclass(frozen=True)
-class Prediction:
-    genre: str
-    confidence: float
-    needs_review: bool
-    # Every genre's probability, the likeliest first.
-    scores: dict[str, float]
-    # Each usable view's own probabilities. With none, the genres tie and `genre` means nothing.
-    views: dict[str, dict[str, float]]
-    note: str
-    model: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +65,21 @@ class GenreModel:
     # The least confidence that needs no review; None if the model never proved that reliable.
     threshold: float | None
     name: str = ""
+    # The file that it was loaded from, with its training record and scores.
+    file: ModelFile | None = None
+
+    @property
+    def genres(self) -> list[str]:
+        return self.classifiers.genres
+
+    def representation(self, features: Features) -> Array:
+        """A dense vector of fixed length, from which a small model can learn other genres."""
+        evidence = self.classifiers.evidence(self.classifiers.lexicon.read(features))
+        blank = np.zeros(len(self.genres))
+        return np.concatenate([evidence.get(view, blank) for view in self.weights.together])
+
+    def was_trained_on(self, sha256: str) -> bool:
+        return self.file is not None and sha256[:16] in self.file.parameters.get("checksums", ())
 
     def predict(self, features: Features) -> Prediction:
         reading = self.classifiers.lexicon.read(features)
@@ -126,7 +131,7 @@ class GenreModel:
         stored = file.parameters
         lexicon = Lexicon(stored["words"], stored["min_known_share"])
         classifiers = Classifiers(file.method, stored["genres"], lexicon, learned)
-        return cls(classifiers, Weights(**stored["weights"]), stored["threshold"], name)
+        return cls(classifiers, Weights(**stored["weights"]), stored["threshold"], name, file)
 
 
 def _note(reading: Reading, evidence: Evidence) -> str:

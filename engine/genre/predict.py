@@ -9,7 +9,7 @@ from engine.genre.features import read_features
 from engine.genre.model import ANALYSIS, GenreModel, Prediction
 from engine.learning.model_file import ModelFile
 
-__all__ = ["DEFAULT_MODEL", "Prediction", "load_model", "predict_document"]
+__all__ = ["DEFAULT_MODEL", "Prediction", "load_model", "model_from_file", "predict_document"]
 
 DEFAULT_MODEL = Path(__file__).with_name("default.npz")
 
@@ -29,4 +29,13 @@ def load_model(path: Path | None = None) -> GenreModel:
 def _load(path: Path, modified_ns: int | None) -> GenreModel:
     file = ModelFile.load(path, ANALYSIS)
     checksum = hashlib.sha256(path.read_bytes()).hexdigest()
-    return GenreModel.from_file(file, name=f"{file.method}-{checksum[:8]}")
+    return model_from_file(file, name=f"{file.method}-{checksum[:8]}")
+
+
+def model_from_file(file: ModelFile, name: str) -> GenreModel:
+    if file.method == "adapted":
+        # An adapted model holds its base, which it loads through this function.
+        from engine.genre.adaptation import AdaptedModel
+
+        return AdaptedModel.from_file(file, name)
+    return GenreModel.from_file(file, name)

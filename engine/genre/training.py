@@ -9,8 +9,10 @@ from engine.errors import InputError
 from engine.genre.calibration import fit_weights, review_threshold
 from engine.genre.lexicon import Example, Lexicon, Reading
 from engine.genre.model import Classifiers, Evidence, GenreModel
-from engine.genre.views import DEFAULT_METHOD, METHODS
+from engine.genre.views import DEFAULT_METHOD, METHOD_LABELS, METHODS
 from engine.learning.folds import FOLD_COUNT, grouped_folds
+
+__all__ = ["DEFAULT_METHOD", "METHODS", "METHOD_LABELS", "require_enough", "splits", "train"]
 
 
 def train(examples: Sequence[Example], method: str = DEFAULT_METHOD, seed: int = 0) -> GenreModel:

@@ -113,6 +113,13 @@ class LanguageView:
 
 
 DEFAULT_METHOD = "combined"
+METHOD_LABELS = {
+    "image": "Image (naive Bayes)",
+    "style": "Style (naive Bayes)",
+    "language": "Language (naive Bayes)",
+    "combined": "All views combined",
+}
+VIEW_LABELS = {"image": "Page image", "style": "Style", "language": "Words"}
 METHODS: dict[str, tuple[View, ...]] = {
     "image": (ImageView(),),
     "style": (StyleView(),),
