@@ -1,0 +1,77 @@
+"""What an analysis registers so that collections can have models of their own for it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from django.http import Http404
+
+from engine.learning.comparison import Comparison
+from engine.learning.model_file import ModelFile
+from webapp.accounts.models import User
+from webapp.collections.models import Collection
+from webapp.runs.models import Run
+from webapp.runs.tasks import Task, Workbench
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """A model's training record and scores, in a reader's words."""
+
+    record: list[Fact]
+    scores: list[Fact]
+
+
+@dataclass(frozen=True)
+class Learner:
+    # The key of the app's Section. The pages include "<key>/tabs.html".
+    key: str
+    # As in "Genre models", "20 labelled documents" and the heading of a column of labels.
+    title: str
+    unit: str
+    label_heading: str
+    shipped_path: Path
+    extractor_version: int
+    # A model file's `training` and `scores`, as a card.
+    describe: Callable[[dict[str, Any], dict[str, Any]], Card]
+    # How many imported and reviewed labels there are, and the fewest worth training on.
+    count_labels: Callable[[Collection], int]
+    min_labels: int
+    # The stages that come before training, such as storing features.
+    preparation: Sequence[type[Task]]
+    # Train a model, and compare it with the one in that file, or else with the shipped one.
+    train: Callable[[Collection, Path | None, Workbench], tuple[ModelFile, Comparison]]
+    # Analyse the collection again after a switch, leaving its labels alone.
+    apply: Callable[[Collection, User], Run]
+    # The names that the collection shows for its labels.
+    label_names: Callable[[Collection], dict[str, str]]
+
+    @property
+    def tabs_template(self) -> str:
+        return f"{self.key}/tabs.html"
+
+    @cached_property
+    def shipped_card(self) -> Card:
+        file = ModelFile.load(self.shipped_path, self.key)
+        return self.describe(file.training, file.scores)
+
+
+_learners: dict[str, Learner] = {}
+
+
+def register_learner(learner: Learner) -> None:
+    _learners[learner.key] = learner
+
+
+def learner_of(key: str) -> Learner:
+    if key not in _learners:
+        raise Http404
+    return _learners[key]
