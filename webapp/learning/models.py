@@ -61,5 +61,11 @@ class OwnModel(models.Model):
         return self.is_chosen and self.is_usable
 
     @property
+    def label_count(self) -> int | None:
+        if not self.comparison:
+            return None
+        return self.comparison["compared"] + self.comparison["left_out"]
+
+    @property
     def card(self) -> Card:
         return self.learner.describe(self.training or {}, {})
