@@ -1,0 +1,74 @@
+"""Lets a collection have genre models of its own."""
+
+from pathlib import Path
+from typing import Any
+
+from engine.genre.adaptation.training import MIN_LABELS, retrain
+from engine.genre.features import EXTRACTOR_VERSION
+from engine.genre.predict import DEFAULT_MODEL
+from engine.genre.vocabulary import GENRES, genre_label
+from engine.learning.comparison import Comparison
+from engine.learning.model_file import ModelFile
+from webapp.collections.models import Collection
+from webapp.documents.analyses import start_analysis
+from webapp.genre.examples import StoreFeatures, examples_of, labelled, with_features
+from webapp.genre.vocabulary import genres_of
+from webapp.learning.learners import Card, Fact, Learner, register_learner
+from webapp.runs.tasks import Workbench
+from webapp.ui.templatetags.ui import counted, percent
+
+SCORE_NAMES = {
+    "accuracy": "Right",
+    "top_three": "Right among its first three",
+    "accepted": "Need no review",
+    "accepted_accuracy": "Of those, right",
+}
+
+
+def train(
+    collection: Collection, old_path: Path | None, workbench: Workbench
+) -> tuple[ModelFile, Comparison]:
+    examples = examples_of(with_features(labelled(collection)))
+    return workbench.call(retrain, examples, list(genres_of(collection)), old_path)
+
+
+def describe(training: dict[str, Any], scores: dict[str, Any]) -> Card:
+    genres = training["genres"]
+    documents, groups = training["documents"], training["groups"]
+    record = [
+        Fact("Learned from", f"{counted(documents, 'document')} in {counted(groups, 'group')}"),
+        Fact("Tells apart", counted(len(genres), "genre")),
+    ]
+    if own := [genre for genre in genres if genre not in GENRES]:
+        record.append(Fact("Your own genres", ", ".join(own)))
+    if "base" in training:
+        commonest = sorted(genres.items(), key=lambda pair: -pair[1])
+        labels = "; ".join(f"{genre_label(genre)}: {n:,}" for genre, n in commonest if n)
+        record += [Fact("Labels", labels), Fact("Built on", f"Shipped model {training['base']}")]
+    if unreadable := training.get("unreadable"):
+        record.append(Fact("Left out", counted(unreadable, "blank or unreadable document")))
+    measured = [
+        Fact(name, percent(scores[key]["mean"]))
+        for key, name in SCORE_NAMES.items()
+        if scores.get(key)
+    ]
+    return Card(record, measured)
+
+
+register_learner(
+    Learner(
+        "genre",
+        title="Genre models",
+        unit="document",
+        label_heading="Genre",
+        shipped_path=DEFAULT_MODEL,
+        extractor_version=EXTRACTOR_VERSION,
+        describe=describe,
+        count_labels=lambda collection: labelled(collection).count(),
+        min_labels=MIN_LABELS,
+        preparation=[StoreFeatures],
+        train=train,
+        apply=lambda collection, by: start_analysis(collection, "genre", by=by, again=True),
+        label_names=genres_of,
+    )
+)

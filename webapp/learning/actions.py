@@ -68,4 +68,4 @@ def delete_model(model: OwnModel) -> None:
 
 
 def _lock(collection: Collection) -> None:
-    Collection.objects.select_for_update().get(pk=collection.pk)
+    Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)

@@ -1,0 +1,75 @@
+"""`pressmark genre adapt`."""
+
+from pathlib import Path
+
+import click
+
+from engine.cli.genre.labelled import data_argument, read_examples
+from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
+from engine.cli.output import Report, print_json, print_table
+from engine.errors import InputError
+from engine.genre.vocabulary import genre_label
+from engine.learning.comparison import MIN_TRIALS, Comparison, Verdict
+
+VERDICTS = {
+    Verdict.BETTER: "The new model is better.",
+    Verdict.WORSE: "The new model is worse.",
+    Verdict.UNCLEAR: "The difference could be chance.",
+}
+
+
+@click.command()
+@data_argument
+@click.option("--out", type=NewFile, required=True, metavar="MODEL", help="The file to write.")
+@click.option("--own-only", is_flag=True, help="Answer only with the genres that DATA names.")
+@click.option(
+    "--against",
+    type=ExistingFile,
+    metavar="MODEL",
+    help="The old model to compare with.  [default: the shipped one]",
+)
+@jobs_option
+@json_option
+def adapt(
+    data: Path, out: Path, own_only: bool, against: Path | None, jobs: int, as_json: bool
+) -> None:
+    """Teach the shipped model your corrections and your own genres.
+
+    DATA is as for `train`, and twenty documents make a good start. `predict --model` takes the
+    result.
+    """
+    from engine.genre.adaptation.training import retrain
+    from engine.genre.predict import load_model
+
+    load_model(against)  # A bad model is refused before the documents are read.
+    with Report(as_json) as report:
+        examples = read_examples(data, jobs, report)
+        model, comparison = retrain(examples, [] if own_only else None, against)
+        try:
+            model.save(out)
+        except OSError as error:
+            raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+        if as_json:
+            print_json({"model": str(out)} | model.training | model.scores)
+        else:
+            click.echo(f"Learned from {model.training['documents']:,} documents, saved as {out}.")
+            _print_comparison(comparison)
+
+
+def _print_comparison(comparison: Comparison) -> None:
+    if comparison.verdict == Verdict.TOO_FEW:
+        click.echo(
+            f"Too few labels to tell whether it is better: that takes {MIN_TRIALS} from groups "
+            f"that neither model was trained on, and there are {comparison.compared}."
+        )
+        return
+    click.echo(
+        f"On {comparison.compared:,} labels that neither was trained on, the old model gets "
+        f"{comparison.old_accuracy:.0%} right and the new one {comparison.new_accuracy:.0%}. "
+        + VERDICTS[comparison.verdict]
+    )
+    rows = (
+        (genre_label(one.label), one.new.support, f"{one.old.f1:.0%}", f"{one.new.f1:.0%}")
+        for one in comparison.by_label
+    )
+    print_table(("Genre", "Labels", "F1, old", "F1, new"), rows)
