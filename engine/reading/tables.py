@@ -105,9 +105,12 @@ class _Header:
     aliases: Mapping[str, str]
 
     def names(self, cells: list[str]) -> list[str]:
-        typed = [column_name(cell) for cell in cells]
-        meant = [self.aliases.get(name, name) for name in typed]
-        return [own if ours in typed else ours for own, ours in zip(typed, meant, strict=True)]
+        """Of several headings that could mean one column, the earliest alias does."""
+        names = [column_name(cell) for cell in cells]
+        for alias, ours in self.aliases.items():
+            if ours not in names:
+                names = [ours if name == alias else name for name in names]
+        return names
 
     def find(self, rows: Iterator[RawRow]) -> list[str]:
         """The header's cells, or none. `rows` is left at the row after it."""

@@ -23,7 +23,7 @@ document.addEventListener("change", (event) => {
 
 // A part that refreshes itself waits while someone fills it in or selects its text.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  const isTyping = detail.target.querySelector(":is(input, select, textarea):focus");
+  const isTyping = detail.target.querySelector(":is(input, select, textarea):focus, [type=checkbox]:checked");
   const isSelecting = !getSelection().isCollapsed && detail.target.contains(getSelection().anchorNode);
   if (isTyping || isSelecting) detail.shouldSwap = false;
 });
@@ -31,5 +31,12 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 // On a narrow screen the tabs scroll, and the current one should be in sight.
 const tab = document.querySelector(".collection-bar [aria-current]");
 tab?.parentElement.scrollTo(tab.offsetLeft - tab.parentElement.clientWidth / 2, 0);
+
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-tick-all]")) return;
+  for (const box of target.form.elements) {
+    if (box.type === "checkbox" && box.name === target.dataset.tickAll) box.checked = target.checked;
+  }
+});
 
 for (const zone of document.querySelectorAll("[data-bundle]")) bundleInto(zone);

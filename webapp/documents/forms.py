@@ -10,3 +10,12 @@ class UploadOptionsForm(forms.Form):
         initial=Volumes.AUTO,
         widget=forms.RadioSelect,
     )
+
+
+class DetailsTableForm(forms.Form):
+    file = forms.FileField(
+        label="Table",
+        help_text="CSV or XLSX with a column “file” (a name, path or checksum) and any of "
+        "“catalogue id”, “year” and “group”. A group is a book or series: its documents are "
+        "never split between training and testing.",
+    )

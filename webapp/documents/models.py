@@ -1,11 +1,15 @@
 from pathlib import Path, PurePosixPath
 
 from django.core.files.storage import default_storage
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.urls import reverse
 
 from webapp.collections.models import Collection
 from webapp.runs.models import Run
+
+DETAIL_LENGTH = 200
+LAST_YEAR = 9999
 
 
 class Original(models.Model):
@@ -41,6 +45,12 @@ class Document(models.Model):
     page_count = models.PositiveIntegerField()
     has_text = models.BooleanField(default=False)
     warning = models.TextField(blank=True)
+    catalogue_id = models.CharField(max_length=DETAIL_LENGTH, blank=True)
+    year = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MaxValueValidator(LAST_YEAR)]
+    )
+    # The book or series that it is part of.
+    group = models.CharField(max_length=DETAIL_LENGTH, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -59,6 +69,11 @@ class Document(models.Model):
     @property
     def is_volume(self) -> bool:
         return self.format == self.VOLUME
+
+    @property
+    def fold_group(self) -> str:
+        """What cross-validation keeps together."""
+        return self.group.casefold() or self.sha256
 
     def file_paths(self) -> list[Path]:
         """What `engine.reading.documents.open_document` takes."""

@@ -1,39 +1,70 @@
-from rest_framework import mixins, serializers
+from typing import Any
 
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
+from webapp.documents.api.documents import TableOutcomeSerializer, TableSerializer
+from webapp.documents.tables import TableOutcome
+from webapp.genre import importing
 from webapp.genre.filters import GenreFilters
+from webapp.genre.labelling import set_own_genres
 from webapp.genre.models import DocumentGenre
-from webapp.ui.api import Router
+from webapp.genre.vocabulary import genres_of, scheme_of
+from webapp.ui.api import Router, validated
 from webapp.ui.exports import ExportMixin
 
 
 class GenreSerializer(serializers.ModelSerializer):
+    """`genre` is the current one. `confidence` and `model` belong to the `predicted` one."""
+
     name = serializers.CharField(source="document.name")
     path = serializers.CharField(source="document.path")
     sha256 = serializers.CharField(source="document.sha256")
+    catalogue_id = serializers.CharField(source="document.catalogue_id")
+    confirmed = serializers.BooleanField(source="is_confirmed")
+    predicted_group = serializers.CharField(source="group")
 
     class Meta:
         model = DocumentGenre
         fields = [
-            "document",
-            "name",
-            "path",
-            "sha256",
-            "genre",
-            "confidence",
-            "needs_review",
-            "note",
-            "model",
+            *("document", "name", "path", "sha256", "catalogue_id"),
+            *("genre", "origin", "confirmed", "needs_review"),
+            *("predicted", "predicted_group", "confidence", "model", "note"),
         ]
 
 
 class GenreDetailSerializer(GenreSerializer):
     class Meta(GenreSerializer.Meta):
-        fields = [*GenreSerializer.Meta.fields, "scores", "views"]
+        fields = [*GenreSerializer.Meta.fields, "scores", "views", "reasons"]
+
+
+class GenreSchemeSerializer(serializers.Serializer):
+    own = serializers.ListField(child=serializers.CharField())
+    own_only = serializers.BooleanField(default=False)
+    genres = serializers.DictField(child=serializers.CharField(), read_only=True)
+
+
+class GenreTableSerializer(TableSerializer):
+    add_genres = serializers.BooleanField(default=False)
+
+
+class GenreFoldersSerializer(serializers.Serializer):
+    folders = serializers.ListField(child=serializers.CharField())
+    level = serializers.IntegerField(
+        default=importing.NEAREST_FOLDER,
+        min_value=0,
+        help_text="The folders' depth, from 1; or 0 for those that directly hold documents.",
+    )
 
 
 class Genres(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, CollectionViewSet):
-    """The predicted genre of each document, by the document's id."""
+    """The genre of each document, by the document's id."""
 
     queryset = DocumentGenre.objects.select_related("document")
     filterset_class = GenreFilters
@@ -42,6 +73,36 @@ class Genres(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, Coll
 
     def get_serializer_class(self) -> type[GenreSerializer]:
         return GenreDetailSerializer if self.action == "retrieve" else GenreSerializer
+
+    @extend_schema(request=GenreSchemeSerializer, responses=GenreSchemeSerializer)
+    @action(detail=False, methods=["get", "post"])
+    def scheme(self, request: Request, **_: Any) -> Response:
+        """The library's own genres, and all those in use."""
+        if request.method == "POST":
+            given = validated(GenreSchemeSerializer, request)
+            set_own_genres(self.collection, given["own"], own_only=given["own_only"])
+        scheme = vars(scheme_of(self.collection)) | {"genres": genres_of(self.collection)}
+        return Response(GenreSchemeSerializer(scheme).data)
+
+    @extend_schema(request=GenreTableSerializer, responses=TableOutcomeSerializer)
+    @action(
+        detail=False, methods=["post"], url_path="import/table", parser_classes=[MultiPartParser]
+    )
+    def import_table(self, request: Request, **_: Any) -> Response:
+        """Label documents from a table of file and genre."""
+        given = validated(GenreTableSerializer, request)
+        outcome = importing.import_table(self.collection, by=user_of(request), **given)
+        return Response(TableOutcomeSerializer(outcome).data)
+
+    @extend_schema(request=GenreFoldersSerializer, responses=TableOutcomeSerializer)
+    @action(detail=False, methods=["post"], url_path="import/folders")
+    def import_folders(self, request: Request, **_: Any) -> Response:
+        """Label the documents in these folders with the folders' names."""
+        given = validated(GenreFoldersSerializer, request)
+        count = importing.import_folders(
+            self.collection, given["level"], given["folders"], by=user_of(request)
+        )
+        return Response(TableOutcomeSerializer(TableOutcome(count)).data)
 
 
 router = Router()

@@ -1,21 +1,34 @@
+from typing import Any
+
 import django_filters
 from django import forms
+from django.db.models import Q, QuerySet
 
-from engine.genre.vocabulary import GENRES
-from webapp.ui.listing import SortFilter
+from webapp.genre.models import DocumentGenre
+from webapp.genre.vocabulary import genres_of
+from webapp.labels.models import Origin
+from webapp.ui.listing import NamedConditionFilter, SortFilter
 from webapp.ui.search import WordsFilter
+
+STATES = {
+    "doubtful": ("Needs review", Q(needs_review=True)),
+    "sure": ("Sure", Q(needs_review=False, origin=Origin.PREDICTED)),
+    "imported": ("Imported", Q(needs_review=False, origin=Origin.IMPORTED)),
+    "confirmed": ("Confirmed", Q(needs_review=False, origin=Origin.REVIEWED)),
+}
+BANDS = {
+    "90-100": ("90% or more", Q(confidence__gte=0.9)),
+    "70-90": ("70 to 90%", Q(confidence__gte=0.7, confidence__lt=0.9)),
+    "50-70": ("50 to 70%", Q(confidence__gte=0.5, confidence__lt=0.7)),
+    "0-50": ("Under 50%", Q(confidence__lt=0.5)),
+}
 
 
 class GenreFilters(django_filters.FilterSet):
     q = WordsFilter(["document__name", "document__path"], label="Search names")
-    genre = django_filters.ChoiceFilter(
-        label="Genre",
-        choices=sorted(((slug, genre.label) for slug, genre in GENRES.items()), key=lambda c: c[1]),
-    )
-    needs_review = django_filters.BooleanFilter(
-        label="Certainty",
-        widget=forms.Select(choices=[("", "Any"), ("false", "Sure"), ("true", "Doubtful")]),
-    )
+    genre = django_filters.CharFilter(label="Genre", widget=forms.Select)
+    confidence = NamedConditionFilter(BANDS, label="Confidence")
+    state = NamedConditionFilter(STATES, label="Review")
     sort = SortFilter(
         default_label="First added",
         fields={"confidence": "confidence", "document__name": "name"},
@@ -25,3 +38,9 @@ class GenreFilters(django_filters.FilterSet):
             ("name", "Name"),
         ],
     )
+
+    def __init__(self, data: Any, queryset: QuerySet[DocumentGenre], **options: Any) -> None:
+        super().__init__(data, queryset, **options)
+        if collection := getattr(self.request, "collection", None):
+            genres = sorted(genres_of(collection).items(), key=lambda genre: genre[1].casefold())
+            self.form.fields["genre"].widget.choices = [("", "Any"), *genres]

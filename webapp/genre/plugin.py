@@ -8,8 +8,10 @@ from webapp.collections.sections import Section, register_section
 from webapp.documents.analyses import Column, DocumentAnalysis, pages_added, register_analysis
 from webapp.documents.models import Document
 from webapp.genre import experiments, retraining, summaries  # noqa: F401 (they register)
-from webapp.genre.models import DocumentGenre
+from webapp.genre.labelling import GenreLabelling
+from webapp.genre.models import DocumentGenre, StoredFeatures
 from webapp.genre.tasks import PredictGenres
+from webapp.labels.labellings import register_labelling
 
 register_section(
     Section(
@@ -36,8 +38,10 @@ register_analysis(
         ],
     )
 )
+register_labelling(GenreLabelling())
 
 
 @receiver(pages_added)
 def forget_prediction(document: Document, **_: object) -> None:
-    DocumentGenre.objects.filter(document=document).delete()
+    DocumentGenre.objects.filter(document=document).update(model="")
+    StoredFeatures.objects.filter(document=document).delete()

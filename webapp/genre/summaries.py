@@ -1,20 +1,39 @@
 """Genres as the pages show them."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count
 from django.urls import reverse
 
+from engine.genre.features import sample_pages
+from engine.genre.views import VIEW_LABELS
 from engine.genre.vocabulary import genre_label
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page
+from webapp.genre.filters import STATES
 from webapp.genre.models import DocumentGenre
+from webapp.genre.vocabulary import genres_of
+from webapp.labels.keys import assign_keys
 from webapp.ui.charts import Bar
 from webapp.ui.templatetags.ui import percent
 
 GENRES_ON_OVERVIEW = 6
 RUNNERS_UP = 4
-VIEW_LABELS = {"image": "The first page's look", "style": "Style", "language": "Wording"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    genre: str
+    label: str
+    key: str
+
+
+def choices(collection: Collection) -> list[Choice]:
+    genres = genres_of(collection)
+    keys = assign_keys(genres.values())
+    found = (Choice(genre, label, keys[label]) for genre, label in genres.items())
+    return sorted(found, key=lambda choice: choice.label.casefold())
 
 
 def genre_bars(collection: Collection) -> list[Bar]:
@@ -22,41 +41,61 @@ def genre_bars(collection: Collection) -> list[Bar]:
     results = DocumentGenre.objects.filter(collection=collection).exclude(genre="")
     counts = results.values_list("genre").annotate(count=Count("pk")).order_by("-count", "genre")
     return [
-        Bar(
-            genre_label(slug),
-            count,
-            f"{count:,}",
-            reverse("genre:index", args=[collection.pk], query={"genre": slug}),
-        )
-        for slug, count in counts
+        Bar(genre_label(genre), count, f"{count:,}", _list_url(collection, genre=genre))
+        for genre, count in counts
     ]
+
+
+def state_bars(collection: Collection) -> dict[str, Bar]:
+    counts = DocumentGenre.objects.filter(collection=collection).aggregate(
+        **{state: Count("pk", filter=condition) for state, (_, condition) in STATES.items()}
+    )
+    return {
+        state: Bar(STATES[state][0], count, f"{count:,}", _list_url(collection, state=state))
+        for state, count in counts.items()
+        if count
+    }
+
+
+def _list_url(collection: Collection, **query: str) -> str:
+    return reverse("genre:index", args=[collection.pk], query=query)
 
 
 def overview(collection: Collection) -> dict[str, Any]:
     bars = genre_bars(collection)
-    doubtful = DocumentGenre.objects.filter(collection=collection, needs_review=True)
     return {
         "bars": bars[:GENRES_ON_OVERVIEW],
         "other_count": len(bars[GENRES_ON_OVERVIEW:]),
-        "doubtful_count": doubtful.count(),
+        "doubtful": state_bars(collection).get("doubtful"),
     }
 
 
 def panel(document: Document, page: Page) -> dict[str, Any]:
     result = DocumentGenre.objects.filter(document=document).first()
-    if result is None or not result.genre:
-        return {"result": result}
+    evidence = _evidence(result) if result else {}
+    return {"result": result, "choices": choices(document.collection), **evidence}
+
+
+def review_card(collection: Collection, result: DocumentGenre) -> dict[str, Any]:
+    numbers = [index + 1 for index in sample_pages(result.document.page_count)]
+    pages = list(result.document.pages.filter(number__in=numbers).defer("text"))
+    return {"pages": pages, "choices": choices(collection), **_evidence(result)}
+
+
+def _evidence(result: DocumentGenre) -> dict[str, Any]:
+    if not result.predicted:
+        return {}
     return {
-        "result": result,
         "bars": _likeliest(result.scores)[:RUNNERS_UP],
         "views": [
-            (label, _likeliest(result.views[view])[0])
-            for view, label in VIEW_LABELS.items()
-            if view in result.views
+            (VIEW_LABELS.get(view, view), _likeliest(scores)[0])
+            for view, scores in result.views.items()
         ],
+        "words": [reason["text"] for reason in result.reasons if reason["kind"] == "word"],
+        "traits": [reason["text"] for reason in result.reasons if reason["kind"] == "trait"],
     }
 
 
 def _likeliest(scores: dict[str, float]) -> list[Bar]:
     ranked = sorted(scores.items(), key=lambda score: -score[1])
-    return [Bar(genre_label(slug), score, percent(score)) for slug, score in ranked]
+    return [Bar(genre_label(genre), score, percent(score)) for genre, score in ranked]

@@ -1,40 +1,67 @@
 from collections.abc import Iterable
+from dataclasses import asdict
 
-from engine.genre.predict import Prediction, predict_document
+from django.db.models import Q, QuerySet
+
+from engine.genre.features import Features
+from engine.genre.judging import judge, read_and_judge
+from engine.genre.predict import Prediction
 from webapp.documents.analyses import documents_of
 from webapp.documents.models import Document
+from webapp.genre.examples import fresh_features, store_features
+from webapp.genre.labelling import settle
 from webapp.genre.models import DocumentGenre
+from webapp.learning.current import current_model_path
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 
+# The features are None when the stored ones served.
+Judged = tuple[Prediction, Features | None]
+
+
+def unanalysed(documents: QuerySet[Document]) -> QuerySet[Document]:
+    return documents.filter(Q(genre_result=None) | Q(genre_result__model=""))
+
 
 @register_task
-class PredictGenres(Task[Prediction]):
+class PredictGenres(Task[Judged]):
     name = "genre.predict"
     label = "Telling genres"
 
     def plan(self, run: Run) -> Iterable[NewItem]:
         documents = documents_of(run)
         if not run.options.get("again"):
-            documents = documents.filter(genre_result=None)
+            documents = unanalysed(documents)
         for document_id, name in documents.values_list("id", "name"):
             yield NewItem(name, {"document": document_id})
 
-    def compute(self, item: Item, workbench: Workbench) -> Prediction:
+    def compute(self, item: Item, workbench: Workbench) -> Judged:
         document = Document.objects.get(pk=item.data["document"])
-        return workbench.call(predict_document, document.file_paths())
+        model_path = current_model_path(item.stage.run.collection, "genre")
+        if stored := fresh_features().filter(document=document).first():
+            return workbench.call(judge, Features.from_record(stored.record), model_path)
+        return workbench.call(read_and_judge, document.file_paths(), model_path)
 
-    def store(self, item: Item, computed: Prediction) -> None:
-        document = Document.objects.get(pk=item.data["document"])
-        DocumentGenre(
+    def store(self, item: Item, computed: Judged) -> None:
+        prediction, features = computed
+        document, run = Document.objects.get(pk=item.data["document"]), item.stage.run
+        if features:
+            store_features(document.pk, features)
+        # Only the prediction's own columns are written, so a label stays as it is.
+        DocumentGenre.objects.update_or_create(
             document=document,
-            collection_id=document.collection_id,
-            genre=computed.genre if computed.views else "",
-            confidence=computed.confidence,
-            needs_review=computed.needs_review,
-            scores=computed.scores,
-            views=computed.views,
-            note=computed.note,
-            model=computed.model,
-            run=item.stage.run,
-        ).save()
+            collection=run.collection,
+            defaults={
+                "predicted": prediction.genre if prediction.views else "",
+                "confidence": prediction.confidence,
+                "is_doubtful": prediction.needs_review,
+                "group": prediction.group,
+                "scores": prediction.scores,
+                "views": prediction.views,
+                "reasons": [asdict(reason) for reason in prediction.reasons],
+                "note": prediction.note,
+                "model": prediction.model,
+                "run": run,
+            },
+        )
+        settle(run.collection, DocumentGenre.objects.filter(document=document))

@@ -1,6 +1,12 @@
-from django.urls import path
+from django.urls import include, path
 
 from webapp.genre import views
 
 app_name = "genre"
-urlpatterns = [path("collections/<int:collection_id>/genres/", views.index, name="index")]
+in_collection = [
+    path("", views.index, name="index"),
+    path("own/", views.own_genres, name="own-genres"),
+    path("import/table/", views.import_table, name="import-table"),
+    path("import/folders/", views.import_folders, name="import-folders"),
+]
+urlpatterns = [path("collections/<int:collection_id>/genres/", include(in_collection))]

@@ -1,22 +1,76 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
+from engine.genre.vocabulary import genre_label
+from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.documents.analyses import active_runs
+from webapp.genre import importing, summaries
 from webapp.genre.filters import GenreFilters
+from webapp.genre.forms import FolderLevelForm, LabelTableForm, OwnGenresForm
+from webapp.genre.labelling import set_own_genres
 from webapp.genre.models import DocumentGenre
-from webapp.genre.summaries import genre_bars
+from webapp.genre.tasks import unanalysed
+from webapp.genre.vocabulary import scheme_of
+from webapp.ui.forms import bound, refusal_as_message, refusal_on
 from webapp.ui.listing import listing
+from webapp.ui.templatetags.ui import counted
+
+# Django takes 1,000 fields in a form, and no library has that many genres.
+FOLDERS_SHOWN = 300
 
 
 @collection_view(Role.VIEWER)
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     results = DocumentGenre.objects.filter(collection=collection).select_related("document")
+    states = summaries.state_bars(collection)
     context = {
-        "listing": listing(request, GenreFilters, results.defer("scores", "views")),
-        "bars": genre_bars(collection),
+        "listing": listing(request, GenreFilters, results.defer("scores", "views", "reasons")),
+        "bars": summaries.genre_bars(collection),
+        "states": list(states.values()),
+        "doubtful": states.get("doubtful"),
+        "choices": summaries.choices(collection),
         "runs": active_runs(collection, "genre"),
-        "missing": collection.documents.filter(genre_result=None).count(),
+        "missing": unanalysed(collection.documents.all()).count(),
     }
     return render(request, "genre/index.html", context)
+
+
+@collection_view(Role.EDITOR)
+def own_genres(request: HttpRequest, collection: Collection) -> HttpResponse:
+    scheme = scheme_of(collection)
+    initial = {"own": "\n".join(map(genre_label, scheme.own)), "own_only": scheme.own_only}
+    form = bound(OwnGenresForm, request, initial=initial)
+    if form.is_valid():
+        with refusal_on(form):
+            typed = form.cleaned_data["own"].splitlines()
+            set_own_genres(collection, typed, own_only=form.cleaned_data["own_only"])
+            messages.success(request, "Saved. Label some documents of each genre, then retrain.")
+            return redirect("genre:own-genres", collection.pk)
+    return render(request, "genre/own_genres.html", {"form": form})
+
+
+@collection_view(Role.EDITOR)
+def import_table(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form, outcome = bound(LabelTableForm, request), None
+    if form.is_valid():
+        with refusal_on(form):
+            outcome = importing.import_table(collection, by=user_of(request), **form.cleaned_data)
+    return render(request, "genre/import_table.html", {"form": form, "outcome": outcome})
+
+
+@collection_view(Role.EDITOR)
+def import_folders(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = FolderLevelForm(request.GET)
+    level = form.cleaned_data["level"] if form.is_valid() else importing.NEAREST_FOLDER
+    if request.method == "POST":
+        with refusal_as_message(request):
+            chosen = request.POST.getlist("folder")
+            count = importing.import_folders(collection, level, chosen, by=user_of(request))
+            messages.success(request, f"Labelled {counted(count, 'document')}.")
+            return redirect("labels:history", collection.pk, "genre")
+    folders = importing.folders_at(collection, level)
+    context = {"form": form, "folders": folders[:FOLDERS_SHOWN], "folder_count": len(folders)}
+    return render(request, "genre/import_folders.html", context)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
-from django_filters import FilterSet, OrderingFilter
+from django_filters import ChoiceFilter, FilterSet, OrderingFilter
 
 PER_PAGE = 48
 
@@ -29,6 +29,17 @@ class SortFilter(OrderingFilter):
         )
         # Without a last word, ties could fall on two pages or on none.
         return queryset.order_by(*order, "pk")
+
+
+class NamedConditionFilter(ChoiceFilter):
+    """Choices from {parameter: (label, condition)}."""
+
+    def __init__(self, conditions: dict[str, tuple[str, Q]], **kwargs: Any) -> None:
+        super().__init__(choices=[(key, label) for key, (label, _) in conditions.items()], **kwargs)
+        self.conditions = conditions
+
+    def filter(self, queryset: QuerySet, value: str) -> QuerySet:
+        return queryset.filter(self.conditions[value][1]) if value else queryset
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,8 @@ def test_a_volume_that_gains_pages_is_judged_again(upload):
     ("query", "names"),
     [
         ("genre=thesis", ["a.pdf", "c.pdf"]),
-        ("needs_review=true", ["c.pdf"]),
+        ("state=doubtful", ["c.pdf"]),
+        ("confidence=70-90", ["a.pdf"]),
         ("sort=-confidence", ["b.pdf", "a.pdf", "c.pdf"]),
         ("q=B.PDF", ["b.pdf"]),
     ],

@@ -7,12 +7,14 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents import analyses
+from webapp.documents.details import DETAILS, import_details
 from webapp.documents.downloads import OPAQUE, document_response
 from webapp.documents.filters import DocumentFilters
 from webapp.documents.images import LONGEST_PX, image_response
@@ -35,7 +37,7 @@ class DocumentSerializer(serializers.ModelSerializer):
             "warning",
             "created_at",
         ]
-        fields = ["id", "name", *read_only_fields]
+        fields = ["id", "name", *DETAILS, *read_only_fields]
 
     def get_fields(self) -> dict[str, serializers.Field]:
         added = {column.name: deepcopy(column.api_field) for column in analyses.columns()}
@@ -45,6 +47,15 @@ class DocumentSerializer(serializers.ModelSerializer):
 class AnalyseSerializer(serializers.Serializer):
     analysis = serializers.ChoiceField([analysis.key for analysis in analyses.analyses()])
     again = serializers.BooleanField(default=False, help_text="Also those that have a result.")
+
+
+class TableSerializer(serializers.Serializer):
+    file = serializers.FileField(help_text="CSV or XLSX.")
+
+
+class TableOutcomeSerializer(serializers.Serializer):
+    taken = serializers.IntegerField()
+    problems = serializers.ListField(child=serializers.CharField())
 
 
 class Documents(
@@ -80,6 +91,13 @@ class Documents(
             self.collection, given["analysis"], by=user_of(request), again=given["again"]
         )
         return run_response(run)
+
+    @extend_schema(request=TableSerializer, responses=TableOutcomeSerializer)
+    @action(detail=False, methods=["post"], parser_classes=[MultiPartParser])
+    def details(self, request: Request, **_: Any) -> Response:
+        """Set catalogue ids, years and groups from a table."""
+        outcome = import_details(self.collection, **validated(TableSerializer, request))
+        return Response(TableOutcomeSerializer(outcome).data)
 
 
 class PageSerializer(serializers.ModelSerializer):

@@ -1,0 +1,31 @@
+from playwright.sync_api import expect
+
+from tests.generated import pdf
+
+
+def test_genres_are_reviewed_by_keyboard_and_confirmed_in_bulk(page, tmp_path):
+    files = [tmp_path / f"{n}.pdf" for n in range(3)]
+    for file in files:
+        file.write_bytes(pdf(f"Tide {file.stem}"))
+    page.get_by_role("link", name="Upload documents").click()
+    page.locator("[data-chooser=files]").set_input_files(files)
+    expect(page.locator("#summary")).to_contain_text("Finished")
+    page.get_by_role("link", name="Genres", exact=True).first.click()
+    page.get_by_role("link", name="Review 3 doubtful").click()
+
+    def press(key, left):
+        page.wait_for_load_state()
+        page.keyboard.press(key)
+        expect(page.get_by_role("heading", level=1)).to_contain_text(f"{left} document")
+
+    press(page.get_by_role("button", name="Minutes").last.get_attribute("data-key"), left=2)
+    expect(page.locator(".last-change")).to_contain_text(": Minutes")
+    press("z", left=3)
+    press("Enter", left=2)
+
+    page.get_by_role("link", name="Genres", exact=True).first.click()
+    page.get_by_label("All on this screen").check()
+    page.get_by_label("The genre to give").select_option("As Form")
+    page.get_by_role("button", name="Confirm the ticked").click()
+    expect(page.locator(".tile strong")).to_have_text(["Form"] * 3)
+    expect(page.locator(".tile .badge")).to_have_text(["Confirmed"] * 3)

@@ -1,0 +1,113 @@
+"""A library's own genres, and labels from folder names and tables."""
+
+import pytest
+
+from tests.generated import named, pdf
+from webapp.genre.models import DocumentGenre
+from webapp.genre.vocabulary import genres_of
+
+PATHS = ["box/Thesis/a.pdf", "box/Sermons/1/b.pdf", "box/Sermons/2/b.pdf", "box/misc/0042.pdf"]
+
+
+@pytest.fixture
+def editor(collection, upload, client_of):
+    collection.switched_off = ["genre", "pages"]
+    upload({path: pdf(path) for path in PATHS})
+    return client_of("editor")
+
+
+@pytest.fixture
+def api(collection):
+    return f"/api/v1{collection.get_absolute_url()}"
+
+
+def labels():
+    return dict(DocumentGenre.objects.exclude(genre="").values_list("document__path", "genre"))
+
+
+def imported(editor, api, text, **options):
+    file = named("labels.csv", text.encode())
+    return editor.post(f"{api}genres/import/table/", {"file": file, **options}).json()
+
+
+def test_ticked_folders_label_their_documents_and_can_add_a_genre(editor, collection):
+    page = f"{collection.get_absolute_url()}genres/import/folders/?level=2"
+    offered = [(f.name, f.is_new) for f in editor.get(page).context["folders"]]
+    assert offered == [("misc", True), ("Sermons", True), ("Thesis", False)]
+    editor.post(page, {"folder": ["Thesis", "Sermons"]})
+    assert labels() == dict(zip(PATHS, ["thesis", "Sermons", "Sermons"], strict=False))
+    assert len(genres_of(collection)) == 20
+
+
+def test_a_table_finds_documents_by_name_path_or_checksum(editor, api, collection):
+    sha256 = collection.documents.get(path=PATHS[2]).sha256
+    text = (
+        "Our list\n\nFile;Genre;Group\nA.PDF;Fact Sheet;Quays\n"
+        f"C:\\scans\\box\\Sermons\\1\\b.pdf;form;\n{sha256};LIST;\n0042;slides;\n"
+    )
+    assert imported(editor, api, text) == {"taken": 4, "problems": []}
+    assert labels() == dict(zip(PATHS, ["fact-sheet", "form", "list", "slides"], strict=True))
+    assert collection.documents.get(name="a.pdf").group == "Quays"
+
+
+def test_faulty_rows_are_named_and_the_rest_are_taken(editor, api):
+    rows = [
+        "b.pdf,form",
+        "elsewhere/a.pdf,list",
+        "0042.pdf,thessis",
+        "1/b.pdf,form",
+        "1/b.pdf,list",
+    ]
+    outcome = imported(editor, api, "\n".join(["file,genre", *rows, "a.pdf,form"]))
+    assert labels() == {PATHS[0]: "form"}
+    causes = ["Line 2: 2 documents", "Line 3: no document", "“thessis” is not", "another genre"]
+    assert all(cause in p for cause, p in zip(causes, outcome["problems"], strict=True))
+
+
+def test_our_own_export_can_be_imported(editor, api):
+    imported(editor, api, "file,genre\na.pdf,form\n")
+    exported = editor.get(f"{api}genres/export/csv/").getvalue().decode()
+    assert imported(editor, api, exported.replace(",form,", ",list,"))["problems"] == []
+    assert labels() == {PATHS[0]: "list"}
+
+
+def test_new_genres_are_added_only_when_asked_and_in_one_spelling(editor, api, collection):
+    imported(editor, api, "file,genre\na.pdf,Sermon\n0042.pdf,SERMON \n", add_genres=True)
+    assert set(labels().values()) == {"Sermon"}
+
+
+def test_own_genres_can_replace_ours_without_losing_a_label(editor, api, collection):
+    def use(own, own_only):
+        body = {"own": own, "own_only": own_only}
+        return editor.post(f"{api}genres/scheme/", body, "application/json")
+
+    imported(editor, api, "file,genre\na.pdf,form\n0042.pdf,thesis\n")
+    assert use(["Sermon"], True).status_code == 400
+    assert use(["Sermon", "Thesis"], True).json()["genres"] == {
+        "Sermon": "Sermon",
+        "thesis": "Thesis",
+    }
+    assert DocumentGenre.objects.get(needs_review=True).genre == "form"
+    use([], False)
+    assert not DocumentGenre.objects.filter(needs_review=True).exists()
+
+
+def test_catalogue_details_come_from_a_table_and_stay_text(editor, api, collection):
+    text = "Name,Shelfmark,Year,Series\na.pdf,0042,1902,Quays\n0042.pdf,=B7,c. 1900,\n"
+    outcome = editor.post(
+        f"{api}documents/details/", {"file": named("a.csv", text.encode())}
+    ).json()
+    assert (outcome["taken"], outcome["problems"][0][:6]) == (1, "Line 3")
+    details = collection.documents.values_list("catalogue_id", "year", "group")
+    assert details.get(name="a.pdf") == ("0042", 1902, "Quays")
+
+
+@pytest.mark.parametrize(
+    "page", ["genres/own/", "genres/import/table/", "genres/import/folders/", "documents/details/"]
+)
+def test_only_editors_import(editor, client_of, collection, page):
+    path = collection.get_absolute_url() + page
+    assert (editor.get(path).status_code, client_of("reviewer").post(path).status_code) == (
+        200,
+        403,
+    )

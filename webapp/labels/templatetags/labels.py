@@ -1,0 +1,32 @@
+from typing import Any
+
+from django import template
+from django.template import Context
+
+from webapp.labels.changes import latest_change_id
+from webapp.labels.models import Origin
+
+register = template.Library()
+
+
+@register.inclusion_tag("labels/answer_fields.html", takes_context=True)
+def answer_fields(context: Context, next: str = "") -> dict[str, Any]:
+    """The hidden fields of a form that posts to "labels:answer"."""
+    return {
+        "seen": latest_change_id(context["collection"]),
+        "next": next or context["request"].get_full_path(),
+    }
+
+
+@register.inclusion_tag("labels/last_change.html", takes_context=True)
+def last_change(context: Context, key: str, queue_url: str = "") -> dict[str, Any]:
+    """The reader's latest review, with a button that undoes it. A queue then shows it again."""
+    request, collection = context["request"], context["collection"]
+    own = collection.label_changes.filter(
+        analysis=key, made_by=request.user, origin=Origin.REVIEWED, is_undone=False
+    )
+    change = own.first()
+    next = request.get_full_path()
+    if change and queue_url and (label := change.labels.first()):
+        next = f"{queue_url}{'&' if '?' in queue_url else '?'}subject={label.subject_id}"
+    return {"collection": collection, "change": change, "next": next, "has_key": bool(queue_url)}

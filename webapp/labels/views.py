@@ -1,0 +1,86 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from engine.errors import InputError
+from webapp.accounts.models import user_of
+from webapp.collections.access import collection_view
+from webapp.collections.models import Collection, Role
+from webapp.labels import changes
+from webapp.labels.labellings import labelling_for
+from webapp.ui.forms import refusal_as_message
+from webapp.ui.listing import paginate
+
+# More digits than this do not fit a database's integer.
+ID_DIGITS = 18
+
+
+def _number(text: str | None) -> int | None:
+    return int(text) if text and text.isdecimal() and len(text) <= ID_DIGITS else None
+
+
+def _go_on(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
+    wanted = request.POST.get("next", "")
+    if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None):
+        return redirect(wanted)
+    return redirect("labels:history", collection.pk, key)
+
+
+@collection_view(Role.REVIEWER)
+def queue(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
+    """The least certain result, past the `skip` first; or else the `subject` asked for."""
+    labelling = labelling_for(key)
+    waiting = labelling.queue(collection, request.GET)
+    skip = _number(request.GET.get("skip")) or 0
+    result = None
+    if subject_id := _number(request.GET.get("subject")):
+        result = labelling.results(collection).filter(pk=subject_id).first()
+    result = result or next(iter(waiting[skip : skip + 1]), None)
+    query = request.GET.copy()
+    query.pop("subject", None)
+    context = {
+        "key": key,
+        "noun": labelling.subject,
+        "result": result,
+        "card": labelling.card(collection, result) if result else None,
+        "waiting_count": waiting.count(),
+        "skip": skip,
+        "next": reverse("labels:queue", args=[collection.pk, key], query=query),
+    }
+    return render(request, "labels/queue.html", context)
+
+
+@collection_view(Role.REVIEWER)
+@require_POST
+def answer(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
+    """Each `answer` is "<subject id>:<value>". A `value` replaces the values of them all."""
+    with refusal_as_message(request):
+        answers = {}
+        for posted in request.POST.getlist("answer"):
+            subject, _, value = posted.partition(":")
+            if (subject_id := _number(subject)) is None:
+                raise InputError("Choose an answer first.")
+            answers[subject_id] = request.POST.get("value") or value
+        seen = _number(request.POST.get("seen"))
+        changes.review(collection, labelling_for(key), answers, by=user_of(request), seen=seen)
+    return _go_on(request, collection, key)
+
+
+@collection_view(Role.REVIEWER)
+@require_POST
+def undo(request: HttpRequest, collection: Collection, change_id: int) -> HttpResponse:
+    change = get_object_or_404(collection.label_changes, pk=change_id)
+    with refusal_as_message(request):
+        changes.undo(collection, change, by=user_of(request))
+        messages.success(request, f"Undone: {change}")
+    return _go_on(request, collection, change.analysis)
+
+
+@collection_view(Role.VIEWER)
+def history(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
+    found = collection.label_changes.filter(analysis=labelling_for(key).key)
+    context = {"key": key, "page": paginate(request, found.select_related("made_by"))}
+    return render(request, "labels/history.html", context)
