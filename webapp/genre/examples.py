@@ -46,7 +46,8 @@ def examples_of(rows: Iterable[DocumentGenre]) -> list[Example]:
 
 
 def store_features(document_id: int, features: Features) -> None:
-    StoredFeatures(document_id, EXTRACTOR_VERSION, features.as_record()).save()
+    record = features.as_record()
+    StoredFeatures(pk=document_id, extractor_version=EXTRACTOR_VERSION, record=record).save()
 
 
 @register_task

@@ -36,5 +36,4 @@ class FolderLevelForm(forms.Form):
         choices=LEVELS,
         coerce=int,
         required=False,
-        empty_value=NEAREST_FOLDER,
     )

@@ -64,7 +64,7 @@ def import_table(request: HttpRequest, collection: Collection) -> HttpResponse:
 @collection_view(Role.EDITOR)
 def import_folders(request: HttpRequest, collection: Collection) -> HttpResponse:
     form = FolderLevelForm(request.GET)
-    level = form.cleaned_data["level"] if form.is_valid() else importing.NEAREST_FOLDER
+    level = (form.is_valid() and form.cleaned_data["level"]) or importing.NEAREST_FOLDER
     if request.method == "POST":
         with refusal_as_message(request):
             chosen = request.POST.getlist("folder")
