@@ -1,0 +1,1 @@
+"""Experiments and blind labelling studies, of the kinds that the analyses register."""

@@ -5,10 +5,20 @@ Each imports what trains or evaluates late, so that `predict` starts without sci
 
 import click
 
-from engine.cli.genre import adapt, evaluate, predict, train
+from engine.cli.genre import adapt, agreement, cluster, evaluate, predict, train
 from engine.cli.output import Commands
 
 
-@click.group(cls=Commands, commands=[predict.predict, train.train, adapt.adapt, evaluate.evaluate])
+@click.group(
+    cls=Commands,
+    commands=[
+        predict.predict,
+        train.train,
+        adapt.adapt,
+        evaluate.evaluate,
+        cluster.cluster,
+        agreement.agreement,
+    ],
+)
 def genre() -> None:
     """Tell documents' genres, and train and compare genre models."""

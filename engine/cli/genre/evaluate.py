@@ -2,42 +2,118 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from engine.cli.genre.labelled import SCORE_COLUMNS, Method, data_argument, read_examples, score_row
-from engine.cli.options import (
-    jobs_option,
-    json_option,
+from engine.cli.batch import run_each
+from engine.cli.genre.labelled import (
+    SCORE_COLUMNS,
+    Method,
+    data_argument,
+    examples_by_file,
+    score_row,
 )
+from engine.cli.options import jobs_option, json_option
 from engine.cli.output import Report, print_table, with_progress
-from engine.genre.views import METHODS
+from engine.errors import InputError
+from engine.genre.labels import GenreNames, find_labelled
+from engine.genre.lexicon import Example
 from engine.genre.vocabulary import genre_label
 
 if TYPE_CHECKING:
     from engine.genre.evaluation import Evaluation
+    from engine.genre.experiments import Comparison
+
+TEN_FOLD_COLUMNS = ("Method", "Accuracy %", "Macro-F1 %", "Always the largest class %")
+GENRE_COLUMNS = ("Genre", "Documents", "Precision %", "Recall %")
 
 
 @click.command()
 @data_argument
 @click.option("--method", "methods", type=Method, multiple=True, help="[default: all]")
+@click.option("--ten-fold", is_flag=True, help="Run the paper's experiment: ten folds, once.")
+@click.option("--against-rest", metavar="GENRE", default="", help="Tell it from all the others.")
+@click.option("--genre", "genres", metavar="GENRE", multiple=True, help="Take only these genres.")
 @click.option("--by-genre", is_flag=True, help="Also print each genre's precision and recall.")
 @jobs_option
 @json_option
-def evaluate(data: Path, methods: Sequence[str], by_genre: bool, jobs: int, as_json: bool) -> None:
-    """Compare methods in five folds by group, over three seeds. DATA is as for `train`."""
+def evaluate(
+    data: Path,
+    methods: Sequence[str],
+    ten_fold: bool,
+    against_rest: str,
+    genres: Sequence[str],
+    by_genre: bool,
+    jobs: int,
+    as_json: bool,
+) -> None:
+    """Compare methods by cross-validation that keeps groups together. DATA is as for `train`.
+
+    It uses five folds over three seeds, as the model card does. With --ten-fold it always prints
+    scores by genre and a confusion matrix, and --json adds each document's answer.
+    """
+    from engine.genre.experiments import Question
+    from engine.genre.training import METHODS
+
+    # A mistyped genre is refused before the documents are read.
+    present = {file.genre for file in find_labelled(data)}
+    names = GenreNames()
+    for genre in present:
+        names.resolve(genre)
+    question = Question(list(map(names.resolve, genres)), names.resolve(against_rest))
+    question.check(present)
+
+    methods = list(dict.fromkeys(methods or METHODS))
+    with Report(as_json, TEN_FOLD_COLUMNS if ten_fold else list(SCORE_COLUMNS.values())) as report:
+        examples = question.pose(examples_by_file(data, jobs, report))
+        if ten_fold:
+            _compare_as_the_paper(examples, methods, jobs, report, print_details=not as_json)
+        else:
+            # Accuracy alone flatters one genre against the rest.
+            print_details = (by_genre or bool(against_rest)) and not as_json
+            _compare_as_the_model_card(examples, methods, report, print_details)
+
+
+def _compare_as_the_model_card(
+    examples: dict[str, Example], methods: Sequence[str], report: Report, print_details: bool
+) -> None:
     from engine.genre.evaluation import evaluate
 
-    methods = methods or list(METHODS)
-    with Report(as_json, list(SCORE_COLUMNS.values())) as report:
-        examples = read_examples(data, jobs, report)
-        for method in with_progress(methods, len(methods), "Cross-validating"):
-            evaluation = evaluate(examples, method)
-            report.add(asdict(evaluation), score_row(evaluation))
-            if by_genre and not as_json:
-                _print_genres(evaluation)
+    for method in with_progress(methods, len(methods), "Cross-validating"):
+        evaluation = evaluate(list(examples.values()), method)
+        report.add(asdict(evaluation), score_row(evaluation))
+        if print_details:
+            _print_genres(evaluation)
+
+
+def _compare_as_the_paper(
+    examples: dict[str, Example],
+    methods: Sequence[str],
+    jobs: int,
+    report: Report,
+    print_details: bool,
+) -> None:
+    for method in methods:
+        comparison = _in_ten_folds(examples, method, jobs)
+        figures = comparison.accuracy, comparison.macro_f1, comparison.baseline
+        report.add(asdict(comparison), [method, *map(_percent, figures)])
+        if print_details:
+            _print_comparison(comparison)
+
+
+def _in_ten_folds(examples: dict[str, Example], method: str, jobs: int) -> "Comparison":
+    from engine.genre.experiments import Trial, plan_folds, run_trial, summarise
+
+    trials = [Trial(method, held_out) for held_out in plan_folds(examples)]
+    answers = []
+    for _, outcome in run_each(partial(run_trial, examples), trials, jobs, f"Testing {method}"):
+        if isinstance(outcome, Exception):
+            raise InputError(str(outcome))
+        answers += outcome
+    return summarise(method, answers)
 
 
 def _print_genres(evaluation: "Evaluation") -> None:
@@ -45,4 +121,27 @@ def _print_genres(evaluation: "Evaluation") -> None:
         (genre_label(slug), scores.documents, scores.precision, scores.recall)
         for slug, scores in evaluation.by_genre.items()
     )
-    print_table(("Genre", "Documents", "Precision %", "Recall %"), rows, evaluation.method)
+    print_table(GENRE_COLUMNS, rows, evaluation.method)
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    from engine.genre.experiments import answer_columns
+
+    rows = (
+        (genre_label(one.label), one.support, _percent(one.precision), _percent(one.recall))
+        for one in comparison.by_genre
+    )
+    print_table(GENRE_COLUMNS, rows, comparison.method)
+    genres = [one.label for one in comparison.by_genre]
+    columns = answer_columns(genres, comparison.confusion)
+    matrix = (
+        [f"{number} {genre_label(genre)}"]
+        + [str(comparison.confusion[genre].get(column, "·")) for column in columns]
+        for number, genre in enumerate(genres, start=1)
+    )
+    headings = [*map(str, range(1, len(genres) + 1)), *columns[len(genres) :]]
+    print_table(["Labelled ↓, answered →", *headings], matrix)
+
+
+def _percent(fraction: float) -> str:
+    return f"{100 * fraction:.1f}"

@@ -31,16 +31,20 @@ SCORE_COLUMNS = {
 
 
 def read_examples(data: Path, jobs: int, report: Report) -> list[Example]:
+    return list(examples_by_file(data, jobs, report).values())
+
+
+def examples_by_file(data: Path, jobs: int, report: Report) -> dict[str, Example]:
     from engine.genre.labels import find_labelled
 
     files = find_labelled(data)
     results = run_each(read_features, [[file.path] for file in files], jobs, "Reading")
-    examples = []
+    examples = {}
     for file, (_, features) in zip(files, results, strict=True):
         if isinstance(features, Exception):
             report.fail(file.path, features)
         else:
-            examples.append(Example(features, file.genre, file.group))
+            examples[str(file.path)] = Example(features, file.genre, file.group)
     return examples
 
 

@@ -1,0 +1,39 @@
+"""Starting and deleting an experiment, for pages and the API alike."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils.text import Truncator
+
+from webapp.accounts.models import User
+from webapp.collections.models import Collection
+from webapp.experiments.kinds import Kind
+from webapp.experiments.models import Experiment
+from webapp.experiments.tasks import CombineParts, DoParts, PlanExperiment
+from webapp.runs.lifecycle import cancel_run, lock_run, start_run
+
+NAME_LENGTH = 200
+
+
+@transaction.atomic
+def start_experiment(
+    collection: Collection, kind: Kind, options: dict[str, Any], by: User
+) -> Experiment:
+    name = Truncator(kind.name(options)).chars(NAME_LENGTH)
+    stages = [*kind.preparation, PlanExperiment, DoParts, CombineParts]
+    run = start_run(collection, f"Experiment: {name}", stages, by=by)
+    experiment = collection.experiments.create(
+        analysis=kind.analysis, kind=kind.key, name=name, options=options, run=run
+    )
+    run.result_url = experiment.get_absolute_url()
+    run.save(update_fields=["result_url"])
+    return experiment
+
+
+@transaction.atomic
+def delete_experiment(experiment: Experiment) -> None:
+    run = lock_run(experiment.run_id)
+    if run.is_active:
+        cancel_run(run)
+    # The experiment goes with its run, which could otherwise be retried without it.
+    run.delete()
