@@ -1,4 +1,4 @@
-"""Learns how far to believe a model from its answers on documents that it has not seen."""
+"""Learns how to blend the views, from their answers on documents that they have not seen."""
 
 from collections.abc import Sequence
 
@@ -6,49 +6,46 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from engine.genre.model import Evidence, Weights
-from engine.genre.views import Array
+from engine.genre.blend import Blend, Evidence, group_means
+from engine.genre.lexicon import Array
+from engine.learning.calibration import review_threshold
 
 # Keeps the weights finite when a few documents all happen to be judged right.
 WEIGHT_PENALTY = 0.5
-REQUIRED_ACCURACY = 0.9
-# Errors counted before any is seen, so that a short lucky run sets no threshold.
-ASSUMED_ERRORS = 2
-LOWEST_THRESHOLD = 0.5
+# The promise is 90%. A threshold fitted to exactly that would miss it half the time.
+REQUIRED_ACCURACY = 0.93
 
 
-def fit_weights(evidence: Sequence[Evidence], truth: Array, views: Sequence[str]) -> Weights:
-    return Weights(
-        alone={view: _most_likely(evidence, truth, [view])[view] for view in views},
-        together=_most_likely(evidence, truth, views),
-    )
-
-
-def _most_likely(
-    evidence: Sequence[Evidence], truth: Array, views: Sequence[str]
-) -> dict[str, float]:
-    """The weights that give the true genres most probability, where all these views can judge."""
+def fit_blend(
+    evidence: Sequence[Evidence], truth: Array, views: Sequence[str], genres: Sequence[str]
+) -> Blend:
+    """The blend that gives the true genres most probability, where all these views can judge."""
     rows = [row for row, one in enumerate(evidence) if one.keys() >= set(views)]
     if not rows:
-        return dict.fromkeys(views, 0.0)
+        return Blend(dict.fromkeys(views, 0.0), 0.0, None)
     scores = np.array([np.column_stack([evidence[row][view] for view in views]) for row in rows])
-    is_true = np.eye(scores.shape[1])[truth[rows]]
+    pooling = group_means(tuple(genres))
+    *weights, group_weight = _most_likely(scores, truth[rows], pooling).tolist()
+    by_view = dict(zip(views, weights, strict=True))
+    blend = Blend(by_view, group_weight, None)
+    answers = np.array([blend.probabilities(evidence[row], genres) for row in rows])
+    right = answers.argmax(1) == truth[rows]
+    return Blend(by_view, group_weight, review_threshold(answers.max(1), right, REQUIRED_ACCURACY))
+
+
+def _most_likely(scores: Array, truth: Array, pooling: Array) -> Array:
+    """A weight for each view, and last that of the groups. Scores are document by genre by view."""
+    is_true = np.eye(scores.shape[1])[truth]
 
     def loss_and_gradient(weights: Array) -> tuple[float, Array]:
-        logs = log_softmax(scores @ weights, axis=1)
+        summed = scores @ weights[:-1]
+        pooled = summed @ pooling
+        logs = log_softmax(summed + weights[-1] * pooled, axis=1)
+        errors = np.exp(logs) - is_true
+        by_view = np.einsum("dg,dgv->v", errors + weights[-1] * errors @ pooling, scores)
+        gradient = np.append(by_view, (errors * pooled).sum())
         loss = -(logs * is_true).sum() + WEIGHT_PENALTY * weights @ weights
-        gradient = np.einsum("dg,dgv->v", np.exp(logs) - is_true, scores)
         return loss, gradient + 2 * WEIGHT_PENALTY * weights
 
-    bounds = [(0, None)] * len(views)
-    best = minimize(loss_and_gradient, np.zeros(len(views)), jac=True, bounds=bounds)
-    return dict(zip(views, best.x.tolist(), strict=True))
-
-
-def review_threshold(confidences: Array, right: Array) -> float | None:
-    """The lowest confidence from which the answers are right often enough, if there is one."""
-    levels, places = np.unique(-confidences, return_inverse=True)
-    hits = np.bincount(places, right).cumsum()
-    answers = np.bincount(places).cumsum()
-    reliable = hits / (answers + ASSUMED_ERRORS) >= REQUIRED_ACCURACY
-    return max(float(-levels[reliable][-1]), LOWEST_THRESHOLD) if reliable.any() else None
+    start = np.zeros(scores.shape[2] + 1)
+    return minimize(loss_and_gradient, start, jac=True, bounds=[(0, None)] * len(start)).x

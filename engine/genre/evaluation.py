@@ -10,6 +10,7 @@ import numpy as np
 from engine.genre.lexicon import Example
 from engine.genre.model import Prediction
 from engine.genre.training import require_enough, splits, train
+from engine.genre.vocabulary import GENRES
 from engine.learning.folds import FOLD_SEEDS
 from engine.learning.model_file import ModelFile
 from engine.learning.scores import Spread, score
@@ -25,6 +26,11 @@ class Answer:
     @property
     def right(self) -> bool:
         return self.prediction.genre == self.truth
+
+    @property
+    def right_group(self) -> bool:
+        truth, given = GENRES.get(self.truth), GENRES.get(self.prediction.genre)
+        return truth.group == given.group if truth and given else self.right
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,11 @@ class Evaluation:
     # The share of documents that need no review, and how many of them are right, if there are any.
     accepted: Spread
     accepted_accuracy: Spread | None
+    # How often the answer is in the right group; the share of doubtful documents whose group is
+    # named, and how often rightly.
+    group_accuracy: Spread
+    group_named: Spread | None
+    named_group_accuracy: Spread | None
     by_genre: dict[str, GenreScore]
 
 
@@ -61,7 +72,11 @@ def evaluate(
     examples: Sequence[Example], method: str, seeds: Sequence[int] = FOLD_SEEDS
 ) -> Evaluation:
     require_enough(examples)
-    runs = [cross_validate(examples, method, seed) for seed in seeds]
+    return summarise(method, [cross_validate(examples, method, seed) for seed in seeds])
+
+
+def summarise(method: str, runs: Sequence[Sequence[Answer]]) -> Evaluation:
+    doubtful = [[a for a in run if a.prediction.needs_review] for run in runs]
     scores = [score([a.truth for a in run], [a.prediction.genre for a in run]) for run in runs]
     accepted = [[a.right for a in run if not a.prediction.needs_review] for run in runs]
     return Evaluation(
@@ -72,8 +87,13 @@ def evaluate(
             fmean(a.truth in list(a.prediction.scores)[:3] for a in run) for run in runs
         ),
         calibration_error=Spread.of(map(calibration_error, runs)),
-        accepted=Spread.of(len(run) / len(examples) for run in accepted),
-        accepted_accuracy=Spread.of(fmean(r) for r in accepted if r) if any(accepted) else None,
+        accepted=Spread.of(fmean(not a.prediction.needs_review for a in run) for run in runs),
+        accepted_accuracy=_shares(accepted),
+        group_accuracy=Spread.of(fmean(a.right_group for a in run) for run in runs),
+        group_named=_shares([[bool(a.prediction.group) for a in run] for run in doubtful]),
+        named_group_accuracy=_shares(
+            [[a.right_group for a in run if a.prediction.group] for run in doubtful]
+        ),
         by_genre={
             genre: GenreScore(
                 label.support,
@@ -83,6 +103,10 @@ def evaluate(
             for genre, label in scores[0].by_label.items()
         },
     )
+
+
+def _shares(runs: Sequence[Sequence[bool]]) -> Spread | None:
+    return Spread.of(fmean(run) for run in runs if run) if any(runs) else None
 
 
 def calibration_error(answers: Sequence[Answer]) -> float:
@@ -99,4 +123,5 @@ def train_and_record(examples: Sequence[Example], evaluation: Evaluation) -> Mod
         "groups": len({example.group for example in examples}),
         "genres": dict(sorted(Counter(example.genre for example in examples).items())),
     }
-    return train(examples, evaluation.method).to_file(training, asdict(evaluation))
+    checksums = [example.sha256 for example in examples]
+    return train(examples, evaluation.method).to_file(training, asdict(evaluation), checksums)

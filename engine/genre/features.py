@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -13,26 +13,24 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from engine.genre.appearance import GRID_SIDE, image_grid, measure_appearance
+from engine.genre.cues import cue_strengths, find_cues
+from engine.genre.layout import HEADING_SCALE, Page, body_size, measure_layout, shape_pairs
+from engine.genre.sampling import OPENING_PAGES, find_front, read_sample
+from engine.genre.sequences import word_pairs
 from engine.reading.documents import open_document
-from engine.reading.paged import PagedDocument, Pixels, TextLine
+from engine.reading.paged import PagedDocument
 
 # Raise this whenever the same file would give other features.
-EXTRACTOR_VERSION = 1
-
-OPENING_PAGES = 3
-LATER_PAGES = 4
-
-# Section 2 of the paper: a cell is set when more than one pixel is darker than 245.
-GRID_SIDE = 66
-DARKER_THAN = 245
-RENDER_PX = 6 * GRID_SIDE
-# Ink is told from the page's own tone, since scanned paper is rarely white.
-INK_CONTRAST = 32
-INK_SHARE = 0.0005
+EXTRACTOR_VERSION = 2
 
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*")
 ADDRESS = regex.compile(r"@|://|www\.")
 MEASURES = ("font_changes", "font_size_range_pt", "pages", "word_length", "front_page_words")
+# Fewer words than this are too few to show either a subject or a layout.
+MIN_TEXT_WORDS = 20
+TITLE_LINES = 4
+OPENING_WORDS = 80
 
 
 @dataclass(frozen=True)
@@ -41,14 +39,26 @@ class Features:
 
     # The image grid's bits in hexadecimal, or "" if no sampled page has any ink.
     grid: str
+    # The paper's stylistic measures.
     measures: dict[str, float]
     # Counts of the words as printed: case tells common words from names.
     words: dict[str, int]
+    # Counts of the first words and of those in headings, in lower case.
+    prominent_words: dict[str, int] = field(default_factory=dict)
+    # For each cue found, the counts of its phrases.
+    cues: dict[str, dict[str, int]] = field(default_factory=dict)
+    # Counts of pairs of function words, word shapes and line shapes.
+    sequences: dict[str, int] = field(default_factory=dict)
+    layout: dict[str, float] = field(default_factory=dict)
+    appearance: dict[str, float] = field(default_factory=dict)
+    # What is wrong with the text layer, and why OCR did not make up for it.
+    text_fault: str = ""
+    ocr_fault: str = ""
     extractor_version: int = EXTRACTOR_VERSION
 
     def as_record(self) -> dict[str, Any]:
         """JSON types only. A record is stale if its "extractor_version" is not the present one."""
-        return asdict(self)
+        return {one.name: getattr(self, one.name) for one in fields(self)}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
@@ -56,6 +66,10 @@ class Features:
 
     def grid_cells(self) -> NDArray[np.uint8]:
         return np.unpackbits(np.frombuffer(bytes.fromhex(self.grid), np.uint8), count=GRID_SIDE**2)
+
+    @cached_property
+    def cue_strengths(self) -> NDArray[np.float64]:
+        return cue_strengths(self.cues)
 
     @cached_property
     def folded_words(self) -> Counter[str]:
@@ -68,53 +82,68 @@ class Features:
 def read_features(paths: Sequence[Path]) -> Features:
     """Measure one file, or several page images as a volume."""
     with open_document(paths) as document:
-        indexes = sample_pages(document.page_count)
-        pages = [document.lines(index) for index in indexes]
-        words = [_words(lines) for lines in pages]
-        return Features(
-            grid=_first_inked_grid(document, indexes),
-            measures=_measures(pages, words, document.page_count),
-            words=dict(Counter(word for page in words for word in page)),
-        )
+        return measure(document)
 
 
-def sample_pages(page_count: int) -> list[int]:
-    """The first three pages, three spread through the document, and the last."""
-    if page_count <= OPENING_PAGES + LATER_PAGES:
-        return list(range(page_count))
-    later = np.linspace(OPENING_PAGES - 1, page_count - 1, LATER_PAGES + 1)[1:]
-    return [*range(OPENING_PAGES), *map(int, later)]
+def measure(document: PagedDocument) -> Features:
+    front = find_front(document)
+    sample = read_sample(document, front)
+    pages, page_count = sample.pages, document.page_count
+    texts = [_plain(page.texts) for page in pages]
+    words = [WORD.findall(text) for text in texts]
+    all_words = [word for page in words for word in page]
+    title = _plain(_title_lines(pages))
+    prominent = all_words[:OPENING_WORDS] + WORD.findall(f"{title} {_plain(_headings(pages))}")
+    opening, rest = " ".join(texts[:OPENING_PAGES]), " ".join(texts[OPENING_PAGES:])
+    return Features(
+        grid=np.packbits(image_grid(front.pixels)).tobytes().hex() if front else "",
+        measures=_measures(pages, words, page_count),
+        words=dict(Counter(all_words)),
+        prominent_words=dict(Counter(map(str.lower, prominent))),
+        cues=find_cues(title, opening, rest, [text for page in pages for text in page.texts]),
+        sequences=word_pairs(texts) | shape_pairs(pages),
+        layout=measure_layout(pages, page_count) if len(all_words) >= MIN_TEXT_WORDS else {},
+        appearance=measure_appearance(front.pixels, page_count) if front else {},
+        text_fault=sample.fault,
+        ocr_fault=sample.ocr_fault,
+    )
 
 
-def image_grid(pixels: Pixels) -> NDArray[np.bool_]:
-    dark_counts = (pixels < DARKER_THAN).astype(np.int32)
-    for axis, length in enumerate(pixels.shape):
-        starts = np.arange(GRID_SIDE) * length // GRID_SIDE
-        dark_counts = np.add.reduceat(dark_counts, starts, axis)
-    return dark_counts > 1
+def _plain(lines: Sequence[str]) -> str:
+    # Addresses hold names in lower case, which would pass for common words.
+    kept = (
+        " ".join(token for token in line.split() if not ADDRESS.search(token))
+        if ADDRESS.search(line)
+        else line
+        for line in lines
+    )
+    return unicodedata.normalize("NFKC", " ".join(kept))
 
 
-def _first_inked_grid(document: PagedDocument, indexes: Sequence[int]) -> str:
-    # The paper takes page 1, but a scanned book often opens with an empty leaf.
-    for index in indexes:
-        pixels = document.render(index, RENDER_PX)
-        if np.mean(np.abs(pixels - np.median(pixels)) > INK_CONTRAST) > INK_SHARE:
-            return np.packbits(image_grid(pixels)).tobytes().hex()
-    return ""
+def _title_lines(pages: Sequence[Page]) -> list[str]:
+    """The largest and the topmost lines of the first page that has any."""
+    page = next((page for page in pages if page.lines), pages[0])
+    places = [place for place, text in enumerate(page.texts) if len(text) > 3]
+    largest = sorted(places, key=lambda place: -page.type_sizes[place])[:TITLE_LINES]
+    topmost = sorted(places, key=lambda place: page.lines[place].box.y0)[:TITLE_LINES]
+    chosen = places if len(places) <= 3 * TITLE_LINES else sorted({*largest, *topmost})
+    return [page.texts[place] for place in chosen if len(page.texts[place]) < 80]
 
 
-def _words(lines: Sequence[TextLine]) -> list[str]:
-    text = unicodedata.normalize("NFKC", " ".join(line.text for line in lines))
-    if ADDRESS.search(text):
-        # Addresses hold names in lower case, which would pass for common words.
-        text = " ".join(token for token in text.split() if not ADDRESS.search(token))
-    return WORD.findall(text)
+def _headings(pages: Sequence[Page]) -> list[str]:
+    large = HEADING_SCALE * body_size(pages)
+    return [
+        text
+        for page in pages
+        for line, text, size in zip(page.lines, page.texts, page.type_sizes, strict=True)
+        if len(text) < 50 and (size > large or line.spans[0].bold or text.isupper())
+    ]
 
 
 def _measures(
-    pages: Sequence[Sequence[TextLine]], words: Sequence[Sequence[str]], page_count: int
+    pages: Sequence[Page], words: Sequence[Sequence[str]], page_count: int
 ) -> dict[str, float]:
-    spans = [span for lines in pages for line in lines for span in line.spans if span.text.strip()]
+    spans = [s for page in pages for line in page.lines for s in line.spans if s.text.strip()]
     fonts = [(span.font, round(span.size_pt)) for span in spans]
     sizes = [size for _, size in fonts] or [0]
     lengths = [len(word) for page in words for word in page] or [0]

@@ -1,25 +1,31 @@
 """The words that a model knows, and a document as it is seen through them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from statistics import median
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.genre.features import Features
+from engine.genre.features import MIN_TEXT_WORDS, Features
+from engine.genre.sequences import FOREIGN_FUNCTION_WORDS, FUNCTION_WORDS
+
+Array = NDArray[Any]
+# What a view learns: plain arrays, for the model file.
+Learned = dict[str, Array]
 
 # A word that several groups print in lower case is no one's name or private matter.
 MIN_GROUPS = 3
-MAX_WORDS = 10_000
+MAX_WORDS = 6000
+MAX_SEQUENCES = 2000
 
-# Fewer words than this are a stamp or a running head, not the document's text.
-MIN_TEXT_WORDS = 20
 # A text with a smaller share of known words is garbage or in another language. A lexicon learned
 # from a few documents knows little of any text, so it asks for half of what is usual for it.
 MIN_KNOWN_SHARE = 0.25
+LAST_LATIN_LETTER = "\u024f"
 
 
 @dataclass(frozen=True)
@@ -34,44 +40,94 @@ class Example:
 @dataclass(frozen=True)
 class Reading:
     features: Features
-    # How often each word of the lexicon occurs.
+    # How often each word of the lexicon occurs: anywhere, and in the opening or a heading.
     counts: NDArray[np.float32]
-    # Why the text cannot be used, or "" if it can.
+    prominent_counts: NDArray[np.float32]
+    sequence_counts: NDArray[np.float32]
+    # Why the words cannot be used, or "" if they can.
     text_problem: str
 
 
+@dataclass(frozen=True)
+class Lesson:
+    """What one view learns from. Every genre has at least one reading."""
+
+    genres: list[str]
+    readings: list[Reading]
+    # For each reading, its genre's place in `genres`, and how much it counts.
+    truth: Array
+    importance: Array
+
+    def by_genre(self) -> list[list[Reading]]:
+        places = (np.flatnonzero(self.truth == genre) for genre in range(len(self.genres)))
+        return [[self.readings[place] for place in genre] for genre in places]
+
+
 class Lexicon:
-    def __init__(self, words: Sequence[str], min_known_share: float) -> None:
-        self.words = list(words)
+    def __init__(self, words: list[str], sequences: list[str], min_known_share: float) -> None:
+        self.words = words
+        self.sequences = sequences
         self.min_known_share = min_known_share
-        self._places = {word: place for place, word in enumerate(words)}
+        self._word_places = {word: place for place, word in enumerate(words)}
+        self._sequence_places = {one: place for place, one in enumerate(sequences)}
 
     @classmethod
     def learn(cls, examples: Sequence[Example]) -> Self:
-        printed: defaultdict[str, set[str]] = defaultdict(set)
-        for example in examples:
-            printed[example.group].update(example.features.words)
-        groups = Counter(word for words in printed.values() for word in words)
-        common = [w for w, count in groups.items() if count >= MIN_GROUPS and w == w.lower()]
-        words = sorted(common, key=lambda word: (-groups[word], word))[:MAX_WORDS]
+        printed = _widespread((one.group, one.features.words) for one in examples)
+        words = [word for word in printed if word == word.lower()][:MAX_WORDS]
+        sequences = _widespread((one.group, one.features.sequences) for one in examples)
         known = set(words)
         texts = (example.features.folded_words for example in examples)
         shares = [len(known.intersection(text)) / len(text) for text in texts if text]
-        return cls(words, min(MIN_KNOWN_SHARE, median(shares or [0]) / 2))
+        return cls(
+            words, sequences[:MAX_SEQUENCES], min(MIN_KNOWN_SHARE, median(shares or [0]) / 2)
+        )
 
     def read(self, features: Features) -> Reading:
-        words = features.folded_words
-        known = words.keys() & self._places.keys()
-        counts = np.zeros(len(self.words), np.float32)
-        counts[[self._places[word] for word in known]] = [words[word] for word in known]
-        return Reading(features, counts, self._text_problem(words, len(known)))
+        counts = _count(features.folded_words, self._word_places)
+        return Reading(
+            features,
+            counts,
+            _count(features.prominent_words, self._word_places),
+            _count(features.sequences, self._sequence_places),
+            self._text_problem(features, int(np.count_nonzero(counts))),
+        )
 
-    def _text_problem(self, words: Counter[str], known_count: int) -> str:
+    def _text_problem(self, features: Features, known_count: int) -> str:
+        words = features.folded_words
         if not words:
-            return "No text layer"
+            return features.text_fault or "No words"
         if words.total() < MIN_TEXT_WORDS:
             return "Too little text"
         # Each word counts once, since "de", "la" and "die" turn up in English documents too.
-        if known_count < self.min_known_share * len(words):
+        share = known_count / len(words)
+        # French shares many words with English, so a text that looks foreign must show more.
+        if share < self.min_known_share or (share < 2.4 * self.min_known_share and _foreign(words)):
             return "The text is garbled or in a language that the model does not know"
         return ""
+
+
+def _widespread(documents: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
+    """Given each document's group and terms, the terms of enough groups, commonest first."""
+    by_group: defaultdict[str, set[str]] = defaultdict(set)
+    for group, terms in documents:
+        by_group[group].update(terms)
+    groups = Counter(chain.from_iterable(by_group.values()))
+    common = sorted(term for term, count in groups.items() if count >= MIN_GROUPS)
+    return sorted(common, key=groups.__getitem__, reverse=True)
+
+
+def _count(counts: Mapping[str, int], places: Mapping[str, int]) -> NDArray[np.float32]:
+    # Unknown terms all land in a spare last place.
+    vector = np.zeros(len(places) + 1, np.float32)
+    vector[list(map(places.get, counts, repeat(-1)))] = list(counts.values())
+    return vector[:-1]
+
+
+def _foreign(words: Counter[str]) -> bool:
+    foreign = sum(
+        count
+        for word, count in words.items()
+        if word in FOREIGN_FUNCTION_WORDS or word[1:] > LAST_LATIN_LETTER
+    )
+    return foreign > sum(words[word] for word in FUNCTION_WORDS)

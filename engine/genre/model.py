@@ -1,22 +1,31 @@
-"""A trained genre model: each view's evidence, tempered and summed. Plain NumPy."""
+"""A trained genre model: each view's evidence, weighed and summed. Plain NumPy."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from engine.errors import InputError
+from engine.genre.blend import Blend, Evidence
 from engine.genre.features import EXTRACTOR_VERSION, Features
-from engine.genre.lexicon import Lexicon, Reading
-from engine.genre.prediction import Prediction, Reason
-from engine.genre.views import METHODS, Array, Learned
+from engine.genre.lexicon import Array, Learned, Lexicon, Reading
+from engine.genre.linear import LinearView
+from engine.genre.prediction import SURE_OF_GROUP, Prediction, Reason, group_confidence
+from engine.genre.views import METHODS
+from engine.genre.vocabulary import GENRES
 from engine.learning.model_file import ModelFile
 
-__all__ = ["ANALYSIS", "GenreModel", "Prediction", "Reason"]
+__all__ = ["ANALYSIS", "Classifiers", "GenreModel", "Prediction", "Reason", "blend_key"]
 
 ANALYSIS = "genre"
-# By view, a standard score for each genre. A view that cannot judge the document is left out.
-Evidence = dict[str, Array]
+CHECKSUM_DIGITS = 16
+REASONS_OF_A_KIND = 6
+MIN_REASON_WEIGHT = 0.01
+# Without its words, a document is judged by weights that were learned from documents with words.
+# So the answer is held to the lower figure, unless its layout takes it past the higher.
+MOST_WITHOUT_WORDS = 0.5
+SURE_BY_LAYOUT = 0.9
 
 
 @dataclass(frozen=True)
@@ -33,37 +42,24 @@ class Classifiers:
         evidence = {}
         for view in METHODS[self.method]:
             if (learned := self.learned.get(view.name)) and view.can_judge(reading):
-                # Naive Bayes's margins grow with the amount of text or ink, not with its chance
-                # of being right. Standard scores keep their shape and drop their size.
-                logs = view.log_likelihoods(learned, reading)
-                scores = np.zeros(len(self.genres))
-                scores[learned["genres"]] = (logs - logs.mean()) / (logs.std() + 1e-6)
-                evidence[view.name] = scores
+                evidence[view.name] = np.zeros(len(self.genres))
+                evidence[view.name][learned["genres"]] = view.scores(learned, reading)
         return evidence
 
+    def linear_views(self) -> list[tuple[LinearView, Learned]]:
+        views = (view for view in METHODS[self.method] if isinstance(view, LinearView))
+        return [(view, self.learned[view.name]) for view in views if view.name in self.learned]
 
-@dataclass(frozen=True)
-class Weights:
-    """How far each view is believed when it judges alone, and beside the others."""
 
-    alone: dict[str, float]
-    together: dict[str, float]
-
-    def probabilities(self, evidence: Evidence, genre_count: int) -> Array:
-        weights = self.alone if len(evidence) == 1 else self.together
-        logits = np.zeros(genre_count)
-        for view, scores in evidence.items():
-            logits += weights[view] * scores
-        odds = np.exp(logits - logits.max())
-        return odds / odds.sum()
+def blend_key(views: Iterable[str]) -> str:
+    return "+".join(sorted(views))
 
 
 @dataclass(frozen=True)
 class GenreModel:
     classifiers: Classifiers
-    weights: Weights
-    # The least confidence that needs no review; None if the model never proved that reliable.
-    threshold: float | None
+    # By blend_key, one for each set of views that can be all there is to judge by.
+    blends: dict[str, Blend]
     name: str = ""
     # The file that it was loaded from, with its training record and scores.
     file: ModelFile | None = None
@@ -72,36 +68,74 @@ class GenreModel:
     def genres(self) -> list[str]:
         return self.classifiers.genres
 
-    def representation(self, features: Features) -> Array:
-        """A dense vector of fixed length, from which a small model can learn other genres."""
-        evidence = self.classifiers.evidence(self.classifiers.lexicon.read(features))
-        blank = np.zeros(len(self.genres))
-        return np.concatenate([evidence.get(view, blank) for view in self.weights.together])
-
-    def was_trained_on(self, sha256: str) -> bool:
-        return self.file is not None and sha256[:16] in self.file.parameters.get("checksums", ())
-
     def predict(self, features: Features) -> Prediction:
         reading = self.classifiers.lexicon.read(features)
         evidence = self.classifiers.evidence(reading)
-        scores = self._scores(evidence)
+        note = _note(reading, evidence)
+        if not evidence:
+            tied = self._ranked(np.full(len(self.genres), 1 / len(self.genres)))
+            return Prediction(self.genres[0], tied[self.genres[0]], True, tied, {}, note, self.name)
+        blend = self.blends[blend_key(evidence)]
+        probabilities = blend.probabilities(evidence, self.genres)
+        sure = blend.threshold is not None and probabilities.max() >= blend.threshold
+        if reading.text_problem and self.classifiers.learned.keys() != evidence.keys():
+            sure = sure and "layout" in evidence and probabilities.max() >= SURE_BY_LAYOUT
+            probabilities = probabilities if sure else _held_down(probabilities)
+        scores = self._ranked(probabilities)
         genre, confidence = next(iter(scores.items()))
+        of_group = group_confidence(genre, scores)
+        knows_group = genre in GENRES and (sure or of_group >= SURE_OF_GROUP)
         return Prediction(
             genre,
             confidence,
-            needs_review=not evidence or self.threshold is None or confidence < self.threshold,
+            needs_review=not sure,
             scores=scores,
-            views={view: self._scores({view: own}) for view, own in evidence.items()},
-            note=_note(reading, evidence),
+            views={
+                view: self._ranked(self.blends[view].probabilities(evidence, self.genres))
+                for view in evidence
+            },
+            note=note,
             model=self.name,
+            group=GENRES[genre].group if knows_group else "",
+            group_confidence=of_group,
+            reasons=self._reasons(reading, blend, genre),
         )
 
-    def _scores(self, evidence: Evidence) -> dict[str, float]:
-        genres = self.classifiers.genres
-        probabilities = self.weights.probabilities(evidence, len(genres)).tolist()
-        return dict(sorted(zip(genres, probabilities, strict=True), key=lambda pair: -pair[1]))
+    def representation(self, features: Features) -> Array:
+        """The views' centred inputs, from which a small model can learn other genres."""
+        reading = self.classifiers.lexicon.read(features)
+        parts = [
+            view.centred(learned, reading) if view.can_judge(reading) else 0 * learned["centre"]
+            for view, learned in self.classifiers.linear_views()
+        ]
+        return np.concatenate(parts or [[]])
 
-    def to_file(self, training: dict[str, Any], scores: dict[str, Any]) -> ModelFile:
+    def was_trained_on(self, sha256: str) -> bool:
+        checksums = self.file.parameters["checksums"] if self.file else ()
+        return sha256[:CHECKSUM_DIGITS] in checksums
+
+    def _ranked(self, probabilities: Array) -> dict[str, float]:
+        pairs = zip(self.genres, probabilities.tolist(), strict=True)
+        return dict(sorted(pairs, key=lambda pair: -pair[1]))
+
+    def _reasons(self, reading: Reading, blend: Blend, genre: str) -> list[Reason]:
+        direction = blend.direction(genre, self.genres)
+        found: list[Reason] = []
+        for view, learned in self.classifiers.linear_views():
+            if weight := blend.weights.get(view.name):
+                pulls = weight * learned["weights"] @ direction[learned["genres"]]
+                found += view.reasons(learned, reading, pulls, self.classifiers.lexicon)
+        found.sort(key=lambda reason: -reason.weight)
+        kept: list[Reason] = []
+        for reason in found:
+            of_its_kind = sum(other.kind == reason.kind for other in kept)
+            if reason.weight >= MIN_REASON_WEIGHT and of_its_kind < REASONS_OF_A_KIND:
+                kept.append(reason)
+        return kept
+
+    def to_file(
+        self, training: dict[str, Any], scores: dict[str, Any], checksums: Sequence[str] = ()
+    ) -> ModelFile:
         fitted = self.classifiers
         arrays = {
             f"{view}.{name}": array
@@ -111,9 +145,10 @@ class GenreModel:
         parameters = {
             "genres": fitted.genres,
             "words": fitted.lexicon.words,
+            "sequences": fitted.lexicon.sequences,
             "min_known_share": fitted.lexicon.min_known_share,
-            "weights": asdict(self.weights),
-            "threshold": self.threshold,
+            "blends": {key: asdict(blend) for key, blend in self.blends.items()},
+            "checksums": sorted(one[:CHECKSUM_DIGITS] for one in checksums if one),
         }
         return ModelFile(
             ANALYSIS, fitted.method, EXTRACTOR_VERSION, arrays, parameters, training, scores
@@ -129,14 +164,32 @@ class GenreModel:
             view, _, array_name = key.partition(".")
             learned.setdefault(view, {})[array_name] = array
         stored = file.parameters
-        lexicon = Lexicon(stored["words"], stored["min_known_share"])
+        lexicon = Lexicon(stored["words"], stored["sequences"], stored["min_known_share"])
         classifiers = Classifiers(file.method, stored["genres"], lexicon, learned)
-        return cls(classifiers, Weights(**stored["weights"]), stored["threshold"], name, file)
+        blends = {key: Blend(**blend) for key, blend in stored["blends"].items()}
+        return cls(classifiers, blends, name, file)
+
+
+def _held_down(probabilities: Array) -> Array:
+    """Mix in just enough of an even spread to bring the highest down to MOST_WITHOUT_WORDS."""
+    even, highest = 1 / len(probabilities), probabilities.max()
+    # With very few genres, an even spread is itself near the limit, and the order must survive.
+    limit = max(MOST_WITHOUT_WORDS, 1.2 * even)
+    if highest <= limit:
+        return probabilities
+    return even + (probabilities - even) * (limit - even) / (highest - even)
 
 
 def _note(reading: Reading, evidence: Evidence) -> str:
-    if evidence:
-        return f"{reading.text_problem}: judged by its image alone." if reading.text_problem else ""
-    if reading.text_problem and not reading.features.grid:
+    features, problem = reading.features, reading.text_problem
+    if not problem:
+        return (
+            f"{features.text_fault}: a few pages were read by OCR." if features.text_fault else ""
+        )
+    if not (features.grid or features.words):
         return "The pages sampled are blank: there is nothing to judge."
-    return f"{reading.text_problem or 'No usable page image'}: this model cannot judge it."
+    if features.ocr_fault:
+        problem = f"{problem}, and {features.ocr_fault}"
+    if not evidence:
+        return f"{problem}: this model cannot judge it."
+    return f"{problem}: judged by its {'layout' if 'layout' in evidence else 'image'} alone."

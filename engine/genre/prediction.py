@@ -3,6 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from engine.genre.vocabulary import GENRES
+
+# Probabilities are calibrated, so groups at least this likely are right about nine times in ten.
+SURE_OF_GROUP = 0.85
+
 
 @dataclass(frozen=True)
 class Reason:
@@ -28,3 +33,11 @@ class Prediction:
     group_confidence: float = 0.0
     # The weightiest first.
     reasons: list[Reason] = field(default_factory=list)
+
+
+def group_confidence(genre: str, scores: dict[str, float]) -> float:
+    """The probability of the genre's group. A library's own genre has no group."""
+    if genre not in GENRES:
+        return 0.0
+    kin = (slug for slug, other in GENRES.items() if other.group == GENRES[genre].group)
+    return min(sum(scores.get(slug, 0) for slug in kin), 1.0)

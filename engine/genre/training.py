@@ -1,34 +1,47 @@
 """Trains a genre model on labelled documents."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
-from engine.genre.calibration import fit_weights, review_threshold
-from engine.genre.lexicon import Example, Lexicon, Reading
-from engine.genre.model import Classifiers, Evidence, GenreModel
+from engine.genre.blend import Evidence
+from engine.genre.calibration import fit_blend
+from engine.genre.lexicon import Example, Lesson, Lexicon, Reading
+from engine.genre.model import Classifiers, GenreModel, blend_key
 from engine.genre.views import DEFAULT_METHOD, METHOD_LABELS, METHODS
 from engine.learning.folds import FOLD_COUNT, grouped_folds
 
 __all__ = ["DEFAULT_METHOD", "METHODS", "METHOD_LABELS", "require_enough", "splits", "train"]
 
+# The views that still judge a text in an unknown language, and a document with no usable image.
+PARTIAL_VIEWS = (("image", "layout"), ("layout", "style", "language", "cues"))
+
 
 def train(examples: Sequence[Example], method: str = DEFAULT_METHOD, seed: int = 0) -> GenreModel:
-    """Fit the views on all the examples, and their weights and the threshold on held-out ones."""
+    """Fit the views on all the examples, and their blends and thresholds on held-out ones."""
     genres = sorted({example.genre for example in examples})
     evidence: list[Evidence] = []
-    true_places: list[int] = []
-    for seen, unseen in splits(examples, seed):
-        fitted = fit_classifiers(seen, method, genres)
-        evidence += (fitted.evidence(fitted.lexicon.read(one.features)) for one in unseen)
-        true_places += (genres.index(one.genre) for one in unseen)
-    truth = np.array(true_places)
-    weights = fit_weights(evidence, truth, [view.name for view in METHODS[method]])
-    answers = np.array([weights.probabilities(one, len(genres)) for one in evidence])
-    threshold = review_threshold(answers.max(1), answers.argmax(1) == truth)
-    return GenreModel(fit_classifiers(examples, method, genres), weights, threshold)
+    truth: list[int] = []
+    # With matrices this small, BLAS threads only spin.
+    with threadpool_limits(1):
+        for seen, unseen in splits(examples, seed):
+            fitted = fit_classifiers(seen, method, genres)
+            evidence += (fitted.evidence(fitted.lexicon.read(one.features)) for one in unseen)
+            truth += (genres.index(one.genre) for one in unseen)
+        blends = {
+            blend_key(views): fit_blend(evidence, np.array(truth), views, genres)
+            for views in sorted(_view_sets(method))
+        }
+        return GenreModel(fit_classifiers(examples, method, genres), blends)
+
+
+def _view_sets(method: str) -> set[tuple[str, ...]]:
+    names = tuple(view.name for view in METHODS[method])
+    partial = (views for views in PARTIAL_VIEWS if set(views) <= set(names))
+    return {names, *partial, *((name,) for name in names)}
 
 
 def require_enough(examples: Sequence[Example]) -> None:
@@ -50,11 +63,19 @@ def fit_classifiers(examples: Sequence[Example], method: str, genres: list[str])
     readings = [lexicon.read(example.features) for example in examples]
     learned = {}
     for view in METHODS[method]:
-        by_genre: defaultdict[int, list[Reading]] = defaultdict(list)
-        for example, reading in zip(examples, readings, strict=True):
-            if view.can_judge(reading):
-                by_genre[genres.index(example.genre)].append(reading)
-        if by_genre:
-            places = np.array(list(by_genre))
-            learned[view.name] = view.fit(list(by_genre.values())) | {"genres": places}
+        usable = [pair for pair in zip(examples, readings, strict=True) if view.can_judge(pair[1])]
+        if usable:
+            lesson = _lesson(usable)
+            places = np.array([genres.index(genre) for genre in lesson.genres])
+            learned[view.name] = view.fit(lesson) | {"genres": places}
     return Classifiers(method, genres, lexicon, learned)
+
+
+def _lesson(usable: Sequence[tuple[Example, Reading]]) -> Lesson:
+    genres = sorted({example.genre for example, _ in usable})
+    truth = np.array([genres.index(example.genre) for example, _ in usable])
+    # Every genre counts alike, and nine documents of one publisher count as three.
+    alike = Counter((example.group, example.genre) for example, _ in usable)
+    importance = np.array([alike[example.group, example.genre] ** -0.5 for example, _ in usable])
+    importance /= np.bincount(truth, importance)[truth]
+    return Lesson(genres, [reading for _, reading in usable], truth, importance / importance.mean())

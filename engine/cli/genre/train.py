@@ -1,10 +1,18 @@
 """`pressmark genre train`."""
 
+import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from engine.cli.genre.labelled import SCORE_COLUMNS, Method, data_argument, read_examples, score_row
+from engine.cli.genre.labelled import (
+    SCORE_COLUMNS,
+    Method,
+    data_argument,
+    examples_by_file,
+    score_row,
+)
 from engine.cli.options import (
     NewFile,
     jobs_option,
@@ -30,7 +38,10 @@ def train(data: Path, out: Path, method: str, jobs: int, as_json: bool) -> None:
     from engine.genre.evaluation import evaluate, train_and_record
 
     with Report(as_json, list(SCORE_COLUMNS.values())) as report:
-        examples = read_examples(data, jobs, report)
+        examples = [
+            replace(example, sha256=_checksum(Path(file)))
+            for file, example in examples_by_file(data, jobs, report).items()
+        ]
         evaluation = evaluate(examples, method)
         model = train_and_record(examples, evaluation)
         try:
@@ -40,3 +51,8 @@ def train(data: Path, out: Path, method: str, jobs: int, as_json: bool) -> None:
         report.add({"model": str(out)} | model.training | model.scores, score_row(evaluation))
         if not as_json:
             click.echo(f"Trained on {len(examples):,} documents and saved as {out}.")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
