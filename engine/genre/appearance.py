@@ -56,5 +56,5 @@ def measure_appearance(pixels: Pixels, page_count: int) -> dict[str, float]:
 
 
 def _ink(pixels: Pixels) -> NDArray[np.bool_]:
-    paper = np.bincount(pixels.ravel()).cumsum().searchsorted(pixels.size / 2)
-    return np.abs(pixels.astype(np.int16) - int(paper)) > INK_CONTRAST
+    paper = int(np.median(pixels[::4, ::4]))
+    return np.abs(pixels.astype(np.int16) - paper) > INK_CONTRAST

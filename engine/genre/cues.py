@@ -1,6 +1,7 @@
 """Finds the phrases that a cataloguer looks for, which cues.toml lists."""
 
 import math
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,13 +10,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
-TOKEN = regex.compile(r"[\p{L}\p{M}]+(?:'\p{L}+)?|0")
-NUMBER = regex.compile(r"\d+")
+TOKEN = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|0")
+NUMBER = re.compile(r"\d+")
 # "2.1 Results" and "IV. Results" are the heading "Results".
-NUMBERING = regex.compile(r"^(?:[\W\d]+|[IVXA-H]{1,4}[.)]\s)+")
+NUMBERING = re.compile(r"^(?:[\W\d]|[IVXA-H]{1,4}[.)]\s)+")
 LONGEST_HEADING_WORDS = 7
 
 Phrase = tuple[str, ...]
@@ -76,15 +76,17 @@ def cue_strengths(found: Mapping[str, Mapping[str, int]]) -> NDArray[np.float64]
 def _matches(place: str, words: Phrase, starts: int | None = None) -> Iterator[tuple[str, Phrase]]:
     index = _by_first_word(place)
     for start, word in enumerate(words[:starts]):
-        for cue, phrase in index.get(word, ()):
-            if words[start : start + len(phrase)] == phrase:
-                yield cue, phrase
+        for length, phrases in index.get(word, {}).items():
+            if (phrase := words[start : start + length]) in phrases:
+                yield from ((cue, phrase) for cue in phrases[phrase])
 
 
 @cache
-def _by_first_word(place: str) -> dict[str, list[tuple[str, Phrase]]]:
-    index = defaultdict(list)
+def _by_first_word(place: str) -> dict[str, dict[int, dict[Phrase, list[str]]]]:
+    """The names of the cues, by a phrase's first word, its length and the phrase."""
+    index: dict[str, dict[int, dict[Phrase, list[str]]]] = {}
     for cue in CUES:
         for phrase in cue.phrases if cue.place == place else ():
-            index[phrase[0]].append((cue.name, phrase))
-    return dict(index)
+            alike = index.setdefault(phrase[0], {}).setdefault(len(phrase), {})
+            alike.setdefault(phrase, []).append(cue.name)
+    return index

@@ -1,5 +1,6 @@
 """Measures a document on a few of its pages, so that a long one costs no more than a short one."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -16,16 +17,19 @@ from numpy.typing import NDArray
 from engine.genre.appearance import GRID_SIDE, image_grid, measure_appearance
 from engine.genre.cues import cue_strengths, find_cues
 from engine.genre.layout import HEADING_SCALE, Page, body_size, measure_layout, shape_pairs
-from engine.genre.sampling import OPENING_PAGES, find_front, read_sample
+from engine.genre.sampling import OPENING_PAGES, find_front, read_sample, sample_pages
 from engine.genre.sequences import word_pairs
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
+
+__all__ = ["EXTRACTOR_VERSION", "MEASURES", "Features", "read_features", "sample_pages"]
 
 # Raise this whenever the same file would give other features.
 EXTRACTOR_VERSION = 2
 
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*")
-ADDRESS = regex.compile(r"@|://|www\.")
+ADDRESS_MARKS = ("@", "://", "www.")
+ADDRESS = re.compile(rf"(?<!\S)\S*?(?:{'|'.join(map(re.escape, ADDRESS_MARKS))})\S*")
 MEASURES = ("font_changes", "font_size_range_pt", "pages", "word_length", "front_page_words")
 # Fewer words than this are too few to show either a subject or a layout.
 MIN_TEXT_WORDS = 20
@@ -82,10 +86,10 @@ class Features:
 def read_features(paths: Sequence[Path]) -> Features:
     """Measure one file, or several page images as a volume."""
     with open_document(paths) as document:
-        return measure(document)
+        return _measure(document)
 
 
-def measure(document: PagedDocument) -> Features:
+def _measure(document: PagedDocument) -> Features:
     front = find_front(document)
     sample = read_sample(document, front)
     pages, page_count = sample.pages, document.page_count
@@ -110,14 +114,11 @@ def measure(document: PagedDocument) -> Features:
 
 
 def _plain(lines: Sequence[str]) -> str:
-    # Addresses hold names in lower case, which would pass for common words.
-    kept = (
-        " ".join(token for token in line.split() if not ADDRESS.search(token))
-        if ADDRESS.search(line)
-        else line
-        for line in lines
-    )
-    return unicodedata.normalize("NFKC", " ".join(kept))
+    text = " ".join(lines)
+    if any(mark in text for mark in ADDRESS_MARKS):
+        # Addresses hold names in lower case, which would pass for common words.
+        text = ADDRESS.sub("", text)
+    return unicodedata.normalize("NFKC", text)
 
 
 def _title_lines(pages: Sequence[Page]) -> list[str]:

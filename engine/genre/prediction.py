@@ -5,8 +5,8 @@ from typing import Literal
 
 from engine.genre.vocabulary import GENRES
 
-# Probabilities are calibrated, so groups at least this likely are right about nine times in ten.
-SURE_OF_GROUP = 0.85
+# Probabilities are calibrated, so groups at least this likely are seldom wrong.
+SURE_OF_GROUP = 0.9
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,11 @@ from engine.reading.tesseract import TesseractError, read_lines
 
 OPENING_PAGES = 3
 LATER_PAGES = 4
-# Dense pages are slow to read and soon say all that they can. Past this many characters, only
-# the last page is still read.
-ENOUGH_CHARACTERS = 12_000
+# Dense pages are slow to read and soon say all that they can, so reading stops past this effort.
+# A character costs one, and a change of font, line or page as much as several.
+READING_EFFORT = 10_000
+SPAN_EFFORT = 10
+PAGE_EFFORT = 200
 # No real page has more; the limit bounds the time and the size of the stored features.
 MAX_LINES = 600
 MAX_LINE_CHARACTERS = 1000
@@ -102,12 +104,18 @@ def is_garbled(pages: Sequence[Page]) -> bool:
 
 def _read_text_layer(document: PagedDocument) -> list[Page]:
     indexes = sample_pages(document.page_count)
-    pages: list[Page] = []
-    for index in indexes:
-        characters = sum(len(text) for page in pages for text in page.texts)
-        if characters < ENOUGH_CHARACTERS or index == indexes[-1]:
-            pages.append(Page(document.size(index), _bounded(document.lines(index))))
-    return pages
+    # The most telling pages come first, in case the budget runs out.
+    wanted = [0, indexes[len(indexes) * 2 // 3], *indexes[1:2], indexes[-1], *indexes]
+    pages: dict[int, Page] = {}
+    effort = 0
+    for index in dict.fromkeys(wanted):
+        lines = document.lines(index)
+        pages[index] = Page(document.size(index), _bounded(lines))
+        effort += PAGE_EFFORT + sum(SPAN_EFFORT * len(line.spans) for line in lines)
+        effort += sum(map(len, pages[index].texts))
+        if effort > READING_EFFORT:
+            break
+    return [pages[index] for index in sorted(pages)]
 
 
 def _is_all_text(front: Front, document: PagedDocument) -> bool:

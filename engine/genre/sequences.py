@@ -35,7 +35,7 @@ def word_pairs(texts: Sequence[str]) -> dict[str, int]:
     tokens = [token for text in texts for token in TOKEN.findall(text)[:MAX_TOKENS_A_PAGE]]
     known = {token: _shape(token) for token in set(tokens)}
     shapes = [known[token] for token in tokens]
-    return dict(Counter(shapes) + Counter(map(" ".join, pairwise(shapes))))
+    return dict(Counter([*shapes, *map(" ".join, pairwise(shapes))]))
 
 
 def _shape(token: str) -> str:
@@ -45,4 +45,7 @@ def _shape(token: str) -> str:
         return "#" if token[0].isalnum() else token[0]
     if token[0].isupper():
         return "XX" if token.isupper() else "Xx"
-    return next((f"-{ending}" for ending in ENDINGS if token.endswith(ending)), "xx")
+    for ending in ENDINGS:
+        if token.endswith(ending):
+            return f"-{ending}"
+    return "xx"

@@ -1,5 +1,4 @@
 import json
-from dataclasses import asdict
 
 import numpy as np
 import pymupdf
@@ -7,7 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.genre.features import Features, image_grid, read_features, sample_pages
+from engine.genre.appearance import image_grid
+from engine.genre.cues import CUES, find_cues
+from engine.genre.features import Features, read_features
+from engine.genre.sampling import sample_pages
+from engine.genre.sequences import word_pairs
+from engine.genre.vocabulary import GENRES
 from tests.engine.genre.samples import write_pdf
 from tests.support import AWKWARD
 
@@ -65,4 +69,36 @@ def test_an_empty_first_leaf_is_passed_over(tmp_path):
 def test_features_survive_storage_as_json():
     features = read_features([AWKWARD / "clean.pdf"])
     assert features.folded_words
-    assert Features(**json.loads(json.dumps(asdict(features)))) == features
+    assert Features.from_record(json.loads(json.dumps(features.as_record()))) == features
+
+
+def test_reading_stops_early_when_pages_are_dense(tmp_path):
+    page = ("leaf " * 20 + "\n") * 45
+    features = read_features([write_pdf(tmp_path / "a.pdf", [page] * 100)])
+    assert features.words == {"leaf": 3 * 20 * 45}
+
+
+def test_layout_tells_blanks_from_bullets(tmp_path):
+    text = "Your full name here ________\n" * 3 + "- one of the points that we make"
+    layout = read_features([write_pdf(tmp_path / "a.pdf", [text])]).layout
+    assert (layout["share of blanks to fill"], layout["share of bulleted lines"]) == (0.75, 0.25)
+
+
+def test_every_cue_is_well_formed():
+    for cue in CUES:
+        assert cue.place in {"title", "front", "heading", "text"}
+        assert cue.suggests.keys() <= GENRES.keys()
+        assert all(cue.phrases)
+        assert len(set(cue.phrases)) == len(cue.phrases)
+
+
+def test_a_cue_counts_only_in_its_place():
+    assert find_cues("", "For the DEGREE", "", []) == {"A degree statement": {"for the degree": 1}}
+    assert find_cues("", "", "For the degree", []) == {}
+    assert find_cues("", "", "", ["2. Apologies:"]) == {"Who was present": {"apologies": 1}}
+    assert find_cues("", "", "", ["Our apologies", "apologies"]) == {}
+
+
+def test_sequences_keep_style_and_drop_the_subject():
+    assert word_pairs(["We measured 12 frogs."]) == word_pairs(["we counted 7 stars."])
+    assert word_pairs(["We measured"]) == {"we": 1, "-ed": 1, "we -ed": 1}

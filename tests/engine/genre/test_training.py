@@ -6,13 +6,15 @@ import pytest
 from scipy.special import softmax
 
 from engine.errors import InputError
-from engine.genre.calibration import fit_weights, review_threshold
+from engine.genre.calibration import fit_blend
 from engine.genre.evaluation import evaluate
 from engine.genre.features import Features
 from engine.genre.lexicon import Example, Lexicon
 from engine.genre.predict import load_model
 from engine.genre.training import train
 from engine.genre.views import METHODS
+from engine.learning.calibration import review_threshold
+from tests.engine.genre.samples import WORDS
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -40,7 +42,7 @@ def test_a_saved_model_gives_the_same_answers_and_a_replaced_one_is_reloaded(exa
 
 
 def test_scans_alone_can_be_learned(examples):
-    scans = [replace(one, features=replace(one.features, words={})) for one in examples]
+    scans = [replace(one, features=replace(one.features, words={}, layout={})) for one in examples]
     answer = train(scans).predict(scans[0].features)
     assert (answer.genre, list(answer.views)) == ("minutes", ["image"])
 
@@ -78,8 +80,23 @@ def test_weights_recover_how_far_each_view_should_be_believed():
     telling, noise = generator.normal(size=(2, 2000, 4))
     truth = np.array([generator.choice(4, p=row) for row in softmax(2 * telling, axis=1)])
     evidence = [{"a": a, "b": b} for a, b in zip(telling, noise, strict=True)]
-    weights = fit_weights(evidence, truth, ["a", "b"])
-    assert weights.together == pytest.approx({"a": 2, "b": 0}, abs=0.15)
+    blend = fit_blend(evidence, truth, ["a", "b"], list("wxyz"))
+    # Each of these genres is a group of one, so the group's weight only scales the others.
+    weights = {view: weight * (1 + blend.group_weight) for view, weight in blend.weights.items()}
+    assert weights == pytest.approx({"a": 2, "b": 0}, abs=0.15)
+
+
+def test_a_model_remembers_which_files_it_was_trained_on(examples, tmp_path):
+    train(examples, "image").to_file({}, {}, ["a" * 64, ""]).save(tmp_path / "model.npz")
+    model = load_model(tmp_path / "model.npz")
+    assert [model.was_trained_on(one) for one in ("a" * 64, "b" * 64, "")] == [True, False, False]
+
+
+def test_reasons_name_words_of_the_answers_own_genre(examples):
+    answer = train(examples).predict(examples[-1].features)
+    words = {reason.text for reason in answer.reasons if reason.kind == "word"}
+    assert answer.genre == "Sermon"
+    assert len(words & set(WORDS["Sermon"].split())) >= 4
 
 
 def test_threshold_stops_where_answers_become_unreliable():

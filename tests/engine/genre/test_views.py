@@ -5,9 +5,9 @@ import pytest
 from scipy.special import log_softmax
 from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 
+from engine.genre.baselines import ImageView, LanguageView, StyleView
 from engine.genre.features import MEASURES
-from engine.genre.lexicon import Lexicon
-from engine.genre.views import ImageView, LanguageView, StyleView
+from engine.genre.lexicon import Lesson, Lexicon
 
 
 @pytest.fixture
@@ -16,8 +16,13 @@ def readings(examples):
     return [lexicon.read(example.features) for example in examples]
 
 
+def lesson(readings, *sizes):
+    truth = np.repeat(range(len(sizes)), sizes)
+    return Lesson(list("abc"[: len(sizes)]), readings, truth, np.ones(len(truth)))
+
+
 def assert_agrees(view, oracle, readings, table):
-    learned = view.fit([readings[:10], readings[10:20], readings[20:]])
+    learned = view.fit(lesson(readings, 10, 10, 10))
     ours = log_softmax([view.log_likelihoods(learned, one) for one in readings], axis=1)
     theirs = oracle.fit(table, np.repeat([0, 1, 2], 10)).predict_log_proba(table)
     np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=1e-3)
@@ -41,6 +46,6 @@ def test_style_view_is_gaussian_naive_bayes(readings):
 def test_style_words_are_those_in_over_half_the_files_of_a_genre(readings):
     for place, reading in enumerate(readings):
         reading.counts[:2] = place < 5, place < 6
-    selected = StyleView().fit([readings[:10], readings[10:]])["selected"]
+    selected = StyleView().fit(lesson(readings, 10, 20))["selected"]
     assert 0 not in selected
     assert 1 in selected
