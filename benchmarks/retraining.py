@@ -40,7 +40,7 @@ class Case:
     base: GenreModel
     library: list[Example]
     labelled: list[Example]
-    # The groups of the documents that the library sees differently.
+    # The checksums of the documents that the library sees differently.
     affected: frozenset[str] = frozenset()
     own_only: bool = False
 
@@ -65,7 +65,7 @@ def cases(
     def showing(name: str, model: GenreModel, ours: str, theirs: str, labels: int) -> Case:
         telling = [one for one in shuffled if one.genre == ours][:TELLING_LABELS]
         chosen = [*telling, *(one for one in library if one.genre != ours)][:labels]
-        affected = frozenset(one.group for one in library if one.genre == ours)
+        affected = frozenset(one.sha256 for one in library if one.genre == ours)
 
         def relabelled(examples: list[Example]) -> list[Example]:
             return [replace(one, genre=theirs) if one.genre == ours else one for one in examples]
@@ -92,7 +92,7 @@ def outcomes(case: Case, seed: int) -> Iterator[Outcome]:
         if one.group not in labelled_groups:
             before, after = case.base.predict(one.features), model.predict(one.features)
             right = before.genre == one.genre, after.genre == one.genre
-            yield Outcome(one.group in case.affected, *right, before, after)
+            yield Outcome(one.sha256 in case.affected, *right, before, after)
 
 
 def figures(pooled: Sequence[Outcome]) -> dict[str, list[float]]:

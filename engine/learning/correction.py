@@ -1,7 +1,8 @@
-"""A small model that corrects a base model's answers, and leaves them be far from its labels.
+"""A small model that corrects a base model's answers, and has room for labels that it lacks.
 
-It is a kernel logistic regression whose log-odds are added to the base's. The penalty pulls it
-towards adding nothing, so a few labels move only what resembles them, and many can overrule.
+It is a logistic regression whose log-odds are added to the base's. The penalty pulls it towards
+adding nothing, so a few labels move little, and many can overrule the base. It has no bias term:
+labels that all name one new kind must not raise that kind everywhere.
 """
 
 from dataclasses import dataclass
@@ -12,46 +13,59 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-# How far, in log-odds, labels may be expected to move all that the base answers alike, and to
-# move what resembles them.
-ANSWER_SPREAD = 2.0
-LIKENESS_SPREAD = 3.0
-# How quickly likeness fades as two representations point apart.
-FADING = 3.0
-# Bounds the file's size, and keeps training linear in the number of labels.
-MAX_LANDMARKS = 1000
+# Added to every probability, so that no label is too unlikely for examples to raise it.
+LEAST_SCORE = 0.003
+# How far, in log-odds, the weights may be expected to go: on the base's probabilities, on the
+# pattern of their logarithms, and on the representation. A new label has everything to learn.
+KNOWN_SPREADS = (2.0, 1.0, 1.0)
+NEW_SPREADS = (0.0, 4.0, 6.0)
 
 
 @dataclass(frozen=True)
 class Inputs:
     """What the base makes of some things, with a row for each."""
 
-    # Log-odds of the labels before any correction.
-    prior: Array
-    # The base's probabilities of its own labels.
+    # The base's probabilities of the labels to be told apart, with 0 for those that it lacks.
+    start: Array
+    # Its probabilities of its own labels.
     scores: Array
+    # Centred on the base's training data.
     representation: Array
 
     def __getitem__(self, rows: Any) -> "Inputs":
-        return Inputs(self.prior[rows], self.scores[rows], self.representation[rows])
+        return Inputs(self.start[rows], self.scores[rows], self.representation[rows])
+
+    @property
+    def prior(self) -> Array:
+        return np.log(self.start + LEAST_SCORE)
+
+    @property
+    def pattern(self) -> Array:
+        logs = np.log(self.scores + LEAST_SCORE)
+        return _unit(logs - logs.mean(1, keepdims=True))
+
+    @property
+    def direction(self) -> Array:
+        return _unit(self.representation)
 
 
 @dataclass(frozen=True)
 class Correction:
-    # What each answer of the base adds to each label.
-    answer_weights: Array
-    # The directions of labelled things, and what likeness to each adds to each label.
-    landmarks: Array
-    likeness_weights: Array
+    score_weights: Array
+    pattern_weights: Array
+    direction_weights: Array
 
-    def by_answer(self, inputs: Inputs) -> Array:
-        return inputs.scores @ self.answer_weights
+    def from_answer(self, inputs: Inputs) -> Array:
+        return inputs.scores @ self.score_weights + inputs.pattern @ self.pattern_weights
 
-    def by_likeness(self, inputs: Inputs) -> Array:
-        return _likeness(_directions(inputs.representation), self.landmarks) @ self.likeness_weights
+    def from_representation(self, inputs: Inputs) -> Array:
+        return inputs.direction @ self.direction_weights
+
+    def added(self, inputs: Inputs) -> Array:
+        return self.from_answer(inputs) + self.from_representation(inputs)
 
     def log_odds(self, inputs: Inputs) -> Array:
-        return inputs.prior + self.by_answer(inputs) + self.by_likeness(inputs)
+        return inputs.prior + self.added(inputs)
 
 
 def softmax(log_odds: Array) -> Array:
@@ -59,19 +73,13 @@ def softmax(log_odds: Array) -> Array:
     return odds / odds.sum(-1, keepdims=True)
 
 
-def fit_correction(inputs: Inputs, truth: Array, seed: int = 0) -> Correction:
-    """`truth` holds each row's label, as a column of `inputs.prior`."""
-    directions = _directions(inputs.representation)
-    landmarks = np.random.default_rng(seed).permutation(directions)[:MAX_LANDMARKS]
-    # Nyström's method: in this basis, the kernel's penalty is a plain sum of squares.
-    variances, axes = np.linalg.eigh(_likeness(landmarks, landmarks).astype(float))
-    kept = variances > 1e-4
-    basis = LIKENESS_SPREAD * axes[:, kept] / np.sqrt(variances[kept])
-    table = np.hstack([ANSWER_SPREAD * inputs.scores, _likeness(directions, landmarks) @ basis])
-    by_answer, by_likeness = np.split(
-        _regress(table, inputs.prior, truth), [inputs.scores.shape[1]]
-    )
-    return Correction(ANSWER_SPREAD * by_answer, landmarks, basis @ by_likeness)
+def fit_correction(inputs: Inputs, truth: Array) -> Correction:
+    """`truth` holds each row's label, as a column of `inputs.start`."""
+    blocks = inputs.scores, inputs.pattern, inputs.direction
+    widths = [block.shape[1] for block in blocks]
+    by_block = np.array([KNOWN_SPREADS if known else NEW_SPREADS for known in inputs.start.any(0)])
+    weights = _regress(np.hstack(blocks), inputs.prior, truth, by_block.T.repeat(widths, axis=0))
+    return Correction(*np.split(weights, np.cumsum(widths)[:-1]))
 
 
 def fit_sharpness(log_odds: Array, truth: Array) -> float:
@@ -79,30 +87,24 @@ def fit_sharpness(log_odds: Array, truth: Array) -> float:
     powers = np.linspace(-1, 1, 41)
     rows = np.arange(len(truth))
     fits = [np.log(softmax(np.exp(p) * log_odds)[rows, truth] + 1e-12).sum() for p in powers]
-    return float(np.exp(powers[np.argmax(fits - (powers / 0.2) ** 2 / 2)]))
+    return float(np.exp(powers[np.argmax(fits - (powers / 0.15) ** 2 / 2)]))
 
 
-def _regress(table: Array, offsets: Array, truth: Array) -> Array:
+def _regress(table: Array, offsets: Array, truth: Array, spreads: Array) -> Array:
     # Imported late, so that predicting needs only NumPy.
     from scipy.optimize import minimize
 
     is_true = np.eye(offsets.shape[1], dtype=bool)[truth]
-    shape = table.shape[1], offsets.shape[1]
 
     def loss_and_gradient(flat: Array) -> tuple[float, Array]:
-        answers = softmax(offsets + table @ flat.reshape(shape))
+        answers = softmax(offsets + table @ (spreads * flat.reshape(spreads.shape)))
         loss = flat @ flat / 2 - np.log(answers[is_true] + 1e-300).sum()
-        return loss, flat + (table.T @ (answers - is_true)).ravel()
+        return loss, flat + (spreads * (table.T @ (answers - is_true))).ravel()
 
-    start = np.zeros(shape).ravel()
+    start = np.zeros(spreads.size)
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6})
-    return best.x.reshape(shape)
+    return spreads * best.x.reshape(spreads.shape)
 
 
-def _directions(representation: Array) -> Array:
-    lengths = np.linalg.norm(representation, axis=1, keepdims=True)
-    return (representation / np.maximum(lengths, 1e-9)).astype(np.float32)
-
-
-def _likeness(directions: Array, landmarks: Array) -> Array:
-    return np.exp(FADING * (directions @ landmarks.T - 1))
+def _unit(rows: Array) -> Array:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)

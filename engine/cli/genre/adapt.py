@@ -1,10 +1,12 @@
 """`pressmark genre adapt`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from engine.cli.genre.labelled import data_argument, read_examples
+from engine.cli.genre.labelled import data_argument, examples_by_file
+from engine.cli.genre.train import _checksum
 from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
 from engine.cli.output import Report, print_json, print_table
 from engine.errors import InputError
@@ -43,7 +45,10 @@ def adapt(
 
     load_model(against)  # A bad model is refused before the documents are read.
     with Report(as_json) as report:
-        examples = read_examples(data, jobs, report)
+        examples = [
+            replace(example, sha256=_checksum(Path(file)))
+            for file, example in examples_by_file(data, jobs, report).items()
+        ]
         model, comparison = retrain(examples, [] if own_only else None, against)
         try:
             model.save(out)

@@ -7,25 +7,17 @@ from typing import Any, Self
 import numpy as np
 
 from engine.genre.features import EXTRACTOR_VERSION, Features
-from engine.genre.model import GenreModel
-from engine.genre.predict import model_from_file
-from engine.genre.prediction import Prediction, Reason
+from engine.genre.model import CHECKSUM_DIGITS, SURE_BY_LAYOUT, GenreModel, _held_down, blend_key
+from engine.genre.prediction import SURE_OF_GROUP, Prediction, Reason, group_confidence
 from engine.genre.vocabulary import GENRES, genre_label
 from engine.learning.correction import Array, Correction, Inputs, softmax
 from engine.learning.model_file import ModelFile
 
 METHOD = "adapted"
 BASE_PREFIX = "base/"
-CHECKSUM_DIGITS = 16
 
-# No genre is so unlikely that labels cannot raise it.
-LEAST_SCORE = 0.002
-# Before any label, a genre that the base lacks is as likely as this.
-NEW_GENRE_SCORE = 0.02
-# The confidence that needs no review where the base is sure of the same genre, and elsewhere.
-SURE_WITH_BASE = 0.6
-SURE_ALONE = 0.85
-SURE_OF_GROUP = 0.9
+# The confidence that needs no review where the base gave another answer.
+SURE_ALONE = 0.8
 # In log-odds. Less is not worth naming as a reason.
 LEAST_WEIGHT = 0.25
 
@@ -34,11 +26,8 @@ def base_inputs(
     base: GenreModel, genres: Sequence[str], read: Sequence[tuple[Features, Prediction]]
 ) -> Inputs:
     """From documents' features, each with the base's answer."""
-    known = np.array(
-        [[answer.scores.get(g, NEW_GENRE_SCORE) for g in genres] for _, answer in read]
-    )
     return Inputs(
-        prior=np.log(known + LEAST_SCORE),
+        start=np.array([[answer.scores.get(genre, 0) for genre in genres] for _, answer in read]),
         scores=np.array([[answer.scores[genre] for genre in base.genres] for _, answer in read]),
         representation=np.array([base.representation(features) for features, _ in read]),
     )
@@ -67,38 +56,52 @@ class AdaptedModel:
                 self.genres[0], tied[self.genres[0]], True, tied, {}, shipped.note, self.name
             )
         inputs = base_inputs(self.base, self.genres, [(features, shipped)])
-        probabilities = softmax(self.sharpness * self.correction.log_odds(inputs))[0].tolist()
-        scores = dict(sorted(zip(self.genres, probabilities, strict=True), key=lambda s: -s[1]))
-        genre, confidence = next(iter(scores.items()))
-        group, group_confidence = _group(genre, scores)
-        # The base notes what it could not read, and labels cannot make up for that.
-        is_unreadable = bool(shipped.note) and shipped.needs_review
-        is_backed = genre == shipped.genre and not shipped.needs_review
-        is_sure = confidence >= (SURE_WITH_BASE if is_backed else SURE_ALONE)
+        probabilities = softmax(self.sharpness * self.correction.log_odds(inputs))[0]
+        place = int(probabilities.argmax())
+        genre = self.genres[place]
+        sure = probabilities[place] >= self._threshold(genre, shipped)
+        if self.base.classifiers.lexicon.read(features).text_problem:
+            sure = sure and self._layout_justifies(place, shipped, inputs)
+            probabilities = probabilities if sure else _held_down(probabilities)
+        pairs = zip(self.genres, probabilities.tolist(), strict=True)
+        scores = dict(sorted(pairs, key=lambda pair: -pair[1]))
+        of_group = group_confidence(genre, scores)
+        knows_group = genre in GENRES and (sure or of_group >= SURE_OF_GROUP)
         return replace(
             shipped,
             genre=genre,
-            confidence=confidence,
-            needs_review=is_unreadable or not is_sure,
+            confidence=scores[genre],
+            needs_review=not sure,
             scores=scores,
             model=self.name,
-            group=group if group_confidence >= SURE_OF_GROUP and not is_unreadable else "",
-            group_confidence=group_confidence,
+            group=GENRES[genre].group if knows_group else "",
+            group_confidence=of_group,
             reasons=self._reasons(genre, shipped, inputs),
         )
+
+    def _threshold(self, genre: str, shipped: Prediction) -> float:
+        proven = self.base.blends[blend_key(shipped.views)].threshold
+        return proven if proven and genre == shipped.genre else SURE_ALONE
+
+    def _layout_justifies(self, place: int, shipped: Prediction, inputs: Inputs) -> bool:
+        """Without its words, either the base or the library's labels must be sure unaided."""
+        if self.genres[place] == shipped.genre and not shipped.needs_review:
+            return True
+        by_labels = softmax(self.sharpness * self.correction.added(inputs))[0, place]
+        return "layout" in shipped.views and by_labels >= SURE_BY_LAYOUT
 
     def _reasons(self, genre: str, shipped: Prediction, inputs: Inputs) -> list[Reason]:
         def weight(log_odds: Array) -> float:
             return self.sharpness * float(log_odds[0, self.genres.index(genre)] - log_odds.mean())
 
         name = genre_label(genre)
-        likeness = weight(self.correction.by_likeness(inputs))
-        own = [Reason("trait", f"Resembles documents that you labelled “{name}”", likeness)]
-        by_answer = weight(self.correction.by_answer(inputs))
+        traits = weight(self.correction.from_representation(inputs))
+        own = [Reason("trait", f"Going by your labels, its traits point to “{name}”", traits)]
+        by_answer = weight(self.correction.from_answer(inputs))
         if genre == shipped.genre:
             own.append(Reason("trait", "Your labels bear out the shipped model here", by_answer))
         else:
-            text = f"What the shipped model scores like this, you tend to label “{name}”"
+            text = f"Going by your labels, such scores from the shipped model mean “{name}”"
             own.append(Reason("trait", text, by_answer))
             if genre in shipped.scores:
                 text = f"The shipped model gives “{name}” {shipped.scores[genre]:.0%}"
@@ -140,18 +143,8 @@ class AdaptedModel:
             if key.startswith(BASE_PREFIX)
         }
         stored = file.parameters
-        base = model_from_file(ModelFile(arrays=arrays, **stored["base"]), name)
+        base = GenreModel.from_file(ModelFile(arrays=arrays, **stored["base"]), name)
         checksums = frozenset(stored["checksums"])
         return cls(
             base, stored["genres"], Correction(**own), stored["sharpness"], checksums, name, file
         )
-
-
-def _group(genre: str, scores: dict[str, float]) -> tuple[str, float]:
-    """A library's own genres belong to no group."""
-    if genre not in GENRES:
-        return "", 0.0
-    group = GENRES[genre].group
-    return group, sum(
-        p for slug, p in scores.items() if slug in GENRES and GENRES[slug].group == group
-    )

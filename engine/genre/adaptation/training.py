@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
-from engine.genre.adaptation.model import CHECKSUM_DIGITS, AdaptedModel, base_inputs
+from engine.genre.adaptation.model import AdaptedModel, base_inputs
 from engine.genre.lexicon import Example
-from engine.genre.model import GenreModel
+from engine.genre.model import CHECKSUM_DIGITS, GenreModel
 from engine.genre.predict import load_model
 from engine.genre.prediction import Prediction
 from engine.learning.comparison import Comparison, Trial, compare, unseen_places
@@ -35,9 +36,12 @@ class Adaptation:
 def retrain(
     examples: Sequence[Example], genres: Sequence[str] | None, old_path: Path | None = None
 ) -> tuple[ModelFile, Comparison]:
-    """Adapt the shipped model. `genres` are those that it may answer; None adds all of ours."""
+    """Adapt the shipped model. `genres` are those in use; None stands for all of ours."""
     base = load_model()
-    adaptation = adapt(base, examples, base.genres if genres is None else genres)
+    assert isinstance(base, GenreModel), "the shipped model is not itself adapted"
+    # With matrices this small, BLAS threads only spin.
+    with threadpool_limits(1):
+        adaptation = adapt(base, examples, base.genres if genres is None else genres)
     comparison = compare_with(load_model(old_path), adaptation)
     training = {
         "documents": len(adaptation.examples),
@@ -73,7 +77,7 @@ def adapt(
     model = AdaptedModel(
         base,
         known,
-        fit_correction(inputs, truth, seed),
+        fit_correction(inputs, truth),
         fit_sharpness(fair, truth[places]),
         checksums=frozenset(one.sha256[:CHECKSUM_DIGITS] for one in usable if one.sha256),
     )
@@ -95,7 +99,7 @@ def _cross_validate(inputs: Inputs, truth: Array, groups: list[str], seed: int) 
     log_odds: dict[int, Array] = {}
     if len(set(groups)) > 1:
         for seen, unseen in grouped_folds(truth.tolist(), groups, seed=seed, count=FOLD_COUNT):
-            answers = fit_correction(inputs[seen], truth[seen], seed).log_odds(inputs[unseen])
+            answers = fit_correction(inputs[seen], truth[seen]).log_odds(inputs[unseen])
             log_odds.update(zip(unseen.tolist(), answers, strict=True))
     return log_odds
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from engine.learning import correction
 from engine.learning.correction import Inputs, fit_correction, fit_sharpness, softmax
 
 
@@ -11,8 +10,8 @@ def draw(kinds, seed):
     random = np.random.default_rng(seed)
     scores = np.full((len(kinds), 3), 0.05)
     scores[np.arange(len(kinds)), np.minimum(kinds, 2)] = 0.9
-    prior = np.log(np.column_stack([scores, np.full(len(kinds), 0.02)]))
-    return Inputs(prior, scores, np.eye(12)[kinds] + random.normal(0, 0.15, (len(kinds), 12)))
+    start = np.column_stack([scores, np.zeros(len(kinds))])
+    return Inputs(start, scores, np.eye(12)[kinds] + random.normal(0, 0.15, (len(kinds), 12)))
 
 
 def accuracy_by_kind(fitted):
@@ -25,17 +24,17 @@ def test_labels_of_one_new_kind_leave_unlike_things_alone():
     assert min(accuracy_by_kind(fit_correction(draw(kinds, 0), kinds))[[0, 1, 3]]) == 1
 
 
-def test_likeness_splits_what_the_base_answers_alike():
+def test_the_representation_splits_what_the_base_answers_alike():
     kinds = np.repeat([2, 3], 10)
     assert min(accuracy_by_kind(fit_correction(draw(kinds, 0), kinds))) > 0.9
 
 
-def test_many_labels_make_no_larger_model(monkeypatch):
-    monkeypatch.setattr(correction, "MAX_LANDMARKS", 30)
-    kinds = np.repeat(range(4), 100)
-    fitted = fit_correction(draw(kinds, 0), kinds)
-    assert len(fitted.landmarks) == 30
-    assert min(accuracy_by_kind(fitted)) > 0.95
+def test_one_label_does_not_overrule_a_sure_base_but_thirty_do():
+    def answer_after(count):
+        fitted = fit_correction(draw(np.zeros(count, int), 0), np.ones(count, int))
+        return fitted.log_odds(draw(np.array([0, 2]), 1)).argmax(1).tolist()
+
+    assert (answer_after(1), answer_after(30)) == ([0, 2], [1, 2])
 
 
 def test_sharpness_undoes_overconfidence():
