@@ -11,6 +11,7 @@ from webapp.experiments.kinds import Kind
 from webapp.experiments.models import Experiment
 from webapp.experiments.tasks import CombineParts, DoParts, PlanExperiment
 from webapp.runs.lifecycle import cancel_run, lock_run, start_run
+from webapp.runs.tasks import Task
 
 NAME_LENGTH = 200
 
@@ -20,7 +21,7 @@ def start_experiment(
     collection: Collection, kind: Kind, options: dict[str, Any], by: User
 ) -> Experiment:
     name = Truncator(kind.name(options)).chars(NAME_LENGTH)
-    stages = [*kind.preparation, PlanExperiment, DoParts, CombineParts]
+    stages: list[type[Task]] = [*kind.preparation, PlanExperiment, DoParts, CombineParts]
     run = start_run(collection, f"Experiment: {name}", stages, by=by)
     experiment = collection.experiments.create(
         analysis=kind.analysis, kind=kind.key, name=name, options=options, run=run

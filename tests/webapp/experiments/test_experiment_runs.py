@@ -1,10 +1,14 @@
 import csv
 import io
+import os
+import subprocess
+import sys
 
 import pytest
 from lxml import html
 
 from engine.genre.experiments import REST
+from tests.support import ROOT
 from webapp.experiments.models import Experiment, Part
 from webapp.genre.models import DocumentGenre
 
@@ -112,3 +116,10 @@ def test_deleting_an_experiment_under_way_takes_its_run_too(collection, labelled
     assert client_of("owner").delete(api(experiment)).status_code == 204
     assert not collection.runs.filter(pk=experiment.run_id).exists()
     assert not Experiment.objects.exists()
+
+
+def test_a_worker_knows_the_tasks_though_it_loads_no_pages():
+    code = "import django; django.setup(); from webapp.runs.tasks import task_named; "
+    code += "task_named('experiments.plan')"
+    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings"}
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment).returncode == 0
