@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from engine.cli.genre.labelled import read_examples
+from engine.cli.genre.adapt import read_checksummed
 from engine.cli.options import available_cores
 from engine.cli.output import Report, print_table
 from engine.genre.adaptation.training import adapt
@@ -40,9 +40,11 @@ class Case:
     base: GenreModel
     library: list[Example]
     labelled: list[Example]
-    # The checksums of the documents that the library sees differently.
+    # The checksums of the documents that the labels should change.
     affected: frozenset[str] = frozenset()
     own_only: bool = False
+    # Whether the other documents of the labelled groups are scored too.
+    with_series: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,14 @@ def cases(
     library = sorted(library, key=lambda one: base.predict(one.features).confidence)
     shuffled = random.Random(seed).sample(library, len(library))
     yield Case("The least certain, reviewed", base, library, library[:LABELS])
+
+    wrong = [one for one in shuffled if base.predict(one.features).genre != one.genre]
+    corrected = list({one.group: one for one in wrong}.values())[:LABELS]
+    groups = {one.group for one in corrected}
+    series = frozenset(one.sha256 for one in library if one.group in groups)
+    yield Case(
+        "One error corrected in each series", base, library, corrected, series, with_series=True
+    )
 
     def showing(name: str, model: GenreModel, ours: str, theirs: str, labels: int) -> Case:
         telling = [one for one in shuffled if one.genre == ours][:TELLING_LABELS]
@@ -88,8 +98,9 @@ def outcomes(case: Case, seed: int) -> Iterator[Outcome]:
         return
     model = adapt(case.base, case.labelled, [] if case.own_only else case.base.genres, seed).model
     labelled_groups = {one.group for one in case.labelled}
+    labelled = {one.sha256 for one in case.labelled}
     for one in case.library:
-        if one.group not in labelled_groups:
+        if one.sha256 not in labelled and (case.with_series or one.group not in labelled_groups):
             before, after = case.base.predict(one.features), model.predict(one.features)
             right = before.genre == one.genre, after.genre == one.genre
             yield Outcome(one.sha256 in case.affected, *right, before, after)
@@ -99,8 +110,8 @@ def figures(pooled: Sequence[Outcome]) -> dict[str, list[float]]:
     affected = [one for one in pooled if one.is_affected]
     rest = [one for one in pooled if not one.is_affected]
     return {
-        "That genre, old": [one.was_right for one in affected],
-        "That genre, new": [one.is_right for one in affected],
+        "Affected, old": [one.was_right for one in affected],
+        "Affected, new": [one.is_right for one in affected],
         "Rest, old": [one.was_right for one in rest],
         "Rest, new": [one.is_right for one in rest],
         "Confidence": [one.after.confidence for one in rest],
@@ -129,4 +140,4 @@ def measure(examples: Sequence[Example], fit: Callable[..., GenreModel] = train)
 
 if __name__ == "__main__":
     with Report(as_json=False) as report:
-        measure(read_examples(Path(sys.argv[1]), available_cores(), report))
+        measure(read_checksummed(Path(sys.argv[1]), available_cores(), report))

@@ -17,8 +17,11 @@ Array = NDArray[Any]
 LEAST_SCORE = 0.003
 # How far, in log-odds, the weights may be expected to go: on the base's probabilities, on the
 # pattern of their logarithms, and on the representation. A new label has everything to learn.
-KNOWN_SPREADS = (2.0, 1.0, 1.0)
+KNOWN_SPREADS = (4.0, 0.0, 1.5)
 NEW_SPREADS = (0.0, 4.0, 6.0)
+# A lasso penalty on the first of these, so that one slip does not move a whole label while a
+# repeated one does.
+SLIP_PENALTY = 0.6
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,9 @@ def fit_correction(inputs: Inputs, truth: Array) -> Correction:
     blocks = inputs.scores, inputs.pattern, inputs.direction
     widths = [block.shape[1] for block in blocks]
     by_block = np.array([KNOWN_SPREADS if known else NEW_SPREADS for known in inputs.start.any(0)])
-    weights = _regress(np.hstack(blocks), inputs.prior, truth, by_block.T.repeat(widths, axis=0))
+    spreads = by_block.T.repeat(widths, axis=0)
+    lasso = np.repeat([SLIP_PENALTY, 0, 0], widths)[:, None] * spreads
+    weights = _regress(np.hstack(blocks), inputs.prior, truth, spreads, lasso.ravel())
     return Correction(*np.split(weights, np.cumsum(widths)[:-1]))
 
 
@@ -90,7 +95,8 @@ def fit_sharpness(log_odds: Array, truth: Array) -> float:
     return float(np.exp(powers[np.argmax(fits - (powers / 0.15) ** 2 / 2)]))
 
 
-def _regress(table: Array, offsets: Array, truth: Array, spreads: Array) -> Array:
+def _regress(table: Array, offsets: Array, truth: Array, spreads: Array, lasso: Array) -> Array:
+    """The weights are sought in units of their spreads."""
     # Imported late, so that predicting needs only NumPy.
     from scipy.optimize import minimize
 
@@ -98,8 +104,11 @@ def _regress(table: Array, offsets: Array, truth: Array, spreads: Array) -> Arra
 
     def loss_and_gradient(flat: Array) -> tuple[float, Array]:
         answers = softmax(offsets + table @ (spreads * flat.reshape(spreads.shape)))
-        loss = flat @ flat / 2 - np.log(answers[is_true] + 1e-300).sum()
-        return loss, flat + (spreads * (table.T @ (answers - is_true))).ravel()
+        sizes = np.sqrt(flat**2 + 1e-3)  # A smooth absolute value.
+        loss = flat @ flat / 2 + lasso @ sizes - np.log(answers[is_true] + 1e-300).sum()
+        return loss, flat + lasso * flat / sizes + (
+            spreads * (table.T @ (answers - is_true))
+        ).ravel()
 
     start = np.zeros(spreads.size)
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6})
