@@ -28,7 +28,7 @@ def is_blank(pixels: Pixels) -> bool:
 
 
 def measure_appearance(pixels: Pixels, page_count: int) -> dict[str, float]:
-    """The names are shown to readers, after "high" or "low"."""
+    """The names are shown to readers, before "above average" or "below average"."""
     ink = _ink(pixels)
     rows, columns = ink.mean(1), ink.mean(0)
     height, width = ink.shape

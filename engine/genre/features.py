@@ -18,7 +18,7 @@ from engine.genre.appearance import GRID_SIDE, image_grid, measure_appearance
 from engine.genre.cues import cue_strengths, find_cues
 from engine.genre.layout import HEADING_SCALE, Page, body_size, measure_layout, shape_pairs
 from engine.genre.sampling import OPENING_PAGES, find_front, read_sample, sample_pages
-from engine.genre.sequences import word_pairs
+from engine.genre.sequences import looks_foreign, word_pairs
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
 
@@ -74,6 +74,10 @@ class Features:
     @cached_property
     def cue_strengths(self) -> NDArray[np.float64]:
         return cue_strengths(self.cues)
+
+    @cached_property
+    def looks_foreign(self) -> bool:
+        return looks_foreign(self.folded_words)
 
     @cached_property
     def folded_words(self) -> Counter[str]:

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import SupportsFloat
 
 import numpy as np
 
+from engine.geometry import Box
 from engine.reading.paged import Size, TextLine
 
 # What a line looks like. The first that fits is its shape.
@@ -95,11 +97,11 @@ def body_size(pages: Sequence[Page]) -> float:
 
 
 def measure_layout(pages: Sequence[Page], page_count: int) -> dict[str, float]:
-    """The names are shown to readers, after "high" or "low"."""
+    """The names are shown to readers, before "above average" or "below average"."""
     body = body_size(pages)
     each = [_measure_page(page, body) for page in pages]
     later = each[1:] or each
-    measures = {
+    measures: dict[str, SupportsFloat] = {
         "number of pages": page_count,
         "width of the page for its height": pages[-1].size.width / pages[-1].size.height,
         "size of the body type": body,
@@ -118,7 +120,7 @@ def measure_layout(pages: Sequence[Page], page_count: int) -> dict[str, float]:
 
 def _measure_page(page: Page, body: float) -> dict[str, float]:
     # An empty page is measured as one empty line.
-    x0, y0, x1, y1 = np.array([line.box for line in page.lines] or [(0, 0, 0, 0)], float).T
+    x0, y0, x1, y1 = np.array([line.box for line in page.lines] or [Box(0, 0, 0, 0)], float).T
     lengths = np.array([len(text) for text in page.texts] or [0])
     sizes = np.array(page.type_sizes or [0])
     widths, count = x1 - x0, len(lengths)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, repeat
 from statistics import median
 from typing import Any, Self
@@ -11,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.genre.features import MIN_TEXT_WORDS, Features
-from engine.genre.sequences import FOREIGN_FUNCTION_WORDS, FUNCTION_WORDS
 
 Array = NDArray[Any]
 # What a view learns: plain arrays, for the model file.
@@ -25,7 +25,8 @@ MAX_SEQUENCES = 2000
 # A text with a smaller share of known words is garbage or in another language. A lexicon learned
 # from a few documents knows little of any text, so it asks for half of what is usual for it.
 MIN_KNOWN_SHARE = 0.25
-LAST_LATIN_LETTER = "\u024f"
+# A lexicon is taken to know another language than English if this share of its texts are in one.
+MIN_FOREIGN_TEXTS = 0.2
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,12 @@ class Lesson:
         return [[self.readings[place] for place in genre] for genre in places]
 
 
+@dataclass(frozen=True)
 class Lexicon:
-    def __init__(self, words: list[str], sequences: list[str], min_known_share: float) -> None:
-        self.words = words
-        self.sequences = sequences
-        self.min_known_share = min_known_share
-        self._word_places = {word: place for place, word in enumerate(words)}
-        self._sequence_places = {one: place for place, one in enumerate(sequences)}
+    words: list[str]
+    sequences: list[str]
+    min_known_share: float
+    english_only: bool
 
     @classmethod
     def learn(cls, examples: Sequence[Example]) -> Self:
@@ -79,9 +79,21 @@ class Lexicon:
         known = set(words)
         texts = (example.features.folded_words for example in examples)
         shares = [len(known.intersection(text)) / len(text) for text in texts if text]
+        foreign_count = sum(example.features.looks_foreign for example in examples)
         return cls(
-            words, sequences[:MAX_SEQUENCES], min(MIN_KNOWN_SHARE, median(shares or [0]) / 2)
+            words,
+            sequences[:MAX_SEQUENCES],
+            min_known_share=min(MIN_KNOWN_SHARE, median(shares or [0]) / 2),
+            english_only=foreign_count < MIN_FOREIGN_TEXTS * len(examples),
         )
+
+    @cached_property
+    def _word_places(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self.words)}
+
+    @cached_property
+    def _sequence_places(self) -> dict[str, int]:
+        return {sequence: place for place, sequence in enumerate(self.sequences)}
 
     def read(self, features: Features) -> Reading:
         counts = _count(features.folded_words, self._word_places)
@@ -100,9 +112,9 @@ class Lexicon:
         if words.total() < MIN_TEXT_WORDS:
             return "Too little text"
         # Each word counts once, since "de", "la" and "die" turn up in English documents too.
-        share = known_count / len(words)
-        # French shares many words with English, so a text that looks foreign must show more.
-        if share < self.min_known_share or (share < 2.4 * self.min_known_share and _foreign(words)):
+        knows_too_little = known_count < self.min_known_share * len(words)
+        # French shares so many words with English that the first test alone can pass it.
+        if knows_too_little or (self.english_only and features.looks_foreign):
             return "The text is garbled or in a language that the model does not know"
         return ""
 
@@ -122,12 +134,3 @@ def _count(counts: Mapping[str, int], places: Mapping[str, int]) -> NDArray[np.f
     vector = np.zeros(len(places) + 1, np.float32)
     vector[list(map(places.get, counts, repeat(-1)))] = list(counts.values())
     return vector[:-1]
-
-
-def _foreign(words: Counter[str]) -> bool:
-    foreign = sum(
-        count
-        for word, count in words.items()
-        if word in FOREIGN_FUNCTION_WORDS or word[1:] > LAST_LATIN_LETTER
-    )
-    return foreign > sum(words[word] for word in FUNCTION_WORDS)

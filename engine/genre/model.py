@@ -108,7 +108,7 @@ class GenreModel:
             view.centred(learned, reading) if view.can_judge(reading) else 0 * learned["centre"]
             for view, learned in self.classifiers.linear_views()
         ]
-        return np.concatenate(parts or [[]])
+        return np.concatenate(parts or [np.zeros(0)])
 
     def was_trained_on(self, sha256: str) -> bool:
         checksums = self.file.parameters["checksums"] if self.file else ()
@@ -144,9 +144,7 @@ class GenreModel:
         }
         parameters = {
             "genres": fitted.genres,
-            "words": fitted.lexicon.words,
-            "sequences": fitted.lexicon.sequences,
-            "min_known_share": fitted.lexicon.min_known_share,
+            "lexicon": asdict(fitted.lexicon),
             "blends": {key: asdict(blend) for key, blend in self.blends.items()},
             "checksums": sorted(one[:CHECKSUM_DIGITS] for one in checksums if one),
         }
@@ -164,7 +162,7 @@ class GenreModel:
             view, _, array_name = key.partition(".")
             learned.setdefault(view, {})[array_name] = array
         stored = file.parameters
-        lexicon = Lexicon(stored["words"], stored["sequences"], stored["min_known_share"])
+        lexicon = Lexicon(**stored["lexicon"])
         classifiers = Classifiers(file.method, stored["genres"], lexicon, learned)
         blends = {key: Blend(**blend) for key, blend in stored["blends"].items()}
         return cls(classifiers, blends, name, file)

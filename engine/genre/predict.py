@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 from engine.genre.features import read_features
 from engine.genre.model import ANALYSIS, GenreModel, Prediction
@@ -37,5 +38,6 @@ def model_from_file(file: ModelFile, name: str) -> GenreModel:
         # An adapted model holds its base, which it loads through this function.
         from engine.genre.adaptation import AdaptedModel
 
-        return AdaptedModel.from_file(file, name)
+        # It answers through the same members, but is never used as a base itself.
+        return cast(GenreModel, AdaptedModel.from_file(file, name))
     return GenreModel.from_file(file, name)

@@ -75,11 +75,11 @@ def test_features_survive_storage_as_json():
 def test_reading_stops_early_when_pages_are_dense(tmp_path):
     page = ("leaf " * 20 + "\n") * 45
     features = read_features([write_pdf(tmp_path / "a.pdf", [page] * 100)])
-    assert features.words == {"leaf": 3 * 20 * 45}
+    assert features.words == {"leaf": 2 * 20 * 45}
 
 
 def test_layout_tells_blanks_from_bullets(tmp_path):
-    text = "Your full name here ________\n" * 3 + "- one of the points that we make"
+    text = "Write your full name in here ________\n" * 3 + "- one of the points that we make"
     layout = read_features([write_pdf(tmp_path / "a.pdf", [text])]).layout
     assert (layout["share of blanks to fill"], layout["share of bulleted lines"]) == (0.75, 0.25)
 

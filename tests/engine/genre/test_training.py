@@ -75,6 +75,13 @@ def test_a_small_lexicon_does_not_take_ordinary_text_for_garbage():
     assert lexicon.read(features("d")).text_problem == ""
 
 
+def test_a_model_trained_on_german_knows_german():
+    words = dict.fromkeys(["der", "die", "und", "lesen", "schreiben"], 9)
+    german = Features("", {}, words)
+    lexicon = Lexicon.learn([Example(german, "form", group) for group in "abc"])
+    assert lexicon.read(german).text_problem == ""
+
+
 def test_weights_recover_how_far_each_view_should_be_believed():
     generator = np.random.default_rng(0)
     telling, noise = generator.normal(size=(2, 2000, 4))
