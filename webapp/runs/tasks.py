@@ -11,10 +11,13 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from django.conf import settings
 
+from engine.errors import InputError
 from engine.sandbox import Limits, Result, Sandbox
 from webapp.runs.models import Item, Run
 
 Computed = TypeVar("Computed")
+
+UNKNOWN_TASK = "This step belongs to another version of Pressmark. Start the work again."
 
 
 @dataclass(frozen=True)
@@ -92,5 +95,18 @@ def register_task(task_class: TaskClass) -> TaskClass:
     return task_class
 
 
+class UnknownTask(Task[None]):
+    """Stands for a task that this version lacks, so that its items fail and nothing else does."""
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        raise InputError(UNKNOWN_TASK)
+
+    def compute(self, item: Item, workbench: Workbench) -> None:
+        raise InputError(UNKNOWN_TASK)
+
+    def store(self, item: Item, computed: None) -> None:
+        """Nothing is ever computed."""
+
+
 def task_named(name: str) -> Task:
-    return _tasks[name]
+    return _tasks.get(name) or UnknownTask()

@@ -123,6 +123,12 @@ def test_an_essential_failure_fails_the_run_with_its_reason(start, work):
         retry_run(run)
 
 
+def test_a_step_from_another_version_fails_its_items_and_no_worker(start, work):
+    start("a").stages.update(task_name="test.gone")
+    work()
+    assert "another version" in Item.objects.get(state="refused").error
+
+
 def test_a_retry_does_what_failed_and_the_later_stages_again(start, work):
     run = start("crash", "fine", tasks=[Note, Sum])
     BROKEN.add("crash")
