@@ -13,6 +13,7 @@ from webapp.learning.models import OwnModel
 from webapp.learning.tasks import TrainModel
 from webapp.runs.lifecycle import cancel_run, start_run
 from webapp.runs.models import ACTIVE, Run
+from webapp.runs.tasks import Task
 
 
 @transaction.atomic
@@ -30,7 +31,7 @@ def retrain(collection: Collection, learner: Learner, by: User, name: str = "") 
     taken = set(models.values_list("name", flat=True))
     numbered = (f"Our model {number}" for number in count(len(taken) + 1))
     name = name or next(one for one in numbered if one not in taken)
-    stages = [*learner.preparation, TrainModel]
+    stages: list[type[Task]] = [*learner.preparation, TrainModel]
     options = {"analysis": learner.key}
     run = start_run(collection, f"Training “{name}”", stages, by=by, options=options)
     model = collection.own_models.create(analysis=learner.key, name=name, run=run)
