@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from engine.cli.genre.adapt import read_checksummed
+from engine.cli.genre.labelled import read_examples
 from engine.cli.options import available_cores
 from engine.cli.output import Report, print_table
 from engine.genre.adaptation.training import adapt
@@ -140,4 +140,4 @@ def measure(examples: Sequence[Example], fit: Callable[..., GenreModel] = train)
 
 if __name__ == "__main__":
     with Report(as_json=False) as report:
-        measure(read_checksummed(Path(sys.argv[1]), available_cores(), report))
+        measure(read_examples(Path(sys.argv[1]), available_cores(), report))

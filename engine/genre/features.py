@@ -17,12 +17,10 @@ from numpy.typing import NDArray
 from engine.genre.appearance import GRID_SIDE, image_grid, measure_appearance
 from engine.genre.cues import cue_strengths, find_cues
 from engine.genre.layout import HEADING_SCALE, Page, body_size, measure_layout, shape_pairs
-from engine.genre.sampling import OPENING_PAGES, find_front, read_sample, sample_pages
+from engine.genre.sampling import OPENING_PAGES, find_front, read_sample
 from engine.genre.sequences import looks_foreign, word_pairs
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
-
-__all__ = ["EXTRACTOR_VERSION", "MEASURES", "Features", "read_features", "sample_pages"]
 
 # Raise this whenever the same file would give other features.
 EXTRACTOR_VERSION = 2

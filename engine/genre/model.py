@@ -80,7 +80,7 @@ class GenreModel:
         sure = blend.threshold is not None and probabilities.max() >= blend.threshold
         if reading.text_problem and self.classifiers.learned.keys() != evidence.keys():
             sure = sure and "layout" in evidence and probabilities.max() >= SURE_BY_LAYOUT
-            probabilities = probabilities if sure else _held_down(probabilities)
+            probabilities = probabilities if sure else held_down(probabilities)
         scores = self._ranked(probabilities)
         genre, confidence = next(iter(scores.items()))
         of_group = group_confidence(genre, scores)
@@ -168,7 +168,7 @@ class GenreModel:
         return cls(classifiers, blends, name, file)
 
 
-def _held_down(probabilities: Array) -> Array:
+def held_down(probabilities: Array) -> Array:
     """Mix in just enough of an even spread to bring the highest down to MOST_WITHOUT_WORDS."""
     even, highest = 1 / len(probabilities), probabilities.max()
     # With very few genres, an even spread is itself near the limit, and the order must survive.

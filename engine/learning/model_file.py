@@ -35,8 +35,11 @@ class ModelFile:
         arrays = header.pop("arrays")
         encoded = json.dumps(header, ensure_ascii=False, allow_nan=False).encode()
         arrays = arrays | {HEADER: np.frombuffer(encoded, np.uint8)}
-        with write_atomically(path) as stream:
-            np.savez_compressed(stream, allow_pickle=False, **arrays)
+        try:
+            with write_atomically(path) as stream:
+                np.savez_compressed(stream, allow_pickle=False, **arrays)
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
     @classmethod
     def load(cls, path: Path, analysis: str) -> "ModelFile":

@@ -49,6 +49,8 @@ class Pdf(PagedDocument):
             return Size(page.rect.width, page.rect.height)
 
     def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
+        # Colour management doubles the cost of a page, and only people need it.
+        pymupdf.TOOLS.set_icc(colour)
         with self._page(index) as page:
             scale = longest_px / max(page.rect.width, page.rect.height)
             pixmap = page.get_pixmap(

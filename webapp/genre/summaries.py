@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count
 from django.urls import reverse
 
-from engine.genre.features import sample_pages
+from engine.genre.sampling import sample_pages
 from engine.genre.views import VIEW_LABELS
 from engine.genre.vocabulary import genre_label
 from webapp.collections.models import Collection

@@ -1,16 +1,12 @@
 """`pressmark genre adapt`."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from engine.cli.genre.labelled import data_argument, examples_by_file
-from engine.cli.genre.train import _checksum
+from engine.cli.genre.labelled import data_argument, read_examples
 from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
 from engine.cli.output import Report, print_json, print_table
-from engine.errors import InputError
-from engine.genre.lexicon import Example
 from engine.genre.vocabulary import genre_label
 from engine.learning.comparison import MIN_TRIALS, Comparison, Verdict
 
@@ -46,23 +42,14 @@ def adapt(
 
     load_model(against)  # A bad model is refused before the documents are read.
     with Report(as_json) as report:
-        examples = read_checksummed(data, jobs, report)
+        examples = read_examples(data, jobs, report)
         model, comparison = retrain(examples, [] if own_only else None, against)
-        try:
-            model.save(out)
-        except OSError as error:
-            raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+        model.save(out)
         if as_json:
             print_json({"model": str(out)} | model.training | model.scores)
         else:
             click.echo(f"Learned from {model.training['documents']:,} documents, saved as {out}.")
             _print_comparison(comparison)
-
-
-def read_checksummed(data: Path, jobs: int, report: Report) -> list[Example]:
-    """By its checksum, a model knows a document that it was trained on."""
-    examples = examples_by_file(data, jobs, report)
-    return [replace(one, sha256=_checksum(Path(file))) for file, one in examples.items()]
 
 
 def _print_comparison(comparison: Comparison) -> None:

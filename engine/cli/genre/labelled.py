@@ -1,5 +1,6 @@
 """What the commands that take labelled documents share."""
 
+import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,7 +45,10 @@ def examples_by_file(data: Path, jobs: int, report: Report) -> dict[str, Example
         if isinstance(features, Exception):
             report.fail(file.path, features)
         else:
-            examples[str(file.path)] = Example(features, file.genre, file.group)
+            # By its checksum, a model knows a document that it was trained on.
+            with file.path.open("rb") as stream:
+                sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+            examples[str(file.path)] = Example(features, file.genre, file.group, sha256)
     return examples
 
 

@@ -1,7 +1,5 @@
 """`pressmark genre train`."""
 
-import hashlib
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -10,7 +8,7 @@ from engine.cli.genre.labelled import (
     SCORE_COLUMNS,
     Method,
     data_argument,
-    examples_by_file,
+    read_examples,
     score_row,
 )
 from engine.cli.options import (
@@ -19,7 +17,6 @@ from engine.cli.options import (
     json_option,
 )
 from engine.cli.output import Report
-from engine.errors import InputError
 from engine.genre.views import DEFAULT_METHOD
 
 
@@ -38,21 +35,10 @@ def train(data: Path, out: Path, method: str, jobs: int, as_json: bool) -> None:
     from engine.genre.evaluation import evaluate, train_and_record
 
     with Report(as_json, list(SCORE_COLUMNS.values())) as report:
-        examples = [
-            replace(example, sha256=_checksum(Path(file)))
-            for file, example in examples_by_file(data, jobs, report).items()
-        ]
+        examples = read_examples(data, jobs, report)
         evaluation = evaluate(examples, method)
         model = train_and_record(examples, evaluation)
-        try:
-            model.save(out)
-        except OSError as error:
-            raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+        model.save(out)
         report.add({"model": str(out)} | model.training | model.scores, score_row(evaluation))
         if not as_json:
             click.echo(f"Trained on {len(examples):,} documents and saved as {out}.")
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from engine.genre.features import EXTRACTOR_VERSION, Features
-from engine.genre.model import CHECKSUM_DIGITS, SURE_BY_LAYOUT, GenreModel, _held_down, blend_key
+from engine.genre.model import CHECKSUM_DIGITS, SURE_BY_LAYOUT, GenreModel, blend_key, held_down
 from engine.genre.prediction import SURE_OF_GROUP, Prediction, Reason, group_confidence
 from engine.genre.vocabulary import GENRES, genre_label
 from engine.learning.correction import Array, Correction, Inputs, softmax
@@ -62,7 +62,7 @@ class AdaptedModel:
         sure = probabilities[place] >= self._threshold(genre, shipped)
         if self.base.classifiers.lexicon.read(features).text_problem:
             sure = sure and self._layout_justifies(place, shipped, inputs)
-            probabilities = probabilities if sure else _held_down(probabilities)
+            probabilities = probabilities if sure else held_down(probabilities)
         pairs = zip(self.genres, probabilities.tolist(), strict=True)
         scores = dict(sorted(pairs, key=lambda pair: -pair[1]))
         of_group = group_confidence(genre, scores)
