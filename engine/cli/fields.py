@@ -94,8 +94,8 @@ def train(
                 _print_evaluation(evaluation)
         try:
             model.save(out)
-        except OSError as error:
-            report.fail(out, f"The model cannot be written there: {error.strerror}.")
+        except InputError as error:
+            report.fail(out, error)
             return
         summary = {"model": str(out), "features": len(model.features), **model.training}
         report.add(summary | {"scores": model.scores}, [summary[key.lower()] for key in columns])

@@ -9,7 +9,7 @@ from tests.live_site import LiveSite
 from tests.support import PASSWORD, require
 
 # Pages wait for real work, on what may be a small and busy machine.
-PATIENCE_MS = 120_000
+PATIENCE_MS = 90_000
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 

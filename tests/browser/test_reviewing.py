@@ -6,7 +6,7 @@ from tests.generated import pdf
 def test_genres_are_reviewed_by_keyboard_and_confirmed_in_bulk(page, tmp_path):
     files = [tmp_path / f"{n}.pdf" for n in range(3)]
     for file in files:
-        file.write_bytes(pdf(f"Tide {file.stem}"))
+        file.write_bytes(pdf(f"Ebbe und Flut im Hafen, Blatt {file.stem}. " * 60))
     page.get_by_role("link", name="Upload documents").click()
     page.locator("[data-chooser=files]").set_input_files(files)
     expect(page.locator("#summary")).to_contain_text("Finished")
