@@ -1,0 +1,23 @@
+"""All that the detectors share about one page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.pages.marks import Marks, find_glyphs_and_rules
+from engine.pages.preparation import PreparedPage, prepare
+from engine.reading.paged import Pixels, TextLine
+
+
+@dataclass(frozen=True)
+class PageView:
+    page: PreparedPage
+    # In the pixels of `page.ink`. Rules are the level ones.
+    glyphs: Marks
+    rules: Marks
+    # A PDF's text layer, in fractions of the page before it was levelled. Empty for an image.
+    text_lines: Sequence[TextLine]
+
+
+def view_page(grey: Pixels, text_lines: Sequence[TextLine] = ()) -> PageView:
+    page = prepare(grey)
+    return PageView(page, *find_glyphs_and_rules(page.ink), text_lines)
