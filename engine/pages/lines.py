@@ -130,3 +130,16 @@ def _without_signature_marks(lines: Lines, left: int, right: int) -> Lines:
     starts_before_middle = lines.left <= (left + right) / 2
     is_text = starts_before_middle & (lines.covered >= SHORTEST_LAST_LINE * (right - left))
     return lines.first(len(np.trim_zeros(is_text, "b")))
+
+
+def find_lines(glyphs: Marks, height: int) -> Lines:
+    """Every line of one column's glyphs, of which there must be some."""
+    glyph_px = float(np.median(glyphs.height))
+    return _gather(glyphs, _peaks(glyphs, glyph_px, height), glyph_px)
+
+
+def ink_across(glyphs: Marks, width: int) -> np.ndarray:
+    """How much type stands at each pixel across the page, with about 1 inside a column."""
+    profile = project(glyphs.left, glyphs.right, glyphs.height, width)
+    profile = _smoothed(profile, float(np.median(glyphs.height)) / 2)
+    return profile / np.percentile(profile[profile > 0], 80)

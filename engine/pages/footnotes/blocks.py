@@ -1,0 +1,56 @@
+"""The block of lines that would be the notes, for each line at which they might begin."""
+
+import numpy as np
+
+from engine.pages.footnotes.columns import FEWEST_LINES
+from engine.pages.footnotes.line_measures import LineMeasures
+
+# Space under a baseline, in sizes of type, beyond which the next line is a running footer.
+WIDEST_PITCH = 4.6
+# A last line that starts further in, or is shorter, is a catchword, a signature or a number.
+DEEPEST_INDENT = 0.45
+SHORTEST_LAST_LINE = 0.06
+
+
+class Blocks:
+    """One value a block in each array. In averages, long lines count for more."""
+
+    def __init__(self, lines: LineMeasures) -> None:
+        self.first = np.arange(FEWEST_LINES - 1, len(lines))
+        self.last = _last_lines(lines, self.first)
+        self._weights = lines.glyph_count
+        self._lines_down = np.arange(len(lines)) - self.first[:, None]
+        self.before = self._lines_down < 0
+        self.after = np.arange(len(lines)) > self.last[:, None]
+        self.within = ~self.before & ~self.after
+
+    def near(self, start: int, end: int) -> np.ndarray:
+        """The lines from `start` to `end`, counted from each block's first."""
+        return (self._lines_down >= start) & (self._lines_down < end) & ~self.after
+
+    def mean(self, values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        return chosen @ (values * self._weights) / (chosen @ self._weights).clip(1)
+
+    def median(self, values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        order = values.argsort()
+        weights = (chosen * self._weights)[:, order].cumsum(axis=1)
+        return values[order][(weights >= weights[:, -1:] / 2).argmax(axis=1)]
+
+    def most(self, values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """Of values that are not negative."""
+        return (values * chosen).max(axis=1)
+
+    def rectangles(self, lines: LineMeasures) -> np.ndarray:
+        """Left, top, right and bottom."""
+        left = np.where(self.within, lines.left, np.inf).min(axis=1)
+        right = self.most(lines.right, self.within)
+        return np.column_stack([left, lines.top[self.first], right, lines.bottom[self.last]])
+
+
+def _last_lines(lines: LineMeasures, first: np.ndarray) -> np.ndarray:
+    pitch = np.diff(lines.baseline, append=np.inf)
+    glyph_px = np.exp(lines.sizes["short_glyph_height"])
+    ends = np.flatnonzero(pitch > WIDEST_PITCH * np.maximum(glyph_px, 0.8 * np.median(glyph_px)))
+    is_text = (lines.indent < DEEPEST_INDENT) & (lines.length * lines.fill > SHORTEST_LAST_LINE)
+    last_text = np.maximum.accumulate(np.arange(len(lines)) * is_text)
+    return np.maximum(last_text[ends[np.searchsorted(ends, first)]], first)

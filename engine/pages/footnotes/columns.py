@@ -1,0 +1,80 @@
+"""Finds the columns of a page or of a double-page spread, leaving out the margins' notes."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from engine.pages.lines import Layout, find_lines, ink_across
+from engine.pages.marks import Marks
+from engine.pages.view import PageView
+
+# Shares of the type that stands inside a column.
+DENSE = 0.3
+EMPTY = 0.04
+# Anything narrower than this share of the widest column is marginalia or the edge of a leaf.
+NARROWEST_SHARE = 0.3
+# In glyph heights. Narrower columns are a table's.
+NARROWEST_COLUMN = 16
+MOST_COLUMNS = 4
+# One line of notes and the text above it.
+FEWEST_LINES = 3
+
+
+@dataclass(frozen=True)
+class Column:
+    layout: Layout
+    # With those that stand off the lines, such as raised markers.
+    glyphs: Marks
+    # False for the whole block of text.
+    is_part: bool
+    # Where the page's columns meet.
+    gutters: tuple[int, ...]
+
+
+def find_columns(view: PageView) -> list[Column]:
+    """The whole block of text and then its columns, since notes may run under one or under all."""
+    if not view.glyphs:
+        return []
+    glyph_px = float(np.median(view.glyphs.height))
+    profile = ink_across(view.glyphs, view.page.ink.shape[1])
+    spans = np.flatnonzero(np.diff(profile >= DENSE, prepend=False, append=False)).reshape(-1, 2)
+    widths = spans[:, 1] - spans[:, 0]
+    spans = spans[widths >= NARROWEST_SHARE * widths.max()]
+    left = int(spans[0, 0]) - _distance_to_gap(profile[: spans[0, 0]][::-1])
+    right = int(spans[-1, 1]) + _distance_to_gap(profile[spans[-1, 1] :])
+    gutters: tuple[int, ...] = ()
+    if len(spans) <= MOST_COLUMNS and np.diff(spans).min() >= NARROWEST_COLUMN * glyph_px:
+        between = zip(spans[:-1, 1], spans[1:, 0], strict=True)
+        gutters = tuple(_emptiest(profile, start, end) for start, end in between)
+    edges = [(left, right), *(pairwise((left, *gutters, right)) if gutters else ())]
+    columns = (
+        _column(view, start - glyph_px / 2, end + glyph_px / 2, bool(index), gutters)
+        for index, (start, end) in enumerate(edges)
+    )
+    return [column for column in columns if column]
+
+
+def _distance_to_gap(outwards: np.ndarray) -> int:
+    """Ragged lines reach beyond the dense part. They end where type stops, or starts again."""
+    is_gap = (outwards < EMPTY) | (outwards > np.minimum.accumulate(outwards) + 2 * EMPTY)
+    return int(outwards[: is_gap.argmax() + 1].argmin()) if is_gap.any() else len(outwards)
+
+
+def _emptiest(profile: np.ndarray, start: int, end: int) -> int:
+    gutter = profile[start:end]
+    return int(start + np.median(np.flatnonzero(gutter <= gutter.min() + EMPTY)))
+
+
+def _column(
+    view: PageView, start: float, end: float, is_part: bool, gutters: tuple[int, ...]
+) -> Column | None:
+    glyphs = view.glyphs[(view.glyphs.right > start) & (view.glyphs.left < end)]
+    if not glyphs:
+        return None
+    lines = find_lines(glyphs, len(view.page.ink))
+    if len(lines) < FEWEST_LINES:
+        return None
+    left, right = int(np.quantile(lines.left, 0.15)), int(np.quantile(lines.right, 0.9))
+    rules = view.rules[(view.rules.right > left) & (view.rules.left < right)]
+    return Column(Layout(lines, rules, left, max(right, left + 1)), glyphs, is_part, gutters)

@@ -1,0 +1,75 @@
+"""Scores a page's blocks, and makes a confidence and boxes of the best."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.geometry import Box
+from engine.learning.trees import Trees
+from engine.pages.findings import Candidate
+from engine.pages.footnotes.features import Features
+
+# The best block's measures that a library's own model may use, each with its usual spread.
+EVIDENCE = {
+    "type_size": 0.15,
+    "type_step": 0.15,
+    "first_size": 0.15,
+    "space": 0.5,
+    "pitch": 0.2,
+    "rule_length": 0.4,
+    "first_indent": 0.2,
+    "first_length": 0.4,
+    "fill": 0.1,
+    "widest_space": 0.15,
+    "opening_lift": 0.4,
+    "raised_marks_above": 1,
+    "depth": 0.3,
+    "bottom": 0.2,
+    "lines": 1,
+    "lines_after": 1,
+    "full_lines_above": 0.4,
+    "first_marker_matches": 0.5,
+}
+
+
+@dataclass(frozen=True)
+class Detector:
+    trees: Trees
+    # Turn a block's score into the log odds that its page has notes.
+    slope: float
+    intercept: float
+    threshold: float
+
+    def find(self, features: Features) -> Candidate:
+        if not features:
+            return Candidate(evidence=(0.0,) * len(EVIDENCE))
+        chances = self.chance(self.trees.predict(features.values))
+        best = int(chances.argmax())
+        return Candidate(
+            float(chances[best]),
+            tuple(Box(*features.boxes[i].tolist()) for i in self._outlined(features, chances)),
+            tuple(float(features[name][best]) / spread for name, spread in EVIDENCE.items()),
+        )
+
+    def chance(self, scores: np.ndarray) -> np.ndarray:
+        return (1 + np.tanh((self.slope * scores + self.intercept) / 2)) / 2
+
+    def _outlined(self, features: Features, chances: np.ndarray) -> list[int]:
+        """The best block, and the likely ones in the columns beside it, from left to right."""
+        left, _, right, _ = features.boxes.T
+        chosen = [int(chances.argmax())]
+        for block in np.argsort(-chances)[: np.count_nonzero(chances >= self.threshold)]:
+            shared = np.minimum(right[chosen], right[block]) - np.maximum(left[chosen], left[block])
+            is_beside = (shared < 0.2 * (right[block] - left[block])).all()
+            if is_beside and features.columns[block] not in features.columns[chosen]:
+                chosen.append(block)
+        return sorted(chosen, key=left.__getitem__)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        decision = np.array([self.slope, self.intercept, self.threshold])
+        return self.trees.to_arrays() | {"decision": decision}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Detector":
+        return cls(Trees.from_arrays(arrays), *arrays["decision"].tolist())

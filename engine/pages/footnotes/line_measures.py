@@ -1,0 +1,119 @@
+"""Measures each line of a column: its type, its shape, the rule over it and its markers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.pages.footnotes.columns import Column
+from engine.pages.paper.typography import measure_type
+from engine.reading.paged import Pixels
+
+
+@dataclass(frozen=True)
+class LineMeasures:
+    """One value a line in each array."""
+
+    # In pixels.
+    left: np.ndarray
+    top: np.ndarray
+    right: np.ndarray
+    bottom: np.ndarray
+    baseline: np.ndarray
+    glyph_count: np.ndarray
+    # Logarithms. `size` is the mean of several views of it, which are among the `sizes`.
+    size: np.ndarray
+    sizes: dict[str, np.ndarray]
+    # Shares of the column's width.
+    indent: np.ndarray
+    length: np.ndarray
+    widest_space: np.ndarray
+    rule_length: np.ndarray
+    rule_indent: np.ndarray
+    # How much of the line is under glyphs: less in tables and contents.
+    fill: np.ndarray
+    crosses_gutter: np.ndarray
+    # In x-heights: how far the first mark stands above the baseline, and what follows it.
+    opening_lift: np.ndarray
+    opening_height: np.ndarray
+    opening_space: np.ndarray
+    raised_marks: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.top)
+
+
+def measure_lines(column: Column, ink: Pixels) -> LineMeasures:
+    layout, lines = column.layout, column.layout.lines
+    typography = measure_type(layout, ink)
+    sizes = {
+        name: np.log(getattr(typography, name))
+        for name in ("x_height", "short_glyph_height", "tall_glyph_height", "stem_spacing")
+    }
+    left, right = lines.left, lines.right
+    spaces = np.append(lines.glyphs.left[1:] - lines.glyphs.right[:-1], 0).clip(0)
+    spaces[lines.starts[1:] - 1] = 0
+    x_height = typography.short_glyph_height
+    return LineMeasures(
+        left=left,
+        top=lines.top,
+        right=right,
+        bottom=lines.bottom,
+        baseline=typography.baseline,
+        glyph_count=lines.glyph_counts,
+        size=np.mean(list(sizes.values()), axis=0),
+        sizes=sizes | {"stem_width": np.log(typography.stem_width)},
+        indent=(left - layout.left) / layout.width,
+        length=(right - left) / layout.width,
+        widest_space=np.maximum.reduceat(spaces, lines.starts) / layout.width,
+        fill=lines.covered / (right - left),
+        crosses_gutter=_crosses_gutter(column, float(np.median(x_height))),
+        **_rules_above(column, typography.baseline),
+        **_markers(column, typography.baseline, x_height),
+    )
+
+
+def _crosses_gutter(column: Column, x_height: float) -> np.ndarray:
+    lines = column.layout.lines
+    crosses = np.zeros(len(lines.glyphs), bool)
+    for gutter in column.gutters:
+        reach = x_height / 3
+        crosses |= (lines.glyphs.left < gutter + reach) & (lines.glyphs.right > gutter - reach)
+    return np.maximum.reduceat(crosses, lines.starts)
+
+
+def _rules_above(column: Column, baselines: np.ndarray) -> dict[str, np.ndarray]:
+    layout, rules = column.layout, column.layout.rules
+    baselines = np.maximum.accumulate(baselines)
+    under = np.searchsorted(baselines, rules.middle)
+    # A rule just below a baseline underlines it.
+    is_clear = rules.middle - baselines[under - 1] > 0.5 * np.median(column.glyphs.height)
+    rules, under = rules[is_clear], under[is_clear]
+    starts = np.full(len(baselines) + 1, float(layout.right))
+    np.minimum.at(starts, under, rules.left)
+    return {
+        "rule_length": np.bincount(under, rules.width, len(starts))[:-1] / layout.width,
+        "rule_indent": (starts[:-1] - layout.left) / layout.width,
+    }
+
+
+def _markers(column: Column, baselines: np.ndarray, x_heights: np.ndarray) -> dict[str, np.ndarray]:
+    """Superscripts and asterisks stand clear of the baseline, and are larger than quotes."""
+    glyphs, count = column.glyphs, len(baselines)
+    line = np.searchsorted(np.maximum.accumulate(baselines), glyphs.middle).clip(max=count - 1)
+    lift = (baselines[line] - glyphs.bottom) / x_heights[line]
+    height = glyphs.height / x_heights[line]
+    is_near = glyphs.left > column.layout.lines.left[line] - 6 * x_heights[line]
+    chosen = np.flatnonzero((lift < 1.3) & (lift > -1) & is_near)
+    chosen = chosen[np.lexsort((glyphs.left[chosen], line[chosen]))]
+    glyphs, line, lift, height = glyphs[chosen], line[chosen], lift[chosen], height[chosen]
+    opens = np.diff(line, prepend=-1) > 0
+    is_raised = (lift > 0.35) & (height > 0.72) & (glyphs.width > 0.3 * glyphs.height)
+    space = np.append(glyphs.left[1:] - glyphs.right[:-1], 0).clip(0) / x_heights[line]
+    # A marker may have two glyphs.
+    space = np.maximum(space, np.append(space[1:], 0))
+    return {
+        "opening_lift": np.bincount(line[opens], lift[opens], count),
+        "opening_height": np.bincount(line[opens], height[opens], count),
+        "opening_space": np.bincount(line[opens], space[opens], count),
+        "raised_marks": np.bincount(line, is_raised & ~opens, count),
+    }
