@@ -1,0 +1,93 @@
+"""Joins glyphs into cells: stretches of a line with no wide gap or upright rule in them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from engine.pages.marks import Marks
+from engine.pages.tables.rules import find_rules
+from engine.pages.view import PageView
+
+# Glyphs are joined on a grid with squares of this size.
+GRID_X_PX, GRID_Y_PX = 4, 2
+# In glyph heights.
+WIDEST_WORD_SPACE = 1.4
+SHORTEST_PROSE = 20
+FEWEST_GLYPHS = 12
+SMALLEST_PAGE_PX = 32
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A page as cells and rules, in the pixels of its levelled ink."""
+
+    cells: Marks
+    # For each cell: how many glyphs it has, their mean height, and how much that height varies.
+    glyph_counts: np.ndarray
+    type_px: np.ndarray
+    unevenness: np.ndarray
+    level_rules: Marks
+    upright_rules: Marks
+    glyph_px: float
+
+    @property
+    def is_prose(self) -> np.ndarray:
+        return self.cells.width > SHORTEST_PROSE * self.glyph_px
+
+
+def read_sheet(view: PageView) -> Sheet | None:
+    """None if the page has too little type to hold a table."""
+    ink, glyphs = view.page.ink, view.glyphs
+    if len(glyphs) < FEWEST_GLYPHS or min(ink.shape) < SMALLEST_PAGE_PX:
+        return None
+    glyph_px = float(np.median(glyphs.height))
+    level_rules, upright_rules = find_rules(ink, glyph_px)
+    cell_of = _join(glyphs, upright_rules, glyph_px, ink.shape)
+    order = cell_of.argsort(kind="stable")
+    glyphs, starts = glyphs[order], np.flatnonzero(np.diff(cell_of[order], prepend=-1))
+
+    left, top = np.minimum.reduceat(glyphs.left, starts), np.minimum.reduceat(glyphs.top, starts)
+    width = np.maximum.reduceat(glyphs.right, starts) - left
+    height = np.maximum.reduceat(glyphs.bottom, starts) - top
+    counts = np.diff(starts, append=len(glyphs))
+    type_px = np.add.reduceat(glyphs.height, starts) / counts
+    # Figures are all of one height, unlike lower-case letters.
+    unevenness = 1 - type_px / height
+    is_speck = (height < 0.7 * glyph_px) & (counts < 4) | (width < 0.25 * glyph_px)
+    kept = np.flatnonzero(~is_speck)
+    kept = kept[(top + height // 2)[kept].argsort(kind="stable")]
+    if not len(kept):
+        return None
+    cells = Marks(left, top, width, height)[kept]
+    return Sheet(
+        cells, counts[kept], type_px[kept], unevenness[kept], level_rules, upright_rules, glyph_px
+    )
+
+
+def _join(glyphs: Marks, barriers: Marks, glyph_px: float, shape: tuple[int, ...]) -> np.ndarray:
+    """A number for each glyph, which it shares with the others of its cell."""
+    rows, columns = shape[0] // GRID_Y_PX + 1, shape[1] // GRID_X_PX + 1
+    y = glyphs.middle // GRID_Y_PX
+    first, last = glyphs.left // GRID_X_PX, (glyphs.right - 1) // GRID_X_PX
+    # A stroke through the middle of each glyph, thickened until it meets its neighbours.
+    lengths = last - first + 1
+    along = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+    strokes = np.zeros((rows, columns), np.uint8)
+    strokes.ravel()[np.repeat(y * columns + first, lengths) + along] = 1
+    reach_y = max(2, round(0.55 * glyph_px / GRID_Y_PX))
+    reach_x = max(2, round(WIDEST_WORD_SPACE * glyph_px / GRID_X_PX))
+    joined = cv2.dilate(strokes, np.ones((reach_y, reach_x), np.uint8))
+    middles = (barriers.left + barriers.width // 2) // GRID_X_PX
+    for x, top, bottom in zip(middles, barriers.top, barriers.bottom, strict=True):
+        joined[top // GRID_Y_PX : bottom // GRID_Y_PX, x] = 0
+    _, labels = cv2.connectedComponents(joined | strokes, connectivity=4)
+    return labels[y, first]
+
+
+def number_rows(cells: Marks, glyph_px: float) -> np.ndarray:
+    """The row of each of these cells, which are in order from the top down."""
+    middle = cells.middle
+    rows = np.zeros(len(middle), np.intp)
+    np.cumsum(middle[1:] - middle[:-1] > 0.6 * glyph_px, out=rows[1:])
+    return rows

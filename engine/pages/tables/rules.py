@@ -1,0 +1,40 @@
+"""Finds level and upright printed rules, even where they are joined into a grid."""
+
+import cv2
+import numpy as np
+
+from engine.pages.marks import Marks
+from engine.reading.paged import Pixels
+
+# Along a rule the ink is read in steps of this length, each either unbroken or not.
+STEP_PX = 8
+# In glyph heights: longer than any dash, and taller than any bracket.
+SHORTEST_LEVEL = 4.5
+SHORTEST_UPRIGHT = 3.0
+
+
+def find_rules(ink: Pixels, glyph_px: float) -> tuple[Marks, Marks]:
+    """The level rules and the upright ones."""
+    height, width = ink.shape
+    ink = ink[: height - height % STEP_PX]
+    # Thickening the ink across a rule lets it waver by a pixel.
+    row_pairs = ink[::2] | ink[1::2]
+    level = cv2.erode(row_pairs, np.ones((1, STEP_PX), np.uint8))[:, STEP_PX // 2 :: STEP_PX]
+    widened = cv2.dilate(ink[::2], np.ones((1, 2), np.uint8))
+    upright = widened.reshape(-1, STEP_PX // 2, width).min(axis=1)[:, ::2].T
+
+    left, top, length, thickness = _strokes(level, SHORTEST_LEVEL * glyph_px, glyph_px)
+    level_rules = Marks(left, top, length, thickness)
+    top, left, length, thickness = _strokes(upright, SHORTEST_UPRIGHT * glyph_px, glyph_px)
+    return level_rules, Marks(left, top, thickness, length)
+
+
+def _strokes(steps: np.ndarray, shortest_px: float, glyph_px: float) -> np.ndarray:
+    """Of each thin run along the rows: where it starts along and across, its length and width."""
+    run = np.ones((1, max(3, round(shortest_px / STEP_PX)) | 1), np.uint8)
+    long_runs = cv2.morphologyEx(np.ascontiguousarray(steps), cv2.MORPH_OPEN, run)
+    mended = cv2.morphologyEx(long_runs, cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))
+    outlines, _ = cv2.findContours(mended, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    boxes = np.array([cv2.boundingRect(outline) for outline in outlines]).reshape(-1, 4)
+    boxes = (boxes * (STEP_PX, 2, STEP_PX, 2)).astype(np.int32)
+    return boxes[boxes[:, 3] <= np.maximum(0.7 * glyph_px, boxes[:, 2] / 30)].T
