@@ -34,6 +34,8 @@ def _type(lines: LineMeasures, blocks: Blocks) -> Measures:
     }
     return views | {
         "type_size": notes - body,
+        "smallest_view": np.min(list(views.values()), axis=0),
+        "glyph_size": (views["short_glyph_height"] + views["tall_glyph_height"]) / 2,
         "type_step": blocks.mean(size, blocks.near(0, 2)) - blocks.mean(size, blocks.near(-3, 0)),
         "first_size": size[blocks.first] - body,
         "previous_size": size[blocks.first - 1] - body,
@@ -68,11 +70,15 @@ def _space(lines: LineMeasures, blocks: Blocks) -> Measures:
 
 def _rules(lines: LineMeasures, blocks: Blocks) -> Measures:
     is_ruled = (lines.rule_length > 0).astype(int)
+    is_short = (lines.rule_length > 0) & (lines.rule_length < 0.6)
     return {
         "rule_length": lines.rule_length[blocks.first].clip(max=1.2),
         "rule_indent": lines.rule_indent[blocks.first],
-        "rules_above": blocks.before @ is_ruled,
-        "rules_below": ~blocks.before @ is_ruled - is_ruled[blocks.first],
+        # A short rule in the middle ends a section; one at the left opens the notes.
+        "short_rule_at_left": (is_short & (lines.rule_indent < 0.1))[blocks.first],
+        "short_rule_inside": (is_short & (lines.rule_indent > 0.25))[blocks.first],
+        "rules_above": np.log1p(blocks.before @ is_ruled),
+        "rules_below": np.log1p(~blocks.before @ is_ruled - is_ruled[blocks.first]),
     }
 
 

@@ -5,8 +5,11 @@ import numpy as np
 from engine.pages.footnotes.columns import FEWEST_LINES
 from engine.pages.footnotes.line_measures import LineMeasures
 
-# Space under a baseline, in sizes of type, beyond which the next line is a running footer.
-WIDEST_PITCH = 4.6
+# From baseline to baseline, in x-heights. Notes may stand well apart, but less space than that
+# is enough to part them from the page's last few lines, which are then a running footer.
+WIDEST_PITCH = 8
+FOOTER_PITCH = 4.6
+MOST_FOOTER_LINES = 3
 # A last line that starts further in, or is shorter, is a catchword, a signature or a number.
 DEEPEST_INDENT = 0.45
 SHORTEST_LAST_LINE = 0.06
@@ -50,7 +53,9 @@ class Blocks:
 def _last_lines(lines: LineMeasures, first: np.ndarray) -> np.ndarray:
     pitch = np.diff(lines.baseline, append=np.inf)
     glyph_px = np.exp(lines.sizes["short_glyph_height"])
-    ends = np.flatnonzero(pitch > WIDEST_PITCH * np.maximum(glyph_px, 0.8 * np.median(glyph_px)))
+    pitch /= np.maximum(glyph_px, 0.8 * np.median(glyph_px))
+    may_be_footer = np.arange(len(lines))[::-1] <= MOST_FOOTER_LINES
+    ends = np.flatnonzero(pitch > np.where(may_be_footer, FOOTER_PITCH, WIDEST_PITCH))
     is_text = (lines.indent < DEEPEST_INDENT) & (lines.length * lines.fill > SHORTEST_LAST_LINE)
     last_text = np.maximum.accumulate(np.arange(len(lines)) * is_text)
     return np.maximum(last_text[ends[np.searchsorted(ends, first)]], first)

@@ -17,6 +17,8 @@ NARROWEST_SHARE = 0.3
 # In glyph heights. Narrower columns are a table's.
 NARROWEST_COLUMN = 16
 MOST_COLUMNS = 4
+# A title page or a slide has too little type to show where its margins are.
+FEWEST_GLYPHS_FOR_MARGINS = 300
 # One line of notes and the text above it.
 FEWEST_LINES = 3
 
@@ -43,6 +45,8 @@ def find_columns(view: PageView) -> list[Column]:
     spans = spans[widths >= NARROWEST_SHARE * widths.max()]
     left = int(spans[0, 0]) - _distance_to_gap(profile[: spans[0, 0]][::-1])
     right = int(spans[-1, 1]) + _distance_to_gap(profile[spans[-1, 1] :])
+    if len(view.glyphs) < FEWEST_GLYPHS_FOR_MARGINS:
+        left, right = 0, len(profile)
     gutters: tuple[int, ...] = ()
     if len(spans) <= MOST_COLUMNS and np.diff(spans).min() >= NARROWEST_COLUMN * glyph_px:
         between = zip(spans[:-1, 1], spans[1:, 0], strict=True)

@@ -9,6 +9,7 @@ from engine.geometry import Box
 from engine.learning.trees import Trees
 from engine.pages.findings import Candidate
 from engine.pages.footnotes.features import Features
+from engine.pages.footnotes.network import Network
 
 # The best block's measures that a library's own model may use, each with its usual spread.
 EVIDENCE = {
@@ -34,8 +35,19 @@ EVIDENCE = {
 
 
 @dataclass(frozen=True)
-class Detector:
+class Scorer:
+    """Two learners that err on different pages."""
+
     trees: Trees
+    network: Network
+
+    def score(self, features: Features) -> np.ndarray:
+        return (self.trees.predict(features.values) + self.network.predict(features.values)) / 2
+
+
+@dataclass(frozen=True)
+class Detector:
+    scorer: Scorer
     # Turn a block's score into the log odds that its page has notes.
     slope: float
     intercept: float
@@ -44,7 +56,7 @@ class Detector:
     def find(self, features: Features) -> Candidate:
         if not features:
             return Candidate(evidence=(0.0,) * len(EVIDENCE))
-        chances = self.chance(self.trees.predict(features.values))
+        chances = self.chance(self.scorer.score(features))
         best = int(chances.argmax())
         return Candidate(
             float(chances[best]),
@@ -68,8 +80,11 @@ class Detector:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         decision = np.array([self.slope, self.intercept, self.threshold])
-        return self.trees.to_arrays() | {"decision": decision}
+        return (
+            self.scorer.trees.to_arrays() | self.scorer.network.to_arrays() | {"decision": decision}
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Detector":
-        return cls(Trees.from_arrays(arrays), *arrays["decision"].tolist())
+        scorer = Scorer(Trees.from_arrays(arrays), Network.from_arrays(arrays))
+        return cls(scorer, *arrays["decision"].tolist())

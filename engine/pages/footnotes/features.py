@@ -11,8 +11,9 @@ from engine.pages.footnotes.line_measures import measure_lines
 from engine.pages.footnotes.text_layer import TEXT_MEASURES, describe_text
 from engine.pages.view import PageView
 
-# A column's blocks that are worth scoring: those that stand out most from the lines above.
-BLOCKS_KEPT = 10
+# A column's blocks that are worth scoring: those that stand out most from the lines above,
+# and the last line, since a short note gives too little type to measure well.
+BLOCKS_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def _measure_column(view: PageView, column: Column) -> Features:
     blocks = Blocks(lines)
     seen = describe_appearance(column, lines, blocks, page_height=len(view.page.ink))
     seen["contrast"] = _contrast(seen)
-    kept = np.argsort(-seen["contrast"], kind="stable")[:BLOCKS_KEPT]
+    kept = np.union1d(np.argsort(-seen["contrast"])[:BLOCKS_KEPT], [len(blocks.first) - 1])
     boxes = np.array([view.page.on_original(*edges) for edges in blocks.rectangles(lines)[kept]])
     measures = {name: values[kept] for name, values in seen.items()}
     measures |= describe_text(view.text_lines, boxes)

@@ -1,18 +1,21 @@
 """Learns which block is the top of the notes, then how far to believe a page's best block."""
 
+import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 from engine.errors import InputError
 from engine.learning.folds import grouped_folds
 from engine.learning.trees import Trees
 from engine.pages.findings import Example
-from engine.pages.footnotes.detector import Detector
+from engine.pages.footnotes.detector import Detector, Scorer
 from engine.pages.footnotes.features import Features
+from engine.pages.footnotes.network import Network, standardised
 from engine.pages.footnotes.targets import label_blocks
 
 BOOSTING = {
@@ -29,6 +32,9 @@ BOOSTING = {
 # Measures of which more can only speak for notes (1) or against them (-1).
 DIRECTIONS = {
     "type_size": -1,
+    "smallest_view": -1,
+    "glyph_size": -1,
+    "short_rule_at_left": 1,
     "type_step": -1,
     "first_size": -1,
     "x_height": -1,
@@ -43,30 +49,40 @@ DIRECTIONS = {
     "first_marker_matches": 1,
     "markers_matched": 1,
 }
+NETWORK = {"hidden_layer_sizes": (48,), "alpha": 0.05, "learning_rate_init": 0.004, "max_iter": 25}
+BATCHES = 40
+LEAST_SPREAD = 0.01
 THRESHOLDS = np.linspace(0.3, 0.8, 11)
 # Most of a library's pages have no notes, so a false alarm costs more than a miss.
-FALSE_ALARM_COST = 1.5
+FALSE_ALARM_COST = 1.3
 
 
 def train(examples: Sequence[Example[Features]], seed: int = 0) -> Detector:
-    """The mean of one model for each fold, calibrated on the books that each has not seen."""
+    """The mean of one scorer for each fold, calibrated on the books that each has not seen."""
     pages = [example for example in examples if example.features]
     truth = np.array([page.is_positive for page in pages], bool)
-    for side in (True, False):
-        if len({page.book for page in pages if page.is_positive == side}) < 2:
-            raise InputError(
-                "Training needs pages with footnotes from two books or more, "
-                "and pages without from as many. Label more books."
-            )
     rows = [_rows(page) for page in pages]
-    models, scores = [], np.zeros(len(pages))
+    _require_books_on_both_sides(pages)
+    measures = np.vstack(rows)[:, :-1]
+    mean, spread = measures.mean(axis=0), measures.std(axis=0).clip(LEAST_SPREAD)
+    trees, networks, scores = [], [], np.zeros(len(pages))
     for fold in grouped_folds(truth.tolist(), [page.book for page in pages], seed=seed):
-        model = _boost(np.vstack([rows[i] for i in fold.train]), pages[0].features.names, seed)
-        scores[fold.test] = [model.predict(pages[i].features.values).max() for i in fold.test]
-        models.append(model)
-    sigmoid = LogisticRegression().fit(scores[:, None], truth)
-    detector = Detector(Trees.averaged(models), sigmoid.coef_.item(), sigmoid.intercept_.item(), 0)
-    return replace(detector, threshold=_threshold(detector.chance(scores), truth))
+        seen = np.vstack([rows[i] for i in fold.train])
+        trees.append(_boost(seen, pages[0].features.names, seed))
+        networks.append(_fit_network(seen, mean, spread, seed + len(networks)))
+        scorer = Scorer(trees[-1], networks[-1])
+        scores[fold.test] = [scorer.score(pages[i].features).max() for i in fold.test]
+    return _calibrated(Scorer(Trees.averaged(trees), Network.averaged(networks)), scores, truth)
+
+
+def _require_books_on_both_sides(pages: Sequence[Example[Features]]) -> None:
+    with_notes = {page.book for page in pages if (label_blocks(page) == 1).any()}
+    without = {page.book for page in pages if not page.is_positive}
+    if min(len(with_notes), len(without)) < 2:
+        raise InputError(
+            "Training needs pages with footnotes from two books or more, "
+            "and pages without from as many. Label more books."
+        )
 
 
 def _rows(page: Example[Features]) -> np.ndarray:
@@ -82,6 +98,24 @@ def _boost(rows: np.ndarray, names: Sequence[str], seed: int) -> Trees:
     directions = [DIRECTIONS.get(name, 0) for name in names]
     model = HistGradientBoostingClassifier(**BOOSTING, monotonic_cst=directions, random_state=seed)
     return Trees.from_boosting(model.fit(rows[:, :-1], rows[:, -1]))
+
+
+def _fit_network(rows: np.ndarray, mean: np.ndarray, spread: np.ndarray, seed: int) -> Network:
+    # A small set gets smaller batches, and so about as many steps as a large one.
+    batch_size = max(1, len(rows) // BATCHES)
+    model = MLPClassifier(**NETWORK, batch_size=batch_size, random_state=seed)
+    with warnings.catch_warnings():
+        # Stopping early keeps the network smooth.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model.fit(standardised(rows[:, :-1], mean, spread), rows[:, -1])
+    (hidden, output), (hidden_bias, output_bias) = model.coefs_, model.intercepts_
+    return Network(mean, spread, hidden, hidden_bias, output.ravel(), output_bias)
+
+
+def _calibrated(scorer: Scorer, scores: np.ndarray, truth: np.ndarray) -> Detector:
+    sigmoid = LogisticRegression().fit(scores[:, None], truth)
+    threshold = _threshold(sigmoid.predict_proba(scores[:, None])[:, 1], truth)
+    return Detector(scorer, sigmoid.coef_.item(), sigmoid.intercept_.item(), threshold)
 
 
 def _threshold(chances: np.ndarray, truth: np.ndarray) -> float:

@@ -1,0 +1,46 @@
+"""A network with one hidden layer, in plain arrays. It draws smooth borders where trees step."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+# In standard deviations. A page unlike any other must not get an extreme score from one measure.
+FURTHEST = 4
+
+
+def standardised(rows: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return ((rows - mean) / spread).clip(-FURTHEST, FURTHEST).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Network:
+    mean: np.ndarray
+    spread: np.ndarray
+    hidden_weights: np.ndarray
+    hidden_bias: np.ndarray
+    output_weights: np.ndarray
+    output_bias: np.ndarray
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        """Log odds."""
+        hidden = standardised(rows, self.mean, self.spread) @ self.hidden_weights + self.hidden_bias
+        return hidden.clip(0) @ self.output_weights + self.output_bias
+
+    @classmethod
+    def averaged(cls, parts: Sequence["Network"]) -> "Network":
+        """One wide network. The parts must standardise alike."""
+        return replace(
+            parts[0],
+            hidden_weights=np.hstack([part.hidden_weights for part in parts]),
+            hidden_bias=np.hstack([part.hidden_bias for part in parts]),
+            output_weights=np.hstack([part.output_weights for part in parts]) / len(parts),
+            output_bias=np.mean([part.output_bias for part in parts], axis=0),
+        )
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return dict(vars(self))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Network":
+        return cls(*(arrays[field.name] for field in fields(cls)))
