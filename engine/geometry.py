@@ -22,3 +22,48 @@ class Box(NamedTuple):
     def around(cls, boxes: Iterable["Box"]) -> "Box":
         x0, y0, x1, y1 = zip(*boxes, strict=True)
         return cls(min(x0), min(y0), max(x1), max(y1))
+
+
+# For each EXIF orientation: whether the axes are swapped, and then whether x and y run backwards.
+STORED_AXES = {
+    1: (False, False, False),
+    2: (False, True, False),
+    3: (False, True, True),
+    4: (False, False, True),
+    5: (True, False, False),
+    6: (True, False, True),
+    7: (True, True, True),
+    8: (True, True, False),
+}
+
+
+class Raster(NamedTuple):
+    """An image's pixels as its file stores them, which may be turned, mirrored or not square."""
+
+    width_px: int
+    height_px: int
+    orientation: int = 1
+
+    def stored(self, upright: Box) -> Box:
+        """The same place, in fractions of the stored image."""
+        swapped, *backwards = STORED_AXES[self.orientation]
+        return _flipped(_transposed(upright) if swapped else upright, *backwards)
+
+    def upright(self, stored: Box) -> Box:
+        swapped, *backwards = STORED_AXES[self.orientation]
+        box = _flipped(stored, *backwards)
+        return _transposed(box) if swapped else box
+
+    def pixels(self, upright: Box) -> list[int]:
+        sides = (self.width_px, self.height_px) * 2
+        return [round(edge * side) for edge, side in zip(self.stored(upright), sides, strict=True)]
+
+
+def _transposed(box: Box) -> Box:
+    return Box(box.y0, box.x0, box.y1, box.x1)
+
+
+def _flipped(box: Box, in_x: bool, in_y: bool) -> Box:
+    x0, x1 = (1 - box.x1, 1 - box.x0) if in_x else (box.x0, box.x1)
+    y0, y1 = (1 - box.y1, 1 - box.y0) if in_y else (box.y0, box.y1)
+    return Box(x0, y0, x1, y1)

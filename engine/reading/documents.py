@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import InputError
+from engine.geometry import Raster
 from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
 from engine.reading.paged import PagedDocument, Pixels, Size, check_page_count
 
@@ -66,6 +67,8 @@ class Volume(PagedDocument):
 class PageContents:
     size: Size
     text: str
+    # Only for an image that is stored turned or with oblong pixels.
+    stored_as: Raster | None = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,9 @@ def read_contents(path: Path) -> Contents:
     with open_file(path) as document:
         pages = []
         for index in range(document.page_count):
-            pages.append(PageContents(document.size(index), document.text(index)))
+            size, raster = document.size(index), document.raster(index)
+            stored_as = None if raster == (*size, 1) else raster
+            pages.append(PageContents(size, document.text(index), stored_as))
             if document.format in IMAGE_FORMATS:
                 document.render(index, PROOF_PX)
         return Contents(document.format, pages)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine import limits
 from engine.errors import InputError
-from engine.geometry import Box
+from engine.geometry import Box, Raster
 
 Pixels = NDArray[np.uint8]
 
@@ -42,6 +42,10 @@ class TextLine:
     box: Box
 
     @property
+    def raster(self, index: int) -> Raster | None:
+        """How an image's file stores the page."""
+        return None
+
     def text(self) -> str:
         return "".join(span.text for span in self.spans)
 

@@ -70,11 +70,11 @@ def browse_genres(page):
 
 
 def browse_footnotes(page):
-    follow(page, "Footnotes")
-    expect(page.locator(".tile .outline.footnote")).to_have_count(2)
+    follow(page, "Footnotes and tables")
+    expect(page.locator(".tile [data-kind=footnote]")).to_have_count(2)
     page.locator(".tile", has_text="Œuvres complètes").locator(".page-image").click()
     expect(page.get_by_role("spinbutton")).to_have_value("2")
-    expect(page.locator(".viewer-stage .outline.footnote")).to_be_visible()
+    expect(page.locator(".viewer-stage [data-kind=footnote]")).to_be_visible()
     expect(page.locator(".viewer-stage img")).to_have_js_property("naturalHeight", 1323)
 
 

@@ -89,7 +89,9 @@ class ReadFiles(Task[Contents | list[UploadedFile]]):
             file.settle(Outcome.UNPACKED, f"A ZIP of {counted(len(computed), 'file')}.")
         elif computed.format in IMAGE_FORMATS and len(computed.pages) == 1:
             # Whether it is a document or a page is known only when the batch is whole.
-            file.image = {"format": computed.format, **computed.pages[0].size._asdict()}
+            (page,) = computed.pages
+            file.image = {"format": computed.format, "stored_as": page.stored_as}
+            file.image |= page.size._asdict()
             file.save()
         else:
             _add_file_and_twins(file, computed)
@@ -123,7 +125,7 @@ def _member_file(archive: UploadedFile, member: Member) -> UploadedFile:
 def _add_file_and_twins(file: UploadedFile, contents: Contents) -> None:
     """Of equal files, the first to arrive is the one added, whichever is read first."""
     pages = [
-        NewPage(file.sha256, index, page.size, text=page.text)
+        NewPage(file.sha256, index, page.size, text=page.text, stored_as=page.stored_as)
         for index, page in enumerate(contents.pages)
     ]
     # Asked for the outcome too, SQLite would take that index and scan every waiting file.

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from django.db.models import F
 
 from engine import limits
+from engine.geometry import Raster
 from engine.reading.paged import Size
 from webapp.documents.analyses import pages_added
 from webapp.documents.models import Document, Outcome, Page, UploadedFile
@@ -22,6 +23,7 @@ class NewPage:
     size: Size
     text: str = ""
     file_name: str = ""
+    stored_as: Raster | None = None
 
     def row(self, document: Document, number: int) -> Page:
         return Page(
@@ -32,13 +34,15 @@ class NewPage:
             file_name=self.file_name,
             width=self.size.width,
             height=self.size.height,
+            stored_as=self.stored_as,
             text=self.text,
         )
 
 
 def image_page(file: UploadedFile) -> NewPage:
     image = file.image or {}
-    return NewPage(file.sha256, 0, Size(image["width"], image["height"]), file_name=file.name)
+    size = Size(image["width"], image["height"])
+    return NewPage(file.sha256, 0, size, file_name=file.name, stored_as=image["stored_as"])
 
 
 def add_file(file: UploadedFile, format: str, pages: Sequence[NewPage]) -> None:

@@ -5,11 +5,13 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.urls import reverse
 
+from engine.geometry import Raster
 from webapp.collections.models import Collection
 from webapp.runs.models import Run
 
 DETAIL_LENGTH = 200
 LAST_YEAR = 9999
+PDF_DPI = 300
 
 
 class Original(models.Model):
@@ -93,6 +95,8 @@ class Page(models.Model):
     # Upright: in points for a PDF, in pixels for an image.
     width = models.FloatField()
     height = models.FloatField()
+    # An engine.geometry.Raster, for an image that is stored turned or with oblong pixels.
+    stored_as = models.JSONField(null=True)
     text = models.TextField(blank=True)
 
     class Meta:
@@ -104,6 +108,14 @@ class Page(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"{self.document.get_absolute_url()}?page={self.number}"
+
+    @property
+    def raster(self) -> Raster:
+        """The original's own pixels. A PDF has none, so it is taken as drawn at PDF_DPI."""
+        if self.stored_as:
+            return Raster(*self.stored_as)
+        scale = PDF_DPI / 72 if self.document.format == "PDF" else 1
+        return Raster(round(self.width * scale), round(self.height * scale))
 
 
 class Volumes(models.TextChoices):
@@ -153,7 +165,7 @@ class UploadedFile(models.Model):
     sha256 = models.CharField(max_length=64, blank=True)
     # Kept only while the file may yet be read; after that its pages refer to the original.
     original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
-    # Format, width and height, once the file is known to be a single page image.
+    # Its format and size, once the file is known to be a single page image.
     image = models.JSONField(null=True)
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
     reason = models.TextField(blank=True)

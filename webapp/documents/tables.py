@@ -51,6 +51,9 @@ class DocumentFinder:
         for name, document_id in chain(documents("name", "id"), documents("sha256", "id")):
             self._by_name[_parts(name)[-1]].append((None, document_id))
 
+    def knows(self, typed: str) -> bool:
+        return _parts(typed)[-1] in self._by_name
+
     def find(self, typed: str) -> int:
         """The document whose path agrees with this one for longest, from the end."""
         *wanted, name = _parts(typed)

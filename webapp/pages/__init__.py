@@ -1,1 +1,1 @@
-"""What is on each page: footnotes, and where they stand."""
+"""The footnotes and tables on each page."""

@@ -1,25 +1,27 @@
 import django_filters
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import BigIntegerField, Q, QuerySet
 
-from webapp.pages.models import DOUBTFUL
-from webapp.ui.listing import SortFilter
+from engine.pages.findings import Kind
+from webapp.labels.models import Origin
+from webapp.pages.models import DOUBTFUL, FOUND
+from webapp.ui.listing import NamedConditionFilter, SortFilter
 from webapp.ui.search import WordsFilter
 
 SHOWN = {
-    "": Q(footnote=True),
-    "doubtful": Q(footnote_confidence__range=DOUBTFUL),
-    "without": Q(footnote=False),
-    "all": Q(),
+    "": ("Footnotes or tables", FOUND),
+    "footnote": ("Footnotes", Q(footnote=True)),
+    "table": ("Tables", Q(table=True)),
+    "neither": ("Neither", ~FOUND),
+    "all": ("All pages", Q()),
 }
-LARGEST_ID = 2**63 - 1
-
-
-class ShowFilter(django_filters.ChoiceFilter):
-    """Unlike other filters, it narrows the list when it is left empty too."""
-
-    def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
-        return queryset.filter(SHOWN[value or ""])
+STATES = {
+    "doubtful": ("Needs review", DOUBTFUL),
+    "sure": ("Sure", Q(origin=Origin.PREDICTED) & ~DOUBTFUL),
+    "imported": ("Imported", Q(origin=Origin.IMPORTED)),
+    "confirmed": ("Confirmed", Q(origin=Origin.REVIEWED)),
+}
+LEAST_CONFIDENCES = [(str(least), f"{least:.0%} or more") for least in (0.95, 0.9, 0.8, 0.5, 0.2)]
 
 
 class IdFilter(django_filters.Filter):
@@ -27,25 +29,57 @@ class IdFilter(django_filters.Filter):
 
 
 class PageFilters(django_filters.FilterSet):
-    q = WordsFilter(["page__document__name", "page__document__path"], label="Search names")
+    q = WordsFilter(
+        ["page__document__name", "page__document__path", "page__document__group"],
+        label="Book or file",
+    )
     document = IdFilter(
         "page__document",
         label="The id of one document",
         widget=forms.HiddenInput,
         min_value=1,
-        max_value=LARGEST_ID,
+        max_value=BigIntegerField.MAX_BIGINT,
     )
-    show = ShowFilter(
-        label="Show",
-        empty_label="Pages with footnotes",
-        choices=[
-            ("doubtful", "Doubtful pages"),
-            ("without", "Pages without footnotes"),
-            ("all", "All pages"),
-        ],
+    show = NamedConditionFilter(SHOWN, label="Show")
+    confidence = django_filters.ChoiceFilter(
+        label="Confidence", choices=LEAST_CONFIDENCES, method="at_least"
     )
+    state = NamedConditionFilter(STATES, label="Review")
     sort = SortFilter(
         default_label="Document and page",
-        fields={"footnote_confidence": "confidence"},
-        choices=[("-confidence", "Most likely"), ("confidence", "Least likely")],
+        fields={
+            "certainty": "certainty",
+            "footnote_confidence": "footnote",
+            "table_confidence": "table",
+        },
+        choices=[
+            ("certainty", "Least certain"),
+            ("-footnote", "Likeliest footnote"),
+            ("-table", "Likeliest table"),
+        ],
+    )
+
+    def at_least(self, queryset: QuerySet, name: str, value: str) -> QuerySet:
+        """In the kind that is shown, or else in either."""
+        kinds = [kind for kind in Kind if kind == self.form.cleaned_data.get("show")] or Kind
+        conditions = ((f"{kind}_confidence__gte", float(value)) for kind in kinds)
+        return queryset.filter(Q(*conditions, _connector=Q.OR))
+
+
+class VolumeFilters(django_filters.FilterSet):
+    q = WordsFilter(["name", "path", "group"], label="Book or file")
+    sort = SortFilter(
+        default_label="First added",
+        fields={
+            "name": "name",
+            "year": "year",
+            "footnote_share": "footnotes",
+            "table_share": "tables",
+        },
+        choices=[
+            ("-footnotes", "Share with footnotes"),
+            ("-tables", "Share with tables"),
+            ("year", "Year"),
+            ("name", "Name"),
+        ],
     )

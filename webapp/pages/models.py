@@ -1,52 +1,143 @@
+from dataclasses import dataclass
+
 from django.db import models
 
 from engine.geometry import Box
+from engine.pages.findings import Finding, Kind
+from engine.pages.labels import Label
+from engine.pages.model import EXTRACTOR_VERSION
 from webapp.collections.models import Collection
 from webapp.documents.analyses import Outline
 from webapp.documents.models import Page
+from webapp.labels.models import Origin
 from webapp.runs.models import Run
 from webapp.ui.templatetags.ui import percent
 
-# Between these confidences a page is worth a person's look, whichever way it was decided.
-DOUBTFUL = 0.2, 0.8
 # Boxes touch the ink, so an outline stands this far outside them and hides no letter.
 OUTLINE_MARGIN = 0.006
 
+# Below this certainty a page is worth a person's look, whichever way it was decided.
+SURE = 0.8
+DOUBTFUL = models.Q(origin=Origin.PREDICTED, certainty__lt=SURE)
+FOUND = models.Q(footnote=True) | models.Q(table=True)
+
+
+@dataclass(frozen=True)
+class Region:
+    kind: Kind
+    box: Box
+    # None if a person gave it.
+    confidence: float | None
+
 
 class PageResult(models.Model):
-    """The latest prediction for a page, whether or not anything was found on it."""
+    """What a page currently has, and the model's latest finding whether or not that counts."""
 
     page = models.OneToOneField(Page, models.CASCADE, primary_key=True, related_name="result")
     # The document's own, repeated here so that one index serves the lists.
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+", db_index=False)
-    footnote = models.BooleanField()
-    footnote_confidence = models.FloatField()
-    # Each with the kind, confidence and box of an engine.pages.model.Region.
-    regions = models.JSONField()
-    model = models.CharField(max_length=100)
+
+    # Kept by thresholds.settle.
+    footnote = models.BooleanField(default=False)
+    table = models.BooleanField(default=False)
+
+    # Kept by labelling.refresh. The two answers are null where the label is silent.
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.PREDICTED)
+    given = models.JSONField(default=dict)
+    footnote_given = models.BooleanField(null=True)
+    table_given = models.BooleanField(null=True)
+
+    footnote_confidence = models.FloatField(default=0)
+    table_confidence = models.FloatField(default=0)
+    # The chance that the less certain of the two answers is right: from 0.5 to 1.
+    certainty = models.FloatField(default=1)
+    # The shipped detectors' Finding, from which any model scores the page without its image.
+    finding = models.JSONField(null=True)
+    extractor_version = models.PositiveSmallIntegerField(null=True)
+    # Empty until the page has been analysed.
+    model = models.CharField(max_length=100, blank=True)
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         ordering = ["page__document_id", "page__number"]
-        indexes = [models.Index(fields=["collection", "footnote", "footnote_confidence"])]
+        indexes = [
+            models.Index(fields=["collection", "footnote", "footnote_confidence"]),
+            models.Index(fields=["collection", "table", "table_confidence"]),
+            models.Index(fields=["collection", "origin", "certainty"]),
+        ]
 
     def __str__(self) -> str:
-        return "Has footnotes" if self.footnote else "No footnotes found"
+        return describe_kinds([kind for kind in Kind if self.has(kind)])
+
+    def has(self, kind: Kind) -> bool:
+        return getattr(self, kind)
+
+    def confidence(self, kind: Kind) -> float:
+        return getattr(self, f"{kind}_confidence")
 
     @property
-    def is_doubtful(self) -> bool:
-        return DOUBTFUL[0] <= self.footnote_confidence <= DOUBTFUL[1]
+    def is_confirmed(self) -> bool:
+        return self.origin == Origin.REVIEWED
+
+    @property
+    def needs_review(self) -> bool:
+        return self.origin == Origin.PREDICTED and self.certainty < SURE
+
+    @property
+    def label(self) -> Label:
+        return {
+            Kind(kind): None if boxes is None else [Box(*box) for box in boxes]
+            for kind, boxes in self.given.items()
+        }
+
+    @property
+    def stored_finding(self) -> Finding | None:
+        is_fresh = self.finding and self.extractor_version == EXTRACTOR_VERSION
+        return Finding.from_record(self.finding or {}) if is_fresh else None
+
+    def guessed_boxes(self, kind: Kind) -> list[Box]:
+        """Where the model would look, however unsure it is."""
+        return list(Finding.from_record(self.finding)[kind].boxes) if self.finding else []
+
+    @property
+    def regions(self) -> list[Region]:
+        found = []
+        for kind in filter(self.has, Kind):
+            if drawn := self.label.get(kind):
+                found += [Region(kind, box, None) for box in drawn]
+            else:
+                found += [Region(kind, b, self.confidence(kind)) for b in self.guessed_boxes(kind)]
+        return found
 
     @property
     def outlines(self) -> list[Outline]:
         return [
-            Outline(
-                _with_margin(Box(*region["box"])),
-                region["kind"],
-                f"{region['kind'].capitalize()}, {percent(region['confidence'])}",
-            )
-            for region in self.regions
+            Outline(_with_margin(one.box), one.kind, _region_title(one)) for one in self.regions
         ]
+
+
+class Threshold(models.Model):
+    """A collection's own choice of the confidence from which a kind counts as found."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10)
+    confidence = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "kind"], name="one_threshold")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} from {percent(self.confidence)}"
+
+
+def describe_kinds(kinds: list[Kind]) -> str:
+    names = {Kind.FOOTNOTE: "footnotes", Kind.TABLE: "a table"}
+    return " and ".join(names[kind] for kind in kinds).capitalize() or "No footnote or table"
+
+
+def _region_title(region: Region) -> str:
+    chance = "" if region.confidence is None else f", {percent(region.confidence)}"
+    return region.kind.capitalize() + chance
 
 
 def _with_margin(box: Box) -> Box:

@@ -1,57 +1,35 @@
-"""Footnotes as the site's pages show them."""
+"""Footnotes and tables as the overview and a document's page show them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
-from django.urls import reverse
-from django.utils.text import Truncator
+from django.db.models import Count, Q, QuerySet, Sum
 
+from engine.errors import InputError
+from engine.reading.regions import texts_within
+from engine.sandbox import SandboxError
 from webapp.collections.models import Collection
 from webapp.documents.analyses import Outline
-from webapp.documents.models import Document, Page
-from webapp.pages.filters import SHOWN
-from webapp.pages.models import PageResult, results_with_pages
-from webapp.ui.charts import Bar
+from webapp.documents.images import renderers
+from webapp.documents.models import Document, Page, original_path
+from webapp.pages.models import DOUBTFUL, FOUND, PageResult, Region, results_with_pages
 
 PAGES_ON_OVERVIEW = 4
-DOCUMENTS_CHARTED = 10
-CHARTED_NAME_LENGTH = 30
-FOUND = Count("pk", filter=Q(footnote=True))
 
 
 def counts(results: QuerySet[PageResult]) -> dict[str, int]:
-    doubtful = Count("pk", filter=SHOWN["doubtful"])
-    return results.aggregate(analysed=Count("pk"), found=FOUND, doubtful=doubtful)
+    return results.aggregate(
+        known=Count("pk"),
+        analysed=Count("pk", filter=~Q(model="")),
+        footnotes=Count("pk", filter=Q(footnote=True)),
+        tables=Count("pk", filter=Q(table=True)),
+        doubtful=Count("pk", filter=DOUBTFUL),
+    )
 
 
 def page_count(collection: Collection) -> int:
     return collection.documents.aggregate(total=Sum("page_count", default=0))["total"]
-
-
-def found_in_document() -> Subquery:
-    """For a list of documents: each one's pages with footnotes, or null if none is analysed."""
-    results = PageResult.objects.filter(page__document=OuterRef("pk")).order_by()
-    return Subquery(results.values("page__document").annotate(found=FOUND).values("found"))
-
-
-def document_bars(collection: Collection) -> list[Bar]:
-    """The documents with the most such pages, each leading to its part of the gallery."""
-    found = PageResult.objects.filter(collection=collection, footnote=True)
-    by_document = found.values_list("page__document", "page__document__name")
-    ranked = by_document.annotate(count=Count("pk")).order_by("-count", "page__document__id")
-    gallery = reverse("pages:index", args=[collection.pk])
-    return [
-        Bar(
-            Truncator(name).chars(CHARTED_NAME_LENGTH),
-            count,
-            f"{count:,}",
-            f"{gallery}?document={document_id}",
-        )
-        for document_id, name, count in ranked[:DOCUMENTS_CHARTED]
-        # Loose scans would fill the chart with bars of one.
-        if count > 1
-    ]
 
 
 def overview(collection: Collection) -> dict[str, Any]:
@@ -62,13 +40,27 @@ def overview(collection: Collection) -> dict[str, Any]:
 
 def panel(document: Document, page: Page) -> dict[str, Any]:
     results = PageResult.objects.filter(page__document=document)
-    numbers = results.filter(footnote=True).values_list("page__number", flat=True)
+    numbers = results.filter(FOUND).values_list("page__number", flat=True)
+    result = results.filter(page=page).first()
     return {
-        "result": results.filter(page=page).first(),
+        "result": result,
+        "texts": region_texts(result) if result else [],
         "counts": counts(results),
         "previous": numbers.filter(page__number__lt=page.number).last(),
         "next": numbers.filter(page__number__gt=page.number).first(),
     }
+
+
+def region_texts(result: PageResult) -> list[tuple[Region, str]]:
+    """Each region with the text that the PDF has in it, if any."""
+    page, regions = result.page, result.regions
+    texts = [""] * len(regions)
+    if regions and page.text.strip():
+        # The regions are worth showing even if their text cannot be had.
+        with suppress(InputError, SandboxError):
+            boxes = [region.box for region in regions]
+            texts = renderers.call(texts_within, original_path(page.original_id), page.index, boxes)
+    return list(zip(regions, texts, strict=True))
 
 
 def outlines(pages: Sequence[Page]) -> dict[int, list[Outline]]:

@@ -1,31 +1,52 @@
 from collections.abc import Iterable
-from dataclasses import asdict
-from functools import cache
+from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 
+from django.db.models import Q, QuerySet
+
+from engine.errors import InputError
 from engine.pages.detection import detect, spans_of
-from engine.pages.model import Finding, Kind, PageModel
+from engine.pages.findings import Finding, Kind
+from engine.pages.model import EXTRACTOR_VERSION, load_model
 from webapp.documents.analyses import documents_of
 from webapp.documents.models import Page, original_path
+from webapp.learning.current import current_model_path
 from webapp.pages.models import PageResult
+from webapp.pages.thresholds import settle
+from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 
-shipped_model = cache(PageModel.load)
+PREDICTION_FIELDS = [
+    *("footnote_confidence", "table_confidence", "certainty"),
+    *("finding", "extractor_version", "model", "run"),
+]
+
+
+@dataclass(frozen=True)
+class Detected:
+    results: list[PageResult]
+    unreadable: list[Page]
+
+
+def unanalysed(pages: QuerySet[Page]) -> QuerySet[Page]:
+    return pages.filter(Q(result=None) | Q(result__model=""))
 
 
 @register_task
-class FindFootnotes(Task[dict[int, Finding]]):
+class DetectRegions(Task[Detected]):
     """An item is a span of one document's pages, named by id since a volume can be renumbered."""
 
     name = "pages.detect"
-    label = "Finding footnotes"
+    label = "Finding footnotes and tables"
+
+    def pages(self, run: Run) -> QuerySet[Page]:
+        pages = Page.objects.filter(document__in=documents_of(run))
+        return pages if run.options.get("again") else unanalysed(pages)
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        wanted = Page.objects.filter(document__in=documents_of(run))
-        if not run.options.get("again"):
-            wanted = wanted.filter(result=None)
-        rows = wanted.values_list("document", "document__name", "id", "number").iterator()
+        rows = self.pages(run).values_list("document", "document__name", "id", "number").iterator()
         for (_, name), of_document in groupby(rows, key=lambda row: row[:2]):
             _, _, ids, numbers = zip(*of_document, strict=True)
             for span in spans_of(len(ids)):
@@ -33,36 +54,69 @@ class FindFootnotes(Task[dict[int, Finding]]):
                 part = f"page {first}" if first == last else f"pages {first} to {last}"
                 yield NewItem(f"{name}, {part}", {"pages": ids[span.start : span.stop]})
 
-    def compute(self, item: Item, workbench: Workbench) -> dict[int, Finding]:
-        pages = list(Page.objects.filter(pk__in=item.data["pages"]).defer("text"))
+    def compute(self, item: Item, workbench: Workbench) -> Detected:
+        wanted = Page.objects.filter(pk__in=item.data["pages"]).defer("text")
+        pages = list(wanted.select_related("document", "result"))
         if not pages:
             raise Page.DoesNotExist
-        if pages[0].document.is_volume:
-            paths = [original_path(page.original_id) for page in pages]
-            indexes = list(range(len(pages)))
-        else:
-            paths, indexes = [original_path(pages[0].original_id)], [page.index for page in pages]
-        findings = workbench.call(detect, paths, indexes, shipped_model())
-        return {page.pk: finding for page, finding in zip(pages, findings, strict=True)}
+        findings = _findings(pages, workbench)
+        if len(pages) == 1 and isinstance(refusal := findings[pages[0]], InputError):
+            raise refusal
+        run = item.stage.run
+        model_path = current_model_path(run.collection, "pages")
+        return Detected(
+            [_result(p, f, model_path, run) for p, f in findings.items() if isinstance(f, Finding)],
+            [page for page, finding in findings.items() if isinstance(finding, InputError)],
+        )
 
-    def store(self, item: Item, computed: dict[int, Finding]) -> None:
-        run, model_name = item.stage.run, shipped_model().name
+    def store(self, item: Item, computed: Detected) -> None:
         # The document may have been deleted while its pages were read.
-        remaining = Page.objects.filter(pk__in=computed).values_list("pk", flat=True)
+        if not Page.objects.filter(pk__in=item.data["pages"]).exists():
+            return
+        # Only the prediction's own columns are written, so a label stays as it is.
         PageResult.objects.bulk_create(
-            (
-                PageResult(
-                    page_id=page_id,
-                    collection_id=run.collection_id,
-                    footnote=computed[page_id].has(Kind.FOOTNOTE),
-                    footnote_confidence=computed[page_id].footnote_confidence,
-                    regions=[asdict(region) for region in computed[page_id].regions],
-                    model=model_name,
-                    run=run,
-                )
-                for page_id in remaining
-            ),
+            computed.results,
             update_conflicts=True,
             unique_fields=["page"],
-            update_fields=["footnote", "footnote_confidence", "regions", "model", "run"],
+            update_fields=PREDICTION_FIELDS,
         )
+        settle(item.stage.run.collection, PageResult.objects.filter(pk__in=item.data["pages"]))
+        # As an item of its own, a damaged page fails alone and with its reason.
+        add_items(item.stage, (NewItem(str(p), {"pages": [p.pk]}) for p in computed.unreadable))
+
+
+def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | InputError]:
+    """The shipped detectors' findings: those that are stored, and the rest from the images."""
+    findings: dict[Page, Finding | InputError] = {
+        page: stored
+        for page in pages
+        if hasattr(page, "result") and (stored := page.result.stored_finding)
+    }
+    unread = [page for page in pages if page not in findings]
+    if not unread:
+        return findings
+    if unread[0].document.is_volume:
+        paths = [original_path(page.original_id) for page in unread]
+        indexes = list(range(len(unread)))
+    else:
+        paths, indexes = [original_path(unread[0].original_id)], [page.index for page in unread]
+    return findings | dict(zip(unread, workbench.call(detect, paths, indexes, None), strict=True))
+
+
+def _result(page: Page, finding: Finding, model_path: Path | None, run: Run) -> PageResult:
+    model = load_model(model_path)
+    # Scored as it is stored, so that scoring it again later gives the same answer.
+    record = finding.as_record()
+    scored = model.rescore(Finding.from_record(record))
+    chances = {kind: round(float(scored[kind].confidence), 4) for kind in Kind}
+    return PageResult(
+        page_id=page.pk,
+        collection_id=run.collection_id,
+        footnote_confidence=chances[Kind.FOOTNOTE],
+        table_confidence=chances[Kind.TABLE],
+        certainty=min(max(chance, 1 - chance) for chance in chances.values()),
+        finding=record,
+        extractor_version=EXTRACTOR_VERSION,
+        model=model.name,
+        run=run,
+    )

@@ -1,13 +1,20 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
-from webapp.collections.access import collection_view
+from engine.pages.findings import Kind
+from webapp.accounts.models import user_of
+from webapp.collections.access import collection_view, require_role
 from webapp.collections.models import Collection, Role
 from webapp.documents.analyses import active_runs
-from webapp.pages import summaries
-from webapp.pages.filters import PageFilters
+from webapp.pages import importing, summaries, thresholds, volumes
+from webapp.pages.filters import PageFilters, VolumeFilters
+from webapp.pages.forms import PageLabelsForm, ThresholdsForm
 from webapp.pages.models import results_with_pages
+from webapp.ui.forms import bound, refusal_on
 from webapp.ui.listing import listing
+
+VOLUMES_SHOWN = 25
 
 
 @collection_view(Role.VIEWER)
@@ -19,9 +26,47 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {
         "listing": shown,
         "counts": counts,
-        "bars": summaries.document_bars(collection),
         "document": collection.documents.filter(pk=document_id).first(),
         "runs": active_runs(collection, "pages"),
         "missing": summaries.page_count(collection) - counts["analysed"],
     }
     return render(request, "pages/index.html", context)
+
+
+@collection_view(Role.VIEWER)
+def volume_list(request: HttpRequest, collection: Collection) -> HttpResponse:
+    documents = volumes.with_shares(collection.documents.filter(page_count__gt=1))
+    shown = listing(request, VolumeFilters, documents, VOLUMES_SHOWN)
+    context = {
+        "listing": shown,
+        "strips": volumes.strips(list(shown.page)),
+        "years": volumes.year_bars(collection).items(),
+    }
+    return render(request, "pages/volumes.html", context)
+
+
+@collection_view(Role.VIEWER)
+def threshold_control(request: HttpRequest, collection: Collection) -> HttpResponse:
+    if request.method == "POST":
+        require_role(collection, Role.EDITOR)
+        form = ThresholdsForm(request.POST)
+        if form.is_valid():
+            thresholds.set_thresholds(collection, {kind: form.cleaned_data[kind] for kind in Kind})
+            messages.success(request, "Saved. The gallery and the exports follow these thresholds.")
+            return redirect("pages:thresholds", collection.pk)
+        messages.error(request, "A threshold is a number between 0 and 1.")
+    chosen, model = thresholds.chosen_thresholds(collection), thresholds.model_of(collection)
+    controls = [
+        (kind, model.thresholds[kind], chosen.get(kind), thresholds.choices(collection, kind))
+        for kind in Kind
+    ]
+    return render(request, "pages/thresholds.html", {"controls": controls})
+
+
+@collection_view(Role.EDITOR)
+def import_labels(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form, outcome = bound(PageLabelsForm, request), None
+    if form.is_valid():
+        with refusal_on(form):
+            outcome = importing.import_file(collection, by=user_of(request), **form.cleaned_data)
+    return render(request, "pages/import.html", {"form": form, "outcome": outcome})

@@ -38,16 +38,19 @@ def table_response(
     )
 
 
+export_schema = extend_schema(
+    parameters=[OpenApiParameter("extension", str, "path", enum=list(TABLE_FORMATS))],
+    responses={(200, kind.media_type): OpenApiTypes.BINARY for kind in TABLE_FORMATS.values()},
+    filters=True,
+)
+
+
 class ExportMixin(GenericAPIView):
     """Adds `export/csv/`, `export/xlsx/` and `export/json/`: the filtered list, unpaged."""
 
     export_name: str
 
-    @extend_schema(
-        parameters=[OpenApiParameter("extension", str, "path", enum=list(TABLE_FORMATS))],
-        responses={(200, kind.media_type): OpenApiTypes.BINARY for kind in TABLE_FORMATS.values()},
-        filters=True,
-    )
+    @export_schema
     @action(detail=False, url_path="export/<table_format:extension>")
     def export(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
         serializer: Any = self.get_serializer()

@@ -32,14 +32,15 @@ class SortFilter(OrderingFilter):
 
 
 class NamedConditionFilter(ChoiceFilter):
-    """Choices from {parameter: (label, condition)}."""
+    """Choices from {parameter: (label, condition)}. A parameter "" is the default."""
 
     def __init__(self, conditions: dict[str, tuple[str, Q]], **kwargs: Any) -> None:
-        super().__init__(choices=[(key, label) for key, (label, _) in conditions.items()], **kwargs)
-        self.conditions = conditions
+        self.conditions = {"": ("Any", Q())} | conditions
+        default, *choices = ((key, label) for key, (label, _) in self.conditions.items())
+        super().__init__(choices=choices, empty_label=default[1], **kwargs)
 
-    def filter(self, queryset: QuerySet, value: str) -> QuerySet:
-        return queryset.filter(self.conditions[value][1]) if value else queryset
+    def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
+        return queryset.filter(self.conditions[value or ""][1])
 
 
 @dataclass(frozen=True)

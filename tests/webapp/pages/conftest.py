@@ -1,6 +1,8 @@
 import pytest
 from django.utils import timezone
 
+from engine.geometry import Box
+from engine.pages.findings import Candidate, Finding, Kind
 from webapp.documents.models import Original
 from webapp.pages.models import PageResult
 
@@ -19,13 +21,14 @@ def add_document(collection):
                 number=index + 1, original=original, index=index, width=600, height=900
             )
             if confidence is not None:
-                region = {"kind": "footnote", "confidence": confidence, "box": [0.1, 0.8, 0.9, 1]}
+                notes = Candidate(confidence, (Box(0.1, 0.8, 0.9, 1),))
                 PageResult.objects.create(
                     page=page,
                     collection=into,
                     footnote=confidence >= 0.5,
                     footnote_confidence=confidence,
-                    regions=[region] * (confidence >= 0.5),
+                    certainty=max(confidence, 1 - confidence),
+                    finding=Finding({Kind.FOOTNOTE: notes, Kind.TABLE: Candidate()}).as_record(),
                     model="test",
                 )
         return document

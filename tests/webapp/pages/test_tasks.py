@@ -2,10 +2,12 @@ import zipfile
 
 import pytest
 
+from tests.generated import image
 from tests.support import AWKWARD
 from webapp.documents.analyses import start_analysis
+from webapp.documents.models import original_path
 from webapp.pages.models import PageResult
-from webapp.pages.tasks import FindFootnotes
+from webapp.pages.tasks import DetectRegions
 from webapp.runs.models import Item
 
 
@@ -14,7 +16,7 @@ def verdicts():
 
 
 def spans(run):
-    return Item.objects.filter(stage__run=run, stage__task_name=FindFootnotes.name).order_by("pk")
+    return Item.objects.filter(stage__run=run, stage__task_name=DetectRegions.name).order_by("pk")
 
 
 @pytest.mark.parametrize("name", ["clean.pdf", "three-pages.tif", "volume.zip"])
@@ -59,6 +61,16 @@ def test_results_follow_their_pages_when_a_volume_gains_an_earlier_one(upload):
     batch = upload({"book/1.png": images[1], "book/2.png": notes, "book/3.png": images[0]})
     assert [item.label for item in spans(batch.run)] == ["book, page 1"]
     assert verdicts()[1:] == [(number + 1, footnote) for number, footnote in before]
+
+
+def test_a_damaged_page_fails_alone(upload, collection, people, work):
+    collection.switched_off = ["genre", "pages"]
+    upload({f"book/{n}.png": image(n) for n in (71, 72, 73)})
+    original_path(collection.documents.get().pages.get(number=2).original_id).write_bytes(b"")
+    run = start_analysis(collection, "pages", by=people["editor"], again=False)
+    work()
+    assert verdicts() == [(1, False), (3, False)]
+    assert spans(run).get(state="refused").label == "book, page 2"
 
 
 def is_page(name):

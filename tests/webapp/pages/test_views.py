@@ -7,7 +7,7 @@ from webapp.collections.models import Role
 from webapp.collections.sharing import create_collection
 from webapp.ui.listing import PER_PAGE
 
-OUTLINE = 'class="outline footnote" x="0.0940" y="0.7940" width="0.8120" height="0.2120"'
+OUTLINE = 'data-kind="footnote" x="0.0940" y="0.7940" width="0.8120" height="0.2120"'
 
 
 @pytest.fixture
@@ -38,10 +38,12 @@ def test_outsider_gets_404(gallery):
     ("query", "expected"),
     [
         ({}, ["Reid, page 2", "Reid, page 3", "Pascal, page 2"]),
-        ({"sort": "confidence"}, ["Reid, page 3", "Reid, page 2", "Pascal, page 2"]),
+        ({"sort": "certainty"}, ["Reid, page 3", "Reid, page 2", "Pascal, page 2"]),
+        ({"show": "table"}, []),
+        ({"confidence": "0.9"}, ["Reid, page 2", "Pascal, page 2"]),
         ({"q": "pascal"}, ["Pascal, page 2"]),
-        ({"show": "doubtful"}, ["Reid, page 3", "Pascal, page 1"]),
-        ({"show": "without", "sort": "-confidence"}, ["Pascal, page 1", "Reid, page 1"]),
+        ({"show": "all", "state": "doubtful"}, ["Reid, page 3", "Pascal, page 1"]),
+        ({"show": "neither", "sort": "-footnote"}, ["Pascal, page 1", "Reid, page 1"]),
         ({"show": "all", "q": "pascal"}, ["Pascal, page 1", "Pascal, page 2"]),
     ],
 )
@@ -85,14 +87,6 @@ def test_empty_galleries_say_what_to_do(gallery, add_document):
     assert "Nothing matches" in gallery(q="Hume").text
 
 
-def test_chart_ranks_the_documents_with_several_found_pages(gallery, add_document):
-    add_document("Reid", 0.9, 0.9, 0.1)
-    add_document("Leaf", 0.9)
-    add_document("Pascal", 0.9, 0.9, 0.9)
-    bars = gallery().context["bars"]
-    assert [(bar.label, bar.value) for bar in bars] == [("Pascal", 3), ("Reid", 2)]
-
-
 def test_names_stay_text(gallery, add_document):
     add_document('"><script>', 0.9, 0.9)
     assert '"><script>' not in gallery().text
@@ -103,7 +97,7 @@ def test_viewer_outlines_the_notes_and_leads_to_the_nearest_others(client_of, ad
     text = client_of("viewer").get(document.get_absolute_url(), {"page": 4}).text
     # On five thumbnails and the page itself.
     assert text.count(OUTLINE) == 6
-    for phrase in ("Has footnotes", "5 of 7 pages", "Previous notes: page 2", "Next notes: page 6"):
+    for phrase in ("on 5 and tables on 0 of 7 pages", "Previous: page 2", "Next: page 6"):
         assert phrase in text
 
 

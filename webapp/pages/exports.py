@@ -1,0 +1,65 @@
+"""Regions in the pixels of the original images: as a table, or as PAGE-XML."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import IO
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from engine.export import Cell
+from engine.pages.findings import Kind
+from engine.pages.page_xml import write_page
+from webapp.documents.models import Page
+from webapp.pages.models import PageResult
+
+BATCH = 1000
+REGION_COLUMNS = (
+    *("path", "sha256", "catalogue_id", "page", "page_file", "kind"),
+    *("x0_px", "y0_px", "x1_px", "y1_px", "image_width_px", "image_height_px"),
+    *("confidence", "origin", "confirmed", "model"),
+)
+
+
+def region_rows(results: QuerySet[PageResult]) -> Iterator[list[Cell]]:
+    for result in results.iterator(BATCH):
+        page, document, raster = result.page, result.page.document, result.page.raster
+        for region in result.regions:
+            yield [
+                *(document.path, document.sha256, document.catalogue_id),
+                *(page.number, page.file_name, region.kind.value),
+                *raster.pixels(region.box),
+                *(raster.width_px, raster.height_px),
+                *(region.confidence, result.origin, result.is_confirmed, result.model),
+            ]
+
+
+def page_xml_zip(results: QuerySet[PageResult]) -> IO[bytes]:
+    """One file a page, in a folder for each document."""
+    stream = tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER)  # noqa: SIM115 (its response closes it)
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for result in results.iterator(BATCH):
+            page = result.page
+            name = f"{page.document_id}/{PurePosixPath(image_name(page)).stem}.xml"
+            archive.writestr(name, _page_xml(result))
+    stream.seek(0)
+    return stream
+
+
+def image_name(page: Page) -> str:
+    """A page of a PDF or TIFF has no file of its own, so it is named for its number."""
+    return page.file_name or f"{PurePosixPath(page.document.path).stem}_{page.number:04}.png"
+
+
+def _page_xml(result: PageResult) -> bytes:
+    raster, regions = result.page.raster, result.regions
+    return write_page(
+        image_name(result.page),
+        raster.width_px,
+        raster.height_px,
+        {kind: [raster.stored(one.box) for one in regions if one.kind == kind] for kind in Kind},
+        {one.kind: one.confidence for one in regions if one.confidence is not None},
+        comments=f"{result.page.document.path}, page {result.page.number}: {result.origin}",
+    )

@@ -1,0 +1,20 @@
+from django import forms
+
+from webapp.ui.forms import DropInput
+
+LOWEST_THRESHOLD = 0.01
+
+
+class ThresholdsForm(forms.Form):
+    footnote = forms.FloatField(min_value=LOWEST_THRESHOLD, max_value=1, required=False)
+    table = forms.FloatField(min_value=LOWEST_THRESHOLD, max_value=1, required=False)
+
+
+class PageLabelsForm(forms.Form):
+    file = forms.FileField(
+        label="A table, or PAGE-XML files",
+        widget=DropInput,
+        help_text="A table has the columns “file” and “page”, and either “footnote” and “table” "
+        "(yes or no) or “kind” with a box “x0”, “y0”, “x1”, “y1” in fractions of the page. "
+        "A PAGE-XML file labels the page whose image it names.",
+    )

@@ -1,0 +1,104 @@
+"""Page labels that a library already has: from tables, or from PAGE-XML."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Q
+
+from engine.errors import InputError
+from engine.pages.label_uploads import GivenLabel, read_label_upload
+from engine.pages.labels import Label
+from engine.reading.names import clean_path
+from engine.sandbox import SandboxError
+from webapp.accounts.models import User
+from webapp.collections.models import Collection
+from webapp.documents.images import renderers
+from webapp.documents.models import DETAIL_LENGTH, Document, Page
+from webapp.documents.tables import DocumentFinder, TableOutcome
+from webapp.labels.changes import import_labels
+from webapp.labels.models import Origin
+from webapp.pages.labelling import PageLabelling
+from webapp.pages.models import PageResult
+
+# How our own PAGE-XML names a page of a PDF or a TIFF.
+NUMBERED_NAME = re.compile(r"(.+)_(\d{4,5})")
+
+
+def import_file(collection: Collection, file: UploadedFile, *, by: User) -> TableOutcome:
+    """A label that names no page is listed and left out; the others are taken."""
+    name = clean_path(file.name or "")
+    labels, problems = _read(file, name)
+    finder = DocumentFinder(collection)
+    answers: dict[int, Label] = {}
+    books: dict[int, str] = {}
+    for given in labels:
+        try:
+            page = _page_named(finder, given)
+        except InputError as problem:
+            problems.append(f"{given.where}: {problem}")
+            continue
+        earlier = answers[page.pk] if page.pk in answers else _imported_label(page)
+        answers[page.pk] = _merged(earlier, _upright(given, page))
+        if given.book:
+            books[page.document_id] = given.book[:DETAIL_LENGTH]
+    with transaction.atomic():
+        if answers:
+            import_labels(collection, PageLabelling(), answers, by=by, source=name)
+        grouped = [Document(pk=pk, group=book) for pk, book in books.items()]
+        Document.objects.bulk_update(grouped, ["group"], batch_size=200)
+    return TableOutcome(len(answers), problems)
+
+
+def _read(file: UploadedFile, name: str) -> tuple[Sequence[GivenLabel], list[str]]:
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_FOLDER) as folder:
+        upload = Path(folder, "upload")
+        with upload.open("wb") as stream:
+            stream.writelines(file.chunks())
+        try:
+            return renderers.call(read_label_upload, upload, name, Path(folder))
+        except SandboxError as error:
+            raise InputError(f"{error} Import the labels in smaller parts.") from None
+
+
+def _page_named(finder: DocumentFinder, given: GivenLabel) -> Page:
+    file, number = given.file, given.page
+    numbered = given.is_on_stored_image and NUMBERED_NAME.fullmatch(file)
+    if numbered and not finder.knows(file):
+        file, number = numbered[1], int(numbered[2])
+    pages = Page.objects.filter(document=finder.find(file)).select_related("document", "result")
+    pages = pages.defer("text")
+    name = PurePosixPath(clean_path(file)).name
+    own_file = pages.filter(Q(file_name__iexact=name) | Q(file_name__istartswith=f"{name}."))
+    if page := own_file.first():
+        return page
+    if number is None and pages.count() > 1:
+        raise InputError(f"“{file}” has several pages. Say which in a “page” column.")
+    if page := pages.filter(number=number or 1).first():
+        return page
+    raise InputError(f"“{file}” has no page {number}.")
+
+
+def _imported_label(page: Page) -> Label:
+    result: PageResult | None = getattr(page, "result", None)
+    return result.label if result and result.origin == Origin.IMPORTED else {}
+
+
+def _upright(given: GivenLabel, page: Page) -> Label:
+    if not given.is_on_stored_image:
+        return given.label
+    return {
+        kind: list(map(page.raster.upright, boxes or ())) for kind, boxes in given.label.items()
+    }
+
+
+def _merged(earlier: Label, later: Label) -> Label:
+    """A table of answers and a table of boxes complete each other, in either order."""
+    return earlier | {
+        kind: (earlier.get(kind) or None) if boxes is None else boxes
+        for kind, boxes in later.items()
+    }

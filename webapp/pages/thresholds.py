@@ -1,0 +1,82 @@
+"""From which confidence a page counts as having a footnote or a table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from engine.pages.findings import Kind
+from engine.pages.model import PageModel, load_model
+from webapp.collections.models import Collection
+from webapp.learning.current import current_model_path
+from webapp.pages.models import PageResult, Threshold
+
+# Positives are far commoner in the model's data than on a library's shelves.
+USUAL_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Choice:
+    threshold: float
+    recall: float
+    precision: float
+    # When one page in ten has this kind.
+    usual_precision: float | None
+    page_count: int
+
+
+def model_of(collection: Collection) -> PageModel:
+    return load_model(current_model_path(collection, "pages"))
+
+
+def chosen_thresholds(collection: Collection) -> dict[Kind, float]:
+    return {
+        Kind(one.kind): one.confidence for one in Threshold.objects.filter(collection=collection)
+    }
+
+
+def thresholds_of(collection: Collection) -> dict[Kind, float]:
+    return dict(model_of(collection).thresholds) | chosen_thresholds(collection)
+
+
+def settle(collection: Collection, results: QuerySet[PageResult]) -> None:
+    """A label decides where it speaks, and the threshold everywhere else."""
+    results.update(
+        **{
+            kind.value: Coalesce(
+                f"{kind}_given", ExpressionWrapper(_passing(kind, threshold), BooleanField())
+            )
+            for kind, threshold in thresholds_of(collection).items()
+        }
+    )
+
+
+@transaction.atomic
+def set_thresholds(collection: Collection, chosen: Mapping[Kind, float | None]) -> None:
+    """None goes back to the model's own."""
+    for kind, confidence in chosen.items():
+        Threshold.objects.filter(collection=collection, kind=kind).delete()
+        if confidence is not None:
+            Threshold.objects.create(collection=collection, kind=kind, confidence=confidence)
+    settle(collection, PageResult.objects.filter(collection=collection))
+
+
+def choices(collection: Collection, kind: Kind) -> list[Choice]:
+    """What to expect of each threshold, and how many of the collection's pages reach it."""
+    points = [point for point in model_of(collection).curves[kind] if 0 < point.threshold < 1]
+    counts = PageResult.objects.filter(collection=collection).aggregate(
+        **{f"n{n}": Count("pk", filter=_passing(kind, p.threshold)) for n, p in enumerate(points)}
+    )
+    found = []
+    for number, point in enumerate(points):
+        hits, false_alarms = USUAL_SHARE * point.recall, (1 - USUAL_SHARE) * point.false_alarms
+        usual = hits / (hits + false_alarms) if hits else None
+        count = counts[f"n{number}"]
+        found.append(Choice(point.threshold, point.recall, point.precision, usual, count))
+    return found
+
+
+def _passing(kind: Kind, threshold: float) -> Q:
+    return Q(**{f"{kind}_confidence__gte": threshold})

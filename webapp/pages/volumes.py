@@ -1,0 +1,95 @@
+"""Where notes and tables fall in each volume, and their share by volume and by year."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import (
+    Avg,
+    Count,
+    F,
+    FloatField,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+)
+from django.db.models.expressions import BaseExpression
+from django.db.models.functions import Cast
+
+from engine.pages.findings import Kind
+from webapp.collections.models import Collection
+from webapp.documents.models import Document
+from webapp.pages.models import FOUND, PageResult
+from webapp.ui.charts import Bar
+from webapp.ui.templatetags.ui import counted, percent
+
+# With more years than this, they are shown by decade.
+MOST_YEARS = 30
+
+
+@dataclass
+class Stretch:
+    """Neighbouring pages that have one kind of region."""
+
+    kind: Kind
+    first: int
+    length: int = 1
+
+
+def _per_document(total: BaseExpression) -> Subquery:
+    """Null for a document none of whose pages has a result."""
+    results = PageResult.objects.filter(page__document=OuterRef("pk")).order_by()
+    return Subquery(results.values("page__document").annotate(total=total).values("total"))
+
+
+def pages_with(kind: Kind) -> Subquery:
+    return _per_document(Count("pk", filter=Q(**{kind: True})))
+
+
+def _share(kind: Kind) -> Avg:
+    return Avg(Cast(kind.value, IntegerField()), output_field=FloatField())
+
+
+def with_shares(documents: QuerySet[Document]) -> QuerySet[Document]:
+    return documents.annotate(**{f"{kind}_share": _per_document(_share(kind)) for kind in Kind})
+
+
+def strips(documents: Sequence[Document]) -> list[tuple[Document, list[Stretch]]]:
+    stretches: dict[int, list[Stretch]] = defaultdict(list)
+    latest: dict[tuple[int, Kind], Stretch] = {}
+    found = PageResult.objects.filter(FOUND, page__document__in=documents)
+    for document_id, number, *answers in found.values_list("page__document", "page__number", *Kind):
+        for kind, has_it in zip(Kind, answers, strict=True):
+            last = latest.get((document_id, kind))
+            if has_it and last and last.first + last.length == number:
+                last.length += 1
+            elif has_it:
+                latest[document_id, kind] = Stretch(kind, number)
+                stretches[document_id].append(latest[document_id, kind])
+    return [(document, stretches[document.pk]) for document in documents]
+
+
+def shares_by_year(collection: Collection) -> list[dict[str, Any]]:
+    dated = PageResult.objects.filter(collection=collection, page__document__year__isnull=False)
+    counts = {f"{kind}_pages": Count("pk", filter=Q(**{kind: True})) for kind in Kind}
+    years = dated.values(year=F("page__document__year")).annotate(pages=Count("pk"), **counts)
+    return list(years.order_by("year"))
+
+
+def year_bars(collection: Collection) -> dict[Kind, list[Bar]]:
+    years = shares_by_year(collection)
+    periods = defaultdict(list)
+    for row in years:
+        periods[f"{row['year'] // 10}0s" if len(years) > MOST_YEARS else str(row["year"])].append(
+            row
+        )
+
+    def bar(period: str, kind: Kind) -> Bar:
+        pages = sum(row["pages"] for row in periods[period])
+        share = sum(row[f"{kind}_pages"] for row in periods[period]) / pages
+        return Bar(f"{period} ({counted(pages, 'page')})", share, percent(share))
+
+    return {kind: [bar(period, kind) for period in periods] for kind in Kind} if years else {}
