@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.pages.features import PageFeatures, measure_page
-from engine.pages.model import Finding, PageModel
+from engine.errors import InputError
+from engine.pages.findings import Finding
+from engine.pages.model import load_model, measure
 from engine.pages.preparation import PAGE_PX
+from engine.pages.view import PageView, view_page
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
 
@@ -21,11 +23,21 @@ def spans_of(page_count: int) -> list[range]:
     return [range(page_count)[start : start + length] for start in range(0, page_count, length)]
 
 
-def measure(document: PagedDocument, index: int) -> PageFeatures | None:
-    return measure_page(document.render(index, PAGE_PX))
+def view_of(document: PagedDocument, index: int) -> PageView:
+    return view_page(document.render_quickly(index, PAGE_PX), document.lines(index))
 
 
-def detect(paths: Sequence[Path], indexes: Sequence[int], model: PageModel) -> list[Finding]:
-    """One finding for each of these pages of a file or a volume."""
+def detect(
+    paths: Sequence[Path], indexes: Sequence[int], model_path: Path | None = None
+) -> list[Finding | InputError]:
+    """For each of these pages of a file or a volume, its finding or why it cannot be read."""
+    model = load_model(model_path)
+    findings: list[Finding | InputError] = []
     with open_document(paths) as document:
-        return [model.find(measure(document, index)) for index in indexes]
+        for index in indexes:
+            try:
+                findings.append(model.find(measure(view_of(document, index))))
+            except InputError as error:
+                # Its traceback would keep the page's pixels alive.
+                findings.append(InputError(str(error)))
+    return findings

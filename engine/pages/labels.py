@@ -1,27 +1,45 @@
-"""Reads a labelled set of pages: a table of labels, with the files that it names beside it."""
+"""Reads tables that say which pages have footnotes or tables, and where."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.pages.detection import measure
-from engine.pages.features import PageFeatures
-from engine.pages.model import Kind
-from engine.reading.documents import open_file
+from engine.pages.findings import Kind
 from engine.reading.tables import Row, Table, read_table
 
 LABEL_TABLES = ("labels.csv", "labels.tsv", "labels.xlsx")
-REGION_TABLE = "regions.csv"
 FILE_FOLDERS = ("", "images")
-ALIASES = {"filename": "file", "file_name": "file", "footnotes": "footnote", "group": "book"}
+ALIASES = {
+    "filename": "file",
+    "file_name": "file",
+    "document": "file",
+    "page_number": "page",
+    "page_no": "page",
+    "footnotes": "footnote",
+    "tables": "table",
+    "group": "book",
+}
 WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 
-# A file and a page number, which is None if the table gives none.
-PageKey = tuple[Path, int | None]
+# Only the kinds that the label speaks of. An empty list says that the page has none, and None
+# that it has one whose box is unknown.
+Label = dict[Kind, list[Box] | None]
+
+
+@dataclass(frozen=True)
+class LabelRow:
+    """All that a table says of one page."""
+
+    # Where the table first names the page.
+    line: int
+    file: str
+    # From 1; None if the table gives none.
+    page: int | None
+    book: str
+    label: Label = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -29,87 +47,156 @@ class LabelledPage:
     path: Path
     number: int | None
     book: str
-    footnote: bool
-    # Around all the page's notes, where that is known.
-    box: Box | None = None
+    label: Label
+    # The name of the data that it belongs to. Scores are given for each.
+    set: str = ""
+
+    def has(self, kind: Kind) -> bool:
+        return self.label[kind] != []
 
 
-def read_labelled_pages(data: Path) -> list[LabelledPage]:
-    """`data` is a table of labels, or a folder that holds one and perhaps a table of regions."""
-    path = _label_table(data) if data.is_dir() else data
-    regions = data / REGION_TABLE
-    boxes = _read_boxes(regions) if regions.is_file() else {}
-    pages: dict[PageKey, LabelledPage] = {}
-    with _table(path, ["file", "footnote"]) as table:
-        for row in table.rows:
-            key = _page_key(table, row, path.parent)
-            page = LabelledPage(*key, row["book"] or str(key[0]), _answer(row), boxes.get(key))
-            if pages.setdefault(key, page) != page:
-                raise row.error(f"“{row['file']}” is labelled differently above. Keep one row.")
+def read_label_rows(data: bytes) -> list[LabelRow]:
+    """A row has a file, perhaps a page, and 1 or 0 for each kind, or one kind and its box."""
+    table = read_table(data, ["file"], ALIASES)
+    if not {*Kind, "kind"} & table.columns.keys():
+        raise InputError(
+            "This table needs a column “footnote” or “table”, or else “kind”, “x0”, “y0”, “x1” "
+            "and “y1”. Add them."
+        )
+    pages: dict[tuple[str, int], LabelRow] = {}
+    for row in table.rows:
+        if label := _answers(row) | _region(table, row):
+            file, number = _file(row), _page_number(table, row)
+            page = pages.setdefault(
+                (file, number or 1), LabelRow(row.line, file, number, row["book"])
+            )
+            if not _merge(page.label, label):
+                raise row.error(f"“{file}” is labelled differently above. Keep one row.")
+    if not pages:
+        raise InputError("No row of this table has a label. Fill in 1 or 0 and save it again.")
     return list(pages.values())
 
 
-def measure_labelled_page(page: LabelledPage) -> PageFeatures | None:
-    with open_file(page.path) as document:
-        if page.number is None and document.page_count > 1:
-            raise InputError("This file has several pages. Say which in a “page” column.")
-        number = page.number or 1
-        if number > document.page_count:
-            raise InputError(f"This file has no page {number}. Correct the “page” column.")
-        return measure(document, number - 1)
+def read_labelled_pages(data: Path) -> list[LabelledPage]:
+    """`data` is a table of labels with its files beside it, or a folder that holds one.
+
+    Boxes come from a table of the same name with "regions" for "labels". Books come from the
+    table itself, or else from the `group` column of a labels.csv beside it.
+    """
+    path = _label_table(data) if data.is_dir() else data
+    with _naming(path):
+        rows = read_label_rows(path.read_bytes())
+        paths = [_find_file(row, path.parent) for row in rows]
+    _add_regions(rows, path.with_name(path.name.replace("labels", "regions")), path)
+    books = {} if any(row.book for row in rows) else _groups_beside(path)
+    name = data.resolve().name if data.is_dir() else f"{data.resolve().parent.name}/{data.name}"
+    return [
+        LabelledPage(file, row.page, row.book or books.get(row.file) or str(file), row.label, name)
+        for row, file in zip(rows, paths, strict=True)
+    ]
+
+
+def _file(row: Row) -> str:
+    if not row["file"]:
+        raise row.error("the file is not named. Fill it in or remove the row.")
+    return row["file"].replace("\\", "/")
+
+
+def _page_number(table: Table, row: Row) -> int | None:
+    number = table.whole_number(row, "page")
+    if number is not None and number < 1:
+        raise row.error("pages are numbered from 1.")
+    return number
+
+
+def _answers(row: Row) -> Label:
+    return {kind: None if _is_yes(row, kind) else [] for kind in Kind if row[kind]}
+
+
+def _is_yes(row: Row, kind: Kind) -> bool:
+    answer: float | None = WORDS.get(row[kind].casefold())
+    with suppress(ValueError):
+        answer = float(row[kind].replace(",", "."))
+    if answer not in (0, 1):
+        raise row.error(f"“{kind}” must be 1 or 0 (or yes or no), not “{row[kind]}”.")
+    return answer == 1
+
+
+def _region(table: Table, row: Row) -> Label:
+    edges = [edge for name in Box._fields if (edge := table.number(row, name)) is not None]
+    if not row["kind"] and not edges:
+        return {}
+    try:
+        kind = Kind(row["kind"].casefold().removesuffix("s"))
+    except ValueError:
+        raise row.error(f"“kind” must be footnote or table, not “{row['kind']}”.") from None
+    if row[kind] and not _is_yes(row, kind):
+        raise row.error(f"this outlines a {kind} but says that there is none. Correct one.")
+    if not edges:
+        return {kind: None}
+    if len(edges) < len(Box._fields) or not all(0 <= edge <= 1 for edge in edges):
+        raise row.error("give x0, y0, x1 and y1 as fractions of the page, from 0 to 1.")
+    box = Box(*edges)
+    if box.width <= 0 or box.height <= 0:
+        raise row.error("x1 must be more than x0 and y1 more than y0, from the top left corner.")
+    return {kind: [box]}
+
+
+def _merge(label: Label, more: Label) -> bool:
+    """Add to a label, unless the two contradict each other."""
+    if any(kind in label and (label[kind] == []) != (more[kind] == []) for kind in more):
+        return False
+    for kind, boxes in more.items():
+        label[kind] = list(dict.fromkeys([*(label.get(kind) or []), *(boxes or [])])) or boxes
+    return True
 
 
 def _label_table(folder: Path) -> Path:
     for name in LABEL_TABLES:
         if (folder / name).is_file():
             return folder / name
-    raise InputError(f"{folder} has no labels.csv. Add one with the columns file, book, footnote.")
+    raise InputError(
+        f"{folder} has no labels.csv. Add one with the columns file, book, footnote and table."
+    )
 
 
 @contextmanager
-def _table(path: Path, columns: list[str]) -> Iterator[Table]:
+def _naming(path: Path) -> Iterator[None]:
     """A refusal inside the block names the table."""
     try:
-        yield read_table(path.read_bytes(), columns, ALIASES)
+        yield
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
 
 
-def _read_boxes(path: Path) -> dict[PageKey, Box]:
-    boxes = defaultdict(list)
-    with _table(path, ["file", "kind", *Box._fields]) as table:
-        for row in table.rows:
-            kind = row["kind"].casefold()
-            if kind not in list(Kind):
-                raise row.error(f"“kind” must be footnote or table, not “{row['kind']}”.")
-            if kind == Kind.FOOTNOTE:
-                boxes[_page_key(table, row, path.parent)].append(_box(table, row))
-    return {key: Box.around(on_page) for key, on_page in boxes.items()}
-
-
-def _box(table: Table, row: Row) -> Box:
-    edges = [edge for name in Box._fields if (edge := table.number(row, name)) is not None]
-    if len(edges) < len(Box._fields) or not all(0 <= edge <= 1 for edge in edges):
-        raise row.error("give x0, y0, x1 and y1 as fractions of the page, from 0 to 1.")
-    return Box(*edges)
-
-
-def _page_key(table: Table, row: Row, folder: Path) -> PageKey:
-    number = table.whole_number(row, "page")
-    if number is not None and number < 1:
-        raise row.error("pages are numbered from 1.")
+def _find_file(row: LabelRow, folder: Path) -> Path:
     for inner in FILE_FOLDERS:
-        if (path := folder / inner / row["file"].replace("\\", "/")).is_file():
-            return path, number
-    raise row.error(f"there is no file “{row['file']}”. Put it beside the table or in images/.")
+        if (path := folder / inner / row.file).is_file():
+            return path
+    raise InputError(
+        f"Line {row.line}: there is no file “{row.file}”. Put it beside the table or in images/."
+    )
 
 
-def _answer(row: Row) -> bool:
-    answer: float | None = WORDS.get(row["footnote"].casefold())
-    with suppress(ValueError):
-        answer = float(row["footnote"].replace(",", "."))
-    if answer not in (0, 1):
-        raise row.error(f"“footnote” must be 1 or 0 (or yes or no), not “{row['footnote']}”.")
-    return answer == 1
+def _add_regions(rows: list[LabelRow], path: Path, labels_path: Path) -> None:
+    if path == labels_path or not path.is_file():
+        return
+    labels = {(row.file, row.page or 1): row.label for row in rows}
+    with _naming(path):
+        for region in read_label_rows(path.read_bytes()):
+            if not _merge(labels.get((region.file, region.page or 1), {}), region.label):
+                raise InputError(
+                    f"Line {region.line}: {labels_path.name} says that this page has no such "
+                    "region. Correct one of them."
+                )
+
+
+def _groups_beside(labels_path: Path) -> dict[str, str]:
+    path = labels_path.with_name(LABEL_TABLES[0])
+    if path == labels_path or not path.is_file():
+        return {}
+    with _naming(path):
+        table = read_table(path.read_bytes(), ["file"], ALIASES)
+        return {_file(row): row["book"] for row in table.rows}

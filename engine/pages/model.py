@@ -1,84 +1,191 @@
-"""A page model: what it finds on a page, and how it is kept in a file."""
+"""A page model: a detector for each kind, a library's corrections to them, and their file."""
 
 import hashlib
-from dataclasses import dataclass, field
-from enum import StrEnum
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, Self
+
+import numpy as np
 
 from engine.errors import InputError
-from engine.geometry import Box
+from engine.learning.correction import Array, Correction, Inputs, softmax
 from engine.learning.model_file import ModelFile
-from engine.pages.features import EXTRACTOR_VERSION, PageFeatures
-from engine.pages.svm import Svm
+from engine.pages import footnotes
+from engine.pages.findings import Candidate, Finding, Kind
+from engine.pages.tables.detector import Detector as TableDetector
+from engine.pages.tables.features import measure as measure_tables
+from engine.pages.view import PageView
 
 ANALYSIS = "pages"
-METHOD = "layout-svm"
-SHIPPED_MODEL = Path(__file__).with_name("footnotes.npz")
-THRESHOLD = 0.5
+METHOD = "layout-trees"
+SHIPPED_MODEL = Path(__file__).with_name("default.npz")
+# Sites store the shipped model's findings, so a release that changes either the measures or
+# that model raises this.
+EXTRACTOR_VERSION = 2
+CHECKSUM_DIGITS = 16
+# Evidence further than this many deviations from the usual counts no more.
+EVIDENCE_REACH = 3
+
+# Each kind's features of one page.
+Measures = dict[Kind, Any]
 
 
-class Kind(StrEnum):
-    FOOTNOTE = "footnote"
-    TABLE = "table"
+class Detector(Protocol):
+    @property
+    def threshold(self) -> float: ...
+
+    def find(self, features: Any) -> Candidate: ...
+
+    def to_arrays(self) -> dict[str, Array]: ...
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Detector": ...
+
+
+DETECTORS: dict[Kind, type[Detector]] = {
+    Kind.FOOTNOTE: footnotes.Detector,
+    Kind.TABLE: TableDetector,
+}
+
+
+def measure(view: PageView) -> Measures:
+    return {Kind.FOOTNOTE: footnotes.measure(view), Kind.TABLE: measure_tables(view)}
+
+
+def page_checksum(sha256: str, index: int) -> str:
+    """What a model remembers of a page that it was trained on."""
+    return f"{sha256[:CHECKSUM_DIGITS]}:{index}"
 
 
 @dataclass(frozen=True)
-class Region:
-    kind: Kind
-    confidence: float
-    box: Box
+class OperatingPoint:
+    """What to expect of a threshold, from cross-validation."""
+
+    threshold: float
+    recall: float
+    false_alarms: float
+    precision: float
 
 
 @dataclass(frozen=True)
-class Finding:
-    """What a model says of one page."""
+class EvidenceScale:
+    """A detector's evidence on the pages that it was trained on."""
 
-    # Given whether or not the page passes the threshold.
-    footnote_confidence: float
-    regions: tuple[Region, ...] = ()
+    mean: Array
+    deviation: Array
 
-    def has(self, kind: Kind) -> bool:
-        return any(region.kind == kind for region in self.regions)
+    @classmethod
+    def of(cls, candidates: Sequence[Candidate]) -> Self:
+        evidence = np.array([one.evidence for one in candidates if one.evidence])
+        return cls(evidence.mean(axis=0), evidence.std(axis=0).clip(1e-3))
+
+    def inputs(self, candidates: Sequence[Candidate]) -> Inputs:
+        """The columns of the scores are "no" and "yes"."""
+        scores = np.array([(1 - one.confidence, one.confidence) for one in candidates])
+        evidence = (np.array([one.evidence for one in candidates]) - self.mean) / self.deviation
+        return Inputs(scores, scores, evidence.clip(-EVIDENCE_REACH, EVIDENCE_REACH))
 
 
 @dataclass(frozen=True)
 class PageModel:
-    svm: Svm
+    detectors: Mapping[Kind, Detector]
+    scales: Mapping[Kind, EvidenceScale]
+    curves: dict[Kind, list[OperatingPoint]]
+    # Only a library's own model has any.
+    corrections: Mapping[Kind, Correction] = field(default_factory=dict)
+    checksums: frozenset[str] = frozenset()
     training: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def name(self) -> str:
-        """Stored with each result. It changes whenever the model is trained anew."""
-        return f"{METHOD}-{hashlib.sha256(self.svm.weights.tobytes()).hexdigest()[:8]}"
+        """Stored with each result. It changes whenever the weights do."""
+        weights = b"".join(array.tobytes() for _, array in sorted(self._arrays().items()))
+        return f"{METHOD}-{hashlib.sha256(weights).hexdigest()[:8]}"
 
-    def find(self, page: PageFeatures | None) -> Finding:
-        if page is None:
-            return Finding(0.0)
-        confidence = round(self.svm.probability(page.values), 4)
-        if confidence < THRESHOLD:
-            return Finding(confidence)
-        return Finding(confidence, (Region(Kind.FOOTNOTE, confidence, page.foot),))
+    @property
+    def thresholds(self) -> dict[Kind, float]:
+        return {kind: round(float(one.threshold), 4) for kind, one in self.detectors.items()}
 
-    def save(self, path: Path) -> None:
-        ModelFile(
-            ANALYSIS,
-            METHOD,
-            EXTRACTOR_VERSION,
-            arrays=vars(self.svm),
-            parameters={},
-            training=self.training,
-            scores=self.scores,
-        ).save(path)
+    def find(self, measures: Measures) -> Finding:
+        found = Finding({kind: one.find(measures[kind]) for kind, one in self.detectors.items()})
+        # Rounded as a site stores it, so that the site and the command agree.
+        return self.rescore(Finding.from_record(found.as_record()))
+
+    def rescore(self, finding: Finding) -> Finding:
+        """A finding of the bare detectors, as this model judges it."""
+        return Finding({kind: self._corrected(kind, finding[kind]) for kind in Kind})
+
+    def kinds_in(self, finding: Finding) -> frozenset[Kind]:
+        thresholds = self.thresholds
+        return frozenset(kind for kind in Kind if finding[kind].confidence >= thresholds[kind])
+
+    def to_file(self) -> ModelFile:
+        parameters = {
+            "curves": {kind: list(map(asdict, curve)) for kind, curve in self.curves.items()},
+            "checksums": sorted(self.checksums),
+        }
+        arrays = self._arrays()
+        return ModelFile(
+            ANALYSIS, METHOD, EXTRACTOR_VERSION, arrays, parameters, self.training, self.scores
+        )
 
     @classmethod
-    def load(cls, path: Path = SHIPPED_MODEL) -> "PageModel":
-        file = ModelFile.load(path, ANALYSIS)
+    def from_file(cls, file: ModelFile) -> Self:
         if file.method != METHOD:
             raise InputError(f"This Pressmark has no page method “{file.method}”. Upgrade it.")
         file.require_extractor(EXTRACTOR_VERSION)
+
+        def arrays(part: str, kind: Kind) -> dict[str, Array]:
+            start = f"{part}.{kind}."
+            return {n.removeprefix(start): a for n, a in file.arrays.items() if n.startswith(start)}
+
         try:
-            return cls(Svm(**file.arrays), file.training, file.scores)
-        except TypeError:
+            curves = file.parameters["curves"]
+            return cls(
+                {k: DETECTORS[k].from_arrays(arrays("detector", k)) for k in Kind},
+                {kind: EvidenceScale(**arrays("scale", kind)) for kind in Kind},
+                {kind: [OperatingPoint(**point) for point in curves[kind]] for kind in Kind},
+                {kind: Correction(**own) for kind in Kind if (own := arrays("correction", kind))},
+                frozenset(file.parameters["checksums"]),
+                file.training,
+                file.scores,
+            )
+        except (KeyError, TypeError):
             raise InputError("This model file is damaged. Copy or train it again.") from None
+
+    def _corrected(self, kind: Kind, candidate: Candidate) -> Candidate:
+        if kind not in self.corrections or not can_correct(candidate):
+            return candidate
+        log_odds = self.corrections[kind].log_odds(self.scales[kind].inputs([candidate]))
+        return replace(candidate, confidence=round(float(softmax(log_odds)[0, 1]), 4))
+
+    def _arrays(self) -> dict[str, Array]:
+        parts = {
+            "detector": {kind: one.to_arrays() for kind, one in self.detectors.items()},
+            "scale": {kind: vars(one) for kind, one in self.scales.items()},
+            "correction": {kind: vars(one) for kind, one in self.corrections.items()},
+        }
+        return {
+            f"{part}.{kind}.{name}": np.asarray(array)
+            for part, by_kind in parts.items()
+            for kind, arrays in by_kind.items()
+            for name, array in arrays.items()
+        }
+
+
+def can_correct(candidate: Candidate) -> bool:
+    """Where a detector has nothing to outline, no label can make it find something."""
+    return bool(candidate.boxes and candidate.evidence)
+
+
+def load_model(path: Path | None = None) -> PageModel:
+    """The model in that file, or else the shipped one. Each process reads a file once."""
+    return _load(path or SHIPPED_MODEL)
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path) -> PageModel:
+    return PageModel.from_file(ModelFile.load(path, ANALYSIS))

@@ -1,66 +1,102 @@
-"""Fits a page model to labelled pages."""
+"""Trains and cross-validates a page model, as jobs that can run side by side."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import SVC
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
 
 from engine.errors import InputError
 from engine.learning.folds import grouped_folds
-from engine.pages.features import PageFeatures
-from engine.pages.labels import LabelledPage
-from engine.pages.svm import Svm, standardise
+from engine.pages.evaluation import Answer, Answers, curve, evaluate
+from engine.pages.examples import MeasuredPage, labelled_for
+from engine.pages.findings import Example, Kind
+from engine.pages.footnotes.training import train as train_footnotes
+from engine.pages.model import Detector, EvidenceScale, PageModel
+from engine.pages.tables.training import train as train_tables
 
-PENALTY = 3
+TRAINERS: dict[Kind, Callable[[Sequence[Example], int], Detector]] = {
+    Kind.FOOTNOTE: train_footnotes,
+    Kind.TABLE: train_tables,
+}
 # Cross-validation leaves books out, and calibration leaves out more inside each fold.
 FEWEST_BOOKS = 5
-TOO_FEW_BOOKS = (
-    f"Training needs pages with footnotes from at least {FEWEST_BOOKS} books, and pages of text "
-    "without them from as many. Label more books."
-)
 
 
 @dataclass(frozen=True)
-class Example:
-    page: LabelledPage
-    features: PageFeatures | None
+class Job:
+    kind: Kind
+    seed: int
+    examples: Sequence[Example]
 
 
-def check_enough_books(examples: Sequence[Example]) -> None:
-    for answer in (True, False):
-        books = {one.page.book for one in examples if one.features and one.page.footnote == answer}
-        if len(books) < FEWEST_BOOKS:
-            raise InputError(TOO_FEW_BOOKS)
+# Gives `fit(job)` for each job, in order.
+FitAll = Callable[[Sequence[Job]], Iterable[Detector]]
 
 
-def fit_svm(examples: Sequence[Example], seed: int = 0) -> Svm:
-    """Platt's sigmoid is fitted to margins on books that the machine has not seen."""
-    pages = [example.page for example in examples if example.features]
-    features = np.array([example.features.values for example in examples if example.features])
-    answers = np.array([page.footnote for page in pages])
-    mean, deviation = features.mean(axis=0), features.std(axis=0).clip(1e-3)
-    features = standardise(features, mean, deviation)
+def fit(job: Job) -> Detector:
+    return TRAINERS[job.kind](job.examples, job.seed)
 
-    margins = np.zeros((len(pages), 1))
-    for train, test in grouped_folds(answers.tolist(), [page.book for page in pages], seed=seed):
-        margins[test, 0] = _fit(features[train], answers[train]).decision_function(features[test])
-    sigmoid = LogisticRegression(C=10).fit(margins, answers)
-    slope = sigmoid.coef_.item()
 
-    machine = _fit(features, answers)
-    return Svm(
-        mean,
-        deviation,
-        support_vectors=features[machine.support_],
-        gamma=np.array(machine.gamma),
-        weights=slope * machine.dual_coef_[0],
-        bias=np.array(slope * machine.intercept_.item() + sigmoid.intercept_.item()),
+def check_trainable(pages: Sequence[MeasuredPage]) -> None:
+    for kind in Kind:
+        _check_enough_books(kind, labelled_for(kind, pages))
+
+
+def train(pages: Sequence[MeasuredPage], answers: Answers, fit_all: FitAll) -> PageModel:
+    """A model of all the pages, which carries the scores of `answers`, their cross-validation."""
+    jobs = [_job(kind, 0, labelled_for(kind, pages)) for kind in Kind]
+    detectors = dict(zip(Kind, fit_all(jobs), strict=True))
+    pooled = {kind: [one for run in answers[kind] for one in run] for kind in Kind}
+    return PageModel(
+        detectors,
+        scales={
+            kind: EvidenceScale.of([detector.find(one.measures[kind]) for one in pages])
+            for kind, detector in detectors.items()
+        },
+        curves={
+            kind: curve([a.candidate.confidence for a in held], [a.page.has(kind) for a in held])
+            for kind, held in pooled.items()
+        },
+        checksums=frozenset(one.checksum for one in pages),
+        training={
+            "pages": len(pages),
+            "books": len({one.page.book for one in pages}),
+            "positives": {k: sum(one.page.has(k) for one in labelled_for(k, pages)) for k in Kind},
+        },
+        scores={"cross_validation": [asdict(one) for one in evaluate(answers)]},
     )
 
 
-def _fit(features: np.ndarray, answers: np.ndarray) -> SVC:
-    if answers.all() or not answers.any():
-        raise InputError("Too few books have each kind of page to leave some out. Label more.")
-    return SVC(C=PENALTY, gamma=1 / features.shape[1]).fit(features, answers)
+def cross_validate(pages: Sequence[MeasuredPage], fit_all: FitAll, seeds: Sequence[int]) -> Answers:
+    """Each page is answered by a detector, and at a threshold, that saw nothing of its book."""
+    jobs, tests = [], []
+    for kind in Kind:
+        if not (known := labelled_for(kind, pages)):
+            continue
+        _check_enough_books(kind, known)
+        strata = [(one.page.set, one.page.has(kind)) for one in known]
+        for seed in seeds:
+            for seen, unseen in grouped_folds(strata, [one.page.book for one in known], seed=seed):
+                jobs.append(_job(kind, seed, [known[place] for place in seen]))
+                tests.append([known[place] for place in unseen])
+    answers: dict[Kind, dict[int, list[Answer]]] = defaultdict(lambda: defaultdict(list))
+    for job, test, detector in zip(jobs, tests, fit_all(jobs), strict=True):
+        answers[job.kind][job.seed] += (
+            Answer(one.page, detector.find(one.measures[job.kind]), detector.threshold)
+            for one in test
+        )
+    return {kind: list(by_seed.values()) for kind, by_seed in answers.items()}
+
+
+def _job(kind: Kind, seed: int, pages: Sequence[MeasuredPage]) -> Job:
+    return Job(kind, seed, [one.example(kind) for one in pages])
+
+
+def _check_enough_books(kind: Kind, pages: Sequence[MeasuredPage]) -> None:
+    outlined = {one.page.book for one in pages if one.page.label[kind]}
+    without = {one.page.book for one in pages if not one.page.has(kind)}
+    if min(len(outlined), len(without)) < FEWEST_BOOKS:
+        raise InputError(
+            f"Training needs outlined {kind}s from at least {FEWEST_BOOKS} books, and pages "
+            f"without {kind}s from as many. Label more books and give the boxes in regions.csv, "
+            "or use `adapt`, which needs few labels and no boxes."
+        )

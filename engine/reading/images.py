@@ -1,18 +1,22 @@
 """Reads page images the way a person would see them: upright, in proportion and on white."""
 
+import io
 import math
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
 from engine import limits
 from engine.errors import InputError
+from engine.geometry import STORED_AXES, Raster
 from engine.reading.paged import PagedDocument, Pixels, Size, check_page_count
 
 # We check the size ourselves, on every page of a TIFF, and refuse with a remedy.
@@ -23,6 +27,7 @@ DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyErro
 QUARTER_TURNS = {5, 6, 7, 8}
 THUMBNAIL_OR_MASK = 0b101
 WHITE_IS_ZERO = 0
+MOST_HALVINGS = 3
 DAMAGED = "This image is damaged or cut short. Copy or scan it again."
 
 
@@ -59,19 +64,28 @@ class ImageFile(PagedDocument):
         with self._page(index) as image:
             return _upright_size(image)
 
+    def raster(self, index: int) -> Raster:
+        with self._page(index) as image:
+            orientation = image.getexif().get(ExifTags.Base.Orientation)
+            width, height = image.size
+        # Pillow has already turned a TIFF's size.
+        if orientation in QUARTER_TURNS and self.format == "TIFF":
+            width, height = height, width
+        return Raster(width, height, int(orientation) if orientation in STORED_AXES else 1)
+
     def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
         mode = "RGB" if colour else "L"
         with self._page(index) as image:
             size = _upright_size(image)
             target = size.fitted(min(longest_px, max(size)))
             self._decoded_index = index
-            _decode_smaller(image, mode, max(size) / max(target))
-            image.load()
-            ImageOps.exif_transpose(image, in_place=True)
-            pixels = np.asarray(_on_white(image).convert(mode))
-        if pixels.shape[1::-1] == target:
-            return pixels
-        return cv2.resize(pixels, target, interpolation=cv2.INTER_AREA).astype(np.uint8, copy=False)
+            if not colour and _is_plain_webp(image):
+                pixels = _grey_webp(self._stream)
+            else:
+                image = _decoded(image, self._stream, mode, max(size) / max(target))
+                ImageOps.exif_transpose(image, in_place=True)
+                pixels = np.asarray(_on_white(image).convert(mode))
+        return _resized(pixels, target)
 
     @contextmanager
     def _page(self, index: int) -> Iterator[Image.Image]:
@@ -83,6 +97,16 @@ class ImageFile(PagedDocument):
             self._decoded_index = None
             self._image.seek(self._frames[index])
             yield _within_limit(self._image)
+
+
+def decode_grey(data: bytes, target: tuple[int, int]) -> Pixels:
+    """An image that a PDF holds, as it is stored: there, its own orientation does not count."""
+    stream = io.BytesIO(data)
+    with _refusing_damage():
+        image = _within_limit(Image.open(stream, formats=PILLOW_FORMATS))
+        shrink = min(image.width / target[0], image.height / target[1])
+        grey = _on_white(_decoded(image, stream, "L", shrink)).convert("L")
+    return _resized(np.asarray(grey), target)
 
 
 def _tiff_pages(image: Image.Image) -> list[int]:
@@ -129,9 +153,51 @@ def _upright_size(image: Image.Image) -> Size:
     return Size(width, height)
 
 
-def _decode_smaller(image: Image.Image, mode: str, shrink: float) -> None:
-    """JPEG can decode at a half, a quarter or an eighth of its size for less work."""
+def _is_plain_webp(image: Image.Image) -> bool:
+    return (
+        image.format == "WEBP"
+        and image.mode == "RGB"
+        and not getattr(image, "is_animated", False)
+        and ExifTags.Base.Orientation not in image.getexif()
+    )
+
+
+def _grey_webp(stream: BinaryIO) -> Pixels:
+    """OpenCV gives the same greys as Pillow in half the time."""
+    stream.seek(0)
+    grey = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_GRAYSCALE)
+    if grey is None:
+        raise InputError(DAMAGED)
+    return np.asarray(grey, np.uint8)
+
+
+def _decoded(image: Image.Image, stream: BinaryIO, mode: str, shrink: float) -> Image.Image:
+    """JPEG and JPEG 2000 can decode at a half, a quarter or an eighth of their size."""
     image.draft(mode, (math.ceil(image.width / shrink), math.ceil(image.height / shrink)))
+    if isinstance(image, Jpeg2KImageFile) and (halvings := _halvings(image.size, shrink)):
+        image.reduce = halvings
+        with suppress(OSError):
+            image.load()
+            return image
+        # A file may hold fewer resolutions than that.
+        image = Image.open(stream, formats=PILLOW_FORMATS)
+    image.load()
+    return image
+
+
+def _halvings(size: tuple[int, int], shrink: float) -> int:
+    """Pillow rounds a reduced side to the nearest pixel and its decoder up; they must agree."""
+    return max(
+        count
+        for count in range(MOST_HALVINGS + 1)
+        if 2**count <= max(shrink, 1) and not any(0 < side / 2**count % 1 < 0.5 for side in size)
+    )
+
+
+def _resized(pixels: Pixels, target: tuple[int, int]) -> Pixels:
+    if pixels.shape[1::-1] == target:
+        return pixels
+    return cv2.resize(pixels, target, interpolation=cv2.INTER_AREA).astype(np.uint8, copy=False)
 
 
 def _on_white(image: Image.Image) -> Image.Image:

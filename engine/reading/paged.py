@@ -42,10 +42,6 @@ class TextLine:
     box: Box
 
     @property
-    def raster(self, index: int) -> Raster | None:
-        """How an image's file stores the page."""
-        return None
-
     def text(self) -> str:
         return "".join(span.text for span in self.spans)
 
@@ -71,6 +67,14 @@ class PagedDocument(ABC):
     @abstractmethod
     def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
         """The upright page on white, grey or RGB. A smaller image is not enlarged."""
+
+    def render_quickly(self, index: int, longest_px: int) -> Pixels:
+        """Much the same as a grey `render`, for a walk through many pages."""
+        return self.render(index, longest_px)
+
+    def raster(self, index: int) -> Raster | None:
+        """How an image's file stores the page."""
+        return None
 
     def text(self, index: int) -> str:
         """The page's text layer, if it has one."""

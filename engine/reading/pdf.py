@@ -1,5 +1,6 @@
 """Reads PDFs. PyMuPDF is not thread-safe, so this runs in sandboxes only."""
 
+import math
 import mmap
 import re
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pymupdf
 
+from engine import limits
 from engine.errors import InputError
 from engine.geometry import Box
 from engine.reading.paged import PagedDocument, Pixels, Size, Span, TextLine, check_page_count
@@ -20,6 +22,8 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
 TEXT_FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
 SECTION_AFTER_MARKER = re.compile(rb"%%EOF\s*(%[^\r\n]*[\r\n]\s*)?\d+\s+\d+\s+obj")
+PLAIN_COLOUR_SPACES = ("DeviceGray", "DeviceRGB", "ICCBased")
+IMAGE_EFFECTS = frozenset({"Decode", "DecodeParms", "Mask", "SMask", "SMaskInData"})
 DAMAGED = "This PDF is damaged and cannot be read. Download or export it again."
 CUT_SHORT = "This PDF is cut short: its end is missing. Download or copy it again."
 
@@ -59,6 +63,20 @@ class Pdf(PagedDocument):
             )
         shape = (pixmap.height, pixmap.width, 3) if colour else (pixmap.height, pixmap.width)
         return np.frombuffer(pixmap.samples, np.uint8).reshape(shape)
+
+    def render_quickly(self, index: int, longest_px: int) -> Pixels:
+        with self._page(index) as page:
+            scan = _bare_scan(page, 2 * longest_px)
+            has_images = bool(page.get_images())
+        if scan:
+            from engine.reading.images import decode_grey
+
+            return decode_grey(scan, self.size(index).fitted(longest_px))
+        grey = self.render(index, longest_px)
+        if has_images:
+            # MuPDF would keep 256 MB of images that no later page needs.
+            pymupdf.TOOLS.store_shrink(100)
+        return grey
 
     def text(self, index: int) -> str:
         with self._page(index) as page:
@@ -110,6 +128,28 @@ class Pdf(PagedDocument):
             and all(map(self._pdf.xref_is_stream, page.get_contents()))
             for page in self._pdf
         )
+
+
+def _bare_scan(page: pymupdf.Page, least_px: int) -> bytes | None:
+    """The JPEG or JPEG 2000 file of a large upright scan, if the page shows nothing else."""
+    images = page.get_images()
+    if len(images) != 1 or page.rotation:
+        return None
+    xref, _, width, height, _, space, _, _, codec = images[0]
+    if (
+        not least_px <= max(width, height) <= math.isqrt(limits.PAGE_PIXELS)
+        or codec not in ("DCTDecode", "JPXDecode")
+        or space not in PLAIN_COLOUR_SPACES
+        or IMAGE_EFFECTS.intersection(page.parent.xref_get_keys(xref))
+        or [kind for kind, _ in page.get_bboxlog() if kind != "ignore-text"] != ["fill-image"]
+    ):
+        return None
+    whole_page = (page.rect.width, 0, 0, page.rect.height, 0, 0)
+    fills_page = [
+        shown["colorspace"] in (1, 3) and np.allclose(shown["transform"], whole_page, atol=1)
+        for shown in page.get_image_info()
+    ]
+    return page.parent.xref_stream_raw(xref) if fills_page == [True] else None
 
 
 def _ends_early(path: Path) -> bool:

@@ -1,0 +1,71 @@
+"""Lets a collection have page models of its own."""
+
+from pathlib import Path
+from typing import Any
+
+from engine.learning.comparison import Comparison
+from engine.learning.model_file import ModelFile
+from engine.pages.adaptation import MIN_LABELS, JudgedPage, retrain
+from engine.pages.findings import Kind
+from engine.pages.model import EXTRACTOR_VERSION, SHIPPED_MODEL, page_checksum
+from webapp.collections.models import Collection
+from webapp.documents.analyses import start_analysis
+from webapp.learning.learners import Card, Fact, Learner, register_learner
+from webapp.pages.examples import DetectLabelled, labelled
+from webapp.runs.tasks import Workbench
+from webapp.ui.templatetags.ui import counted, percent
+
+KIND_NAMES = {Kind.FOOTNOTE.value: "Footnotes", Kind.TABLE.value: "Tables"}
+SCORE_NAMES = {"recall": "pages found", "false_alarms": "other pages flagged"}
+
+
+def train(
+    collection: Collection, old_path: Path | None, workbench: Workbench
+) -> tuple[ModelFile, Comparison]:
+    pages = [
+        JudgedPage(
+            finding,
+            {kind: boxes != [] for kind, boxes in result.label.items()},
+            result.page.document.fold_group,
+            page_checksum(result.page.original_id, result.page.index),
+        )
+        for result in labelled(collection).order_by("pk").iterator()
+        if (finding := result.stored_finding)
+    ]
+    return workbench.call(retrain, pages, old_path)
+
+
+def describe(training: dict[str, Any], scores: dict[str, Any]) -> Card:
+    pages, books = counted(training["pages"], "page"), counted(training["books"], "book")
+    record = [Fact("Learned from", f"{pages} of {books}")]
+    for kind, count in training["positives"].items():
+        record.append(Fact(f"With {KIND_NAMES[kind].lower()}", counted(count, "page")))
+    if "base" in training:
+        record.append(Fact("Built on", f"Shipped model {training['base']}"))
+    # A kind's last scores are those on all the sets together.
+    overall = {one["kind"]: one["scores"] for one in scores.get("cross_validation", [])}
+    measured = [
+        Fact(f"{KIND_NAMES[kind]}: {name}", percent(figures[key]["mean"]))
+        for kind, figures in overall.items()
+        for key, name in SCORE_NAMES.items()
+    ]
+    return Card(record, measured)
+
+
+register_learner(
+    Learner(
+        "pages",
+        title="Footnote and table models",
+        unit="page",
+        label_heading="Kind",
+        shipped_path=SHIPPED_MODEL,
+        extractor_version=EXTRACTOR_VERSION,
+        describe=describe,
+        count_labels=lambda collection: labelled(collection).count(),
+        min_labels=MIN_LABELS,
+        preparation=[DetectLabelled],
+        train=train,
+        apply=lambda collection, by: start_analysis(collection, "pages", by=by, again=True),
+        label_names=lambda collection: KIND_NAMES,
+    )
+)

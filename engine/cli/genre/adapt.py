@@ -4,17 +4,11 @@ from pathlib import Path
 
 import click
 
+from engine.cli.comparison import print_comparison
 from engine.cli.genre.labelled import data_argument, read_examples
 from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
-from engine.cli.output import Report, print_json, print_table
+from engine.cli.output import Report, print_json
 from engine.genre.vocabulary import genre_label
-from engine.learning.comparison import MIN_TRIALS, Comparison, Verdict
-
-VERDICTS = {
-    Verdict.BETTER: "The new model is better.",
-    Verdict.WORSE: "The new model is worse.",
-    Verdict.UNCLEAR: "The difference could be chance.",
-}
 
 
 @click.command()
@@ -49,23 +43,4 @@ def adapt(
             print_json({"model": str(out)} | model.training | model.scores)
         else:
             click.echo(f"Learned from {model.training['documents']:,} documents, saved as {out}.")
-            _print_comparison(comparison)
-
-
-def _print_comparison(comparison: Comparison) -> None:
-    if comparison.verdict == Verdict.TOO_FEW:
-        click.echo(
-            f"Too few labels to tell whether it is better: that takes {MIN_TRIALS} from groups "
-            f"that neither model was trained on, and there are {comparison.compared}."
-        )
-        return
-    click.echo(
-        f"On {comparison.compared:,} labels that neither was trained on, the old model gets "
-        f"{comparison.old_accuracy:.0%} right and the new one {comparison.new_accuracy:.0%}. "
-        + VERDICTS[comparison.verdict]
-    )
-    rows = (
-        (genre_label(one.label), one.new.support, f"{one.old.f1:.0%}", f"{one.new.f1:.0%}")
-        for one in comparison.by_label
-    )
-    print_table(("Genre", "Labels", "F1, old", "F1, new"), rows)
+            print_comparison(comparison, "Genre", genre_label)

@@ -52,7 +52,7 @@ def _all_regions(parent: Element) -> Iterator[Element]:
 def _blocks(region: Element, named: dict[Element, None]) -> Iterator[Block]:
     """A region's own text, then that of the regions in it which have no place of their own."""
     if local_name(region) in WITH_OWN_TEXT:
-        yield Block(_own_text(region), _corners(region))
+        yield Block(_own_text(region), region_corners(region))
     for nested in _regions_in(region):
         if nested not in named:
             yield from _blocks(nested, named)
@@ -107,7 +107,7 @@ def _number(element: Element, attribute: str, default: float) -> float:
     )
 
 
-def _corners(region: Element) -> list[float] | None:
+def region_corners(region: Element) -> list[float] | None:
     outline = region.find("{*}Coords")
     if outline is None:
         return None

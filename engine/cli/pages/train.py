@@ -1,0 +1,43 @@
+"""`pressmark pages train`."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from engine.cli.options import NewFile, jobs_option, json_option
+from engine.cli.output import Report
+from engine.cli.pages.labelled import (
+    data_argument,
+    fit_all,
+    print_evaluations,
+    read_pages,
+    seeds_option,
+)
+
+
+@click.command()
+@data_argument
+@click.option("--out", type=NewFile, required=True, metavar="MODEL", help="The file to write.")
+@seeds_option
+@jobs_option
+@json_option
+def train(data: tuple[Path, ...], out: Path, seeds: int, jobs: int, as_json: bool) -> None:
+    """Train a model from nothing on outlined pages, and cross-validate it.
+
+    Each DATA is a table of labels (file, footnote, table, and optionally page and book) or a
+    folder with a labels.csv. Boxes (file, page, kind, x0, y0, x1, y1) stand in the table beside
+    it that has "regions" for "labels" in its name.
+    """
+    from engine.pages import training
+    from engine.pages.evaluation import evaluate
+
+    fit = partial(fit_all, jobs)
+    with Report(as_json) as report:
+        pages = read_pages(data, jobs, report)
+        training.check_trainable(pages)
+        answers = training.cross_validate(pages, fit, range(seeds))
+        training.train(pages, answers, fit).to_file().save(out)
+        print_evaluations(evaluate(answers), as_json)
+        if not as_json:
+            click.echo(f"Trained on {len(pages):,} pages and saved as {out}.")

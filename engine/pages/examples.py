@@ -1,0 +1,53 @@
+"""Labelled pages, measured for training and evaluation."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.pages.detection import view_of
+from engine.pages.findings import Example, Kind
+from engine.pages.labels import LabelledPage
+from engine.pages.model import Measures, measure, page_checksum
+from engine.reading.documents import open_file
+from engine.reading.paged import PagedDocument
+
+
+@dataclass(frozen=True)
+class MeasuredPage:
+    page: LabelledPage
+    measures: Measures
+    checksum: str
+
+    def example(self, kind: Kind) -> Example:
+        boxes = tuple(self.page.label[kind] or ())
+        return Example(self.measures[kind], boxes, self.page.has(kind), self.page.book)
+
+
+def measure_labelled_page(page: LabelledPage) -> MeasuredPage:
+    with open_file(page.path) as document:
+        index = index_of(page, document)
+        measures = measure(view_of(document, index))
+    return MeasuredPage(page, measures, page_checksum(_sha256(page.path), index))
+
+
+def index_of(page: LabelledPage, document: PagedDocument) -> int:
+    if page.number is None and document.page_count > 1:
+        raise InputError("This file has several pages. Say which in a “page” column.")
+    number = page.number or 1
+    if number > document.page_count:
+        raise InputError(f"This file has no page {number}. Correct the “page” column.")
+    return number - 1
+
+
+def labelled_for(kind: Kind, pages: Sequence[MeasuredPage]) -> list[MeasuredPage]:
+    return [one for one in pages if kind in one.page.label]
+
+
+# A long PDF's labelled pages come one after another.
+@lru_cache(maxsize=8)
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
