@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engine.pages.marks import Marks, find_glyphs_and_rules, project
+from engine.pages.marks import Marks, find_glyphs_and_rules, project, ranked
 from engine.reading.paged import Pixels
 
 # The paper projects only this much of the width, since catchwords stand in the rest.
@@ -134,12 +134,12 @@ def _without_signature_marks(lines: Lines, left: int, right: int) -> Lines:
 
 def find_lines(glyphs: Marks, height: int) -> Lines:
     """Every line of one column's glyphs, of which there must be some."""
-    glyph_px = float(np.median(glyphs.height))
+    glyph_px = ranked(glyphs.height)
     return _gather(glyphs, _peaks(glyphs, glyph_px, height), glyph_px)
 
 
 def ink_across(glyphs: Marks, width: int) -> np.ndarray:
     """How much type stands at each pixel across the page, with about 1 inside a column."""
     profile = project(glyphs.left, glyphs.right, glyphs.height, width)
-    profile = _smoothed(profile, float(np.median(glyphs.height)) / 2)
-    return profile / np.percentile(profile[profile > 0], 80)
+    profile = _smoothed(profile, ranked(glyphs.height) / 2)
+    return profile / ranked(profile[profile > 0], 0.8)

@@ -28,15 +28,21 @@ class PreparedPage:
 
     def on_original(self, left: float, top: float, right: float, bottom: float) -> Box:
         """The box on the page as it was scanned that holds this rectangle of `ink`."""
-        height, width = self.ink.shape
-        corners = np.array([(x, y, 1) for x in (left, right) for y in (top, bottom)])
-        turned = corners @ _turn(self.ink, -self.skew_degrees).T / (width, height)
-        edges = np.r_[turned.min(axis=0), turned.max(axis=0)].clip(0, 1)
-        return Box(*edges.round(4).tolist())
+        return Box(*self.all_on_original(np.array([[left, top, right, bottom]]))[0].tolist())
+
+    def all_on_original(self, rectangles: np.ndarray) -> np.ndarray:
+        """The same for many, with a row for each."""
+        turn = _turn(self.ink, -self.skew_degrees)
+        corners = rectangles[:, [[0, 1], [0, 3], [2, 1], [2, 3]]]
+        turned = (corners @ turn[:, :2].T + turn[:, 2]) / self.ink.shape[::-1]
+        return np.hstack([turned.min(axis=1), turned.max(axis=1)]).clip(0, 1).round(4)
 
 
 def prepare(grey: Pixels) -> PreparedPage:
-    ink = binarise(flatten(grey))
+    return levelled(binarise(flatten(grey)))
+
+
+def levelled(ink: Pixels) -> PreparedPage:
     skew = measure_skew(ink)
     if skew:
         turned = cv2.warpAffine(ink, _turn(ink, skew), ink.shape[::-1], flags=cv2.INTER_NEAREST)

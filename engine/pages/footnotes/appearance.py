@@ -5,6 +5,7 @@ import numpy as np
 from engine.pages.footnotes.blocks import Blocks
 from engine.pages.footnotes.columns import Column
 from engine.pages.footnotes.line_measures import LineMeasures
+from engine.pages.marks import ranked
 
 Measures = dict[str, np.ndarray]
 
@@ -64,7 +65,7 @@ def _space(lines: LineMeasures, blocks: Blocks) -> Measures:
         "previous_space": over[first - 1] - body,
         "space_after": blocks.after.any(axis=1) * (under[blocks.last] - body),
         "leading": body - blocks.median(lines.size, blocks.before),
-        "regular_above": blocks.mean(np.abs(over - np.median(over)) < 0.1, blocks.before),
+        "regular_above": blocks.mean(np.abs(over - ranked(over)) < 0.1, blocks.before),
     }
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.pages.footnotes.columns import FEWEST_LINES
 from engine.pages.footnotes.line_measures import LineMeasures
+from engine.pages.marks import ranked
 
 # From baseline to baseline, in x-heights. Notes may stand well apart, but less space than that
 # is enough to part them from the page's last few lines, which are then a running footer.
@@ -21,7 +22,7 @@ class Blocks:
     def __init__(self, lines: LineMeasures) -> None:
         self.first = np.arange(FEWEST_LINES - 1, len(lines))
         self.last = _last_lines(lines, self.first)
-        self._weights = lines.glyph_count
+        self._weights = lines.glyph_count.astype(float)
         self._lines_down = np.arange(len(lines)) - self.first[:, None]
         self.before = self._lines_down < 0
         self.after = np.arange(len(lines)) > self.last[:, None]
@@ -32,7 +33,8 @@ class Blocks:
         return (self._lines_down >= start) & (self._lines_down < end) & ~self.after
 
     def mean(self, values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        return chosen @ (values * self._weights) / (chosen @ self._weights).clip(1)
+        weights = chosen * self._weights
+        return weights @ values / np.maximum(weights.sum(axis=1), 1)
 
     def median(self, values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         order = values.argsort()
@@ -53,7 +55,7 @@ class Blocks:
 def _last_lines(lines: LineMeasures, first: np.ndarray) -> np.ndarray:
     pitch = np.diff(lines.baseline, append=np.inf)
     glyph_px = np.exp(lines.sizes["short_glyph_height"])
-    pitch /= np.maximum(glyph_px, 0.8 * np.median(glyph_px))
+    pitch /= np.maximum(glyph_px, 0.8 * ranked(glyph_px))
     may_be_footer = np.arange(len(lines))[::-1] <= MOST_FOOTER_LINES
     ends = np.flatnonzero(pitch > np.where(may_be_footer, FOOTER_PITCH, WIDEST_PITCH))
     is_text = (lines.indent < DEEPEST_INDENT) & (lines.length * lines.fill > SHORTEST_LAST_LINE)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from engine.pages.lines import Layout, find_lines, ink_across
-from engine.pages.marks import Marks
+from engine.pages.marks import Marks, ranked
 from engine.pages.view import PageView
 
 # Shares of the type that stands inside a column.
@@ -38,7 +38,7 @@ def find_columns(view: PageView) -> list[Column]:
     """The whole block of text and then its columns, since notes may run under one or under all."""
     if not view.glyphs:
         return []
-    glyph_px = float(np.median(view.glyphs.height))
+    glyph_px = ranked(view.glyphs.height)
     profile = ink_across(view.glyphs, view.page.ink.shape[1])
     spans = np.flatnonzero(np.diff(profile >= DENSE, prepend=False, append=False)).reshape(-1, 2)
     widths = spans[:, 1] - spans[:, 0]
@@ -67,7 +67,7 @@ def _distance_to_gap(outwards: np.ndarray) -> int:
 
 def _emptiest(profile: np.ndarray, start: int, end: int) -> int:
     gutter = profile[start:end]
-    return int(start + np.median(np.flatnonzero(gutter <= gutter.min() + EMPTY)))
+    return int(start + ranked(np.flatnonzero(gutter <= gutter.min() + EMPTY)))
 
 
 def _column(
@@ -79,6 +79,6 @@ def _column(
     lines = find_lines(glyphs, len(view.page.ink))
     if len(lines) < FEWEST_LINES:
         return None
-    left, right = int(np.quantile(lines.left, 0.15)), int(np.quantile(lines.right, 0.9))
+    left, right = int(ranked(lines.left, 0.15)), int(ranked(lines.right, 0.9))
     rules = view.rules[(view.rules.right > left) & (view.rules.left < right)]
     return Column(Layout(lines, rules, left, max(right, left + 1)), glyphs, is_part, gutters)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.pages.footnotes.columns import Column
+from engine.pages.marks import ranked
 from engine.pages.paper.typography import measure_type
 from engine.reading.paged import Pixels
 
@@ -66,7 +67,7 @@ def measure_lines(column: Column, ink: Pixels) -> LineMeasures:
         length=(right - left) / layout.width,
         widest_space=np.maximum.reduceat(spaces, lines.starts) / layout.width,
         fill=lines.covered / (right - left),
-        crosses_gutter=_crosses_gutter(column, float(np.median(x_height))),
+        crosses_gutter=_crosses_gutter(column, ranked(x_height)),
         **_rules_above(column, typography.baseline),
         **_markers(column, typography.baseline, x_height),
     )
@@ -86,7 +87,7 @@ def _rules_above(column: Column, baselines: np.ndarray) -> dict[str, np.ndarray]
     baselines = np.maximum.accumulate(baselines)
     under = np.searchsorted(baselines, rules.middle)
     # A rule just below a baseline underlines it.
-    is_clear = rules.middle - baselines[under - 1] > 0.5 * np.median(column.glyphs.height)
+    is_clear = rules.middle - baselines[under - 1] > 0.5 * ranked(column.glyphs.height)
     rules, under = rules[is_clear], under[is_clear]
     starts = np.full(len(baselines) + 1, float(layout.right))
     np.minimum.at(starts, under, rules.left)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.pages.footnotes.appearance import Measures
 from engine.reading.paged import TextLine
 
 TEXT_MEASURES = (
@@ -38,9 +37,9 @@ class _Line:
     markers: frozenset[str]
 
 
-def describe_text(text_lines: Sequence[TextLine], boxes: np.ndarray) -> Measures:
-    """For boxes in fractions of the page. Without a text layer every measure is 0."""
-    printed = [line for line in text_lines if OCR_FONT not in line.spans[0].font]
+def describe_text(text_lines: Sequence[TextLine], boxes: np.ndarray) -> np.ndarray:
+    """A row of TEXT_MEASURES for each box. Without a text layer they are all 0."""
+    printed = [line for line in text_lines if _is_printed(line)]
     values = np.zeros((len(boxes), len(TEXT_MEASURES)))
     if printed:
         lines = [_read(line) for line in printed]
@@ -54,12 +53,16 @@ def describe_text(text_lines: Sequence[TextLine], boxes: np.ndarray) -> Measures
                 level = within[middle[within] < y1[within].min()]
                 first = lines[min(level, key=x0.__getitem__, default=within[0])]
                 row[:] = _compare(first, [lines[i] for i in within], [lines[i] for i in above])
-    return dict(zip(TEXT_MEASURES, values.T, strict=True))
+    return values
+
+
+def _is_printed(line: TextLine) -> bool:
+    return bool(line.text.strip()) and OCR_FONT not in line.spans[0].font
 
 
 def _read(line: TextLine) -> _Line:
     spans = [span for span in line.spans if span.text.strip()]
-    size_pt = max(spans, key=lambda span: len(span.text.strip()) > 3 and len(span.text)).size_pt
+    size_pt = max(spans, key=lambda span: (len(span.text.strip()), span.size_pt)).size_pt
     raised = [
         RAISED.findall(span.text)
         if span.size_pt < RAISED_SIZE * size_pt and len(span.text) < 10
