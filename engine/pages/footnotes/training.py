@@ -65,7 +65,9 @@ def train(examples: Sequence[Example[Features]], seed: int = 0) -> Detector:
     _require_books_on_both_sides(pages)
     measures = np.vstack(rows)[:, :-1]
     mean, spread = measures.mean(axis=0), measures.std(axis=0).clip(LEAST_SPREAD)
-    trees, networks, scores = [], [], np.zeros(len(pages))
+    trees: list[Trees] = []
+    networks: list[Network] = []
+    scores = np.zeros(len(pages))
     for fold in grouped_folds(truth.tolist(), [page.book for page in pages], seed=seed):
         seen = np.vstack([rows[i] for i in fold.train])
         trees.append(_boost(seen, pages[0].features.names, seed))
