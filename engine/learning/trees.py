@@ -50,7 +50,7 @@ class Trees:
 
     @classmethod
     def from_forest(cls, model: Any) -> "Trees":
-        """From a RandomForestClassifier or an ExtraTreesClassifier fitted to two classes."""
+        """From a RandomForestClassifier or an ExtraTreesClassifier fitted to true and false."""
         trees = [estimator.tree_ for estimator in model.estimators_]
         return cls.averaged(
             [
@@ -58,7 +58,7 @@ class Trees:
                     tree.feature,
                     tree.threshold,
                     np.c_[tree.children_left, tree.children_right],
-                    tree.value[:, 0, 1],
+                    tree.value[:, 0] @ model.classes_,
                 )
                 for tree in trees
             ]

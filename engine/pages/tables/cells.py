@@ -12,7 +12,7 @@ from engine.pages.view import PageView
 # Glyphs are joined on a grid with squares of this size.
 GRID_X_PX, GRID_Y_PX = 4, 2
 # In glyph heights.
-WIDEST_WORD_SPACE = 1.4
+WIDEST_WORD_SPACE = 1.6
 SHORTEST_PROSE = 20
 FEWEST_GLYPHS = 12
 SMALLEST_PAGE_PX = 32
@@ -41,7 +41,12 @@ def read_sheet(view: PageView) -> Sheet | None:
     ink, glyphs = view.page.ink, view.glyphs
     if len(glyphs) < FEWEST_GLYPHS or min(ink.shape) < SMALLEST_PAGE_PX:
         return None
-    glyph_px = float(np.median(glyphs.height))
+    # Weighted by size, so that leaders and scraps of broken rules do not outvote the letters.
+    glyph_px = float(
+        np.searchsorted(
+            sizes := np.bincount(glyphs.height, glyphs.height).cumsum(), sizes[-1] * 0.4
+        )
+    )
     level_rules, upright_rules = find_rules(ink, glyph_px)
     cell_of = _join(glyphs, upright_rules, glyph_px, ink.shape)
     order = cell_of.argsort(kind="stable")

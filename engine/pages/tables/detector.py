@@ -8,8 +8,9 @@ import numpy as np
 from engine.geometry import Box
 from engine.learning.trees import Trees
 from engine.pages.findings import Candidate
+from engine.pages.tables.boxes import areas, shared_areas
 from engine.pages.tables.features import Regions
-from engine.pages.tables.proposals import areas, shared_areas
+from engine.pages.tables.scoring import Scorer
 
 # Of the best region, after the page's log odds.
 EVIDENCE = (
@@ -30,15 +31,15 @@ EVIDENCE = (
     "prose_elsewhere",
 )
 # A further table on the page needs this share of the best one's score.
-FURTHER_TABLE = 0.6
+FURTHER_TABLE = 0.4
 # Two boxes are of one table if they share this much of the smaller.
 SAME_TABLE = 0.3
 
 
 @dataclass(frozen=True)
 class Detector:
-    # The chance that a region is all or part of a table, and that it outlines one.
-    tabular: Trees
+    scorer: Scorer
+    # The chance that a region on a table outlines it, rather than a part of it or more than it.
     outline: Trees
     # The slope and intercept that turn the best region's score into the page's log odds.
     calibration: np.ndarray
@@ -47,13 +48,13 @@ class Detector:
     def find(self, features: Regions) -> Candidate:
         if not features:
             return Candidate(evidence=(-2.0,) + (0.0,) * len(EVIDENCE))
-        scores = self.tabular.predict(features.measures)
+        scores = self.scorer.log_odds(features.measures)
         log_odds = self.calibration @ (scores.max(), 1)
         best = features.measures[scores.argmax(), [features.names.index(n) for n in EVIDENCE]]
         return Candidate(
-            float(1 / (1 + np.exp(-log_odds))),
-            self._boxes(features, scores),
-            (float(log_odds) / 4, *np.log1p(best).tolist()),
+            float(_chance(log_odds)),
+            self._boxes(features, _chance(scores)),
+            (float(log_odds) / 4, *best.tolist()),
         )
 
     def _boxes(self, regions: Regions, scores: np.ndarray) -> tuple[Box, ...]:
@@ -71,7 +72,7 @@ class Detector:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
-            **self.tabular.to_arrays("tabular_"),
+            **self.scorer.to_arrays(),
             **self.outline.to_arrays("outline_"),
             "calibration": self.calibration,
             "threshold": np.array(self.threshold),
@@ -80,8 +81,12 @@ class Detector:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Detector":
         return cls(
-            Trees.from_arrays(arrays, "tabular_"),
+            Scorer.from_arrays(arrays),
             Trees.from_arrays(arrays, "outline_"),
             arrays["calibration"],
             float(arrays["threshold"]),
         )
+
+
+def _chance(log_odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-log_odds))

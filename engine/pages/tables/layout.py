@@ -32,6 +32,8 @@ def measure_layout(sheet: Sheet, ink: Pixels, region: Region) -> Measures | None
         | _type(sheet, inside)
         | _rules(sheet, region)
         | _other_ink(sheet, cells, ink, region)
+        | {"from_foot": 1 - top / len(ink), "from_head": bottom / len(ink)}
+        | _last_column(sheet, inside)
         | _surroundings(sheet, inside, region)
     )
 
@@ -141,6 +143,18 @@ def _type(sheet: Sheet, inside: np.ndarray) -> Measures:
     }
 
 
+def _last_column(sheet: Sheet, inside: np.ndarray) -> Measures:
+    """In a contents page or an index, it holds page numbers: few glyphs, and never a point."""
+    rights = sheet.cells.right
+    is_last = inside & (rights > rights[inside].max() - 2 * sheet.glyph_px)
+    counts = sheet.glyph_counts[is_last]
+    return {
+        "last_glyphs": _quartiles(counts)[1],
+        "last_like_page_numbers": _mean(counts <= 3),
+        "last_unevenness": _mean(sheet.unevenness[is_last]),
+    }
+
+
 def _rules(sheet: Sheet, region: Region) -> Measures:
     left, top, right, bottom = region
     level, upright, near = sheet.level_rules, sheet.upright_rules, 2 * sheet.glyph_px
@@ -168,9 +182,23 @@ def _rules(sheet: Sheet, region: Region) -> Measures:
 def _other_ink(sheet: Sheet, cells: Marks, ink: Pixels, region: Region) -> Measures:
     """Ink that is not type tells of a drawing, or of leaders."""
     left, top, right, bottom = region
-    ink_px = cv2.countNonZero(ink[max(top, 0) : bottom, max(left, 0) : right])
+    sampled = ink[top:bottom:2, left:right]
+    profile = cv2.reduce(sampled, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0]
+    ink_px = 2 * int(profile.sum())
+    low, usual, high = _quartiles(profile)
+    in_gaps = project(cells.left, cells.right, np.ones(len(cells)), ink.shape[1])[left:right] < 2
     area, cell_area = (right - left) * (bottom - top), int((cells.width * cells.height).sum())
-    return {"ink": ink_px / area, "ink_to_type": ink_px / cell_area, "type_area": cell_area / area}
+    return {
+        "ink": ink_px / area,
+        "ink_to_type": ink_px / cell_area,
+        "type_area": cell_area / area,
+        # Figures stand exactly under one another, so their ink falls in narrow stripes.
+        "stripes": _mean(np.abs(profile[3:] - profile[:-3]))
+        / (_mean(profile) + 1)
+        * len(cells) ** 0.25,
+        "ink_spread": (high - low) / (usual + high + 1),
+        "ink_in_gutters": _mean(profile[in_gaps]) / (_mean(profile) + 1),
+    }
 
 
 def _surroundings(sheet: Sheet, inside: np.ndarray, region: Region) -> Measures:
@@ -185,6 +213,8 @@ def _surroundings(sheet: Sheet, inside: np.ndarray, region: Region) -> Measures:
     return {
         "share_of_type": 1 - others.width.sum() / sheet.cells.width.sum(),
         "share_of_width": (right - left) / (sheet.cells.right.max() - sheet.cells.left.min()),
+        "type_above": others.width[is_above].sum() / sheet.cells.width.sum(),
+        "type_below": others.width[is_below].sum() / sheet.cells.width.sum(),
         "prose_elsewhere": np.count_nonzero(is_prose),
         "prose_share_elsewhere": _mean(is_prose),
         "blank_above": above[is_above].min(initial=FAR),

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from engine.pages.marks import Marks, project
+from engine.pages.tables.boxes import areas, overlaps, shared_areas
 from engine.pages.tables.cells import Sheet, number_rows
 
 # Left, top, right and bottom, in pixels.
@@ -15,8 +16,9 @@ Region = tuple[int, int, int, int]
 MOST_REGIONS = 24
 MOST_RULES = 200
 # Pairs of how many undivided rows a run may cross, and how tall a blank, in glyph heights.
-RUN_TOLERANCES = ((1, 2.8), (4, 6.0))
+RUN_TOLERANCES = ((1, 2.8), (4, 6.0), (30, 13.0))
 SAME_REGION = 0.9
+EVEN_AS_FIGURES = 0.2
 
 
 def propose(sheet: Sheet) -> np.ndarray:
@@ -25,26 +27,10 @@ def propose(sheet: Sheet) -> np.ndarray:
     regions = np.array([*chain(_grids(sheet), _stacks_of_rules(sheet), runs)], int).reshape(-1, 4)
     sizes = regions[:, 2:] - regions[:, :2]
     large = np.flatnonzero((sizes > (8 * sheet.glyph_px, 2 * sheet.glyph_px)).all(axis=1))
-    regions = regions[large[np.argsort(-sizes[large].prod(axis=1), kind="stable")]]
+    regions = regions[large[np.argsort(-areas(regions[large]), kind="stable")]]
     regions = regions[: 4 * MOST_REGIONS]
     is_repeat = np.tril(overlaps(regions, regions) > SAME_REGION, -1).any(axis=1)
     return regions[~is_repeat][:MOST_REGIONS]
-
-
-def areas(boxes: np.ndarray) -> np.ndarray:
-    return (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
-
-
-def shared_areas(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    starts = np.maximum(boxes[:, None, :2], others[:, :2])
-    ends = np.minimum(boxes[:, None, 2:], others[:, 2:])
-    return np.maximum(ends - starts, 0).prod(axis=2)
-
-
-def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Intersection over union, of each box with each of the others."""
-    shared = shared_areas(boxes, others)
-    return shared / (areas(boxes)[:, None] + areas(others) - shared)
 
 
 def spans(flags: np.ndarray) -> np.ndarray:
@@ -123,17 +109,25 @@ def _lanes(sheet: Sheet) -> Iterator[tuple[int, int]]:
 def _runs_of_rows(sheet: Sheet, left: int, right: int) -> Iterator[Region]:
     """Rows of several cells that follow one another with no line of prose among them."""
     centres = sheet.cells.left + sheet.cells.width // 2
-    cells = sheet.cells[(centres >= left) & (centres <= right)]
+    in_lane = (centres >= left) & (centres <= right)
+    cells = sheet.cells[in_lane]
     if len(cells) < 4:
         return
-    starts = np.flatnonzero(np.diff(number_rows(cells, sheet.glyph_px), prepend=-1))
+    rows = number_rows(cells, sheet.glyph_px)
+    starts = np.searchsorted(rows, np.arange(rows[-1] + 1))
     ends = np.append(starts[1:], len(cells))
-    extents = np.maximum.reduceat(cells.right, starts) - np.minimum.reduceat(cells.left, starts)
+    lefts = np.minimum.reduceat(cells.left, starts)
+    extents = np.maximum.reduceat(cells.right, starts) - lefts
     covered = np.add.reduceat(cells.width, starts)
     blank = (extents - covered) / sheet.glyph_px
     # One wide space is common in justified type, so a row must have more blank than that.
-    is_divided = (ends - starts > 1) & ((blank > 3.5) | (blank > 1.5) & (covered < 0.85 * extents))
-    is_prose = ~is_divided & (covered > 0.75 * extents.max())
+    is_divided = (blank > 1.5) & (covered < 0.86 * extents) | (blank > 8)
+    is_divided |= np.logical_or.reduceat(_opens_column(cells, rows, lefts, sheet.glyph_px), starts)
+    # Close-set figures run together, but are of too even a height to be prose.
+    unevenness = np.add.reduceat(sheet.unevenness[in_lane] * cells.width, starts) / covered
+    is_divided |= (unevenness < EVEN_AS_FIGURES) & (covered > 25 * sheet.glyph_px)
+    is_indented = lefts > np.median(lefts[extents > 0.9 * extents.max()]) + 6 * sheet.glyph_px
+    is_prose = ~is_divided & ~is_indented & (covered > 0.7 * extents.max())
     divided = np.flatnonzero(is_divided)
     if len(divided) < 2:
         return
@@ -142,8 +136,21 @@ def _runs_of_rows(sheet: Sheet, left: int, right: int) -> Iterator[Region]:
         np.maximum.reduceat(cells.bottom, starts),
     )
     blank_above = np.append(0, tops[1:] - bottoms[:-1]) / sheet.glyph_px
+    runs_on = is_indented & ~is_divided & (blank_above < 1.5)
     for most_undivided, tallest_blank in RUN_TOLERANCES:
         breaks = np.cumsum(is_prose | (blank_above > tallest_blank))[divided]
         continues = (np.diff(breaks) == 0) & (np.diff(divided) <= most_undivided + 1)
         for first, last in divided[spans(continues)]:
+            # The last row's cells may run on for some lines.
+            while last + 1 < len(starts) and runs_on[last + 1]:
+                last += 1
             yield _around(cells[starts[first] : ends[last]])
+
+
+def _opens_column(cells: Marks, rows: np.ndarray, lefts: np.ndarray, glyph_px: float) -> np.ndarray:
+    """Whether each cell follows another in its row, and starts where three more cells do."""
+    edges, slack = np.sort(cells.left), 0.2 * glyph_px
+    in_line = edges.searchsorted(cells.left + slack, "right") - edges.searchsorted(
+        cells.left - slack
+    )
+    return (in_line > 3) & (cells.left > lefts[rows] + 3 * glyph_px)

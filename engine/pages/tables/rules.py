@@ -32,8 +32,10 @@ def find_rules(ink: Pixels, glyph_px: float) -> tuple[Marks, Marks]:
 def _strokes(steps: np.ndarray, shortest_px: float, glyph_px: float) -> np.ndarray:
     """Of each thin run along the rows: where it starts along and across, its length and width."""
     run = np.ones((1, max(3, round(shortest_px / STEP_PX)) | 1), np.uint8)
-    long_runs = cv2.morphologyEx(np.ascontiguousarray(steps), cv2.MORPH_OPEN, run)
-    mended = cv2.morphologyEx(long_runs, cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))
+    cores = cv2.erode(np.ascontiguousarray(steps), run, borderValue=(0,))
+    if not cv2.countNonZero(cores):
+        return np.zeros((4, 0), np.int32)
+    mended = cv2.morphologyEx(cv2.dilate(cores, run), cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))
     outlines, _ = cv2.findContours(mended, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     boxes = np.array([cv2.boundingRect(outline) for outline in outlines]).reshape(-1, 4)
     boxes = (boxes * (STEP_PX, 2, STEP_PX, 2)).astype(np.int32)

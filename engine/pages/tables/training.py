@@ -1,102 +1,136 @@
-"""Trains the table detector."""
+"""Learns which regions are tables, which outline them best, and how far to believe a page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
 from engine.errors import InputError
 from engine.learning.folds import grouped_folds
 from engine.learning.trees import Trees
 from engine.pages.findings import Example
+from engine.pages.tables.boxes import areas, overlaps, shared_areas
 from engine.pages.tables.detector import Detector
 from engine.pages.tables.features import Regions
-from engine.pages.tables.proposals import areas, overlaps, shared_areas
+from engine.pages.tables.scoring import Scorer, standardise
 
 INNER_FOLDS = 4
-# Shares of a region that lie in a table. Those in between are neither one thing nor the other.
-TABULAR, NOT_TABULAR = 0.7, 0.2
+BOOSTING = {
+    "max_iter": 120,
+    "max_leaf_nodes": 10,
+    "min_samples_leaf": 10,
+    "max_features": 0.15,
+    "max_bins": 32,
+    "l2_regularization": 1.0,
+    "early_stopping": False,
+}
+# With few books to learn from, the trees are told which way these measures point.
+FOR_A_TABLE = {
+    *("aligned", "well_aligned", "aligned_left", "aligned_right", "aligned_inner", "stripes"),
+    *("full_columns", "wide_columns", "column_depth", "divided_rows", "rows_alike", "figures"),
+    *("long_rules", "inner_rules", "upright_rules", "from_foot", "prose_share_elsewhere"),
+    *("amounts", "table_caption"),
+}
+AGAINST_A_TABLE = {
+    *("crossing_cells", "tall_cells", "type_spread", "cells_beside", "last_like_page_numbers"),
+    *("upright_overrun", "rule_above", "rule_below"),
+    *("figure_caption", "list_heading", "rising_numbers", "sections", "maths"),
+}
+# Keeps a measure that hardly varies from being magnified.
+SMALLEST_SCALE = 0.02
 GOOD_OUTLINE = 0.7
+THRESHOLDS = np.linspace(0.2, 0.8, 25)
 
 
 @dataclass(frozen=True)
 class _Rows:
-    """The regions of many pages, with how each lies on the true tables."""
+    """Regions, with how each lies on its page's true tables."""
 
     measures: np.ndarray
     share_in_table: np.ndarray
     overlap: np.ndarray
     weight: np.ndarray
 
+    @classmethod
+    def of(cls, pages: Sequence[Example[Regions]]) -> "_Rows":
+        parts = []
+        for page in pages:
+            boxes, tables = page.features.boxes, np.array(page.boxes).reshape(-1, 4)
+            share = shared_areas(boxes, tables).sum(axis=1) / areas(boxes)
+            overlap = overlaps(boxes, tables).max(axis=1, initial=0)
+            # A PDF's page teaches with its text and without, so having text is no cue in itself.
+            forms = [page.features]
+            if page.features.has_text:
+                forms.append(page.features.without_text())
+            weight = np.full(len(boxes), len(boxes) ** -0.5 / len(forms))
+            parts += [(form.measures, share, overlap, weight) for form in forms]
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-def train(examples: Sequence[Example[Regions]], seed: int) -> Detector:
-    examples = [example for example in examples if example.features]
-    is_positive = np.array([example.is_positive for example in examples])
-    if len({example.book for example in examples if example.boxes}) < 2 or is_positive.all():
-        raise InputError(
-            "Training needs outlined tables from two books or more, and pages without. Label more."
-        )
-    scores = _held_out_scores(examples, seed)
-    calibration = LogisticRegression(C=100).fit(scores[:, None], is_positive)
-    rows = _rows(examples)
+    @property
+    def is_table(self) -> np.ndarray:
+        return (self.overlap > 0.5) | (self.share_in_table > 0.7) & (self.overlap > 0.25)
+
+    @property
+    def is_clear(self) -> np.ndarray:
+        """Scraps of a table, and regions that straddle its edge, teach nothing either way."""
+        return self.is_table | (self.share_in_table < 0.2)
+
+
+def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
+    pages = [page for page in examples if page.features and (page.boxes or not page.is_positive)]
+    truth = np.array([page.is_positive for page in pages], bool)
+    for side in (True, False):
+        if len({page.book for page in pages if page.is_positive == side}) < 2:
+            raise _too_few_books()
+    scores = np.zeros(len(pages))
+    books = [page.book for page in pages]
+    for fold in grouped_folds(truth.tolist(), books, seed=seed, count=INNER_FOLDS):
+        scorer = _fit_scorer([pages[i] for i in fold.train], seed)
+        scores[fold.test] = [scorer.log_odds(pages[i].features.measures).max() for i in fold.test]
+    sigmoid = LogisticRegression().fit(scores[:, None], truth)
     return Detector(
-        _fit_tabular(rows, seed, tree_count=150),
-        _fit_outline(rows, seed),
-        np.r_[calibration.coef_[0], calibration.intercept_],
-        _best_threshold(calibration.predict_proba(scores[:, None])[:, 1], is_positive),
+        _fit_scorer(pages, seed),
+        _fit_outline(_Rows.of(pages), seed),
+        np.r_[sigmoid.coef_[0], sigmoid.intercept_],
+        _best_threshold(sigmoid.predict_proba(scores[:, None])[:, 1], truth),
     )
 
 
-def _held_out_scores(examples: Sequence[Example[Regions]], seed: int) -> np.ndarray:
-    """Each page's best score, from trees that have not seen its book."""
-    scores = np.zeros(len(examples))
-    labels, books = [e.is_positive for e in examples], [e.book for e in examples]
-    for fold in grouped_folds(labels, books, seed=seed, count=INNER_FOLDS):
-        trees = _fit_tabular(_rows([examples[i] for i in fold.train]), seed, tree_count=60)
-        scores[fold.test] = [trees.predict(examples[i].features.measures).max() for i in fold.test]
-    return scores
+def _too_few_books() -> InputError:
+    return InputError(
+        "Training needs outlined tables from several books, and pages that only look like "
+        "tables, such as contents pages and indexes, from as many. Label more books."
+    )
 
 
-def _best_threshold(confidences: np.ndarray, is_positive: np.ndarray) -> float:
-    """The middle of the thresholds that give nearly the best F1: steadier than the best itself."""
-    thresholds = np.linspace(0.1, 0.9, 33)
-    flagged = confidences >= thresholds[:, None]
-    f1 = 2 * (flagged & is_positive).sum(axis=1) / (flagged.sum(axis=1) + is_positive.sum())
-    return float(thresholds[f1 >= f1.max() - 0.01].mean())
-
-
-def _rows(examples: Sequence[Example[Regions]]) -> _Rows:
-    parts = []
-    for example in examples:
-        if example.is_positive and not example.boxes:
-            continue
-        boxes, tables = example.features.boxes, np.array(example.boxes).reshape(-1, 4)
-        parts.append(
-            (
-                example.features.measures,
-                shared_areas(boxes, tables).sum(axis=1) / areas(boxes),
-                overlaps(boxes, tables).max(axis=1, initial=0),
-                np.full(len(boxes), len(boxes) ** -0.5),
-            )
-        )
-    return _Rows(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _fit_tabular(rows: _Rows, seed: int, tree_count: int) -> Trees:
-    is_table = (rows.share_in_table > TABULAR) & (rows.overlap > 0.25) | (rows.overlap > 0.5)
-    clear = is_table | (rows.share_in_table < NOT_TABULAR)
-    return _fit(rows, clear, is_table, seed, tree_count)
+def _fit_scorer(pages: Sequence[Example[Regions]], seed: int) -> Scorer:
+    rows = _Rows.of(pages)
+    clear = rows.is_clear
+    measures, labels, weights = rows.measures[clear], rows.is_table[clear], rows.weight[clear]
+    if labels.all() or not labels.any():
+        raise _too_few_books()
+    directions = [(n in FOR_A_TABLE) - (n in AGAINST_A_TABLE) for n in pages[0].features.names]
+    boosted = HistGradientBoostingClassifier(
+        **BOOSTING, monotonic_cst=directions, random_state=seed
+    )
+    boosted.fit(measures, labels, weights)
+    centres, scales = measures.mean(axis=0), measures.std(axis=0) + SMALLEST_SCALE
+    linear = LogisticRegression(C=0.1, max_iter=300)
+    linear.fit(standardise(measures, centres, scales), labels, weights)
+    return Scorer(Trees.from_boosting(boosted), centres, scales, linear.coef_[0], linear.intercept_)
 
 
 def _fit_outline(rows: _Rows, seed: int) -> Trees:
-    return _fit(rows, rows.overlap > 0, rows.overlap > GOOD_OUTLINE, seed, tree_count=60)
-
-
-def _fit(rows: _Rows, chosen: np.ndarray, labels: np.ndarray, seed: int, tree_count: int) -> Trees:
-    forest = ExtraTreesClassifier(
-        tree_count, min_samples_leaf=2, max_features=0.3, random_state=seed
-    )
-    forest.fit(rows.measures[chosen], labels[chosen], rows.weight[chosen])
+    chosen = rows.overlap > 0
+    forest = ExtraTreesClassifier(60, min_samples_leaf=2, max_features=0.3, random_state=seed)
+    forest.fit(rows.measures[chosen], rows.overlap[chosen] > GOOD_OUTLINE)
     return Trees.from_forest(forest)
+
+
+def _best_threshold(confidences: np.ndarray, truth: np.ndarray) -> float:
+    """The middle of the thresholds that give nearly the best F1: steadier than the best itself."""
+    flagged = confidences >= THRESHOLDS[:, None]
+    f1 = 2 * (flagged & truth).sum(axis=1) / (flagged.sum(axis=1) + truth.sum())
+    return round(float(THRESHOLDS[f1 >= f1.max() - 0.01].mean()), 2)
