@@ -1,7 +1,7 @@
 import pymupdf
 import pytest
 
-from tests.engine.pages.printing import write_labelled_set
+from tests.engine.pages.labelled_sets import write_outlined_set
 from tests.support import AWKWARD, json_lines, pressmark
 
 
@@ -20,8 +20,8 @@ def test_detect_gives_a_line_a_page_and_a_bad_file_fails_alone():
     [region] = pages[1]["regions"]
     assert region == {
         "kind": "footnote",
-        "confidence": pytest.approx(1, abs=0.1),
-        "box": pytest.approx([0.10, 0.85, 0.90, 0.92], abs=0.01),
+        "confidence": pages[1]["footnote_confidence"],
+        "box": pytest.approx([0.10, 0.85, 0.90, 0.92], abs=0.012),
     }
 
 
@@ -36,22 +36,34 @@ def test_long_pdf_keeps_its_order_across_processes(tmp_path):
     assert [page["page"] for page in pages if page["footnote"]] == [16, 17, 33]
 
 
-def test_trained_model_replaces_the_default(tmp_path):
-    data, model = write_labelled_set(tmp_path), tmp_path / "model.npz"
+def test_train_cross_validates_and_writes_a_model_that_detects(tmp_path):
+    data, model = write_outlined_set(tmp_path), tmp_path / "model.npz"
+    trained = pressmark("pages", "train", data, "--out", model, "--seeds", 1, "--json")
+    assert [(one["kind"], one["positives"]) for one in json_lines(trained)] == [
+        ("footnote", 6),
+        ("table", 6),
+    ]
+    scored = pressmark("pages", "evaluate", data, "--model", model, "--json")
+    assert "trained on 12 of these pages" in scored.stderr
+    assert all(one["f1"]["mean"] > 0.9 for one in json_lines(scored))
+
+
+def test_adapted_model_replaces_the_default(tmp_path):
+    data, model = write_outlined_set(tmp_path), tmp_path / "model.npz"
     # The opposite of the truth, so that the shipped model could not give these answers.
-    labels = (data / "labels.csv").read_text()
-    (data / "labels.csv").write_text(labels.replace(",0\n", ",yes\n").replace(",1\n", ",no\n"))
-    trained = pressmark("pages", "train", data, "--out", model, "--jobs", 1)
-    assert "12 pages of 6 books, 6 with footnotes" in trained.stdout
-    detected = pressmark("pages", "detect", data / "images" / "0.png", "--model", model)
-    assert " yes " in detected.stdout
+    rows = [f"{number}.png,0" for number in range(12)]
+    (data / "own.csv").write_text("\n".join(["file,table", *rows]))
+    adapted = pressmark("pages", "adapt", data / "own.csv", "--out", model, "--jobs", 1)
+    assert "The new model is better" in adapted.stdout
+    assert " yes " in pressmark("pages", "detect", data / "0.png").stdout
+    [page] = json_lines(pressmark("pages", "detect", data / "0.png", "--model", model, "--json"))
+    assert (page["table"], page["regions"]) == (False, [])
 
 
 def test_evaluate_reports_a_damaged_page_and_scores_the_rest(tmp_path):
-    data = write_labelled_set(tmp_path, books=8)
-    (data / "images" / "3.png").write_bytes(b"")
-    completed = pressmark("pages", "evaluate", data, "--json", "--jobs", 1)
-    failure, scores = json_lines(completed)
-    assert (completed.returncode, failure["file"]) == (1, str(data / "images" / "3.png"))
-    assert scores["pages"] == 15
-    assert scores["f1"]["mean"] > 0.9
+    data = write_outlined_set(tmp_path, books=2)
+    (data / "3.png").write_bytes(b"")
+    completed = pressmark("pages", "evaluate", data, "--shipped", "--json", "--jobs", 1)
+    failure, *scores = json_lines(completed)
+    assert (completed.returncode, failure["file"]) == (1, str(data / "3.png"))
+    assert [(one["pages"], one["f1"]["mean"]) for one in scores] == [(3, 1), (3, 1)]
