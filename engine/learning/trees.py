@@ -80,7 +80,7 @@ class Trees:
     @classmethod
     def averaged(cls, parts: Sequence["Trees"]) -> "Trees":
         total = cls.joined(parts)
-        return replace(total, value=total.value / len(parts))
+        return replace(total, value=total.value / np.float32(len(parts)))
 
     @classmethod
     def _one(

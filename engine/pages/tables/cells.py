@@ -86,7 +86,7 @@ def _join(glyphs: Marks, barriers: Marks, glyph_px: float, shape: tuple[int, ...
     middles = (barriers.left + barriers.width // 2) // GRID_X_PX
     for x, top, bottom in zip(middles, barriers.top, barriers.bottom, strict=True):
         joined[top // GRID_Y_PX : bottom // GRID_Y_PX, x] = 0
-    _, labels = cv2.connectedComponents(joined | strokes, connectivity=4)
+    _, labels = cv2.connectedComponents(cv2.bitwise_or(joined, strokes), connectivity=4)
     return labels[y, first]
 
 

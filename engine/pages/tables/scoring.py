@@ -13,7 +13,7 @@ FURTHEST = 5
 
 @dataclass(frozen=True)
 class Scorer:
-    """The mean of boosted trees and a linear model, which heeds cues too rare for trees to learn."""
+    """The mean of boosted trees and a linear model, which heeds cues too rare for trees."""
 
     trees: Trees
     centres: np.ndarray

@@ -41,6 +41,8 @@ AGAINST_A_TABLE = {
 # Keeps a measure that hardly varies from being magnified.
 SMALLEST_SCALE = 0.02
 GOOD_OUTLINE = 0.7
+NO_REGION_SCORE = -10.0
+TOO_FEW_BOOKS = "Training needs outlined tables from several books, and pages without. Label more."
 THRESHOLDS = np.linspace(0.2, 0.8, 25)
 
 
@@ -48,6 +50,7 @@ THRESHOLDS = np.linspace(0.2, 0.8, 25)
 class _Rows:
     """Regions, with how each lies on its page's true tables."""
 
+    names: tuple[str, ...]
     measures: np.ndarray
     share_in_table: np.ndarray
     overlap: np.ndarray
@@ -55,6 +58,9 @@ class _Rows:
 
     @classmethod
     def of(cls, pages: Sequence[Example[Regions]]) -> "_Rows":
+        pages = [page for page in pages if page.features]
+        if not pages:
+            raise InputError(TOO_FEW_BOOKS)
         parts = []
         for page in pages:
             boxes, tables = page.features.boxes, np.array(page.boxes).reshape(-1, 4)
@@ -66,7 +72,7 @@ class _Rows:
                 forms.append(page.features.without_text())
             weight = np.full(len(boxes), len(boxes) ** -0.5 / len(forms))
             parts += [(form.measures, share, overlap, weight) for form in forms]
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        return cls(pages[0].features.names, *map(np.concatenate, zip(*parts, strict=True)))
 
     @property
     def is_table(self) -> np.ndarray:
@@ -79,39 +85,35 @@ class _Rows:
 
 
 def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
-    pages = [page for page in examples if page.features and (page.boxes or not page.is_positive)]
+    pages = [page for page in examples if page.boxes or not page.is_positive]
     truth = np.array([page.is_positive for page in pages], bool)
-    for side in (True, False):
-        if len({page.book for page in pages if page.is_positive == side}) < 2:
-            raise _too_few_books()
-    scores = np.zeros(len(pages))
+    if truth.all() or not truth.any():
+        raise InputError(TOO_FEW_BOOKS)
+    scores = np.full(len(pages), NO_REGION_SCORE)
     books = [page.book for page in pages]
     for fold in grouped_folds(truth.tolist(), books, seed=seed, count=INNER_FOLDS):
-        scorer = _fit_scorer([pages[i] for i in fold.train], seed)
-        scores[fold.test] = [scorer.log_odds(pages[i].features.measures).max() for i in fold.test]
+        scorer = _fit_scorer(_Rows.of([pages[index] for index in fold.train]), seed)
+        for index in fold.test:
+            if regions := pages[index].features:
+                scores[index] = scorer.log_odds(regions.measures).max()
     sigmoid = LogisticRegression().fit(scores[:, None], truth)
+    rows = _Rows.of(pages)
     return Detector(
-        _fit_scorer(pages, seed),
-        _fit_outline(_Rows.of(pages), seed),
+        _fit_scorer(rows, seed),
+        _fit_outline(rows, seed),
         np.r_[sigmoid.coef_[0], sigmoid.intercept_],
         _best_threshold(sigmoid.predict_proba(scores[:, None])[:, 1], truth),
     )
 
 
-def _too_few_books() -> InputError:
-    return InputError(
-        "Training needs outlined tables from several books, and pages that only look like "
-        "tables, such as contents pages and indexes, from as many. Label more books."
-    )
-
-
-def _fit_scorer(pages: Sequence[Example[Regions]], seed: int) -> Scorer:
-    rows = _Rows.of(pages)
+def _fit_scorer(rows: _Rows, seed: int) -> Scorer:
     clear = rows.is_clear
-    measures, labels, weights = rows.measures[clear], rows.is_table[clear], rows.weight[clear]
-    if labels.all() or not labels.any():
-        raise _too_few_books()
-    directions = [(n in FOR_A_TABLE) - (n in AGAINST_A_TABLE) for n in pages[0].features.names]
+    if not rows.is_table.any():
+        raise InputError(TOO_FEW_BOOKS)
+    # An empty region is no table: the one counter-example, if all other pages are plain prose.
+    measures = np.pad(rows.measures[clear], ((0, 1), (0, 0)))
+    labels, weights = np.append(rows.is_table[clear], False), np.append(rows.weight[clear], 1)
+    directions = [(n in FOR_A_TABLE) - (n in AGAINST_A_TABLE) for n in rows.names]
     boosted = HistGradientBoostingClassifier(
         **BOOSTING, monotonic_cst=directions, random_state=seed
     )

@@ -86,4 +86,4 @@ def _rising_share(texts: list[str]) -> float:
     steps = np.diff([int(number[1]) for text in texts if (number := PAGE_NUMBER.search(text))])
     if not (steps > 0).any():
         return 0.0
-    return max(0, np.sum(steps >= 0) - 3 * np.sum(steps < 0)) / (len(steps) + 2)
+    return max(0, len(steps) - 4 * int(np.sum(steps < 0))) / (len(steps) + 2)
