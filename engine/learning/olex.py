@@ -28,7 +28,7 @@ class Rule:
 
     def holds(self, values: np.ndarray) -> Flags:
         vetoed = presence(self.negative, values).any(axis=0)
-        return presence(self.positive, values).any(axis=0) & ~vetoed
+        return np.asarray(presence(self.positive, values).any(axis=0) & ~vetoed)
 
 
 class _Run(NamedTuple):

@@ -97,5 +97,7 @@ METHODS = {
     "rule-features": Method(
         "Second layout model", "An SVM on the 72 features", partial(_answer_by_svm, _rules), 0.8066
     ),
-    "default": Method("Pressmark's default", "Trained afresh in each fold", _answer_by_default),
+    "default": Method(
+        "Pressmark's default", "Trained afresh, on these pages alone", _answer_by_default
+    ),
 }
