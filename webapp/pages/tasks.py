@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -6,9 +6,10 @@ from pathlib import Path
 from django.db.models import Q, QuerySet
 
 from engine.errors import InputError
-from engine.pages.detection import detect, spans_of
+from engine.pages import detection
 from engine.pages.findings import Finding, Kind
 from engine.pages.model import EXTRACTOR_VERSION, load_model
+from engine.sandbox import SandboxError
 from webapp.documents.analyses import documents_of
 from webapp.documents.models import Page, original_path
 from webapp.learning.current import current_model_path
@@ -36,7 +37,7 @@ def unanalysed(pages: QuerySet[Page]) -> QuerySet[Page]:
 
 @register_task
 class DetectRegions(Task[Detected]):
-    """An item is a span of one document's pages, named by id since a volume can be renumbered."""
+    """An item is a span of pages, named by id since a volume can be renumbered."""
 
     name = "pages.detect"
     label = "Finding footnotes and tables"
@@ -46,36 +47,45 @@ class DetectRegions(Task[Detected]):
         return pages if run.options.get("again") else unanalysed(pages)
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        rows = self.pages(run).values_list("document", "document__name", "id", "number").iterator()
-        for (_, name), of_document in groupby(rows, key=lambda row: row[:2]):
-            _, _, ids, numbers = zip(*of_document, strict=True)
-            for span in spans_of(len(ids)):
-                first, last = numbers[span[0]], numbers[span[-1]]
-                part = f"page {first}" if first == last else f"pages {first} to {last}"
-                yield NewItem(f"{name}, {part}", {"pages": ids[span.start : span.stop]})
+        # Short documents share an item, or its bookkeeping would cost as much as their pages.
+        labels: list[str] = []
+        ids: list[int] = []
+        for label, span in _spans(self.pages(run)):
+            if ids and len(ids) + len(span) > detection.SPAN_PAGES:
+                yield _item(labels, ids)
+                labels, ids = [], []
+            labels.append(label)
+            ids += span
+        if ids:
+            yield _item(labels, ids)
 
     def compute(self, item: Item, workbench: Workbench) -> Detected:
         wanted = Page.objects.filter(pk__in=item.data["pages"]).defer("text")
         pages = list(wanted.select_related("document", "result"))
         if not pages:
             raise Page.DoesNotExist
-        findings = _findings(pages, workbench)
+        findings: dict[Page, Finding | InputError] = {}
+        for _, of_document in groupby(pages, key=lambda page: page.document_id):
+            try:
+                findings |= _findings(list(of_document), workbench)
+            except (InputError, SandboxError):
+                if len(pages) == 1:
+                    raise
         if len(pages) == 1 and isinstance(refusal := findings[pages[0]], InputError):
             raise refusal
         run = item.stage.run
         model_path = current_model_path(run.collection, "pages")
         return Detected(
             [_result(p, f, model_path, run) for p, f in findings.items() if isinstance(f, Finding)],
-            [page for page, finding in findings.items() if isinstance(finding, InputError)],
+            [page for page in pages if not isinstance(findings.get(page), Finding)],
         )
 
     def store(self, item: Item, computed: Detected) -> None:
-        # The document may have been deleted while its pages were read.
-        if not Page.objects.filter(pk__in=item.data["pages"]).exists():
-            return
+        # A document may have been deleted while its pages were read.
+        remaining = set(Page.objects.filter(pk__in=item.data["pages"]).values_list("pk", flat=True))
         # Only the prediction's own columns are written, so a label stays as it is.
         PageResult.objects.bulk_create(
-            computed.results,
+            [result for result in computed.results if result.pk in remaining],
             update_conflicts=True,
             unique_fields=["page"],
             update_fields=PREDICTION_FIELDS,
@@ -83,6 +93,21 @@ class DetectRegions(Task[Detected]):
         settle(item.stage.run.collection, PageResult.objects.filter(pk__in=item.data["pages"]))
         # As an item of its own, a damaged page fails alone and with its reason.
         add_items(item.stage, (NewItem(str(p), {"pages": [p.pk]}) for p in computed.unreadable))
+
+
+def _spans(pages: QuerySet[Page]) -> Iterator[tuple[str, Sequence[int]]]:
+    rows = pages.values_list("document", "document__name", "id", "number").iterator()
+    for (_, name), of_document in groupby(rows, key=lambda row: row[:2]):
+        _, _, ids, numbers = zip(*of_document, strict=True)
+        for span in detection.spans_of(len(ids)):
+            first, last = numbers[span[0]], numbers[span[-1]]
+            part = f"page {first}" if first == last else f"pages {first} to {last}"
+            yield f"{name}, {part}", ids[span.start : span.stop]
+
+
+def _item(labels: list[str], ids: list[int]) -> NewItem:
+    others = f", and {len(labels) - 1} more" if labels[1:] else ""
+    return NewItem(labels[0] + others, {"pages": ids})
 
 
 def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | InputError]:
@@ -100,7 +125,9 @@ def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | I
         indexes = list(range(len(unread)))
     else:
         paths, indexes = [original_path(unread[0].original_id)], [page.index for page in unread]
-    return findings | dict(zip(unread, workbench.call(detect, paths, indexes, None), strict=True))
+    return findings | dict(
+        zip(unread, workbench.call(detection.detect, paths, indexes, None), strict=True)
+    )
 
 
 def _result(page: Page, finding: Finding, model_path: Path | None, run: Run) -> PageResult:

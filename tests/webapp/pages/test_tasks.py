@@ -25,13 +25,12 @@ def test_upload_gives_each_page_one_result(upload, name):
     assert verdicts() == [(1, False), (2, True), (3, False)]
 
 
-def test_long_document_is_shared_out_in_spans(upload, monkeypatch):
+def test_long_documents_are_split_and_short_ones_share_an_item(upload, monkeypatch):
     monkeypatch.setattr("engine.pages.detection.SPAN_PAGES", 2)
     batch = upload("clean.pdf", "clean.png")
     assert [item.label for item in spans(batch.run)] == [
         "clean.pdf, pages 1 to 2",
-        "clean.pdf, page 3",
-        "clean.png, page 1",
+        "clean.pdf, page 3, and 1 more",
     ]
     assert verdicts() == [(1, False), (2, True), (3, False), (1, True)]
 
