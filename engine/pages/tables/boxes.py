@@ -1,6 +1,22 @@
-"""Compares boxes, held one to a row as left, top, right and bottom."""
+"""Spans and boxes. An array has a box to a row: left, top, right and bottom."""
 
 import numpy as np
+
+from engine.pages.marks import Marks
+
+# Left, top, right and bottom, in pixels.
+Region = tuple[int, int, int, int]
+
+
+def spans(flags: np.ndarray) -> np.ndarray:
+    """The start and end of each run of true values."""
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
+
+
+def around(marks: Marks) -> Region:
+    return marks.left.min(), marks.top.min(), marks.right.max(), marks.bottom.max()
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:

@@ -41,12 +41,7 @@ def read_sheet(view: PageView) -> Sheet | None:
     ink, glyphs = view.page.ink, view.glyphs
     if len(glyphs) < FEWEST_GLYPHS or min(ink.shape) < SMALLEST_PAGE_PX:
         return None
-    # Weighted by size, so that leaders and scraps of broken rules do not outvote the letters.
-    glyph_px = float(
-        np.searchsorted(
-            sizes := np.bincount(glyphs.height, glyphs.height).cumsum(), sizes[-1] * 0.4
-        )
-    )
+    glyph_px = _usual_height(glyphs)
     level_rules, upright_rules = find_rules(ink, glyph_px)
     cell_of = _join(glyphs, upright_rules, glyph_px, ink.shape)
     order = cell_of.argsort(kind="stable")
@@ -68,6 +63,12 @@ def read_sheet(view: PageView) -> Sheet | None:
     return Sheet(
         cells, counts[kept], type_px[kept], unevenness[kept], level_rules, upright_rules, glyph_px
     )
+
+
+def _usual_height(glyphs: Marks) -> float:
+    # Weighted by size, so that leaders and scraps of broken rules do not outvote the letters.
+    totals = np.bincount(glyphs.height, glyphs.height).cumsum()
+    return float(np.searchsorted(totals, 0.4 * totals[-1]))
 
 
 def _join(glyphs: Marks, barriers: Marks, glyph_px: float, shape: tuple[int, ...]) -> np.ndarray:

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from engine.pages.marks import Marks, project
+from engine.pages.tables.boxes import Region, spans
 from engine.pages.tables.cells import Sheet, number_rows
-from engine.pages.tables.proposals import Region, spans
 from engine.reading.paged import Pixels
 
 Measures = dict[str, float]
@@ -25,17 +25,27 @@ def measure_layout(sheet: Sheet, ink: Pixels, region: Region) -> Measures | None
     cells = sheet.cells[inside]
     if len(cells) < 4 or not (rows := number_rows(cells, sheet.glyph_px))[-1]:
         return None
-    return (
+    measures = (
         _rows(cells, rows, region, sheet.glyph_px)
         | _columns(cells, rows[-1] + 1, sheet.glyph_px)
         | _alignment(cells, sheet.glyph_px)
         | _type(sheet, inside)
         | _rules(sheet, region)
         | _other_ink(sheet, cells, ink, region)
+        # A running footer may be set as a table is.
         | {"from_foot": 1 - top / len(ink), "from_head": bottom / len(ink)}
         | _last_column(sheet, inside)
         | _surroundings(sheet, inside, region)
     )
+    return measures | {"like_contents": _like_contents(measures)}
+
+
+def _like_contents(measures: Measures) -> float:
+    """Entries that end in page numbers and fill an unruled page: too rare a mix to be learned."""
+    is_plain = measures["wide_columns"] <= 3 and measures["inner_rules"] < 2
+    has_entries = measures["widest_column"] > 12 and measures["rows"] > 5
+    fills_page = measures["share_of_type"] * measures["last_column_depth"]
+    return is_plain * has_entries * fills_page * measures["last_like_page_numbers"]
 
 
 def _mean(values: np.ndarray) -> float:

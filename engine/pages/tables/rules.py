@@ -11,6 +11,7 @@ STEP_PX = 8
 # In glyph heights: longer than any dash, and taller than any bracket.
 SHORTEST_LEVEL = 4.5
 SHORTEST_UPRIGHT = 3.0
+BORDER_REACH, SHORTEST_BORDER = 0.08, 0.8
 
 
 def find_rules(ink: Pixels, glyph_px: float) -> tuple[Marks, Marks]:
@@ -26,7 +27,16 @@ def find_rules(ink: Pixels, glyph_px: float) -> tuple[Marks, Marks]:
     left, top, length, thickness = _strokes(level, SHORTEST_LEVEL * glyph_px, glyph_px)
     level_rules = Marks(left, top, length, thickness)
     top, left, length, thickness = _strokes(upright, SHORTEST_UPRIGHT * glyph_px, glyph_px)
-    return level_rules, Marks(left, top, thickness, length)
+    upright_rules = Marks(left, top, thickness, length)
+    return (
+        level_rules[~_is_border(level_rules.top / height, level_rules.width / width)],
+        upright_rules[~_is_border(upright_rules.left / width, upright_rules.height / height)],
+    )
+
+
+def _is_border(position: np.ndarray, length: np.ndarray) -> np.ndarray:
+    """The edge of the leaf against a dark ground leaves a long line. Both are in page sides."""
+    return (np.minimum(position, 1 - position) < BORDER_REACH) & (length > SHORTEST_BORDER)
 
 
 def _strokes(steps: np.ndarray, shortest_px: float, glyph_px: float) -> np.ndarray:

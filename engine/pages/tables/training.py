@@ -35,7 +35,7 @@ FOR_A_TABLE = {
 }
 AGAINST_A_TABLE = {
     *("crossing_cells", "tall_cells", "type_spread", "cells_beside", "last_like_page_numbers"),
-    *("upright_overrun", "rule_above", "rule_below"),
+    *("upright_overrun", "rule_above", "rule_below", "like_contents"),
     *("figure_caption", "list_heading", "rising_numbers", "sections", "maths"),
 }
 # Keeps a measure that hardly varies from being magnified.
