@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, WebPImagePlugin
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
 from engine import limits
@@ -22,7 +22,8 @@ from engine.reading.paged import PagedDocument, Pixels, Size, check_page_count
 # We check the size ourselves, on every page of a TIFF, and refuse with a remedy.
 Image.MAX_IMAGE_PIXELS = None
 
-PILLOW_FORMATS = ("TIFF", "JPEG", "JPEG2000", "PNG", "BMP", "WEBP")
+# With the plugins for these imported, Pillow does not load all its others in every process.
+PILLOW_FORMATS = (TiffImagePlugin.TiffImageFile.format, "JPEG", "JPEG2000", "PNG", "BMP", "WEBP")
 DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, struct.error)
 QUARTER_TURNS = {5, 6, 7, 8}
 THUMBNAIL_OR_MASK = 0b101
@@ -155,9 +156,9 @@ def _upright_size(image: Image.Image) -> Size:
 
 def _is_plain_webp(image: Image.Image) -> bool:
     return (
-        image.format == "WEBP"
+        isinstance(image, WebPImagePlugin.WebPImageFile)
         and image.mode == "RGB"
-        and not getattr(image, "is_animated", False)
+        and not image.is_animated
         and ExifTags.Base.Orientation not in image.getexif()
     )
 

@@ -1,6 +1,9 @@
 import pymupdf
 import pytest
+from click.testing import CliRunner
 
+from engine.cli import pages as commands
+from engine.cli.pages.labelled import fit_all
 from tests.engine.pages.labelled_sets import write_outlined_set
 from tests.support import AWKWARD, json_lines, pressmark
 
@@ -36,9 +39,20 @@ def test_long_pdf_keeps_its_order_across_processes(tmp_path):
     assert [page["page"] for page in pages if page["footnote"]] == [16, 17, 33]
 
 
-def test_train_cross_validates_and_writes_a_model_that_detects(tmp_path):
+def test_train_cross_validates_and_writes_a_model_that_detects(tmp_path, monkeypatch):
     data, model = write_outlined_set(tmp_path), tmp_path / "model.npz"
-    trained = pressmark("pages", "train", data, "--out", model, "--seeds", 1, "--json")
+    fitted = {}
+
+    def fit_once_a_kind(processes, jobs):
+        """Twelve real fits would take half a minute."""
+        if not fitted:
+            last = {job.kind: job for job in jobs}
+            fitted.update(zip(last, fit_all(processes, list(last.values())), strict=True))
+        return [fitted[job.kind] for job in jobs]
+
+    monkeypatch.setattr("engine.cli.pages.train.fit_all", fit_once_a_kind)
+    arguments = ["train", str(data), "--out", str(model), "--seeds", "1", "--json"]
+    trained = CliRunner().invoke(commands.pages, arguments, catch_exceptions=False)
     assert [(one["kind"], one["positives"]) for one in json_lines(trained)] == [
         ("footnote", 6),
         ("table", 6),
