@@ -24,6 +24,9 @@ CHILD_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OPENCV_FOR_THREADS_NUM": "1",
     "OMP_THREAD_LIMIT": "1",
+    # Otherwise glibc hands each page's buffers back to the system, and faults them in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * MIB),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * MIB),
     # PyMuPDF can load onnxruntime, which would otherwise call home.
     "ORT_DISABLE_TELEMETRY": "1",
 }
