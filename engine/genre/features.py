@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from engine.genre.appearance import GRID_SIDE, image_grid, measure_appearance
 from engine.genre.cues import cue_strengths, find_cues
 from engine.genre.layout import HEADING_SCALE, Page, body_size, measure_layout, shape_pairs
-from engine.genre.sampling import OPENING_PAGES, find_front, read_sample
+from engine.genre.sampling import ILLEGIBLE, OPENING_PAGES, find_front, read_sample
 from engine.genre.sequences import looks_foreign, word_pairs
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
@@ -65,6 +65,11 @@ class Features:
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
         return cls(**record)
+
+    @property
+    def awaits_ocr(self) -> bool:
+        """Whether Tesseract was missing or failed, so that another reading may find more."""
+        return self.ocr_fault not in ("", ILLEGIBLE)
 
     def grid_cells(self) -> NDArray[np.uint8]:
         return np.unpackbits(np.frombuffer(bytes.fromhex(self.grid), np.uint8), count=GRID_SIDE**2)

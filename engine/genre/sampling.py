@@ -37,6 +37,7 @@ CHECKED_CHARACTERS = 600
 OCR_PAGES = 3
 OCR_PX = 1800
 OCR_PAGE_TIMEOUT_S = 20
+ILLEGIBLE = "OCR could read too little"
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def read_sample(document: PagedDocument, front: Front | None) -> Sample:
     except TesseractError as error:
         return Sample(unread, fault, str(error))
     if is_garbled(read) or sum(len(text) for page in read for text in page.texts) < MIN_CHARACTERS:
-        return Sample(unread, fault, "OCR could read too little")
+        return Sample(unread, fault, ILLEGIBLE)
     return Sample(read, fault)
 
 

@@ -1,11 +1,12 @@
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from django.db.models import Q, QuerySet
 
-from engine.genre.features import Features
-from engine.genre.judging import judge, read_and_judge
-from engine.genre.predict import Prediction
+from engine.genre.features import Features, read_features
+from engine.genre.predict import predict_features
+from engine.genre.prediction import Prediction
 from webapp.documents.analyses import documents_of
 from webapp.documents.models import Document
 from webapp.genre.examples import fresh_features, store_features
@@ -15,12 +16,23 @@ from webapp.learning.current import current_model_path
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 
-# The features are None when the stored ones served.
-Judged = tuple[Prediction, Features | None]
+
+@dataclass(frozen=True)
+class Judged:
+    prediction: Prediction
+    model_path: Path | None
+    # None when the stored ones served.
+    new_features: Features | None
 
 
 def unanalysed(documents: QuerySet[Document]) -> QuerySet[Document]:
     return documents.filter(Q(genre_result=None) | Q(genre_result__model=""))
+
+
+def _reusable_features(document: Document) -> Features | None:
+    stored = fresh_features().filter(document=document).first()
+    features = Features.from_record(stored.record) if stored else None
+    return features if features and not features.awaits_ocr else None
 
 
 @register_task
@@ -37,16 +49,19 @@ class PredictGenres(Task[Judged]):
 
     def compute(self, item: Item, workbench: Workbench) -> Judged:
         document = Document.objects.get(pk=item.data["document"])
+        stored = _reusable_features(document)
+        features = stored or workbench.call(read_features, document.file_paths())
         model_path = current_model_path(item.stage.run.collection, "genre")
-        if stored := fresh_features().filter(document=document).first():
-            return workbench.call(judge, Features.from_record(stored.record), model_path)
-        return workbench.call(read_and_judge, document.file_paths(), model_path)
+        prediction = workbench.call(predict_features, features, model_path)
+        return Judged(prediction, model_path, None if stored else features)
 
     def store(self, item: Item, computed: Judged) -> None:
-        prediction, features = computed
+        prediction = computed.prediction
         document, run = Document.objects.get(pk=item.data["document"]), item.stage.run
-        if features:
-            store_features(document.pk, features)
+        if computed.new_features:
+            store_features(document.pk, computed.new_features)
+        if computed.model_path != current_model_path(run.collection, "genre"):
+            return  # The model was switched meanwhile, and that run may have answered already.
         # Only the prediction's own columns are written, so a label stays as it is.
         DocumentGenre.objects.update_or_create(
             document=document,

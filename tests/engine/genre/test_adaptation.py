@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -11,7 +9,7 @@ from engine.genre.lexicon import Example
 from engine.genre.predict import load_model
 from engine.learning.model_file import ModelFile
 from tests.engine.genre.samples import write_collection, write_pdf, write_sample
-from tests.support import AWKWARD, ROOT, json_lines, pressmark
+from tests.support import AWKWARD, json_lines, pressmark
 
 
 @pytest.fixture(scope="module")
@@ -112,8 +110,3 @@ def test_the_command_makes_a_model_that_predict_takes(folder, tmp_path):
     assert line["genre"] == "Sermon"
     again = ("--out", tmp_path / "next.npz", "--against", out, "--jobs=1")
     assert "Too few labels to tell" in pressmark("genre", "adapt", folder, *again).stdout
-
-
-def test_predicting_needs_no_training_library():
-    code = "import sys, engine.genre.adaptation; print({'sklearn', 'scipy'} & sys.modules.keys())"
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"

@@ -1,6 +1,7 @@
 from engine.genre.predict import load_model
 from webapp.collections import sharing
 from webapp.genre.models import DocumentGenre, StoredFeatures
+from webapp.genre.tasks import PredictGenres
 from webapp.labels.models import Label
 from webapp.learning.current import current_model_path
 from webapp.learning.models import OwnModel
@@ -37,6 +38,20 @@ def test_a_model_is_compared_then_switched_to_and_back(model, add, client_of, pa
     work()
     assert genre_of(sermon) == shipped_answer
     assert labels() == labels_before
+
+
+def test_a_slow_answer_of_the_old_model_is_dropped_after_a_switch(model, add, monkeypatch):
+    compute = PredictGenres.compute
+
+    def overtaken(*arguments):
+        answer = compute(*arguments)
+        OwnModel.objects.update(is_chosen=True)
+        return answer
+
+    monkeypatch.setattr(PredictGenres, "compute", overtaken)
+    (sermon,) = add("Sermon", [9], reviewed=False)
+    assert StoredFeatures.objects.filter(document=sermon).exists()
+    assert not DocumentGenre.objects.filter(document=sermon).exists()
 
 
 def test_a_second_model_is_tried_only_on_labels_new_to_the_first(
