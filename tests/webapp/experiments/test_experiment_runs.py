@@ -9,6 +9,7 @@ from lxml import html
 
 from engine.genre.experiments import REST
 from tests.support import ROOT
+from webapp.experiments.api.experiments import ExperimentSerializer
 from webapp.experiments.models import Experiment, Part
 from webapp.genre.models import DocumentGenre
 
@@ -109,6 +110,17 @@ def test_too_few_groups_end_the_experiment_with_the_reason(
     viewer = client_of("viewer")
     assert "documents or groups" in viewer.get(experiment.get_absolute_url()).text
     assert viewer.get(api(experiment, "export/csv/")).status_code == 400
+
+
+def test_renaming_keeps_a_result_that_arrives_meanwhile(labelled, start, client_of, monkeypatch):
+    def finish_now(_serializer, given):
+        Experiment.objects.update(result={"clusterings": []})
+        return given
+
+    experiment = start("clusters")
+    monkeypatch.setattr(ExperimentSerializer, "validate", finish_now)
+    client_of("editor").patch(api(experiment), {"name": "Looks"}, "application/json")
+    assert Experiment.objects.values_list("name", "result").get() == ("Looks", {"clusterings": []})
 
 
 def test_deleting_an_experiment_under_way_takes_its_run_too(collection, labelled, start, client_of):

@@ -2,15 +2,13 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from engine.errors import InputError
-from engine.export import TABLE_FORMATS
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.experiments import actions
@@ -18,7 +16,7 @@ from webapp.experiments.kinds import Kind, all_kinds, kind_of, kinds_of
 from webapp.experiments.models import Experiment
 from webapp.runs.models import RunState
 from webapp.ui.api import validated
-from webapp.ui.exports import table_response
+from webapp.ui.exports import export_schema, table_response
 
 
 class ExperimentSerializer(serializers.ModelSerializer):
@@ -86,14 +84,16 @@ class Experiments(
             raise serializers.ValidationError({"options": problems})
         return form.cleaned_data
 
+    def perform_update(self, serializer: Any) -> None:
+        # Saving the whole row could undo the result that its run has just stored.
+        self.get_queryset().filter(pk=serializer.instance.pk).update(**serializer.validated_data)
+        serializer.instance.refresh_from_db()
+
     def perform_destroy(self, instance: Experiment) -> None:
         actions.delete_experiment(instance)
 
-    @extend_schema(
-        parameters=[OpenApiParameter("extension", str, "path", enum=list(TABLE_FORMATS))],
-        responses={(200, kind.media_type): OpenApiTypes.BINARY for kind in TABLE_FORMATS.values()},
-    )
-    @action(detail=True, url_path="export/<table_format:extension>")
+    @export_schema
+    @action(detail=True, url_path="export/<table_format:extension>", filter_backends=[])
     def export(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
         """The result as a table."""
         experiment = self.get_object()
