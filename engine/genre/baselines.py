@@ -1,6 +1,7 @@
 """The three naive Bayes classifiers of section 2 of the paper."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,6 +10,12 @@ from engine.genre.lexicon import Array, Learned, Lesson, Reading
 
 # The share of a feature's overall variance that is added to each genre's own.
 VARIANCE_SMOOTHING = 0.01
+
+
+def prolific_words(by_genre: Sequence[Sequence[Reading]]) -> Array:
+    """The places in the lexicon of the words that most documents of some genre have."""
+    shares = [np.mean([one.counts > 0 for one in genre], 0) for genre in by_genre]
+    return np.flatnonzero(np.max(shares, 0) > 0.5)
 
 
 class NaiveBayes(ABC):
@@ -53,8 +60,7 @@ class StyleView(NaiveBayes):
 
     def fit(self, lesson: Lesson) -> Learned:
         by_genre = lesson.by_genre()
-        shares = [np.mean([one.counts > 0 for one in genre], 0) for genre in by_genre]
-        selected = np.flatnonzero(np.max(shares, 0) > 0.5)
+        selected = prolific_words(by_genre)
         tables = [np.array([self._values(one, selected) for one in genre]) for genre in by_genre]
         overall = np.vstack(tables).var(0)
         # A feature that never varies favours no genre, whatever variance it is given.

@@ -10,6 +10,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
 from engine.errors import InputError
+from engine.genre.baselines import prolific_words
 from engine.genre.features import MEASURES
 from engine.genre.lexicon import Example, Lexicon, Reading
 
@@ -69,8 +70,7 @@ def _table(by_genre: Sequence[Sequence[Reading]], feature_set: str) -> NDArray[n
     if feature_set != "stylistic":
         blocks.append(np.array([one.features.grid_cells() for one in readings], float))
     if feature_set != "visual":
-        shares = [np.mean([one.counts > 0 for one in genre], 0) for genre in by_genre]
-        selected = np.max(shares, 0) > 0.5
+        selected = prolific_words(by_genre)
         # Logarithms, or else the few longest documents make a cluster of their own.
         blocks.append(np.log1p([one.counts[selected] for one in readings]))
         blocks.append(np.log1p([[one.features.measures[m] for m in MEASURES] for one in readings]))

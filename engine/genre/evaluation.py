@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from engine.genre.lexicon import Example
-from engine.genre.model import Prediction
+from engine.genre.prediction import Prediction
 from engine.genre.training import require_enough, splits, train
 from engine.genre.vocabulary import GENRES
 from engine.learning.folds import FOLD_SEEDS

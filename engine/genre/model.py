@@ -16,8 +16,6 @@ from engine.genre.views import METHODS
 from engine.genre.vocabulary import GENRES
 from engine.learning.model_file import ModelFile
 
-__all__ = ["ANALYSIS", "Classifiers", "GenreModel", "Prediction", "Reason", "blend_key"]
-
 ANALYSIS = "genre"
 CHECKSUM_DIGITS = 16
 REASONS_OF_A_KIND = 6

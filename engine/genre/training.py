@@ -11,10 +11,8 @@ from engine.genre.blend import Evidence
 from engine.genre.calibration import fit_blend
 from engine.genre.lexicon import Example, Lesson, Lexicon, Reading
 from engine.genre.model import Classifiers, GenreModel, blend_key
-from engine.genre.views import DEFAULT_METHOD, METHOD_LABELS, METHODS
+from engine.genre.views import DEFAULT_METHOD, METHODS
 from engine.learning.folds import FOLD_COUNT, grouped_folds
-
-__all__ = ["DEFAULT_METHOD", "METHODS", "METHOD_LABELS", "require_enough", "splits", "train"]
 
 # The views that still judge a text in an unknown language, and a document with no usable image.
 PARTIAL_VIEWS = (("image", "layout"), ("layout", "style", "language", "cues"))

@@ -8,6 +8,7 @@ from engine.cli.comparison import print_comparison
 from engine.cli.genre.labelled import data_argument, read_examples
 from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
 from engine.cli.output import Report, print_json
+from engine.genre.predict import load_model
 from engine.genre.vocabulary import genre_label
 
 
@@ -32,7 +33,6 @@ def adapt(
     result.
     """
     from engine.genre.adaptation.training import retrain
-    from engine.genre.predict import load_model
 
     load_model(against)  # A bad model is refused before the documents are read.
     with Report(as_json) as report:

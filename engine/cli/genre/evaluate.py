@@ -21,6 +21,7 @@ from engine.cli.output import Report, print_table, with_progress
 from engine.errors import InputError
 from engine.genre.labels import GenreNames, find_labelled
 from engine.genre.lexicon import Example
+from engine.genre.views import METHODS
 from engine.genre.vocabulary import genre_label
 
 if TYPE_CHECKING:
@@ -56,7 +57,6 @@ def evaluate(
     scores by genre and a confusion matrix, and --json adds each document's answer.
     """
     from engine.genre.experiments import Question
-    from engine.genre.training import METHODS
 
     # A mistyped genre is refused before the documents are read.
     present = {file.genre for file in find_labelled(data)}

@@ -32,7 +32,9 @@ def test_a_file_that_is_no_model_is_one_error():
 
 def test_a_model_trained_on_folders_predicts_a_librarys_own_genre(collection, tmp_path):
     model = tmp_path / "own.npz"
-    trained = pressmark("genre", "train", collection, "--out", model, "--json", "--jobs", 1)
+    # Its record takes nearly a hundred fits, so the method is a quick one.
+    options = "--method", "language", "--json", "--jobs", 1
+    trained = pressmark("genre", "train", collection, "--out", model, *options)
     assert json_lines(trained)[0]["genres"] == {"Sermon": 10, "form": 10, "minutes": 10}
     new = write_sample(tmp_path / "new.pdf", "Sermon", seed=99)
     done = pressmark("genre", "predict", new, "--model", model)

@@ -17,9 +17,16 @@ from engine.learning.calibration import review_threshold
 from tests.engine.genre.samples import WORDS
 
 
+@pytest.fixture(scope="module")
+def models(examples):
+    """One for each method, trained on every other example."""
+    return {method: train(examples[::2], method) for method in METHODS}
+
+
 @pytest.mark.parametrize("method", METHODS)
-def test_each_method_learns_distinct_genres(examples, method):
-    assert evaluate(examples, method, seeds=[0]).accuracy.mean > 0.9
+def test_each_method_learns_distinct_genres(examples, models, method):
+    right = [models[method].predict(one.features).genre == one.genre for one in examples[1::2]]
+    assert np.mean(right) > 0.9
 
 
 def test_labels_that_mean_nothing_earn_no_confidence(examples):
@@ -31,9 +38,11 @@ def test_labels_that_mean_nothing_earn_no_confidence(examples):
     assert evaluation.accepted.mean == 0
 
 
-def test_a_saved_model_gives_the_same_answers_and_a_replaced_one_is_reloaded(examples, tmp_path):
+def test_a_saved_model_gives_the_same_answers_and_a_replaced_one_is_reloaded(
+    examples, models, tmp_path
+):
     for method in ("combined", "image"):
-        model = train(examples, method)
+        model = models[method]
         model.to_file({}, {}).save(tmp_path / "model.npz")
         loaded = load_model(tmp_path / "model.npz")
         assert loaded.name.startswith(method)
@@ -93,14 +102,14 @@ def test_weights_recover_how_far_each_view_should_be_believed():
     assert weights == pytest.approx({"a": 2, "b": 0}, abs=0.15)
 
 
-def test_a_model_remembers_which_files_it_was_trained_on(examples, tmp_path):
-    train(examples, "image").to_file({}, {}, ["a" * 64, ""]).save(tmp_path / "model.npz")
+def test_a_model_remembers_which_files_it_was_trained_on(models, tmp_path):
+    models["image"].to_file({}, {}, ["a" * 64, ""]).save(tmp_path / "model.npz")
     model = load_model(tmp_path / "model.npz")
     assert [model.was_trained_on(one) for one in ("a" * 64, "b" * 64, "")] == [True, False, False]
 
 
-def test_reasons_name_words_of_the_answers_own_genre(examples):
-    answer = train(examples).predict(examples[-1].features)
+def test_reasons_name_words_of_the_answers_own_genre(examples, models):
+    answer = models["combined"].predict(examples[-1].features)
     words = {reason.text for reason in answer.reasons if reason.kind == "word"}
     assert answer.genre == "Sermon"
     assert len(words & set(WORDS["Sermon"].split())) >= 4

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 from engine.export import Sheet
 from engine.genre.experiments import Answer, Trial, plan_folds, run_trial, summarise
-from engine.genre.training import METHODS
+from engine.genre.views import METHODS
 from engine.genre.vocabulary import genre_label
 from webapp.experiments.kinds import Conclusion, Kind, OptionsForm, Plan
 from webapp.experiments.models import Experiment, Part

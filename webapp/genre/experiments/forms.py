@@ -6,7 +6,7 @@ from django.db.models import Count
 
 from engine.errors import InputError
 from engine.genre.experiments import Question
-from engine.genre.training import METHOD_LABELS
+from engine.genre.views import METHOD_LABELS
 from engine.genre.vocabulary import genre_label
 from webapp.experiments.kinds import OptionsForm
 from webapp.genre.examples import labelled

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from django.http import HttpRequest
 
 from engine.genre.experiments import answer_columns
-from engine.genre.training import METHOD_LABELS
+from engine.genre.views import METHOD_LABELS
 from engine.genre.vocabulary import genre_label
 from webapp.experiments.models import Experiment
 from webapp.ui.listing import paginate
