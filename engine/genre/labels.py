@@ -33,8 +33,9 @@ class GenreNames:
         }
 
     def resolve(self, typed: str) -> str:
-        name = unicodedata.normalize("NFKC", storable(typed))
-        return self._known.setdefault(column_name(name.rstrip(".")), name)
+        name = " ".join(unicodedata.normalize("NFKC", storable(typed)).split())
+        # A name that is all punctuation must not stand for the empty one.
+        return self._known.setdefault(column_name(name.rstrip(".")) or name, name)
 
 
 def find_labelled(data: Path) -> list[LabelledFile]:

@@ -1,6 +1,7 @@
 """A document's catalogue id, year and group, set from a table."""
 
 from django.core.files.uploadedfile import UploadedFile as PostedFile
+from django.db import transaction
 
 from engine.errors import InputError
 from engine.reading.tables import Row, Table
@@ -14,31 +15,39 @@ ALIASES = {
     **dict.fromkeys(("book", "series"), "group"),
 }
 
+Details = dict[str, str | int]
+
 
 def import_details(collection: Collection, file: PostedFile) -> TableOutcome:
     table = read_document_table(file, [], **ALIASES)
     if table.columns.keys().isdisjoint(DETAILS):
         raise InputError("This table needs a column “catalogue id”, “year” or “group”.")
     outcome = TableOutcome()
-    documents = collection.documents.only(*DETAILS, "collection").in_bulk()
-    changed = {}
+    given: dict[int, Details] = {}
     for row, document_id in DocumentFinder(collection).rows(table, outcome):
         try:
-            details = _details_in(table, row)
+            given[document_id] = _merged(given.get(document_id, {}), _details_in(table, row), row)
         except InputError as problem:
             outcome.problems.append(str(problem))
-            continue
-        outcome.taken += 1
-        changed[document_id] = document = documents[document_id]
-        for name, value in details.items():
-            setattr(document, name, value)
-    Document.objects.bulk_update(changed.values(), DETAILS, batch_size=200)
+        else:
+            outcome.taken += 1
+    # A column at a time, so that no other is written back over a colleague's change.
+    with transaction.atomic():
+        for name in DETAILS:
+            changed = [Document(pk=pk, **one) for pk, one in given.items() if name in one]
+            Document.objects.bulk_update(changed, [name], batch_size=200)
     return outcome
 
 
-def _details_in(table: Table, row: Row) -> dict[str, str | int]:
+def _merged(above: Details, details: Details, row: Row) -> Details:
+    if any(above.get(name, value) != value for name, value in details.items()):
+        raise row.error(f"“{row['file']}” has other details above, and those are kept.")
+    return above | details
+
+
+def _details_in(table: Table, row: Row) -> Details:
     """An empty cell changes nothing."""
-    details: dict[str, str | int] = {name: row[name] for name in DETAILS if row[name]}
+    details: Details = {name: row[name] for name in DETAILS if row[name]}
     if any(len(row[name]) > DETAIL_LENGTH for name in DETAILS):
         raise row.error(f"a cell is longer than {DETAIL_LENGTH} characters.")
     if (year := table.whole_number(row, "year")) is not None:

@@ -1,5 +1,6 @@
 """Tables that say something of documents, one a row: finding the documents that they name."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,11 @@ MAX_TABLE_BYTES = 20 * limits.MIB
 FILE_ALIASES = dict.fromkeys(
     ("path", "filename", "file_name", "name", "document", "sha256", "checksum"), "file"
 )
+# Only so many of a path's last parts are compared, which bounds the work for a row.
+DEEPEST = 20
+
+# A path from its end: the name, its folder, that one's folder and so on.
+Parts = tuple[str, ...]
 
 
 @dataclass
@@ -39,38 +45,56 @@ class DocumentFinder:
     """Finds a document by checksum, name or path, in any case, whatever folders wrap it."""
 
     def __init__(self, collection: Collection) -> None:
-        # By the last part of a path: its folders (None for a mere name), and the document.
-        self._by_name: dict[str, list[tuple[list[str] | None, int]]] = defaultdict(list)
         documents = collection.documents.values_list
+        self._by_name: dict[str, set[int]] = defaultdict(set)
+        for name, document_id in chain(documents("name", "id"), documents("sha256", "id")):
+            self._by_name[_parts(name)[0]].add(document_id)
         # These add the paths of duplicates, and of a volume's pages.
         files = UploadedFile.objects.filter(document__collection=collection).values_list
+        paths = set()
         for path, document_id in chain(documents("path", "id"), files("path", "document")):
-            *folders, name = _parts(path)
+            name, *folders = _parts(path)
             for known_as in {name, name.rpartition(".")[0]} - {""}:
-                self._by_name[known_as].append((folders, document_id))
-        for name, document_id in chain(documents("name", "id"), documents("sha256", "id")):
-            self._by_name[_parts(name)[-1]].append((None, document_id))
+                paths.add(((known_as, *folders), document_id))
+        # Sorted, since thousands of documents may share one name in folders of their own.
+        self._paths = sorted(paths)
+        self._found: dict[Parts, set[int]] = {}
 
     def knows(self, typed: str) -> bool:
-        return _parts(typed)[-1] in self._by_name
+        return bool(self._candidates(_parts(typed)[:1]))
 
     def find(self, typed: str) -> int:
         """The document whose path agrees with this one for longest, from the end."""
-        *wanted, name = _parts(typed)
-        fits: dict[int, int] = {}
-        for folders, document_id in self._by_name.get(name, ()):
-            if folders is None and wanted:
-                continue
-            shared = list(zip(reversed(wanted), reversed(folders or []), strict=False))
-            if all(ours == theirs for ours, theirs in shared):
-                fits[document_id] = max(fits.get(document_id, 0), len(shared))
-        longest = max(fits.values(), default=0)
-        best = [pk for pk, depth in fits.items() if depth == longest]
-        if not best:
+        if not typed.strip():
+            raise InputError("it names no file.")
+        found = self._candidates(_parts(typed))
+        if not found:
             raise InputError(f"no document here is named “{typed}”.")
-        if len(best) > 1:
-            raise InputError(f"{len(best)} documents are named “{typed}”. Add its folder.")
-        return best[0]
+        if len(found) > 1:
+            raise InputError(
+                f"{len(found):,} documents are named “{typed}”. "
+                "Add its folder, or give its SHA-256 instead."
+            )
+        return next(iter(found))
+
+    def _candidates(self, parts: Parts) -> set[int]:
+        if parts not in self._found:
+            self._found[parts] = self._search(parts)
+        return self._found[parts]
+
+    def _search(self, parts: Parts) -> set[int]:
+        depth = len(parts)
+        if depth == 1:
+            # A bare name may be meant for a document in any folder.
+            return self._by_name.get(parts[0], set()) | self._at(parts, depth)
+        unwrapped = (self._at(parts[:kept]) for kept in range(depth - 1, 0, -1))
+        return self._at(parts) or self._at(parts, depth) or next(filter(None, unwrapped), set())
+
+    def _at(self, parts: Parts, depth: int | None = None) -> set[int]:
+        """The documents with this path or, given its `depth`, with one that ends in it."""
+        start = bisect_left(self._paths, parts, key=lambda path: path[0][:depth])
+        end = bisect_right(self._paths, parts, key=lambda path: path[0][:depth])
+        return {document_id for _, document_id in self._paths[start:end]}
 
     def rows(self, table: Table, outcome: TableOutcome) -> Iterator[tuple[Row, int]]:
         """Each row with its document's id. A row that names none is noted and passed over."""
@@ -84,5 +108,7 @@ class DocumentFinder:
                 yield row, document_id
 
 
-def _parts(path: str) -> list[str]:
-    return clean_path(path.strip()).casefold().split("/")
+def _parts(path: str) -> Parts:
+    # A name that was pasted from a web page often has no-break spaces.
+    spaced = " ".join(path.split())
+    return tuple(clean_path(spaced).casefold().split("/")[::-1][:DEEPEST])

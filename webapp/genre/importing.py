@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection as Several
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from engine.errors import InputError
+from engine.genre.labels import GenreNames
 from engine.genre.vocabulary import genre_label
 from engine.reading.names import clean_path, natural_key
+from engine.reading.tables import Table
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.models import DETAIL_LENGTH, Document
@@ -18,6 +20,8 @@ from webapp.documents.tables import DocumentFinder, TableOutcome, read_document_
 from webapp.genre.labelling import GenreLabelling, set_own_genres
 from webapp.genre.vocabulary import genres_of, names_knowing, scheme_of
 from webapp.labels.changes import import_labels
+from webapp.labels.models import Origin
+from webapp.ui.templatetags.ui import counted
 
 NEAREST_FOLDER = 0
 
@@ -59,7 +63,6 @@ def import_folders(collection: Collection, level: int, names: Several[str], *, b
     return len(answers)
 
 
-@transaction.atomic
 def import_table(
     collection: Collection, file: UploadedFile, *, add_genres: bool, by: User
 ) -> TableOutcome:
@@ -67,6 +70,7 @@ def import_table(
     table = read_document_table(file, ["genre"], label="genre")
     genres = genres_of(collection)
     names, outcome = names_knowing(genres), TableOutcome()
+    table = _without_predictions(table, names, outcome)
     answers: dict[int, str] = {}
     groups: dict[int, str] = {}
     contradicted = set()
@@ -84,12 +88,29 @@ def import_table(
             continue
         outcome.problems.append(str(row.error(problem)))
     answers = {pk: genre for pk, genre in answers.items() if pk not in contradicted}
-    if answers:
-        _import(collection, answers, by, clean_path(file.name or ""))
     grouped = [Document(pk=pk, group=groups[pk]) for pk in answers if groups[pk]]
-    Document.objects.bulk_update(grouped, ["group"], batch_size=200)
+    if answers:
+        with transaction.atomic():
+            _import(collection, answers, by, clean_path(file.name or ""))
+            Document.objects.bulk_update(grouped, ["group"], batch_size=200)
     outcome.taken = len(answers)
     return outcome
+
+
+def _without_predictions(table: Table, names: GenreNames, outcome: TableOutcome) -> Table:
+    """In our own export, a prediction that nobody has edited must not pass for a label."""
+    rows = [
+        row
+        for row in table.rows
+        if row["origin"] != Origin.PREDICTED
+        or names.resolve(row["genre"]) not in ("", names.resolve(row["predicted"]))
+    ]
+    if count := len(table.rows) - len(rows):
+        outcome.problems.append(
+            f"{counted(count, 'row')} with only the model's prediction. "
+            "To take one as a label, empty its “origin”."
+        )
+    return replace(table, rows=rows)
 
 
 @transaction.atomic

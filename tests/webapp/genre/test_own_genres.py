@@ -71,6 +71,35 @@ def test_our_own_export_can_be_imported(editor, api):
     assert labels() == {PATHS[0]: "list"}
 
 
+def test_predictions_in_an_export_become_labels_only_where_edited(editor, api, collection):
+    for document in collection.documents.all():
+        genre = "list" if document.name == "a.pdf" else "form"
+        DocumentGenre.objects.create(
+            document=document, collection=collection, genre=genre, predicted=genre
+        )
+    exported = editor.get(f"{api}genres/export/csv/").getvalue().decode()
+    outcome = imported(editor, api, exported.replace(",list,", ",Slides,", 1))
+    assert (outcome["taken"], outcome["problems"][0][:6]) == (1, "3 rows")
+    assert DocumentGenre.objects.exclude(origin="predicted").get().genre == "slides"
+
+
+def test_an_empty_cell_is_no_genre_even_after_a_dash(editor, api):
+    imported(editor, api, 'file,genre\n1/b.pdf,-\na.pdf,\n0042.pdf,"Sea\nchart"\n', add_genres=True)
+    assert labels() == {PATHS[1]: "-", PATHS[3]: "Sea chart"}
+
+
+def test_a_whole_path_finds_its_document_and_an_empty_one_none(editor, api, upload):
+    upload({path: pdf(path) for path in (f"old/{PATHS[0]}", "unnamed.pdf")})
+    outcome = imported(editor, api, f"file,genre\n{PATHS[0]},form\n,list\n")
+    assert (labels(), outcome["problems"]) == ({PATHS[0]: "form"}, ["Line 3: it names no file."])
+
+
+def test_a_no_break_space_in_a_name_is_a_space(editor, api, upload):
+    upload({"Tide table.pdf": pdf("tides")})
+    imported(editor, api, "file,genre\nTide\u00a0table.pdf,list\n")
+    assert labels() == {"Tide table.pdf": "list"}
+
+
 def test_new_genres_are_added_only_when_asked_and_in_one_spelling(editor, api, collection):
     imported(editor, api, "file,genre\na.pdf,Sermon\n0042.pdf,SERMON \n", add_genres=True)
     assert set(labels().values()) == {"Sermon"}
@@ -88,6 +117,8 @@ def test_own_genres_can_replace_ours_without_losing_a_label(editor, api, collect
         "thesis": "Thesis",
     }
     assert DocumentGenre.objects.get(needs_review=True).genre == "form"
+    card = editor.get(f"{collection.get_absolute_url()}review/genre/").text
+    assert ("no longer one of" in card, "Accept <bdi>" in card) == (True, False)
     use([], False)
     assert not DocumentGenre.objects.filter(needs_review=True).exists()
 
@@ -102,12 +133,15 @@ def test_catalogue_details_come_from_a_table_and_stay_text(editor, api, collecti
     assert details.get(name="a.pdf") == ("0042", 1902, "Quays")
 
 
-@pytest.mark.parametrize(
-    "page", ["genres/own/", "genres/import/table/", "genres/import/folders/", "documents/details/"]
-)
-def test_only_editors_import(editor, client_of, collection, page):
-    path = collection.get_absolute_url() + page
-    assert (editor.get(path).status_code, client_of("reviewer").post(path).status_code) == (
-        200,
-        403,
-    )
+def test_a_row_that_contradicts_earlier_details_is_named(editor, api, collection):
+    text = "file,year,group\na.pdf,1902,\na.pdf,,Quays\na.pdf,1920,\n"
+    answer = editor.post(f"{api}documents/details/", {"file": named("a.csv", text.encode())})
+    assert [problem[:6] for problem in answer.json()["problems"]] == ["Line 4"]
+    assert collection.documents.values_list("year", "group").get(name="a.pdf") == (1902, "Quays")
+
+
+def test_only_editors_import(client_of, collection):
+    editor, reviewer = client_of("editor"), client_of("reviewer")
+    for page in "genres/own", "genres/import/table", "genres/import/folders", "documents/details":
+        path = f"{collection.get_absolute_url()}{page}/"
+        assert (editor.get(path).status_code, reviewer.post(path).status_code) == (200, 403), page
