@@ -3,14 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import accumulate, count, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from engine.errors import InputError
+
 # With a hint, rapidfuzz searches a band about the diagonal and doubles it until the result is
 # exact. Good OCR stays near the diagonal, so a book takes a second instead of many.
 FIRST_BAND = 64
+# The time grows with the shorter side's length times the errors, so that is what is limited.
+MAX_LENGTH_TIMES_ERRORS = 10**11
+ESTIMATE_PARTS = 32
 
 
 class Difference(NamedTuple):
@@ -66,7 +71,9 @@ class Alignment:
 
 
 def align(truth: Sequence[str], output: Sequence[str]) -> Alignment:
-    edits = Levenshtein.editops(*_numbered(truth, output), score_hint=FIRST_BAND)
+    """Raises InputError for long texts that differ too much to be aligned in good time."""
+    sides = _numbered(truth, output)
+    edits = Levenshtein.editops(*sides, score_hint=_first_band(*sides))
     differences = []
     truth_at = output_at = 0
     # The last block is empty and stands at the end of both sides.
@@ -80,6 +87,34 @@ def align(truth: Sequence[str], output: Sequence[str]) -> Alignment:
 def distance(truth: Sequence[str], output: Sequence[str], at_most: int) -> int:
     """The number of errors, or `at_most` if there are more."""
     return min(at_most, Levenshtein.distance(*_numbered(truth, output), score_cutoff=at_most))
+
+
+def _first_band(truth: Sequence, output: Sequence) -> int:
+    """For a book, a band that holds all the errors: finding it shows whether they are too many."""
+    shorter, longer = sorted((len(truth), len(output)))
+    allowed = MAX_LENGTH_TIMES_ERRORS // max(1, shorter)
+    if longer <= allowed:
+        return FIRST_BAND
+    errors = _errors_by_parts(truth, output)
+    if errors > allowed:
+        errors = Levenshtein.distance(truth, output, score_cutoff=allowed)
+    if errors > allowed:
+        raise InputError(
+            f"This text and its output differ in more than {allowed:,} places, too many to align "
+            "at this length. Check that they belong together, or split them by page."
+        )
+    return errors
+
+
+def _errors_by_parts(truth: Sequence, output: Sequence) -> int:
+    """Never fewer than the errors, and far quicker to find."""
+    pairs = zip(_parts(truth), _parts(output), strict=True)
+    return sum(Levenshtein.distance(*pair, score_hint=FIRST_BAND) for pair in pairs)
+
+
+def _parts(units: Sequence) -> list[Sequence]:
+    cuts = (len(units) * part // ESTIMATE_PARTS for part in range(ESTIMATE_PARTS + 1))
+    return [units[start:end] for start, end in pairwise(cuts)]
 
 
 def _numbered(truth: Sequence[str], output: Sequence[str]) -> tuple[Sequence, Sequence]:

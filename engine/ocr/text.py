@@ -10,7 +10,7 @@ import regex
 from engine.errors import InputError
 from engine.reading.transcripts import Region, Transcript, TranscriptPage, parse_transcript
 
-# Aligning two unrelated texts takes time in proportion to the product of their lengths.
+# About two long books. `alignment` also limits how much texts of this length may differ.
 MAX_CODE_POINTS = 1_000_000
 # Normalising and segmenting take quadratic time in the length of a run of these.
 MAX_MARKS_IN_A_ROW = 500

@@ -165,3 +165,12 @@ def test_compare_speaks_of_the_second_output(folders, tmp_path):
     worse = compare(truth, wrong, "--min-accuracy", "99")
     assert worse.exit_code == 1
     assert "The second output is worse." in worse.stdout
+
+
+def test_a_pair_too_unlike_to_align_fails_alone_and_never_passes(folders, monkeypatch):
+    monkeypatch.setattr("engine.ocr.alignment.MAX_LENGTH_TIMES_ERRORS", 50)
+    sides = folders({"a.txt": "a" * 10, "b.txt": "tide"}, {"a.txt": "b" * 10, "b.txt": "tide"})
+    result = score(*sides, "--json", "--min-accuracy", "90%")
+    failure, record = map(json.loads, result.stdout.splitlines())
+    assert "split them by page" in failure["error"]
+    assert (result.exit_code, record["verdict"], record["scored_pages"]) == (1, "incomplete", 1)

@@ -5,10 +5,13 @@ import unicodedata
 from collections import Counter
 from itertools import accumulate
 
+import pytest
 import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.errors import InputError
+from engine.ocr import alignment
 from engine.ocr.measures import measure_page
 from engine.ocr.rules import Rules
 from engine.ocr.side_by_side import side_by_side
@@ -56,6 +59,15 @@ def test_counts_stay_exact_far_from_the_diagonal():
     truth = "".join(random.Random(0).choices("abcdefgh", k=600))
     output = truth[300:] + truth[:300]
     assert measured(truth, output).counts.char_errors == plain_distance(truth, output)
+
+
+def test_long_texts_are_refused_only_past_the_limit_on_errors(monkeypatch):
+    monkeypatch.setattr(alignment, "MAX_LENGTH_TIMES_ERRORS", 600 * 100)
+    truth = "".join(random.Random(0).choices("abcdefgh", k=600))
+    for output in (truth[:500] + "x" * 100, "x" * 100 + truth, ""):
+        assert measured(truth, output).counts.char_errors == plain_distance(truth, output)
+    with pytest.raises(InputError, match=r"more than 100 places.*split them by page"):
+        measured(truth, truth[:499] + "x" * 101)
 
 
 @given(texts, texts)

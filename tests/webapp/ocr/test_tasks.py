@@ -77,6 +77,24 @@ def test_a_cancelled_run_is_incomplete_until_it_is_resumed(filed, worker, sandbo
     assert (report(test_run).scored_pages, report(test_run).is_complete) == (2, True)
 
 
+def test_a_page_that_cannot_be_scored_leads_from_the_report_to_its_reason(
+    scored, people, zipped, work, client_of
+):
+    test_set, client = (
+        scored({"a.txt": "x" * 60_000, "b.txt": "tide"}).test_set,
+        client_of("viewer"),
+    )
+    output = zipped({"b.txt": "tide"})
+    lengthening = SimpleUploadedFile("table.csv", b"from,to\nx," + b"y" * 20)
+    test_run = filing.file_test_run(
+        test_set, engine="E", output=output, folding_table=lengthening, by=people["editor"]
+    )
+    work()
+    assert (report(test_run).verdict, test_run.run.state) == ("incomplete", "finished")
+    assert test_run.run.get_absolute_url() in client.get(test_run.get_absolute_url()).text
+    assert "Split it by page" in client.get(test_run.run.get_absolute_url()).text
+
+
 def test_long_pairs_are_scored_as_long_items(scored, monkeypatch):
     monkeypatch.setattr(tasks, "LONG_PAIR", 20)
     test_run = scored()

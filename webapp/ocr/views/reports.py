@@ -19,7 +19,9 @@ def report(request: HttpRequest, collection: Collection, test_run_id: int) -> Ht
     context: dict[str, object] = {"test_run": test_run}
     if not test_run.run.is_active:
         condition = request.GET.get("by", "")
-        context["findings"] = report_sections(full_report(test_run), links_of(test_run), condition)
+        whole = full_report(test_run)
+        context["findings"] = report_sections(whole, links_of(test_run), condition)
+        context["has_unscored_pages"] = bool(whole.unscored_pages)
         context["exports"] = {
             extension: reverse("api:full-report-export", args=[test_run.pk, extension])
             for extension in MEDIA_TYPES
