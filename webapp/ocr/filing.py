@@ -161,11 +161,16 @@ def rescore(test_set: TestSet, *, by: User) -> list[TestRun]:
 
 
 @transaction.atomic
-def require_levels(test_set: TestSet, levels: Levels) -> None:
-    """Reports on earlier versions of the truth keep the verdicts that they had."""
+def require_levels(test_set: TestSet, levels: Levels, *, judge_again: bool = False) -> None:
+    """A pass or a fail may have been passed on, so it changes only if that is asked for.
+
+    Reports on earlier versions of the truth never change.
+    """
     test_set.levels = asdict(levels)
     test_set.save(update_fields=["levels"])
-    test_set.test_runs.filter(truth=test_set.truth).update(levels=test_set.levels)
+    current = test_set.test_runs.filter(truth=test_set.truth)
+    judged = [run.pk for run in current if judge_again or Levels(**run.levels) == Levels()]
+    current.filter(pk__in=judged).update(levels=test_set.levels)
 
 
 @transaction.atomic

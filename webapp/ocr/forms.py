@@ -102,9 +102,14 @@ class PercentField(forms.DecimalField):
 class LevelsForm(forms.Form):
     char_accuracy = PercentField("Least character accuracy, in %")
     word_accuracy = PercentField("Least word accuracy, in %")
+    judge_again = forms.BooleanField(
+        label="Also judge again the runs that have already passed or failed",
+        required=False,
+        help_text="Their reports change. Those on earlier versions of the ground truth never do.",
+    )
 
     def levels(self) -> Levels:
-        return Levels(**self.cleaned_data)
+        return Levels(self.cleaned_data["char_accuracy"], self.cleaned_data["word_accuracy"])
 
 
 class CorrectionForm(forms.Form):

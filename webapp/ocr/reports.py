@@ -47,6 +47,12 @@ class Summary:
         return Levels(**self.test_run.levels).verdict(self.sums, self.is_complete)
 
     @property
+    def has_earlier_levels(self) -> bool:
+        """Whether it passed or failed by other levels than its test set now requires."""
+        levels = Levels(**self.test_run.levels), Levels(**self.test_run.test_set.levels)
+        return self.verdict in (Verdict.PASS, Verdict.FAIL) and levels[0] != levels[1]
+
+    @property
     def flags(self) -> list[tuple[Problem, int]]:
         return [
             (problem, self.problems[problem]) for problem in Problem if problem in self.problems

@@ -97,10 +97,27 @@ def test_levels_judge_runs_on_the_current_truth_and_spare_older_reports(
     assert boards(client, test_set, "verdict") == [[("pass",), ("fail",)]]
     assert 'value="90"' in client.get(f"{test_set.get_absolute_url()}levels/").text
     correct_page(test_set.pages.get(), text="Low tide 2", based_on=1, by=people["editor"])
-    change = {"levels": {"word_accuracy": 1}}
+    change = {"levels": {"word_accuracy": 1}, "judge_again": True}
     changed = client.patch(f"/api/v1/test-sets/{test_set.pk}/", change, "application/json")
     assert changed.json()["levels"] == {"char_accuracy": 0.9, "word_accuracy": 1}
     assert boards(client, test_set, "verdict") == [[("pass",), ("fail",)]]
+
+
+@pytest.mark.parametrize("by_form", [True, False])
+def test_a_verdict_outlasts_new_levels_unless_judged_again(test_set, file, client_of, by_form):
+    client, page = client_of("editor"), test_set.get_absolute_url()
+    file("Good", "", "Lox tide 1")
+    for level in (90, 95):
+        client.post(f"{page}levels/", {"char_accuracy": level})
+    file("Same", "", "Lox tide 1")
+    assert boards(client, test_set, "verdict") == [[("pass",), ("fail",)]]
+    assert client.get(page).text.count("by earlier levels") == 1
+    if by_form:
+        client.post(f"{page}levels/", {"char_accuracy": 95, "judge_again": "on"})
+    else:
+        client.patch(f"/api/v1/test-sets/{test_set.pk}/", {"judge_again": True}, "application/json")
+    assert boards(client, test_set, "verdict") == [[("fail",), ("fail",)]]
+    assert "by earlier levels" not in client.get(page).text
 
 
 def test_the_form_takes_the_same_options_and_deleting_the_run_removes_its_uploads(

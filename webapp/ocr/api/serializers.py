@@ -21,6 +21,11 @@ class TestSetSerializer(serializers.ModelSerializer):
     """`state` and `error` are those of the run that reads the ground truth."""
 
     levels = RequiredLevelsSerializer()
+    judge_again = serializers.BooleanField(
+        write_only=True,
+        required=False,
+        help_text="Apply the levels also to runs on the current truth that have passed or failed.",
+    )
     truth_version = serializers.IntegerField(source="truth.number", read_only=True)
     truth_upload = serializers.IntegerField(source="truth_upload.pk", read_only=True)
     state = serializers.ChoiceField(
@@ -32,7 +37,7 @@ class TestSetSerializer(serializers.ModelSerializer):
         model = TestSet
         read_only_fields = ["collection", "created_at"]
         fields = [
-            *("id", "name", "levels", *read_only_fields),
+            *("id", "name", "levels", "judge_again", *read_only_fields),
             *("truth_version", "truth_upload", "state", "error"),
         ]
 

@@ -68,10 +68,11 @@ class TestSets(
         return collection_id_of(TestSet.objects.all(), self.kwargs["pk"])
 
     def perform_update(self, serializer: Any) -> None:
-        levels = serializer.validated_data.pop("levels", None)
+        levels = serializer.validated_data.pop("levels", {})
+        again = serializer.validated_data.pop("judge_again", False)
         test_set = serializer.save()
-        if levels is not None:
-            filing.require_levels(test_set, Levels(**test_set.levels | levels))
+        if levels or again:
+            filing.require_levels(test_set, Levels(**test_set.levels | levels), judge_again=again)
 
     def perform_destroy(self, instance: Any) -> None:
         filing.delete_test_set(instance)

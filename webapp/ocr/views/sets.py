@@ -142,7 +142,7 @@ def levels(request: HttpRequest, collection: Collection, test_set_id: int) -> Ht
     test_set = find_test_set(collection, test_set_id)
     form = bound(LevelsForm, request, initial=test_set.levels)
     if form.is_valid():
-        filing.require_levels(test_set, form.levels())
+        filing.require_levels(test_set, form.levels(), judge_again=form.cleaned_data["judge_again"])
         return redirect(test_set)
     return render(request, "ocr/levels.html", {"test_set": test_set, "form": form})
 
