@@ -31,6 +31,10 @@ def _condition_name(typed: str) -> str:
     name = column_name(typed)
     if not 0 < len(name) <= MAX_CELL_LENGTH or "\0" in name:
         raise InputError(f"Name the condition in 1 to {MAX_CELL_LENGTH} letters, such as “font”.")
+    if name == "page":
+        raise InputError(
+            "In a table, “page” names the page itself. Give the condition another name."
+        )
     return ALIASES.get(name, name)
 
 

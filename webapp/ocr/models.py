@@ -199,6 +199,16 @@ class TruthVersion(models.Model):
     def __str__(self) -> str:
         return f"version {self.number}"
 
+    def texts(self) -> dict[TruthPage, PageText | None]:
+        """Every page of the set, with the text that it has in this version."""
+        corrections = self.test_set.truth_versions.filter(number__lte=self.number)
+        last = dict(corrections.exclude(page=None).values_list("page", "text"))
+        corrected = PageText.objects.in_bulk(last.values())
+        return {
+            page: corrected[last[page.pk]] if page.pk in last else page.uploaded
+            for page in self.test_set.pages.select_related("uploaded")
+        }
+
 
 class TestRun(models.Model):
     """One engine's output, scored against one version of the truth. `run` does the work."""

@@ -6,7 +6,7 @@ from engine.errors import InputError
 from engine.ocr.pairing import PagePair, pair_page, pair_pages
 from engine.ocr.scoring import Reading
 from engine.ocr.timings import seconds_by_page
-from webapp.ocr.models import PageResult, PageText, TestRun, TextFile, TruthPage, TruthVersion
+from webapp.ocr.models import PageResult, PageText, TestRun, TextFile, TruthPage
 from webapp.ocr.receiving import WRITE_BATCH, table_outcome
 from webapp.runs.tasks import Workbench
 
@@ -27,7 +27,7 @@ class Paired:
 
 
 def pair_test_run(test_run: TestRun, workbench: Workbench) -> Paired:
-    texts = _texts_in(test_run.truth)
+    texts = test_run.truth.texts()
     files = list(test_run.output.files.filter(is_transcript=True).prefetch_related("pages"))
     pairs = _pair(texts, files, workbench)
     seconds, spare = seconds_by_page((test_run.timings or test_run.output).timings, pairs)
@@ -55,17 +55,6 @@ def pair_test_run(test_run: TestRun, workbench: Workbench) -> Paired:
             paired.joined_outputs.append(result.output)
         paired.results.append(result)
     return paired
-
-
-def _texts_in(version: TruthVersion) -> dict[TruthPage, PageText | None]:
-    test_set = version.test_set
-    corrections = test_set.truth_versions.filter(number__lte=version.number)
-    last = dict(corrections.exclude(page=None).values_list("page", "text"))
-    corrected = PageText.objects.in_bulk(last.values())
-    return {
-        page: corrected[last[page.pk]] if page.pk in last else page.uploaded
-        for page in test_set.pages.select_related("uploaded")
-    }
 
 
 def _pair(

@@ -21,6 +21,7 @@ def ids_of(test_run):
         "truth_page_id": test_run.test_set.pages.first().pk,
         "upload_id": test_run.output_id,
         "extension": "csv",
+        "number": 1,
     }
 
 

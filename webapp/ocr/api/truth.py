@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status
 from rest_framework.decorators import action
@@ -20,6 +21,7 @@ from webapp.ocr.conditions import set_conditions
 from webapp.ocr.corrections import CorrectedMeanwhileError, correct_page
 from webapp.ocr.filters import TruthPageFilters
 from webapp.ocr.models import TruthPage, TruthVersion
+from webapp.ocr.truth_download import truth_response
 from webapp.ui.api import Router, validated
 from webapp.ui.exports import ExportMixin
 
@@ -82,6 +84,13 @@ class TruthVersions(mixins.ListModelMixin, InTestSet):
 
     queryset = TruthVersion.objects.select_related("made_by", "text")
     serializer_class = serializers.TruthVersionSerializer
+    lookup_field = "number"
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def download(self, request: Request, **_: Any) -> FileResponse:
+        """A ZIP of this version's pages as plain text, with their current conditions."""
+        return truth_response(self.get_object())
 
 
 router = Router()
