@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product, takewhile
 from typing import TypeVar
@@ -85,9 +85,11 @@ def match_to_pages(
     The names come from a table or are the paths of images, with or without an extension.
     """
     pages = {f"{name}.txt": name for name in page_names}
-    # In the page name "plate.iv", the last part is no extension.
     bare = {name_key(path)[-1] for path in pages}
-    paths = {f"{name}.x" if name_key(f"{name}.x")[-1] in bare else name: name for name in named}
+    padded = defaultdict(list)
+    for number in filter(str.isdecimal, bare):
+        padded[number.lstrip("0") or "0"].append(number)
+    paths = {_as_path(name, bare, padded): name for name in named}
     matched = {
         pages[pair.truths[0]]: paths[pair.outputs[0]]
         for pair in pair_by_name(pages, paths).pairs
@@ -96,6 +98,18 @@ def match_to_pages(
     used = set(matched.values())
     values = {page: named[name] for page, name in matched.items()}
     return values, [name for name in named if name not in used]
+
+
+def _as_path(name: str, bare: Container[str], padded: Mapping[str, list[str]]) -> str:
+    last = name_key(f"{name}.x")[-1]
+    # In the page name "plate.iv", the last part is no extension.
+    if last in bare:
+        return f"{name}.x"
+    # A spreadsheet turns "0012" into 12.
+    if len(numbers := padded.get(last, [])) == 1:
+        folder, slash, _ = name.rpartition("/")
+        return f"{folder}{slash}{numbers[0]}.y"
+    return name
 
 
 def beside(table_path: str, rows: Mapping[str, Value]) -> dict[str, Value]:
@@ -109,6 +123,17 @@ def name_key(path: str) -> Key:
     # macOS stores accented names decomposed.
     name = unicodedata.normalize("NFC", page_name(path).casefold())
     return tuple(part.strip() for part in name.split("/"))
+
+
+def volume_of(path: str, volumes: Container[str]) -> str | None:
+    """The closest of these that a page is named after: for "i/book_12", "book" and then "i"."""
+    *folders, name = name_key(path)
+    starts = [
+        name[:end]
+        for end in range(len(name) - 1, 0, -1)
+        if not name[end].isalnum() or (name[end].isdigit() and not name[end - 1].isdigit())
+    ]
+    return next((volume for volume in starts + folders[::-1] if volume in volumes), None)
 
 
 def _by_key(paths: Iterable[str]) -> dict[Key, list[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import InputError
-from engine.ocr.page_names import Pair, name_key, page_name, pair_by_name
+from engine.ocr.page_names import Pair, name_key, page_name, pair_by_name, volume_of
 from engine.ocr.scoring import Fault, Problem, Reading, find_fault, output_without_truth
 from engine.ocr.text import as_one_page
 from engine.reading.transcripts import TranscriptPage
@@ -96,23 +96,11 @@ def _volumes(
             candidates[name_key(output.path)[-1]].append(output)
     names = defaultdict(list)
     for pair in pairs if candidates else ():
-        found = (name for name in _volume_names(pair.truths[0]) if name in candidates)
-        if not pair.outputs and (volume := next(found, None)):
+        if not pair.outputs and (volume := volume_of(pair.truths[0], candidates)):
             names[volume].append(pair.name)
     if not names and len(outputs) == 1 and len(pairs) > 1 and candidates:
         return [(outputs[0], [pair.name for pair in pairs])]
     return [(candidates[v][0], pages) for v, pages in names.items() if len(candidates[v]) == 1]
-
-
-def _volume_names(path: str) -> list[str]:
-    """What a page's volume may be called, closest first: "i/book_12" gives "book", then "i"."""
-    *folders, name = name_key(path)
-    starts = [
-        name[:end]
-        for end in range(len(name) - 1, 0, -1)
-        if not name[end].isalnum() or (name[end].isdigit() and not name[end - 1].isdigit())
-    ]
-    return starts + folders[::-1]
 
 
 def _share_out(output: Reading, pages: list[PagePair]) -> list[PagePair]:

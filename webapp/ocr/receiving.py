@@ -1,11 +1,13 @@
 """Reads an upload in a worker, and stores what it holds: texts, page images and tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.ocr.conditions import Conditions, read_conditions
+from engine.ocr.image_volumes import pages_by_tiff, split_tiff
 from engine.ocr.page_names import is_table_named, match_to_pages
 from engine.ocr.pairing import PagePair, pair_pages
 from engine.ocr.scoring import Reading
@@ -75,7 +77,7 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
         return Upload([table], conditions=workbench.call(read_conditions, file.read_bytes()))
     found = workbench.call(read_upload, file, upload.name, workbench.folder)
     if upload.kind == Kind.IMAGES:
-        reason = "This is not a page image. Upload JPEG, PNG or TIFF files, one for each page."
+        reason = "This is not a page image. Upload JPEG, PNG or TIFF files."
         found.texts = [
             text if text.is_skipped else replace(text, is_skipped=True, reason=reason)
             for text in found.texts
@@ -114,14 +116,27 @@ def _take_images(
     for path in spare:
         files[path].reason = "No page has this image's name, or another image has it too."
     for name, path in paths.items():
-        file = files[path]
-        try:
-            size = workbench.call(read_contents, images[path]).pages[0].size
-        except (InputError, SandboxError) as refusal:
-            file.outcome, file.reason = Outcome.REFUSED, str(refusal)
-        else:
-            received.images[name] = PageImage(store_file(images[path]), size)
-            file.outcome, file.reason = Outcome.ADDED, f"The image of “{name}”."
+        with _refusing(files[path]):
+            first, *others = workbench.call(read_contents, images[path]).pages
+            received.images[name] = PageImage(store_file(images[path]), first.size)
+            note = " Only its first page is shown." if others else ""
+            files[path].outcome, files[path].reason = Outcome.ADDED, f"The image of “{name}”.{note}"
+    without_image = [name for name in names if name not in paths]
+    for path, pages in pages_by_tiff(spare, without_image, is_only=len(images) == 1).items():
+        with _refusing(files[path]):
+            if parts := workbench.call(split_tiff, images[path], len(pages), workbench.folder):
+                for name, (part, size) in zip(pages, parts, strict=True):
+                    received.images[name] = PageImage(store_file(part), size)
+                reason = f"The images of “{pages[0]}” to “{pages[-1]}”."
+                files[path].outcome, files[path].reason = Outcome.ADDED, reason
+
+
+@contextmanager
+def _refusing(file: TextFile) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, SandboxError) as refusal:
+        file.outcome, file.reason = Outcome.REFUSED, str(refusal)
 
 
 def _take_conditions(received: Received, conditions: Conditions, names: list[str]) -> None:

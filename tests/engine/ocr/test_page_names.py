@@ -66,3 +66,9 @@ def test_a_table_may_name_pages_with_or_without_extension_and_folder():
 
 def test_two_rows_for_one_page_are_both_left_over():
     assert match_to_pages({"a.png": 1, "a.tif": 2}, ["a"]) == ({}, ["a.png", "a.tif"])
+
+
+def test_a_number_that_lost_its_zeros_in_a_spreadsheet_finds_its_one_page():
+    rows = {"gt/0": "a", "gt/12": "b", "gt/3": "c", "gt/4": "d"}
+    found = match_to_pages(rows, ["000", "012", "03", "003", "4", "04"])
+    assert found == ({"000": "a", "012": "b", "4": "d"}, ["gt/3"])

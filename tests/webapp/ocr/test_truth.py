@@ -159,3 +159,44 @@ def test_a_correction_replaces_a_truth_that_could_not_be_used(scored, people, wo
     work()
     assert list(new.pages.values_list("problem", "char_errors")) == [("", 0), ("", 1)]
     assert old.pages.last().problem.endswith("_truth")
+
+
+def test_any_version_downloads_as_a_zip_that_makes_the_same_set(scored, client_of, people):
+    truth = {"i/1.txt": "tide", "i/plate.iv.txt": "möwe", "2.xml": "<alto><cut"}
+    test_set = scored(truth | {"conditions.csv": "page,font\nplate.iv,Fraktur"}).test_set
+    correct_page(test_set.pages.get(name="i/1"), text="ebb", based_on=1, by=people["editor"])
+    client, versions = client_of("viewer"), f"/api/v1/test-sets/{test_set.pk}/versions"
+    for number, text in (1, "tide"), (2, "ebb"):
+        download = client.get(f"{versions}/{number}/download/").getvalue()
+        copy = scored(SimpleUploadedFile("truth.zip", download)).test_set
+        assert [page.text.text for page in copy.pages.all()] == [text, "möwe"]
+        assert list(conditions_of(copy).values()) == [{}, {"font": "Fraktur"}]
+    assert client.get(f"{versions}/3/download/").status_code == 404
+
+
+def test_no_condition_is_named_like_the_column_of_pages(scored, client_of):
+    address = f"/api/v1/test-sets/{scored().test_set_id}/pages/conditions/"
+    assert client_of("editor").post(address, {"conditions": {"Page": "1"}}, JSON).status_code == 400
+
+
+def tiff(*widths):
+    first, *others = (Image.new("L", (width, 80), 200) for width in widths)
+    first.save(encoded := io.BytesIO(), "TIFF", save_all=True, append_images=others)
+    return encoded.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("images", "widths", "reason"),
+    [
+        ({"scans.tif": tiff(10, 20, 30)}, [10, 20, 30], "“a_2” to “b_1”"),
+        ({"a.tif": tiff(10, 20), "b_1.png": png(30)}, [10, 20, 30], "“a_2” to “a_10”"),
+        ({"a.tif": tiff(10, 20, 30)}, [0, 0, 0], "has 3 pages and its ground truth has 2"),
+        ({"a_2.tif": tiff(10, 20)}, [10, 0, 0], "Only its first page"),
+        ({"other.tif": tiff(10)}, [0, 0, 0], "No page has this image's name"),
+    ],
+    ids=["only image", "named volume", "other count", "one page's name", "one page"],
+)
+def test_a_tiffs_pages_are_shared_out_in_order(scored, images, widths, reason):
+    test_set = scored({"a_10.txt": "x", "a_2.txt": "y", "b_1.txt": "z"} | images).test_set
+    assert [page.image_width for page in test_set.pages.all()] == widths
+    assert reason in test_set.truth_upload.files.get(path__endswith=".tif").reason
