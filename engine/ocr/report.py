@@ -16,6 +16,7 @@ from engine.ocr.scoring import Fault, Problem
 from engine.reading.names import natural_key
 
 WORST_PAGES = 10
+# The truth's pages that these leave out make a report incomplete.
 TRUTH_PROBLEMS = frozenset({Problem.UNREADABLE_TRUTH, Problem.AMBIGUOUS_TRUTH})
 
 as_row = attrgetter(*COUNT_NAMES)

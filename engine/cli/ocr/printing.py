@@ -9,17 +9,12 @@ from engine.ocr.comparison import Change, Comparison
 from engine.ocr.conditions import condition_label
 from engine.ocr.counts import Counts, format_accuracy
 from engine.ocr.levels import Verdict
+from engine.ocr.rendering.wording import ERROR_RATES, RATE_LABELS, level
 from engine.ocr.report import Report
 from engine.reading.names import CONTROLS_AND_SURROGATES
 
 FIGURES = ("Characters", "Errors", "Accuracy", "Words", "Errors", "Accuracy")
-RATES = {
-    "char_accuracy": "Character accuracy",
-    "word_accuracy": "Word accuracy",
-    "unordered_word_accuracy": "Word accuracy in any order",
-    "akshara_accuracy": "Akshara accuracy",
-    "conjunct_accuracy": "Conjunct accuracy",
-}
+RATES = {rate: label for rate, label in RATE_LABELS.items() if rate not in ERROR_RATES}
 OUTCOMES = {
     "better": "The second output is better.",
     "worse": "The second output is worse.",
@@ -89,7 +84,7 @@ def _verdict(report: Report) -> Iterator[str]:
         yield f"Verdict: {report.verdict.label}"
     for check in report.levels.checks(report.counts):
         if not check.is_met:
-            yield f"{RATES[check.measure]} is below the required {100 * check.required:g}%."
+            yield f"{RATES[check.measure]} is below the required {level(check.required)}."
 
 
 def _problems(report: Report) -> Iterator[str]:

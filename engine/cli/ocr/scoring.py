@@ -16,7 +16,7 @@ from engine.ocr.folders import Listing, list_files, read_file
 from engine.ocr.measures import Measures, measure_page
 from engine.ocr.page_names import beside, match_to_pages, page_name
 from engine.ocr.pairing import PagePair, pair_page, pair_pages
-from engine.ocr.report import Report, ScoredPage, build_report
+from engine.ocr.report import TRUTH_PROBLEMS, Report, ScoredPage, build_report
 from engine.ocr.rules import Rules
 from engine.ocr.scoring import Problem, Reading
 from engine.ocr.timings import read_timings, seconds_by_page
@@ -29,8 +29,6 @@ Value = TypeVar("Value")
 # Less than this is done before other processes would have started.
 PARALLEL_FROM_BYTES = 16 * MIB
 PARALLEL_FROM_CODE_POINTS = 2_000_000
-# These are failed inputs. The other problems are findings about the engine's output.
-TRUTH_FAILURES = (Problem.UNREADABLE_TRUTH, Problem.AMBIGUOUS_TRUTH)
 
 
 class Scorer:
@@ -88,8 +86,9 @@ class Scorer:
             pairs = pair_pages(self._truths, outputs)
         else:
             pairs = [pair_page(page_name(self._truth.name), self._truths, outputs)]
+        # These are failed inputs. The other problems are findings about the engine's output.
         for fault in (pair.fault for pair in pairs if pair.fault):
-            if fault.problem in TRUTH_FAILURES:
+            if fault.problem in TRUTH_PROBLEMS:
                 self._fail(self._listing.root / fault.path, fault.reason)
             elif fault.problem is Problem.UNREADABLE_OUTPUT:
                 self._fail(listing.root / fault.path, fault.reason)

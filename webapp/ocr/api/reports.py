@@ -21,7 +21,7 @@ from webapp.collections.viewsets import CollectionViewSet, collection_id_of
 from webapp.ocr import filing
 from webapp.ocr.evidence import Places, compared_texts
 from webapp.ocr.full_reports import compare_runs, full_report
-from webapp.ocr.models import PageResult, TestRun
+from webapp.ocr.models import COUNT_COLUMNS, PageResult, TestRun
 from webapp.ocr.page_list import ReportPageFilters
 from webapp.ocr.reports import all_test_runs, report_of, run_in
 from webapp.runs.models import RunState
@@ -29,15 +29,6 @@ from webapp.ui.api import Router
 from webapp.ui.exports import ExportMixin
 
 VIA_TEST_SET = "test_set__collection"
-COUNT_FIELDS = [
-    "truth_chars",
-    "char_errors",
-    "char_accuracy",
-    "truth_words",
-    "word_errors",
-    "correct_words",
-    "word_accuracy",
-]
 
 
 def _figure(field: type[serializers.Field], name: str) -> Any:
@@ -74,7 +65,7 @@ class TestRunSerializer(serializers.ModelSerializer):
         read_only_fields = ["rules", "levels", "test_set", "run", "created_at"]
         fields = [
             *("id", "engine", "version", "report_url", "state", "error"),
-            *COUNT_FIELDS,
+            *COUNT_COLUMNS,
             *("verdict", "is_complete", "scored_pages", "unscored_pages", "problems"),
             *("truth_version", "output_upload", *read_only_fields),
         ]
@@ -92,7 +83,7 @@ class TestPageSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = PageResult
-        fields = ["id", "name", *COUNT_FIELDS, "seconds", "conditions", "problem", "reason"]
+        fields = ["id", "name", *COUNT_COLUMNS, "seconds", "conditions", "problem", "reason"]
 
 
 class PageComparisonSerializer(TestPageSerializer):
