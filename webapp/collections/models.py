@@ -45,6 +45,10 @@ class Collection(models.Model):
         list(self.runs.select_for_update().values_list("pk"))
         return super().delete(*args, **kwargs)
 
+    def lock(self) -> None:
+        """Make others who call this wait until the present transaction ends."""
+        Collection.objects.select_for_update(no_key=True).get(pk=self.pk)
+
     @property
     def can_review(self) -> bool:
         return Role(self.role).includes(Role.REVIEWER)

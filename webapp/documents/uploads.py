@@ -86,7 +86,7 @@ def refuse_unread(upload: Upload, path: str, reason: str) -> UploadedFile:
 
 def _implicit_upload(collection: Collection, user: User | None) -> Upload:
     # The lock keeps two files that arrive together from opening a batch each.
-    Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+    collection.lock()
     upload = open_uploads(collection, user).filter(is_implicit=True).first()
     if upload and lock_run(upload.run_id).is_open:
         return upload

@@ -115,6 +115,7 @@ def _without_predictions(table: Table, names: GenreNames, outcome: TableOutcome)
 
 @transaction.atomic
 def _import(collection: Collection, answers: Mapping[int, str], by: User, source: str) -> None:
+    collection.lock()
     if new := set(answers.values()) - genres_of(collection).keys():
         scheme = scheme_of(collection)
         set_own_genres(collection, [*scheme.own, *sorted(new)], own_only=scheme.own_only)

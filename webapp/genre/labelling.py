@@ -79,6 +79,7 @@ def settle(collection: Collection, rows: QuerySet[DocumentGenre]) -> None:
 @transaction.atomic
 def set_own_genres(collection: Collection, typed: Sequence[str], *, own_only: bool) -> None:
     """No label is lost: one whose genre is dropped goes back to the review queue."""
+    collection.lock()
     scheme = scheme_of(collection)
     names = names_knowing(scheme.own)
     own = list(dict.fromkeys(names.resolve(name.strip()) for name in typed if name.strip()))

@@ -39,7 +39,7 @@ def review(
 ) -> Change:
     change = Change(origin=Origin.REVIEWED, made_by=by)
     with transaction.atomic():
-        _lock(collection)
+        collection.lock()
         if seen is not None:
             _refuse_if_reviewed_since(labelling, list(answers), seen, by)
         return _record(collection, labelling, change, answers)
@@ -54,7 +54,7 @@ def import_labels(
     by: User | None,
     source: str,
 ) -> Change:
-    _lock(collection)
+    collection.lock()
     change = Change(origin=Origin.IMPORTED, made_by=by, source=source)
     return _record(collection, labelling, change, answers)
 
@@ -64,18 +64,13 @@ def undo(collection: Collection, change: Change, *, by: User) -> None:
     """What the change replaced counts again."""
     if change.made_by_id != by.pk and not collection.can_edit:
         raise PermissionDenied("Only an editor can undo someone else's change.")
-    _lock(collection)
+    collection.lock()
     if not Change.objects.filter(pk=change.pk, is_undone=False).update(is_undone=True):
         raise InputError("That change has already been undone.")
     change.is_undone = True
     labelling = labelling_for(change.analysis)
     for batch in _batches(list(change.labels.values_list(labelling.subject, flat=True))):
         labelling.refresh(collection, batch)
-
-
-def _lock(collection: Collection) -> None:
-    """Changes take turns, so that each sees those before it."""
-    Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
 
 
 def _standing(labelling: Labelling, subject_ids: Sequence[int]) -> QuerySet[Label]:

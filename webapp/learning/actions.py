@@ -69,4 +69,4 @@ def delete_model(model: OwnModel) -> None:
 
 
 def _lock(collection: Collection) -> None:
-    Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+    collection.lock()

@@ -1,5 +1,6 @@
 """Page labels that a library already has: from tables, or from PAGE-XML."""
 
+import math
 import re
 import tempfile
 from collections.abc import Sequence
@@ -27,6 +28,8 @@ from webapp.pages.models import PageResult
 
 # How our own PAGE-XML names a page of a PDF or a TIFF.
 NUMBERED_NAME = re.compile(r"(.+)_(\d{4,5})")
+# How far whole pixels can move a box, in fractions of the page.
+ROUNDING = 0.002
 
 
 def import_file(collection: Collection, file: UploadedFile, *, by: User) -> TableOutcome:
@@ -42,8 +45,12 @@ def import_file(collection: Collection, file: UploadedFile, *, by: User) -> Tabl
         except InputError as problem:
             problems.append(f"{given.where}: {problem}")
             continue
+        label = _upright(given, page)
+        if given.is_on_stored_image and _repeats_prediction(label, page):
+            problems.append(f"{given.where}: this is the model's own answer, unedited.")
+            continue
         earlier = answers[page.pk] if page.pk in answers else _imported_label(page)
-        answers[page.pk] = _merged(earlier, _upright(given, page))
+        answers[page.pk] = _merged(earlier, label)
         if given.book:
             books[page.document_id] = given.book[:DETAIL_LENGTH]
     with transaction.atomic():
@@ -86,6 +93,19 @@ def _page_named(finder: DocumentFinder, given: GivenLabel) -> Page:
 def _imported_label(page: Page) -> Label:
     result: PageResult | None = getattr(page, "result", None)
     return result.label if result and result.origin == Origin.IMPORTED else {}
+
+
+def _repeats_prediction(label: Label, page: Page) -> bool:
+    """An export that comes back as it went must not teach the model its own answers."""
+    result: PageResult | None = getattr(page, "result", None)
+    if result is None or result.origin != Origin.PREDICTED or not result.regions:
+        return False
+    given = sorted((kind, box) for kind, boxes in label.items() for box in boxes or ())
+    predicted = sorted((region.kind, region.box) for region in result.regions)
+    return len(given) == len(predicted) and all(
+        ours[0] == theirs[0] and math.dist(ours[1], theirs[1]) < ROUNDING
+        for ours, theirs in zip(predicted, given, strict=True)
+    )
 
 
 def _upright(given: GivenLabel, page: Page) -> Label:

@@ -148,6 +148,13 @@ def test_exports_are_in_the_originals_pixels_and_can_be_imported_again(
     assert PageResult.objects.get().given["footnote"][0] == pytest.approx(BOX, abs=0.001)
 
 
+def test_predictions_do_not_become_labels_by_way_of_an_export(pages, api, client_of, collection):
+    exported = client_of("editor").get(f"{api}page-xml/").getvalue()
+    outcome = client_of("editor").post(f"{api}import/", {"file": named("a.zip", exported)}).json()
+    assert "model's own answer" in outcome["problems"][0]
+    assert not labelled(collection).exists()
+
+
 def test_volumes_show_where_notes_fall_and_their_share_by_year(
     pages, home, api, client_of, collection
 ):
