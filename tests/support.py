@@ -12,6 +12,19 @@ ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 AWKWARD = CASES / "awkward"
 CORPUS = ROOT.parent / "shared" / "data"
+# The awkward files that are other forms of clean.png.
+SAME_PAGE = [
+    "transparent.png",
+    "sixteen-bit.tif",
+    "camera-rotated.jpg",
+    "fax.tif",
+    "page.jp2",
+    "page.bmp",
+    "rotated.pdf",
+    "scan-without-text.pdf",
+    "huge-page.pdf",
+    "UPPER-CASE.PDF",
+]
 PASSWORD = "tide-tables-1902"
 
 

@@ -19,7 +19,7 @@ from webapp.runs.tasks import Task
 @transaction.atomic
 def retrain(collection: Collection, learner: Learner, by: User, name: str = "") -> OwnModel:
     """Start training a model on the collection's labels. Nothing changes until a switch."""
-    _lock(collection)
+    collection.lock()
     models = models_of(collection, learner.key)
     if models.filter(run__state__in=ACTIVE).exists():
         raise InputError("A model is being trained already. Wait for it, or cancel its run.")
@@ -42,7 +42,7 @@ def retrain(collection: Collection, learner: Learner, by: User, name: str = "") 
 @transaction.atomic
 def switch(collection: Collection, learner: Learner, model: OwnModel | None, by: User) -> Run:
     """Analyse the collection with this model from now on, or with the shipped one for None."""
-    _lock(collection)
+    collection.lock()
     if model and model.is_outdated:
         raise InputError(
             "This model was trained on features that Pressmark no longer measures. Retrain."
@@ -58,7 +58,7 @@ def switch(collection: Collection, learner: Learner, model: OwnModel | None, by:
 
 @transaction.atomic
 def delete_model(model: OwnModel) -> None:
-    _lock(model.collection)
+    model.collection.lock()
     model.refresh_from_db()
     if model.in_use:
         raise InputError("This model is in use. Switch to another before you delete it.")
@@ -66,7 +66,3 @@ def delete_model(model: OwnModel) -> None:
         cancel_run(model.run)
     Run.objects.filter(pk=model.run_id).update(result_url="")
     model.delete()
-
-
-def _lock(collection: Collection) -> None:
-    collection.lock()

@@ -11,21 +11,9 @@ from engine.pages.findings import Kind
 from engine.pages.labels import read_labelled_pages
 from engine.pages.model import PageModel, load_model
 from tests import generated
-from tests.support import AWKWARD, CORPUS
+from tests.support import AWKWARD, CORPUS, SAME_PAGE
 
-FORMS_OF_ONE_PAGE = [
-    "clean.png",
-    "transparent.png",
-    "sixteen-bit.tif",
-    "camera-rotated.jpg",
-    "fax.tif",
-    "page.jp2",
-    "page.bmp",
-    "rotated.pdf",
-    "scan-without-text.pdf",
-    "huge-page.pdf",
-    "UPPER-CASE.PDF",
-]
+FORMS_OF_ONE_PAGE = ["clean.png", *SAME_PAGE]
 NOTES = pytest.approx((0.10, 0.85, 0.90, 0.92), abs=0.012)
 
 

@@ -10,20 +10,7 @@ from engine import limits
 from engine.errors import InputError
 from engine.reading.documents import open_document, open_file, read_contents
 from tests import generated
-from tests.support import AWKWARD, CORPUS
-
-SAME_PAGE = [
-    "transparent.png",
-    "sixteen-bit.tif",
-    "camera-rotated.jpg",
-    "fax.tif",
-    "page.jp2",
-    "page.bmp",
-    "rotated.pdf",
-    "scan-without-text.pdf",
-    "huge-page.pdf",
-    "UPPER-CASE.PDF",
-]
+from tests.support import AWKWARD, CORPUS, SAME_PAGE
 
 
 @pytest.fixture
