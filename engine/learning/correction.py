@@ -80,7 +80,7 @@ def fit_correction(inputs: Inputs, truth: Array) -> Correction:
     """`truth` holds each row's label, as a column of `inputs.start`."""
     blocks = inputs.scores, inputs.pattern, inputs.direction
     widths = [block.shape[1] for block in blocks]
-    by_block = np.array([KNOWN_SPREADS if known else NEW_SPREADS for known in inputs.start.any(0)])
+    by_block = np.where(inputs.start.any(axis=0, keepdims=True).T, KNOWN_SPREADS, NEW_SPREADS)
     spreads = by_block.T.repeat(widths, axis=0)
     lasso = np.repeat([SLIP_PENALTY, 0, 0], widths)[:, None] * spreads
     weights = _regress(np.hstack(blocks), inputs.prior, truth, spreads, lasso.ravel())

@@ -132,7 +132,7 @@ class PageResults(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
             given = validated(ThresholdsSerializer, request)
             thresholds.set_thresholds(self.collection, {Kind(k): v for k, v in given.items()})
         choices = {k: list(map(asdict, thresholds.choices(self.collection, k))) for k in Kind}
-        current = {**thresholds.thresholds_of(self.collection), "choices": choices}
+        current: dict[Any, Any] = {**thresholds.thresholds_of(self.collection), "choices": choices}
         return Response(ThresholdsSerializer(current).data)
 
     @extend_schema(request=PageLabelsSerializer, responses=TableOutcomeSerializer)

@@ -75,7 +75,9 @@ def strips(documents: Sequence[Document]) -> list[tuple[Document, list[Stretch]]
 def shares_by_year(collection: Collection) -> list[dict[str, Any]]:
     dated = PageResult.objects.filter(collection=collection, page__document__year__isnull=False)
     counts = {f"{kind}_pages": Count("pk", filter=Q(**{kind: True})) for kind in Kind}
-    years = dated.values(year=F("page__document__year")).annotate(pages=Count("pk"), **counts)
+    years: QuerySet[Any, Any] = dated.values(year=F("page__document__year")).annotate(
+        pages=Count("pk"), **counts
+    )
     return list(years.order_by("year"))
 
 
