@@ -23,7 +23,7 @@ METHOD = "layout-trees"
 SHIPPED_MODEL = Path(__file__).with_name("default.npz")
 # Sites store the shipped model's findings, so a release that changes either the measures or
 # that model raises this.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 CHECKSUM_DIGITS = 16
 # Evidence further than this many deviations from the usual counts no more.
 EVIDENCE_REACH = 3

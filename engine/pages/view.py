@@ -16,8 +16,10 @@ class PageView:
     rules: Marks
     # A PDF's text layer, in fractions of the page before it was levelled. Empty for an image.
     text_lines: Sequence[TextLine]
+    # The page as it was read. A leaf cut from a spread has only its ink.
+    grey: Pixels | None = None
 
 
 def view_page(grey: Pixels, text_lines: Sequence[TextLine] = ()) -> PageView:
     page = prepare(grey)
-    return PageView(page, *find_glyphs_and_rules(page.ink), text_lines)
+    return PageView(page, *find_glyphs_and_rules(page.ink), text_lines, grey)

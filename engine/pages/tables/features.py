@@ -1,14 +1,20 @@
 """All that the table detector needs to know of a page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.pages.tables import wording
+from engine.geometry import Box
+from engine.pages.tables import lookalikes, setting, tints, wording
 from engine.pages.tables.cells import read_sheet
 from engine.pages.tables.layout import measure_layout
 from engine.pages.tables.proposals import propose
 from engine.pages.view import PageView
+from engine.reading.paged import Pixels, TextLine
+
+# Taken only on a page with a text layer, so they cost a scan nothing.
+WITH_TEXT = (*wording.NAMES, *tints.NAMES, *setting.NAMES, lookalikes.NAME)
 
 
 @dataclass(frozen=True)
@@ -26,11 +32,11 @@ class Regions:
 
     @property
     def has_text(self) -> bool:
-        return bool(self.measures[:, -len(wording.NAMES) :].any())
+        return bool(self.measures[:, -len(WITH_TEXT) :].any())
 
     def without_text(self) -> "Regions":
         """As they would be measured on a scan of the page."""
-        from_image = [name not in wording.NAMES for name in self.names]
+        from_image = [name not in WITH_TEXT for name in self.names]
         return replace(self, measures=self.measures * np.array(from_image, np.float32))
 
 
@@ -49,7 +55,20 @@ def measure(view: PageView) -> Regions:
     if not boxes:
         return NO_REGIONS
     from_image = [list(layout.values()) for layout in layouts]
-    measures = np.hstack([from_image, wording.measure_wording(view.text_lines, boxes)])
-    return Regions(
-        np.array(boxes), np.log1p(measures.clip(0), dtype=np.float32), (*layouts[0], *wording.NAMES)
+    names = (*layouts[0], *WITH_TEXT)
+    measures = np.zeros((len(boxes), len(names)))
+    measures[:, : -len(WITH_TEXT)] = from_image
+    if view.text_lines and view.grey is not None:
+        measures[:, -len(WITH_TEXT) : -1] = _measure_with_text(view.text_lines, view.grey, boxes)
+        measures[:, -1] = lookalikes.measure_lookalike(dict(zip(names, measures.T, strict=True)))
+    return Regions(np.array(boxes), np.log1p(measures.clip(0), dtype=np.float32), names)
+
+
+def _measure_with_text(lines: Sequence[TextLine], grey: Pixels, boxes: Sequence[Box]) -> np.ndarray:
+    return np.hstack(
+        [
+            wording.measure_wording(lines, boxes),
+            tints.measure_tints(grey, boxes),
+            setting.measure_setting(lines, boxes),
+        ]
     )

@@ -31,12 +31,14 @@ FOR_A_TABLE = {
     *("aligned", "well_aligned", "aligned_left", "aligned_right", "aligned_inner", "stripes"),
     *("full_columns", "wide_columns", "column_depth", "divided_rows", "rows_alike", "figures"),
     *("long_rules", "inner_rules", "upright_rules", "from_foot", "prose_share_elsewhere"),
-    *("amounts", "table_caption"),
+    *("amounts", "table_caption", "steps_across", "returns", "bold_head"),
+    *("level_edges", "inner_level_edges", "inner_upright_edges", "edged_grid"),
 }
 AGAINST_A_TABLE = {
     *("crossing_cells", "tall_cells", "type_spread", "cells_beside", "last_like_page_numbers"),
     *("upright_overrun", "rule_above", "rule_below", "like_contents"),
-    *("figure_caption", "list_heading", "rising_numbers", "sections", "maths"),
+    *("figure_caption", "list_heading", "rising_numbers", "sections", "maths", "set_by_column"),
+    "lookalike",
 }
 # Keeps a measure that hardly varies from being magnified.
 SMALLEST_SCALE = 0.02

@@ -44,9 +44,7 @@ LONGEST_LINE = 200
 
 
 def measure_wording(lines: Sequence[TextLine], boxes: Sequence[Box]) -> np.ndarray:
-    """A row for each box, in the order of NAMES. All are 0 on a page with no text layer."""
-    if not lines:
-        return np.zeros((len(boxes), len(NAMES)))
+    """A row for each box, in the order of NAMES."""
     lines = sorted(lines, key=lambda line: line.box.y0 + line.box.y1)
     texts = [line.text.strip()[:LONGEST_LINE] for line in lines]
     x0, y0, x1, y1 = np.array([line.box for line in lines]).T
