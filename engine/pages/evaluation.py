@@ -8,15 +8,13 @@ import numpy as np
 
 from engine.geometry import Box
 from engine.learning.scores import Spread
-from engine.pages.findings import Candidate, Kind
+from engine.pages.findings import Candidate, Kind, usual_precision
 from engine.pages.labels import LabelledPage
 from engine.pages.model import OperatingPoint
 
 GOOD_OVERLAP = 0.5
 ALL_SETS = "all"
 CURVE_THRESHOLDS = [step / 20 for step in range(1, 20)]
-# Labelled sets are rich in notes and tables; of a library's pages, about this share has them.
-USUAL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -73,8 +71,7 @@ def score_answers(kind: Kind, answers: Sequence[Answer]) -> dict[str, float]:
     if outlined := [(true, one.candidate.boxes) for one in hits if (true := one.page.label[kind])]:
         scores["good_boxes"] = fmean(overlap(*pair) >= GOOD_OVERLAP for pair in outlined)
     if hits and others:
-        found = USUAL_SHARE * scores["recall"]
-        scores["usual_precision"] = found / (found + (1 - USUAL_SHARE) * scores["false_alarms"])
+        scores["usual_precision"] = usual_precision(scores["recall"], scores["false_alarms"])
     return scores
 
 

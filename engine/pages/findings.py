@@ -9,6 +9,9 @@ from engine.geometry import Box
 
 Measured = TypeVar("Measured")
 
+# Labelled sets are rich in notes and tables; of a library's pages, about this share has them.
+USUAL_SHARE = 0.1
+
 
 class Kind(StrEnum):
     FOOTNOTE = "footnote"
@@ -68,3 +71,9 @@ class Example(Generic[Measured]):
     boxes: tuple[Box, ...]
     is_positive: bool
     book: str
+
+
+def usual_precision(recall: float, false_alarms: float) -> float:
+    """The precision to expect on a library's shelves."""
+    hits = USUAL_SHARE * recall
+    return hits / (hits + (1 - USUAL_SHARE) * false_alarms) if hits else 0.0

@@ -7,14 +7,11 @@ from django.db import transaction
 from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from engine.pages.findings import Kind
+from engine.pages.findings import Kind, usual_precision
 from engine.pages.model import PageModel, load_model
 from webapp.collections.models import Collection
 from webapp.learning.current import current_model_path
 from webapp.pages.models import PageResult, Threshold
-
-# Positives are far commoner in the model's data than on a library's shelves.
-USUAL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,7 @@ class Choice:
     recall: float
     precision: float
     # When one page in ten has this kind.
-    usual_precision: float | None
+    usual_precision: float
     page_count: int
 
 
@@ -71,8 +68,7 @@ def choices(collection: Collection, kind: Kind) -> list[Choice]:
     )
     found = []
     for number, point in enumerate(points):
-        hits, false_alarms = USUAL_SHARE * point.recall, (1 - USUAL_SHARE) * point.false_alarms
-        usual = hits / (hits + false_alarms) if hits else None
+        usual = usual_precision(point.recall, point.false_alarms)
         count = counts[f"n{number}"]
         found.append(Choice(point.threshold, point.recall, point.precision, usual, count))
     return found
