@@ -1,20 +1,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
 
 from django.db.models import Q, QuerySet
 
 from engine.errors import InputError
 from engine.pages import detection
 from engine.pages.findings import Finding, Kind
-from engine.pages.model import EXTRACTOR_VERSION, load_model
+from engine.pages.model import EXTRACTOR_VERSION, PageModel
 from engine.sandbox import SandboxError
 from webapp.documents.analyses import documents_of
 from webapp.documents.models import Page, original_path
-from webapp.learning.current import current_model_path
 from webapp.pages.models import PageResult
-from webapp.pages.thresholds import settle
+from webapp.pages.thresholds import model_of, settle
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
@@ -74,9 +72,9 @@ class DetectRegions(Task[Detected]):
         if len(pages) == 1 and isinstance(refusal := findings[pages[0]], InputError):
             raise refusal
         run = item.stage.run
-        model_path = current_model_path(run.collection, "pages")
+        model = model_of(run.collection)
         return Detected(
-            [_result(p, f, model_path, run) for p, f in findings.items() if isinstance(f, Finding)],
+            [_result(p, f, model, run) for p, f in findings.items() if isinstance(f, Finding)],
             [page for page in pages if not isinstance(findings.get(page), Finding)],
         )
 
@@ -130,8 +128,7 @@ def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | I
     )
 
 
-def _result(page: Page, finding: Finding, model_path: Path | None, run: Run) -> PageResult:
-    model = load_model(model_path)
+def _result(page: Page, finding: Finding, model: PageModel, run: Run) -> PageResult:
     # Scored as it is stored, so that scoring it again later gives the same answer.
     record = finding.as_record()
     scored = model.rescore(Finding.from_record(record))

@@ -56,17 +56,14 @@ class ExportMixin(GenericAPIView):
         serializer: Any = self.get_serializer()
         columns = [name for name, field in serializer.fields.items() if not field.write_only]
         records = self.filter_queryset(self.get_queryset()).iterator(EXPORT_BATCH)
-        cell = _nested if extension == "json" else _flat
         rows = (
-            [cell(record.get(column)) for column in columns]
+            [_cell(record.get(column), extension) for column in columns]
             for record in map(serializer.to_representation, records)
         )
         return table_response(self.export_name, extension, columns, rows)
 
 
-def _nested(value: Any) -> Any:
-    return value
-
-
-def _flat(value: Any) -> Cell:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+def _cell(value: Any, extension: str) -> Any:
+    """A spreadsheet's cell cannot nest, so there a list or mapping is written as JSON text."""
+    is_nested = isinstance(value, dict | list)
+    return json.dumps(value, ensure_ascii=False) if is_nested and extension != "json" else value
