@@ -13,7 +13,7 @@ class DocumentWords(WordsFilter):
 
 
 class DocumentFilters(django_filters.FilterSet):
-    q = DocumentWords(["name", "path"], label="Search names and text")
+    q = DocumentWords(["name", "path", "title"], label="Search names and text")
     sort = SortFilter(
         default_label="First added",
         fields={"id": "added", "name": "name", "page_count": "pages"},

@@ -10,6 +10,7 @@ from webapp.collections.models import Collection
 from webapp.runs.models import Run
 
 DETAIL_LENGTH = 200
+TITLE_LENGTH = 600
 LAST_YEAR = 9999
 PDF_DPI = 300
 
@@ -38,6 +39,8 @@ class Document(models.Model):
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="documents")
     name = models.CharField(max_length=1000)
+    # Its catalogue record's, repeated here for every list that names a document.
+    title = models.CharField(max_length=TITLE_LENGTH, blank=True)
     # Where it was in the upload: its file's relative path, or a volume's folder.
     path = models.TextField()
     format = models.CharField(max_length=20)
@@ -60,7 +63,10 @@ class Document(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["collection", "sha256"], name="no_duplicate_document")
         ]
-        indexes = [models.Index(fields=["collection", "name"])]
+        indexes = [
+            models.Index(fields=["collection", "name"]),
+            models.Index(fields=["collection", "title"]),
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -25,7 +25,7 @@ BANDS = {
 
 
 class GenreFilters(django_filters.FilterSet):
-    q = WordsFilter(["document__name", "document__path"], label="Search names")
+    q = WordsFilter(["document__name", "document__path", "document__title"], label="Search names")
     genre = django_filters.CharFilter(label="Genre", widget=forms.Select)
     confidence = NamedConditionFilter(BANDS, label="Confidence")
     state = NamedConditionFilter(STATES, label="Review")

@@ -42,15 +42,18 @@ class ReviewAnswerSerializer(serializers.Serializer):
     value = serializers.JSONField()
 
 
-class ReviewSerializer(serializers.Serializer):
-    analysis = serializers.ChoiceField(labelling_keys())
-    answers = serializers.ListField(child=ReviewAnswerSerializer(), max_length=MOST_ANSWERS)
+class SeenSerializer(serializers.Serializer):
     seen = serializers.IntegerField(
         default=None,
         allow_null=True,
         help_text="The latest change that you know of. A colleague's later review refuses yours.",
         **AN_ID,
     )
+
+
+class ReviewSerializer(SeenSerializer):
+    analysis = serializers.ChoiceField(labelling_keys())
+    answers = serializers.ListField(child=ReviewAnswerSerializer(), max_length=MOST_ANSWERS)
 
 
 class ChangeFilters(django_filters.FilterSet):

@@ -15,6 +15,8 @@ class Labelling(ABC):
     # The key of the app's Section.
     key: ClassVar[str]
     subject: ClassVar[Literal["document", "page"]]
+    # Whether the analysis has a Learner.
+    is_learned_from: ClassVar[bool] = True
 
     @abstractmethod
     def clean(self, collection: Collection, values: Sequence[Any]) -> list[Any]:

@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from engine.errors import InputError
@@ -11,22 +10,13 @@ from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.labels import changes
 from webapp.labels.labellings import labelling_for
+from webapp.labels.posting import next_url, number_in, seen_change
 from webapp.ui.forms import refusal_as_message
 from webapp.ui.listing import paginate
 
-# More digits than this do not fit a database's integer.
-ID_DIGITS = 18
-
-
-def _number(text: str | None) -> int | None:
-    return int(text) if text and text.isdecimal() and len(text) <= ID_DIGITS else None
-
 
 def _go_on(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
-    wanted = request.POST.get("next", "")
-    if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None):
-        return redirect(wanted)
-    return redirect("labels:history", collection.pk, key)
+    return redirect(next_url(request) or reverse("labels:history", args=[collection.pk, key]))
 
 
 @collection_view(Role.REVIEWER)
@@ -34,9 +24,9 @@ def queue(request: HttpRequest, collection: Collection, key: str) -> HttpRespons
     """The least certain result, past the `skip` first; or else the `subject` asked for."""
     labelling = labelling_for(key)
     waiting = labelling.queue(collection, request.GET)
-    skip = _number(request.GET.get("skip")) or 0
+    skip = number_in(request.GET.get("skip")) or 0
     result = None
-    if subject_id := _number(request.GET.get("subject")):
+    if subject_id := number_in(request.GET.get("subject")):
         result = labelling.results(collection).filter(pk=subject_id).first()
     result = result or next(iter(waiting[skip : skip + 1]), None)
     query = request.GET.copy()
@@ -44,6 +34,7 @@ def queue(request: HttpRequest, collection: Collection, key: str) -> HttpRespons
     context = {
         "key": key,
         "noun": labelling.subject,
+        "is_learned_from": labelling.is_learned_from,
         "result": result,
         "card": labelling.card(collection, result) if result else None,
         "waiting_count": waiting.count(),
@@ -61,10 +52,10 @@ def answer(request: HttpRequest, collection: Collection, key: str) -> HttpRespon
         answers = {}
         for posted in request.POST.getlist("answer"):
             subject, _, value = posted.partition(":")
-            if (subject_id := _number(subject)) is None:
+            if (subject_id := number_in(subject)) is None:
                 raise InputError("Choose an answer first.")
             answers[subject_id] = request.POST.get("value") or value
-        seen = _number(request.POST.get("seen"))
+        seen = seen_change(request)
         changes.review(collection, labelling_for(key), answers, by=user_of(request), seen=seen)
     return _go_on(request, collection, key)
 

@@ -28,6 +28,7 @@ class DocumentSerializer(serializers.ModelSerializer):
     class Meta:
         model = Document
         read_only_fields = [
+            "title",
             "path",
             "format",
             "sha256",
