@@ -1,0 +1,1 @@
+"""Suggests a catalogue record: a title, authors and what else a document states."""

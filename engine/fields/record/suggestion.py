@@ -1,0 +1,39 @@
+"""A suggested catalogue record. The site imports this at start, so it imports nothing heavy."""
+
+from dataclasses import dataclass
+
+from engine.geometry import Box
+
+FIELD_LABELS = {
+    "title": "Title",
+    "authors": "Authors",
+    "year": "Year",
+    "language": "Language",
+    "doi": "DOI",
+    "isbn": "ISBN",
+    "institution": "Institution",
+    "degree": "Degree",
+    "keywords": "Keywords",
+    "abstract": "Abstract",
+}
+# Fields whose text is a list, and what joins its items.
+LIST_FIELDS = ("authors", "keywords")
+SEPARATOR = " | "
+
+
+@dataclass(frozen=True)
+class Value:
+    text: str
+    confidence: float
+    # Where it is printed: the page, from 1, and a box for each line. A language has no one place.
+    page: int | None = None
+    boxes: tuple[Box, ...] = ()
+
+
+@dataclass(frozen=True)
+class Record:
+    # By field, in the order of FIELD_LABELS. A doubtful value is left out.
+    values: dict[str, Value]
+    model: str
+    # What a reader should know, such as why a scan was not read.
+    note: str = ""
