@@ -24,6 +24,8 @@ class Feature:
     relevance: float
     # Whether it makes that label more likely, or less.
     favours: bool
+    # In plain words, the strongest of the features that it made redundant.
+    redundant: tuple[str, ...] = ()
 
     @property
     def description(self) -> str:

@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from scipy.special import softmax
 
 from engine.errors import InputError
 from engine.fields.elements import Element, Kind
-from engine.fields.features import Feature, feature_matrix
+from engine.fields.features import Feature, feature_matrix, neighbour_rows
+from engine.fields.patterns import as_regex
+from engine.fields.reasons import Reason
 from engine.learning.model_file import ModelFile
 from engine.reading.fragments import Fragment
 
@@ -48,6 +51,20 @@ class FieldModel:
             )
         ]
 
+    def explain(self, fragments: Sequence[Fragment], index: int) -> list[Reason]:
+        """Why `predict` answers as it does for one of the fragments, the strongest reason first."""
+        present = feature_matrix(self.features, fragments).tocsr()[[index]].indices
+        second, best = (self.weights[present].sum(axis=0) + self.intercepts).argsort()[-2:]
+        reasons = []
+        for column in present:
+            feature = self.features[column]
+            written = as_regex(feature.pattern)
+            text = fragments[neighbour_rows(fragments, feature.offset)[index]].text
+            weight = float(self.weights[column, best] - self.weights[column, second])
+            span = regex.search(written, text).span()
+            reasons.append(Reason(feature.description, written, span, feature.offset, weight))
+        return sorted(reasons, key=lambda reason: -reason.weight)
+
     def save(self, path: Path) -> None:
         ModelFile(
             ANALYSIS,
@@ -75,4 +92,4 @@ class FieldModel:
 
 def _feature_from(record: dict[str, Any]) -> Feature:
     pattern = tuple(Element(Kind(kind), value) for kind, value in record["pattern"])
-    return replace(Feature(**record), pattern=pattern)
+    return replace(Feature(**record), pattern=pattern, redundant=tuple(record["redundant"]))
