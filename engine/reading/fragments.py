@@ -1,10 +1,15 @@
-"""Reads text fragments, one a row in reading order, with their labels if they have any."""
+"""Reads text fragments, in reading order, with their labels if they have any."""
 
+import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from engine import limits
 from engine.errors import InputError
 from engine.geometry import Box
+from engine.reading.formats import HEAD_BYTES
+from engine.reading.json_lines import read_json_lines
 from engine.reading.tables import Row, Table, read_table
 
 ALIASES = {
@@ -16,6 +21,10 @@ MAX_LABELS = 100
 MAX_LABEL_CHARS = 100
 # OCR engines draw boxes a little over the edge of the page.
 BOX_OVERHANG = 0.1
+# Byte order marks, and the zeros of UTF-16.
+BLANK = rb"[\s\x00\xef\xbb\xbf\xfe\xff]*"
+JSON_START = re.compile(rb"%b(\[%b)?\{" % (BLANK, BLANK))
+MARKUP_START = re.compile(BLANK + b"<")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +36,8 @@ class Fragment:
     # Documents of one group (a publisher, a shop) stay together in cross-validation.
     group: str = ""
     box: Box | None = None
+    # From 1.
+    page: int = 1
 
 
 @dataclass(frozen=True)
@@ -35,11 +46,19 @@ class FragmentFile:
     encoding: str
 
 
-def read_fragments(data: bytes, *, labelled: bool) -> FragmentFile:
-    """Unless `labelled`, a label column is neither needed nor read."""
+def read_fragments(
+    data: bytes, *, labelled: bool | None = None, name: str = "document"
+) -> FragmentFile:
+    """Read a table, JSON Lines, or the PAGE-XML, ALTO or hOCR of the document called `name`.
+
+    Labels are read where there are any; `labelled` requires them, or if False ignores them.
+    """
+    if MARKUP_START.match(data[:HEAD_BYTES]):
+        return _read_ocr(data, name)
     required = ["document", "text", "label"] if labelled else ["document", "text"]
-    table = read_table(data, required, ALIASES)
-    labels = _label_spellings(table.rows) if labelled else {}
+    read = read_json_lines if JSON_START.match(data[:HEAD_BYTES]) else read_table
+    table = read(data, required, ALIASES)
+    labels = {} if labelled is False else label_spellings(map(_label, table.rows))
     groups = _document_groups(table.rows)
     fragments = [
         Fragment(
@@ -48,32 +67,65 @@ def read_fragments(data: bytes, *, labelled: bool) -> FragmentFile:
             labels.get(row["label"], ""),
             groups.get(row["document"], ""),
             _box(table, row),
+            _page(table, row),
         )
         for row in table.rows
     ]
     return FragmentFile(fragments, table.encoding)
 
 
-def _label_spellings(rows: list[Row]) -> dict[str, str]:
+def _read_ocr(data: bytes, name: str) -> FragmentFile:
+    from engine.reading.transcripts.lines import read_lines  # Late: tables need no lxml.
+
+    pages, encoding = read_lines(data)
+    fragments = [
+        Fragment(name, unicodedata.normalize("NFC", line.text), box=line.box, page=number)
+        for number, lines in enumerate(pages, start=1)
+        for line in lines
+    ]
+    if not fragments:
+        raise InputError("This file has no lines of text. Export it with its text.")
+    return FragmentFile(fragments, encoding)
+
+
+def tidy_label(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).split()).rstrip(".") or label.strip()
+
+
+def label_spellings(labels: Iterable[str]) -> dict[str, str]:
     """One spelling for labels that are typed in several ways: lower case, or else the first."""
-    typed = {row["label"]: row for row in rows if row["label"]}
+    tidied = {label: tidy_label(label) for label in dict.fromkeys(labels) if label}
     chosen: dict[str, str] = {}
-    keys: dict[str, str] = {}
-    for label, row in typed.items():
-        if len(label) > MAX_LABEL_CHARS:
-            raise row.error(
-                f"the label “{label[:30]}…” is over {MAX_LABEL_CHARS} characters. Shorten it."
-            )
-        tidy = " ".join(unicodedata.normalize("NFKC", label).split()).rstrip(".") or label
-        keys[label] = key = tidy.casefold()
-        if key not in chosen or tidy.islower():
-            chosen[key] = tidy
+    for tidy in tidied.values():
+        if tidy.casefold() not in chosen or tidy.islower():
+            chosen[tidy.casefold()] = tidy
     if len(chosen) > MAX_LABELS:
         raise InputError(
             f"This table has {len(chosen):,} different labels, and the limit is {MAX_LABELS}. "
             "The label column should name each fragment's field, such as “title”."
         )
-    return {label: chosen[key] for label, key in keys.items()}
+    return {label: chosen[tidy.casefold()] for label, tidy in tidied.items()}
+
+
+def _label(row: Row) -> str:
+    label = row["label"]
+    if len(label) > MAX_LABEL_CHARS:
+        raise row.error(
+            f"the label “{label[:30]}…” is over {MAX_LABEL_CHARS} characters. Shorten it."
+        )
+    if label.startswith(('["', '{"')):
+        raise row.error(f"“{label}” is a list or an object. Give one label, as text.")
+    return label
+
+
+def _page(table: Table, row: Row) -> int:
+    page = table.whole_number(row, "page")
+    if page is not None and not 1 <= page <= limits.PAGES:
+        raise row.error(
+            f"the page “{row['page']}” is not from 1 to {limits.PAGES:,}. "
+            "Count pages from 1, or remove that column."
+        )
+    return page or 1
 
 
 def _document_groups(rows: list[Row]) -> dict[str, str]:

@@ -81,7 +81,7 @@ def read_table(
         raise InputError(f"This table is over {limits.TEXT_BYTES // limits.MIB} MB. Split it.")
     if not data.strip():
         raise InputError("This file is empty. Save the table again.")
-    header = _Header(required, aliases or {})
+    header = Header(required, aliases or {})
     file_format = format_of(data[:HEAD_BYTES])
     if file_format == "ZIP":
         return _read_workbook(data, header)
@@ -98,7 +98,7 @@ def column_name(heading: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Header:
+class Header:
     """Recognises the header row."""
 
     required: Sequence[str]
@@ -124,7 +124,7 @@ class _Header:
         return InputError(f"This table needs a header row with these columns: {wanted}. Add one.")
 
 
-def _read_workbook(data: bytes, header: _Header) -> Table:
+def _read_workbook(data: bytes, header: Header) -> Table:
     for sheet in read_sheets(data):
         rows = _filled(sheet)
         if headings := header.find(rows):
@@ -132,7 +132,7 @@ def _read_workbook(data: bytes, header: _Header) -> Table:
     raise header.missing()
 
 
-def _read_text(data: bytes, header: _Header) -> Table:
+def _read_text(data: bytes, header: Header) -> Table:
     decoded = decode(data)
 
     def header_width(separator: str) -> int:
@@ -173,7 +173,7 @@ def _filled(rows: Iterable[RawRow]) -> Iterator[RawRow]:
 
 
 def _under_header(
-    headings: list[str], rows: Iterator[RawRow], header: _Header, *, ragged: bool
+    headings: list[str], rows: Iterator[RawRow], header: Header, *, ragged: bool
 ) -> tuple[dict[str, str], list[Row]]:
     """`ragged` allows notes beside the table, which in a text file mean a stray separator."""
     names = header.names(headings)

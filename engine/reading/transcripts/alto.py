@@ -1,18 +1,43 @@
 """Reads ALTO of any version: the printed text, line by line in file order."""
 
 from engine.reading.transcripts.markup import Element, blocks_of_lines, local_name
-from engine.reading.transcripts.model import TranscriptPage, corners_of, numbers, page_of
+from engine.reading.transcripts.model import (
+    Block,
+    Line,
+    TranscriptPage,
+    corners_of,
+    lines_of,
+    numbers,
+    page_of,
+)
 
 SOFT_HYPHEN = "\u00ad"
 
 
 def read_pages(root: Element) -> list[TranscriptPage]:
-    return [_page(page) for page in list(root.iter("{*}Page")) or [root]]
+    return [_page(page) for page in _pages(root)]
+
+
+def read_lines(root: Element) -> list[list[Line]]:
+    return [
+        lines_of(
+            (Block(_line(one), _corners(one)) for one in page.iter("{*}TextLine")), _size(page)
+        )
+        for page in _pages(root)
+    ]
+
+
+def _pages(root: Element) -> list[Element]:
+    return list(root.iter("{*}Page")) or [root]
+
+
+def _size(page: Element) -> list[float] | None:
+    return numbers(page.get("WIDTH"), page.get("HEIGHT"))
 
 
 def _page(page: Element) -> TranscriptPage:
     blocks = blocks_of_lines(page.iter("{*}TextLine"), _line, Element.getparent, _corners)
-    return page_of(blocks, numbers(page.get("WIDTH"), page.get("HEIGHT")))
+    return page_of(blocks, _size(page))
 
 
 def _line(line: Element) -> str:

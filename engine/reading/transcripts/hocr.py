@@ -7,7 +7,7 @@ from lxml import etree
 
 from engine.errors import InputError
 from engine.reading.transcripts.markup import Element, blocks_of_lines
-from engine.reading.transcripts.model import TranscriptPage, numbers, page_of
+from engine.reading.transcripts.model import Block, Line, TranscriptPage, lines_of, numbers, page_of
 
 LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"}
 # In order of preference. Tesseract's "ocr_carea" is the block of its ALTO and TSV.
@@ -17,10 +17,25 @@ XHTML = re.compile(r"<\?xml|<html[^<>]*xmlns")
 
 
 def read_hocr(text: str) -> list[TranscriptPage]:
+    return [
+        page_of(blocks_of_lines(lines, _line, _block, _corners), _size(page))
+        for page, lines in _pages(text)
+    ]
+
+
+def read_lines(text: str) -> list[list[Line]]:
+    return [
+        lines_of((Block(_line(line), _corners(line)) for line in lines), _size(page))
+        for page, lines in _pages(text)
+    ]
+
+
+def _pages(text: str) -> list[tuple[Element, list[Element]]]:
+    """Each page with its lines."""
     root = _parse(text)
     pages = _innermost(root, {"ocr_page"})
     # An element that is closed too early leaves lines outside their page.
-    return [_page(page, page if len(pages) > 1 else root) for page in pages or [root]]
+    return [(page, _innermost(page if len(pages) > 1 else root, LINES)) for page in pages or [root]]
 
 
 def _parse(text: str) -> Element:
@@ -33,10 +48,9 @@ def _parse(text: str) -> Element:
     return root
 
 
-def _page(page: Element, content: Element) -> TranscriptPage:
-    blocks = blocks_of_lines(_innermost(content, LINES), _line, _block, _corners)
+def _size(page: Element) -> list[float] | None:
     corners = _corners(page)
-    return page_of(blocks, corners[2:] if corners else None)
+    return corners[2:] if corners else None
 
 
 def _line(line: Element) -> str:

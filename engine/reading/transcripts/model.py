@@ -35,6 +35,11 @@ class Transcript:
         return "\n".join(page.text for page in self.pages if page.text)
 
 
+class Line(NamedTuple):
+    text: str
+    box: Box | None
+
+
 class Block(NamedTuple):
     """A region as its file gives it. `corners` are x0, y0, x1 and y1 in the file's own unit."""
 
@@ -66,6 +71,18 @@ def page_of(blocks: Iterable[Block], size: Sequence[float] | None) -> Transcript
         return TranscriptPage(text)
     regions = (Region(block.text, _box(block.corners, *size)) for block in filled if block.corners)
     return TranscriptPage(text, tuple(regions))
+
+
+def lines_of(blocks: Iterable[Block], size: Sequence[float] | None) -> list[Line]:
+    """Blocks that are one line each. Without the page's size they have no box."""
+    return [
+        Line(
+            " ".join(text.split()),
+            _box(corners, *size) if corners and size and min(size) > 0 else None,
+        )
+        for text, corners in blocks
+        if text.strip()
+    ]
 
 
 def split_at_form_feeds(text: str) -> list[TranscriptPage]:

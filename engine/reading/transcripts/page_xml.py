@@ -4,17 +4,38 @@ from collections.abc import Iterator
 
 from engine.errors import InputError
 from engine.reading.transcripts.markup import Element, local_name
-from engine.reading.transcripts.model import Block, TranscriptPage, numbers, page_of
+from engine.reading.transcripts.model import Block, Line, TranscriptPage, lines_of, numbers, page_of
 
 WITH_OWN_TEXT = ("TextRegion", "TableCell")
 REFERENCES = ("RegionRef", "RegionRefIndexed")
 
 
 def read_pages(root: Element) -> list[TranscriptPage]:
-    return [_page(page) for page in root.findall("{*}Page") or [root]]
+    return [
+        page_of(
+            (Block(_own_text(one), region_corners(one)) for one in _in_order(page)), _size(page)
+        )
+        for page in _pages(root)
+    ]
 
 
-def _page(page: Element) -> TranscriptPage:
+def read_lines(root: Element) -> list[list[Line]]:
+    return [
+        lines_of((line for region in _in_order(page) for line in _lines(region)), _size(page))
+        for page in _pages(root)
+    ]
+
+
+def _pages(root: Element) -> list[Element]:
+    return root.findall("{*}Page") or [root]
+
+
+def _size(page: Element) -> list[float] | None:
+    return numbers(page.get("imageWidth"), page.get("imageHeight"))
+
+
+def _in_order(page: Element) -> Iterator[Element]:
+    """The regions that can have text."""
     regions = list(_all_regions(page))
     by_id = {region.get("id"): region for region in reversed(regions)}
     named = dict.fromkeys(
@@ -24,8 +45,7 @@ def _page(page: Element) -> TranscriptPage:
         if reference in by_id
     )
     ordered = [*named, *(region for region in _regions_in(page) if region not in named)]
-    blocks = (block for region in ordered for block in _blocks(region, named))
-    return page_of(blocks, numbers(page.get("imageWidth"), page.get("imageHeight")))
+    return (one for region in ordered for one in _with_nested(region, named))
 
 
 def _references(group: Element) -> Iterator[str]:
@@ -49,13 +69,26 @@ def _all_regions(parent: Element) -> Iterator[Element]:
         yield from _all_regions(region)
 
 
-def _blocks(region: Element, named: dict[Element, None]) -> Iterator[Block]:
-    """A region's own text, then that of the regions in it which have no place of their own."""
+def _with_nested(region: Element, named: dict[Element, None]) -> Iterator[Element]:
+    """A region, then the regions in it which have no place of their own."""
     if local_name(region) in WITH_OWN_TEXT:
-        yield Block(_own_text(region), region_corners(region))
+        yield region
     for nested in _regions_in(region):
         if nested not in named:
-            yield from _blocks(nested, named)
+            yield from _with_nested(nested, named)
+
+
+def _lines(region: Element) -> list[Block]:
+    """Where only the region was transcribed, its lines share its box."""
+    lines = [Block(_line(one), region_corners(one)) for one in region.iterchildren("{*}TextLine")]
+    texts = [text.strip() for text in _own_text(region).splitlines()]
+    if not any(line.text.strip() for line in lines):
+        return [Block(text, region_corners(region)) for text in texts]
+    # Lines that are stored out of order are put in that of the region's text.
+    places = {text: place for place, text in enumerate(texts)}
+    if len(places) == len(texts) and all(line.text.strip() in places for line in lines):
+        lines.sort(key=lambda line: places[line.text.strip()])
+    return lines
 
 
 def _own_text(region: Element) -> str:
