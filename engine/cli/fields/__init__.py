@@ -1,0 +1,22 @@
+"""`pressmark fields`, with one module a command."""
+
+import click
+
+from engine.cli.fields import evaluate, label, mine, train
+from engine.cli.output import Commands
+
+
+@click.group(
+    cls=Commands,
+    commands=[
+        train.train,
+        label.label,
+        mine.mine,
+        evaluate.evaluate,
+    ],
+)
+def fields() -> None:
+    """Label text fragments with fields such as title and author.
+
+    DATA is a CSV, TSV or XLSX table with the columns document, text and label.
+    """

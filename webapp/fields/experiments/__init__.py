@@ -1,0 +1,1 @@
+"""The fields paper's experiments, registered with the app that runs them."""
