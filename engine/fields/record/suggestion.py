@@ -19,6 +19,8 @@ FIELD_LABELS = {
 # Fields whose text is a list, and what joins its items.
 LIST_FIELDS = ("authors", "keywords")
 SEPARATOR = " | "
+# The confidence of a value that a rule found: from a plain statement, or from a weaker one.
+SURE, LIKELY = 0.9, 0.7
 
 
 @dataclass(frozen=True)
