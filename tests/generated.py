@@ -14,6 +14,17 @@ def pdf(*page_texts):
         return document.tobytes()
 
 
+def title_page(title, authors):
+    body = "The harbour master kept the tide tables of each quay in a ledger of its own. " * 14
+    with pymupdf.open() as document:
+        page = document.new_page()
+        page.insert_textbox((60, 90, 535, 150), title, fontsize=20, fontname="tibo", align=1)
+        page.insert_textbox((60, 150, 535, 175), authors, fontsize=12, fontname="tiro", align=1)
+        page.insert_textbox((72, 220, 520, 240), "Abstract", fontsize=12, fontname="tibo")
+        page.insert_textbox((72, 245, 520, 770), body, fontsize=10, fontname="tiro")
+        return document.tobytes()
+
+
 def image(shade=0, format="PNG", size=(60, 90), **options):
     """Images of different shades are different files."""
     encoded = io.BytesIO()

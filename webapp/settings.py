@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "webapp.pages",
     "webapp.fields",
     "webapp.ocr",
+    "webapp.records",
 ]
 
 MIDDLEWARE = [

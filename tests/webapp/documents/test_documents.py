@@ -25,7 +25,7 @@ CLEAN = (AWKWARD / "clean.pdf").read_bytes()
 
 @pytest.fixture(autouse=True)
 def _no_analyses(collection):
-    collection.switched_off = ["genre", "pages"]
+    collection.switched_off = ["genre", "pages", "records"]
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from webapp.genre.models import DocumentGenre, StoredFeatures
 
 @pytest.fixture(autouse=True)
 def _genre_only(collection):
-    collection.switched_off = ["pages"]
+    collection.switched_off = ["pages", "records"]
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_a_blank_document_has_no_genre(upload, home, client_of):
 def test_a_collection_that_switched_genres_off_can_ask_for_them(
     upload, collection, home, client_of, work
 ):
-    collection.switched_off = ["genre", "pages"]
+    collection.switched_off = ["genre", "pages", "records"]
     upload("clean.pdf")
     assert "1 document has not been analysed" in client_of("editor").get(f"{home}genres/").text
     client_of("editor").post(f"{home}analyse/genre/")

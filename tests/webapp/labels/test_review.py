@@ -20,7 +20,7 @@ PREDICTIONS = {"a.pdf": ("thesis", 0.4), "b.pdf": ("form", 0.2), "c.pdf": ("list
 
 @pytest.fixture
 def ids(collection, upload):
-    collection.switched_off = ["pages"]
+    collection.switched_off = ["pages", "records"]
     upload({name: pdf(name) for name in PREDICTIONS})
     for name, (genre, confidence) in PREDICTIONS.items():
         DocumentGenre.objects.filter(document__name=name).update(

@@ -19,7 +19,7 @@ def add(collection, people, upload, tmp_path):
             review(collection, labelling_for("genre"), answers, by=people["reviewer"])
         return list(added)
 
-    collection.switched_off = ["pages", "fields"]
+    collection.switched_off = ["pages", "records"]
     collection.save()
     set_own_genres(collection, ["Sermon"], own_only=False)
     return add_documents

@@ -19,7 +19,7 @@ BOX = [0.1, 0.8, 0.9, 0.9]
 
 @pytest.fixture
 def home(collection):
-    collection.switched_off = ["genre"]
+    collection.switched_off = ["genre", "records"]
     return collection.get_absolute_url()
 
 

@@ -1,0 +1,1 @@
+"""A suggested catalogue record for every document, and its correction."""

@@ -1,0 +1,82 @@
+"""A record's values as people type them. The pages and the API both go through this."""
+
+import re
+from typing import Any
+
+from django import forms
+
+from engine.fields.record.suggestion import FIELD_LABELS, SEPARATOR
+from webapp.documents.models import LAST_YEAR, TITLE_LENGTH
+
+LINE_LENGTH = 300
+PASSAGE_LENGTH = 10_000
+
+
+class Passage(forms.CharField):
+    """Text in which line breaks and runs of spaces mean nothing."""
+
+    def __init__(self, max_length: int = LINE_LENGTH, rows: int = 0, **options: Any) -> None:
+        attributes = {"dir": "auto", "autocomplete": "off"}
+        widget = (
+            forms.Textarea(attributes | {"rows": rows}) if rows else forms.TextInput(attributes)
+        )
+        super().__init__(required=False, max_length=max_length, widget=widget, **options)
+
+    def to_python(self, value: Any) -> str:
+        return " ".join((super().to_python(value) or "").split())
+
+
+class Listed(Passage):
+    """Several names or terms. Commas do not part them, since "Surname, Forename" is one."""
+
+    def to_python(self, value: Any) -> str:
+        parts = (" ".join(part.split()) for part in re.split(r"[\n|;]", str(value or "")))
+        return SEPARATOR.join(part for part in parts if part)
+
+    def prepare_value(self, value: str | None) -> str:
+        return (value or "").replace(SEPARATOR, "\n")
+
+
+class RecordForm(forms.Form):
+    title = Passage(TITLE_LENGTH, rows=2)
+    authors = Listed(PASSAGE_LENGTH, rows=3, help_text="One a line.")
+    year = Passage()
+    language = Passage(help_text="A code, such as en or de.")
+    doi = Passage()
+    isbn = Passage()
+    institution = Passage()
+    degree = Passage()
+    keywords = Listed(PASSAGE_LENGTH, rows=2, help_text="One a line.")
+    abstract = Passage(PASSAGE_LENGTH, rows=4)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name, field in self.fields.items():
+            field.label = FIELD_LABELS[name]
+
+    def clean_year(self) -> str:
+        year = self.cleaned_data["year"]
+        if year and not (year.isdecimal() and 1 <= int(year) <= LAST_YEAR):
+            raise forms.ValidationError("Give the year as a number, such as 1987.")
+        return year and str(int(year))
+
+    def clean_language(self) -> str:
+        code = self.cleaned_data["language"].lower()
+        if not re.fullmatch("([a-z]{2,3})?", code):
+            raise forms.ValidationError("Give an ISO 639 code, such as en or de.")
+        return code
+
+    def clean_doi(self) -> str:
+        typed = self.cleaned_data["doi"]
+        doi = re.sub(r"(?i)^((https?://)?(dx\.)?doi\.org/|doi:? ?)", "", typed)
+        if typed and not re.fullmatch(r"10\.[\d.]+/\S+", doi):
+            raise forms.ValidationError("A DOI looks like 10.1000/182.")
+        return doi
+
+    def clean_isbn(self) -> str:
+        # Misprinted ones are catalogued too, so the check digit is not checked.
+        typed = self.cleaned_data["isbn"]
+        isbn = re.sub(r"^ISBN(-1[03])?|[-‐–: ]", "", typed.upper())
+        if typed and not re.fullmatch("[0-9]{9}[0-9X]|[0-9]{13}", isbn):
+            raise forms.ValidationError("An ISBN has 10 or 13 digits.")
+        return isbn

@@ -1,0 +1,29 @@
+from django.dispatch import receiver
+
+from webapp.collections.sections import Section, register_section
+from webapp.documents.analyses import DocumentAnalysis, pages_added, register_analysis
+from webapp.documents.models import Document
+from webapp.labels.labellings import register_labelling
+from webapp.records import summaries
+from webapp.records.labelling import RecordLabelling
+from webapp.records.models import DocumentRecord
+from webapp.records.tasks import SuggestRecords
+
+register_section(
+    Section(
+        "records",
+        "Records",
+        position=25,
+        overview=summaries.overview,
+        switch_label="Suggest a catalogue record for each document",
+    )
+)
+register_analysis(
+    DocumentAnalysis("records", SuggestRecords, panel=summaries.panel, outlines=summaries.outlines)
+)
+register_labelling(RecordLabelling())
+
+
+@receiver(pages_added)
+def forget_suggestion(document: Document, **_: object) -> None:
+    DocumentRecord.objects.filter(document=document).update(model="")

@@ -1,0 +1,70 @@
+"""Records as the pages show them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count
+from django.urls import reverse
+
+from webapp.collections.models import Collection
+from webapp.documents.analyses import Outline
+from webapp.documents.models import Document, Page
+from webapp.records.filters import STATES
+from webapp.records.forms import RecordForm
+from webapp.records.models import DocumentRecord
+from webapp.ui.charts import Bar
+
+
+def state_bars(collection: Collection) -> dict[str, Bar]:
+    counts = DocumentRecord.objects.filter(collection=collection).aggregate(
+        **{state: Count("pk", filter=condition) for state, (_, condition) in STATES.items()}
+    )
+    url = reverse("records:index", args=[collection.pk])
+    return {
+        state: Bar(STATES[state][0], count, f"{count:,}", f"{url}?state={state}")
+        for state, count in counts.items()
+        if count
+    }
+
+
+def overview(collection: Collection) -> dict[str, Any]:
+    return {"bars": list(state_bars(collection).values())}
+
+
+def panel(document: Document, page: Page) -> dict[str, Any]:
+    return {"record": DocumentRecord.objects.filter(document=document).first()}
+
+
+def outlines(pages: Sequence[Page]) -> dict[int, list[Outline]]:
+    documents = {page.document_id for page in pages}
+    records = DocumentRecord.objects.select_related("document").in_bulk(documents)
+    return {
+        page.pk: _outlines(records[page.document_id], page)
+        for page in pages
+        if page.document_id in records
+    }
+
+
+def _outlines(record: DocumentRecord, page: Page) -> list[Outline]:
+    return [
+        Outline(box, f"record-{entry.name}", entry.label)
+        for entry in record.entries.values()
+        if entry.page == page.number
+        for box in entry.boxes
+    ]
+
+
+def review_card(record: DocumentRecord, form: RecordForm | None = None) -> dict[str, Any]:
+    """The form, beside the title's page and then any other that a value came from."""
+    entries = record.entries.values()
+    numbers = list(dict.fromkeys([entry.page for entry in entries if entry.page] or [1]))
+    if not record.entries["title"].page:
+        numbers = sorted({1, 2, 3, *numbers})
+    found = record.document.pages.filter(number__in=numbers).defer("text")
+    pages = sorted(found, key=lambda page: numbers.index(page.number))
+    form = form or RecordForm(initial={entry.name: entry.text for entry in entries})
+    return {
+        "pages": [(page, _outlines(record, page)) for page in pages],
+        "rows": [(form[entry.name], entry) for entry in entries],
+        "form": form,
+    }

@@ -1,0 +1,51 @@
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from django.db.models import Q, QuerySet
+
+from engine.fields.record.suggest import suggest_record
+from engine.fields.record.suggestion import Record
+from webapp.documents.analyses import documents_of
+from webapp.documents.models import Document
+from webapp.genre.models import DocumentGenre
+from webapp.records.labelling import settle
+from webapp.records.models import DocumentRecord
+from webapp.runs.models import Item, Run
+from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+
+
+def unanalysed(documents: QuerySet[Document]) -> QuerySet[Document]:
+    return documents.filter(Q(record=None) | Q(record__model=""))
+
+
+@register_task
+class SuggestRecords(Task[Record]):
+    name = "records.suggest"
+    label = "Suggesting catalogue records"
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        documents = documents_of(run)
+        if not run.options.get("again"):
+            documents = unanalysed(documents)
+        for document_id, name in documents.values_list("id", "name"):
+            yield NewItem(name, {"document": document_id})
+
+    def compute(self, item: Item, workbench: Workbench) -> Record:
+        document = Document.objects.get(pk=item.data["document"])
+        genres = DocumentGenre.objects.filter(document=document).values_list("genre", flat=True)
+        return workbench.call(suggest_record, document.file_paths(), genres.first() or None)
+
+    def store(self, item: Item, computed: Record) -> None:
+        run, title = item.stage.run, computed.values.get("title")
+        record, _ = DocumentRecord.objects.update_or_create(
+            document=Document.objects.get(pk=item.data["document"]),
+            collection=run.collection,
+            defaults={
+                "suggested": {name: asdict(value) for name, value in computed.values.items()},
+                "confidence": title.confidence if title else 0,
+                "note": computed.note,
+                "model": computed.model,
+                "run": run,
+            },
+        )
+        settle([record])
