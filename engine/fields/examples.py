@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import regex
-
 from engine.fields.features import Feature, feature_matrix, neighbour_rows
 from engine.fields.matches import true_rows
+from engine.fields.own_regexes import first_span
 from engine.fields.patterns import Pattern, as_regex
 from engine.reading.fragments import Fragment
 
@@ -26,14 +25,14 @@ class Example:
 
 def pattern_examples(pattern: Pattern, matching: Iterable[Fragment]) -> list[Example]:
     """The first few of the fragments that a pattern matches, no two alike."""
-    compiled = regex.compile(as_regex(pattern))
+    source = as_regex(pattern)
     examples: list[Example] = []
     documents, texts = set(), set()
     for fragment in matching:
         if fragment.document not in documents and fragment.text not in texts:
             documents.add(fragment.document)
             texts.add(fragment.text)
-            examples.append(_example(fragment, *compiled.search(fragment.text).span()))
+            examples.append(_example(fragment, *first_span(source, fragment.text) or (0, 0)))
             if len(examples) == EXAMPLE_COUNT:
                 break
     return examples

@@ -1,6 +1,7 @@
 """Match sets as arrays, and the join that extends a whole level of them by one token."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from engine.errors import InputError
-from engine.fields.elements import END, LEVELS, START, TOKEN, Element, elements_of
-from engine.fields.patterns import Pattern
+from engine.fields.elements import END, LEVEL_OF, START, TOKEN, Element, Kind, elements_of
+from engine.fields.own_regexes import search_all
+from engine.fields.patterns import Pattern, alternatives, split_separators
+from engine.fields.settings import Settings
 
 Indexes = NDArray[np.int64]
 
@@ -34,7 +37,12 @@ class Matches:
 class TokenIndex:
     """The one scan of the texts: which elements match at each place."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(
+        self, texts: Sequence[str], separators: str = "", levels: Collection[str] = Settings.levels
+    ) -> None:
+        if separators:
+            spaces = dict.fromkeys(map(ord, separators), " ")
+            texts = [text.translate(spaces) for text in texts]
         # After each fragment's END comes a gap that nothing matches, so no join can cross it.
         kinds = {"<start>": 0, "<end>": 1, "<gap>": 2}
         places: list[int] = []
@@ -44,8 +52,9 @@ class TokenIndex:
             places += (0, *tokens, 1, 2)
             lengths.append(len(tokens) + 3)
         self.numbers: dict[Element, int] = {}
-        by_kind = np.full((len(kinds), LEVELS), NONE, np.int32)
-        for row, elements in enumerate([[START], [END], [], *map(elements_of, list(kinds)[3:])]):
+        by_kind = np.full((len(kinds), max(len(levels), 1)), NONE, np.int32)
+        generalised = (elements_of(token, levels) for token in list(kinds)[3:])
+        for row, elements in enumerate([[START], [END], [], *generalised]):
             by_kind[row, : len(elements)] = [
                 self.numbers.setdefault(element, len(self.numbers)) for element in elements
             ]
@@ -53,6 +62,11 @@ class TokenIndex:
         self.fragment_count = len(texts)
         self.fragment_at = np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
         self._elements_at = by_kind[places]
+        self._element_counts = np.count_nonzero(by_kind != NONE, axis=1).astype(np.int8)[places]
+
+    def join_size(self, matches: Matches) -> int:
+        """How many matches `join` would give, found without making them."""
+        return int(self._element_counts[matches.following].sum(dtype=np.int64))
 
     def everywhere(self) -> Matches:
         """The matches of the empty pattern, number 0, from which all others grow."""
@@ -62,11 +76,6 @@ class TokenIndex:
     def join(self, matches: Matches) -> Matches:
         """Extend every match by each element that follows it. The new numbers are `key`s."""
         following = self._elements_at[matches.following]
-        if np.count_nonzero(following != NONE) > MAX_MATCHES:
-            raise InputError(
-                "There are too many pattern matches to hold in memory. "
-                "Lower the longest pattern, raise the minimum support or use fewer documents."
-            )
         rows, levels = np.nonzero(following != NONE)
         keys = self.key(matches.pattern[rows], following[rows, levels])
         return Matches(keys, matches.following[rows] + 1)
@@ -95,7 +104,31 @@ def true_rows(matrix: sparse.csc_array, column: int) -> Indexes:
 
 def find(patterns: Sequence[Pattern], texts: Sequence[str]) -> sparse.csc_array:
     """Which texts each pattern matches, by the same joins that mined it."""
-    index = TokenIndex(texts)
+    # Each with the columns that it counts towards.
+    own: list[tuple[str, int]] = []
+    runs: defaultdict[str, list[tuple[Pattern, int]]] = defaultdict(list)
+    for column, pattern in enumerate(patterns):
+        if pattern[0].kind == Kind.REGEX:
+            own.append((pattern[0].value, column))
+            continue
+        for separators, run in map(split_separators, alternatives(pattern)):
+            runs[separators].append((run, column))
+    blocks = [search_all([source for source, _ in own], texts)]
+    columns = [column for _, column in own]
+    for separators, wanted in runs.items():
+        blocks.append(_find_runs([run for run, _ in wanted], texts, separators))
+        columns += [column for _, column in wanted]
+    owners = incidence(np.arange(len(columns)), np.array(columns), (len(columns), len(patterns)))
+    found = sparse.hstack(blocks, format="csc") @ owners
+    found.sort_indices()
+    return found
+
+
+def _find_runs(
+    patterns: Sequence[Pattern], texts: Sequence[str], separators: str
+) -> sparse.csc_array:
+    levels = {LEVEL_OF[one.kind] for pattern in patterns for one in pattern if one.kind in LEVEL_OF}
+    index = TokenIndex(texts, separators, levels)
     matches = index.everywhere()
     level: dict[Pattern, int] = {(): 0}
     columns: dict[Pattern, int] = {}
@@ -108,6 +141,8 @@ def find(patterns: Sequence[Pattern], texts: Sequence[str]) -> sparse.csc_array:
             np.array([level[prefix[:-1]] for prefix in prefixes]),
             np.array([index.numbers[prefix[-1]] for prefix in prefixes]),
         )
+        if index.join_size(matches) > MAX_MATCHES:
+            raise InputError("This is too much text to search at once. Split it into parts.")
         joined = index.join(matches)
         matches = joined.renumbered(_positions(joined.pattern, keys))
         level = {prefix: number for number, prefix in enumerate(prefixes)}

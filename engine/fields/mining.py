@@ -1,19 +1,20 @@
-"""Finds the frequent patterns (the paper's Algorithm 1), a whole level at a time."""
+"""Finds the frequent patterns of a set of fragments, which need no labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from engine.errors import InputError
-from engine.fields.matches import NONE, Indexes, TokenIndex, incidence
+from engine.fields.growth import Candidates, Mask, Miner
+from engine.fields.growth import document_numbers as document_numbers
+from engine.fields.matches import Indexes
 from engine.fields.patterns import Pattern
 from engine.fields.settings import Settings
 from engine.reading.fragments import Fragment
 
-# Each pattern becomes a candidate feature at every offset, with a count for every label.
-MAX_PATTERNS = 1_000_000
+# Training copies every true cell of `matched` to each neighbour, at about ten bytes a copy.
+MAX_CELLS = 150_000_000
 
 
 @dataclass(frozen=True)
@@ -38,34 +39,31 @@ class MinedPatterns:
 
 def mine(fragments: Sequence[Fragment], settings: Settings) -> MinedPatterns:
     """Every pattern of up to `max_tokens` that is in `min_support` documents, or in them all."""
-    index = TokenIndex([fragment.text for fragment in fragments])
-    documents = document_numbers(fragments)
-    document_count = int(documents.max()) + 1
-    document_at = documents[index.fragment_at]
-    matches = index.everywhere()
-    level: list[Pattern] = [()]
+    miner = Miner(fragments, settings)
+    is_pruned = settings.prune_below and any(one.label for one in fragments)
     patterns: list[Pattern] = []
     supports, blocks = [], []
-    for _ in range(settings.max_tokens):
-        joined = index.join(matches)
-        keys, candidate = np.unique(joined.pattern, return_inverse=True)
-        found_in = incidence(document_at[joined.following], candidate, (document_count, len(keys)))
-        support = np.diff(found_in.indptr)
-        frequent = support >= min(settings.min_support, document_count)
-        if len(patterns) + frequent.sum() > MAX_PATTERNS:
-            raise InputError(
-                f"These settings give over {MAX_PATTERNS:,} frequent patterns. "
-                "Lower the longest pattern, or raise the minimum support."
-            )
-        matches = joined.renumbered(np.where(frequent, frequent.cumsum() - 1, NONE)[candidate])
-        parts = (divmod(key, len(index.elements)) for key in keys[frequent].tolist())
-        level = [(*level[prefix], index.elements[element]) for prefix, element in parts]
-        patterns += level
-        supports.append(support[frequent])
-        blocks.append(index.fragments_matched(matches, len(level)))
+    for level in miner.grow(_promising(miner, fragments) if is_pruned else miner.is_frequent):
+        patterns += level.patterns
+        supports.append(level.candidates.support[level.kept])
+        blocks.append(level.matched)
+        if sum(block.nnz for block in blocks) * (2 * settings.neighbours + 1) > MAX_CELLS:
+            what = f"too many matches to hold for {settings.neighbours} neighbours on each side"
+            raise miner.too_many(what, level.candidates.length)
+        # Its candidates' matches must not stay in memory while the next level is joined.
+        del level
     return MinedPatterns(patterns, np.concatenate(supports), sparse.hstack(blocks, format="csc"))
 
 
-def document_numbers(fragments: Sequence[Fragment]) -> Indexes:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(one.document, len(numbers)) for one in fragments], np.int64)
+def _promising(miner: Miner, fragments: Sequence[Fragment]) -> Callable[[Candidates], Mask]:
+    from engine.fields.pruning import RelevanceBound  # Late: it needs features, which need us.
+
+    bound = RelevanceBound(fragments, miner.settings.neighbours)
+
+    def keep(candidates: Candidates) -> Mask:
+        kept = miner.is_frequent(candidates)
+        matched = miner.index.fragments_matched(candidates.matches, len(kept))[:, kept]
+        kept[np.flatnonzero(kept)] = bound.of(matched) >= miner.settings.prune_below
+        return kept
+
+    return keep

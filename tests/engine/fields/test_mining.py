@@ -11,11 +11,14 @@ from engine.errors import InputError
 from engine.fields.elements import END, START, TOKEN, Element, Kind, elements_of, fold_case
 from engine.fields.matches import find, true_rows
 from engine.fields.mining import mine
-from engine.fields.patterns import as_regex, in_words
-from engine.fields.settings import Settings
+from engine.fields.patterns import as_regex, either, in_words, with_separators
+from engine.fields.settings import Level, Settings
 from engine.reading.fragments import Fragment
 
 PIECES = [*"aAbıIİi19٣ßẞσς_ǅ.:(\\ \n\u00a0", "कि", "क्\u200dष", "e\u0301", "中", "שם", "Fax ", " "]
+PIECES += ["-", "]", "Faxes", "Ⓐ"]
+level_sets = st.lists(st.sampled_from(list(Level)), min_size=1, max_size=3)
+separator_sets = st.sampled_from(["", "_", ".-]", "\\_:"])
 texts = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 fragment_lists = st.lists(
     st.builds(Fragment, st.sampled_from("def"), texts), min_size=1, max_size=6
@@ -26,14 +29,19 @@ def rows_by_pattern(mined):
     return {one: set(true_rows(mined.matched, n)) for n, one in enumerate(mined.patterns)}
 
 
-def brute_force(fragments, min_support):
+def brute_force(fragments, settings):
     found = defaultdict(set)
     for row, fragment in enumerate(fragments):
-        places = [[START], *map(elements_of, TOKEN.findall(fragment.text)), [END]]
+        text = "".join(" " if one in settings.separators else one for one in fragment.text)
+        places = [
+            [START],
+            *(elements_of(one, settings.levels) for one in TOKEN.findall(text)),
+            [END],
+        ]
         for start, length in product(range(len(places)), (1, 2, 3)):
             for pattern in product(*places[start : start + length]):
-                found[pattern].add(row)
-    needed = min(min_support, len({one.document for one in fragments}))
+                found[with_separators(settings.separators) + pattern].add(row)
+    needed = min(settings.min_support, len({one.document for one in fragments}))
     return {
         pattern: rows
         for pattern, rows in found.items()
@@ -41,16 +49,19 @@ def brute_force(fragments, min_support):
     }
 
 
-@given(fragment_lists, st.integers(1, 3))
-def test_miner_finds_what_brute_force_finds(fragments, min_support):
-    mined = mine(fragments, Settings(min_support))
-    assert rows_by_pattern(mined) == brute_force(fragments, min_support)
+@given(fragment_lists, st.integers(1, 3), level_sets, separator_sets)
+def test_miner_finds_what_brute_force_finds(fragments, min_support, levels, separators):
+    settings = Settings(min_support, levels=levels, separators=separators)
+    assert rows_by_pattern(mine(fragments, settings)) == brute_force(fragments, settings)
 
 
 @trials(max_examples=40)
-@given(fragment_lists, st.lists(texts, max_size=5))
-def test_regex_matches_just_what_the_joins_match_in_new_text_too(fragments, others):
-    patterns = mine(fragments, Settings(min_support=1)).patterns[::-1]
+@given(fragment_lists, st.lists(texts, max_size=5), level_sets, separator_sets)
+def test_regex_matches_just_what_the_joins_match_in_new_text_too(
+    fragments, others, levels, separators
+):
+    patterns = mine(fragments, Settings(1, levels=levels, separators=separators)).patterns[::-1]
+    patterns.append(either(patterns[:3]))
     everything = [one.text for one in fragments] + others
     found = find(patterns, everything)
     for column, pattern in enumerate(patterns):
@@ -101,8 +112,23 @@ def test_pattern_reads_as_a_regex_and_in_words():
     assert in_words(pattern) == "starts with “tel”, then “.”, then 1 capital + 3 digits"
 
 
-@pytest.mark.parametrize("limit", ["matches.MAX_MATCHES", "mining.MAX_PATTERNS"])
-def test_mining_that_would_explode_says_what_to_change(limit, monkeypatch):
+@pytest.mark.parametrize("limit", ["growth.MAX_MATCHES", "growth.MAX_PATTERNS", "mining.MAX_CELLS"])
+def test_mining_that_would_explode_names_a_length_that_works(limit, monkeypatch):
     monkeypatch.setattr(f"engine.fields.{limit}", 1000)
-    with pytest.raises(InputError, match="Lower the longest pattern"):
-        mine([Fragment("d", "1 2 3 4 5 6 7 8 9")], Settings(max_tokens=6))
+    fragments = [Fragment("d", "1 2 3 4 5 6 7 8 9")]
+    with pytest.raises(InputError, match="Lower the longest pattern from 6 to") as refusal:
+        mine(fragments, Settings(max_tokens=6))
+    advised = int(regex.search(r"from 6 to (\d)", str(refusal.value))[1])
+    assert mine(fragments, Settings(max_tokens=advised)).patterns
+
+
+def test_a_separator_splits_a_word_and_is_then_ignored():
+    mined = mine(
+        [Fragment("a", "date_due"), Fragment("b", "Date | Due")], Settings(separators="_|")
+    )
+    assert "has “date”, then “due”" in map(in_words, mined.patterns)
+
+
+def test_a_letter_is_refused_as_a_separator():
+    with pytest.raises(InputError, match="“t” is part of words"):
+        Settings(separators="\\t")
