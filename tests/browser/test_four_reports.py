@@ -87,12 +87,30 @@ def mine_fields(page, folder):
             rows.writerow([n, f"office{n}@example.org", "email"])
             rows.writerow([n, 1890 + n, "year"])
     follow(page, "Fields")
-    follow(page, "Upload fragments")
-    page.get_by_label("Table of fragments").set_input_files(folder / "title-pages.csv")
-    press(page, "Upload and train")
+    follow(page, "Upload lines")
+    page.locator("input[type=file]").set_input_files(folder / "title-pages.csv")
+    press(page, "Upload and mine")
     page.locator("a[href*='/fields/models/']").first.click()
     expect(page.locator(".features mark").first).to_be_visible()
-    expect(page.locator("#score .figures")).to_contain_text("100.0%")
+    expect(page.locator("#score")).to_contain_text("100.0%")
+    follow(page, "title-pages")
+    follow(page, "0")
+    correct_lines(page)
+
+
+def correct_lines(page):
+    lists = page.locator(".sheet-lines select")
+    expect(page.locator("li.is-current")).to_be_focused()
+    for key in ("o", "y", "z", "ArrowDown"):
+        page.keyboard.press(key)
+    page.get_by_placeholder("Another field").fill("date")
+    page.keyboard.press("Enter")
+    expect(lists.locator("option:checked")).to_have_text(["other", "email", "date"])
+    page.keyboard.press("Enter")
+    expect(page.locator(".last-change")).to_contain_text("3 lines of 0")
+    page.wait_for_load_state()
+    page.keyboard.press("z")
+    expect(lists.locator("option:checked")).to_have_text(["title", "email", "year"])
 
 
 def score_ocr(page, folder):

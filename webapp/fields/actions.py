@@ -1,16 +1,15 @@
 """What pages and the API do to fragment sets and models."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from engine import limits
 from engine.errors import InputError
 from engine.fields.settings import Settings
 from engine.reading.names import clean_path
@@ -18,90 +17,142 @@ from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.originals import store_original
 from webapp.fields.models import NAME_LENGTH, FieldModel, FragmentSet, Outcome
-from webapp.fields.tasks import CrossValidate, ReadFragments, ScoreModel, TrainModel
+from webapp.fields.tasks.mining import MinePatterns
+from webapp.fields.tasks.reading import ReadDocuments, ReadFile
+from webapp.fields.tasks.suggesting import SuggestLabels
+from webapp.fields.tasks.training import CrossValidate, ScoreModel, TrainModel, add_model
+from webapp.labels.models import Change, Label
 from webapp.runs.lifecycle import cancel_run, start_run
 from webapp.runs.models import Run
 from webapp.runs.tasks import Task
 
-TRAINING: list[type[Task]] = [TrainModel, CrossValidate, ScoreModel]
+Stages = Sequence[type[Task]]
+
+TRAINING: Stages = [TrainModel, SuggestLabels, MinePatterns, CrossValidate, ScoreModel]
+OF_DOCUMENTS: Stages = [ReadDocuments, SuggestLabels, MinePatterns]
 
 
-def add_set(
+def add_file(
     collection: Collection, by: User, file: UploadedFile, name: str = "", group_separator: str = ""
 ) -> FragmentSet:
-    """Store the file, and start one run that reads it and trains a first model."""
-    if (file.size or 0) > limits.TEXT_BYTES:
-        raise InputError(f"This table is over {limits.TEXT_BYTES // limits.MIB} MB. Split it.")
+    """Start one run that reads the file, mines it and, if it has labels, trains a first model."""
     file_name = clean_path(file.name or "")
-    name = name or PurePosixPath(file_name).stem[:NAME_LENGTH]
     original = store_original(file)
     with transaction.atomic():
         for twin in collection.fragment_sets.filter(original=original):
             if twin.outcome != Outcome.REFUSED:
                 raise InputError(f"This file is a duplicate of the set “{twin}”. Open that one.")
-        title, options = f"Fields of “{name}”", {"file_name": file_name}
-        run = start_run(collection, title, [ReadFragments, *TRAINING], by=by, options=options)
-        fragment_set = collection.fragment_sets.create(
-            name=name, file_name=file_name, original=original, run=run
+        fragment_set = FragmentSet(
+            collection=collection,
+            name=name or PurePosixPath(file_name).stem[:NAME_LENGTH],
+            file_name=file_name,
+            original=original,
         )
-        _add_model(fragment_set, run, "", Settings(), group_separator)
-        _lead_to(run, fragment_set)
+        _start(fragment_set, by, [ReadFile, *TRAINING], group_separator=group_separator)
     return fragment_set
+
+
+@transaction.atomic
+def add_documents(
+    collection: Collection,
+    by: User,
+    first_pages: int = 1,
+    name: str = "",
+    model: FieldModel | None = None,
+) -> FragmentSet:
+    """Make a set of the collection's own documents, which `model` labels if there is one."""
+    if not collection.documents.exists():
+        raise InputError("This collection has no documents yet. Upload some first.")
+    pages = "first page" if first_pages == 1 else f"first {first_pages} pages"
+    fragment_set = FragmentSet(
+        collection=collection, name=name or f"Documents, {pages}", first_pages=first_pages
+    )
+    _start(fragment_set, by, OF_DOCUMENTS, **(_applying(model) if model else {}))
+    return fragment_set
+
+
+@transaction.atomic
+def add_new_documents(fragment_set: FragmentSet, by: User) -> Run:
+    """Read those that came after the set was made. The model last applied labels them."""
+    if not fragment_set.first_pages:
+        raise InputError("This set was read from a file. Upload further lines as another set.")
+    latest = fragment_set.documents.exclude(suggested_by=None).order_by("suggested_in").last()
+    options = _applying(latest.suggested_by) if latest and latest.suggested_by else {}
+    return _start(fragment_set, by, OF_DOCUMENTS, **options)
+
+
+@transaction.atomic
+def start_mining(fragment_set: FragmentSet, by: User, settings: Settings) -> Run:
+    _require_lines(fragment_set)
+    return _start(fragment_set, by, [MinePatterns], settings=asdict(settings))
 
 
 @transaction.atomic
 def start_training(
     fragment_set: FragmentSet,
     by: User,
+    settings: Settings,
     name: str = "",
     group_separator: str = "",
-    **settings: Any,
 ) -> FieldModel:
-    if fragment_set.outcome != Outcome.ADDED:
-        raise InputError("This set has no fragments to train on, as its file has not been read.")
-    run = start_run(fragment_set.collection, f"Fields of “{fragment_set}”", TRAINING, by=by)
-    model = _add_model(fragment_set, run, name, Settings(**settings), group_separator)
-    _lead_to(run, model)
+    _require_lines(fragment_set)
+    if not fragment_set.can_be_learned_from():
+        raise InputError("Training needs lines with two different labels or more. Label some.")
+    run = _start(fragment_set, by, TRAINING, settings=asdict(settings))
+    model = add_model(fragment_set, run, name, settings, group_separator)
+    Run.objects.filter(pk=run.pk).update(result_url=model.get_absolute_url())
     return model
 
 
-def _add_model(
-    fragment_set: FragmentSet, run: Run, name: str, settings: Settings, group_separator: str
-) -> FieldModel:
-    taken = set(fragment_set.field_models.values_list("name", flat=True))
-    numbered = (f"Model {number}" for number in count(len(taken) + 1))
-    return fragment_set.field_models.create(
-        name=name or next(one for one in numbered if one not in taken),
-        run=run,
-        group_separator=group_separator,
-        **asdict(settings),
+@transaction.atomic
+def apply_model(model: FieldModel, fragment_set: FragmentSet, by: User) -> Run:
+    _require_lines(fragment_set)
+    return _start(fragment_set, by, [SuggestLabels], **_applying(model))
+
+
+def _applying(model: FieldModel) -> dict[str, Any]:
+    model.trained_file()
+    return {"model": model.pk}
+
+
+def _require_lines(fragment_set: FragmentSet) -> None:
+    if fragment_set.outcome != Outcome.ADDED:
+        raise InputError("This set has no lines, as it has not been read.")
+
+
+def _start(fragment_set: FragmentSet, by: User, stages: Stages, **options: Any) -> Run:
+    """Save the set, and start a run on it."""
+    fragment_set.save(update_fields=[] if fragment_set.pk else None)
+    fragment_set.run = start_run(
+        fragment_set.collection,
+        f"Fields of “{fragment_set}”",
+        stages,
+        by=by,
+        options={"set": fragment_set.pk, **options},
+        result_url=fragment_set.get_absolute_url(),
     )
-
-
-def _lead_to(run: Run, result: FragmentSet | FieldModel) -> None:
-    Run.objects.filter(pk=run.pk).update(result_url=result.get_absolute_url())
+    fragment_set.save(update_fields=["run"])
+    return fragment_set.run
 
 
 @transaction.atomic
 def delete_set(fragment_set: FragmentSet) -> None:
-    _abandon(
-        Run.objects.filter(
-            Q(fragment_sets=fragment_set) | Q(field_models__fragment_set=fragment_set)
-        )
-    )
+    _abandon(fragment_set.collection.runs.filter(options__set=fragment_set.pk))
+    Label.objects.filter(line_id__in=fragment_set.fragments.values("pk")).delete()
+    Change.objects.filter(
+        collection=fragment_set.collection_id, analysis="fields", labels=None
+    ).delete()
     fragment_set.delete()
 
 
 @transaction.atomic
 def delete_model(model: FieldModel) -> None:
-    if model.fragment_set.outcome == Outcome.PENDING:
-        raise InputError("Its set is still being read. Wait for that, or delete the set.")
     _abandon(Run.objects.filter(pk=model.run_id))
     model.delete()
 
 
 def _abandon(runs: QuerySet[Run]) -> None:
-    for run in runs.distinct():
+    for run in runs:
         with suppress(InputError):  # It has ended already.
             cancel_run(run)
         Run.objects.filter(pk=run.pk).update(result_url="")

@@ -1,14 +1,25 @@
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 
+from engine.errors import InputError
+from engine.fields import model as engine_model
 from engine.fields.settings import Settings
 from engine.geometry import Box
 from engine.reading import fragments as reading
 from webapp.collections.models import Collection
-from webapp.documents.models import Original
-from webapp.runs.models import Run
+from webapp.documents.models import Document, Original, original_path
+from webapp.labels.models import Origin
+from webapp.runs.models import Run, RunState
 
 NAME_LENGTH = 200
+# The label of the lines that belong to no field.
+OTHER = "other"
+# A suggestion that is less certain than this awaits review.
+SURE = 0.9
 
 
 class Outcome(models.TextChoices):
@@ -18,15 +29,21 @@ class Outcome(models.TextChoices):
 
 
 class FragmentSet(models.Model):
+    """The lines of an uploaded file, or of the collection's own documents."""
+
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="fragment_sets")
     name = models.CharField(max_length=NAME_LENGTH)
-    file_name = models.TextField()
-    original = models.ForeignKey(Original, models.PROTECT, related_name="+")
-    # The run that reads the file.
-    run = models.ForeignKey(Run, models.RESTRICT, related_name="fragment_sets")
-    encoding = models.CharField(max_length=40, blank=True)
+    file_name = models.TextField(blank=True)
+    original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
+    # For the collection's own documents: how many pages are read, from the start of each.
+    first_pages = models.PositiveSmallIntegerField(null=True)
+    # The latest run on it. Null only in the transaction that makes the set.
+    run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="fragment_sets")
+    encoding = models.TextField(blank=True)
     document_count = models.PositiveIntegerField(default=0)
     fragment_count = models.PositiveIntegerField(default=0)
+    # All that were frequent, of which `patterns` holds the first.
+    pattern_count = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -39,49 +56,143 @@ class FragmentSet(models.Model):
         return reverse("fields:set", args=[self.collection_id, self.pk])
 
     @property
+    def is_busy(self) -> bool:
+        return self.run is not None and self.run.is_active
+
+    @property
     def outcome(self) -> Outcome:
         if self.fragment_count:
             return Outcome.ADDED
-        return Outcome.PENDING if self.run.is_active else Outcome.REFUSED
+        return Outcome.PENDING if self.is_busy else Outcome.REFUSED
 
     @property
     def reason(self) -> str:
-        """Why the file was refused."""
-        if self.outcome != Outcome.REFUSED:
+        """Why it has no lines."""
+        if self.run is None or self.outcome != Outcome.REFUSED:
             return ""
-        return self.run.error or "Its run was cancelled before the file was read. Retry the run."
+        if self.run.state == RunState.FINISHED:
+            return "No document gave any lines. The run says why."
+        return self.run.error or "Its run was cancelled before anything was read. Retry the run."
 
     def engine_fragments(self) -> list[reading.Fragment]:
-        rows = self.fragments.values_list("document", "text", "label", "group", *Box._fields)
-        return [
-            reading.Fragment(document, text, label, group, None if None in box else Box(*box))
-            for document, text, label, group, *box in rows.iterator()
-        ]
+        return for_engine(self.fragments.all())
+
+    def labels(self) -> list[str]:
+        """Those that people have given, and those that a model suggests."""
+        pairs = self.fragments.order_by().values_list("label", "suggested").distinct()
+        return sorted({label or suggested for label, suggested in pairs} - {""})
+
+    def fields(self) -> list[str]:
+        return [label for label in self.labels() if label.casefold() != OTHER]
+
+    def can_be_learned_from(self) -> bool:
+        return len(self.fragments.exclude(label="").order_by().values("label").distinct()[:2]) > 1
+
+
+class SetDocument(models.Model):
+    """A document of a set, or a file that gave no lines."""
+
+    fragment_set = models.ForeignKey(FragmentSet, models.CASCADE, related_name="documents")
+    name = models.TextField()
+    group = models.TextField(blank=True)
+    # The collection's document that it was read from.
+    source = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
+    problem = models.TextField(blank=True)
+    suggested_by = models.ForeignKey("FieldModel", models.SET_NULL, null=True, related_name="+")
+    suggested_in = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    # That of its least certain suggestion.
+    confidence = models.FloatField(default=0)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def values(self) -> dict[str, str]:
+        """Each field's text. Lines that follow each other run on, and a bar parts the others."""
+        found: dict[str, list[str]] = {}
+        for label, lines in groupby(self.fragments.all(), lambda line: line.current):
+            if label and label.casefold() != OTHER:
+                found.setdefault(label, []).append(" ".join(line.text for line in lines))
+        return {label: " | ".join(dict.fromkeys(texts)) for label, texts in found.items()}
+
+    def cells(self, fields: Iterable[str]) -> list[str]:
+        values = self.values
+        return [values.get(name, "") for name in fields]
+
+    @property
+    def catalogue_id(self) -> str:
+        return self.source.catalogue_id if self.source else ""
+
+    @property
+    def origin(self) -> str:
+        """The weakest origin among its labels, so that no guess passes for confirmed."""
+        origins = {line.origin for line in self.fragments.all()}
+        if origins == {Origin.REVIEWED, ""}:
+            return "partly reviewed"
+        return next((origin for origin in Origin.values if origin in origins), "")
 
 
 class Fragment(models.Model):
-    fragment_set = models.ForeignKey(
-        FragmentSet, models.CASCADE, related_name="fragments", db_index=False
-    )
-    # Its place in reading order, from 1.
-    number = models.PositiveIntegerField()
-    document = models.TextField()
+    """A line. Its text and place never change, so its reviews outlive every model."""
+
+    fragment_set = models.ForeignKey(FragmentSet, models.CASCADE, related_name="fragments")
+    document = models.ForeignKey(SetDocument, models.CASCADE, related_name="fragments")
+    page = models.PositiveIntegerField()
     text = models.TextField(blank=True)
-    label = models.TextField(blank=True)
-    group = models.TextField(blank=True)
     x0 = models.FloatField(null=True)
     y0 = models.FloatField(null=True)
     x1 = models.FloatField(null=True)
     y1 = models.FloatField(null=True)
+    # What its file said.
+    imported = models.TextField(blank=True)
+    # Its review, or else `imported`. This alone is learned from.
+    label = models.TextField(blank=True)
+    is_reviewed = models.BooleanField(default=False)
+    suggested = models.TextField(blank=True)
+    confidence = models.FloatField(null=True)
 
     class Meta:
-        ordering = ["number"]
-        constraints = [
-            models.UniqueConstraint(fields=["fragment_set", "number"], name="one_fragment_a_place")
-        ]
+        # Lines are stored in reading order.
+        ordering = ["id"]
+        indexes = [models.Index(fields=["fragment_set", "label", "suggested"])]
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def box(self) -> Box | None:
+        return _box([self.x0, self.y0, self.x1, self.y1])
+
+    @property
+    def current(self) -> str:
+        return self.label or self.suggested
+
+    @property
+    def origin(self) -> str:
+        if self.label:
+            return Origin.REVIEWED.value if self.is_reviewed else Origin.IMPORTED.value
+        return Origin.PREDICTED.value if self.suggested else ""
+
+    @property
+    def is_doubtful(self) -> bool:
+        return not self.label and self.confidence is not None and self.confidence < SURE
+
+
+def for_engine(lines: models.QuerySet[Fragment]) -> list[reading.Fragment]:
+    rows = lines.values_list(
+        "document__name", "text", "label", "document__group", "page", *Box._fields
+    )
+    return [
+        reading.Fragment(document, text, label, group, _box(edges), page)
+        for document, text, label, group, page, *edges in rows.iterator()
+    ]
+
+
+def _box(edges: Iterable[Any]) -> Box | None:
+    return None if None in edges else Box(*edges)
 
 
 class FieldModel(models.Model):
@@ -89,15 +200,15 @@ class FieldModel(models.Model):
 
     fragment_set = models.ForeignKey(FragmentSet, models.CASCADE, related_name="field_models")
     name = models.CharField(max_length=NAME_LENGTH)
-    min_support = models.PositiveIntegerField()
-    max_tokens = models.PositiveSmallIntegerField()
-    neighbours = models.PositiveSmallIntegerField()
-    selection = models.CharField(max_length=20)
+    # An engine.fields.settings.Settings.
+    options = models.JSONField()
     group_separator = models.CharField(max_length=10, blank=True)
     run = models.ForeignKey(Run, models.RESTRICT, related_name="field_models")
     file = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
     pattern_count = models.PositiveIntegerField(null=True)
     feature_count = models.PositiveIntegerField(null=True)
+    # The labelled lines that it learned from.
+    label_count = models.PositiveIntegerField(null=True)
     # An engine.fields.evaluation.Evaluation.
     scores = models.JSONField(null=True)
     # Why it cannot be cross-validated, if so.
@@ -115,7 +226,15 @@ class FieldModel(models.Model):
 
     @property
     def settings(self) -> Settings:
-        return Settings(self.min_support, self.max_tokens, self.neighbours, self.selection)
+        return Settings(**self.options)
+
+    def trained_file(self) -> str:
+        if self.file_id is None:
+            raise InputError("This model has not been trained. Look at its run.")
+        return self.file_id
+
+    def load(self) -> engine_model.FieldModel:
+        return engine_model.FieldModel.load(original_path(self.trained_file()))
 
 
 class Fold(models.Model):
@@ -133,25 +252,34 @@ class Fold(models.Model):
         return f"A fold of {self.model}"
 
 
-class Feature(models.Model):
-    """A model's feature, as people read it. The model file holds the pattern itself."""
+class Described(models.Model):
+    """A pattern or a feature, as people read it."""
 
-    model = models.ForeignKey(FieldModel, models.CASCADE, related_name="features", db_index=False)
-    # By relevance, from 1.
+    # From 1: by relevance, or without labels by support.
     rank = models.PositiveIntegerField()
     description = models.TextField()
-    regex = models.TextField()
-    offset = models.SmallIntegerField()
-    label = models.TextField()
-    favours = models.BooleanField()
-    relevance = models.FloatField()
+    regex = models.TextField(blank=True)
     support = models.PositiveIntegerField()
+    label = models.TextField(blank=True)
+    favours = models.BooleanField(null=True)
+    relevance = models.FloatField(null=True)
     # Each an engine.fields.examples.Example.
     examples = models.JSONField()
 
     class Meta:
+        abstract = True
         ordering = ["rank"]
-        constraints = [models.UniqueConstraint(fields=["model", "rank"], name="one_feature_a_rank")]
 
     def __str__(self) -> str:
         return self.description
+
+
+class Pattern(Described):
+    fragment_set = models.ForeignKey(FragmentSet, models.CASCADE, related_name="patterns")
+
+
+class Feature(Described):
+    model = models.ForeignKey(FieldModel, models.CASCADE, related_name="features")
+    offset = models.SmallIntegerField()
+    # In plain words, the features that it made redundant.
+    redundant = models.JSONField()

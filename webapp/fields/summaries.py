@@ -1,15 +1,17 @@
 """Fragment sets and models as the pages show them."""
 
+from collections import Counter
 from typing import Any
 
 from django.db.models import Count, Prefetch, QuerySet
 from django.utils.http import urlencode
 
 from webapp.collections.models import Collection
-from webapp.fields.models import FieldModel, FragmentSet
+from webapp.fields.models import FieldModel, FragmentSet, SetDocument
 from webapp.ui.charts import Bar
 
 SETS_ON_OVERVIEW = 4
+DOCUMENTS_WITH_LINES = SetDocument.objects.select_related("source").prefetch_related("fragments")
 
 
 def sets_of(collection: Collection) -> QuerySet[FragmentSet]:
@@ -24,10 +26,13 @@ def models_of(collection: Collection) -> QuerySet[FieldModel]:
 
 
 def label_bars(fragment_set: FragmentSet) -> list[Bar]:
-    counts = fragment_set.fragments.values_list("label").annotate(count=Count("pk"))
+    pairs = fragment_set.fragments.order_by().values_list("label", "suggested")
+    counts: Counter[str] = Counter()
+    for label, suggested, count in pairs.annotate(count=Count("pk")):
+        counts[label or suggested] += count
     return [
         Bar(label or "(none)", count, f"{count:,}", label and f"?{urlencode({'label': label})}")
-        for label, count in counts.order_by("-count", "label")
+        for label, count in counts.most_common()
     ]
 
 

@@ -12,7 +12,6 @@ from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.labels.labellings import Labelling, labelling_for
 from webapp.labels.models import Change, Label, Origin
-from webapp.ui.templatetags.ui import counted
 
 BATCH = 500
 
@@ -41,7 +40,7 @@ def review(
     with transaction.atomic():
         collection.lock()
         if seen is not None:
-            _refuse_if_reviewed_since(labelling, list(answers), seen, by)
+            _refuse_if_reviewed_since(collection, labelling, list(answers), seen, by)
         return _record(collection, labelling, change, answers)
 
 
@@ -69,7 +68,7 @@ def undo(collection: Collection, change: Change, *, by: User) -> None:
         raise InputError("That change has already been undone.")
     change.is_undone = True
     labelling = labelling_for(change.analysis)
-    for batch in _batches(list(change.labels.values_list(labelling.subject, flat=True))):
+    for batch in _batches(list(change.labels.values_list(f"{labelling.subject}_id", flat=True))):
         labelling.refresh(collection, batch)
 
 
@@ -77,19 +76,20 @@ def _standing(labelling: Labelling, subject_ids: Sequence[int]) -> QuerySet[Labe
     return Label.objects.filter(
         change__analysis=labelling.key,
         change__is_undone=False,
-        **{f"{labelling.subject}__in": subject_ids},
+        **{f"{labelling.subject}_id__in": subject_ids},
     )
 
 
 def _refuse_if_reviewed_since(
-    labelling: Labelling, subject_ids: Sequence[int], seen: int, by: User
+    collection: Collection, labelling: Labelling, subject_ids: Sequence[int], seen: int, by: User
 ) -> None:
     newer = _standing(labelling, subject_ids).filter(
-        change__pk__gt=seen, change__origin=Origin.REVIEWED
+        change__collection=collection, change__pk__gt=seen, change__origin=Origin.REVIEWED
     )
     if label := newer.exclude(change__made_by=by).last():
+        subject = labelling.subjects(collection).get(pk=label.subject_id)
         raise InputError(
-            f"{label.change.made_by} has just reviewed “{label.document or label.page}”: "
+            f"{label.change.made_by} has just reviewed “{subject}”: "
             f"{labelling.describe(label.value)}. Nothing was changed. Answer again to replace that."
         )
 
@@ -104,10 +104,7 @@ def _record(
     if sum(subjects.filter(pk__in=batch).count() for batch in _batches(list(values))) < len(values):
         raise InputError(f"A {labelling.subject} is not in this collection, or has been deleted.")
     change.collection, change.analysis = collection, labelling.key
-    change.summary = counted(len(values), labelling.subject)
-    if len(values) == 1:
-        ((subject_id, value),) = values.items()
-        change.summary = f"{subjects.get(pk=subject_id)}: {labelling.describe(value)}"
+    change.summary = labelling.summary(collection, values)
     change.save()
     for batch in _batches(list(values)):
         Label.objects.bulk_create(

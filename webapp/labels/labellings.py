@@ -1,7 +1,7 @@
-"""How an analysis takes part in labelling. A subject is the document or page that is labelled."""
+"""How an analysis takes part in labelling. A subject is a document, a page or a line."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from django.db.models import QuerySet
@@ -9,12 +9,13 @@ from django.http import Http404, QueryDict
 
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page
+from webapp.ui.templatetags.ui import counted
 
 
 class Labelling(ABC):
     # The key of the app's Section.
     key: ClassVar[str]
-    subject: ClassVar[Literal["document", "page"]]
+    subject: ClassVar[Literal["document", "page", "line"]]
     # Whether the analysis has a Learner.
     is_learned_from: ClassVar[bool] = True
 
@@ -40,6 +41,17 @@ class Labelling(ABC):
     @abstractmethod
     def card(self, collection: Collection, result: Any) -> dict[str, Any]:
         """The context of "<key>/review_card.html", whose buttons post an `answer`."""
+
+    def shown_together(self, result: Any, waiting: QuerySet) -> int:
+        """How many of the `waiting` are on this result's card, and so are skipped with it."""
+        return 1
+
+    def summary(self, collection: Collection, values: Mapping[int, Any]) -> str:
+        """A change in a few words."""
+        if len(values) > 1:
+            return counted(len(values), self.subject)
+        ((subject_id, value),) = values.items()
+        return f"{self.subjects(collection).get(pk=subject_id)}: {self.describe(value)}"
 
     def subjects(self, collection: Collection) -> QuerySet:
         if self.subject == "document":

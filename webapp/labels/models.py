@@ -34,11 +34,13 @@ class Change(models.Model):
 
 
 class Label(models.Model):
-    """It points at a document or a page, never at a prediction, and so outlives every re-run."""
+    """It points at a document, page or line, never at a prediction, so it outlives every re-run."""
 
     change = models.ForeignKey(Change, models.CASCADE, related_name="labels")
     document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")
     page = models.ForeignKey(Page, models.CASCADE, null=True, related_name="+")
+    # A line of a fragment set. Its app removes the labels along with the lines.
+    line_id = models.BigIntegerField(null=True, db_index=True)
     value = models.JSONField()
 
     def __str__(self) -> str:
@@ -46,4 +48,4 @@ class Label(models.Model):
 
     @property
     def subject_id(self) -> int:
-        return self.document_id or self.page_id or 0
+        return self.document_id or self.page_id or self.line_id or 0

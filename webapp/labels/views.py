@@ -38,7 +38,7 @@ def queue(request: HttpRequest, collection: Collection, key: str) -> HttpRespons
         "result": result,
         "card": labelling.card(collection, result) if result else None,
         "waiting_count": waiting.count(),
-        "skip": skip,
+        "next_skip": skip + labelling.shown_together(result, waiting) if result else skip,
         "next": reverse("labels:queue", args=[collection.pk, key], query=query),
     }
     return render(request, "labels/queue.html", context)

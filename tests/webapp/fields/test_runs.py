@@ -1,49 +1,45 @@
 import pytest
 
-from engine.fields import model as engine_model
 from tests.engine.fields.cards import as_csv, cards
 from tests.support import AWKWARD
-from webapp.documents.models import original_path
-from webapp.fields import actions, tasks
-from webapp.fields.models import Feature, Fold, Fragment
+from webapp.fields import actions
+from webapp.fields.models import Feature, FieldModel, Fold, Fragment
+from webapp.fields.tasks import reading
 from webapp.runs.lifecycle import cancel_run, retry_run
 from webapp.runs.worker import work_on
 
 
-def test_one_run_reads_trains_and_scores_with_a_fold_as_an_item(model):
-    assert model.run.state == "finished"
-    assert [stage.items.count() for stage in model.run.stages.all()] == [1, 1, 15, 1]
-    assert model.features.count() == model.feature_count > 0
-    assert model.scores["accuracy"]["mean"] > 0.9
-    assert engine_model.FieldModel.load(original_path(model.file_id)).scores == model.scores
-    assert not Fold.objects.exists()
-
-
-def test_run_cancelled_among_its_folds_ends_with_the_same_score_after_a_retry(
-    model, people, worker, sandbox, work
+def test_one_run_reads_trains_and_scores_and_survives_a_cancel_among_its_folds(
+    add_set, worker, sandbox, work, client_of
 ):
-    second = actions.start_training(model.fragment_set, people["editor"])
-    for _ in range(4):
-        work_on(second.run_id, worker, sandbox, for_s=0)
-    assert second.folds.filter(answers__isnull=False).count() == 3
-    cancel_run(second.run)
-    retry_run(second.run)
+    run = add_set(as_csv(cards(6)), group_separator="-").run
+    for _ in range(7):
+        work_on(run.pk, worker, sandbox, for_s=0)
+    assert Fold.objects.filter(answers__isnull=False).count() == 3
+    cancel_run(run)
+    retry_run(run)
     work()
-    second.refresh_from_db()
-    assert (second.name, second.scores) == ("Model 2", model.scores)
+    model = FieldModel.objects.get()
+    assert model.run.state == "finished"
+    assert [stage.items.count() for stage in run.stages.all()] == [1, 1, 1, 1, 9, 1]
+    assert model.features.count() == model.feature_count > 0
+    assert model.scores["accuracy"]["mean"] > model.scores["majority_accuracy"]
+    assert model.load().scores == model.scores
+    assert not Fold.objects.exists()
+    assert "Cross-validated" in client_of("viewer").get(f"{model.get_absolute_url()}score/").text
 
 
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
         ((AWKWARD / "clean.pdf").read_bytes(), "not CSV or XLSX"),
-        (b"document,text\nd,a\n", "“label”"),
+        (b"document,label\nd,a\n", "“text”"),
         (as_csv(cards(3)), "more than 12 fragments"),
     ],
     ids=range(3),
 )
 def test_refused_file_shows_its_reason(data, reason, add_set, work, client_of, monkeypatch):
-    monkeypatch.setattr(tasks, "MAX_FRAGMENTS", 12)
+    monkeypatch.setattr(reading, "MAX_FRAGMENTS", 12)
     fragment_set = add_set(data)
     assert fragment_set.outcome == "pending"
     work()
@@ -53,12 +49,14 @@ def test_refused_file_shows_its_reason(data, reason, add_set, work, client_of, m
     assert not Fragment.objects.exists()
 
 
-def test_fragments_that_cannot_be_learned_from_are_kept(add_set, work, client_of):
+def test_fragments_that_cannot_be_learned_from_are_kept(api, add_set, work, client_of):
     fragment_set = add_set(b"document,text,label\nd,a,x\ne,b,x\n")
     work()
     page = client_of("viewer").get(fragment_set.get_absolute_url()).text
-    assert "2 fragments in 2 documents" in page
-    assert "at least two different labels" in page
+    assert "2 lines in 2 documents" in page
+    assert not FieldModel.objects.exists()
+    given = {"fragment_set": fragment_set.pk}
+    assert "two different labels" in client_of("editor").post(f"{api}/field-models/", given).text
 
 
 def test_model_of_one_group_is_trained_and_says_why_it_has_no_score(add_set, work, client_of):
@@ -68,7 +66,8 @@ def test_model_of_one_group_is_trained_and_says_why_it_has_no_score(add_set, wor
     assert (model.run.state, model.scores) == ("finished", None)
     assert model.features.exists()
     assert (
-        "at least two documents or groups" in client_of("viewer").get(model.get_absolute_url()).text
+        "at least two documents or groups"
+        in client_of("viewer").get(f"{model.get_absolute_url()}score/").text
     )
 
 

@@ -1,9 +1,9 @@
-"""The stages from an uploaded table to a scored model."""
+"""Trains a model on a set's labels, and cross-validates it."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from itertools import count
 from typing import Any
 
 from engine.errors import InputError
@@ -11,18 +11,27 @@ from engine.fields import evaluation
 from engine.fields import model as engine_model
 from engine.fields.examples import Example, feature_examples
 from engine.fields.patterns import as_regex
+from engine.fields.settings import Settings
 from engine.fields.training import train
-from engine.reading.fragments import FragmentFile, read_fragments
-from engine.reading.text import read_bytes
 from webapp.documents.models import Original, original_path
 from webapp.documents.originals import store_file
-from webapp.fields.models import Feature, FieldModel, Fold, Fragment, FragmentSet
-from webapp.runs.lifecycle import INSERT_BATCH
+from webapp.fields.models import Feature, FieldModel, Fold, FragmentSet
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 
-# A set is stored in one transaction, and on SQLite every other writer waits for it.
-MAX_FRAGMENTS = 200_000
+
+def add_model(
+    fragment_set: FragmentSet, run: Run, name: str, settings: Settings, group_separator: str
+) -> FieldModel:
+    """The model that `run` is to train."""
+    taken = set(fragment_set.field_models.values_list("name", flat=True))
+    numbered = (f"Model {number}" for number in count(len(taken) + 1))
+    return fragment_set.field_models.create(
+        name=name or next(one for one in numbered if one not in taken),
+        run=run,
+        group_separator=group_separator,
+        options=asdict(settings),
+    )
 
 
 def _model_of(item: Item) -> FieldModel:
@@ -32,45 +41,6 @@ def _model_of(item: Item) -> FieldModel:
 def _stored(model: engine_model.FieldModel, workbench: Workbench) -> Original:
     model.save(workbench.folder / "model")
     return store_file(workbench.folder / "model")
-
-
-@register_task
-class ReadFragments(Task[FragmentFile]):
-    name = "fields.read"
-    label = "Reading the table"
-    is_essential = True
-
-    def plan(self, run: Run) -> Iterable[NewItem]:
-        return [NewItem(run.options["file_name"])]
-
-    def compute(self, item: Item, workbench: Workbench) -> FragmentFile:
-        fragment_set = FragmentSet.objects.get(run=item.stage.run_id)
-        data = read_bytes(original_path(fragment_set.original_id))
-        read = workbench.call(partial(read_fragments, labelled=True), data)
-        if len(read.fragments) > MAX_FRAGMENTS:
-            raise InputError(f"This table has more than {MAX_FRAGMENTS:,} fragments. Split it.")
-        return read
-
-    def store(self, item: Item, computed: FragmentFile) -> None:
-        fragment_set = FragmentSet.objects.get(run=item.stage.run_id)
-        rows = (
-            Fragment(
-                fragment_set=fragment_set,
-                number=number,
-                document=one.document,
-                text=one.text,
-                label=one.label,
-                group=one.group,
-                **(one.box._asdict() if one.box else {}),
-            )
-            for number, one in enumerate(computed.fragments, start=1)
-        )
-        Fragment.objects.bulk_create(rows, INSERT_BATCH)
-        FragmentSet.objects.filter(pk=fragment_set.pk).update(
-            encoding=computed.encoding,
-            fragment_count=len(computed.fragments),
-            document_count=len({one.document for one in computed.fragments}),
-        )
 
 
 @dataclass(frozen=True)
@@ -90,7 +60,8 @@ class TrainModel(Task[Trained]):
     is_essential = True
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        return [NewItem("All the documents")]
+        is_learnable = FragmentSet.objects.get(pk=run.options["set"]).can_be_learned_from()
+        return [NewItem("All the documents")] if is_learnable else []
 
     def compute(self, item: Item, workbench: Workbench) -> Trained:
         record = _model_of(item)
@@ -118,6 +89,7 @@ class TrainModel(Task[Trained]):
                 relevance=feature.relevance,
                 support=feature.support,
                 examples=list(map(asdict, examples)),
+                redundant=feature.redundant,
             )
             for rank, (feature, examples) in enumerate(
                 zip(features, computed.examples, strict=True), start=1
@@ -128,6 +100,7 @@ class TrainModel(Task[Trained]):
             file=computed.file,
             pattern_count=computed.model.training["patterns"],
             feature_count=len(features),
+            label_count=sum(computed.model.training["labels"].values()),
             note=computed.note,
         )
 

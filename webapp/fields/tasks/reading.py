@@ -1,0 +1,138 @@
+"""Fills a set with lines."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from django.db.models import F
+
+from engine.errors import InputError
+from engine.fields.settings import Settings
+from engine.reading import fragments as reading
+from engine.reading.fragment_sources import UploadedFragments, read_document_lines, read_upload
+from engine.sandbox import Limits
+from webapp.documents.models import Document, original_path
+from webapp.fields.models import Fragment, FragmentSet, SetDocument
+from webapp.fields.tasks.training import add_model
+from webapp.runs.lifecycle import INSERT_BATCH
+from webapp.runs.models import Item, Run
+from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+
+# A file is stored in one transaction, and on SQLite every other writer waits for it.
+MAX_FRAGMENTS = 200_000
+MAX_FIRST_PAGES = 50
+
+
+def set_of(run: Run) -> FragmentSet:
+    return FragmentSet.objects.get(pk=run.options["set"])
+
+
+def _store_lines(
+    fragment_set: FragmentSet, documents: Sequence[tuple[SetDocument, Sequence[reading.Fragment]]]
+) -> None:
+    SetDocument.objects.bulk_create([document for document, _ in documents], INSERT_BATCH)
+    rows = [
+        Fragment(
+            fragment_set=fragment_set,
+            document=document,
+            page=line.page,
+            text=line.text,
+            imported=line.label,
+            label=line.label,
+            **(line.box._asdict() if line.box else {}),
+        )
+        for document, lines in documents
+        for line in lines
+    ]
+    Fragment.objects.bulk_create(rows, INSERT_BATCH)
+    FragmentSet.objects.filter(pk=fragment_set.pk).update(
+        fragment_count=F("fragment_count") + len(rows),
+        document_count=F("document_count") + len(documents),
+    )
+
+
+@register_task
+class ReadFile(Task[UploadedFragments]):
+    name = "fields.read"
+    label = "Reading the file"
+    is_essential = True
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        return [NewItem(set_of(run).file_name)]
+
+    def compute(self, item: Item, workbench: Workbench) -> UploadedFragments:
+        fragment_set = set_of(item.stage.run)
+        assert fragment_set.original_id, "only an uploaded set has this stage"
+        path, name = original_path(fragment_set.original_id), fragment_set.file_name
+        return workbench.call(read_upload, path, name, workbench.folder, MAX_FRAGMENTS)
+
+    def store(self, item: Item, computed: UploadedFragments) -> None:
+        run = item.stage.run
+        fragment_set = set_of(run)
+        SetDocument.objects.bulk_create(
+            SetDocument(fragment_set=fragment_set, name=path, problem=problem)
+            for path, problem in computed.problems.items()
+        )
+        by_document = defaultdict(list)
+        for line in computed.fragments:
+            by_document[line.document].append(line)
+        documents = [
+            (SetDocument(fragment_set=fragment_set, name=name, group=lines[0].group), lines)
+            for name, lines in by_document.items()
+        ]
+        _store_lines(fragment_set, documents)
+        FragmentSet.objects.filter(pk=fragment_set.pk).update(encoding=computed.encoding)
+        if fragment_set.can_be_learned_from():
+            add_model(fragment_set, run, "", Settings(), run.options["group_separator"])
+
+
+@register_task
+class ReadDocuments(Task[list[reading.Fragment]]):
+    """Reads the documents that the set lacks. Those that it has keep their lines and reviews."""
+
+    name = "fields.read_documents"
+    label = "Reading the documents' lines"
+    limits = Limits(time_s=1800)
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        had = SetDocument.objects.filter(fragment_set=run.options["set"], problem="")
+        documents = run.collection.documents.exclude(
+            pk__in=had.filter(source__isnull=False).values("source")
+        )
+        for pk, name, has_text in documents.values_list("pk", "name", "has_text").iterator():
+            yield NewItem(name, {"document": pk}, is_long=not has_text)
+
+    def compute(self, item: Item, workbench: Workbench) -> list[reading.Fragment]:
+        fragment_set = set_of(item.stage.run)
+        if fragment_set.fragment_count >= MAX_FRAGMENTS:
+            raise InputError(
+                f"This set is full, at {MAX_FRAGMENTS:,} lines. Make one of fewer pages."
+            )
+        document = Document.objects.get(pk=item.data["document"])
+        return workbench.call(
+            read_document_lines, document.file_paths(), document.name, fragment_set.first_pages
+        )
+
+    def store(self, item: Item, computed: list[reading.Fragment]) -> None:
+        if document := self._new_document(item):
+            _store_lines(document.fragment_set, [(document, computed)])
+
+    def give_up(self, item: Item) -> None:
+        if document := self._new_document(item):
+            document.problem = item.error
+            document.save()
+
+    def _new_document(self, item: Item) -> SetDocument | None:
+        """None if the set has it by now, or if either has been deleted."""
+        sets = FragmentSet.objects.select_for_update().filter(pk=item.stage.run.options["set"])
+        fragment_set = sets.first()
+        source = Document.objects.filter(pk=item.data["document"]).first()
+        if not (fragment_set and source):
+            return None
+        documents = fragment_set.documents
+        documents.filter(source=source).exclude(problem="").delete()
+        if documents.filter(source=source).exists():
+            return None
+        # Learning tells documents apart by name, and two files can have the same.
+        is_taken = documents.filter(name=source.name).exists()
+        name = f"{source.name} ({source.pk})" if is_taken else source.name
+        return SetDocument(fragment_set=fragment_set, name=name, group=source.group, source=source)
