@@ -13,6 +13,7 @@ from rest_framework.fields import Field
 from engine.geometry import Box
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
+from webapp.collections.sections import sections
 from webapp.documents.models import Document, Page, UploadedFile
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import ACTIVE, Run
@@ -66,7 +67,12 @@ def register_analysis(analysis: DocumentAnalysis) -> None:
 
 
 def analyses() -> list[DocumentAnalysis]:
+    """In the order in which they follow an upload, which is that of INSTALLED_APPS."""
     return list(_analyses.values())
+
+
+def in_order_of_tabs() -> list[DocumentAnalysis]:
+    return [_analyses[section.key] for section in sections() if section.key in _analyses]
 
 
 def columns() -> list[Column]:

@@ -13,7 +13,7 @@ register_section(
     Section(
         "records",
         "Records",
-        position=25,
+        position=15,
         overview=summaries.overview,
         switch_label="Suggest a catalogue record for each document",
     )

@@ -50,7 +50,7 @@ def detail(request: HttpRequest, collection: Collection, document_id: int) -> Ht
         "outlines": outlines[page.pk],
         "sheet": sheet,
         "thumbnails": [(other, outlines[other.pk]) for other in sheet],
-        "panels": [(one, one.panel(document, page)) for one in analyses.analyses()],
+        "panels": [(one, one.panel(document, page)) for one in analyses.in_order_of_tabs()],
     }
     return render(request, "documents/detail.html", context)
 
