@@ -24,12 +24,21 @@ class Answer:
     prediction: Prediction
 
     @property
+    def ranked(self) -> list[str]:
+        """The likeliest first. A document that gave nothing to judge by has none."""
+        return list(self.prediction.scores) if self.prediction.views else []
+
+    @property
+    def given(self) -> str:
+        return next(iter(self.ranked), "")
+
+    @property
     def right(self) -> bool:
-        return self.prediction.genre == self.truth
+        return self.given == self.truth
 
     @property
     def right_group(self) -> bool:
-        truth, given = GENRES.get(self.truth), GENRES.get(self.prediction.genre)
+        truth, given = GENRES.get(self.truth), GENRES.get(self.given)
         return truth.group == given.group if truth and given else self.right
 
 
@@ -77,15 +86,13 @@ def evaluate(
 
 def summarise(method: str, runs: Sequence[Sequence[Answer]]) -> Evaluation:
     doubtful = [[a for a in run if a.prediction.needs_review] for run in runs]
-    scores = [score([a.truth for a in run], [a.prediction.genre for a in run]) for run in runs]
+    scores = [score([a.truth for a in run], [a.given for a in run]) for run in runs]
     accepted = [[a.right for a in run if not a.prediction.needs_review] for run in runs]
     return Evaluation(
         method,
         accuracy=Spread.of(one.accuracy for one in scores),
         macro_f1=Spread.of(one.macro_f1 for one in scores),
-        top_three=Spread.of(
-            fmean(a.truth in list(a.prediction.scores)[:3] for a in run) for run in runs
-        ),
+        top_three=Spread.of(fmean(a.truth in a.ranked[:3] for a in run) for run in runs),
         calibration_error=Spread.of(map(calibration_error, runs)),
         accepted=Spread.of(fmean(not a.prediction.needs_review for a in run) for run in runs),
         accepted_accuracy=_shares(accepted),
