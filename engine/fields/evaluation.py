@@ -1,13 +1,16 @@
 """Cross-validation by document or group. Each fold mines, selects and fits for itself."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from engine.fields.model import FieldModel
 from engine.fields.settings import Settings
 from engine.fields.training import fit, require_labels
 from engine.learning.scores import Spread, score
 from engine.reading.fragments import Fragment
+
+Learner = Callable[[Sequence[Fragment], Settings], FieldModel]
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,11 @@ def _group_of(fragment: Fragment) -> tuple[str, str]:
     return ("group", fragment.group) if fragment.group else ("document", fragment.document)
 
 
-def run_fold(fragments: Sequence[Fragment], settings: Settings, fold: HeldOut) -> FoldAnswers:
+def run_fold(
+    fragments: Sequence[Fragment], settings: Settings, fold: HeldOut, learner: Learner = fit
+) -> FoldAnswers:
     held_out = set(fold.documents)
-    model = fit([one for one in fragments if one.document not in held_out], settings)
+    model = learner([one for one in fragments if one.document not in held_out], settings)
     tested = [one for one in fragments if one.document in held_out]
     answers = zip(tested, model.predict(tested), strict=True)
     predicted = [prediction.label for fragment, prediction in answers if fragment.label]

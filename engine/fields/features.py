@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from engine.fields.matches import NONE, Indexes, find, incidence
-from engine.fields.mining import document_numbers
+from engine.fields.growth import document_numbers
 from engine.fields.patterns import Pattern, in_words
 from engine.reading.fragments import Fragment
 
@@ -29,10 +29,13 @@ class Feature:
 
     @property
     def description(self) -> str:
-        side = "before" if self.offset < 0 else "after"
-        subjects = {-1: "The previous fragment", 0: "The fragment", 1: "The next fragment"}
-        subject = subjects.get(self.offset, f"The fragment {abs(self.offset)} places {side}")
-        return f"{subject} {in_words(self.pattern)}"
+        return f"{subject_at(self.offset)} {in_words(self.pattern)}"
+
+
+def subject_at(offset: int) -> str:
+    side = "before" if offset < 0 else "after"
+    subjects = {-1: "The previous fragment", 0: "The fragment", 1: "The next fragment"}
+    return subjects.get(offset, f"The fragment {abs(offset)} places {side}")
 
 
 def offsets(neighbours: int) -> list[int]:

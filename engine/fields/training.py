@@ -1,21 +1,24 @@
-"""Mines patterns, selects features among them and their neighbours, and fits the weights."""
+"""Trains a model by the default method or by the paper's."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
-from engine.fields.features import Feature, at_offset, offsets
+from engine.fields.choice import Lesson, mined_features, own_features
+from engine.fields.crf import TEMPERATURE, Crf, fit_crf
+from engine.fields.cues.vocabulary import Block, default_blocks, handwritten_blocks, learn_cues
+from engine.fields.features import Feature, feature_matrix
+from engine.fields.growth import document_numbers
 from engine.fields.matches import Indexes
-from engine.fields.mining import MinedPatterns, mine
+from engine.fields.mining import mine
 from engine.fields.model import FieldModel
-from engine.fields.selection import Correlations
-from engine.fields.settings import Selection, Settings
+from engine.fields.settings import Method, Settings
 from engine.reading.fragments import Fragment
 
 INVERSE_PENALTY = 1.0
@@ -26,9 +29,9 @@ def train(fragments: Sequence[Fragment], settings: Settings) -> FieldModel:
     require_labels(fragments)
     model = fit(fragments, settings)
     if not model.features:
+        remedy = "the pruning threshold" if settings.prune_below else "the minimum support"
         raise InputError(
-            "No frequent pattern tells these labels apart. "
-            "Add documents, or lower the minimum support."
+            f"No frequent pattern tells these labels apart. Add documents, or lower {remedy}."
         )
     return model
 
@@ -42,69 +45,73 @@ def require_labels(fragments: Sequence[Fragment]) -> None:
 
 
 def fit(fragments: Sequence[Fragment], settings: Settings) -> FieldModel:
-    """Fragments without a label count for support and as neighbours, but teach nothing."""
-    labelled = [row for row, fragment in enumerate(fragments) if fragment.label]
-    label_counts = Counter(fragments[row].label for row in labelled)
-    labels = sorted(label_counts)
-    targets = np.array([labels.index(fragments[row].label) for row in labelled])
+    """Fragments without a label count for support and as context, but are no label's examples."""
+    lesson, mined = Lesson.of(fragments), mine(fragments, settings)
+    features = mined_features(lesson, mined, settings) + own_features(lesson, settings)
+    features.sort(key=lambda one: -one.relevance)
+    record = _record(fragments, settings, len(mined.patterns))
+    del mined  # Its matches would otherwise stay in memory beside the cues.
+    if settings.method == Method.PAPER:
+        return _fit_unchained(lesson, features, [], record)
+    cues, matrices = learn_cues(fragments, default_blocks(settings.neighbours))
+    need_boxes = np.array([False] * len(features) + cues.need_boxes())
+    matrix = _side_by_side(features, fragments, matrices)
+    with threadpool_limits(1):
+        crf = fit_crf(matrix, lesson.targets, document_numbers(fragments), need_boxes)
+    return FieldModel(lesson.labels, features, cues, crf, TEMPERATURE, record)
 
-    frequent = mine(fragments, settings)
-    mined = frequent.distinct()
-    blocks = [at_offset(mined.matched, fragments, one) for one in offsets(settings.neighbours)]
-    candidates = sparse.hstack(blocks, format="csc")
-    if len(labelled) < len(fragments):
-        candidates = candidates[labelled]
-    features = _select(Correlations(candidates, targets), mined, labels, settings)
-    weights, intercepts = _regress(candidates[:, list(features)], targets)
-    record = {
-        "documents": len({fragment.document for fragment in fragments}),
+
+def fit_fixed(fragments: Sequence[Fragment], settings: Settings) -> FieldModel:
+    """The paper's baseline: its classifier on a team's own regexes, or else on our fixed ones."""
+    lesson = Lesson.of(fragments)
+    blocks = [] if settings.own_regexes else handwritten_blocks(settings.neighbours)
+    record = _record(fragments, settings, pattern_count=0)
+    return _fit_unchained(lesson, own_features(lesson, settings), blocks, record)
+
+
+def _fit_unchained(
+    lesson: Lesson, features: list[Feature], blocks: list[Block], record: dict[str, Any]
+) -> FieldModel:
+    cues, matrices = learn_cues(lesson.fragments, blocks)
+    matrix = _side_by_side(features, lesson.fragments, matrices)
+    regression = _regress(matrix[lesson.labelled], lesson.targets[lesson.labelled])
+    return FieldModel(lesson.labels, features, cues, regression, 1.0, record)
+
+
+def _side_by_side(
+    features: list[Feature], fragments: Sequence[Fragment], cues: Iterable[sparse.csr_array]
+) -> sparse.csr_array:
+    matched = feature_matrix(features, fragments).tocsr().astype(np.float32)
+    return sparse.hstack([matched, *cues], format="csr")
+
+
+def _record(
+    fragments: Sequence[Fragment], settings: Settings, pattern_count: int
+) -> dict[str, Any]:
+    return {
+        "documents": len({one.document for one in fragments}),
         "fragments": len(fragments),
-        "labels": dict(label_counts.most_common()),
-        "patterns": len(frequent.patterns),
+        "labels": dict(Counter(one.label for one in fragments if one.label).most_common()),
+        "patterns": pattern_count,
         "settings": asdict(settings),
     }
-    return FieldModel(labels, list(features.values()), weights, intercepts, record)
 
 
-def _select(
-    correlations: Correlations, mined: MinedPatterns, labels: list[str], settings: Settings
-) -> dict[int, Feature]:
-    """The selected features by their column among the candidates, the most relevant first."""
-    plain = settings.selection == Selection.PLAIN
-    columns = correlations.select_plain() if plain else correlations.select_per_label()
-    relevance = np.array([correlations.relevance(label, columns) for label in range(len(labels))])
-    favours = np.array([correlations.favours(label, columns) for label in range(len(labels))])
-    features = {}
-    for place, column in enumerate(columns.tolist()):
-        block, pattern = divmod(column, len(mined.patterns))
-        # Of two labels, a feature says as much about each: name the one that it favours.
-        label = np.lexsort((favours[:, place], relevance[:, place]))[-1]
-        features[column] = Feature(
-            mined.patterns[pattern],
-            offsets(settings.neighbours)[block],
-            int(mined.support[pattern]),
-            labels[label],
-            float(relevance[label, place]),
-            bool(favours[label, place]),
-        )
-    return dict(sorted(features.items(), key=lambda item: -item[1].relevance))
-
-
-def _regress(
-    matrix: sparse.csc_array, targets: Indexes
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Weights (features by labels) and intercepts, for a softmax."""
+def _regress(matrix: sparse.csr_array, targets: Indexes) -> Crf:
+    """Logistic regression, which is a chain whose labels do not bear on each other."""
     from sklearn.linear_model import LogisticRegression  # Late, since it is slow to import.
 
     label_counts = np.bincount(targets)
-    if not matrix.shape[1]:
+    unchained = np.zeros((len(label_counts),) * 2, np.float32)
+    if not matrix.shape[1] or len(label_counts) == 1:
         # A small fold can leave nothing to go on but how common each label is.
-        return np.zeros((0, len(label_counts)), np.float32), np.log(label_counts, dtype=np.float32)
+        weights = np.zeros((matrix.shape[1], len(label_counts)), np.float32)
+        return Crf(weights, np.log(label_counts, dtype=np.float32), unchained)
     # With matrices this small, BLAS threads only spin.
     with threadpool_limits(1):
         regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=MAX_ITERATIONS)
-        regression.fit(matrix.tocsr().astype(np.float64), targets)
+        regression.fit(matrix.astype(np.float64), targets)
     weights, intercepts = regression.coef_, regression.intercept_
     if len(label_counts) == 2:  # scikit-learn then gives only the second label's.
         weights, intercepts = np.vstack([0 * weights, weights]), np.append(0, intercepts)
-    return weights.T.astype(np.float32), intercepts.astype(np.float32)
+    return Crf(weights.T.astype(np.float32), intercepts.astype(np.float32), unchained)

@@ -1,0 +1,1 @@
+"""The fixed features: what is asked of every fragment, whatever patterns are mined."""
