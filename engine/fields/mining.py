@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from engine.fields.growth import Candidates, Mask, Miner
-from engine.fields.growth import document_numbers as document_numbers
 from engine.fields.matches import Indexes
 from engine.fields.patterns import Pattern
+from engine.fields.pruning import RelevanceBound
 from engine.fields.settings import Settings
 from engine.reading.fragments import Fragment
 
@@ -56,8 +56,6 @@ def mine(fragments: Sequence[Fragment], settings: Settings) -> MinedPatterns:
 
 
 def _promising(miner: Miner, fragments: Sequence[Fragment]) -> Callable[[Candidates], Mask]:
-    from engine.fields.pruning import RelevanceBound  # Late: it needs features, which need us.
-
     bound = RelevanceBound(fragments, miner.settings.neighbours)
 
     def keep(candidates: Candidates) -> Mask:

@@ -2,7 +2,7 @@
 
 import click
 
-from engine.cli.fields import evaluate, label, mine, train
+from engine.cli.fields import evaluate, experiments, label, mine, train
 from engine.cli.output import Commands
 
 
@@ -13,6 +13,9 @@ from engine.cli.output import Commands
         label.label,
         mine.mine,
         evaluate.evaluate,
+        experiments.compare,
+        experiments.scaling,
+        experiments.sampling,
     ],
 )
 def fields() -> None:

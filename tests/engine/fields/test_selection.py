@@ -36,3 +36,13 @@ def test_relevance_is_one_for_the_label_itself_and_zero_for_an_independent_featu
     correlations = Correlations(sparse.csc_array(matrix), np.array([0, 0, 1, 1]))
     assert correlations.relevance(0).tolist() == [1, 1, 0]
     assert correlations.favours(0, np.arange(2)).tolist() == [True, False]
+
+
+def test_selection_says_what_a_feature_made_redundant_and_top_n_keeps_the_best():
+    labels = np.array([0] * 4 + [1] * 4)
+    matrix = np.array([labels == 1, labels == 1, np.arange(8) > 4]).T
+    correlations = Correlations(sparse.csc_array(matrix), labels)
+    selected = correlations.select_per_label()
+    assert selected.tolist() == [0]
+    assert correlations.made_redundant(0, selected).tolist() == [1, 2]
+    assert correlations.top(np.array([2, 1]), 1).tolist() == [1]
