@@ -21,13 +21,13 @@ BATCH_ROWS = 1500
 CHAIN_ROWS = 200
 RATE, TRANSITION_RATE = 0.15, 0.5
 # Keeps AdaGrad from giving a feature that it has seen once as long a step as a common one.
-DAMPING, TRANSITION_DAMPING = 10.0, 1.0
-MARGIN, RARITY_MARGIN = 4.0, 1.5
+DAMPING, TRANSITION_DAMPING = 3.0, 1.0
+MARGIN, RARITY_MARGIN = 1.5, 1.8
 DROPOUT = 0.4
 # The share of steps that see no boxes, so that the model also serves documents without them.
 BOXLESS = 0.15
 # Margins stretch the scores. This brings confidence back to how often an answer is right.
-TEMPERATURE = 2.0
+TEMPERATURE = 1.75
 
 
 @dataclass(frozen=True)

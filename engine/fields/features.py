@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from engine.fields.matches import NONE, Indexes, find, incidence
 from engine.fields.growth import document_numbers
+from engine.fields.matches import NONE, Indexes, find, incidence
 from engine.fields.patterns import Pattern, in_words
 from engine.reading.fragments import Fragment
 

@@ -8,16 +8,8 @@ from typing import Any
 import click
 
 from engine.cli.batch import run_each
-from engine.cli.fields.options import (
-    blaming,
-    data_argument,
-    group_option,
-    length_option,
-    neighbours_option,
-    read_data,
-    selection_option,
-    support_option,
-)
+from engine.cli.fields.options import blaming, data_argument, group_option, read_data
+from engine.cli.fields.training_options import training_options
 from engine.cli.options import jobs_option, json_option
 from engine.cli.output import Report, print_json, print_table
 from engine.fields.evaluation import Evaluation, grouped_by_prefix, plan_folds, run_fold, summarise
@@ -27,10 +19,7 @@ from engine.reading.fragments import Fragment
 
 @click.command()
 @data_argument
-@support_option
-@length_option
-@neighbours_option
-@selection_option
+@training_options
 @group_option
 @jobs_option
 @json_option

@@ -7,16 +7,8 @@ from typing import Any
 import click
 
 from engine.cli.fields.evaluate import cross_validate, print_evaluation
-from engine.cli.fields.options import (
-    blaming,
-    data_argument,
-    group_option,
-    length_option,
-    neighbours_option,
-    read_data,
-    selection_option,
-    support_option,
-)
+from engine.cli.fields.options import blaming, data_argument, group_option, read_data
+from engine.cli.fields.training_options import training_options
 from engine.cli.options import NewFile, jobs_option, json_option
 from engine.cli.output import Report
 from engine.errors import InputError
@@ -28,10 +20,7 @@ from engine.fields.settings import Settings
 @data_argument
 @click.option("--out", type=NewFile, required=True, help="Where to write the model.")
 @click.option("--evaluate", "scored", is_flag=True, help="Cross-validate too, and keep the scores.")
-@support_option
-@length_option
-@neighbours_option
-@selection_option
+@training_options
 @group_option
 @jobs_option
 @json_option

@@ -57,7 +57,7 @@ def boxes(document: Document) -> Phrases:
         yield OFF_CENTRE(abs(left + right - 1) / 2)
         yield HEIGHT(one.box.height / height)
         yield PITCH(pitch / usual_pitch)
-        if before and before.box:
+        if before and before.box and before.page == one.page:
             yield GAP((one.box.y0 - before.box.y1) / height)
             yield GROWTH(pitch / _pitch(before.box, before.text))
 
@@ -72,7 +72,7 @@ def level_pairs(document: Document) -> Iterator[tuple[int, int]]:
     """The places of fragments that are printed level with each other."""
     for at, one in enumerate(document):
         for later, other in enumerate(document[at + 1 : at + 1 + ROW_REACH], at + 1):
-            if one.box and other.box and _are_level(one.box, other.box):
+            if one.box and other.box and one.page == other.page and _are_level(one.box, other.box):
                 yield at, later
 
 

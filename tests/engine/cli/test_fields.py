@@ -9,6 +9,7 @@ from tests.engine.fields.cards import as_csv, cards
 from tests.support import AWKWARD, json_lines, pressmark
 
 FRAGMENTS = AWKWARD / "fragments.csv"
+QUICK = ["--method", "paper", "--jobs", 1]
 
 
 def call(*arguments):
@@ -34,13 +35,13 @@ def test_trained_model_labels_unlabelled_data_in_input_order(data, tmp_path):
 
 
 def test_train_can_keep_its_cross_validated_scores_in_the_model(tmp_path):
-    result = call("train", FRAGMENTS, "--out", tmp_path / "model", "--evaluate", "--jobs", 1)
+    result = call("train", FRAGMENTS, "--out", tmp_path / "model", "--evaluate", *QUICK)
     assert "4 folds, 3 seeds" in result.stdout
     assert FieldModel.load(tmp_path / "model").scores["folds"] == 4
 
 
 def test_evaluate_prints_one_object(data):
-    result = call("evaluate", data, "--json", "--jobs", 1, "--group-separator", "-")
+    result = call("evaluate", data, "--json", *QUICK, "--group-separator", "-")
     assert json.loads(result.stdout)["macro_f1"] == {"mean": 1, "deviation": 0}
 
 
@@ -68,3 +69,12 @@ def test_file_that_is_not_a_model_is_named():
 def test_model_cannot_be_written_over_its_data(data):
     assert call("train", data, "--out", data).exit_code == 2
     assert data.read_bytes() == as_csv(cards(20))
+
+
+def test_own_regexes_become_features_and_a_bad_one_is_named(data, tmp_path):
+    regexes, model = tmp_path / "regexes.txt", tmp_path / "model"
+    regexes.write_text("555 [0-9]+\n")
+    call("train", data, "--out", model, "--regexes", regexes, "--fusion")
+    assert any("555 [0-9]+" in one.description for one in FieldModel.load(model).features)
+    regexes.write_text("(555\n")
+    assert "(555 is not valid" in call("train", data, "--out", model, "--regexes", regexes).output

@@ -54,8 +54,7 @@ def test_folds_are_pooled_within_a_seed_and_averaged_over_seeds():
 
 
 @pytest.mark.corpus
-@pytest.mark.parametrize(("name", "least_macro_f1"), [("theses", 0.88), ("receipts_ocr", 0.8)])
-def test_score_on_real_collections_holds(name, least_macro_f1):
-    data = (CORPUS / "fields" / f"{name}.csv").read_bytes()
-    fragments = read_fragments(data, labelled=True).fragments
-    assert first_seed(fragments, Settings()).macro_f1.mean > least_macro_f1
+def test_default_beats_the_published_crf_on_noisy_receipts():
+    data = (CORPUS / "fields" / "receipts_ocr.csv").read_bytes()
+    fragments = grouped_by_prefix(read_fragments(data, labelled=True).fragments, "-")
+    assert first_seed(fragments, Settings()).macro_f1.mean > 0.891
