@@ -2,7 +2,7 @@
 
 import click
 
-from engine.cli.fields import evaluate, experiments, label, mine, train
+from engine.cli.fields import evaluate, experiments, label, mine, record, train, train_record
 from engine.cli.output import Commands
 
 
@@ -13,6 +13,8 @@ from engine.cli.output import Commands
         label.label,
         mine.mine,
         evaluate.evaluate,
+        record.record,
+        train_record.train_record,
         experiments.compare,
         experiments.scaling,
         experiments.sampling,

@@ -12,11 +12,11 @@ from engine.fields.record.opening import FAR, Opening, cue_flags
 from engine.fields.record.titles import Title
 
 PARTICLE = r"(?:van|von|der|den|de|del|della|di|da|dos|du|la|le|e|bin|ibn|al|el|ter|ten)"
-NAME_WORD = r"(?:(?:d['’]|al-|el-)?[\p{Lu}\p{Lo}][\p{L}\p{M}.'’‐-]*)"
+NAME_WORD = r"(?:(?:d['’]|al-|el-)?[\p{Lu}\p{Lo}][\p{L}\p{M}\ufffd.'’‐-]*)"
 SUFFIX = r"(?:Jr|Sr|JR|SR|II|III)\b\.?"
 NAME = regex.compile(rf"{NAME_WORD}(?: (?:{PARTICLE} )*{NAME_WORD}){{1,4}}(?:, {SUFFIX})?")
 BETWEEN_NAMES = regex.compile(
-    rf",(?! ?{SUFFIX})|[;:&·•|()\[\]<>©/\d]|\s[-–—]\s|(?<!\.)\s{{2,}}(?=\S+\s+\S)"
+    rf",(?! ?{SUFFIX})|[;:&·•|()\[\]<>©/\d!?”\"°®]|\s[-–—]\s|(?<!\.)\s{{2,}}(?=\S+\s+\S)"
     r"|(?i:(?<![\w-])(?:and|und|by|with|copyright)(?![\w-]))|^(?i:von|par|por)\s"
 )
 HONORIFIC = regex.compile(r"^(?:(?i:dr|prof|mr|mrs|ms|rev|ing|bc|mgr|ven)\b\.?\s+|Professor )+")
@@ -35,8 +35,9 @@ class Name:
     share_of_line: float
 
 
-def name_candidates(opening: Opening) -> list[Name]:
-    return [name for line in opening.lines for name in _names_in(line)]
+def name_candidates(opening: Opening, title: Title) -> list[Name]:
+    names = (name for line in opening.lines for name in _names_in(line))
+    return [name for name in names if name.text.casefold() not in title.text.casefold().split(": ")]
 
 
 def name_measures(names: list[Name], title: Title, opening: Opening) -> np.ndarray:
@@ -49,10 +50,15 @@ def _names_in(line: Line) -> Iterator[Name]:
     parts = [" ".join(part.split()) for part in BETWEEN_NAMES.split(line.text)]
     parts = [QUALIFICATION.sub("", HONORIFIC.sub("", part)) for part in parts]
     parts = [regex.sub(r"(?<=\p{L}{3})[.'’]+$", "", part) for part in parts if len(part) > 2]
-    names = [part for part in parts if NAME.fullmatch(part) and regex.search(r"\p{L}{2}", part)]
+    names = list(filter(_is_name, parts))
     for name in names:
         before = line.text[: max(0, line.text.find(name.split()[0]))]
         yield Name(name, line, before, sum(map(len, names)) / sum(map(len, parts)))
+
+
+def _is_name(text: str) -> bool:
+    has_word = regex.search(r"\p{L}{2}", text) and not regex.match(r"(?:An?|AN|I) \w+$", text)
+    return bool(NAME.fullmatch(text) and has_word and not cues.NOT_A_PERSON.search(text))
 
 
 def _of_name(name: Name, opening: Opening) -> list[float]:

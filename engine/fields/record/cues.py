@@ -41,12 +41,20 @@ HEADING = regex.compile(
     r"|foreword|acknowledge?ments?|dedication|declaration|key ?words|index|references|notes?"
     r"|disclaimer|notice|title|authors?|(?:chapter|part|book|act|section|list of) \w+)\W*$"
 )
+FOLIO = regex.compile(r"(?i)^page \d+|(?:\. ?){4}")
 BY_WORDS = (
     r"(?:(?:written|prepared|presented|submitted|vorgelegt) )?(?:by|von|par|por)\b:?"
     r"|(?:authors?|author\(s\)|autor|verfasser|candidate|student|name) ?(?::|$)"
 )
 BY = regex.compile(rf"(?i)^\W*(?:{BY_WORDS})")
 ENDS_WITH_BY = regex.compile(rf"(?i)(?<!\w)(?:{BY_WORDS})\W*$")
+# No person is called by one of these.
+NOT_A_PERSON = _any(
+    r"press|publish\w+|publications?|society|association|council|foundation|library|inc|ltd|llc"
+    r"|gmbh|corporation|company|agency|office|ministry|committee|commission|group|project|team"
+    r"|alliance|theses|thesis|dissertations?|report|journal|edition|chapter|annex|appendix"
+    r"|univer[sz]\w+|institut\w*|college|school|department|faculty|laborator\w+|of|the|for"
+)
 # People whom a title page names besides the authors.
 OTHER_ROLE = _any(
     r"supervis\w+|advis[oe]rs?|committee|chair\w*|examiners?|professor|prof|dean|director|secretary"

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from engine.fields.record.lines import Line, page_lines
+from engine.fields.record.lines import Line, link, page_lines
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
 from engine.reading.tesseract import TesseractError, read_lines
@@ -25,6 +25,8 @@ OCR_ENOUGH_CHARACTERS = 1200
 OCR_PX = 2000
 OCR_TIMEOUT_S = 20
 GLANCE_PX = 300
+READ_BY_OCR = "Read by OCR, as English. Check the spelling."
+NO_TEXT = "No text could be read."
 
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]+")
 # An address holds names in small letters, which would pass for common words.
@@ -38,8 +40,14 @@ PLAUSIBLE_WORD = regex.compile(
 class Front:
     # Only the pages that have text.
     pages: list[list[Line]]
-    page_count: int
+    # The text of the middle page, which shows the language better than a list of contents does.
+    middle: str = ""
     note: str = ""
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        for page in self.pages:
+            link(page)
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -80,16 +88,30 @@ def read_front(paths: Sequence[Path]) -> Front:
     """Read one file, or several page images as a volume. Raises InputError."""
     with open_document(paths) as document:
         pages = _text_layer(document)
-        if _characters(pages) >= MIN_CHARACTERS or (pages and _is_all_text(document, pages[0])):
-            return Front(pages, document.page_count)
+        middle = document.text(document.page_count // 2)[:ENOUGH_CHARACTERS]
+        if not _needs_ocr(document, pages):
+            return Front(pages, middle)
         try:
             read = _by_ocr(document)
         except TesseractError as error:
             note = f"This document has little or no usable text, and was not read by OCR: {error}."
-            return Front(pages, document.page_count, note)
-        if _characters(read) > _characters(pages):
-            return Front(read, document.page_count, "Read by OCR, as English. Check the spelling.")
-        return Front(pages, document.page_count, "" if pages else "No text could be read.")
+            return Front(pages, middle, note)
+    by_number = {page[0].page: page for page in pages}
+    better = {
+        page[0].page: page
+        for page in read
+        if _characters([page]) > 1.5 * _characters([by_number.get(page[0].page, [])])
+    }
+    pages = [page for _, page in sorted((by_number | better).items())]
+    return Front(pages, middle, READ_BY_OCR if better else "" if pages else NO_TEXT)
+
+
+def _needs_ocr(document: PagedDocument, pages: Sequence[Sequence[Line]]) -> bool:
+    # A repository often puts a cover sheet with text in front of a bare scan.
+    inside = [page for page in pages if page[0].page > 1] if document.page_count > 2 else pages
+    if _characters(inside) >= MIN_CHARACTERS:
+        return False
+    return not (inside and _is_all_text(document, inside[0]))
 
 
 def _text_layer(document: PagedDocument) -> list[list[Line]]:

@@ -15,27 +15,28 @@ PAST_DEGREE = regex.compile(
 )
 NOT_OF_ISSUE = regex.compile(
     r"(?i)\b(?:download|access|retriev|receiv|digiti[sz]|scann|born|died|expir|deadline|due\b|since)"
-    r"|https?:|\bgrant\b|\bact\b|\bbox\b"
+    r"|https?:|\bgrant\b|\bact\b|\bbox\b|\bno\. \d{4}|\butc\b"
 )
 PUBLISHED = regex.compile(r"(?i)^\W*(?:first |date )?(?:published|publication date|issued)\b")
 COPYRIGHT = regex.compile(
     rf"(?i)(?:©|\(c\)|\bcopyright\b)\W{{0,5}}{cues.YEAR}|^\W*(?:©|copyright ©).{{0,60}}{cues.YEAR}"
 )
 CITATION = regex.compile(
-    rf"(?i)\b(?:vol|volume|journal|proceedings|issue|no)\b|\({cues.YEAR}\)|\d, \d+[-–]\d+"
+    rf"(?i)\b(?:vol|volume|journal|proceedings|issue|no)\b|\({cues.YEAR}\)|\d[,:] \d+[-–]\d+"
 )
 MAX_DATE_WORDS = 8
 
 _WORD = r"(?!(?i:of|the|at|in|to|by|for|and|from|submitted|presented)\b)\p{Lu}[\p{L}.'’&-]*"
-_PLACE = rf"(?:(?i:the) )?{_WORD}(?: {_WORD}){{0,3}}"
+_PLACE = rf"(?:(?i:the) )?{_WORD}(?: (?:de |do |& )?{_WORD}){{0,3}}"
 UNIVERSITY = regex.compile(
     rf"(?:{_WORD} ){{0,3}}(?:(?i:polytechnic institute and state university)"
-    rf"|(?i:university|institute|universidade?|universit[éàa]|universiteit) (?i:of|de|di|van) {_PLACE}"
+    rf"|(?i:university|institute|universidade?|universit[éàa]|universiteit)"
+    rf" (?i:of|de|di|van) {_PLACE}"
     rf"(?: (?i:at) {_PLACE})?|(?i:universität|hochschule) {_PLACE})"
     rf"|(?:{_WORD} ){{1,4}}(?i:university|univerzita|universitet)\b"
 )
 OTHER_INSTITUTION = regex.compile(
-    rf"(?:{_WORD} ){{1,4}}(?i:college|institute|laboratory|laboratories|academy)\b"
+    rf"(?:{_WORD} ){{1,4}}(?=\p{{Lu}})(?i:college|institute|laboratory|laboratories|academy)\b"
     rf"(?: (?i:of|for) {_PLACE})?"
 )
 NOT_AN_INSTITUTION = regex.compile(
@@ -54,7 +55,7 @@ DEGREE = regex.compile(
 )
 DEGREE_BY_KIND = regex.compile(
     r"(?i)\b(?:(?:ph\.? ?d\.?|doctoral|master(?:['’]?s)?|bachelor(?:['’]?s)?|[bm]\.?sc\.?|diploma"
-    r"|honou?rs)(?= (?:thesis|dissertation))|(?:diplom|master|bachelor|magister)(?=arbeit))"
+    r"|honou?rs)(?:thesis|dissertation)|(?:diplom|master|bachelor|magister)arbeit)"
 )
 SUBMISSION = regex.compile(r"(?i)\b(?:thesis|dissertation|fulfil+ment|\w+arbeit)\b")
 
@@ -93,7 +94,8 @@ def _is_date(line: Line) -> bool:
 
 def _is_own_citation(line: Line) -> bool:
     """A journal's line at the head or the very foot of the page."""
-    return bool((line.box.y1 < 0.13 or line.box.y0 > 0.91) and CITATION.search(line.text))
+    at_edge = line.box.y1 < 0.13 or line.box.y0 > 0.91 or (line.box.y1 < 0.25 and not line.above)
+    return bool(at_edge and CITATION.search(line.text))
 
 
 def find_institution(page: Sequence[Line], genre: str | None) -> Value | None:

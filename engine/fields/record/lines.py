@@ -1,9 +1,8 @@
 """A page's printed lines, cleaned of what typesetting adds, and which stands under which."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import regex
 
@@ -14,11 +13,16 @@ from engine.reading.paged import Size, Span, TextLine
 # No real page has more; the limits bound the time that one takes.
 MAX_LINES = 300
 MAX_LINE_CHARACTERS = 500
+# Old bitmap fonts claim less, and their words come in scraps. OCR reads such pages better.
+MIN_SIZE_PT = 2
 # Sizes within this ratio are one type. OCR gives only heights, which vary with the letters.
 SAME_SIZE, SAME_HEIGHT = 1.07, 1.4
 
 NOTE_MARK = regex.compile(r"[\s\d,*∗†‡§¶⋆)(]+|\s*[a-h](,[a-h\d*])*[,)]?\s*")
-ORNAMENT = regex.compile(r"[*∗†‡§¶⋆\p{Co}\p{Cc}\ufffd]|_{2,}")
+CHEMICAL_SYMBOL = regex.compile(r"(?<!\w)\p{Lu}{1,2}$")
+# A letter that its font does not name stays visible, so that a reader can put it right.
+LOST_LETTER = regex.compile(r"(?<=\p{L})(?!\s)[\p{Co}\p{Cc}]+(?=\p{L})")
+ORNAMENT = regex.compile(r"[*∗†‡§¶⋆\p{Co}\p{Cc}]|_{2,}|(?<!\p{L})\ufffd+(?!\p{L})")
 LETTER_SPACED = regex.compile(r"(?<!\S)(?:\p{Lu} ){2,}\p{Lu}(?!\S)")
 # TeX prints an accent as a character of its own, before its letter.
 ACCENTS = dict(
@@ -40,11 +44,12 @@ class Line:
     bold: bool = False
     italic: bool = False
     # The nearest lines that overlap it from left to right.
-    above: "Line | None" = None
-    below: "Line | None" = None
+    above: "Line | None" = field(default=None, repr=False)
+    below: "Line | None" = field(default=None, repr=False)
 
-    def __repr__(self) -> str:
-        return f"Line({self.text!r}, page={self.page})"
+    def __getstate__(self) -> dict[str, object]:
+        """Pickle would follow the neighbours down a whole page, past the limit on recursion."""
+        return vars(self) | {"above": None, "below": None}
 
     def gap_to(self, lower: "Line") -> float:
         """The white space down to another line, in this one's type size."""
@@ -96,29 +101,32 @@ def value_at(text: str, confidence: float, lines: Sequence[Line]) -> Value:
 
 
 def _cleaned(printed: TextLine, page: int, size: Size) -> Line | None:
-    letters: Counter[Span] = Counter()
-    for span in printed.spans:
-        letters[span] += len(span.text.strip())
-    main = letters.most_common(1)[0][0]
-    # A note's mark often stands in place of the comma between two names.
-    text = "".join(
-        "  " if span.size_pt < 0.85 * main.size_pt and _is_mark(span) else span.text
-        for span in printed.spans
-    )[:MAX_LINE_CHARACTERS]
-    text = LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + ACCENTS[found[1]], text)
-    if LETTER_SPACED.search(text):
-        text = _closed_up(printed.spans, text)
-    text = unicodedata.normalize("NFC", ORNAMENT.sub(" ", text.translate(LIGATURES))).strip()
-    # Upright type is never this much narrower than it is tall: the line runs up the margin.
+    main = max(printed.spans, key=lambda span: len(span.text.strip()))
+    text = _plain_text(printed.spans, main)
+    # Upright type is never taller than it is wide: the line runs up the margin.
     sideways = len(text) > 5 and printed.box.height * size.height > printed.box.width * size.width
-    if sideways or main.size_pt <= 0 or not regex.search(r"\w", text):
+    if sideways or main.size_pt < MIN_SIZE_PT or not regex.search(r"\w", text):
         return None
-    # Small capitals are set as two sizes, of which the larger is the line's.
     size_pt = main.size_pt
-    if text.isupper():
+    if main.text.isupper():
+        # Small capitals are set as two sizes, of which the larger is the line's.
         size_pt = max(span.size_pt for span in printed.spans if span.text.strip())
     bold = main.bold or "bold" in main.font.lower()
     return Line(text, page, printed.box, size_pt / size.height, main.font, bold, main.italic)
+
+
+def _plain_text(spans: Sequence[Span], main: Span) -> str:
+    text = ""
+    for span in spans:
+        is_note = span.size_pt < 0.85 * main.size_pt and _is_mark(span)
+        # Two spaces, since a note's mark often stands in place of the comma between two names.
+        text += "  " if is_note and not CHEMICAL_SYMBOL.search(text[-4:]) else span.text
+    text = text[:MAX_LINE_CHARACTERS].translate(LIGATURES)
+    text = LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + ACCENTS[found[1]], text)
+    if LETTER_SPACED.search(text):
+        text = _closed_up(spans, text)
+    text = ORNAMENT.sub(" ", LOST_LETTER.sub("\ufffd", text))
+    return unicodedata.normalize("NFC", text).strip()
 
 
 def _is_mark(span: Span) -> bool:
@@ -126,7 +134,7 @@ def _is_mark(span: Span) -> bool:
 
 
 def _closed_up(spans: Sequence[Span], text: str) -> str:
-    """ "P I A  L E E" as "PIA LEE". A word space is wider, or a span of its own."""
+    """Undo letter-spacing. A word space is wider, or a span of its own."""
     if len(spans) > 1 and all(len(span.text) > 2 or span.text.isspace() for span in spans):
         text = "".join("  " if span.text.isspace() else span.text for span in spans)
     return LETTER_SPACED.sub(lambda found: found[0].replace(" ", ""), text)

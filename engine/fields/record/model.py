@@ -1,17 +1,16 @@
 """The model: mined wording, and a forest each for titles and authors."""
 
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, Self
-
-import numpy as np
 
 from engine.fields.elements import Element, Kind
 from engine.fields.record.authors import Name, name_candidates, name_measures
 from engine.fields.record.front import Front
 from engine.fields.record.lines import value_at
-from engine.fields.record.opening import Opening, is_same_text
+from engine.fields.record.opening import GENRE_FORMS, Opening, is_same_text
 from engine.fields.record.suggestion import SEPARATOR, Value
-from engine.fields.record.titles import Title, title_candidates, title_measures
+from engine.fields.record.titles import Title, title_candidates, title_measures, with_subtitle
 from engine.fields.record.wording import Wording
 from engine.learning.model_file import ModelFile
 from engine.learning.trees import Trees
@@ -21,10 +20,30 @@ METHOD = "title-page"
 # Raise this whenever the same file would give other measures.
 EXTRACTOR_VERSION = 1
 
-# The share of a forest's votes below which a value is left empty.
-MIN_TITLE_VOTES = 0.15
-MIN_AUTHOR_VOTES = 0.35
 SAME_NAME_RATIO = 85
+
+
+@dataclass(frozen=True)
+class Caution:
+    """The shares of a forest's votes below which a title, or the surest author, is left empty."""
+
+    title: float
+    author: float
+    # Whether the title must be on the first page with text, and the authors beside it.
+    first_page_only: bool
+
+
+# The forests learned from books, articles, theses and reports. Other genres have no title page to
+# look for, and the names on them are as often those of a chairman, a street or a dish.
+WITH_TITLE_PAGE = Caution(title=0.15, author=0.35, first_page_only=False)
+OFTEN_SIGNED = Caution(title=0.25, author=0.7, first_page_only=True)
+SELDOM_SIGNED = Caution(title=0.3, author=0.95, first_page_only=True)
+CAUTION_BY_GENRE: dict[str | None, Caution] = {
+    None: WITH_TITLE_PAGE,
+    **{genre: WITH_TITLE_PAGE for form in GENRE_FORMS for genre in form},
+    **dict.fromkeys(("slides", "fact-sheet", "guideline", "business-report"), OFTEN_SIGNED),
+    "job-course-project-description": OFTEN_SIGNED,
+}
 
 
 @dataclass(frozen=True)
@@ -36,36 +55,39 @@ class RecordModel:
     def title_and_authors(self, front: Front, genre: str | None) -> dict[str, Value]:
         if not front.pages:
             return {}
+        caution = CAUTION_BY_GENRE.get(genre, SELDOM_SIGNED)
         opening = Opening(front, self.wording, genre)
+        if caution.first_page_only:
+            opening.lines = [line for line in opening.lines if line.page == front.lines[0].page]
         titles = title_candidates(opening)
         if not titles:
             return {}
         votes = self.titles.predict(title_measures(titles, opening))
-        title = titles[votes.argmax()].with_subtitle()
+        title = with_subtitle(titles[votes.argmax()], opening)
         values = {}
-        if votes.max() >= MIN_TITLE_VOTES:
+        if votes.max() >= caution.title:
             values["title"] = value_at(title.text, votes.max(), title.lines)
-        if authors := self._authors(title, opening):
+        authors = self._likeliest_authors(title, opening)
+        if max(authors.values(), default=0) >= caution.author:
             text = SEPARATOR.join(name.text for name in authors)
             lines = [name.line for name in authors]
-            values["authors"] = value_at(text, np.mean(list(authors.values())), lines)
+            values["authors"] = value_at(text, fmean(authors.values()), lines)
         return values
 
-    def _authors(self, title: Title, opening: Opening) -> dict[Name, float]:
-        """The authors on the page of the surest one, in their printed order."""
-        names = name_candidates(opening)
+    def _likeliest_authors(self, title: Title, opening: Opening) -> dict[Name, float]:
+        """The surest name and its fellows on that page, in their printed order."""
+        names = name_candidates(opening, title)
         if not names:
             return {}
         votes = self.authors.predict(name_measures(names, title, opening))
-        surest = names[votes.argmax()]
+        surest = names[votes.argmax()].line
         authors: dict[Name, float] = {}
         for name, share in zip(names, votes, strict=True):
-            # Names that share a line with a sure author need less of their own.
-            needed = MIN_AUTHOR_VOTES * (0.7 if name.line is surest.line else 1)
+            # Co-authors are set in one type, so a name in the surest one's needs fewer votes.
+            alike = name.line.has_type_of(surest) and name.line.font == surest.font
             if (
-                votes.max() >= MIN_AUTHOR_VOTES
-                and share >= max(needed, votes.max() / 2)
-                and name.line.page == surest.line.page
+                share >= votes.max() * (0.45 if alike else 0.8)
+                and name.line.page == surest.page
                 and not any(is_same_text(name.text, one.text, SAME_NAME_RATIO) for one in authors)
             ):
                 authors[name] = share

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
 import regex
 from rapidfuzz import fuzz
 
 from engine.fields.record import cues
 from engine.fields.record.front import Front
-from engine.fields.record.lines import Line
+from engine.fields.record.lines import SAME_HEIGHT, SAME_SIZE, Line
 from engine.fields.record.wording import ROLES, Wording
 
 TITLE_PAGES = 4
@@ -19,20 +20,20 @@ GENRE_FORMS = (
     ("academic-book", "fiction", "other-book"),
     ("scientific-article", "other-research-article", "magazine-article"),
     ("thesis",),
-    ("technical-report", "business-report"),
+    ("technical-report",),
 )
 FAR = 10.0
 
 
 def letters_and_digits(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    return regex.sub(r"[^\p{L}\p{N}]+", "", text.casefold())
 
 
 def is_same_text(one: str, other: str, least_ratio: float) -> bool:
     return fuzz.ratio(letters_and_digits(one), letters_and_digits(other)) >= least_ratio
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)
 def cue_flags(text: str) -> tuple[bool, ...]:
     return tuple(bool(cue.search(text)) for cue in cues.ALL)
 
@@ -52,6 +53,10 @@ class Opening:
             number: sorted({line.size for line in worded if line.page == number}) or [page[0].size]
             for number, page in self.pages.items()
         }
+        self._columns = {
+            number: np.array([(line.size, line.bold, line.box.y1) for line in page]).T
+            for number, page in self.pages.items()
+        }
         self._page_measures = {number: self._measure_page(number) for number in self.pages}
 
     def roles(self, line: Line | None) -> list[float]:
@@ -69,18 +74,20 @@ class Opening:
         first, last = lines[0], lines[-1]
         above, below = first.above, last.below
         size, sizes = max(line.size for line in lines), self._sizes[first.page]
-        page = self.pages[first.page]
+        line_sizes, bold, bottoms = self._columns[first.page]
+        tolerance = np.log(SAME_SIZE if first.font else SAME_HEIGHT)
+        alike = (np.abs(np.log(line_sizes / first.size)) < tolerance) & (bold == first.bold)
         return [
             *self._page_measures[first.page],
             min(size / sizes[-1], 1.1),
             min(size / max(sizes[-1] for sizes in self._sizes.values()), 1.1),
             min(size / self.front.body_size, 4),
             min(sum(other > 1.05 * size for other in sizes), 4),
-            min(sum(line.has_type_of(first) for line in page) - len(lines), 12),
+            min(int(alike.sum()) - len(lines), 12),
             first.bold,
             first.italic,
             first.box.y0,
-            min(sum(line.box.y1 < first.box.y0 for line in page), 20),
+            min(int((bottoms < first.box.y0).sum()), 20),
             abs(first.box.x0 + first.box.x1 - 1),
             max(line.box.width for line in lines),
             min(above.gap_to(first) * above.size / size, 4) if above else 4,

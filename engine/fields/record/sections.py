@@ -8,19 +8,23 @@ from engine.fields.record.lines import Line, joined, value_at
 from engine.fields.record.suggestion import LIKELY, SEPARATOR, SURE, Value
 
 _ABSTRACT = (
-    r"(?=\p{Lu})(?i:abstract|a b s t r a c t|zusammenfassung|kurzfassung|résumé|resumen|resumo)"
+    r"(?=\p{Lu})(?i:abstract|a b s t r a c t"
+    r"|zusammenfassung|kurzfassung|résumé|resumen|resumo)"
 )
 ABSTRACT = regex.compile(
-    rf"^{_ABSTRACT}(?:(?i: of (?:the )?(?:thesis|dissertation))?\W*$|\s*[:.—–-]+\s*|\s+(?=\p{{Lu}}\S* \p{{Ll}}))"
+    rf"^{_ABSTRACT}(?:(?i: of (?:the )?(?:thesis|dissertation))?\W*$"
+    r"|\s*[:.—–-]+\s*|\s+(?=\p{Lu}\S* \p{Ll}))"
 )
 KEYWORDS = regex.compile(
     r"^(?=\p{Lu})(?i:(?:additional )?key[ -]?words?(?: and phrases)?|index terms|schlagwörter"
-    r"|schlüsselwörter|mots[ -]clés|palabras clave|palavras-chave)(?:\s*[:.—–-]+\s*|\s*$|\s+(?=.*[,;·]))"
+    r"|schlüsselwörter|mots[ -]clés|palabras clave|palavras-chave)"
+    r"(?:\s*[:.—–-]+\s*|\s*$|\s+(?=.*[,;·]))"
 )
 NEXT_SECTION = regex.compile(
-    r"^(?:(?:1|I)\.?\s+\p{Lu}|©|(?i:categories and subject|general terms|ccs concepts|jel\b|pacs\b"
+    r"^(?:(?:1|I)\.?(?:\s+\p{Lu}|$)|©|(?i:categories and subject|general terms|ccs concepts|jel\b|pacs\b"
     r"|copyright\b|permission to|doi\b|received\b|(?:thesis )?(?:supervisor|advisor):|e-?mail))"
 )
+RIGHTS_AFTER = regex.compile(r"(?<=\.) (?:c ?)?(?:©|⃝|Copyright|\bc\b)\W*\d{4}.{0,150}$")
 KEYWORD_SEPARATORS = (r"[;·•|]", r",", r"\s[-–—/]\s|—|\.\s")
 SENTENCE_END = regex.compile(r"[.?!][\"”’)\]\d]*$")
 
@@ -40,6 +44,7 @@ def find_abstract(front: Front) -> Value | None:
             continue
         lines = _passage(first)
         text = ABSTRACT.sub("", joined(lines)) if is_run_in else joined(lines)
+        text = RIGHTS_AFTER.sub("", text)
         if MIN_ABSTRACT_WORDS <= len(text.split()) <= MAX_ABSTRACT_WORDS:
             return value_at(text, SURE if SENTENCE_END.search(text) else LIKELY, lines)
     return None
@@ -80,7 +85,7 @@ def _first_prose(heading: Line) -> Line | None:
         if line is None or cues.HEADING.match(line.text) or regex.search(r"(\. ?){4}", line.text):
             return None
         words = line.text.split()
-        is_prose = len(words) >= 4 and sum(map(str.islower, words)) >= 0.4 * len(words)
+        is_prose = sum(map(str.islower, words)) >= max(3, 0.4 * len(words))
         if is_prose and not regex.search(r"(?i)fulfil+ment|for the degree|submitted", line.text):
             return line
         line = line.below

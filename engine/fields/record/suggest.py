@@ -36,7 +36,7 @@ def find_details(front: Front, title_page: int | None, genre: str | None) -> dic
     number = page[0].page
     found = {
         "year": find_year(front, number),
-        "language": find_language(front.text),
+        "language": find_language(f"{front.text} {front.middle}") or find_language(front.middle),
         "doi": find_doi(front, number),
         "isbn": find_isbn(front, genre),
         "institution": find_institution(page, genre),

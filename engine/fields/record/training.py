@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 
+from engine.errors import InputError
 from engine.fields.elements import Kind
 from engine.fields.mining import mine
 from engine.fields.patterns import Pattern
@@ -16,7 +17,7 @@ from engine.fields.record.examples import Example
 from engine.fields.record.front import WORD, small_words
 from engine.fields.record.model import RecordModel
 from engine.fields.record.opening import Opening
-from engine.fields.record.titles import title_candidates, title_measures
+from engine.fields.record.titles import title_candidates, title_measures, with_subtitle
 from engine.fields.record.wording import ROLES, Wording
 from engine.fields.selection import Correlations
 from engine.fields.settings import Settings
@@ -37,13 +38,15 @@ ROLE_OF_LABEL = {
 # A word that this many sources print in small letters is no one's name.
 MIN_SOURCES = 3
 MIN_SUPPORT = 8
-PATTERNS_PER_ROLE = 200
-TREES = 150
+PATTERNS_PER_ROLE = 120
+TREES = 120
+LITERAL_KINDS = (Kind.WORD, Kind.LITERAL)
 
 
 def common_words(fragments: Sequence[Fragment], other_texts: Iterable[str]) -> frozenset[str]:
-    """Words that more sources print in small letters than print in an author's name."""
-    small, named = defaultdict(set), defaultdict(set)
+    """Words that sources print in small letters, three times as often as in an author's name."""
+    small: dict[str, set[str]] = defaultdict(set)
+    named: dict[str, set[str]] = defaultdict(set)
     for fragment in fragments:
         small[fragment.document] |= small_words(fragment.text)
         if ROLE_OF_LABEL.get(fragment.label) == "author":
@@ -79,7 +82,7 @@ def learn_wording(fragments: Sequence[Fragment], words: frozenset[str]) -> Wordi
 
 
 def _has_only(words: frozenset[str], pattern: Pattern) -> bool:
-    literals = (element.value for element in pattern if element.kind == Kind.WORD)
+    literals = (element.value for element in pattern if element.kind in LITERAL_KINDS)
     return all(literal in words or literal == "a" for literal in literals)
 
 
@@ -109,20 +112,24 @@ def lesson_from(example: Example, wording: Wording) -> Lesson | None:
     found = (title for title, is_right in zip(titles, right, strict=True) if is_right)
     title = max(found, key=lambda one: (one.lines[0].size, len(one.lines)))
     authors = None
-    if names := name_candidates(opening):
+    if names := name_candidates(opening, title):
         authors = Candidates(
-            name_measures(names, title.with_subtitle(), opening),
+            name_measures(names, with_subtitle(title, opening), opening),
             [bool(truth.authors_found([name.text])) for name in names],
         )
     return Lesson(Candidates(title_measures(titles, opening), right), authors)
 
 
+def lessons_from(examples: Iterable[Example], wording: Wording) -> list[Lesson]:
+    return [lesson for example in examples if (lesson := lesson_from(example, wording))]
+
+
 def train(lessons: Sequence[Lesson], wording: Wording, seed: int = 0) -> RecordModel:
-    return RecordModel(
-        wording,
-        _forest([lesson.titles for lesson in lessons], seed),
-        _forest([lesson.authors for lesson in lessons if lesson.authors], seed),
-    )
+    titles = [lesson.titles for lesson in lessons]
+    authors = [lesson.authors for lesson in lessons if lesson.authors]
+    if not authors:
+        raise InputError("No title and author were found as given. Check them against the files.")
+    return RecordModel(wording, _forest(titles, seed), _forest(authors, seed))
 
 
 def _forest(documents: Sequence[Candidates], seed: int) -> Trees:

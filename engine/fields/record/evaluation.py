@@ -1,0 +1,97 @@
+"""Scores the model's titles and authors, and the rules for the other fields."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from rapidfuzz import fuzz
+
+from engine.fields.record.examples import Example, LabelledPage
+from engine.fields.record.model import RecordModel
+from engine.fields.record.opening import is_same_text, letters_and_digits
+from engine.fields.record.sections import ABSTRACT, KEYWORDS
+from engine.fields.record.suggest import find_details
+from engine.fields.record.suggestion import SEPARATOR, Value
+from engine.fields.record.training import Lesson, train
+from engine.fields.record.wording import Wording
+from engine.learning.folds import grouped_folds
+
+# The fragment sets' label for each field that they can measure.
+THESIS_LABELS = {"year": "year", "institution": "university", "degree": "degree"}
+HEADER_LABELS = {"keywords": "keyword", "abstract": "abstract"}
+LEAST_RATIO = 90
+
+
+@dataclass(frozen=True)
+class Answer:
+    example: Example
+    values: Mapping[str, Value]
+
+    @property
+    def has_right_title(self) -> bool:
+        return "title" in self.values and self.example.truth.has_title(self.values["title"].text)
+
+    @property
+    def names(self) -> list[str]:
+        return self.values["authors"].text.split(SEPARATOR) if "authors" in self.values else []
+
+
+def answers_of(model: RecordModel, examples: Iterable[Example]) -> list[Answer]:
+    return [Answer(one, model.title_and_authors(one.front, one.genre)) for one in examples]
+
+
+def cross_validate(
+    examples: Sequence[Example],
+    lessons: Sequence[Lesson | None],
+    other_lessons: Sequence[Lesson],
+    wording: Wording,
+    seed: int,
+) -> list[Answer]:
+    """An answer for each example, from forests that saw no lesson from its group."""
+    answers = []
+    genres, groups = [one.genre for one in examples], [one.group for one in examples]
+    for fold in grouped_folds(genres, groups, seed=seed):
+        seen = [lesson for row in fold.train if (lesson := lessons[row])]
+        model = train([*seen, *other_lessons], wording, seed)
+        answers += answers_of(model, (examples[row] for row in fold.test))
+    return answers
+
+
+def score_answers(answers: Sequence[Answer]) -> dict[str, float]:
+    """An empty title counts as wrong. Names are pooled over the documents."""
+    found = sum(one.example.truth.authors_found(one.names) for one in answers)
+    given = sum(len(one.names) for one in answers)
+    wanted = sum(len(one.example.truth.authors) for one in answers)
+    return {
+        "titles right": fmean(one.has_right_title for one in answers),
+        "titles empty": fmean("title" not in one.values for one in answers),
+        "authors F1": 2 * found / max(1, given + wanted),
+        "authors precision": found / max(1, given),
+        "authors recall": found / max(1, wanted),
+    }
+
+
+def score_rules(
+    pages: Sequence[LabelledPage], labels: Mapping[str, str], genre: str
+) -> dict[str, float]:
+    """Of the pages that have each field, the shares with a right value and with none."""
+    details = [(page, find_details(page.front, None, genre)) for page in pages]
+    scores = {}
+    for field, label in labels.items():
+        pairs = [
+            (found.get(field), page.text(label)) for page, found in details if page.text(label)
+        ]
+        if pairs:
+            scores[f"{field} right"] = fmean(_agrees(field, *pair) for pair in pairs)
+            scores[f"{field} empty"] = fmean(value is None for value, _ in pairs)
+    return scores
+
+
+def _agrees(field: str, value: Value | None, labelled: str) -> bool:
+    if value is None:
+        return False
+    if field in HEADER_LABELS:
+        return is_same_text(value.text, KEYWORDS.sub("", ABSTRACT.sub("", labelled)), LEAST_RATIO)
+    # These labels cover whole lines, of which the value is a part.
+    texts = map(letters_and_digits, (value.text, labelled))
+    return fuzz.partial_ratio(*texts) >= LEAST_RATIO

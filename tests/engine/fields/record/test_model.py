@@ -1,0 +1,121 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import regex
+
+from engine.fields.record.building import Sources, build
+from engine.fields.record.evaluation import Answer, answers_of, score_answers
+from engine.fields.record.examples import Example, Truth, labelled_pages, read_truths
+from engine.fields.record.front import Front, read_front
+from engine.fields.record.model import ANALYSIS, RecordModel
+from engine.fields.record.suggest import DEFAULT_MODEL, load_model
+from engine.fields.record.suggestion import Value
+from engine.fields.record.training import LITERAL_KINDS, common_words
+from engine.fields.record.wording import ROLES
+from engine.learning.model_file import ModelFile
+from engine.reading.fragments import Fragment
+from tests.support import CORPUS
+
+NAMES = {"john", "david", "michael", "smith", "wang", "robert", "james", "mary", "stanford"}
+
+
+def literals(model):
+    elements = (element for pattern in model.wording.patterns for element in pattern)
+    return {element.value for element in elements if element.kind in LITERAL_KINDS}
+
+
+def title_pages(prefix, count):
+    """One author signs them all, so that the name would be the best pattern of any."""
+    rows = [
+        ("The Tides of the Harbour", "title"),
+        ("by", "other"),
+        ("Mara Okonkwo", "author"),
+        ("Doctor of Philosophy", "degree"),
+        ("Westhaven University", "university"),
+        ("we measure the tides of the harbour for okonkwo@example.org", "abstract"),
+        ("Henrik Lindqvist", "other"),
+    ]
+    return [Fragment(f"{prefix}{number}", *row) for number in range(count) for row in rows]
+
+
+def test_the_shipped_literals_are_common_words_and_no_names():
+    model, _ = load_model()
+    assert {"university", "of", "degree"} <= literals(model) <= model.wording.common_words | {"a"}
+    assert not NAMES & model.wording.common_words
+
+
+def test_mined_patterns_tell_the_roles_of_lines():
+    texts = [
+        "Ines K. Varga",
+        "Department of Physics, University of Westhaven",
+        "Doctor of Philosophy",
+    ]
+    roles = load_model()[0].wording.roles(texts).argmax(axis=1)
+    assert [ROLES[role] for role in roles] == ["author", "institution", "degree"]
+
+
+def test_a_word_that_is_as_often_a_name_is_not_common():
+    rows = [("the miller and the tide", "abstract"), ("Ines Miller", "author")]
+    fragments = [Fragment(str(number), *row) for number in range(4) for row in rows]
+    assert common_words(fragments, []) == {"the", "and", "tide"}
+
+
+def test_a_built_model_keeps_no_name_and_answers_after_it_is_saved(tmp_path):
+    examples = [page.as_thesis(name) for name, page in labelled_pages(title_pages("e", 2)).items()]
+    sources = Sources(examples, title_pages("t", 6), title_pages("h", 6), [])
+    build(sources, seeds=[0]).save(tmp_path / "model.npz")
+    file = ModelFile.load(tmp_path / "model.npz", ANALYSIS)
+    assert not regex.search("(?i)mara|okonkwo|westhaven", str(file.parameters))
+    assert file.scores["records"]["titles right"]["mean"] == 1
+    (answer,) = answers_of(RecordModel.from_file(file), examples[:1])
+    assert answer.has_right_title
+    assert answer.names == ["Mara Okonkwo"]
+
+
+def test_scores_count_an_empty_title_as_wrong_and_each_author_once():
+    truth = Truth("Tide Tables", "A Study", ("Ines Varga", "Li Na"))
+    example = Example(Front([]), truth, "thesis", "group")
+    given = {
+        "title": Value("TIDE TABLES: a study", 1),
+        "authors": Value("Ines Varga | INES VARGA", 1),
+    }
+    scores = score_answers([Answer(example, given), Answer(example, {})])
+    assert scores["titles right"] == 0.5
+    assert scores["authors F1"] == pytest.approx(2 * 1 / (2 + 4))
+
+
+def test_the_shipped_model_records_scores_above_its_targets():
+    scores = ModelFile.load(DEFAULT_MODEL, ANALYSIS).scores["records"]
+    assert scores["titles right"]["mean"] >= 0.88
+    assert scores["authors F1"]["mean"] >= 0.80
+
+
+@pytest.mark.corpus
+def test_no_surname_of_a_real_author_is_a_literal():
+    truths = read_truths(CORPUS / "genres" / "records.csv").values()
+    surnames = {name.split()[-1].lower() for truth in truths for name in truth.authors}
+    with (CORPUS / "fields" / "theses.csv").open(encoding="utf-8") as table:
+        rows = (row for row in csv.DictReader(table) if row["label"] == "author")
+        surnames |= {row["text"].split()[-1].lower() for row in rows}
+    assert not {name for name in surnames if len(name) > 2} & literals(load_model()[0])
+
+
+@pytest.mark.corpus
+def test_the_shipped_model_still_fits_real_documents_and_needs_its_patterns():
+    """It learned from these, so this shows that the measures have not drifted, and no more."""
+    truths = list(read_truths(CORPUS / "genres" / "records.csv").items())[::14]
+    examples = [Example(read_front([path]), truth, path.parent.name, "") for path, truth in truths]
+    model, _ = load_model()
+    answers = answers_of(model, examples)
+    scores = score_answers(answers)
+    assert min(scores["titles right"], scores["authors F1"]) >= 0.9
+
+    deaf = replace(model.wording, weights=np.zeros_like(model.wording.weights))
+    without = answers_of(replace(model, wording=deaf), examples)
+    assert surety(without) < surety(answers)
+
+
+def surety(answers):
+    return sum(value.confidence for answer in answers for value in answer.values.values())
