@@ -12,6 +12,7 @@ from engine.reading.formats import HEAD_BYTES
 from engine.reading.json_lines import read_json_lines
 from engine.reading.tables import Row, Table, read_table
 
+REQUIRED = ["document", "text"]
 ALIASES = {
     **dict.fromkeys(("doc", "doc_id", "document_id", "document_name", "file"), "document"),
     **dict.fromkeys(("fragment", "content", "line_text"), "text"),
@@ -23,7 +24,8 @@ MAX_LABEL_CHARS = 100
 BOX_OVERHANG = 0.1
 # Byte order marks, and the zeros of UTF-16.
 BLANK = rb"[\s\x00\xef\xbb\xbf\xfe\xff]*"
-JSON_START = re.compile(rb"%b(\[%b)?\{" % (BLANK, BLANK))
+# Under a comment it is still JSON, and so its refusal can name that line.
+JSON_START = re.compile(rb"%b((#|//|```).*\n)*(\[%b)?\{" % (BLANK, BLANK))
 MARKUP_START = re.compile(BLANK + b"<")
 
 
@@ -51,13 +53,16 @@ def read_fragments(
 ) -> FragmentFile:
     """Read a table, JSON Lines, or the PAGE-XML, ALTO or hOCR of the document called `name`.
 
-    Labels are read where there are any; `labelled` requires them, or if False ignores them.
+    Labels are read where there are any; `labelled` requires a table's, or if False ignores them.
     """
     if MARKUP_START.match(data[:HEAD_BYTES]):
         return _read_ocr(data, name)
-    required = ["document", "text", "label"] if labelled else ["document", "text"]
-    read = read_json_lines if JSON_START.match(data[:HEAD_BYTES]) else read_table
-    table = read(data, required, ALIASES)
+    if JSON_START.match(data[:HEAD_BYTES]):
+        table = read_json_lines(data, REQUIRED, ALIASES)
+    else:
+        table = read_table(data, [*REQUIRED, "label"] if labelled else REQUIRED, ALIASES)
+    if not any(row["text"] for row in table.rows):
+        raise InputError("The “text” column is empty on every row. Put the lines there.")
     labels = {} if labelled is False else label_spellings(map(_label, table.rows))
     groups = _document_groups(table.rows)
     fragments = [

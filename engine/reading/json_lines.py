@@ -26,13 +26,13 @@ def read_json_lines(data: bytes, required: Sequence[str], aliases: Mapping[str, 
         if len(rows) == limits.TABLE_ROWS:
             raise InputError(f"This file has more than {limits.TABLE_ROWS:,} lines. Split it.")
         values = dict(zip(header.names(list(record)), record.values(), strict=True))
+        if missing := [name for name in required if name not in values]:
+            raise InputError(f"Line {line} lacks the key “{missing[0]}”. Add it to every object.")
         for key in BOX_KEYS:
             if isinstance(edges := values.get(key), list):
                 values |= dict(zip(Box._fields, edges, strict=False))
         rows.append(Row(line, {name: _cell(value) for name, value in values.items()}))
     columns = {name: name for row in rows for name in row.cells}
-    if missing := [name for name in required if name not in columns]:
-        raise InputError(f"These JSON objects need the key “{missing[0]}”. Add it to each.")
     return Table(columns, rows, decoded.encoding)
 
 

@@ -6,6 +6,7 @@ const palette = sheet.querySelector("[data-palette]");
 const takeBack = sheet.querySelector("[data-take-back]");
 // Unsent answers outlast a look at a reason or at another page.
 const DRAFT = `pressmark.lines.${rows[0].dataset.line}`;
+const SENT = "pressmark.lines.sent";
 const steps = [];
 let current = rows[0];
 
@@ -71,6 +72,9 @@ function answer(row, label) {
 
 function startLabelling() {
   palette.hidden = false;
+  // Answers that were sent are kept only if they were refused.
+  if (!document.querySelector(".notice.error")) sessionStorage.removeItem(sessionStorage.getItem(SENT));
+  sessionStorage.removeItem(SENT);
   const draft = JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}");
   for (const row of rows) row.dataset.saved = row.dataset.label = labelOf(row);
   for (const row of rows) if (draft[row.dataset.line]) answer(row, draft[row.dataset.line]);
@@ -98,7 +102,7 @@ function startLabelling() {
     setLabel(row, label);
     choose(row);
   });
-  sheet.closest("form").addEventListener("submit", () => sessionStorage.removeItem(DRAFT));
+  sheet.closest("form").addEventListener("submit", () => sessionStorage.setItem(SENT, DRAFT));
 }
 
 sheet.addEventListener("click", ({ target }) => {

@@ -88,7 +88,7 @@ def mine_fields(page, folder):
             rows.writerow([n, 1890 + n, "year"])
     follow(page, "Fields")
     follow(page, "Upload lines")
-    page.locator("input[type=file]").set_input_files(folder / "title-pages.csv")
+    page.locator("[data-chooser=files]").set_input_files(folder / "title-pages.csv")
     press(page, "Upload and mine")
     page.locator("a[href*='/fields/models/']").first.click()
     expect(page.locator(".features mark").first).to_be_visible()

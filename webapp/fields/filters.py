@@ -2,10 +2,14 @@ from typing import Any
 
 import django_filters
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.forms import HiddenInput
 
 from webapp.fields.models import SURE, Fragment
 from webapp.ui.listing import NamedConditionFilter, SortFilter
 from webapp.ui.search import WordsFilter, containing
+
+# A description quotes the words and signs that its pattern names.
+QUOTES = Q(description__contains="“")
 
 
 class LabelledFilters(django_filters.FilterSet):
@@ -18,6 +22,8 @@ class LabelledFilters(django_filters.FilterSet):
         rows = self.queryset.order_by().values_list(*self.label_columns).distinct()
         labels = sorted({label for row in rows for label in row if label})
         self.filters["label"].extra["choices"] = [(label, label) for label in labels]
+        if not labels:
+            self.filters["label"].extra["widget"] = HiddenInput
 
 
 class FragmentFilters(LabelledFilters):
@@ -81,6 +87,10 @@ def _by_support() -> SortFilter:
 class PatternFilters(LabelledFilters):
     q = WordsFilter(["description", "regex"], label="Search patterns")
     label = django_filters.ChoiceFilter(label="Label")
+    made_of = NamedConditionFilter(
+        {"words": ("With a word or sign", QUOTES), "shapes": ("Shapes only", ~QUOTES)},
+        label="Made of",
+    )
     sort = _by_support()
 
 

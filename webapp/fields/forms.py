@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from engine.errors import InputError
+from engine.fields.own_regexes import read_regexes
 from engine.fields.settings import (
     LEVEL_NAMES,
     MAX_NEIGHBOURS,
@@ -84,14 +85,17 @@ class TrialForm(forms.Form):
     )
 
 
-class LinesField(forms.CharField):
-    """A list of texts, typed one a line."""
+class RegexesField(forms.CharField):
+    """A list of regexes, typed one a line."""
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(map(str, value)) if isinstance(value, list | tuple) else value
 
     def clean(self, value: Any) -> list[str]:
-        return [one for one in super().clean(self.prepare_value(value)).splitlines() if one.strip()]
+        try:
+            return read_regexes(super().clean(self.prepare_value(value)))
+        except InputError as refusal:
+            raise forms.ValidationError(str(refusal)) from None
 
 
 class MiningForm(forms.Form):
@@ -118,10 +122,9 @@ class MiningForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
     )
 
-    def __init__(
-        self, *args: Any, initial: Mapping[str, Any] | None = None, **options: Any
-    ) -> None:
-        super().__init__(*args, initial=DEFAULTS | dict(initial or {}), **options)
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.initial = DEFAULTS | dict(self.initial)
 
     def settings(self) -> Settings:
         return Settings(
@@ -168,7 +171,7 @@ class SettingsForm(MiningForm):
         min_value=0,
         max_value=1,
     )
-    own_regexes = LinesField(
+    own_regexes = RegexesField(
         label="Your own regexes",
         help_text="One a line. Each becomes a fixed feature.",
         widget=forms.Textarea({"rows": 3, "dir": "ltr"}),

@@ -33,7 +33,7 @@ class LineLabelling(Labelling):
         ends = self.subjects(collection).filter(pk__in=[min(values), max(values)])
         names = {line.document.name for line in ends}
         summary = super().summary(collection, values)
-        return f"{summary} of {names.pop()}" if len(values) > 1 == len(names) else summary
+        return f"{summary} of {names.pop()}" if len(values) > 1 and len(names) == 1 else summary
 
     def refresh(self, collection: Collection, subject_ids: Sequence[int]) -> None:
         lines = Fragment.objects.filter(pk__in=subject_ids)

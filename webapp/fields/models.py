@@ -3,6 +3,7 @@ from itertools import groupby
 from typing import Any
 
 from django.db import models
+from django.db.models.functions import Coalesce, Lower
 from django.urls import reverse
 
 from engine.errors import InputError
@@ -182,9 +183,11 @@ class Fragment(models.Model):
 
 
 def for_engine(lines: models.QuerySet[Fragment]) -> list[reading.Fragment]:
-    rows = lines.values_list(
-        "document__name", "text", "label", "document__group", "page", *Box._fields
+    # A collection's document can be given its group after it was read.
+    grouped_by = Coalesce(
+        Lower("document__source__group"), "document__group", output_field=models.TextField()
     )
+    rows = lines.values_list("document__name", "text", "label", grouped_by, "page", *Box._fields)
     return [
         reading.Fragment(document, text, label, group, _box(edges), page)
         for document, text, label, group, page, *edges in rows.iterator()

@@ -12,6 +12,8 @@ from webapp.fields.models import FieldModel, Fragment, for_engine
 
 MOST_LINES = 30
 MOST_CHARS = 3000
+# The answer is worked out in the web process, over the line's whole document.
+MOST_STORED_LINES = 5000
 REASONS_FOR, REASONS_AGAINST = 5, 3
 
 
@@ -48,6 +50,8 @@ def try_text(model: FieldModel, text: str) -> list[Answer]:
 def try_line(model: FieldModel, line: Fragment) -> list[Answer]:
     """A stored line, with its own neighbours and its place on the page."""
     lines = line.document.fragments.all()
+    if lines.count() > MOST_STORED_LINES:
+        raise InputError("This document is too long to explain whole. Try a few of its lines.")
     return _answers(model, for_engine(lines), [lines.filter(pk__lt=line.pk).count()])
 
 

@@ -48,6 +48,8 @@ def test_json_lines_and_a_json_list_give_the_same_lines(encoding):
         (b'{"document": "d"}', "the key “text”"),
         (b'{"document": "d", "text": "a", "label": ["x", "y"]}', "Give one label"),
         (b"document,text,page\nd,a,0", "Count pages from 1"),
+        (b'// lines\n{"document": "d", "text": "a"}', "Line 1 is not"),
+        (b"document,text\nd,", "empty on every row"),
         (b"<mets/>", "not PAGE-XML, ALTO or hOCR"),
         (b"<alto/>", "no lines"),
     ],

@@ -76,7 +76,7 @@ def test_each_route_admits_its_role_but_no_lower_and_hides_from_outsiders(
         below = [role for role in ROUTES if not role.includes(needed)][-1:]
         for method, route in routes:
             admitted = {200} if method == "get" else {200, 202, 204, 302, 400}
-            expected = {"outsider": {404}, needed: admitted} | dict.fromkeys(below, {403})
+            expected = {"outsider": {404}, needed: admitted} | dict.fromkeys(below, (403,))
             for name, statuses in expected.items():
                 status = answer(clients[name], method, route, collection, model)
                 assert status in statuses, (name, method, route)

@@ -68,6 +68,7 @@ def test_set_that_has_not_been_read_cannot_be_trained_on(api, add_set, client_of
         ({"depth": 2}, "no setting"),
         ({"max_tokens": 40}, "max_tokens"),
         ({"separators": "a"}, "“a”"),
+        ({"own_regexes": ["(a"]}, "own_regexes"),
     ],
 )
 def test_wrong_setting_is_named(settings, cause, api, add_set, client_of):

@@ -47,7 +47,7 @@ def test_plain_pdfs_are_mined_labelled_learned_from_and_exported(
     own_set, unscored, upload, collection, api, client_of, work
 ):
     editor, url = client_of("editor"), f"{api}/fragment-sets/{own_set.pk}"
-    (found, *_) = editor.get(f"{url}/patterns/?q=survey").json()["results"]
+    (found, *_) = editor.get(f"{url}/patterns/?q=survey&made_of=words").json()["results"]
     assert (found["support"], found["relevance"]) == (4, None)
     assert found["examples"][0]["match"] == "Survey"
 
@@ -81,6 +81,8 @@ def test_queue_shows_a_page_with_its_image_and_skips_it_whole(own_set, collectio
     assert page.text.count('class="outline"') == 4
     skipped = reviewer.get(url, {"skip": page.context["next_skip"]})
     assert skipped.context["result"] == second.fragments.first()
+    Document.objects.update(group="Series A")
+    assert {line.group for line in own_set.engine_fragments()} == {"series a"}
     Document.objects.all().delete()
     assert "Drawn from the lines" in reviewer.get(url).text
 

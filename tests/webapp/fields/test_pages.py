@@ -37,6 +37,7 @@ def test_feature_list_filters_and_marks_the_match_in_escaped_text(
     url = fragment_set.field_models.get().get_absolute_url()
     page = client_of("viewer").get(url, {"label": "fax", "where": "before"})
     assert "<mark>Fax</mark>: &lt;b&gt;" in page.text
+    assert "What it made redundant" in page.text
     assert {(one.label, one.offset < 0) for one in page.context["listing"].page} == {("fax", True)}
 
 

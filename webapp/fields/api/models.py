@@ -73,7 +73,7 @@ class FieldModels(
             line = get_object_or_404(LineLabelling().subjects(self.collection), pk=given["line"])
             answers = trials.try_line(model, line)
         else:
-            answers = trials.try_text(model, given["text"])
+            answers = trials.try_text(model, given.get("text", ""))
         return Response({"lines": list(map(asdict, answers))})
 
     def perform_destroy(self, instance: FieldModel) -> None:

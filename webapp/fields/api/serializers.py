@@ -53,7 +53,7 @@ class FieldTrainingSerializer(
 
 
 class FieldTrialSerializer(serializers.Serializer):
-    text = serializers.CharField(default="", help_text="The lines of one document.")
+    text = serializers.CharField(required=False, help_text="The lines of one document.")
     line = serializers.IntegerField(required=False, help_text="Or the id of a set's line.")
 
 

@@ -60,7 +60,7 @@ def trial(request: HttpRequest, collection: Collection, model_id: int) -> HttpRe
     """Explains the answers for `text`, or that for the stored `line`."""
     model = get_object_or_404(models_of(collection), pk=model_id)
     context: dict[str, Any] = {"model": model}
-    given = request.GET if "text" in request.GET else None
+    given: Any = request.GET if "text" in request.GET else None
     if line_id := number_in(request.GET.get("line")):
         context["line"] = get_object_or_404(LineLabelling().subjects(collection), pk=line_id)
         given = {"text": context["line"].text}
