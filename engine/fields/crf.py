@@ -87,7 +87,7 @@ def fit_crf(
         if number in averaged:
             for one in learned:
                 one.total += one.now
-    return Crf(*(one.total / len(averaged) for one in learned))
+    return Crf(*(one.total / np.float32(len(averaged)) for one in learned))
 
 
 def _batches(

@@ -34,8 +34,8 @@ class Feature:
 
 def subject_at(offset: int) -> str:
     side = "before" if offset < 0 else "after"
-    subjects = {-1: "The previous fragment", 0: "The fragment", 1: "The next fragment"}
-    return subjects.get(offset, f"The fragment {abs(offset)} places {side}")
+    subjects = {-1: "The previous line", 0: "The line", 1: "The next line"}
+    return subjects.get(offset, f"The line {abs(offset)} places {side}")
 
 
 def offsets(neighbours: int) -> list[int]:

@@ -26,7 +26,7 @@ from engine.reading.fragments import Fragment
 ANALYSIS = "fields"
 METHOD = "mined-patterns"
 # Raise this when tokens, elements or cues change their meaning or their wording.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 
 # Fragments by some of a model's columns, and those columns' weights.
 Part = tuple[sparse.csr_array, Weights]
@@ -85,10 +85,8 @@ class FieldModel:
 
         rival = f"“{self.labels[best]}” rather than “{self.labels[second]}”"
         reasons = [
-            Reason(
-                f"The leaning of any fragment to {rival}", "", None, 0, lead(self.crf.intercepts)
-            ),
-            Reason("The likely labels of the fragments around it", "", None, 0, lead(context)),
+            Reason(f"The leaning of any line to {rival}", "", None, 0, lead(self.crf.intercepts)),
+            Reason("The likely labels of the lines around it", "", None, 0, lead(context)),
         ]
         for column, weight in present(*parts[0]).items():
             feature = self.features[column]

@@ -40,7 +40,7 @@ def require_labels(fragments: Sequence[Fragment]) -> None:
     if len({fragment.label for fragment in fragments} - {""}) < 2:
         raise InputError(
             "Training needs at least two different labels. "
-            "Label the fragments that belong to no field “other”."
+            "Label the lines that belong to no field “other”."
         )
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from engine.fields.cues import text
-from engine.fields.cues.bands import Bands
+from engine.fields.cues.bands import Bands, Counts
 from engine.geometry import Box
 from engine.reading.fragments import Fragment
 
@@ -20,8 +20,8 @@ ROW_REACH = 6
 ROUNDING_HUNDREDTHS = 5
 TENTHS = [tenth / 10 for tenth in range(1, 10)]
 
-BEFORE = Bands("has {} fragments before it", 1, 2, 3, 4, 5, 6, 8, 11, 16, 25)
-AFTER = Bands("has {} fragments after it", 1, 2, 3, 5, 8, 12, 20)
+BEFORE = Counts("has {} before it", "line", 1, 2, 3, 4, 5, 6, 8, 11, 16, 25)
+AFTER = Counts("has {} after it", "line", 1, 2, 3, 5, 8, 12, 20)
 THROUGH = Bands("is {} of the way through its document", *TENTHS, style=".0%")
 DOWN = Bands("is {} of the way down the page", *TENTHS, style=".0%")
 LEFT = Bands("starts {} of the way across the text", 0.03, 0.15, 0.3, 0.5, 0.7, style=".0%")
@@ -29,10 +29,10 @@ RIGHT = Bands("ends {} of the way across the text", 0.3, 0.5, 0.7, 0.85, 0.95, s
 OFF_CENTRE = Bands("is off centre by {} of the text's width", 0.03, 0.08, 0.2, style=".0%")
 HEIGHT = Bands("is {} times as tall as is usual in its document", 0.7, 0.9, 1.1, 1.3, 1.7)
 PITCH = Bands("has characters {} times as wide as is usual", 0.8, 0.93, 1.07, 1.25, 1.6)
-GAP = Bands("is {} lines below the fragment before it", -0.5, 0.2, 0.5, 1, 1.5, 2.5, 4)
-GROWTH = Bands("has characters {} times as wide as the fragment before it", 0.75, 0.9, 1.1, 1.33)
-LARGER = Bands("has an amount with {} larger ones in its document", 1, 2, 3, 4, 6)
-REPEATS = Bands("has an amount that its document gives {} times", 2, 3, 4, 5)
+GAP = Bands("is {} line heights below the one before it", -0.5, 0.2, 0.5, 1, 1.5, 2.5, 4)
+GROWTH = Bands("has characters {} times as wide as the line before it", 0.75, 0.9, 1.1, 1.33)
+LARGER = Counts("has an amount with {} in its document", "larger one", 1, 2, 3, 4, 6)
+REPEATS = Counts("has an amount that its document gives on {}", "line", 2, 3, 4, 5, least=1)
 
 
 def places(document: Document) -> Phrases:

@@ -87,8 +87,8 @@ SCOPES = {
         str(one): Scope(subject_at(one), partial(Links.at, offset=one), one, is_neighbour=one != 0)
         for one in offsets(MAX_NEIGHBOURS)
     },
-    "above": Scope(f"One of the {HEADING_REACH} fragments before", Links.above, is_neighbour=True),
-    "level": Scope("A fragment on the same printed row", lambda links: links.level),
+    "above": Scope(f"One of the {HEADING_REACH} lines before", Links.above, is_neighbour=True),
+    "level": Scope("Other text on the same printed row", lambda links: links.level),
     "amount": Scope("The row of this amount", Links.amount_row),
     "mentions": Scope("Another row with the same amount", Links.other_mentions),
 }

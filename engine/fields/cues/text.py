@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from engine.fields.cues.bands import Bands
+from engine.fields.cues.bands import Bands, Counts
 
 LETTERS = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
 DIGIT = regex.compile(r"\d")
@@ -40,8 +40,8 @@ OUTLINE_CODES = dict(enumerate(["Aa", "AA", "A", "a", "9"], 1))
 OUTLINE_TOKENS = 6
 PIECE_CHARS = (3, 4)
 
-WORD_COUNT = Bands("has {} words", 1, 2, 3, 4, 5, 7, 9, 12, 16)
-LENGTH = Bands("has {} characters", 3, 6, 10, 16, 25, 40, 60, 80)
+WORD_COUNT = Counts("has {}", "word", 1, 2, 3, 4, 5, 7, 9, 12, 16)
+LENGTH = Counts("has {}", "character", 3, 6, 10, 16, 25, 40, 60, 80)
 DIGITS = Bands("is {} digits", 0.01, 0.1, 0.25, 0.5, 0.75, style=".0%")
 CAPITALS = Bands("is {} capitals", 0.01, 0.08, 0.2, 0.5, 0.75, style=".0%")
 CAPITALISED = Bands("has capitals at the start of {} of its words", 0.2, 0.5, 0.75, 1, style=".0%")

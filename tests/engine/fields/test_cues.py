@@ -49,3 +49,19 @@ def test_row_lends_its_words_only_on_its_own_page():
 def test_word_of_only_one_document_is_not_kept():
     fragments = [Fragment("a", "By Okonkwo, Okonkwo"), Fragment("b", "by Lindqvist")]
     assert learn_cues(fragments, [("words", "0")])[0].values == {"words": ["by"]}
+
+
+@pytest.mark.parametrize(
+    ("count", "phrase"),
+    [
+        (0, "no lines"),
+        (1, "1 line"),
+        (2, "2 lines"),
+        (7, "6 or 7 lines"),
+        (8, "8 to 10 lines"),
+        (10, "8 to 10 lines"),
+        (25, "25 or more lines"),
+    ],
+)
+def test_counts_are_worded_as_whole_numbers(count, phrase):
+    assert context.BEFORE(count) == f"has {phrase} before it"

@@ -48,7 +48,7 @@ def test_two_labels_are_enough():
 def test_feature_names_its_label_and_shows_the_neighbour_that_matched():
     fragments = cards(30)
     feature = next(one for one in train(fragments, Settings()).features if one.label == "fax")
-    assert feature.description == "The previous fragment has “fax”"
+    assert feature.description == "The previous line has “fax”"
     assert (feature.relevance, feature.support, feature.favours) == (1, 30, True)
     assert feature_examples([feature], fragments) == [[Example("firm0-0", "", "Fax", ":")]]
 
@@ -127,7 +127,7 @@ def test_interleaving_documents_changes_no_answer(card_model):
 def test_reasons_show_the_neighbour_that_decided(card_model):
     fragments = [Fragment("d", text) for text in ("Ann Lee", "Our Fax:", "555 1234")]
     reasons = {one.description: one for one in card_model.explain(fragments, 2)}
-    fax = reasons["The previous fragment has “fax”"]
+    fax = reasons["The previous line has “fax”"]
     assert (fax.offset, fax.span, fax.regex) == (-1, (4, 7), r"\b(?i:fax)\b")
     assert fax.weight > 0
 
