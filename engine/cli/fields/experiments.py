@@ -55,7 +55,7 @@ def _repeated(*names: str, values: Any, default: Sequence[Any], help: str) -> Ca
     "widths",
     values=click.IntRange(0, MAX_NEIGHBOURS),
     default=comparison.PAPER_NEIGHBOURS,
-    help="Fragments to look at before and after.",
+    help="Lines to look at before and after.",
 )
 @click.option("--regexes", type=ExistingFile, help="Your own fixed features, one regex a line.")
 @click.option(
@@ -135,7 +135,7 @@ def _own_regexes(path: Path | None) -> list[str]:
 @json_option
 def scaling(data: Path, seed: int, jobs: int, as_json: bool, **options: Any) -> None:
     """Count patterns and mining time against the number of documents. Needs no labels."""
-    columns = ["Documents", "Fragments", "Patterns", "Distinct", "CPU s", "Pruned", "CPU s, pruned"]
+    columns = ["Documents", "Lines", "Patterns", "Distinct", "CPU s", "Pruned", "CPU s, pruned"]
     with Report(as_json, columns) as report, blaming(report, data):
         fragments = read_fragments(read_bytes(data)).fragments
         measure = partial(measure_scaling, fragments, Settings(**options), seed)

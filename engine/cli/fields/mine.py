@@ -32,7 +32,7 @@ from engine.reading.fragments import Fragment, read_fragments
 from engine.reading.names import DOCUMENT_SUFFIXES, suffix
 from engine.reading.text import read_bytes
 
-COLUMNS = ["Documents", "Label", "Relevance", "A fragment that", "Regex", "Match"]
+COLUMNS = ["Documents", "Label", "Relevance", "A line that", "Regex", "Match"]
 
 
 @click.command()

@@ -33,7 +33,7 @@ data_argument = click.argument("data", type=click.Path(path_type=Path))
 support_option = _setting("min-support", click.IntRange(1), "Documents that a pattern must be in.")
 length_option = _setting("max-tokens", click.IntRange(1, MAX_PATTERN_TOKENS), "Longest pattern.")
 neighbours_option = _setting(
-    "neighbours", click.IntRange(0, MAX_NEIGHBOURS), "Fragments to look at before and after."
+    "neighbours", click.IntRange(0, MAX_NEIGHBOURS), "Lines to look at before and after."
 )
 selection_option = _setting(
     "selection", click.Choice([one.value for one in Selection]), "FCBF for each label, or once."

@@ -50,7 +50,9 @@ def test_feature_names_its_label_and_shows_the_neighbour_that_matched():
     feature = next(one for one in train(fragments, Settings()).features if one.label == "fax")
     assert feature.description == "The previous line has “fax”"
     assert (feature.relevance, feature.support, feature.favours) == (1, 30, True)
-    assert feature_examples([feature], fragments) == [[Example("firm0-0", "", "Fax", ":")]]
+    (examples,) = feature_examples([feature], fragments)
+    fax = next(one for one in fragments if one.label == "fax")
+    assert examples[0] == Example("firm0-0", "", "Fax", ":", labelled_line=fax.text)
 
 
 def test_saved_model_answers_as_before_even_on_text_unlike_its_training(tmp_path):
