@@ -15,6 +15,8 @@ from engine.reading.fragments import Fragment
 
 # Training copies every true cell of `matched` to each neighbour, at about ten bytes a copy.
 MAX_CELLS = 150_000_000
+# Selection keeps a count for every pattern, offset and label.
+MAX_COUNTS = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,20 @@ class MinedPatterns:
 def mine(fragments: Sequence[Fragment], settings: Settings) -> MinedPatterns:
     """Every pattern of up to `max_tokens` that is in `min_support` documents, or in them all."""
     miner = Miner(fragments, settings)
-    is_pruned = settings.prune_below and any(one.label for one in fragments)
+    label_count = len({one.label for one in fragments} - {""})
+    is_pruned = settings.prune_below and label_count
+    offset_count = 2 * settings.neighbours + 1
     patterns: list[Pattern] = []
     supports, blocks = [], []
     for level in miner.grow(_promising(miner, fragments) if is_pruned else miner.is_frequent):
         patterns += level.patterns
         supports.append(level.candidates.support[level.kept])
         blocks.append(level.matched)
-        if sum(block.nnz for block in blocks) * (2 * settings.neighbours + 1) > MAX_CELLS:
+        if sum(block.nnz for block in blocks) * offset_count > MAX_CELLS:
             what = f"too many matches to hold for {settings.neighbours} neighbours on each side"
+            raise miner.too_many(what, level.candidates.length)
+        if len(patterns) * offset_count * label_count > MAX_COUNTS:
+            what = f"too many patterns to weigh against {label_count} labels"
             raise miner.too_many(what, level.candidates.length)
         # Its candidates' matches must not stay in memory while the next level is joined.
         del level

@@ -21,7 +21,8 @@ class RelevanceBound:
 
     def __init__(self, fragments: Sequence[Fragment], neighbours: int) -> None:
         rows = np.flatnonzero([bool(one.label) for one in fragments])
-        targets = np.unique([fragments[row].label for row in rows], return_inverse=True)[1]
+        labels = np.array([one.label for one in fragments])[rows]
+        targets = np.unique(labels, return_inverse=True)[1]
         self._label_counts = np.bincount(targets)
         self._uncertainty = Uncertainty(len(rows))
         # For each offset, labels by fragments: the label that each fragment is evidence for.

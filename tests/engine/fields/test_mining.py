@@ -122,6 +122,13 @@ def test_mining_that_would_explode_names_a_length_that_works(limit, monkeypatch)
     assert mine(fragments, Settings(max_tokens=advised)).patterns
 
 
+def test_many_labels_lower_the_number_of_patterns_that_may_be_mined(monkeypatch):
+    monkeypatch.setattr("engine.fields.mining.MAX_COUNTS", 1000)
+    assert mine([Fragment("d", "1 2", "one")] * 20, Settings()).patterns
+    with pytest.raises(InputError, match=r"against 20 labels\. Lower the longest pattern from 3"):
+        mine([Fragment("d", "1 2", str(label)) for label in range(20)], Settings())
+
+
 def test_a_separator_splits_a_word_and_is_then_ignored():
     mined = mine(
         [Fragment("a", "date_due"), Fragment("b", "Date | Due")], Settings(separators="_|")

@@ -8,11 +8,9 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 
-from engine.errors import InputError
 from engine.export import Sheet
 from engine.fields.evaluation import FoldAnswers, HeldOut
 from engine.fields.experiments import comparison
-from engine.fields.own_regexes import read_regexes
 from engine.fields.settings import MAX_NEIGHBOURS
 from webapp.experiments.kinds import Conclusion, Plan
 from webapp.experiments.models import Experiment, Part
@@ -79,12 +77,6 @@ class ComparisonForm(LinesForm):
 
     def obstacle(self) -> str:
         return "" if self.sets else "No set of lines has two labels yet. Label one under Fields."
-
-    def clean_own_regexes(self) -> list[str]:
-        try:
-            return read_regexes("\n".join(self.cleaned_data["own_regexes"]))
-        except InputError as refusal:
-            raise forms.ValidationError(str(refusal)) from None
 
 
 class FeatureComparison(FieldsKind):
