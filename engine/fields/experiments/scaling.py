@@ -2,6 +2,7 @@
 
 import math
 import time
+import timeit
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from engine.fields.settings import Settings
 from engine.reading.fragments import Fragment
 
 STEPS = 8
+TIMED_RUNS = 2
 USUAL_PRUNING = 0.05
 
 
@@ -40,15 +42,18 @@ def measure_scaling(
     documents = document_numbers(fragments)
     drawn = draw_sample(int(documents.max()) + 1, count, seed)[documents]
     chosen = [one for one, is_drawn in zip(fragments, drawn, strict=True) if is_drawn]
-    # The first mining in a process also builds the tables of letters, which must not be timed.
-    mine(chosen[:1], Settings(max_tokens=1))
-    started = time.process_time()
-    mined = mine(chosen, replace(settings, prune_below=0))
-    cpu_s = time.process_time() - started
-    distinct = len(mined.distinct().patterns)
-    point = ScalingPoint(count, len(chosen), len(mined.patterns), distinct, cpu_s)
+    unpruned = replace(settings, prune_below=0)
+    mined = mine(chosen, unpruned)
+    counts = len(mined.patterns), len(mined.distinct().patterns)
+    del mined  # Its matches would otherwise stay in memory through the timed runs.
+    point = ScalingPoint(count, len(chosen), *counts, _mining_cpu_s(chosen, unpruned))
     if not (settings.prune_below and any(one.label for one in chosen)):
         return point
-    started = time.process_time()
     pruned = len(mine(chosen, settings).patterns)
-    return replace(point, pruned_patterns=pruned, pruned_cpu_s=time.process_time() - started)
+    return replace(point, pruned_patterns=pruned, pruned_cpu_s=_mining_cpu_s(chosen, settings))
+
+
+def _mining_cpu_s(fragments: Sequence[Fragment], settings: Settings) -> float:
+    """`timeit` pauses the garbage collector, one pass of which can outlast mining a small set."""
+    timer = timeit.Timer(lambda: mine(fragments, settings), timer=time.process_time)
+    return min(timer.repeat(TIMED_RUNS, number=1))

@@ -54,6 +54,7 @@ def test_scaling_and_sampling_show_charts_and_export_their_points(lines, run):
     assert int(rows[1]["patterns"]) < int(rows[-1]["patterns"])
     page, rows = run("sampling", supports="2, 10, 50")
     assert len(page.xpath("//svg[@role='img']")) == 2
+    assert page.xpath("//svg/text[@y='0']/text()") == ["100", "100"]
     assert {row["min_support"] for row in rows} == {"2", "10"}
 
 

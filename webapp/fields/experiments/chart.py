@@ -29,9 +29,14 @@ class Chart:
 
 
 def draw_chart(
-    title: str, across_title: str, xs: Sequence[float], series: Mapping[str, Sequence[float]]
+    title: str,
+    across_title: str,
+    xs: Sequence[float],
+    series: Mapping[str, Sequence[float]],
+    top: float | None = None,
 ) -> Chart:
-    across, down = _ticks(max(xs)), _ticks(max(map(max, series.values())))
+    """Charts that are to be compared side by side give the same `top`."""
+    across, down = _ticks(max(xs)), _ticks(top or max(map(max, series.values())))
 
     def x(value: float) -> int:
         return round(WIDTH * value / across[-1])

@@ -85,6 +85,6 @@ def _chart(points: list[SamplingPoint]) -> Chart:
     series = defaultdict(list)
     for point in points:
         series[f"{1 - point.delta:.0%} confidence"].append(100 * point.accuracy)
-    title = f"Per cent decided rightly, at support {points[0].min_support:,}"
+    title = f"Support {points[0].min_support:,}: % decided rightly"
     sizes = sorted({point.sample_documents for point in points})
-    return draw_chart(title, "Documents in the sample", sizes, series)
+    return draw_chart(title, "Documents in the sample", sizes, series, top=100)
