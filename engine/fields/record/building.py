@@ -1,14 +1,16 @@
 """Builds a record model from labelled documents and fragments, with its scores."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from engine.fields.record.evaluation import (
     HEADER_LABELS,
     THESIS_LABELS,
     answers_of,
+    calibrate,
     cross_validate,
     score_answers,
+    score_confidence,
     score_rules,
 )
 from engine.fields.record.examples import Example, labelled_pages
@@ -46,7 +48,9 @@ def build(sources: Sources, seeds: Sequence[int] = FOLD_SEEDS) -> ModelFile:
     scans = lessons_from((page.as_thesis(name) for name, page in pages.items()), wording)
     model = train([*filter(None, lessons), *scans], wording)
 
-    runs = [score_answers(cross_validate(examples, lessons, scans, wording, one)) for one in seeds]
+    held_out = {seed: cross_validate(examples, lessons, scans, wording, seed) for seed in seeds}
+    runs = [score_answers(run) | score_confidence(run, seed) for seed, run in held_out.items()]
+    model = replace(model, calibration=calibrate([one for run in held_out.values() for one in run]))
     unseen = answers_of(model, (page.as_thesis(name) for name, page in set_aside.items()))
     headers = list(labelled_pages(sources.headers).values())
     scores = {

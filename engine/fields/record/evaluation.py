@@ -4,8 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+import numpy as np
 from rapidfuzz import fuzz
+from sklearn.linear_model import LogisticRegression
 
+from engine.fields.record.calibration import MEASURED_GENRES, Calibration
 from engine.fields.record.examples import Example, LabelledPage
 from engine.fields.record.model import RecordModel
 from engine.fields.record.opening import is_same_text, letters_and_digits
@@ -20,6 +23,7 @@ from engine.learning.folds import grouped_folds
 THESIS_LABELS = {"year": "year", "institution": "university", "degree": "degree"}
 HEADER_LABELS = {"keywords": "keyword", "abstract": "abstract"}
 LEAST_RATIO = 90
+CONFIDENCE_BARS = (0.7, 0.8, 0.9)
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,41 @@ def score_answers(answers: Sequence[Answer]) -> dict[str, float]:
         "authors precision": found / max(1, given),
         "authors recall": found / max(1, wanted),
     }
+
+
+def calibrate(answers: Sequence[Answer]) -> Calibration | None:
+    """Platt's scaling, from the held-out answers of a model that has no calibration."""
+    given = [
+        one for one in answers if "title" in one.values and one.example.genre in MEASURED_GENRES
+    ]
+    if not given:
+        return None
+    shares = [[one.values["title"].confidence] for one in given]
+    right = np.array([one.has_right_title for one in given])
+    # Targets short of 1 and 0, so that a few answers cannot teach certainty.
+    targets = np.where(right, 1 - 1 / (right.sum() + 2), 1 / ((~right).sum() + 2))
+    curve = LogisticRegression(C=1000).fit(
+        shares * 2, np.repeat([True, False], len(given)), np.r_[targets, 1 - targets]
+    )
+    return Calibration(curve.coef_.item(), curve.intercept_.item())
+
+
+def score_confidence(answers: Sequence[Answer], seed: int) -> dict[str, float]:
+    """How many titles reach each bar, and are right, when other groups calibrate them."""
+    judged = []
+    groups = [one.example.group for one in answers]
+    for fold in grouped_folds([one.example.genre for one in answers], groups, seed=seed):
+        calibration = calibrate([answers[row] for row in fold.train])
+        for one in (answers[row] for row in fold.test):
+            if calibration and (title := one.values.get("title")):
+                confidence = calibration.confidence(title.confidence, one.example.genre)
+                judged.append((confidence, one.has_right_title))
+    scores = {}
+    for bar in CONFIDENCE_BARS:
+        right = [is_right for confidence, is_right in judged if confidence >= bar]
+        scores[f"titles at {bar}"] = len(right) / len(answers)
+        scores[f"titles at {bar}, right"] = sum(right) / max(1, len(right))
+    return scores
 
 
 def score_rules(

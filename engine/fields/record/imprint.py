@@ -55,7 +55,7 @@ DEGREE = regex.compile(
 )
 DEGREE_BY_KIND = regex.compile(
     r"(?i)\b(?:(?:ph\.? ?d\.?|doctoral|master(?:['’]?s)?|bachelor(?:['’]?s)?|[bm]\.?sc\.?|diploma"
-    r"|honou?rs)(?:thesis|dissertation)|(?:diplom|master|bachelor|magister)arbeit)"
+    r"|honou?rs) (?:thesis|dissertation)|(?:diplom|master|bachelor|magister)arbeit)"
 )
 SUBMISSION = regex.compile(r"(?i)\b(?:thesis|dissertation|fulfil+ment|\w+arbeit)\b")
 

@@ -1,11 +1,12 @@
 """The model: mined wording, and a forest each for titles and authors."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any, Self
 
 from engine.fields.elements import Element, Kind
 from engine.fields.record.authors import Name, name_candidates, name_measures
+from engine.fields.record.calibration import Calibration
 from engine.fields.record.front import Front
 from engine.fields.record.lines import value_at
 from engine.fields.record.opening import GENRE_FORMS, Opening, is_same_text
@@ -35,9 +36,9 @@ class Caution:
 
 # The forests learned from books, articles, theses and reports. Other genres have no title page to
 # look for, and the names on them are as often those of a chairman, a street or a dish.
-WITH_TITLE_PAGE = Caution(title=0.15, author=0.35, first_page_only=False)
-OFTEN_SIGNED = Caution(title=0.25, author=0.7, first_page_only=True)
-SELDOM_SIGNED = Caution(title=0.3, author=0.95, first_page_only=True)
+WITH_TITLE_PAGE = Caution(title=0.25, author=0.35, first_page_only=False)
+OFTEN_SIGNED = Caution(title=0.35, author=0.7, first_page_only=True)
+SELDOM_SIGNED = Caution(title=0.35, author=0.95, first_page_only=True)
 CAUTION_BY_GENRE: dict[str | None, Caution] = {
     None: WITH_TITLE_PAGE,
     **{genre: WITH_TITLE_PAGE for form in GENRE_FORMS for genre in form},
@@ -51,6 +52,8 @@ class RecordModel:
     wording: Wording
     titles: Trees
     authors: Trees
+    # Without one, a title's confidence is its share of the votes.
+    calibration: Calibration | None = None
 
     def title_and_authors(self, front: Front, genre: str | None) -> dict[str, Value]:
         if not front.pages:
@@ -65,8 +68,9 @@ class RecordModel:
         votes = self.titles.predict(title_measures(titles, opening))
         title = with_subtitle(titles[votes.argmax()], opening)
         values = {}
-        if votes.max() >= caution.title:
-            values["title"] = value_at(title.text, votes.max(), title.lines)
+        if (share := votes.max()) >= caution.title:
+            confidence = self.calibration.confidence(share, genre) if self.calibration else share
+            values["title"] = value_at(title.text, confidence, title.lines)
         authors = self._likeliest_authors(title, opening)
         if max(authors.values(), default=0) >= caution.author:
             text = SEPARATOR.join(name.text for name in authors)
@@ -97,7 +101,11 @@ class RecordModel:
         wording = self.wording
         arrays = {"weights": wording.weights, "intercepts": wording.intercepts}
         arrays |= self.titles.to_arrays("titles_") | self.authors.to_arrays("authors_")
-        parameters = {"patterns": wording.patterns, "common_words": sorted(wording.common_words)}
+        parameters = {
+            "patterns": wording.patterns,
+            "common_words": sorted(wording.common_words),
+            "calibration": asdict(self.calibration) if self.calibration else None,
+        }
         return ModelFile(ANALYSIS, METHOD, EXTRACTOR_VERSION, arrays, parameters, training, scores)
 
     @classmethod
@@ -113,4 +121,5 @@ class RecordModel:
             Wording(patterns, arrays["weights"], arrays["intercepts"], words),
             Trees.from_arrays(arrays, "titles_"),
             Trees.from_arrays(arrays, "authors_"),
+            Calibration(**curve) if (curve := parameters.get("calibration")) else None,
         )

@@ -21,7 +21,8 @@ KEYWORDS = regex.compile(
     r"(?:\s*[:.—–-]+\s*|\s*$|\s+(?=.*[,;·]))"
 )
 NEXT_SECTION = regex.compile(
-    r"^(?:(?:1|I)\.?(?:\s+\p{Lu}|$)|©|(?i:categories and subject|general terms|ccs concepts|jel\b|pacs\b"
+    r"^(?:(?:1|I)\.?(?:\s+\p{Lu}|$)|©"
+    r"|(?i:categories and subject|general terms|ccs concepts|jel\b|pacs\b"
     r"|copyright\b|permission to|doi\b|received\b|(?:thesis )?(?:supervisor|advisor):|e-?mail))"
 )
 RIGHTS_AFTER = regex.compile(r"(?<=\.) (?:c ?)?(?:©|⃝|Copyright|\bc\b)\W*\d{4}.{0,150}$")

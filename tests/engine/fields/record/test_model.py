@@ -6,7 +6,7 @@ import pytest
 import regex
 
 from engine.fields.record.building import Sources, build
-from engine.fields.record.evaluation import Answer, answers_of, score_answers
+from engine.fields.record.evaluation import Answer, answers_of, calibrate, score_answers
 from engine.fields.record.examples import Example, Truth, labelled_pages, read_truths
 from engine.fields.record.front import Front, read_front
 from engine.fields.record.model import ANALYSIS, RecordModel
@@ -86,10 +86,26 @@ def test_scores_count_an_empty_title_as_wrong_and_each_author_once():
     assert scores["authors F1"] == pytest.approx(2 * 1 / (2 + 4))
 
 
+def test_calibration_gives_the_rate_of_right_titles_and_leaves_unmeasured_genres_alone():
+    example = Example(Front([]), Truth("Tide Tables", "", ()), "thesis", "group")
+    counts = {("Tide Tables", 0.3): 60, ("Ships", 0.3): 40, ("Tide Tables", 0.5): 90}
+    counts["Ships", 0.5] = 10
+    answers = [
+        Answer(example, {"title": Value(*title)})
+        for title, count in counts.items()
+        for _ in range(count)
+    ]
+    calibration = calibrate(answers)
+    assert calibration.confidence(0.3, "thesis") == pytest.approx(0.6, abs=0.02)
+    assert calibration.confidence(0.5, "thesis") == pytest.approx(0.9, abs=0.02)
+    assert calibration.confidence(0.5, "form") == 0.5
+
+
 def test_the_shipped_model_records_scores_above_its_targets():
     scores = ModelFile.load(DEFAULT_MODEL, ANALYSIS).scores["records"]
     assert scores["titles right"]["mean"] >= 0.88
     assert scores["authors F1"]["mean"] >= 0.80
+    assert scores["titles at 0.8, right"]["mean"] >= 0.94
 
 
 @pytest.mark.corpus

@@ -36,6 +36,7 @@ def front_of(*texts):
             "Westhaven Institute of Technology",
         ),
         ("institution", ["Westhaven University Press"], None),
+        ("degree", ["Master's Thesis"], "Master's Thesis"),
         ("degree", ["She was a master of disguise."], None),
         (
             "keywords",

@@ -71,6 +71,13 @@ def test_a_thesis_gets_its_whole_record_and_not_its_supervisor_or_earlier_degree
     assert record.note == ""
 
 
+def test_a_plain_title_page_is_surer_in_a_measured_genre(thesis):
+    measured, unmeasured = (
+        suggest_record([thesis], genre).values["title"].confidence for genre in ("thesis", None)
+    )
+    assert measured > max(0.95, unmeasured)
+
+
 def test_each_value_points_at_where_it_is_printed(thesis):
     values = suggest_record([thesis], "thesis").values
     del values["language"]
