@@ -61,15 +61,18 @@ def pieces(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=50_000)
-def _pieces_of(word: str) -> list[str]:
+def _pieces_of(word: str) -> tuple[str, ...]:
     edged = f" {word} "
-    return [edged[at : at + size] for size in PIECE_CHARS for at in range(len(edged) - size + 1)]
+    return tuple(
+        edged[at : at + size] for size in PIECE_CHARS for at in range(len(edged) - size + 1)
+    )
 
 
-# Each text is asked twice: for itself, and for its place in the document.
-@lru_cache(maxsize=20_000)
-def kinds(text: str) -> list[str]:
-    return [name for name, expression in KINDS.items() if expression.search(text)]
+# Each text is asked twice: for itself, and for its place in the document. The second round
+# gains only if all of the first is still held, so this fits the largest set that the site takes.
+@lru_cache(maxsize=200_000)
+def kinds(text: str) -> tuple[str, ...]:
+    return tuple(name for name, expression in KINDS.items() if expression.search(text))
 
 
 def last_amount(text: str) -> int | None:

@@ -81,7 +81,10 @@ def _find(
 ) -> tuple[list[str], sparse.csr_array]:
     """The family's values, unless `known` the commonest, and which fragments have each."""
     find = FAMILIES[family].find
-    documents = [find([links.fragments[row] for row in rows]) for rows in links.documents]
+    # The garbage collector soon ignores tuples of strings, but would walk lists again and again.
+    documents = [
+        tuple(map(tuple, find([links.fragments[row] for row in rows]))) for rows in links.documents
+    ]
     if known is None:
         support = Counter(chain.from_iterable(dict.fromkeys(chain(*one)) for one in documents))
         least = min(MIN_DOCUMENTS, len(documents))
