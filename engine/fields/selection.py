@@ -58,13 +58,10 @@ class Correlations:
         apart = self._uncertainty.entropy(self._counts) + term[self._label_counts].sum()
         return np.sort(self._predominant(_ratio(apart, joint.sum(axis=1))))
 
-    def select_per_label(self, tolerance: float = 1) -> Indexes:
-        """The union of FCBF for each label against the rest, so rare labels get features too.
-
-        A feature goes when it is `tolerance` times as close to a kept one as to the label.
-        """
+    def select_per_label(self) -> Indexes:
+        """The union of FCBF for each label against the rest, so rare labels get features too."""
         relevances = map(self.relevance, range(len(self._label_counts)))
-        return np.unique(np.concatenate([self._predominant(one, tolerance) for one in relevances]))
+        return np.unique(np.concatenate([self._predominant(one) for one in relevances]))
 
     def made_redundant(self, column: int, selected: Indexes) -> Indexes:
         """The columns that selection dropped in favour of this one, the most relevant first."""
@@ -100,7 +97,7 @@ class Correlations:
         expected = self._counts[columns] * (self._label_counts[label] / self._total)
         return self._joint_counts[columns, label] > expected
 
-    def _predominant(self, relevance: Floats, tolerance: float = 1) -> Indexes:
+    def _predominant(self, relevance: Floats) -> Indexes:
         """Keep the most relevant, drop those closer to it than to the label, and repeat."""
         relevant = np.flatnonzero(relevance >= MIN_RELEVANCE)
         columns = relevant[np.argsort(-relevance[relevant], kind="stable")[:MAX_CANDIDATES]]
@@ -111,7 +108,7 @@ class Correlations:
             kept.append(best)
             together = np.bitwise_count(bits[1:] & bits[0]).sum(axis=1, dtype=np.int64)
             overlap = self._uncertainty.between(self._counts[columns], self._counts[best], together)
-            useful = overlap < tolerance * relevance[columns]
+            useful = overlap < relevance[columns]
             self._displaced[int(best)].append(columns[~useful])
             columns, bits = columns[useful], bits[1:][useful]
         return np.array(kept, np.int64)

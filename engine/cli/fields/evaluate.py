@@ -53,7 +53,7 @@ def print_evaluation(evaluation: Evaluation) -> None:
         f"The commonest label alone gets an accuracy of {100 * evaluation.majority_accuracy:.1f}."
     )
     print_table(
-        ["Label", "Fragments", "Precision", "Recall", "F1"],
+        ["Label", "Lines", "Precision", "Recall", "F1"],
         (
             [one.label, one.fragments, one.precision, one.recall, one.f1]
             for one in evaluation.by_label

@@ -12,9 +12,9 @@ import click
 from engine.cli.batch import Input, run_each
 from engine.cli.fields import options as shared
 from engine.cli.fields.options import blaming, data_argument, read_data
-from engine.cli.options import ExistingFile, jobs_option, json_option
+from engine.cli.fields.training_options import regexes_option
+from engine.cli.options import jobs_option, json_option
 from engine.cli.output import Report
-from engine.errors import InputError
 from engine.fields.experiments import comparison
 from engine.fields.experiments.sampling_accuracy import (
     PAPER_SUPPORTS,
@@ -23,10 +23,9 @@ from engine.fields.experiments.sampling_accuracy import (
     usable_supports,
 )
 from engine.fields.experiments.scaling import USUAL_PRUNING, document_counts, measure_scaling
-from engine.fields.own_regexes import read_regexes
 from engine.fields.settings import MAX_NEIGHBOURS, Settings
 from engine.reading.fragments import read_fragments
-from engine.reading.text import decode, read_bytes
+from engine.reading.text import read_bytes
 from engine.sandbox import Result
 
 seed_option = click.option(
@@ -57,7 +56,7 @@ def _repeated(*names: str, values: Any, default: Sequence[Any], help: str) -> Ca
     default=comparison.PAPER_NEIGHBOURS,
     help="Lines to look at before and after.",
 )
-@click.option("--regexes", type=ExistingFile, help="Your own fixed features, one regex a line.")
+@regexes_option
 @click.option(
     "--top-n",
     type=click.IntRange(1),
@@ -81,7 +80,6 @@ def compare(
     data: Path,
     feature_sets: Sequence[str],
     widths: Sequence[int],
-    regexes: Path | None,
     rounds: int,
     group_separator: str,
     jobs: int,
@@ -91,7 +89,7 @@ def compare(
     """Cross-validate mined against fixed features, for each number of neighbours."""
     columns = ["Neighbours", "Features", "How many", "Accuracy", "Macro-F1"]
     with Report(as_json, columns) as report, blaming(report, data):
-        settings = Settings(own_regexes=_own_regexes(regexes), **options)
+        settings = Settings(**options)
         fragments = read_data(data, labelled=True)
         folds = comparison.plan_comparison(fragments, settings, group_separator, rounds)
         trials = [comparison.Trial(*one) for one in product(set(feature_sets), set(widths), folds)]
@@ -101,20 +99,6 @@ def compare(
             report.add(
                 asdict(row), [row.neighbours, name, row.features, row.accuracy, row.macro_f1]
             )
-
-
-def _own_regexes(path: Path | None) -> list[str]:
-    if path is None:
-        return []
-    try:
-        sources = read_regexes(decode(read_bytes(path)).text)
-    except InputError as refusal:
-        raise click.BadParameter(str(refusal), param_hint="--regexes") from None
-    if not sources:
-        raise click.BadParameter(
-            "This file is empty. Give one regex a line.", param_hint="--regexes"
-        )
-    return sources
 
 
 @click.command()

@@ -36,7 +36,7 @@ def train(
     """Mine patterns, select features and train a model."""
     if out.resolve() == data.resolve():
         raise click.BadParameter("The model would replace the data.", param_hint="--out")
-    columns = ["Model", "Documents", "Fragments", "Patterns", "Features"]
+    columns = ["Model", "Documents", "Lines", "Patterns", "Features"]
     with Report(as_json, columns) as report, blaming(report, data):
         fragments, settings = read_data(data, labelled=True), Settings(**options)
         model = training.train(fragments, settings)
@@ -51,4 +51,5 @@ def train(
             report.fail(out, error)
             return
         summary = {"model": str(out), "features": len(model.features), **model.training}
-        report.add(summary | {"scores": model.scores}, [summary[key.lower()] for key in columns])
+        shown = ("model", "documents", "fragments", "patterns", "features")
+        report.add(summary | {"scores": model.scores}, [summary[key] for key in shown])
