@@ -1,10 +1,12 @@
+"""A test set: its uploads, its pages and the versions of their text."""
+
 from typing import Any
 
 from django.db import models
 from django.urls import reverse
 
 from engine.geometry import Box
-from engine.ocr.scoring import Fault, Problem
+from engine.ocr.scoring import Problem
 from engine.reading.transcripts import Region, TranscriptPage
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
@@ -191,6 +193,9 @@ class TruthVersion(models.Model):
     text = models.ForeignKey(PageText, models.CASCADE, null=True, related_name="+")
     made_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     made_at = models.DateTimeField(auto_now_add=True)
+    # The second person who read all of this version against the pages.
+    verified_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    verified_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["number"]
@@ -208,95 +213,3 @@ class TruthVersion(models.Model):
             page: corrected[last[page.pk]] if page.pk in last else page.uploaded
             for page in self.test_set.pages.select_related("uploaded")
         }
-
-
-class TestRun(models.Model):
-    """One engine's output, scored against one version of the truth. `run` does the work."""
-
-    test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="test_runs")
-    engine = models.CharField(max_length=100)
-    version = models.CharField(max_length=100, blank=True)
-    truth = models.ForeignKey(TruthVersion, models.CASCADE, related_name="+")
-    # Rescoring makes a new test run that shares these two.
-    output = models.ForeignKey(TextUpload, models.CASCADE, related_name="test_runs")
-    timings = models.ForeignKey(TextUpload, models.CASCADE, null=True, related_name="+")
-    # An engine.ocr.rules.Rules and an engine.ocr.levels.Levels.
-    rules = models.JSONField(default=dict)
-    levels = models.JSONField(default=dict)
-    run = models.OneToOneField(Run, models.CASCADE, related_name="test_run")
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return f"{self.engine} {self.version}".strip()
-
-    def get_absolute_url(self) -> str:
-        return reverse("ocr:report", args=[self.test_set.collection_id, self.pk])
-
-
-class PageResult(models.Model):
-    """A line of a report. Its measures are null until it is scored, and for good if left out."""
-
-    test_run = models.ForeignKey(TestRun, models.CASCADE, related_name="pages")
-    name = models.TextField()
-    # Has the image and the conditions. An output without truth has none.
-    page = models.ForeignKey(TruthPage, models.CASCADE, null=True, related_name="+")
-    # The texts that are compared. A page that counts as all wrong has no output.
-    truth = models.ForeignKey(PageText, models.CASCADE, null=True, related_name="+")
-    output = models.ForeignKey(PageText, models.CASCADE, null=True, related_name="+")
-    seconds = models.FloatField(null=True)
-    # An engine.ocr.scoring.Fault.
-    problem = models.CharField(max_length=30, blank=True, choices=PROBLEMS)
-    path = models.TextField(blank=True)
-    reason = models.TextField(blank=True)
-
-    # An engine.ocr.measures.Measures. The columns repeat what lists add up and sort by.
-    measures = models.JSONField(null=True)
-    truth_chars = models.PositiveIntegerField(null=True)
-    char_errors = models.PositiveIntegerField(null=True)
-    char_accuracy = models.FloatField(null=True)
-    truth_words = models.PositiveIntegerField(null=True)
-    word_errors = models.PositiveIntegerField(null=True)
-    correct_words = models.PositiveIntegerField(null=True)
-    word_accuracy = models.FloatField(null=True)
-
-    class Meta:
-        ordering = ["id"]
-        indexes = [models.Index(fields=["test_run", "char_accuracy"], name="worst_pages")]
-
-    def __str__(self) -> str:
-        return self.name
-
-    @property
-    def is_scored(self) -> bool:
-        return self.truth_chars is not None
-
-    @property
-    def fault(self) -> Fault | None:
-        return Fault(Problem(self.problem), self.path, self.reason) if self.problem else None
-
-    @property
-    def consequence(self) -> str:
-        return Problem(self.problem).consequence if self.problem else ""
-
-    @property
-    def conditions(self) -> dict[str, str]:
-        return self.page.conditions if self.page else {}
-
-    @property
-    def truth_text(self) -> str:
-        return self.truth.text if self.truth else ""
-
-    @property
-    def output_text(self) -> str:
-        return self.output.text if self.output else ""
-
-
-COUNT_COLUMNS = (
-    *("truth_chars", "char_errors", "char_accuracy"),
-    *("truth_words", "word_errors", "correct_words", "word_accuracy"),
-)
-# The pages that are to be scored, and have not been yet.
-UNSCORED = models.Q(truth__isnull=False, truth_chars__isnull=True)
