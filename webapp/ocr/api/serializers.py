@@ -127,11 +127,12 @@ class TruthCorrectionSerializer(serializers.Serializer):
 
 class TruthVersionSerializer(serializers.ModelSerializer):
     made_by = serializers.CharField(allow_null=True)
+    verified_by = serializers.CharField(allow_null=True)
     text = serializers.CharField(source="text.text", allow_null=True)
 
     class Meta:
         model = TruthVersion
-        fields = ["number", "page", "text", "made_by", "made_at"]
+        fields = ["number", "page", "text", "made_by", "made_at", "verified_by", "verified_at"]
 
 
 class PageConditionsSerializer(serializers.Serializer):

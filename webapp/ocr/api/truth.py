@@ -15,6 +15,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.models import Role
 from webapp.documents.api.documents import image_schema, requested_size
 from webapp.documents.images import image_response
+from webapp.ocr import verification
 from webapp.ocr.api import serializers
 from webapp.ocr.api.sets import InTestSet
 from webapp.ocr.conditions import set_conditions
@@ -82,9 +83,24 @@ class TruthPages(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, 
 class TruthVersions(mixins.ListModelMixin, InTestSet):
     """The upload, and then each correction."""
 
-    queryset = TruthVersion.objects.select_related("made_by", "text")
+    queryset = TruthVersion.objects.select_related("made_by", "verified_by", "text")
     serializer_class = serializers.TruthVersionSerializer
     lookup_field = "number"
+    roles = {"verify": Role.REVIEWER, "withdraw": Role.REVIEWER}
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="verification")
+    def verify(self, request: Request, **_: Any) -> Response:
+        """Mark the current version as verified. The set's maker cannot."""
+        version = self.get_object()
+        verification.verify(version, by=user_of(request))
+        return Response(self.get_serializer(version).data)
+
+    @verify.mapping.delete
+    def withdraw(self, request: Request, **_: Any) -> Response:
+        """Take back your own verification."""
+        verification.withdraw(self.get_object(), by=user_of(request))
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(detail=True)

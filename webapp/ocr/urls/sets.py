@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.ocr.views import sets, test_runs, truth
+from webapp.ocr.views import sets, test_runs, truth, versions
 
 urlpatterns = [
     path("", sets.index, name="index"),
@@ -9,7 +9,8 @@ urlpatterns = [
     path("sets/<int:test_set_id>/pages/", truth.pages, name="truth-pages"),
     path("sets/<int:test_set_id>/pages/<int:truth_page_id>/", truth.page, name="truth-page"),
     path("sets/<int:test_set_id>/conditions/", truth.conditions, name="set-conditions"),
-    path("sets/<int:test_set_id>/versions/", sets.versions, name="truth-versions"),
+    path("sets/<int:test_set_id>/versions/", versions.index, name="truth-versions"),
+    path("sets/<int:test_set_id>/versions/<int:number>/verify/", versions.verify, name="verify"),
     path("sets/<int:test_set_id>/uploads/", sets.uploads, name="uploads"),
     path("sets/<int:test_set_id>/uploads/new/", sets.add, name="add-to-test-set"),
     path("sets/<int:test_set_id>/uploads/<int:upload_id>/", sets.files, name="upload-files"),

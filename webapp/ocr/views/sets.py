@@ -97,14 +97,6 @@ def _results(boards: list[Board], board_id: str | None) -> dict[str, Any]:
 
 
 @collection_view(Role.VIEWER)
-def versions(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
-    test_set = find_test_set(collection, test_set_id)
-    newest_first = test_set.truth_versions.select_related("page__test_set", "made_by").reverse()
-    context = {"test_set": test_set, "page": paginate(request, newest_first)}
-    return render(request, "ocr/versions.html", context)
-
-
-@collection_view(Role.VIEWER)
 def uploads(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
     counts = {
