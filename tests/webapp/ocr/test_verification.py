@@ -38,5 +38,7 @@ def test_only_the_verifier_takes_the_mark_back(test_set, client_of, collection):
 
 
 def test_truth_with_an_unreadable_page_cannot_be_verified(scored, client_of):
-    test_set = scored({"1.gt.txt": "low tide", "2.xml": "<PcGts"}).test_set
+    test_set = scored(
+        {"1.gt.txt": "low tide", "2.xml": '<?xml version="1.0"?><PcGts><Page>'}
+    ).test_set
     assert "every page has its text" in client_of("reviewer").post(address(test_set)).text
