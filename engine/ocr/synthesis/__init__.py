@@ -1,0 +1,1 @@
+"""Makes test pages whose text is known: sets them in type, and simulates their capture."""
