@@ -22,6 +22,7 @@ from webapp.ocr.models import TestRun, TestSet, TextUpload
 from webapp.ocr.tasks import PairFiles, ReadExtras, ReadTexts, ScorePages
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Run
+from webapp.runs.tasks import Task
 
 Kind = TextUpload.Kind
 Table = TypeVar("Table")
@@ -109,16 +110,21 @@ def file_test_run(
         for upload in filter(None, [test_run.output, test_run.timings]):
             upload.test_set = test_set
             upload.save()
-        return _start_scoring(test_run, by)
+        return start_scoring(test_run, by)
 
 
-def _start_scoring(test_run: TestRun, by: User) -> TestRun:
+def start_scoring(
+    test_run: TestRun,
+    by: User | None,
+    stages: Sequence[type[Task]] = (ReadTexts, PairFiles, ScorePages),
+) -> TestRun:
+    """Save a new test run and queue its work. Call this in a transaction."""
     test_set = test_run.test_set = test_run.test_set.locked()
     test_run.truth, test_run.levels = test_set.truth, test_set.levels
     test_run.run = run = start_run(
         test_set.collection,
         f"OCR test of {test_run} on {test_set}",
-        [ReadTexts, PairFiles, ScorePages],
+        stages,
         by=by,
         options={"uploads": [test_set.truth_upload.pk, test_run.output.pk]},
     )
@@ -145,17 +151,17 @@ def outdated_runs(test_set: TestSet) -> QuerySet[TestRun]:
     """The last report of each output that has none on the current truth, in order of filing."""
     last = test_set.uploads.annotate(last=Max("test_runs")).values("last")
     outdated = test_set.test_runs.filter(pk__in=last).exclude(truth=test_set.truth)
+    # An engine that has not finished has no output yet.
+    outdated = outdated.exclude(ran__has_key="key", output__is_read=False)
     return outdated.order_by("output")
 
 
 @transaction.atomic
 def rescore(test_set: TestSet, *, by: User) -> list[TestRun]:
     """Score every output against the current truth, each in a new report."""
-    kept = ("engine", "version", "output", "timings", "rules")
+    kept = ("engine", "version", "output", "timings", "rules", "ran")
     return [
-        _start_scoring(
-            TestRun(test_set=test_set, **{name: getattr(old, name) for name in kept}), by
-        )
+        start_scoring(TestRun(test_set=test_set, **{name: getattr(old, name) for name in kept}), by)
         for old in outdated_runs(test_set.locked())
     ]
 

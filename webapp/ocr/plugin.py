@@ -2,7 +2,7 @@ from typing import Any
 
 from webapp.collections.models import Collection
 from webapp.collections.sections import Section, register_section
-from webapp.ocr import tasks  # noqa: F401 (registers them)
+from webapp.ocr import engines, tasks  # noqa: F401 (registers them)
 from webapp.ocr.reports import all_test_runs, reports_of
 
 REPORTS_SHOWN = 3

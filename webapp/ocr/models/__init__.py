@@ -1,4 +1,5 @@
-from webapp.ocr.models.runs import COUNT_COLUMNS, UNSCORED, PageResult, TestRun
+from webapp.ocr.models.checklists import ChecklistAnswer
+from webapp.ocr.models.runs import COUNT_COLUMNS, UNSCORED, EngineOutput, PageResult, TestRun
 from webapp.ocr.models.sets import (
     PROBLEMS,
     PageText,
@@ -13,6 +14,8 @@ __all__ = [
     "COUNT_COLUMNS",
     "PROBLEMS",
     "UNSCORED",
+    "ChecklistAnswer",
+    "EngineOutput",
     "PageResult",
     "PageText",
     "TestRun",

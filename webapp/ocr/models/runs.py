@@ -21,6 +21,9 @@ class TestRun(models.Model):
     # An engine.ocr.rules.Rules and an engine.ocr.levels.Levels.
     rules = models.JSONField(default=dict)
     levels = models.JSONField(default=dict)
+    # Empty unless Pressmark ran the engine: its key, engine, version, language and suffix as they
+    # were recorded, whatever the run is renamed to.
+    ran = models.JSONField(default=dict)
     run = models.OneToOneField(Run, models.CASCADE, related_name="test_run")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -32,6 +35,28 @@ class TestRun(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("ocr:report", args=[self.test_set.collection_id, self.pk])
+
+    def language_of(self, page: TruthPage) -> str:
+        """What the engine is told that this page is written in."""
+        return self.ran["language"] or page.conditions.get("language", "")
+
+
+class EngineOutput(models.Model):
+    """What an engine that Pressmark ran made of a page, or why it made nothing."""
+
+    test_run = models.ForeignKey(TestRun, models.CASCADE, related_name="engine_outputs")
+    page = models.ForeignKey(TruthPage, models.CASCADE, related_name="+")
+    language = models.TextField(blank=True)
+    data = models.BinaryField()
+    seconds = models.FloatField(null=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["page_id"]
+        constraints = [models.UniqueConstraint(fields=["test_run", "page"], name="one_output")]
+
+    def __str__(self) -> str:
+        return self.page.name
 
 
 class PageResult(models.Model):

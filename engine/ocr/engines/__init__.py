@@ -1,0 +1,1 @@
+"""Runs command-line OCR engines on page images."""

@@ -1,0 +1,148 @@
+"""The engines of this machine: Tesseract, and those that an administrator has declared."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+
+from engine.errors import InputError
+from engine.ocr.engines.engine import PLACEHOLDERS, Engine, placeholders_in
+from engine.reading.tesseract import PROGRAM, Tesseract
+from engine.reading.text import decode, read_bytes
+
+FILE_VARIABLE = "PRESSMARK_ENGINES"
+MAX_NAME_LENGTH = 100
+MAX_TIMEOUT_S = 3600
+OFFICE_SUFFIXES = ("rtf", "doc", "odt")
+OUTPUT_SUFFIXES = ("txt", "xml", "hocr", "html", "tsv", "pdf", "rtf", "docx", "odt")
+TRIED_SUFFIXES = ("txt", "docx", *OFFICE_SUFFIXES)
+
+
+@dataclass
+class Catalogue:
+    engines: dict[str, Engine] = field(default_factory=dict)
+    # What is wrong with the configuration. A faulty declaration fails alone.
+    problems: list[str] = field(default_factory=list)
+
+    def engine(self, key: str) -> Engine:
+        if key in self.engines:
+            return self.engines[key]
+        if key == PROGRAM:
+            raise InputError("Tesseract is not installed. Ask an administrator to install it.")
+        known = f"Use one of: {', '.join(self.engines)}." if self.engines else "There is none here."
+        raise InputError(" ".join([f"There is no engine “{key[:40]}”.", known, *self.problems]))
+
+
+def configuration_file() -> Path | None:
+    """A file that the environment names must exist. The one in the data folder need not."""
+    if named := os.environ.get(FILE_VARIABLE):
+        return Path(named).expanduser()
+    folder = Path(os.environ.get("PRESSMARK_DATA") or user_data_path("pressmark")).expanduser()
+    return file if (file := folder / "engines.toml").exists() else None
+
+
+def read_catalogue(file: Path | None, tesseract: Tesseract | None) -> Catalogue:
+    catalogue = Catalogue({PROGRAM: _built_in(tesseract)} if tesseract else {})
+    if file is None:
+        return catalogue
+    try:
+        tables = tomllib.loads(decode(read_bytes(file)).text)
+    except (InputError, tomllib.TOMLDecodeError) as error:
+        catalogue.problems.append(f"{file.name}: {str(error).removesuffix('.')}.")
+        return catalogue
+    for key, table in tables.items():
+        try:
+            catalogue.engines[key] = _declared(key, table)
+        except InputError as refusal:
+            catalogue.problems.append(f"{file.name}, [{key}]: {refusal}")
+    return catalogue
+
+
+def _built_in(tesseract: Tesseract) -> Engine:
+    command = (PROGRAM, "{image}", "{output_base}", "-l", "{language}")
+    return Engine(
+        PROGRAM,
+        "Tesseract",
+        command,
+        version=tesseract.version,
+        languages={code: code for code in tesseract.languages},
+        # This is how it is asked for any format, so a release that gains one will show it.
+        other_outputs={suffix: (*command, suffix) for suffix in OFFICE_SUFFIXES},
+    )
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and "\0" not in value
+
+
+def _is_name(value: Any) -> bool:
+    return _is_text(value) and 0 < len(value.strip()) <= MAX_NAME_LENGTH
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(map(_is_text, value))
+
+
+def _is_table(value: Any, is_valid: Callable[[Any], bool] = _is_text) -> bool:
+    return isinstance(value, dict) and all(map(is_valid, value.values()))
+
+
+_NAME = _is_name, f"a text in quotes, of 1 to {MAX_NAME_LENGTH} characters"
+_COMMAND = _is_list, 'a list of the program and its arguments, such as ["ocr", "{image}"]'
+# Each setting's test, and what it must be.
+SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "name": _NAME,
+    "command": _COMMAND,
+    "suffix": (OUTPUT_SUFFIXES.__contains__, f"one of {', '.join(OUTPUT_SUFFIXES)}"),
+    "version": _NAME,
+    "version_command": (_is_list, 'a list, such as ["ocr", "--version"]'),
+    "languages": (lambda v: _is_list(v) or _is_table(v), "a list of codes, or a table of them"),
+    "language_separator": (_is_text, "a text in quotes"),
+    "timeout_s": (
+        lambda v: type(v) in (int, float) and 0 < v <= MAX_TIMEOUT_S,
+        f"a number above 0, up to {MAX_TIMEOUT_S}",
+    ),
+    "memory_mb": (lambda v: type(v) is int and v > 0, "a whole number above 0"),
+    "environment": (_is_table, "a table of texts in quotes"),
+    "other_outputs": (
+        lambda v: _is_table(v, _is_list) and v.keys() <= set(TRIED_SUFFIXES),
+        f"a table with a command for any of {', '.join(TRIED_SUFFIXES)}",
+    ),
+}
+
+
+def _declared(key: str, table: Any) -> Engine:
+    if not isinstance(table, dict) or not re.fullmatch(r"[\w.-]{1,40}", key):
+        raise InputError("Start each engine with a short heading, such as [my-ocr].")
+    for name, value in table.items():
+        if name not in SETTINGS:
+            raise InputError(f"“{name}” is not a setting. Use {', '.join(SETTINGS)}.")
+        is_valid, expected = SETTINGS[name]
+        if not is_valid(value):
+            raise InputError(f"“{name}” must be {expected}.")
+    if "command" not in table:
+        raise InputError(f"Add “command”: {_COMMAND[1]}.")
+    if ("version" in table) == ("version_command" in table):
+        raise InputError("Give either “version” or “version_command”.")
+    if isinstance(codes := table.get("languages"), list):
+        table["languages"] = {code: code for code in codes}
+    engine = Engine(key, **{"name": key} | table)
+    _check_placeholders(engine)
+    return engine
+
+
+def _check_placeholders(engine: Engine) -> None:
+    for command in (engine.command, *engine.other_outputs.values()):
+        used = placeholders_in(command)
+        if unknown := used - set(PLACEHOLDERS):
+            known = ", ".join(f"{{{name}}}" for name in PLACEHOLDERS)
+            raise InputError(f"{{{min(unknown)}}} is not a placeholder. Use {known}.")
+        if "image" not in used or placeholders_in(command[:1]):
+            raise InputError("A command names its program first, and has {image} after it.")
+        if "language" in used and not (engine.takes_language and engine.languages):
+            raise InputError("{language} needs “languages”, and a place in “command”.")

@@ -1,0 +1,93 @@
+"""Runs one of an engine's commands, with no shell and within the engine's limits."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from engine.errors import InputError
+from engine.limits import MIB, TEXT_BYTES
+from engine.ocr.engines import keeper
+from engine.ocr.engines.engine import Engine
+from engine.reading.names import CONTROLS_AND_SURROGATES
+
+STDOUT, STDERR = "stdout", "stderr"
+WATCH_INTERVAL_S = 0.25
+QUOTED_BYTES = 300
+# The site's secrets, and settings of our own processes that would upset another's.
+WITHHELD_VARIABLES = ("PRESSMARK_", "DATABASE_URL", "PYTHONPATH", "MALLOC_")
+
+
+@dataclass(frozen=True)
+class Ending:
+    seconds: float
+    error: str = ""
+
+
+def run_command(engine: Engine, command: Sequence[str], folder: Path) -> Ending:
+    """What it prints is left in `folder`. InputError means that it never started."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(WITHHELD_VARIABLES)}
+    with (
+        (folder / STDERR).open("wb") as stderr,
+        # Leaving this block closes the keeper's input, at which it ends the engine.
+        subprocess.Popen(
+            [sys.executable, "-I", "-S", keeper.__file__, STDOUT, *command],
+            cwd=folder,
+            # Pages are read side by side, one core each.
+            env=inherited | {"OMP_THREAD_LIMIT": "1", **engine.environment},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            start_new_session=True,
+        ) as process,
+    ):
+        assert process.stdout
+        began = time.monotonic()
+        while not select.select([process.stdout], [], [], WATCH_INTERVAL_S)[0]:
+            seconds = time.monotonic() - began
+            if limit := _limit_passed(engine, seconds, process.pid, folder):
+                return Ending(seconds, f"{engine.name} passed the {limit}, and was stopped.")
+        answer = process.stdout.read().decode()
+    if answer.startswith("!") or not answer:
+        cause = answer[1:] or "it was killed"
+        raise InputError(f"{engine.name} could not be started ({cause}). Tell an administrator.")
+    status, taken = answer.split()
+    return Ending(float(taken), _failure(engine, int(status), folder))
+
+
+def last_words(folder: Path) -> str:
+    """The end of what the engine printed, on one line and without this machine's folder."""
+    with (folder / STDERR).open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 10 * QUOTED_BYTES))
+        said = file.read().decode(errors="replace").replace(f"{folder}/", "")
+    return CONTROLS_AND_SURROGATES.sub("\ufffd", " ".join(said.split()))[-QUOTED_BYTES:]
+
+
+def _failure(engine: Engine, status: int, folder: Path) -> str:
+    if status == 0:
+        return ""
+    how = f"crashed ({signal.strsignal(-status)})" if status < 0 else f"failed (status {status})"
+    said = last_words(folder)
+    return f"{engine.name} {how}." + (f" It said: {said}" if said else "")
+
+
+def _limit_passed(engine: Engine, seconds: float, keeper_pid: int, folder: Path) -> str:
+    if seconds > engine.timeout_s:
+        return f"time limit of {engine.timeout_s:g} seconds"
+    # Processes and files may go while they are counted.
+    with suppress(psutil.Error, FileNotFoundError):
+        processes = psutil.Process(keeper_pid).children(recursive=True)
+        if sum(process.memory_info().rss for process in processes) > engine.memory_mb * MIB:
+            return f"memory limit of {engine.memory_mb:,} MB"
+        written = [folder / STDOUT, folder / STDERR, *folder.glob("output.*")]
+        if max(file.stat().st_size for file in written) > TEXT_BYTES:
+            return f"limit of {TEXT_BYTES // MIB} MB of output"
+    return ""

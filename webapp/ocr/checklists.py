@@ -1,0 +1,40 @@
+"""Reads and fills in the checklist of an engine's version, for the pages and the API alike."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from engine.ocr.checklist import Answer, Check, whole_checklist
+from webapp.accounts.models import User
+from webapp.ocr.models import ChecklistAnswer, TestRun
+
+
+def _subject(test_run: TestRun) -> dict[str, object]:
+    """What Pressmark itself recorded holds, even if the run has been renamed."""
+    return {
+        "collection_id": test_run.test_set.collection_id,
+        "engine": test_run.ran.get("engine", test_run.engine),
+        "version": test_run.ran.get("version", test_run.version),
+    }
+
+
+def answers_of(test_run: TestRun) -> QuerySet[ChecklistAnswer]:
+    """They are shared by the collection's runs of this engine and version."""
+    return ChecklistAnswer.objects.filter(**_subject(test_run))
+
+
+def checklist_of(test_run: TestRun) -> list[Check]:
+    return whole_checklist(answer.as_check() for answer in answers_of(test_run))
+
+
+@transaction.atomic
+def record_checks(test_run: TestRun, checks: Iterable[Check], *, by: User | None = None) -> None:
+    """A tester who answers "unknown" takes their answer back, and the automatic one shows again."""
+    for check in checks:
+        which = {"key": check.key, "is_automatic": check.is_automatic}
+        if check.answer is Answer.UNKNOWN and not check.is_automatic:
+            answers_of(test_run).filter(**which).delete()
+            continue
+        values = {"answer": check.answer, "note": check.note, "answered_by": by}
+        ChecklistAnswer.objects.update_or_create(values, **_subject(test_run), **which)
