@@ -1,5 +1,6 @@
 """`pressmark ocr`: scores OCR output against ground truth, and compares two outputs."""
 
+import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,21 @@ from engine.ocr.levels import Verdict
 from engine.ocr.rendering import comparison_record, render, report_record
 from engine.ocr.report import Report
 
+# These are imported only when called, so that scoring starts quickly.
+LATE_COMMANDS = {"synth": "engine.cli.ocr.synth:synth"}
 
-@click.group(cls=Commands)
+
+class OcrCommands(Commands):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return sorted([*self.commands, *LATE_COMMANDS])
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name in LATE_COMMANDS:
+            return pkgutil.resolve_name(LATE_COMMANDS[name])
+        return super().get_command(context, name)
+
+
+@click.group(cls=OcrCommands)
 def ocr() -> None:
     """Test OCR output against ground truth."""
 

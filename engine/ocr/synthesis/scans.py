@@ -24,6 +24,6 @@ def sheet_numbers(scan_names: Sequence[str], sheet_count: int) -> dict[str, int]
     if len(names) == sheet_count:
         return {name: number for number, name in enumerate(names, 1)}
     raise InputError(
-        f"The names of these scans do not say which of the {sheet_count:,} sheets each shows. Name "
-        "each by the number at its foot, such as 0001.tif, or give one scan of every sheet in order."
+        f"The names of these scans do not say which of the {sheet_count:,} sheets each shows. "
+        "Name each by the number at its foot, such as 0001.tif, or give all the sheets in order."
     )
