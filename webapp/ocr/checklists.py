@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import QuerySet
 
+from engine.errors import InputError
 from engine.ocr.checklist import Answer, Check, whole_checklist
 from webapp.accounts.models import User
 from webapp.ocr.models import ChecklistAnswer, TestRun
@@ -24,8 +25,10 @@ def answers_of(test_run: TestRun) -> QuerySet[ChecklistAnswer]:
     return ChecklistAnswer.objects.filter(**_subject(test_run))
 
 
-def checklist_of(test_run: TestRun) -> list[Check]:
-    return whole_checklist(answer.as_check() for answer in answers_of(test_run))
+def checklist_of(test_run: TestRun, *, is_automatic: bool | None = None) -> list[Check]:
+    """Every check, with the answers that count, or with those of one origin alone."""
+    checks = (answer.as_check() for answer in answers_of(test_run))
+    return whole_checklist(c for c in checks if is_automatic in (None, c.is_automatic))
 
 
 @transaction.atomic
@@ -34,6 +37,8 @@ def record_checks(test_run: TestRun, checks: Iterable[Check], *, by: User | None
     for check in checks:
         which = {"key": check.key, "is_automatic": check.is_automatic}
         if check.answer is Answer.UNKNOWN and not check.is_automatic:
+            if check.note:
+                raise InputError(f"{check.label}: answer yes or no, or else remove the note.")
             answers_of(test_run).filter(**which).delete()
             continue
         values = {"answer": check.answer, "note": check.note, "answered_by": by}

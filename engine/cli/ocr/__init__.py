@@ -9,6 +9,7 @@ import click
 
 from engine.cli.ocr.options import scoring_options, settings_from
 from engine.cli.ocr.printing import print_comparison, print_report
+from engine.cli.ocr.run import run
 from engine.cli.ocr.scoring import Scorer
 from engine.cli.options import ExistingFile, ExistingPath
 from engine.cli.output import Commands, print_json
@@ -37,6 +38,9 @@ class OcrCommands(Commands):
 @click.group(cls=OcrCommands)
 def ocr() -> None:
     """Test OCR output against ground truth."""
+
+
+ocr.add_command(run)
 
 
 @ocr.command()

@@ -11,13 +11,17 @@ from typing import Any
 from platformdirs import user_data_path
 
 from engine.errors import InputError
-from engine.ocr.engines.engine import PLACEHOLDERS, Engine, placeholders_in
+from engine.ocr.engines.engine import (
+    MAX_NAME_LENGTH,
+    MAX_TIMEOUT_S,
+    PLACEHOLDERS,
+    Engine,
+    placeholders_in,
+)
 from engine.reading.tesseract import PROGRAM, Tesseract
 from engine.reading.text import decode, read_bytes
 
 FILE_VARIABLE = "PRESSMARK_ENGINES"
-MAX_NAME_LENGTH = 100
-MAX_TIMEOUT_S = 3600
 OFFICE_SUFFIXES = ("rtf", "doc", "odt")
 OUTPUT_SUFFIXES = ("txt", "xml", "hocr", "html", "tsv", "pdf", "rtf", "docx", "odt")
 TRIED_SUFFIXES = ("txt", "docx", *OFFICE_SUFFIXES)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from engine.errors import InputError
 from engine.ocr.scripts import LANGUAGES
 
+MAX_NAME_LENGTH = 100
+MAX_TIMEOUT_S = 1800
 PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 PLACEHOLDERS = ("image", "output", "output_base", "language")
 CODES_BY_NAME = {language.name.casefold(): code for code, language in LANGUAGES.items()}

@@ -11,11 +11,12 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 
 def keep(stdout_path: str, command: list[str]) -> str:
     """The exit status and the seconds taken, or else "!" and why the program did not start."""
-    with open(stdout_path, "wb") as stdout:
+    with Path(stdout_path).open("wb") as stdout:
         began = time.perf_counter()
         try:
             program = subprocess.Popen(

@@ -9,8 +9,13 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.export import csv_chunks
-from engine.ocr.engines.catalogue import MAX_NAME_LENGTH, MAX_TIMEOUT_S
-from engine.ocr.engines.engine import Engine, filled_in, placeholders_in
+from engine.ocr.engines.engine import (
+    MAX_NAME_LENGTH,
+    MAX_TIMEOUT_S,
+    Engine,
+    filled_in,
+    placeholders_in,
+)
 from engine.ocr.engines.processes import STDERR, STDOUT, last_words, run_command
 from engine.reading.documents import open_file
 from engine.reading.text import read_bytes, storable

@@ -1,3 +1,3 @@
-from webapp.ocr.api import reports, sets, truth
+from webapp.ocr.api import engines, reports, sets, truth
 
-urlpatterns = [*sets.router.urls, *truth.router.urls, *reports.router.urls]
+urlpatterns = [*sets.router.urls, *truth.router.urls, *reports.router.urls, *engines.router.urls]

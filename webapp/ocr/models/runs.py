@@ -3,6 +3,7 @@
 from django.db import models
 from django.urls import reverse
 
+from engine.ocr.engines.engine import language_codes, language_label
 from engine.ocr.scoring import Fault, Problem
 from webapp.ocr.models.sets import PROBLEMS, PageText, TestSet, TextUpload, TruthPage, TruthVersion
 from webapp.runs.models import Run
@@ -35,6 +36,11 @@ class TestRun(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("ocr:report", args=[self.test_set.collection_id, self.pk])
+
+    @property
+    def language(self) -> str:
+        """For people. Empty unless the engine was told one language for all pages."""
+        return " and ".join(map(language_label, language_codes(self.ran.get("language", ""))))
 
     def language_of(self, page: TruthPage) -> str:
         """What the engine is told that this page is written in."""

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.ocr.views import sets, test_runs, truth, versions
+from webapp.ocr.views import checklists, engines, sets, test_runs, truth, versions
 
 urlpatterns = [
     path("", sets.index, name="index"),
@@ -19,6 +19,8 @@ urlpatterns = [
     path("sets/<int:test_set_id>/rename/", sets.rename, name="rename-test-set"),
     path("sets/<int:test_set_id>/delete/", sets.delete, name="delete-test-set"),
     path("sets/<int:test_set_id>/runs/new/", test_runs.new, name="new-test-run"),
+    path("sets/<int:test_set_id>/runs/engine/", engines.new_run, name="new-engine-run"),
+    path("reports/<int:test_run_id>/checklist/", checklists.fill_in, name="set-checklist"),
     path("reports/<int:test_run_id>/files/", test_runs.files, name="output-files"),
     path("reports/<int:test_run_id>/rename/", test_runs.rename, name="rename-test-run"),
     path("reports/<int:test_run_id>/delete/", test_runs.delete, name="delete-test-run"),
