@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 RESAMPLES = 1000
 SEED = 0
+Z_95 = 1.96
 # More pages than this are first dealt at random into this many bundles. The bundles' sum varies
 # as the pages' does, and the time stops growing.
 MAX_BUNDLES = 500
@@ -43,3 +44,11 @@ def interval(estimates: Iterable[float | None]) -> Interval | None:
         return None
     cuts = quantiles(defined, n=40, method="inclusive")
     return Interval(cuts[0], cuts[-1])
+
+
+def wilson_interval(errors: int, length: int) -> Interval:
+    """For an error rate, as if errors fell independently: the least doubt that it can have."""
+    errors, z_squared = min(errors, length), Z_95**2
+    middle = errors + z_squared / 2
+    reach = Z_95 * (errors * (length - errors) / length + z_squared / 4) ** 0.5
+    return Interval(*(end / (length + z_squared) for end in (middle - reach, middle + reach)))

@@ -1,7 +1,7 @@
 """Everything that is measured on one page, in a form that adds up over pages."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from engine.ocr.alignment import Alignment, Difference, align, distance
 from engine.ocr.classes import class_of, script_of
 from engine.ocr.confusions import MAX_CHARACTERS, Confusion, confusion_at
 from engine.ocr.counts import Counts, accuracy, total
+from engine.ocr.inventory import inventory_of, stem_of
 from engine.ocr.layout import layout_counts
 from engine.ocr.rules import REJECT, Rules
 from engine.ocr.text import normalise, words
@@ -50,6 +51,10 @@ class Measures:
     missed_words: Counter[str] = field(default_factory=Counter)
     # Offsets into the texts as the rules prepared them. None cuts a conjunct.
     differences: list[Difference] = field(default_factory=list)
+    # The truth's conjunct aksharas, by their stem.
+    conjuncts: dict[str, Tally] = field(default_factory=dict)
+    # What the truth has before any folding.
+    inventory: set[str] = field(default_factory=set)
 
     def as_record(self) -> dict[str, Any]:
         return {
@@ -59,6 +64,8 @@ class Measures:
             "confusions": [[*confusion, count] for confusion, count in self.confusions.items()],
             "missed_words": dict(self.missed_words),
             "differences": self.differences,
+            "conjuncts": self.conjuncts,
+            "inventory": sorted(self.inventory),
         }
 
     @classmethod
@@ -70,6 +77,8 @@ class Measures:
             Counter({Confusion(*sides): count for *sides, count in record["confusions"]}),
             Counter(record["missed_words"]),
             [Difference(*offsets) for offsets in record.get("differences", ())],
+            {stem: Tally(*tally) for stem, tally in record["conjuncts"].items()},
+            set(record["inventory"]),
         )
 
 
@@ -82,6 +91,8 @@ def summed(pages: Iterable[Measures]) -> Measures:
         _add_tallies(whole.by_class, page.by_class.items())
         whole.confusions.update(page.confusions)
         whole.missed_words.update(page.missed_words)
+        _add_tallies(whole.conjuncts, page.conjuncts.items())
+        whole.inventory.update(page.inventory)
     return replace(whole, counts=total(counts))
 
 
@@ -94,10 +105,12 @@ def measure_page(truth: TranscriptPage, output: TranscriptPage, rules: Rules) ->
     misread = Counter(by_akshara.misread())
     tallies = {unit: Tally(n, misread[unit]) for unit, n in Counter(by_akshara.truth).items()}
     word_counts, missed_words = _word_measures(truth_text, output_text)
+    is_indian = has_indian_script(truth_text)
+    conjuncts = _grouped(tallies, _conjunct_stem) if is_indian else {}
     counts = [
         _character_counts(by_character, truth_text, output_text),
         word_counts,
-        _akshara_counts(by_akshara, tallies) if has_indian_script(truth_text) else Counts(),
+        _akshara_counts(by_akshara, conjuncts.values()) if is_indian else Counts(),
         layout_counts(*([region.box for region in side.regions] for side in (truth, output))),
     ]
     differences = by_akshara.text_differences()
@@ -106,8 +119,16 @@ def measure_page(truth: TranscriptPage, output: TranscriptPage, rules: Rules) ->
         for in_units, in_text in zip(by_akshara.differences, differences, strict=True)
         if max(in_units.truth_length, in_units.output_length) <= MAX_CHARACTERS
     )
-    by_script, by_class = _grouped(tallies, script_of), _grouped(tallies, class_of)
-    return Measures(total(counts), by_script, by_class, confusions, missed_words, differences)
+    return Measures(
+        total(counts),
+        _grouped(tallies, script_of),
+        _grouped(tallies, class_of),
+        confusions,
+        missed_words,
+        differences,
+        conjuncts,
+        inventory_of(truth.text),
+    )
 
 
 def _character_counts(alignment: Alignment, truth: str, output: str) -> Counts:
@@ -150,8 +171,11 @@ def _word_measures(truth: str, output: str) -> tuple[Counts, Counter[str]]:
     return counts, missed
 
 
-def _akshara_counts(alignment: Alignment, tallies: Mapping[str, Tally]) -> Counts:
-    conjuncts = [tally for akshara, tally in tallies.items() if is_conjunct(akshara)]
+def _conjunct_stem(akshara: str) -> str | None:
+    return stem_of(akshara) if is_conjunct(akshara) else None
+
+
+def _akshara_counts(alignment: Alignment, conjuncts: Collection[Tally]) -> Counts:
     return Counts(
         truth_aksharas=len(alignment.truth),
         akshara_errors=alignment.errors,

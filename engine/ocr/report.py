@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 
+from engine.ocr.checklist import Check
 from engine.ocr.counts import COUNT_NAMES, Counts, accuracy, total
 from engine.ocr.intervals import Interval, interval, resampled_sums
 from engine.ocr.levels import Levels, Verdict
@@ -105,6 +106,8 @@ class Report:
     truth: str
     rules: Rules
     levels: Levels
+    # Of the engine's version, where the site keeps one.
+    checklist: Sequence[Check] = ()
 
     @cached_property
     def scored(self) -> Group:
@@ -165,6 +168,7 @@ def build_report(
     rules: Rules | None = None,
     levels: Levels | None = None,
     totals: Measures | None = None,
+    checklist: Sequence[Check] = (),
 ) -> Report:
     """`title` names the run, and `truth` the ground truth with its version.
 
@@ -172,7 +176,7 @@ def build_report(
     """
     pages = list(pages)
     totals = totals or summed([page.measures for page in pages if page.measures])
-    return Report(pages, totals, title, truth, rules or Rules(), levels or Levels())
+    return Report(pages, totals, title, truth, rules or Rules(), levels or Levels(), checklist)
 
 
 def _errors_per_character(page: ScoredPage) -> float:

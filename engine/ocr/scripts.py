@@ -41,10 +41,6 @@ class Language:
     added: str = ""
 
     @cached_property
-    def vowels(self) -> tuple[str, ...]:
-        return self._having(r"\p{InSC=Vowel_Independent}")
-
-    @cached_property
     def consonants(self) -> tuple[str, ...]:
         return self._having(r"\p{InSC=Consonant}")
 
@@ -58,9 +54,9 @@ class Language:
         return self._having(r"\p{InSC=Vowel_Dependent}")
 
     @cached_property
-    def other_signs(self) -> tuple[str, ...]:
-        """Those for nasals, the visarga and doubling."""
-        return self._having(r"(?=\p{M})[\p{InSC=Bindu}\p{InSC=Visarga}\p{InSC=Gemination_Mark}]")
+    def signs(self) -> tuple[str, ...]:
+        """All that need a letter. The nukta is left to the letters that take it."""
+        return self._having(r"(?!\p{InSC=Nukta})\p{M}")
 
     @cached_property
     def virama(self) -> str:

@@ -17,6 +17,7 @@ from engine.ocr.rendering.html import Links
 from engine.ocr.report import Report, ScoredPage, build_report
 from engine.ocr.rules import Rules
 from engine.ocr.scoring import Fault, Problem
+from webapp.ocr.checklists import checklist_of
 from webapp.ocr.models import PageResult, TestRun
 
 READ_BATCH = 200
@@ -35,6 +36,7 @@ def full_report(test_run: TestRun, with_worst_texts: bool = False) -> Report:
         rules=Rules.from_record(test_run.rules),
         levels=Levels(**test_run.levels),
         totals=totals,
+        checklist=checklist_of(test_run),
     )
     return _with_worst_texts(report, test_run) if with_worst_texts else report
 

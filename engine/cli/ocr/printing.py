@@ -9,6 +9,7 @@ from engine.ocr.comparison import Change, Comparison
 from engine.ocr.conditions import condition_label
 from engine.ocr.counts import Counts, format_accuracy
 from engine.ocr.levels import Verdict
+from engine.ocr.rendering.findings import findings_of
 from engine.ocr.rendering.wording import ERROR_RATES, RATE_LABELS, level
 from engine.ocr.report import Report
 from engine.reading.names import CONTROLS_AND_SURROGATES
@@ -38,6 +39,7 @@ def print_report(report: Report, unused_rows: Sequence[str]) -> None:
     if unused_rows:
         names = ", ".join(unused_rows[:ROWS_NAMED])
         _say(f"Rows of tables that fit no single page: {len(unused_rows):,}, such as {names}")
+    _say(*(finding.text for finding in findings_of(report)))
     _say(*_headline(report), *_verdict(report), *_problems(report))
 
 

@@ -11,9 +11,13 @@ from markupsafe import Markup
 
 from engine.ocr.comparison import Comparison
 from engine.ocr.conditions import condition_label
+from engine.ocr.conjuncts import conjunct_maps, most_misread
+from engine.ocr.coverage import Coverage, coverage_of_report
+from engine.ocr.curves import curves_of
 from engine.ocr.marking import made_visible, marked_row
 from engine.ocr.rendering import wording
-from engine.ocr.rendering.charts import axis_for
+from engine.ocr.rendering.charts import axis_for, frame_for
+from engine.ocr.rendering.findings import findings_of
 from engine.ocr.report import Report, ScoredPage
 from engine.ocr.rules import Rules
 from engine.ocr.side_by_side import Row, side_by_side
@@ -39,6 +43,10 @@ def report_sections(report: Report, links: Links, condition: str = "") -> Markup
     """With the breakdown by one condition, and links to the others."""
     shown = [condition] if condition in report.conditions else report.varied_conditions[:1]
     return _render("report.html", report=report, links=links, conditions=shown)
+
+
+def coverage_section(coverage: Coverage) -> Markup:
+    return _render("coverage.html", coverage=coverage)
 
 
 def comparison_sections(comparison: Comparison, first: Links, second: Links) -> Markup:
@@ -89,6 +97,7 @@ def _environment() -> Environment:
         signed=wording.signed,
         level=wording.level,
         counted=wording.counted,
+        on_circle=wording.on_circle,
         number="{:,.0f}".format,
         condition_label=condition_label,
         # These two escape the text themselves.
@@ -96,6 +105,14 @@ def _environment() -> Environment:
         marked=lambda row, side: Markup(marked_row(row, side)),
     )
     environment.globals.update(
-        RATE_LABELS=wording.RATE_LABELS, axis_for=axis_for, differing_rows=_differing_rows
+        RATE_LABELS=wording.RATE_LABELS,
+        axis_for=axis_for,
+        conjunct_maps=conjunct_maps,
+        coverage_of_report=coverage_of_report,
+        curves_of=curves_of,
+        differing_rows=_differing_rows,
+        findings_of=findings_of,
+        frame_for=frame_for,
+        most_misread=most_misread,
     )
     return environment

@@ -3,9 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
+from engine.ocr.checklist import Check
 from engine.ocr.comparison import Change, Comparison
+from engine.ocr.conjuncts import most_misread
 from engine.ocr.counts import RATE_NAMES
+from engine.ocr.coverage import Coverage, coverage_of_report
+from engine.ocr.curves import Curve, curves_of
+from engine.ocr.inventory import consonants_of
 from engine.ocr.measures import Tally
+from engine.ocr.rendering.findings import findings_of
 from engine.ocr.report import Group, Report, ScoredPage
 
 Record = dict[str, Any]
@@ -25,6 +31,8 @@ def report_record(report: Report) -> Record:
             for page in report.pages
             if (fault := page.fault)
         ],
+        "findings": list(map(asdict, findings_of(report))),
+        "curves": {curve.condition: _curve_record(curve) for curve in curves_of(report)},
         "breakdowns": {
             condition: list(map(_group_record, report.breakdown(condition)))
             for condition in report.conditions
@@ -40,6 +48,9 @@ def report_record(report: Report) -> Record:
             {"word": word, "count": count}
             for word, count in report.totals.missed_words.most_common()
         ],
+        "conjuncts": [_conjunct_record(*each) for each in most_misread(report.totals.conjuncts)],
+        "coverage": coverage_record(coverage_of_report(report)),
+        "checklist": list(map(_check_record, report.checklist)),
         "pages": [
             page_record(page) | {"conditions": dict(page.conditions)}
             for page in report.scored.pages
@@ -90,6 +101,45 @@ def page_record(page: ScoredPage) -> Record:
         "seconds": page.seconds,
         "acps": speed.acps if speed else None,
     }
+
+
+def coverage_record(coverage: Coverage) -> Record:
+    return {
+        "conditions": list(map(vars, coverage.conditions)),
+        "characters": [
+            {"language": language} | vars(row)
+            for language, rows in coverage.characters.items()
+            for row in rows
+        ],
+    }
+
+
+def _curve_record(curve: Curve) -> Record:
+    points = [
+        {
+            "x": number,
+            "value": group.value,
+            "pages": len(group.pages),
+            "char_accuracy": group.counts.char_accuracy,
+            "interval": group.char_interval,
+        }
+        for number, group in curve.points
+    ]
+    return {"points": points, "confounders": curve.contrast.confounders}
+
+
+def _conjunct_record(stem: str, tally: Tally) -> Record:
+    return {
+        "conjunct": stem,
+        "consonants": consonants_of(stem),
+        "count": tally.total,
+        "wrong": tally.wrong,
+        "accuracy": tally.accuracy,
+    }
+
+
+def _check_record(check: Check) -> Record:
+    return {"group": check.group, "label": check.label, **vars(check), "answer": check.answer.value}
 
 
 def _speed_record(group: Group) -> Record:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.export import Cell, Sheet
 from engine.ocr.comparison import Comparison
+from engine.ocr.conjuncts import ConjunctMap, conjunct_maps
 from engine.ocr.counts import COUNT_NAMES, RATE_NAMES
 from engine.ocr.rendering.records import Record, comparison_record, page_record, report_record
 from engine.ocr.report import Report, ScoredPage
@@ -24,14 +25,26 @@ def report_sheets(report: Report) -> Iterator[Sheet]:
         for condition, groups in record["breakdowns"].items()
         for group in groups
     ]
+    points = [
+        {"condition": condition} | _flat(point) | {"confounders": curve["confounders"]}
+        for condition, curve in record["curves"].items()
+        for point in curve["points"]
+    ]
     yield from _filled(
+        ("Findings", record["findings"]),
+        ("Curves", points),
         ("Conditions", groups),
+        ("Conjuncts", record["conjuncts"]),
         ("Scripts", record["by_script"]),
         ("Classes", record["by_class"]),
         ("Confusions", record["confusions"]),
         ("Missed words", record["missed_words"]),
+        ("Condition coverage", record["coverage"]["conditions"]),
+        ("Character coverage", record["coverage"]["characters"]),
+        ("Checklist", record["checklist"]),
         ("Problems", record["problems"]),
     )
+    yield from map(_conjunct_grid, conjunct_maps(report.totals.conjuncts))
 
 
 def comparison_sheets(comparison: Comparison) -> Iterator[Sheet]:
@@ -57,6 +70,13 @@ def _page_row(page: ScoredPage, conditions: Sequence[str]) -> list[Cell]:
         *((page.fault.problem.value, page.fault.reason) if page.fault else (None, None)),
         *map(page.conditions.get, conditions),
     ]
+
+
+def _conjunct_grid(conjuncts: ConjunctMap) -> Sheet:
+    seconds = conjuncts.seconds
+    accuracies = {pair: tally.accuracy for pair, (_, tally) in conjuncts.cells.items()}
+    rows = [[a, *(accuracies.get((a, b)) for b in seconds)] for a in conjuncts.firsts]
+    return Sheet(f"{conjuncts.script} map", ["first", *seconds], rows)
 
 
 def _identity(report: Report) -> list[tuple[str, Cell]]:
@@ -85,4 +105,8 @@ def _flat(record: Record) -> Record:
 def _filled(*tables: tuple[str, list[Record]]) -> Iterator[Sheet]:
     for title, records in tables:
         if records:
-            yield Sheet(title, list(records[0]), [list(record.values()) for record in records])
+            yield Sheet(title, list(records[0]), [list(map(_cell, r.values())) for r in records])
+
+
+def _cell(value: Cell | list[str]) -> Cell:
+    return " | ".join(value) if isinstance(value, list) else value

@@ -1,5 +1,7 @@
 """What the measures are called, and how their figures are written."""
 
+from unicodedata import category
+
 from engine.ocr.counts import format_accuracy
 from engine.ocr.intervals import Interval
 
@@ -37,6 +39,11 @@ def signed(number: float, style: str = ",") -> str:
 
 def level(required: float) -> str:
     return f"{100 * required:g}%"
+
+
+def on_circle(character: str) -> str:
+    """A sign needs something to stand on."""
+    return f"◌{character}" if category(character[0]).startswith("M") else character
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,3 +1,9 @@
-from webapp.ocr.api import engines, reports, sets, truth
+from webapp.ocr.api import coverage, engines, reports, sets, truth
 
-urlpatterns = [*sets.router.urls, *truth.router.urls, *reports.router.urls, *engines.router.urls]
+urlpatterns = [
+    *sets.router.urls,
+    *truth.router.urls,
+    *reports.router.urls,
+    *engines.router.urls,
+    *coverage.router.urls,
+]

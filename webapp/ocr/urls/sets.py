@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.ocr.views import checklists, engines, sets, test_runs, truth, versions
+from webapp.ocr.views import checklists, coverage, engines, sets, test_runs, truth, versions
 
 urlpatterns = [
     path("", sets.index, name="index"),
@@ -9,6 +9,7 @@ urlpatterns = [
     path("sets/<int:test_set_id>/pages/", truth.pages, name="truth-pages"),
     path("sets/<int:test_set_id>/pages/<int:truth_page_id>/", truth.page, name="truth-page"),
     path("sets/<int:test_set_id>/conditions/", truth.conditions, name="set-conditions"),
+    path("sets/<int:test_set_id>/coverage/", coverage.index, name="coverage"),
     path("sets/<int:test_set_id>/versions/", versions.index, name="truth-versions"),
     path("sets/<int:test_set_id>/versions/<int:number>/verify/", versions.verify, name="verify"),
     path("sets/<int:test_set_id>/uploads/", sets.uploads, name="uploads"),

@@ -31,8 +31,7 @@ def basic_characters(language: Language) -> Iterator[Sequence[str]]:
     yield language.letters
     if language.virama:
         # A sign on its own would be printed on a dotted circle.
-        signs = (*language.vowel_signs, *language.other_signs, language.virama)
-        yield [language.consonants[0] + sign for sign in signs]
+        yield [language.consonants[0] + sign for sign in language.signs]
     yield language.digits
     yield language.punctuation
 
