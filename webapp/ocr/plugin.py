@@ -4,6 +4,7 @@ from webapp.collections.models import Collection
 from webapp.collections.sections import Section, register_section
 from webapp.ocr import engines, tasks  # noqa: F401 (registers them)
 from webapp.ocr.reports import all_test_runs, reports_of
+from webapp.ocr.synthesis import tasks as synthesis_tasks  # noqa: F401 (registers them)
 
 REPORTS_SHOWN = 3
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from engine.errors import InputError
 from engine.ocr.conditions import Conditions, read_conditions
 from engine.ocr.image_volumes import pages_by_tiff, split_tiff
-from engine.ocr.page_names import is_table_named, match_to_pages
+from engine.ocr.page_names import is_table_named, match_to_pages, page_name
 from engine.ocr.pairing import PagePair, pair_pages
 from engine.ocr.scoring import Reading
 from engine.ocr.uploads import Upload, UploadedText, read_upload
@@ -49,6 +49,8 @@ class Received:
 def receive(upload: TextUpload, workbench: Workbench) -> Received:
     found = _read(upload, workbench)
     texts = sorted(found.texts, key=lambda text: natural_key(text.path))
+    if upload.kind == Kind.TRUTH:
+        texts = _without_plain_copies(texts)
     received = Received(upload, [_text_file(upload, text) for text in texts])
     _note_misplaced_tables(received)
     if upload.kind == Kind.OUTPUT:
@@ -83,6 +85,27 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
             for text in found.texts
         ]
     return found
+
+
+def _without_plain_copies(texts: list[UploadedText]) -> list[UploadedText]:
+    """A generated set has each page's truth twice, and the PAGE-XML also has its regions."""
+
+    def place(text: UploadedText) -> tuple[PurePosixPath, str]:
+        path = PurePosixPath(page_name(text.path))
+        return path.parent.parent, path.name
+
+    def wording(text: UploadedText, folder: str) -> list[str]:
+        is_there = PurePosixPath(text.path).parent.name == folder
+        return [page.text for page in text.pages] if is_there else []
+
+    laid_out = {place(text): words for text in texts if (words := wording(text, "page-xml"))}
+    reason = "The same text is in “page-xml”, with its regions."
+    return [
+        replace(text, pages=(), is_skipped=True, reason=reason)
+        if wording(text, "truth") == laid_out.get(place(text))
+        else text
+        for text in texts
+    ]
 
 
 def _note_misplaced_tables(received: Received) -> None:

@@ -1,4 +1,4 @@
-from webapp.ocr.api import coverage, engines, reports, sets, truth
+from webapp.ocr.api import coverage, engines, reports, sets, synthesis, truth
 
 urlpatterns = [
     *sets.router.urls,
@@ -6,4 +6,5 @@ urlpatterns = [
     *reports.router.urls,
     *engines.router.urls,
     *coverage.router.urls,
+    *synthesis.router.urls,
 ]

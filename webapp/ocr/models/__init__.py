@@ -9,6 +9,7 @@ from webapp.ocr.models.sets import (
     TruthPage,
     TruthVersion,
 )
+from webapp.ocr.models.synthesis import ScanBatch, Synthesis, SynthesisFile, SyntheticPage
 
 __all__ = [
     "COUNT_COLUMNS",
@@ -18,6 +19,10 @@ __all__ = [
     "EngineOutput",
     "PageResult",
     "PageText",
+    "ScanBatch",
+    "Synthesis",
+    "SynthesisFile",
+    "SyntheticPage",
     "TestRun",
     "TestSet",
     "TextFile",

@@ -1,0 +1,106 @@
+"""Reads an upload of scans of the printable PDF: a ZIP, an image, a multi-page TIFF or a PDF."""
+
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+
+from engine.errors import InputError
+from engine.ocr.synthesis.scans import sheet_numbers
+from engine.ocr.synthesis.viewpoint import POINTS_PER_INCH
+from engine.reading.archives import Member, is_archive, unpack
+from engine.reading.documents import open_file
+from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, suffix
+from engine.reading.paged import Size
+
+
+class Scan(NamedTuple):
+    file: Path
+    size: Size
+
+
+@dataclass
+class ScanFile:
+    """One with no scans has the reason."""
+
+    path: str
+    size_bytes: int
+    scans: list[Scan] = field(default_factory=list)
+    # The sheet that each scan shows.
+    sheets: list[int] = field(default_factory=list)
+    reason: str = ""
+    is_skipped: bool = False
+
+
+def read_scans(
+    file: Path, name: str, sheet_count: int, pdf_dpi: int, scratch: Path
+) -> list[ScanFile]:
+    """Each file fails alone. Raises InputError unless the sheet of every scan can be told."""
+    members = (
+        unpack(file, Path(tempfile.mkdtemp(dir=scratch)))
+        if is_archive(file)
+        else [Member(name, file.stat().st_size, file)]
+    )
+    files = [_read(member, sheet_count, pdf_dpi, scratch) for member in members]
+    files.sort(key=lambda each: natural_key(each.path))
+    _number([each for each in files if not each.is_skipped], sheet_count)
+    return files
+
+
+def _read(member: Member, sheet_count: int, pdf_dpi: int, scratch: Path) -> ScanFile:
+    found = ScanFile(member.path, member.size_bytes)
+    if is_system_file(member.path) or suffix(member.path) not in {*IMAGE_SUFFIXES, ".pdf"}:
+        found.is_skipped, found.reason = True, "This is not an image or a PDF."
+    elif member.file is None:
+        found.reason = member.error
+    else:
+        try:
+            found.scans = _scans(member.file, sheet_count, pdf_dpi, scratch)
+        except InputError as refusal:
+            found.reason = str(refusal)
+    return found
+
+
+def _scans(file: Path, sheet_count: int, pdf_dpi: int, scratch: Path) -> list[Scan]:
+    """An engine reads one image at a time, so other files are taken apart, without loss."""
+    with open_file(file) as document:
+        if document.page_count > sheet_count:
+            raise InputError(
+                f"This file has {document.page_count:,} pages, and only {sheet_count:,} sheets "
+                "were printed. Take out the others."
+            )
+        if document.page_count == 1 and document.raster(0):
+            return [Scan(file, document.size(0))]
+        folder, scans = Path(tempfile.mkdtemp(dir=scratch)), []
+        for index in range(document.page_count):
+            scale = 1 if document.raster(index) else pdf_dpi / POINTS_PER_INCH
+            longest_px = round(max(document.size(index)) * scale)
+            image = Image.fromarray(document.render(index, longest_px, colour=True))
+            image.save(part := folder / f"{index}.png", compress_level=3)
+            scans.append(Scan(part, Size(*image.size)))
+        return scans
+
+
+def _number(files: list[ScanFile], sheet_count: int) -> None:
+    """An unreadable file keeps its place, so that those after it are not taken for others."""
+    count = sum(len(file.scans) for file in files)
+    faults = [f"{file.path}: {file.reason}" for file in files if file.reason]
+    if not count:
+        raise InputError(faults[0] if faults else "There is no image or PDF among these files.")
+    if all(len(file.scans) <= 1 for file in files):
+        numbers = sheet_numbers([file.path for file in files], sheet_count)
+        for file in files:
+            file.sheets = [numbers[file.path] for _ in file.scans]
+    elif count == sheet_count:
+        in_order = iter(range(1, count + 1))
+        for file in files:
+            file.sheets = [next(in_order) for _ in file.scans]
+    else:
+        cause = (
+            f"These files have {count:,} pages and {sheet_count:,} sheets were printed, so they "
+            "cannot be paired in order. Scan every sheet, or give one file a sheet, named by the "
+            "number at its foot."
+        )
+        raise InputError(" ".join([cause, *faults[:1]]))
