@@ -9,11 +9,12 @@ from PIL import Image
 
 from engine.errors import InputError
 from engine.ocr.synthesis.scans import sheet_numbers
-from engine.ocr.synthesis.viewpoint import POINTS_PER_INCH
 from engine.reading.archives import Member, is_archive, unpack
 from engine.reading.documents import open_file
 from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, suffix
 from engine.reading.paged import Size
+
+POINTS_PER_INCH = 72
 
 
 class Scan(NamedTuple):
