@@ -1,0 +1,188 @@
+import io
+import zipfile
+
+import pytest
+
+from engine.errors import InputError
+from engine.ocr.checklist import Answer, Check
+from engine.sandbox import SandboxError
+from tests.stand_in_engine import declare, page
+from webapp.ocr import filing
+from webapp.ocr.checklists import checklist_of, record_checks
+from webapp.ocr.corrections import correct_page
+from webapp.ocr.engines import start_engine_run, tasks
+from webapp.ocr.full_reports import compare_runs, full_report
+from webapp.ocr.models import EngineOutput
+from webapp.runs.lifecycle import retry_run
+
+
+@pytest.fixture(autouse=True)
+def configuration(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRESSMARK_ENGINES", str(file := declare(tmp_path)))
+    return file
+
+
+@pytest.fixture
+def set_of(collection, people, zipped, work):
+    """Every truth is "tide". A page whose line is None has no image."""
+
+    def make(lines, others=None):
+        files = {f"{name}.gt.txt": "tide" for name in lines} | (others or {})
+        files |= {f"{name}.png": page(line) for name, line in lines.items() if line}
+        made = filing.make_test_set(
+            collection, name="Logs", truth=zipped(files), by=people["editor"]
+        )
+        work()
+        return made
+
+    return make
+
+
+@pytest.fixture
+def run(people, work):
+    def to_the_end(test_set, language="hin"):
+        started = start_engine_run(
+            test_set, engine="stand-in", language=language, by=people["editor"]
+        )
+        work()
+        return test_set.test_runs.get(pk=started.pk)
+
+    return to_the_end
+
+
+def test_the_api_runs_an_engine_and_a_crash_counts_as_unread(set_of, client_of, work):
+    test_set = set_of({"a/1": "tide", "a/2": "crash", "b/1": "tile", "b/2": None})
+    client = client_of("editor")
+    listed = client.get(f"/api/v1/collections/{test_set.collection_id}/engines/").json()["results"]
+    assert listed[-1] == {
+        "key": "stand-in",
+        "name": "Stand-in",
+        "version": "",
+        "languages": ["hin", "eng"],
+    }
+    address = f"/api/v1/test-sets/{test_set.pk}/engine-runs/"
+    made = client.post(address, {"engine": "stand-in", "language": "hin"}, "application/json")
+    work()
+    report = client.get(f"/api/v1/test-runs/{made.json()['id']}/").json()
+    assert (report["state"], report["engine"], report["version"]) == ("finished", "Stand-in", "1.2")
+    assert (report["truth_chars"], report["char_errors"]) == (16, 9)
+
+    pages = {result.name: result for result in test_set.test_runs.get().pages.all()}
+    assert "crashed" in pages["a/2"].reason
+    assert "no image" in pages["b/2"].reason
+    assert [name for name, result in pages.items() if result.seconds] == ["a/1", "a/2", "b/1"]
+    download = client.get(f"/api/v1/text-uploads/{report['output_upload']}/files/original/")
+    with zipfile.ZipFile(io.BytesIO(b"".join(download))) as files:
+        assert files.namelist() == ["a/1.txt", "b/1.txt", "timings.csv"]
+
+
+def test_the_form_runs_each_page_in_its_own_language(set_of, client_of, work):
+    conditions = {"conditions.csv": "page,language\n1,Hindi\n2,hin+eng\n"}
+    test_set = set_of({"1": "language", "2": "language"}, conditions)
+    address = f"{test_set.get_absolute_url()}runs/engine/"
+    client_of("editor").post(address, {"engine": "stand-in", "language": ""})
+    work()
+    assert [each.output_text for each in test_set.test_runs.get().pages.all()] == ["hi", "hi+en"]
+
+
+@pytest.mark.parametrize(
+    ("line", "given", "refusal"),
+    [
+        ("tide", {"engine": "sh -c id", "language": "hin"}, "There is no engine"),
+        ("tide", {"engine": "stand-in", "language": "hin --help"}, "has no language"),
+        ("tide", {"engine": "stand-in"}, "Page “1” has no language"),
+        (None, {"engine": "stand-in", "language": "hin"}, "no page images"),
+    ],
+)
+def test_what_cannot_run_is_refused_at_once(set_of, client_of, line, given, refusal):
+    test_set = set_of({"1": line})
+    answer = client_of("editor").post(f"/api/v1/test-sets/{test_set.pk}/engine-runs/", given)
+    assert answer.status_code == 400
+    assert refusal in str(answer.json())
+    assert not test_set.test_runs.exists()
+
+
+def test_a_missing_program_fails_the_run_before_any_page(set_of, run, configuration, client_of):
+    configuration.write_text(configuration.read_text().replace('"sh"', '"absent-ocr"'))
+    test_run = run(set_of({"1": "tide"}))
+    assert test_run.run.state == "failed"
+    assert "is not installed" in client_of("viewer").get(test_run.get_absolute_url()).text
+
+
+def test_it_is_rescored_compared_and_deleted_like_a_filed_run(set_of, run, people, work):
+    test_set, editor = set_of({"1": "tile", "2": "fail"}), people["editor"]
+    first = run(test_set)
+    unfinished = start_engine_run(test_set, engine="stand-in", language="hin", by=editor)
+    correct_page(test_set.pages.first(), text="tile", based_on=1, by=editor)
+    (second,) = filing.rescore(test_set, by=editor)
+    filing.delete_test_run(unfinished)
+    work()
+    second = test_set.test_runs.get(pk=second.pk)
+    assert [page.char_errors for page in second.pages.all()] == [0, 4]
+    assert [page.seconds for page in second.pages.all()] == [p.seconds for p in first.pages.all()]
+    assert compare_runs(first, second)
+    filing.delete_test_set(test_set)
+    assert not EngineOutput.objects.exists()
+
+
+def test_a_retry_reads_only_the_lost_page_and_replaces_the_report(set_of, run, work, monkeypatch):
+    test_set, compute = set_of({"1": "tide", "2": "tide"}), tasks.RunEngine.compute
+
+    def losing_one(task, item, workbench):
+        if item.label == "2":
+            raise SandboxError("The process working on this crashed.")
+        return compute(task, item, workbench)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks.RunEngine, "compute", losing_one)
+        test_run = run(test_set)
+    before = list(test_run.pages.values_list("char_errors", "seconds"))
+    assert before[1] == (4, None)
+    retry_run(test_run.run)
+    work()
+    assert [page.char_errors for page in test_run.pages.all()] == [0, 0]
+    assert test_run.pages.first().seconds == before[0][1]
+    assert test_set.uploads.filter(kind="output").count() == 1
+
+
+def answered(test_run):
+    return {c.key: (c.answer, c.is_automatic) for c in checklist_of(test_run) if c.source}
+
+
+def test_a_run_tries_the_checklist_and_keeps_it_when_renamed(set_of, run, configuration):
+    configuration.write_text(
+        """
+        [stand-in]
+        command = ["sh", "-c", "echo “The café by the harbour opens at dawn”", "{image}"]
+        version = "1"
+        """,
+        "utf-8",
+    )
+    test_run = run(set_of({"1": "tide"}), language="")
+    test_run.version = "renamed"
+    assert answered(test_run)["unicode"] == answered(test_run)["bmp"] == (Answer.YES, True)
+    assert "input_scanner" not in answered(test_run)
+
+
+def test_the_testers_answer_outranks_a_trial_until_taken_back(scored, client_of):
+    first, second, client = scored(), scored(), client_of("editor")
+    record_checks(first, [Check("rtf", Answer.NO, is_automatic=True)])
+    address = f"{first.get_absolute_url()}checklist/"
+    posted = {check.key: "unknown" for check in checklist_of(first)}
+    client.post(address, posted | {"rtf": "yes", "rtf_note": "With a plug-in"})
+    assert answered(second) == {"rtf": (Answer.YES, False)}
+    assert Check("rtf", Answer.YES, note="With a plug-in") in full_report(second).checklist
+
+    changes = [{"key": "rtf", "answer": "unknown"}, {"key": "web", "answer": "no"}]
+    api = f"/api/v1/test-runs/{first.pk}/checklist/"
+    assert client.post(api, {"checks": changes}, "application/json").status_code == 200
+    assert answered(second) == {"rtf": (Answer.NO, True), "web": (Answer.NO, False)}
+    second.version = "3"
+    assert answered(second) == {}
+
+
+def test_a_note_without_an_answer_is_refused_and_nothing_is_saved(scored):
+    test_run = scored()
+    with pytest.raises(InputError, match="Scanner: answer yes or no"):
+        record_checks(test_run, [Check("web", Answer.YES), Check("input_scanner", note="TWAIN")])
+    assert answered(test_run) == {}
