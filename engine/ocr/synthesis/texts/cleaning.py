@@ -1,5 +1,6 @@
 """Cleans and checks a team's own text before pages are set from it."""
 
+import html
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -36,6 +37,10 @@ FLAWS = {
         rf"(?<!\S)\S{{{MAX_WORD_LENGTH + 1}}}"
     ),
 }
+# Without these, the words on either side would run together.
+LINE_TAG = regex.compile(r"<br\s*/?>", regex.IGNORECASE)
+BLOCK_END_TAG = regex.compile(r"</(?:p|div|li|h\d|t[dh])>", regex.IGNORECASE)
+ENTITY = regex.compile(r"&#?\w{1,8};")
 BLANK_LINE = regex.compile(r"\n[^\S\n]*\n")
 LETTER = regex.compile(r"\p{L}")
 
@@ -52,6 +57,8 @@ def clean_text(text: str, language_code: str) -> CleanText:
     language = language_for(language_code)
     if len(text) > MAX_CODE_POINTS:
         raise InputError(f"This text is longer than {MAX_CODE_POINTS:,} characters. Shorten it.")
+    text = BLOCK_END_TAG.sub(r"\g<0>\n\n", LINE_TAG.sub(r"\g<0> ", text))
+    text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     notes = []
     for name, pattern in CLUTTER.items():
         text, count = pattern.subn("", text)

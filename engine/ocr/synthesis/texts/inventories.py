@@ -23,7 +23,7 @@ LONGER_CONJUNCTS = {
     "Malayalam": ("ക്ഷ്ണ ക്ഷ്മ ക്ഷ്യ ക്ട്ര ത്ത്വ ത്മ്യ ത്സ്യ ദ്ധ്യ ന്ത്ര ന്ത്യ ന്ദ്ര ന്ധ്യ മ്പ്യ മ്പ്ര ഷ്ട്ര സ്ക്ര സ്ത്ര സ്ഥ്യ"),
 }
 # Latin has no conjuncts. These are the runs of letters that type joins, or that OCR confuses.
-LATIN_CLUSTERS = "ff fi fl ffi ffl ft ct st rn cl vv ri li ch sh th wh ph ck ng qu str scr spl thr"
+LATIN_CLUSTERS = "ff fl ffi ffl ft ct st rn cl vv ch sh th wh ph ck ng str scr spl thr"
 LATIN_VOWELS = "aeiou"
 
 
