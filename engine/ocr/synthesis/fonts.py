@@ -157,7 +157,8 @@ def _count_faces(path: Path) -> int:
         if size > MAX_FONT_BYTES:
             raise InputError(f"This font is over {MAX_FONT_BYTES // MIB} MB. Give a smaller one.")
         with path.open("rb") as file:
-            signature, starts = file.read(4), (0,)
+            signature = file.read(4)
+            starts: Sequence[int] = [0]
             if signature == b"ttcf":
                 count = min(struct.unpack(">4xI", file.read(8))[0], MAX_FACES)
                 starts = struct.unpack(f">{count}I", file.read(4 * count))

@@ -2,7 +2,7 @@
 
 import random
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,9 @@ from engine.ocr.synthesis.shaping import Shaper
 from engine.ocr.synthesis.texts import built_in_paragraphs, paragraphs_for
 
 MAX_QUOTED = 8
+
+# For each language, its paragraphs or the rows of its inventory.
+Texts = dict[str, list[str]]
 
 
 class Passage(NamedTuple):
@@ -75,15 +78,16 @@ def printable_paragraphs(
     return list(filter(None, kept)), [f"{fault} Such words are left out." for fault in faults]
 
 
-def passages_from(texts: dict[str, list[str]], kind: str, seed: int) -> Iterator[Passage]:
-    """The languages take turns. Paragraphs never end."""
+def passages_from(texts: Texts, kind: str, seed: int, repeat: int) -> Iterator[Passage]:
+    """The languages take turns. Paragraphs never end, and a repeated inventory is shuffled."""
 
     def of_language(code: str) -> Iterator[Passage]:
-        rng = random.Random(f"{seed} {code}")
-        drawn = (
-            paragraphs_for(code, kind, rng, texts[code]) if kind == "paragraphs" else texts[code]
-        )
-        return (Passage(text.split(), code, turn) for turn, text in enumerate(drawn))
+        rng = random.Random(f"{seed} {code} {repeat}")
+        rows: Iterable[str] = texts[code]
+        if kind == "paragraphs":
+            rows = paragraphs_for(code, kind, rng, texts[code])
+        for turn, words in enumerate(map(str.split, rows)):
+            yield Passage(rng.sample(words, len(words)) if repeat else words, code, turn)
 
     return filter(None, chain.from_iterable(zip_longest(*map(of_language, texts))))
 

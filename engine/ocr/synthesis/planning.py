@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
+from engine.ocr.scripts import LANGUAGES
 from engine.ocr.synthesis.passages import (
     Passage,
+    Texts,
     fonts_by_language,
     passages_from,
     printable_paragraphs,
@@ -30,7 +32,7 @@ Fonts = tuple[tuple[str, tuple[str, ...]], ...]
 @dataclass(frozen=True)
 class SetPlan:
     pages: list[PagePlan]
-    # Sentences on the words that were left out.
+    # Sentences on what was left out.
     notes: list[str]
 
     @property
@@ -65,31 +67,54 @@ def plan_set(recipe: Recipe, font_files: Sequence[Path] = ()) -> SetPlan:
     pages: list[PagePlan] = []
     notes: list[str] = []
     for languages in _groups(recipe, "languages", recipe.languages):
-        for kind, styles in _combinations(
-            recipe, {code: fonts[code] for code in languages}
-        ).items():
+        combinations = _combinations(recipe, {code: fonts[code] for code in languages})
+        for kind, styles in combinations.items():
             texts = {}
             for code in languages:
                 used = dict.fromkeys(name for style in styles for name in dict(style.fonts)[code])
                 shapers = [typecase.shaper(name, code) for name in used]
                 texts[code], found = printable_paragraphs(recipe, code, kind, shapers)
                 notes += found
-            wanted = recipe.pages or (1 if kind == "paragraphs" else None)
             copies = sum(map(len, styles.values()))
-            if kind == "paragraphs":
-                _check_count(len(pages) + copies * (wanted or 1))
-            passages = passages_from(texts, kind, recipe.seed)
-            if recipe.mixed and kind == "paragraphs":
-                passages = passages_from(_shortened(texts), kind, recipe.seed)
-            for page in islice(_paginated(passages, kind, list(styles), recipe, typecase), wanted):
+            _check_count(len(pages) + copies * (recipe.pages or 1))
+            words = 0
+            for page in _page_texts(texts, kind, list(styles), recipe, typecase):
                 _check_count(len(pages) + copies)
+                words += sum(len(passage.words) for passage in page)
                 for style, captures in styles.items():
                     number = pages[-1].sheet.number + 1 if pages else 1
-                    sheet = Sheet(number, kind, style.columns, tuple(map(style.applied, page)))
+                    paragraphs = tuple(map(style.applied, page))
+                    sheet = Sheet(number, kind, recipe.page_size, style.columns, paragraphs)
                     stem = "-".join([sheet.name, *languages, kind])
                     for copy, capture in enumerate(captures, 1):
                         pages.append(PagePlan(f"{stem}-{copy:02}", sheet, capture))
+            notes += _shortfall(texts, kind, words)
     return SetPlan(pages, notes)
+
+
+def _page_texts(
+    texts: Texts, kind: str, styles: Sequence[Style], recipe: Recipe, typecase: Typecase
+) -> Iterator[list[Passage]]:
+    if recipe.mixed and kind == "paragraphs":
+        texts = _shortened(texts)
+    # Only characters and syllables run out. They then start again on a new page.
+    rounds = (
+        _paginated(passages_from(texts, kind, recipe.seed, repeat), kind, styles, recipe, typecase)
+        for repeat in range(recipe.pages or 1)
+    )
+    wanted = recipe.pages or (1 if kind == "paragraphs" else None)
+    return islice(chain.from_iterable(rounds), wanted)
+
+
+def _shortfall(texts: Texts, kind: str, printed: int) -> list[str]:
+    total = sum(len(row.split()) for rows in texts.values() for row in rows)
+    if kind == "paragraphs" or printed >= total:
+        return []
+    names = " and ".join(LANGUAGES[code].name for code in texts)
+    return [
+        f"These pages hold {printed:,} of the {total:,} {names} {kind}. "
+        "Leave the number of pages open to get them all."
+    ]
 
 
 def _groups(recipe: Recipe, name: str, values: Sequence[Any]) -> list[tuple[Any, ...]]:
@@ -139,7 +164,7 @@ def _swept(axes: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
             yield (*first[:index], value, *first[index + 1 :])
 
 
-def _shortened(texts: dict[str, list[str]]) -> dict[str, list[str]]:
+def _shortened(texts: Texts) -> Texts:
     return {
         code: [
             " ".join(words[start : start + MAX_MIXED_WORDS])

@@ -19,6 +19,7 @@ class Sheet:
 
     number: int
     kind: str
+    page_size: str
     columns: int
     paragraphs: tuple[Paragraph, ...]
 
@@ -38,6 +39,7 @@ class Sheet:
             "font": single({each.font for each in self.paragraphs}),
             "size": single({f"{each.size_pt:g}" for each in self.paragraphs}),
             "columns": str(self.columns),
+            "paper_size": self.page_size.capitalize(),
         }
 
 

@@ -31,7 +31,7 @@ def printable_pdf(recipe: Recipe, font_files: Sequence[Path], out: Path) -> list
     typecase, press, printed = Typecase(font_files), Press(recipe.page_size), []
     with press.document as document:
         for sheet in plan_set(recipe, font_files).sheets:
-            lines = set_sheet(sheet, recipe.page_size, typecase)
+            lines = set_sheet(sheet, typecase)
             page = press.add_page(lines)
             place = (MARGIN_PT, page.rect.height - NUMBER_ABOVE_EDGE_PT)
             page.insert_text(place, sheet.name, fontsize=NUMBER_SIZE_PT, color=NUMBER_COLOUR)

@@ -70,8 +70,8 @@ def preview_page(recipe: Recipe, plan: PagePlan, font_files: Sequence[Path] = ()
 def _made(
     recipe: Recipe, plan: PagePlan, font_files: Sequence[Path]
 ) -> tuple[list[Line], Viewpoint, np.ndarray]:
-    lines = set_sheet(plan.sheet, recipe.page_size, Typecase(font_files))
-    capture, size_pt = plan.capture, PAGE_SIZES_PT[recipe.page_size]
+    lines = set_sheet(plan.sheet, Typecase(font_files))
+    capture, size_pt = plan.capture, PAGE_SIZES_PT[plan.sheet.page_size]
     viewpoint = Viewpoint.of(capture, *size_pt)
     # Each effect has its own chance, so that switching one on leaves the others as they were.
     paper, light, sensor, fax = np.random.default_rng([recipe.seed, plan.sheet.number]).spawn(4)
@@ -80,7 +80,7 @@ def _made(
     oversampling = math.ceil(WARPING_DPI / capture.resolution) if is_warped else 1
     dpi = capture.resolution * oversampling / capture.distance
     width_px, height_px = (round(side * dpi / POINTS_PER_INCH) for side in size_pt)
-    pixels = rasterise(lines, recipe.page_size, width_px, height_px)
+    pixels = rasterise(lines, plan.sheet.page_size, width_px, height_px)
     pixels = degradations.on_paper(
         pixels, capture.paper, dpi, capture.colour_mode == "colour", paper
     )

@@ -73,7 +73,8 @@ class Recipe:
     pages: int | None = None
     # By name. With none, the given font files are used, or else each script's built-in font.
     fonts: tuple[str, ...] = ()
-    sizes: tuple[float, ...] = (12,)
+    # The usual size of a book's text.
+    sizes: tuple[float, ...] = (10,)
     columns: tuple[int, ...] = (1,)
     # These change from paragraph to paragraph, instead of from page to page.
     mixed: tuple[str, ...] = ()

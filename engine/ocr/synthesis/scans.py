@@ -21,7 +21,9 @@ def sheet_numbers(scan_names: Sequence[str], sheet_count: int) -> dict[str, int]
     }
     if len(readings) == 1:
         return dict(zip(names, readings.pop(), strict=True))
-    if len(names) == sheet_count:
+    # A sheet scanned twice would make up for a missing one, and shift all between them.
+    numbered = [tuple(each) for each in numbers if each]
+    if len(names) == sheet_count and len(set(numbered)) == len(numbered):
         return {name: number for number, name in enumerate(names, 1)}
     raise InputError(
         f"The names of these scans do not say which of the {sheet_count:,} sheets each shows. "

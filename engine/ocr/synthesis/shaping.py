@@ -71,6 +71,9 @@ class Shaper:
         return lacking or ([word] if is_broken else [])
 
     def _lacks(self, character: str) -> bool:
+        # Lines run from left to right only.
+        if unicodedata.bidirectional(character) in ("R", "AL"):
+            return True
         if unicodedata.category(character) == "Cf":
             return False
         if glyph := self.font.get_nominal_glyph(ord(character)):

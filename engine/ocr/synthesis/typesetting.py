@@ -51,8 +51,8 @@ class Line:
         )
 
 
-def set_sheet(sheet: Sheet, page_size: str, typecase: Typecase) -> list[Line]:
-    return list(set_lines(sheet.paragraphs, sheet.kind, sheet.columns, page_size, typecase))
+def set_sheet(sheet: Sheet, typecase: Typecase) -> list[Line]:
+    return list(set_lines(sheet.paragraphs, sheet.kind, sheet.columns, sheet.page_size, typecase))
 
 
 def text_of(lines: Iterable[Line]) -> str:
