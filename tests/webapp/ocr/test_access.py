@@ -34,8 +34,14 @@ def address_of(namespace, route, ids):
     return reverse(f"{namespace}:{route.name}", kwargs={n: ids[n] for n in names}, query=query)
 
 
+def of_test_sets(routes):
+    """test_synthesis.py tries the others."""
+    return [route for route in routes if "synthesis" not in route.name]
+
+
 def page_addresses(ids):
-    return [(route.name, address_of("ocr", route, ids)) for route in urls.in_collection]
+    routes = of_test_sets(urls.in_collection)
+    return [(route.name, address_of("ocr", route, ids)) for route in routes]
 
 
 def test_each_page_needs_its_role(scored, client_of, people):
@@ -84,7 +90,7 @@ def test_each_api_call_needs_its_role(scored, client_of, people):
     clients = {name: client_of(name) for name in people}
     own_id = {"test-set": "test_set_id", "test-page": "page_id", "truth-page": "truth_page_id"}
     ids = ids_of(scored(ILLUSTRATED))
-    for route in api.urlpatterns:
+    for route in of_test_sets(api.urlpatterns):
         ids["pk"] = next((ids[n] for k, n in own_id.items() if k in route.name), ids["test_run_id"])
         address = address_of("api", route, ids)
         for method in (method for method in API_ROLE if method in route.callback.actions):
