@@ -61,7 +61,7 @@ def _split(_: click.Context, option: click.Parameter, given: Sequence[str]) -> l
     values = [part.strip().lower() for each in given for part in each.split(",")]
     if option.name not in RANGES:
         return values
-    numbers = [click.FLOAT.convert(value, option, None) for value in values]
+    numbers = [click.FLOAT(value, option) for value in values]
     return [int(number) if number.is_integer() else number for number in numbers]
 
 
@@ -77,14 +77,27 @@ def _split(_: click.Context, option: click.Parameter, given: Sequence[str]) -> l
     "--text", "texts", type=ExistingFile, multiple=True, help="Your own text: a file a language."
 )
 @list_options
-@click.option("--page-size", type=click.Choice(list(PAGE_SIZES_PT)), default=Recipe.page_size)
+@click.option(
+    "--page-size",
+    type=click.Choice(list(PAGE_SIZES_PT)),
+    default=Recipe.page_size,
+    show_default=True,
+)
 @click.option("--sweep", is_flag=True, help="From the first values, change one thing at a time.")
 @click.option("--skip-unprintable", is_flag=True, help="Leave out words that a font cannot print.")
-@click.option("--seed", type=int, default=Recipe.seed, show_default=True)
+@click.option(
+    "--seed",
+    type=int,
+    default=Recipe.seed,
+    show_default=True,
+    help="The same seed makes the same pages.",
+)
 @click.option("--pdf", is_flag=True, help="Also write print/, with a numbered PDF and its truth.")
 @click.option("--count", is_flag=True, help="Only count the pages.")
 @click.option("--preview", type=NewFile, help="Only count the pages, and save one as this PNG.")
-@click.option("--preview-page", "shown", type=click.IntRange(min=1), default=1, metavar="N")
+@click.option(
+    "--preview-page", "shown", type=click.IntRange(min=1), default=1, help="The page for --preview."
+)
 @click.option("--list-fonts", is_flag=True, help="Only list the fonts for the languages.")
 @jobs_option
 @json_option
@@ -132,7 +145,8 @@ def synth(
 
 
 def _named_fonts(fonts: Sequence[str]) -> tuple[list[str], list[Path]]:
-    names, files = [], []
+    names: list[str] = []
+    files = []
     for font in fonts:
         if font.lower().endswith(FONT_SUFFIXES) or Path(font).is_file():
             files.append(Path(font))

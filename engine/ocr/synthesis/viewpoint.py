@@ -43,10 +43,12 @@ class Viewpoint:
 
     def outline(self, edges: Edges) -> list[tuple[int, int]]:
         """A rectangle's corners in the image, with a pixel to spare for rounding."""
-        spare = 1 / np.linalg.norm(self.matrix[0, :2] / self.matrix[2, 2])
         left, top, right, bottom = edges
-        grown = _corners((left - spare, top - spare, right + spare, bottom + spare))
-        points = np.round(_projected(self.matrix, grown))
+        # Perspective shrinks a point more at the far end of the page, and more down than across.
+        square = _projected(self.matrix, _corners((left, top, left + 1, top + 1)))
+        across, down = 1 / np.linalg.norm(square[[1, 3]] - square[0], axis=1)
+        grown = _corners((left - across, top - down, right + across, bottom + down))
+        points = np.floor(_projected(self.matrix, grown))
         inside = np.clip(points, 0, (self.width_px - 1, self.height_px - 1))
         return [(int(x), int(y)) for x, y in inside]
 
