@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from engine.ocr.classes import script_of
+from engine.ocr.intervals import wilson_interval
 from engine.ocr.inventory import consonants_of
 from engine.ocr.measures import Tally
 
@@ -41,5 +42,12 @@ def conjunct_maps(conjuncts: Mapping[str, Tally]) -> list[ConjunctMap]:
 
 
 def most_misread(conjuncts: Mapping[str, Tally]) -> list[tuple[str, Tally]]:
-    """Of any length. Those that were never misread come last."""
-    return sorted(conjuncts.items(), key=lambda item: (-item[1].wrong, item[1].total, item[0]))
+    """Of any length, by the least error rate that their counts bear out.
+
+    So 9 wrong of 10 comes before both 1 of 1 and 20 of 100.
+    """
+    return sorted(conjuncts.items(), key=lambda item: (-_least_error_rate(item[1]), item[0]))
+
+
+def _least_error_rate(tally: Tally) -> float:
+    return wilson_interval(tally.wrong, tally.total).low if tally.wrong else 0

@@ -51,7 +51,8 @@ class Measures:
     missed_words: Counter[str] = field(default_factory=Counter)
     # Offsets into the texts as the rules prepared them. None cuts a conjunct.
     differences: list[Difference] = field(default_factory=list)
-    # The truth's conjunct aksharas, by their stem.
+    # The truth's conjunct aksharas, by their stem. None from a page left mostly unread, which
+    # says nothing of particular conjuncts.
     conjuncts: dict[str, Tally] = field(default_factory=dict)
     # What the truth has before any folding.
     inventory: set[str] = field(default_factory=set)
@@ -113,6 +114,7 @@ def measure_page(truth: TranscriptPage, output: TranscriptPage, rules: Rules) ->
         _akshara_counts(by_akshara, conjuncts.values()) if is_indian else Counts(),
         layout_counts(*([region.box for region in side.regions] for side in (truth, output))),
     ]
+    is_mostly_unread = 2 * len(by_akshara.output) < len(by_akshara.truth)
     differences = by_akshara.text_differences()
     confusions = Counter(
         confusion_at(truth_text, output_text, in_text, rules)
@@ -126,7 +128,7 @@ def measure_page(truth: TranscriptPage, output: TranscriptPage, rules: Rules) ->
         confusions,
         missed_words,
         differences,
-        conjuncts,
+        {} if is_mostly_unread else conjuncts,
         inventory_of(truth.text),
     )
 

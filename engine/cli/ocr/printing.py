@@ -28,7 +28,7 @@ ROWS_NAMED = 5
 def print_report(report: Report, unused_rows: Sequence[str]) -> None:
     if pages := report.scored.pages:
         print_table(("Page", *FIGURES), ((page.name, *_figures(page.counts)) for page in pages))
-    for condition in report.conditions:
+    for condition in report.varied_conditions:
         groups = report.breakdown(condition)
         rows = ((group.value or "Not given", *_figures(group.counts)) for group in groups)
         print_table((condition_label(condition), *FIGURES), rows)

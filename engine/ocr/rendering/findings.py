@@ -1,7 +1,8 @@
 """The few things that matter most in a report, in sentences drawn from its figures."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 from engine.ocr.conditions import condition_label
@@ -10,6 +11,7 @@ from engine.ocr.contrasts import SUMMARIES, Contrast, compared_conditions, contr
 from engine.ocr.counts import format_accuracy
 from engine.ocr.curves import UNITS, number_in
 from engine.ocr.intervals import wilson_interval
+from engine.ocr.measures import Tally
 from engine.ocr.rendering.wording import counted
 from engine.ocr.report import Group, Report
 
@@ -21,7 +23,6 @@ MAX_VALUES = 30
 MAX_CONDITIONS_TOLD = 5
 EXAMPLES = 3
 MIN_REPEATS = 3
-MIN_ROW_CONJUNCTS = 10
 MIN_ORDER_SHARE = 0.25
 
 
@@ -155,28 +156,38 @@ def _figure(compared: Contrast, group: Group) -> str:
 
 
 def _conjuncts(report: Report) -> Iterator[Finding]:
-    counts, conjuncts = report.counts, report.totals.conjuncts
-    if not (wrong := counts.truth_conjuncts - counts.correct_conjuncts):
+    conjuncts = report.totals.conjuncts
+    count, wrong = reduce(Tally.plus, conjuncts.values(), Tally())
+    if not wrong:
         return
-    examples = (
+    where = "" if count == report.counts.truth_conjuncts else " on the pages that were read"
+    text = f"Conjuncts: {wrong:,} of {count:,} misread{where} ({wrong / count:.1%})"
+    # One misreading singles nothing out.
+    examples = [
         f"{stem} ({tally.wrong:,} of {tally.total:,})"
-        for stem, tally in most_misread(conjuncts)[:EXAMPLES]
-        if tally.wrong
-    )
-    text = (
-        f"Conjuncts: {wrong:,} of {counts.truth_conjuncts:,} misread "
-        f"({wrong / counts.truth_conjuncts:.0%}), most often {_listed(examples)}."
-    )
-    rows = [
-        (tally.wrong / tally.total, first, tally)
+        for stem, tally in most_misread(conjuncts)
+        if tally.wrong > 1
+    ][:EXAMPLES]
+    text += f", among them {_listed(examples)}." if examples else "."
+    if firsts := _worst_first_consonants(conjuncts):
+        text += f" Pairs fared worst when they began with {_listed(firsts)}."
+    yield Finding("conjuncts", text)
+
+
+def _worst_first_consonants(conjuncts: Mapping[str, Tally]) -> list[str]:
+    """Those whose pairs fail more often than all pairs do, by more than chance."""
+    rows = {
+        first: each.starting_with(first)
         for each in conjunct_maps(conjuncts)
         for first in each.firsts
-        if (tally := each.starting_with(first)).total >= MIN_ROW_CONJUNCTS
+    }
+    whole = reduce(Tally.plus, rows.values(), Tally())
+    return [
+        f"{first} ({tally.wrong:,} of {tally.total:,} misread)"
+        for first, tally in most_misread(rows)[:EXAMPLES]
+        if wilson_interval(tally.wrong, tally.total).low
+        > wilson_interval(whole.wrong, whole.total).high
     ]
-    if len(rows) > 1 and max(rows)[0] > min(rows)[0]:
-        _, first, tally = max(rows)
-        text += f" Of the pairs that begin with {first}, {tally.wrong:,} of {tally.total:,} failed."
-    yield Finding("conjuncts", text)
 
 
 def _reading_order(report: Report) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from engine.ocr.checklist import Answer, Check, whole_checklist
-from engine.ocr.conjuncts import conjunct_maps
+from engine.ocr.conjuncts import conjunct_maps, most_misread
 from engine.ocr.curves import MAX_POINTS, curves_of, number_in
 from engine.ocr.intervals import wilson_interval
 from engine.ocr.measures import Tally
@@ -120,6 +120,22 @@ def test_conjuncts_are_tallied_by_their_consonants_whatever_the_sign():
     assert list(devanagari.cells) == [("क", "ष")]
     assert kannada.starting_with("ಕ").accuracy == 0
     assert "2 of 5 misread" in about("conjuncts", [page])[0].text
+
+
+def test_common_conjuncts_are_not_blamed_for_being_common():
+    tallies = {"क्ष": Tally(100, 20), "ङ्क": Tally(10, 9), "त्र": Tally(5, 0), "ञ्ञ": Tally(1, 1)}
+    assert [stem for stem, _ in most_misread(tallies)] == ["ङ्क", "ञ्ञ", "क्ष", "त्र"]
+    lost = scored_page("1", "क्ष त्र", "")
+    assert (lost.measures.conjuncts, lost.counts.conjunct_accuracy) == ({}, 0)
+
+
+def test_a_first_consonant_is_blamed_for_its_pairs_and_one_misreading_is_no_example():
+    def told(times):
+        page = scored_page("1", "क्ष " * 50 + "ङ्क " * times, "क्ष " * 50 + "क " * times)
+        return about("conjuncts", [page])[0].text
+
+    assert told(9).endswith("when they began with ङ (9 of 9 misread).")
+    assert "among them" not in told(1)
 
 
 def test_every_part_reaches_the_html_the_workbook_and_the_json(sweep):

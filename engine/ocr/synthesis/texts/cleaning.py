@@ -22,6 +22,7 @@ CLUTTER = {
     "HTML tag": regex.compile(r"</?[a-zA-Z][^<>\n]{0,200}>"),
     "link": regex.compile(r"\b(?:https?://|www\.)\S+"),
     "reference mark": regex.compile(r"\[\d{1,3}\]"),
+    "terminal colour code": regex.compile(r"\x1b\[[\d;]*m"),
     "invisible character": regex.compile(
         r"(?![\s\u200c\u200d])[\p{Default_Ignorable_Code_Point}\p{Cc}]"
     ),
