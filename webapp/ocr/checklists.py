@@ -1,6 +1,7 @@
 """Reads and fills in the checklist of an engine's version, for the pages and the API alike."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,7 +12,7 @@ from webapp.accounts.models import User
 from webapp.ocr.models import ChecklistAnswer, TestRun
 
 
-def _subject(test_run: TestRun) -> dict[str, object]:
+def _subject(test_run: TestRun) -> dict[str, Any]:
     """What Pressmark itself recorded holds, even if the run has been renamed."""
     return {
         "collection_id": test_run.test_set.collection_id,
@@ -35,7 +36,7 @@ def checklist_of(test_run: TestRun, *, is_automatic: bool | None = None) -> list
 def record_checks(test_run: TestRun, checks: Iterable[Check], *, by: User | None = None) -> None:
     """A tester who answers "unknown" takes their answer back, and the automatic one shows again."""
     for check in checks:
-        which = {"key": check.key, "is_automatic": check.is_automatic}
+        which: dict[str, Any] = {"key": check.key, "is_automatic": check.is_automatic}
         if check.answer is Answer.UNKNOWN and not check.is_automatic:
             if check.note:
                 raise InputError(f"{check.label}: answer yes or no, or else remove the note.")

@@ -135,7 +135,8 @@ def _declared(key: str, table: Any) -> Engine:
         raise InputError("Give either “version” or “version_command”.")
     if isinstance(codes := table.get("languages"), list):
         table["languages"] = {code: code for code in codes}
-    engine = Engine(key, **{"name": key} | table)
+    table.setdefault("name", key)
+    engine = Engine(key, **table)
     _check_placeholders(engine)
     return engine
 

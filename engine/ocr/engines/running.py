@@ -117,7 +117,8 @@ def _copy_for_engine(image: Path, folder: Path) -> Path:
     with open_file(image) as document:
         if document.format not in IMAGE_SUFFIXES:
             raise InputError("This is a PDF, and engines are given page images. Export its pages.")
-        if document.page_count > 1 or document.raster(0).orientation == 1:
+        raster = document.raster(0)
+        if document.page_count > 1 or not raster or raster.orientation == 1:
             copy = folder / f"page.{IMAGE_SUFFIXES[document.format]}"
             return Path(shutil.copyfile(image, copy))
         from PIL import Image
