@@ -35,8 +35,10 @@ def address_of(namespace, route, ids):
 
 
 def of_test_sets(routes):
-    """test_synthesis.py tries the others."""
-    return [route for route in routes if "synthesis" not in route.name]
+    """test_synthesis.py and test_verification.py try the others."""
+    return [
+        route for route in routes if "synthesis" not in route.name and "verify" not in route.name
+    ]
 
 
 def page_addresses(ids):

@@ -96,6 +96,7 @@ class TruthVersions(mixins.ListModelMixin, InTestSet):
         verification.verify(version, by=user_of(request))
         return Response(self.get_serializer(version).data)
 
+    @extend_schema(request=None, responses={204: None})
     @verify.mapping.delete
     def withdraw(self, request: Request, **_: Any) -> Response:
         """Take back your own verification."""
