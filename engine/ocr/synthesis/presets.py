@@ -7,16 +7,17 @@ from typing import Any
 STANDARD_SWEEP: dict[str, Any] = {
     "sweep": True,
     "kinds": ("paragraphs", "characters", "syllables"),
-    "sizes": (12, 6, 8, 10, 16),
+    # Book type comes first. At 12 points even 75 dpi is enough, and the curve says little.
+    "sizes": (10, 4, 6, 8, 12, 16),
     "columns": (1, 2),
     "dpis": (300, 75, 100, 150, 200, 400),
     "colour_modes": ("grey", "black-and-white"),
     "skews": (0, 2, 5, 10),
     "noises": (0, 5, 10, 20),
-    "blurs": (0, 0.15),
+    "blurs": (0, 0.15, 0.3),
     "papers": ("white", "newsprint"),
     "faxes": ("none", "standard"),
-    "angles": (0, 20),
+    "angles": (0, 20, 40),
     "lightings": ("even", "uneven"),
     "skip_unprintable": True,
 }

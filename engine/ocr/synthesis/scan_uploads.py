@@ -15,6 +15,8 @@ from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, su
 from engine.reading.paged import Size
 
 POINTS_PER_INCH = 72
+# A4 at 900 dpi. Some scanners declare a page of several metres.
+MAX_PDF_PX = 10_524
 
 
 class Scan(NamedTuple):
@@ -69,16 +71,17 @@ def _scans(file: Path, sheet_count: int, pdf_dpi: int, scratch: Path) -> list[Sc
     with open_file(file) as document:
         if document.page_count > sheet_count:
             raise InputError(
-                f"This file has {document.page_count:,} pages, and only {sheet_count:,} sheets "
-                "were printed. Take out the others."
+                f"This file has {document.page_count:,} pages, and the printable PDF has "
+                f"{sheet_count:,}. Take out the others."
             )
         if document.page_count == 1 and document.raster(0):
             return [Scan(file, document.size(0))]
         folder, scans = Path(tempfile.mkdtemp(dir=scratch)), []
         for index in range(document.page_count):
-            scale = 1 if document.raster(index) else pdf_dpi / POINTS_PER_INCH
-            longest_px = round(max(document.size(index)) * scale)
-            image = Image.fromarray(document.render(index, longest_px, colour=True))
+            longest = max(document.size(index))
+            if not document.raster(index):
+                longest = min(longest * pdf_dpi / POINTS_PER_INCH, MAX_PDF_PX)
+            image = Image.fromarray(document.render(index, round(longest), colour=True))
             image.save(part := folder / f"{index}.png", compress_level=3)
             scans.append(Scan(part, Size(*image.size)))
         return scans

@@ -23,7 +23,8 @@ def test_tesseract_reads_clean_hindi_well_and_at_75_dpi_clearly_worse(client_of,
     assert min(page["truth_chars"] for page in pages) > 1000
     accuracy = {page["conditions"]["resolution"]: page["char_accuracy"] for page in pages}
     assert accuracy["300"] > 0.95
-    assert accuracy["75"] < accuracy["300"] - 0.05
+    assert accuracy["75"] < accuracy["300"] - 0.03
+    assert 1 - accuracy["75"] > 5 * (1 - accuracy["300"])
 
     report_url = client.get(f"/api/v1/test-runs/{made['test_run']}/").json()["report_url"]
     report = client.get(report_url).text

@@ -10,7 +10,9 @@ from django.urls import reverse
 from PIL import Image
 
 from engine.ocr.conditions import read_conditions
+from engine.ocr.synthesis import scan_uploads
 from engine.ocr.synthesis.recipe import Recipe
+from tests.support import AWKWARD
 from tests.webapp.ocr.conftest import png
 from webapp.collections import sharing
 from webapp.collections.models import Role
@@ -252,6 +254,12 @@ def test_scans_get_the_truth_of_their_sheets_in_a_set_of_their_own(made, client_
     assert (short.test_set, "2 pages and 3 sheets" in short.run.error) == (None, True)
     assert "2 pages and 3 sheets" in client.get(synthesis.get_absolute_url()).text
     assert generated == [(p.text.text, p.image_id) for p in synthesis.test_set.pages.all()]
+
+
+def test_a_pdf_that_declares_a_vast_page_is_read_at_a_bounded_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(scan_uploads, "MAX_PDF_PX", 500)
+    (file,) = scan_uploads.read_scans(AWKWARD / "huge-page.pdf", "1.pdf", 1, 300, tmp_path)
+    assert (file.sheets, max(file.scans[0].size)) == ([1], 500)
 
 
 def test_each_route_needs_its_role(made, client_of, people):

@@ -34,7 +34,7 @@ class Order(models.Model):
 
     @property
     def runs(self) -> list[Run]:
-        return list(filter(None, [self.run, self.test_run and self.test_run.run]))
+        return list(filter(None, [self.run, self.test_run.run if self.test_run else None]))
 
     @property
     def is_active(self) -> bool:
