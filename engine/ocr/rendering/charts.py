@@ -8,6 +8,8 @@ from engine.ocr.curves import Curve
 
 STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25)
 MAX_STEPS = 5
+# A curve's axis reaches at least this low, or one more error on a page would look like a cliff.
+CURVE_FLOOR = 0.96
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,6 @@ class Frame:
 def frame_for(curve: Curve) -> Frame:
     numbers = [number for number, _ in curve.points]
     ends = [end for _, group in curve.points for end in group.char_interval or ()]
-    axis = axis_for([*ends, *(group.counts.char_accuracy for _, group in curve.points)])
+    axis = axis_for([CURVE_FLOOR, *ends, *(group.counts.char_accuracy for _, group in curve.points)])
     # Resolutions are chosen by doubling.
     return Frame(axis, numbers, curve.condition == "resolution" and numbers[0] > 0)
