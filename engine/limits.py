@@ -11,3 +11,14 @@ ZIP_BYTES = 32 * GIB
 ZIP_DEPTH = 2
 TEXT_BYTES = 64 * MIB
 TABLE_ROWS = 1_000_000
+# As many as a spreadsheet has.
+TABLE_COLUMNS = 16_384
+# Empty ones too: one stray cell in a sheet's last column costs as much as a full row.
+WORKBOOK_CELLS = 20_000_000
+# libxml2's own limit, which it enforces.
+XML_DEPTH = 256
+JSON_DEPTH = 20
+# A request without its files. The longest text to correct takes 12 MB, once it is escaped.
+REQUEST_BYTES = 16 * MIB
+REQUEST_FIELDS = 10_000
+REQUEST_FILES = 100

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import environ
 
+from engine import limits
 from webapp.data_folder import open_data_folder, stored_secret_key
+from webapp.https import origin_and_host
 
 env = environ.Env()
 
@@ -22,7 +24,6 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
 SECRET_KEY = env.str("PRESSMARK_SECRET_KEY", default="") or stored_secret_key(DATA_FOLDER)
-ALLOWED_HOSTS = env.list("PRESSMARK_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 ROOT_URLCONF = "webapp.urls"
 TIME_ZONE = env.str("PRESSMARK_TIME_ZONE", default="UTC")
 LANGUAGE_CODE = "en-gb"
@@ -140,8 +141,6 @@ AXES_SENSITIVE_PARAMETERS = ["username", "password", "next"]
 SESSION_COOKIE_NAME = "pressmark_session"
 CSRF_COOKIE_NAME = "pressmark_csrf"
 CSRF_COOKIE_HTTPONLY = True
-# Browsers report this header as an error on a local network's plain HTTP.
-SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'none'"],
@@ -154,6 +153,32 @@ CONTENT_SECURITY_POLICY = {
         "style-src": ["'self'"],
     }
 }
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = limits.REQUEST_FIELDS
+DATA_UPLOAD_MAX_NUMBER_FILES = limits.REQUEST_FILES
+
+# HTTPS
+
+PUBLIC_URL, _public_host = origin_and_host(env.str("PRESSMARK_URL", default=""))
+ALLOWED_HOSTS = env.list("PRESSMARK_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+# Browsers report this header as an error on a local network's plain HTTP.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if PUBLIC_URL else None
+# waitress takes the scheme and the client's address from this one peer, and drops such headers
+# from any other. So Django needs no SECURE_PROXY_SSL_HEADER, and log-in throttling no help.
+PROXY_OPTIONS = {}
+if PUBLIC_URL:
+    PROXY_OPTIONS = {
+        "trusted_proxy": env.str("PRESSMARK_PROXY", default="127.0.0.1"),
+        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+    }
+    ALLOWED_HOSTS.append(_public_host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = int(timedelta(days=365).total_seconds())
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # Pages and API
 
@@ -190,6 +215,11 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": [
+        "webapp.ui.parsing.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "webapp.ui.api_defaults.AnyAccept",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],

@@ -16,4 +16,5 @@ urlpatterns = [
     path("api/v1/", include((api_patterns, "api"))),
     *(path("", include(f"webapp.{app}.urls")) for app in APPS),
 ]
+handler400 = "webapp.ui.views.bad_request"
 handler404 = "webapp.ui.views.not_found"

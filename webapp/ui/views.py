@@ -1,13 +1,40 @@
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import connection
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
+from django.template.loader import render_to_string
 from django.views.defaults import page_not_found
+
+from engine import limits
+
+PAST_A_LIMIT: dict[type[Exception], str] = {
+    RequestDataTooBig: (
+        f"This request holds more than {limits.REQUEST_BYTES // limits.MIB} MB besides its files. "
+        "Send it in parts."
+    ),
+    TooManyFieldsSent: (
+        f"This request has more than {limits.REQUEST_FIELDS:,} fields. Send it in parts."
+    ),
+    TooManyFilesSent: f"This request has more than {limits.REQUEST_FILES} files. Send a ZIP.",
+}
+MALFORMED = (
+    "This request is malformed, or it names a host that this site does not serve "
+    "(see --host, PRESSMARK_URL and PRESSMARK_ALLOWED_HOSTS)."
+)
 
 
 @login_not_required
 def health(request: HttpRequest) -> HttpResponse:
     connection.ensure_connection()
     return JsonResponse({"status": "ok"})
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    answer = {"detail": PAST_A_LIMIT.get(type(exception), MALFORMED)}
+    if request.path.startswith("/api/"):
+        return JsonResponse(answer, status=400)
+    # Without the request, which may have been refused before anyone knew whose it is.
+    return HttpResponseBadRequest(render_to_string("400.html", answer))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

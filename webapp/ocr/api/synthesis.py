@@ -8,7 +8,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status
 from rest_framework.decorators import action
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -26,6 +26,7 @@ from webapp.ocr.synthesis import drafting, ordering
 from webapp.ocr.synthesis.archives import archive_response
 from webapp.ocr.synthesis.forms import LANGUAGE_CHOICES, MAX_NAME_LENGTH
 from webapp.ui.api import Router, validated
+from webapp.ui.parsing import JSONParser
 
 ORDER_FIELDS = ["id", "name", "engine", "state", "error", "run", "test_set", "test_run"]
 
