@@ -1,5 +1,7 @@
 """The largest input that Pressmark accepts. docs/operation.md lists the same figures."""
 
+from engine.errors import InputError
+
 MIB = 1024**2
 GIB = 1024**3
 
@@ -14,7 +16,7 @@ TABLE_ROWS = 1_000_000
 # As many as a spreadsheet has.
 TABLE_COLUMNS = 16_384
 # Empty ones too: one stray cell in a sheet's last column costs as much as a full row.
-WORKBOOK_CELLS = 20_000_000
+SHEET_CELLS = 20_000_000
 # libxml2's own limit, which it enforces.
 XML_DEPTH = 256
 JSON_DEPTH = 20
@@ -22,3 +24,8 @@ JSON_DEPTH = 20
 REQUEST_BYTES = 16 * MIB
 REQUEST_FIELDS = 10_000
 REQUEST_FILES = 100
+
+
+def check_page_count(page_count: int) -> None:
+    if page_count > PAGES:
+        raise InputError(f"This file has more than {PAGES:,} pages. Split it and upload the parts.")

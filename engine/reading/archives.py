@@ -1,7 +1,9 @@
 """Unpacks ZIP files within limits, never using a member's name as a path."""
 
 import lzma
+import os
 import shutil
+import struct
 import zipfile
 import zlib
 from contextlib import suppress
@@ -17,6 +19,8 @@ ENCRYPTED_FLAG = 0x1
 UTF8_NAME_FLAG = 0x800
 # Office files and EPUBs are ZIPs too, but their parts are not a user's files.
 PACKAGE_MARKERS = {"[Content_Types].xml", "mimetype"}
+# The end of a ZIP of over 65,535 entries: its ZIP64 record, that one's locator, the plain record.
+ZIP64_END = struct.Struct("<4s28xQ16x20x22x")
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
 
 
@@ -34,6 +38,8 @@ def is_archive(path: Path) -> bool:
     """Whether this is a ZIP of files, though perhaps a damaged one."""
     if format_of(read_head(path)) != "ZIP":
         return False
+    if _lists_far_too_much(path):
+        return True
     with suppress(*ZIP_ERRORS, NotImplementedError), zipfile.ZipFile(path) as archive:
         return PACKAGE_MARKERS.isdisjoint(archive.namelist())
     return True
@@ -41,14 +47,61 @@ def is_archive(path: Path) -> bool:
 
 def unpack(path: Path, folder: Path) -> list[Member]:
     """Unpack into numbered files in `folder`. A bad member fails alone."""
+    if _lists_far_too_much(path):
+        raise _too_large()
     try:
         archive = zipfile.ZipFile(path)
     except (*ZIP_ERRORS, NotImplementedError):
         raise InputError("This ZIP is damaged or cut short. Make or download it again.") from None
     with archive:
-        entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in "/\\"]
+        entries = _files_of(archive)
         _check_limits(entries, folder)
-        return [_unpack(archive, entry, folder / str(n)) for n, entry in enumerate(entries)]
+        members = [_unpack(archive, entry, folder / str(n)) for n, entry in enumerate(entries)]
+    _check_inner_archives(members)
+    return members
+
+
+def _files_of(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    return [entry for entry in archive.infolist() if entry.filename[-1:] not in "/\\"]
+
+
+def _lists_far_too_much(path: Path) -> bool:
+    """zipfile holds every entry in memory before it says how many there are."""
+    with path.open("rb") as file:
+        if file.seek(0, os.SEEK_END) < ZIP64_END.size:
+            return False
+        file.seek(-ZIP64_END.size, os.SEEK_END)
+        signature, entry_count = ZIP64_END.unpack(file.read())
+    # Folders are entries too, and each file may lie in a few of its own.
+    return signature == b"PK\x06\x06" and entry_count > 4 * limits.ZIP_MEMBERS
+
+
+def _too_large() -> InputError:
+    return InputError(
+        f"This ZIP holds more than {limits.ZIP_MEMBERS:,} files or "
+        f"{limits.ZIP_BYTES // limits.GIB} GB, with those of any ZIPs in it. "
+        "Split it into smaller ones."
+    )
+
+
+def _check_inner_archives(members: list[Member]) -> None:
+    """The limits hold for a ZIP and the ZIPs in it together, or nesting would multiply them."""
+    count = total_bytes = 0
+    for member in members:
+        sizes = _sizes_within(member.file) or [member.size_bytes]
+        count, total_bytes = count + len(sizes), total_bytes + sum(sizes)
+        if count > limits.ZIP_MEMBERS or total_bytes > limits.ZIP_BYTES:
+            raise _too_large()
+
+
+def _sizes_within(file: Path | None) -> list[int]:
+    """Empty for all but a ZIP that will be unpacked: one that is refused fails alone."""
+    if file and is_archive(file) and not _lists_far_too_much(file):
+        with suppress(*ZIP_ERRORS, NotImplementedError), zipfile.ZipFile(file) as archive:
+            sizes = [entry.file_size for entry in _files_of(archive)]
+            if len(sizes) <= limits.ZIP_MEMBERS and sum(sizes) <= limits.ZIP_BYTES:
+                return sizes
+    return []
 
 
 def _check_limits(entries: list[zipfile.ZipInfo], folder: Path) -> None:
@@ -57,10 +110,7 @@ def _check_limits(entries: list[zipfile.ZipInfo], folder: Path) -> None:
     if not entries:
         raise InputError("This ZIP holds no files.")
     if len(entries) > limits.ZIP_MEMBERS or total_bytes > limits.ZIP_BYTES:
-        raise InputError(
-            f"This ZIP holds more than {limits.ZIP_MEMBERS:,} files or "
-            f"{limits.ZIP_BYTES // limits.GIB} GB. Split it into smaller ones."
-        )
+        raise _too_large()
     if 2 * total_bytes > shutil.disk_usage(folder).free:
         raise OSError("there is not enough free disk space to unpack this ZIP")
 

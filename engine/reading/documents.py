@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine import limits
 from engine.errors import InputError
 from engine.geometry import Raster
 from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
-from engine.reading.paged import PagedDocument, Pixels, Size, check_page_count
+from engine.reading.paged import PagedDocument, Pixels, Size
 
 PROOF_PX = 64
 
@@ -47,7 +48,7 @@ class Volume(PagedDocument):
     format = "Volume"
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        check_page_count(len(paths))
+        limits.check_page_count(len(paths))
         self._paths = paths
         self.page_count = len(paths)
 

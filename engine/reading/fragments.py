@@ -83,6 +83,7 @@ def _read_ocr(data: bytes, name: str) -> FragmentFile:
     from engine.reading.transcripts.lines import read_lines  # Late: tables need no lxml.
 
     pages, encoding = read_lines(data)
+    limits.check_page_count(len(pages))
     fragments = [
         Fragment(name, unicodedata.normalize("NFC", line.text), box=line.box, page=number)
         for number, lines in enumerate(pages, start=1)

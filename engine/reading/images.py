@@ -17,7 +17,7 @@ from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from engine import limits
 from engine.errors import InputError
 from engine.geometry import STORED_AXES, Raster
-from engine.reading.paged import PagedDocument, Pixels, Size, check_page_count
+from engine.reading.paged import PagedDocument, Pixels, Size
 
 # We check the size ourselves, on every page of a TIFF, and refuse with a remedy.
 Image.MAX_IMAGE_PIXELS = None
@@ -124,7 +124,7 @@ def _tiff_pages(image: Image.Image) -> list[int]:
                 raise InputError(DAMAGED) from None
             if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_OR_MASK:
                 frames.append(frame)
-                check_page_count(len(frames))
+                limits.check_page_count(len(frames))
     return frames or [0]
 
 

@@ -7,8 +7,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import limits
-from engine.errors import InputError
 from engine.geometry import Box, Raster
 
 Pixels = NDArray[np.uint8]
@@ -83,10 +81,3 @@ class PagedDocument(ABC):
     def lines(self, index: int) -> list[TextLine]:
         """The text layer's lines, with their fonts and places."""
         return []
-
-
-def check_page_count(page_count: int) -> None:
-    if page_count > limits.PAGES:
-        raise InputError(
-            f"This file has more than {limits.PAGES:,} pages. Split it and upload the parts."
-        )

@@ -13,7 +13,7 @@ import pymupdf
 from engine import limits
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.reading.paged import PagedDocument, Pixels, Size, Span, TextLine, check_page_count
+from engine.reading.paged import PagedDocument, Pixels, Size, Span, TextLine
 from engine.reading.text import storable
 
 # MuPDF would print each fault that it repairs on standard output.
@@ -115,7 +115,7 @@ class Pdf(PagedDocument):
             raise InputError(CUT_SHORT)
         try:
             page_count = self._pdf.page_count
-            check_page_count(page_count)
+            limits.check_page_count(page_count)
             if not page_count or (self._pdf.is_repaired and self._has_lost_pages()):
                 raise InputError(DAMAGED)
         except MUPDF_ERRORS:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 from engine import limits
 from engine.errors import InputError
@@ -25,6 +26,10 @@ FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 # A row's line number and its cells.
 RawRow = tuple[int, list[str]]
+
+
+class QuotingError(InputError):
+    """With the wrong separator, a good table gives this too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +89,10 @@ def read_table(
     header = Header(required, aliases or {})
     file_format = format_of(data[:HEAD_BYTES])
     if file_format == "ZIP":
-        return _read_workbook(data, header)
+        from engine.reading.isolation import read_isolated  # Late: text needs no subprocess.
+
+        # The web process reads tables, and a small workbook can unpack to gigabytes of XML.
+        return read_isolated("workbook", _read_workbook, data, header)
     if data.startswith(OLD_OFFICE_SIGNATURE):
         raise InputError("This workbook is old or has a password. Save it as CSV or XLSX.")
     if data.startswith(b"%PDF"):
@@ -136,29 +144,53 @@ def _read_text(data: bytes, header: Header) -> Table:
     decoded = decode(data)
 
     def header_width(separator: str) -> int:
-        with suppress(InputError):
+        with suppress(QuotingError):
             return len(header.find(_filled(_split(decoded.text, separator, strict=False))))
         return 0
 
     separator = max(SEPARATORS, key=header_width)
     if not header_width(separator):
         raise header.missing()
+    _refuse_far_too_many_rows(decoded.text, separator)
     rows = _filled(_split(decoded.text, separator, strict=True))
     columns, body = _under_header(header.find(rows), rows, header, ragged=False)
     # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
     return Table(columns, body, decoded.encoding, "," if separator == ";" else ".")
 
 
-def _split(text: str, separator: str, *, strict: bool) -> Iterator[RawRow]:
+def _refuse_far_too_many_rows(text: str, separator: str) -> None:
+    """Counting rows takes a twentieth of the time of reading them, and no memory."""
+    most = limits.TABLE_ROWS + HEADER_SEARCH_ROWS
+    if text.count("\n") + text.count("\r") >= most:
+        with suppress(csv.Error):  # Reading names the line.
+            if next(islice(filter(any, _reader(text, separator, strict=True)), most, None), None):
+                raise _too_many_rows()
+
+
+def _too_many_rows() -> InputError:
+    return InputError(f"This table has more than {limits.TABLE_ROWS:,} rows. Split it.")
+
+
+def _reader(text: str, separator: str, *, strict: bool) -> Any:
     lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _split(text: str, separator: str, *, strict: bool) -> Iterator[RawRow]:
+    reader = _reader(text, separator, strict=strict)
     line = 1
     try:
         for cells in reader:
-            yield line, [FORMULA_GUARD.sub("", cell) for cell in cells]
+            if len(cells) > limits.TABLE_COLUMNS:
+                raise InputError(
+                    f"Line {line} has more than {limits.TABLE_COLUMNS:,} columns. "
+                    "Save the table with each row on a line of its own."
+                )
+            if any(cells):
+                yield line, [FORMULA_GUARD.sub("", cell) for cell in cells]
             line = reader.line_num + 1
     except csv.Error:
-        raise InputError(
+        raise QuotingError(
             f"Line {line}: a cell opens with a quotation mark and does not end with one, or is "
             f"over {csv.field_size_limit():,} characters. Put the whole cell in quotation marks "
             "and double those inside it."
@@ -167,7 +199,7 @@ def _split(text: str, separator: str, *, strict: bool) -> Iterator[RawRow]:
 
 def _filled(rows: Iterable[RawRow]) -> Iterator[RawRow]:
     for line, raw in rows:
-        cells = [unicodedata.normalize("NFC", cell.strip()) for cell in raw]
+        cells = [cell and unicodedata.normalize("NFC", cell.strip()) for cell in raw]
         if any(cells):
             yield line, cells
 
@@ -194,7 +226,7 @@ def _under_header(
         if not ragged and len(cells) == 1 < len(header.required):
             raise row.error(f"“{cells[0][:40]}” is not a row of the table. Complete or remove it.")
         if len(body) == limits.TABLE_ROWS:
-            raise InputError(f"This table has more than {limits.TABLE_ROWS:,} rows. Split it.")
+            raise _too_many_rows()
         if any(row.cells.values()):
             body.append(row)
     if not body:

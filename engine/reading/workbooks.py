@@ -14,7 +14,6 @@ from engine.errors import InputError
 from engine.reading.archives import ZIP_ERRORS
 from engine.reading.text import storable
 
-# XLS files, and XLSX files with a password.
 # A sheet's XML is several times the size of the same table as CSV.
 UNPACKED_BYTES = 8 * limits.TEXT_BYTES
 SHEET_ROWS = 1_048_576
@@ -29,7 +28,9 @@ def read_sheets(data: bytes) -> Iterator[Iterator[tuple[int, list[str]]]]:
     with _refusing_damage(), warnings.catch_warnings(action="ignore"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > UNPACKED_BYTES:
-                raise InputError("This workbook is too large. Split it into smaller ones.")
+                raise InputError(
+                    f"This workbook unpacks to over {UNPACKED_BYTES // limits.MIB} MB. Split it."
+                )
         workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     return (_rows(sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible")
 
@@ -37,17 +38,22 @@ def read_sheets(data: bytes) -> Iterator[Iterator[tuple[int, list[str]]]]:
 def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     # Many programs state a wrong size, which would cut the table short.
     sheet.reset_dimensions()
+    cell_count = 0
     with _refusing_damage():
         for number, cells in enumerate(sheet.iter_rows(), start=1):
             if number > SHEET_ROWS:
                 raise InputError("This workbook has more rows than a sheet can. Save it again.")
-            yield number, [_shown(cell) for cell in cells]
+            cell_count += len(cells)
+            if cell_count > limits.SHEET_CELLS:
+                raise InputError(
+                    f"This sheet has more than {limits.SHEET_CELLS:,} cells, with the empty ones. "
+                    "Delete its unused columns, or save it as CSV."
+                )
+            yield number, ["" if cell.value is None else _shown(cell) for cell in cells]
 
 
 def _shown(cell: Any) -> str:
     value = cell.value
-    if value is None:
-        return ""
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, int | float) and not isinstance(value, bool):

@@ -6,7 +6,7 @@ from collections.abc import Set
 from lxml import etree
 
 from engine.errors import InputError
-from engine.reading.transcripts.markup import Element, blocks_of_lines
+from engine.reading.transcripts.markup import Element, blocks_of_lines, refuse_if_too_deep
 from engine.reading.transcripts.model import Block, Line, TranscriptPage, lines_of, numbers, page_of
 
 LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"}
@@ -41,6 +41,7 @@ def _pages(text: str) -> list[tuple[Element, list[Element]]]:
 def _parse(text: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True)
     root = etree.fromstring(text.encode(), parser)
+    refuse_if_too_deep(parser)
     # An HTML parser takes any beginning of a file for the whole.
     is_whole = "</html" in text if XHTML.search(text) else text.rstrip().endswith(">")
     if root is None or not is_whole or parser.error_log.filter_from_fatals():

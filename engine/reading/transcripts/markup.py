@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
+from engine import limits
 from engine.errors import InputError
 from engine.reading.transcripts.model import Block
 
@@ -27,6 +28,7 @@ def parse_xml(data: bytes) -> Element:
     try:
         root = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
+        refuse_if_too_deep(parser)
         raise InputError(
             f"This XML is broken or cut short: {error.msg[:200]}. Correct it or export it again."
         ) from None
@@ -36,6 +38,15 @@ def parse_xml(data: bytes) -> Element:
             "be incomplete. Export it with the characters written out."
         )
     return root
+
+
+def refuse_if_too_deep(parser: etree.XMLParser | etree.HTMLParser) -> None:
+    """libxml2 stops at the limit, with advice for programmers."""
+    if any("Excessive depth" in entry.message for entry in parser.error_log):
+        raise InputError(
+            f"This file's elements are nested more than {limits.XML_DEPTH} deep. "
+            "It is probably damaged: export it again."
+        )
 
 
 def _uses_own_entities(root: Element, parser: etree.XMLParser) -> bool:

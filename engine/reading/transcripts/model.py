@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine import limits
-from engine.errors import InputError
 from engine.geometry import Box
 
 
@@ -29,6 +28,9 @@ class Transcript:
     # Empty for a PDF or an office document.
     encoding: str
     pages: list[TranscriptPage]
+
+    def __post_init__(self) -> None:
+        limits.check_page_count(len(self.pages))
 
     @property
     def text(self) -> str:
@@ -90,8 +92,6 @@ def split_at_form_feeds(text: str) -> list[TranscriptPage]:
     # Many programs end every page with a form feed, the last one too.
     if len(pages) > 1 and not pages[-1].strip():
         pages.pop()
-    if len(pages) > limits.PAGES:
-        raise InputError(f"This file has more than {limits.PAGES:,} pages. Split it.")
     return list(map(TranscriptPage, pages))
 
 
