@@ -16,7 +16,7 @@ from webapp.collections.models import Collection
 from webapp.collections.sections import sections
 from webapp.documents.models import Document, Page, UploadedFile
 from webapp.runs.lifecycle import start_run
-from webapp.runs.models import ACTIVE, Run
+from webapp.runs.models import ACTIVE, Item, Run
 from webapp.runs.tasks import Task
 
 # Sent with `document` when a volume has gained pages, which outdates results about the whole.
@@ -99,6 +99,16 @@ def documents_of(run: Run) -> QuerySet[Document]:
     return documents.filter(
         pk__in=UploadedFile.objects.filter(upload=run.upload).values("document")
     )
+
+
+def count_unanalysed(collection: Collection, results: QuerySet) -> int:
+    """`results` has a row a document at most, whose `model` is empty until it is analysed."""
+    return collection.documents.count() - results.exclude(model="").count()
+
+
+def document_of(item: Item) -> Document:
+    """Raises Document.DoesNotExist if it has been deleted since the item was planned."""
+    return Document.objects.get(pk=item.data["document"], collection=item.stage.run.collection_id)
 
 
 def active_runs(collection: Collection, key: str) -> QuerySet[Run]:

@@ -1,7 +1,7 @@
 import django_filters
-from django.db.models import BigIntegerField, Exists, OuterRef, Q
+from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
 
-from webapp.documents.models import Outcome, Page
+from webapp.documents.models import Document, Outcome, Page
 from webapp.ui.listing import SortFilter
 from webapp.ui.search import WordsFilter, containing
 
@@ -10,6 +10,15 @@ class DocumentWords(WordsFilter):
     def matching(self, word: str) -> Q:
         pages = Page.objects.filter(containing("text", word), document=OuterRef("pk"))
         return super().matching(word) | Q(Exists(pages))
+
+
+class InDocumentsNamed(WordsFilter):
+    """For rows of which a document has many: each document is searched once, not once a row."""
+
+    def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
+        if not value:
+            return queryset
+        return queryset.filter(document__in=super().filter(Document.objects.all(), value))
 
 
 class DocumentFilters(django_filters.FilterSet):

@@ -103,7 +103,13 @@ def _volume_name(folder: str) -> str:
 def _earlier_part(collection_id: int, files: Sequence[UploadedFile]) -> Document | None:
     """The longest document from this folder whose pages are all among these files."""
     pages = {(file.name, file.sha256) for file in files}
-    documents = Document.objects.filter(collection_id=collection_id, page_count__lt=len(files))
+    # By way of its first page, which is indexed as a path is not.
+    first_pages = Page.objects.filter(original__in={file.sha256 for file in files}, number=1)
+    documents = Document.objects.filter(
+        pk__in=first_pages.values("document"),
+        collection_id=collection_id,
+        page_count__lt=len(files),
+    )
     volumes = documents.filter(format=Document.VOLUME, path=files[0].folder)
     lone_pages = documents.filter(
         sha256__in={file.sha256 for file in files}, path__in=[file.path for file in files]

@@ -66,6 +66,9 @@ class Document(models.Model):
         indexes = [
             models.Index(fields=["collection", "name"]),
             models.Index(fields=["collection", "title"]),
+            # With the size, so that it also gives a collection's totals.
+            models.Index(fields=["collection", "page_count", "id", "size_bytes"]),
+            models.Index(fields=["collection", "year"]),
         ]
 
     def __str__(self) -> str:

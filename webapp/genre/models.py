@@ -5,6 +5,7 @@ from webapp.collections.models import Collection
 from webapp.documents.models import Document
 from webapp.labels.models import Origin
 from webapp.runs.models import Run
+from webapp.ui.indexes import list_indexes
 
 GENRE_LENGTH = 100
 
@@ -41,11 +42,15 @@ class DocumentGenre(models.Model):
 
     class Meta:
         ordering = ["document_id"]
-        indexes = [
-            models.Index(fields=["collection", "genre", "confidence"]),
-            models.Index(fields=["collection", "needs_review", "confidence"]),
-            models.Index(fields=["collection", "confidence"]),
-        ]
+        indexes = list_indexes(
+            {
+                "genres_in_order": ["document"],
+                "genres_by_genre": ["genre", "document"],
+                "genres_least_certain": ["confidence", "document"],
+                "genres_most_certain": ["-confidence", "document"],
+            },
+            filtered=["genre", "origin", "needs_review", "confidence", "model"],
+        )
 
     def __str__(self) -> str:
         return genre_label(self.genre) or "Unknown"

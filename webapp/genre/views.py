@@ -6,13 +6,12 @@ from engine.genre.vocabulary import genre_label
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
-from webapp.documents.analyses import active_runs
+from webapp.documents.analyses import active_runs, count_unanalysed
 from webapp.genre import importing, summaries
 from webapp.genre.filters import GenreFilters
 from webapp.genre.forms import FolderLevelForm, LabelTableForm, OwnGenresForm
 from webapp.genre.labelling import set_own_genres
 from webapp.genre.models import DocumentGenre
-from webapp.genre.tasks import unanalysed
 from webapp.genre.vocabulary import scheme_of
 from webapp.ui.forms import bound, refusal_as_message, refusal_on
 from webapp.ui.listing import listing
@@ -33,7 +32,7 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
         "doubtful": states.get("doubtful"),
         "choices": summaries.choices(collection),
         "runs": active_runs(collection, "genre"),
-        "missing": unanalysed(collection.documents.all()).count(),
+        "missing": count_unanalysed(collection, results),
     }
     return render(request, "genre/index.html", context)
 

@@ -79,7 +79,7 @@ class ThresholdsSerializer(serializers.Serializer):
 
 class YearShareSerializer(serializers.Serializer):
     year = serializers.IntegerField()
-    pages = serializers.IntegerField()
+    pages = serializers.IntegerField(source="page_total")
     footnote_pages = serializers.IntegerField()
     table_pages = serializers.IntegerField()
 

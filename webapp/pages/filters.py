@@ -3,6 +3,7 @@ from django import forms
 from django.db.models import BigIntegerField, Q, QuerySet
 
 from engine.pages.findings import Kind
+from webapp.documents.filters import InDocumentsNamed
 from webapp.labels.models import Origin
 from webapp.pages.models import DOUBTFUL, FOUND
 from webapp.ui.listing import NamedConditionFilter, SortFilter
@@ -22,6 +23,7 @@ STATES = {
     "confirmed": ("Confirmed", Q(origin=Origin.REVIEWED)),
 }
 LEAST_CONFIDENCES = [(str(least), f"{least:.0%} or more") for least in (0.95, 0.9, 0.8, 0.5, 0.2)]
+NAMING = ["name", "path", "group"]
 
 
 class IdFilter(django_filters.Filter):
@@ -29,12 +31,9 @@ class IdFilter(django_filters.Filter):
 
 
 class PageFilters(django_filters.FilterSet):
-    q = WordsFilter(
-        ["page__document__name", "page__document__path", "page__document__group"],
-        label="Book or file",
-    )
+    q = InDocumentsNamed(NAMING, label="Book or file")
     document = IdFilter(
-        "page__document",
+        "document",
         label="The id of one document",
         widget=forms.HiddenInput,
         min_value=1,
@@ -67,7 +66,7 @@ class PageFilters(django_filters.FilterSet):
 
 
 class VolumeFilters(django_filters.FilterSet):
-    q = WordsFilter(["name", "path", "group"], label="Book or file")
+    q = WordsFilter(NAMING, label="Book or file")
     sort = SortFilter(
         default_label="First added",
         fields={

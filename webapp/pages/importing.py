@@ -1,15 +1,13 @@
 """Page labels that a library already has: from tables, or from PAGE-XML."""
 
 import math
-import re
 import tempfile
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Q
 
 from engine.errors import InputError
 from engine.pages.label_uploads import GivenLabel, read_label_upload
@@ -20,14 +18,13 @@ from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.images import renderers
 from webapp.documents.models import DETAIL_LENGTH, Document, Page
-from webapp.documents.tables import DocumentFinder, TableOutcome
+from webapp.documents.tables import TableOutcome
 from webapp.labels.changes import import_labels
 from webapp.labels.models import Origin
 from webapp.pages.labelling import PageLabelling
 from webapp.pages.models import PageResult
+from webapp.pages.page_finder import PageFinder
 
-# How our own PAGE-XML names a page of a PDF or a TIFF.
-NUMBERED_NAME = re.compile(r"(.+)_(\d{4,5})")
 # How far whole pixels can move a box, in fractions of the page.
 ROUNDING = 0.002
 
@@ -36,15 +33,9 @@ def import_file(collection: Collection, file: UploadedFile, *, by: User) -> Tabl
     """A label that names no page is listed and left out; the others are taken."""
     name = clean_path(file.name or "")
     labels, problems = _read(file, name)
-    finder = DocumentFinder(collection)
     answers: dict[int, Label] = {}
     books: dict[int, str] = {}
-    for given in labels:
-        try:
-            page = _page_named(finder, given)
-        except InputError as problem:
-            problems.append(f"{given.where}: {problem}")
-            continue
+    for given, page in PageFinder(collection).pages(labels, problems):
         label = _upright(given, page)
         if given.is_on_stored_image and _repeats_prediction(label, page):
             problems.append(f"{given.where}: this is the model's own answer, unedited.")
@@ -70,24 +61,6 @@ def _read(file: UploadedFile, name: str) -> tuple[Sequence[GivenLabel], list[str
             return renderers.call(read_label_upload, upload, name, Path(folder))
         except SandboxError as error:
             raise InputError(f"{error} Import the labels in smaller parts.") from None
-
-
-def _page_named(finder: DocumentFinder, given: GivenLabel) -> Page:
-    file, number = given.file, given.page
-    numbered = given.is_on_stored_image and NUMBERED_NAME.fullmatch(file)
-    if numbered and not finder.knows(file):
-        file, number = numbered[1], int(numbered[2])
-    pages = Page.objects.filter(document=finder.find(file)).select_related("document", "result")
-    pages = pages.defer("text")
-    name = PurePosixPath(clean_path(file)).name
-    own_file = pages.filter(Q(file_name__iexact=name) | Q(file_name__istartswith=f"{name}."))
-    if page := own_file.first():
-        return page
-    if number is None and pages.count() > 1:
-        raise InputError(f"“{file}” has several pages. Say which in a “page” column.")
-    if page := pages.filter(number=number or 1).first():
-        return page
-    raise InputError(f"“{file}” has no page {number}.")
 
 
 def _imported_label(page: Page) -> Label:

@@ -12,6 +12,7 @@ from engine.errors import InputError
 from engine.geometry import Box
 from engine.pages.findings import Kind
 from webapp.collections.models import Collection
+from webapp.documents.models import Page
 from webapp.labels.changes import current_labels
 from webapp.labels.labellings import Labelling
 from webapp.labels.models import Origin
@@ -40,9 +41,9 @@ class PageLabelling(Labelling):
     def refresh(self, collection: Collection, subject_ids: Sequence[int]) -> None:
         labels = current_labels(self, subject_ids)
         rows = []
-        for page_id in subject_ids:
-            row = PageResult(page_id=page_id, collection=collection)
-            if label := labels.get(page_id):
+        for page in Page.objects.filter(pk__in=subject_ids).values("pk", "document_id", "number"):
+            row = PageResult(collection=collection, **page)
+            if label := labels.get(row.pk):
                 row.origin, row.given = label.change.origin, label.value
                 row.footnote_given, row.table_given = (_says(label.value, kind) for kind in Kind)
             rows.append(row)

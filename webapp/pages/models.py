@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import models
 
@@ -8,9 +9,10 @@ from engine.pages.labels import Label
 from engine.pages.model import EXTRACTOR_VERSION
 from webapp.collections.models import Collection
 from webapp.documents.analyses import Outline
-from webapp.documents.models import Page
+from webapp.documents.models import Document, Page
 from webapp.labels.models import Origin
 from webapp.runs.models import Run
+from webapp.ui.indexes import list_indexes
 from webapp.ui.templatetags.ui import percent
 
 # Boxes touch the ink, so an outline stands this far outside them and hides no letter.
@@ -34,8 +36,10 @@ class PageResult(models.Model):
     """What a page currently has, and the model's latest finding whether or not that counts."""
 
     page = models.OneToOneField(Page, models.CASCADE, primary_key=True, related_name="result")
-    # The document's own, repeated here so that one index serves the lists.
+    # These three are the page's own, repeated here so that one index serves the lists.
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    number = models.PositiveIntegerField()
 
     # Kept by thresholds.settle.
     footnote = models.BooleanField(default=False)
@@ -59,15 +63,26 @@ class PageResult(models.Model):
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
-        ordering = ["page__document_id", "page__number"]
-        indexes = [
-            models.Index(fields=["collection", "footnote", "footnote_confidence"]),
-            models.Index(fields=["collection", "table", "table_confidence"]),
-            models.Index(fields=["collection", "origin", "certainty"]),
-        ]
+        ordering = ["document_id", "number"]
+        indexes = list_indexes(
+            {
+                "pages_in_order": ["document", "number"],
+                "pages_by_certainty": ["certainty", "page"],
+                "pages_by_footnote": ["-footnote_confidence", "page"],
+                "pages_by_table": ["-table_confidence", "page"],
+            },
+            filtered=[
+                *("footnote", "table", "origin", "certainty"),
+                *("footnote_confidence", "table_confidence", "document", "page"),
+            ],
+        )
 
     def __str__(self) -> str:
         return describe_kinds([kind for kind in Kind if self.has(kind)])
+
+    def save(self, **options: Any) -> None:
+        self.document_id, self.number = self.page.document_id, self.page.number
+        super().save(**options)
 
     def has(self, kind: Kind) -> bool:
         return getattr(self, kind)
@@ -114,6 +129,29 @@ class PageResult(models.Model):
         return [
             Outline(_with_margin(one.box), one.kind, _region_title(one)) for one in self.regions
         ]
+
+
+class Tally(models.Model):
+    """How many of a document's pages have a result, and of what kind. Kept by tallies.recount."""
+
+    document = models.OneToOneField(
+        Document, models.CASCADE, primary_key=True, related_name="page_tally"
+    )
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+", db_index=False)
+    known = models.PositiveIntegerField()
+    analysed = models.PositiveIntegerField()
+    footnotes = models.PositiveIntegerField()
+    tables = models.PositiveIntegerField()
+    doubtful = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = list_indexes(
+            {"tallies_in_order": ["document"]},
+            filtered=["known", "analysed", "footnotes", "tables", "doubtful"],
+        )
+
+    def __str__(self) -> str:
+        return f"Tally of document {self.pk}"
 
 
 class Threshold(models.Model):

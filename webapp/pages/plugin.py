@@ -1,13 +1,16 @@
+from django.db.models import F, OuterRef, Subquery
+from django.dispatch import receiver
 from rest_framework import serializers
 
 from engine.pages.findings import Kind
 from webapp.collections.sections import Section, register_section
-from webapp.documents.analyses import Column, DocumentAnalysis, register_analysis
+from webapp.documents.analyses import Column, DocumentAnalysis, pages_added, register_analysis
+from webapp.documents.models import Document, Page
 from webapp.labels.labellings import register_labelling
 from webapp.pages import examples, experiments, retraining, summaries  # noqa: F401 (they register)
 from webapp.pages.labelling import PageLabelling
+from webapp.pages.models import PageResult
 from webapp.pages.tasks import DetectRegions
-from webapp.pages.volumes import pages_with
 
 register_section(
     Section(
@@ -28,7 +31,7 @@ register_analysis(
             Column(
                 f"{kind}_pages",
                 f"Pages with {kind}s",
-                pages_with(kind),
+                F(f"page_tally__{kind}s"),
                 serializers.IntegerField(read_only=True, allow_null=True),
                 display="{:,}".format,
             )
@@ -37,3 +40,9 @@ register_analysis(
     )
 )
 register_labelling(PageLabelling())
+
+
+@receiver(pages_added)
+def renumber_results(document: Document, **_: object) -> None:
+    number = Page.objects.filter(pk=OuterRef("pk")).order_by().values("number")
+    PageResult.objects.filter(document=document).update(number=Subquery(number))

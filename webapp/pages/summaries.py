@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Sum
 
 from engine.errors import InputError
 from engine.reading.regions import texts_within
@@ -13,19 +13,14 @@ from webapp.collections.models import Collection
 from webapp.documents.analyses import Outline
 from webapp.documents.images import renderers
 from webapp.documents.models import Document, Page, original_path
-from webapp.pages.models import DOUBTFUL, FOUND, PageResult, Region, results_with_pages
+from webapp.pages.models import FOUND, PageResult, Region, Tally, results_with_pages
+from webapp.pages.tallies import totals
 
 PAGES_ON_OVERVIEW = 4
 
 
-def counts(results: QuerySet[PageResult]) -> dict[str, int]:
-    return results.aggregate(
-        known=Count("pk"),
-        analysed=Count("pk", filter=~Q(model="")),
-        footnotes=Count("pk", filter=Q(footnote=True)),
-        tables=Count("pk", filter=Q(table=True)),
-        doubtful=Count("pk", filter=DOUBTFUL),
-    )
+def counts(collection: Collection) -> dict[str, int]:
+    return totals(Tally.objects.filter(collection=collection))
 
 
 def page_count(collection: Collection) -> int:
@@ -35,19 +30,19 @@ def page_count(collection: Collection) -> int:
 def overview(collection: Collection) -> dict[str, Any]:
     results = results_with_pages().filter(collection=collection)
     surest = results.filter(footnote=True).order_by("-footnote_confidence")
-    return {"counts": counts(results), "surest": surest[:PAGES_ON_OVERVIEW]}
+    return {"counts": counts(collection), "surest": surest[:PAGES_ON_OVERVIEW]}
 
 
 def panel(document: Document, page: Page) -> dict[str, Any]:
-    results = PageResult.objects.filter(page__document=document)
-    numbers = results.filter(FOUND).values_list("page__number", flat=True)
-    result = results.filter(page=page).first()
+    results = PageResult.objects.filter(collection=document.collection_id, document=document)
+    numbers = results.filter(FOUND).values_list("number", flat=True)
+    result = PageResult.objects.filter(page=page).first()
     return {
         "result": result,
         "texts": region_texts(result) if result else [],
-        "counts": counts(results),
-        "previous": numbers.filter(page__number__lt=page.number).last(),
-        "next": numbers.filter(page__number__gt=page.number).first(),
+        "counts": totals(Tally.objects.filter(document=document)),
+        "previous": numbers.filter(number__lt=page.number).last(),
+        "next": numbers.filter(number__gt=page.number).first(),
     }
 
 

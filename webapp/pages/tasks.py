@@ -58,7 +58,7 @@ class DetectRegions(Task[Detected]):
             yield _item(labels, ids)
 
     def compute(self, item: Item, workbench: Workbench) -> Detected:
-        wanted = Page.objects.filter(pk__in=item.data["pages"]).defer("text")
+        wanted = _pages_of(item).defer("text")
         pages = list(wanted.select_related("document", "result"))
         if not pages:
             raise Page.DoesNotExist
@@ -79,18 +79,27 @@ class DetectRegions(Task[Detected]):
         )
 
     def store(self, item: Item, computed: Detected) -> None:
-        # A document may have been deleted while its pages were read.
-        remaining = set(Page.objects.filter(pk__in=item.data["pages"]).values_list("pk", flat=True))
+        # A document may have been deleted, or a volume renumbered, while its pages were read.
+        numbers = dict(_pages_of(item).values_list("pk", "number"))
+        remaining = [result for result in computed.results if result.pk in numbers]
+        for result in remaining:
+            result.number = numbers[result.pk]
         # Only the prediction's own columns are written, so a label stays as it is.
         PageResult.objects.bulk_create(
-            [result for result in computed.results if result.pk in remaining],
+            remaining,
             update_conflicts=True,
             unique_fields=["page"],
             update_fields=PREDICTION_FIELDS,
         )
-        settle(item.stage.run.collection, PageResult.objects.filter(pk__in=item.data["pages"]))
+        settle(item.stage.run.collection, PageResult.objects.filter(pk__in=remaining))
         # As an item of its own, a damaged page fails alone and with its reason.
         add_items(item.stage, (NewItem(str(p), {"pages": [p.pk]}) for p in computed.unreadable))
+
+
+def _pages_of(item: Item) -> QuerySet[Page]:
+    """Those that have not been deleted since the item was planned."""
+    collection_id = item.stage.run.collection_id
+    return Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
 
 
 def _spans(pages: QuerySet[Page]) -> Iterator[tuple[str, Sequence[int]]]:
@@ -136,6 +145,7 @@ def _result(page: Page, finding: Finding, model: PageModel, run: Run) -> PageRes
     return PageResult(
         page_id=page.pk,
         collection_id=run.collection_id,
+        document_id=page.document_id,
         footnote_confidence=chances[Kind.FOOTNOTE],
         table_confidence=chances[Kind.TABLE],
         certainty=min(max(chance, 1 - chance) for chance in chances.values()),

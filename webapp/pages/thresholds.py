@@ -1,10 +1,10 @@
 """From which confidence a page counts as having a footnote or a table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from engine.pages.findings import Kind, usual_precision
@@ -12,6 +12,7 @@ from engine.pages.model import PageModel, load_model
 from webapp.collections.models import Collection
 from webapp.learning.current import current_model_path
 from webapp.pages.models import PageResult, Threshold
+from webapp.pages.tallies import recount
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,22 @@ def thresholds_of(collection: Collection) -> dict[Kind, float]:
 
 
 def settle(collection: Collection, results: QuerySet[PageResult]) -> None:
-    """A label decides where it speaks, and the threshold everywhere else."""
-    results.update(
-        **{
-            kind.value: Coalesce(
-                f"{kind}_given", ExpressionWrapper(_passing(kind, threshold), BooleanField())
-            )
-            for kind, threshold in thresholds_of(collection).items()
-        }
+    """Decide what these pages have, and count their documents' pages again."""
+    document_ids = list(
+        results.order_by("document_id").values_list("document", flat=True).distinct()
     )
+    results.update(**_answers(collection))
+    recount(document_ids)
+
+
+def _answers(collection: Collection) -> dict[str, Coalesce]:
+    """A label decides where it speaks, and the threshold everywhere else."""
+    return {
+        kind.value: Coalesce(
+            f"{kind}_given", ExpressionWrapper(_passing(kind, threshold), BooleanField())
+        )
+        for kind, threshold in thresholds_of(collection).items()
+    }
 
 
 @transaction.atomic
@@ -57,21 +65,32 @@ def set_thresholds(collection: Collection, chosen: Mapping[Kind, float | None]) 
         Threshold.objects.filter(collection=collection, kind=kind).delete()
         if confidence is not None:
             Threshold.objects.create(collection=collection, kind=kind, confidence=confidence)
-    settle(collection, PageResult.objects.filter(collection=collection))
+    results = PageResult.objects.filter(collection=collection)
+    settle(collection, results.exclude(**_answers(collection)))
 
 
 def choices(collection: Collection, kind: Kind) -> list[Choice]:
     """What to expect of each threshold, and how many of the collection's pages reach it."""
     points = [point for point in model_of(collection).curves[kind] if 0 < point.threshold < 1]
-    counts = PageResult.objects.filter(collection=collection).aggregate(
-        **{f"n{n}": Count("pk", filter=_passing(kind, p.threshold)) for n, p in enumerate(points)}
-    )
+    counts = _counts_reaching(collection, kind, [point.threshold for point in points])
     found = []
-    for number, point in enumerate(points):
+    for point in points:
         usual = usual_precision(point.recall, point.false_alarms)
-        count = counts[f"n{number}"]
+        count = counts[point.threshold]
         found.append(Choice(point.threshold, point.recall, point.precision, usual, count))
     return found
+
+
+def _counts_reaching(
+    collection: Collection, kind: Kind, thresholds: Sequence[float]
+) -> dict[float, int]:
+    """Band by band from the top, which reads each entry of the index once at most."""
+    results = PageResult.objects.filter(collection=collection)
+    counts, total, band = {}, 0, results
+    for threshold in sorted(set(thresholds), reverse=True):
+        counts[threshold] = total = total + band.filter(_passing(kind, threshold)).count()
+        band = results.filter(**{f"{kind}_confidence__lt": threshold})
+    return counts
 
 
 def _passing(kind: Kind, threshold: float) -> Q:

@@ -21,7 +21,7 @@ VOLUMES_SHOWN = 25
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     results = results_with_pages().filter(collection=collection)
     shown = listing(request, PageFilters, results)
-    counts = summaries.counts(results)
+    counts = summaries.counts(collection)
     document_id = shown.filters.form.cleaned_data.get("document")
     context = {
         "listing": shown,
@@ -39,7 +39,7 @@ def volume_list(request: HttpRequest, collection: Collection) -> HttpResponse:
     shown = listing(request, VolumeFilters, documents, VOLUMES_SHOWN)
     context = {
         "listing": shown,
-        "strips": volumes.strips(list(shown.page)),
+        "strips": volumes.strips(collection, list(shown.page)),
         "years": volumes.year_bars(collection).items(),
     }
     return render(request, "pages/volumes.html", context)

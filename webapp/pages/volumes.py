@@ -5,18 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import (
-    Avg,
-    Count,
-    F,
-    FloatField,
-    IntegerField,
-    OuterRef,
-    Q,
-    QuerySet,
-    Subquery,
-)
-from django.db.models.expressions import BaseExpression
+from django.db.models import F, FloatField, QuerySet, Sum
 from django.db.models.functions import Cast
 
 from engine.pages.findings import Kind
@@ -39,29 +28,21 @@ class Stretch:
     length: int = 1
 
 
-def _per_document(total: BaseExpression) -> Subquery:
-    """Null for a document none of whose pages has a result."""
-    results = PageResult.objects.filter(page__document=OuterRef("pk")).order_by()
-    return Subquery(results.values("page__document").annotate(total=total).values("total"))
-
-
-def pages_with(kind: Kind) -> Subquery:
-    return _per_document(Count("pk", filter=Q(**{kind: True})))
-
-
-def _share(kind: Kind) -> Avg:
-    return Avg(Cast(kind.value, IntegerField()), output_field=FloatField())
-
-
 def with_shares(documents: QuerySet[Document]) -> QuerySet[Document]:
-    return documents.annotate(**{f"{kind}_share": _per_document(_share(kind)) for kind in Kind})
+    """Null for a document none of whose pages has a result."""
+    known = Cast("page_tally__known", FloatField())
+    return documents.annotate(
+        **{f"{kind}_share": F(f"page_tally__{kind}s") / known for kind in Kind}
+    )
 
 
-def strips(documents: Sequence[Document]) -> list[tuple[Document, list[Stretch]]]:
+def strips(
+    collection: Collection, documents: Sequence[Document]
+) -> list[tuple[Document, list[Stretch]]]:
     stretches: dict[int, list[Stretch]] = defaultdict(list)
     latest: dict[tuple[int, Kind], Stretch] = {}
-    found = PageResult.objects.filter(FOUND, page__document__in=documents)
-    for document_id, number, *answers in found.values_list("page__document", "page__number", *Kind):
+    found = PageResult.objects.filter(FOUND, collection=collection, document__in=documents)
+    for document_id, number, *answers in found.values_list("document", "number", *Kind):
         for kind, has_it in zip(Kind, answers, strict=True):
             last = latest.get((document_id, kind))
             if has_it and last and last.first + last.length == number:
@@ -73,10 +54,10 @@ def strips(documents: Sequence[Document]) -> list[tuple[Document, list[Stretch]]
 
 
 def shares_by_year(collection: Collection) -> list[dict[str, Any]]:
-    dated = PageResult.objects.filter(collection=collection, page__document__year__isnull=False)
-    counts = {f"{kind}_pages": Count("pk", filter=Q(**{kind: True})) for kind in Kind}
-    years: QuerySet[Any, Any] = dated.values(year=F("page__document__year")).annotate(
-        pages=Count("pk"), **counts
+    dated = collection.documents.filter(year__isnull=False, page_tally__collection=collection)
+    counts = {f"{kind}_pages": Sum(f"page_tally__{kind}s") for kind in Kind}
+    years: QuerySet[Any, Any] = dated.values("year").annotate(
+        page_total=Sum("page_tally__known"), **counts
     )
     return list(years.order_by("year"))
 
@@ -90,7 +71,7 @@ def year_bars(collection: Collection) -> dict[Kind, list[Bar]]:
         )
 
     def bar(period: str, kind: Kind) -> Bar:
-        pages = sum(row["pages"] for row in periods[period])
+        pages = sum(row["page_total"] for row in periods[period])
         share = sum(row[f"{kind}_pages"] for row in periods[period]) / pages
         return Bar(f"{period} ({counted(pages, 'page')})", share, percent(share))
 

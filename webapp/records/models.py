@@ -10,6 +10,7 @@ from webapp.collections.models import Collection
 from webapp.documents.models import Document
 from webapp.labels.models import Origin
 from webapp.runs.models import Run
+from webapp.ui.indexes import list_indexes
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,14 @@ class DocumentRecord(models.Model):
 
     class Meta:
         ordering = ["document_id"]
-        indexes = [
-            models.Index(fields=["collection", "needs_review", "confidence"]),
-            models.Index(fields=["collection", "is_confirmed", "confidence"]),
-            models.Index(fields=["collection", "confidence"]),
-        ]
+        indexes = list_indexes(
+            {
+                "records_in_order": ["document"],
+                "records_least_certain": ["confidence", "document"],
+                "records_most_certain": ["-confidence", "document"],
+            },
+            filtered=["needs_review", "is_confirmed", "confidence", "model"],
+        )
 
     def __str__(self) -> str:
         return self.document.title or self.document.name

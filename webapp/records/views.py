@@ -5,13 +5,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
-from webapp.documents.analyses import active_runs
+from webapp.documents.analyses import active_runs, count_unanalysed
 from webapp.labels.posting import next_url, seen_change
 from webapp.records import labelling, summaries
 from webapp.records.filters import RecordFilters
 from webapp.records.forms import RecordForm
 from webapp.records.models import DocumentRecord
-from webapp.records.tasks import unanalysed
 from webapp.ui.forms import refusal_on
 from webapp.ui.listing import listing
 
@@ -23,7 +22,7 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
         "listing": listing(request, RecordFilters, records),
         "states": summaries.state_bars(collection),
         "runs": active_runs(collection, "records"),
-        "missing": unanalysed(collection.documents.all()).count(),
+        "missing": count_unanalysed(collection, records),
     }
     return render(request, "records/index.html", context)
 

@@ -7,8 +7,11 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
+from webapp.ui.paging import Paginator
+
 
 class Pagination(PageNumberPagination):
+    django_paginator_class = Paginator
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000

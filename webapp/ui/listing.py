@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.core.paginator import Page, Paginator
-from django.db.models import F, Q, QuerySet
+from django.core.exceptions import FieldDoesNotExist
+from django.core.paginator import Page
+from django.db.models import F, Model, OrderBy, Q, QuerySet
 from django.http import HttpRequest
 from django_filters import ChoiceFilter, FilterSet, OrderingFilter
+
+from webapp.ui.paging import Paginator
 
 PER_PAGE = 48
 
@@ -21,14 +24,27 @@ class SortFilter(OrderingFilter):
         fields = [self.get_ordering_value(parameter) for parameter in value or () if parameter]
         if not fields:
             return queryset
-        order = (
-            F(field[1:]).desc(nulls_last=True)
-            if field.startswith("-")
-            else F(field).asc(nulls_last=True)
-            for field in fields
-        )
+        order = (_ordering(queryset.model, field) for field in fields)
         # Without a last word, ties could fall on two pages or on none.
         return queryset.order_by(*order, "pk")
+
+
+def _ordering(model: type[Model], field: str) -> OrderBy:
+    name = field.removeprefix("-")
+    # Asking for nulls last can keep an index from being used, so only where there may be some.
+    nulls_last = True if _may_be_null(model, name) else None
+    return OrderBy(F(name), descending=field != name, nulls_last=nulls_last)
+
+
+def _may_be_null(model: Any, path: str) -> bool:
+    name, _, rest = path.partition("__")
+    try:
+        field = model._meta.get_field(name)
+    except FieldDoesNotExist:
+        return True
+    if field.null or not rest:
+        return field.null
+    return not field.is_relation or _may_be_null(field.related_model, rest)
 
 
 class NamedConditionFilter(ChoiceFilter):

@@ -5,6 +5,7 @@ from engine.geometry import Box
 from engine.pages.findings import Candidate, Finding, Kind
 from webapp.documents.models import Original
 from webapp.pages.models import PageResult
+from webapp.pages.tallies import recount
 
 
 @pytest.fixture
@@ -31,6 +32,7 @@ def add_document(collection):
                     finding=Finding({Kind.FOOTNOTE: notes, Kind.TABLE: Candidate()}).as_record(),
                     model="test",
                 )
+        recount([document.pk])
         return document
 
     return add
