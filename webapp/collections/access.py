@@ -5,19 +5,23 @@ from functools import wraps
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from webapp.accounts.models import User, user_of
-from webapp.collections.models import Collection, Membership, Role
+from webapp.collections.models import Collection, Deletion, Membership, Role
 
 View = Callable[..., HttpResponseBase]
 
 
 def collections_of(user: User) -> QuerySet[Collection]:
     """The collections that a person may see, each with their `role` in it."""
+    return _with_role(user).filter(is_hidden=False).order_by(Lower("name"), "pk")
+
+
+def _with_role(user: User) -> QuerySet[Collection]:
     memberships = Membership.objects.filter(collection=OuterRef("pk"))
     role: Any = Subquery(memberships.filter(user=user).values("role"))
     if user.is_admin:
@@ -25,8 +29,7 @@ def collections_of(user: User) -> QuerySet[Collection]:
         owned = Exists(memberships.filter(role=Role.OWNER, user__is_active=True))
         role = Case(When(~owned, then=Value(Role.OWNER.value)), default=role)
     everything: QuerySet[Any] = Collection.objects.all()
-    visible = everything.annotate(role=role).filter(role__isnull=False)
-    return visible.order_by(Lower("name"), "pk")
+    return everything.annotate(role=role).filter(role__isnull=False)
 
 
 def collections_owned_by(user: User) -> QuerySet[Collection]:
@@ -37,6 +40,20 @@ def collection_for(user: User, collection_id: int, role: Role) -> Collection:
     collection = get_object_or_404(collections_of(user), pk=collection_id)
     require_role(collection, role)
     return collection
+
+
+def deleted_collections_of(user: User) -> QuerySet[Deletion]:
+    """Those that this person can restore."""
+    owned = _with_role(user).filter(Q(role=Role.OWNER)).values("pk")
+    return Deletion.objects.restorable().filter(holder=F("collection"), collection__in=owned)
+
+
+def deletion_for(user: User, deletion_id: int) -> Deletion:
+    deletion = get_object_or_404(Deletion.objects.restorable(), pk=deletion_id)
+    if deletion.is_of_collection:
+        return get_object_or_404(deleted_collections_of(user), pk=deletion_id)
+    deletion.collection = collection_for(user, deletion.collection_id, Role.OWNER)
+    return deletion
 
 
 def require_role(collection: Collection, role: Role) -> None:

@@ -10,11 +10,11 @@ from rest_framework.response import Response
 
 from webapp.accounts.models import user_of
 from webapp.accounts.people import person_named
-from webapp.collections import sharing
+from webapp.collections import bin_api, sharing
 from webapp.collections.access import collection_for, collections_of
 from webapp.collections.models import Collection, Invitation, Membership, Role
 from webapp.collections.sections import switches
-from webapp.collections.viewsets import CollectionViewSet, usual_role
+from webapp.collections.viewsets import BinMixin, CollectionViewSet, usual_role
 from webapp.ui.api import Router, validated
 
 
@@ -38,7 +38,7 @@ class SecretSerializer(serializers.Serializer):
     secret = serializers.CharField(help_text="The last part of an invitation's link.")
 
 
-class Collections(viewsets.ModelViewSet):
+class Collections(BinMixin, viewsets.ModelViewSet):
     """The collections in which you have a role."""
 
     queryset = Collection.objects.none()
@@ -125,4 +125,6 @@ router = Router()
 router.register("collections", Collections, basename="collection")
 router.register("collections/<int:collection_id>/members", Members, basename="member")
 router.register("collections/<int:collection_id>/invitations", Invitations, basename="invitation")
+router.register("collections/<int:collection_id>/bin", bin_api.Bin, basename="bin")
+router.register("bin", bin_api.Deletions, basename="deletion")
 urlpatterns = router.urls

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models, transaction
 from django.urls import reverse
+from django.utils import timezone
 
 from webapp.accounts.models import User
 
@@ -29,6 +30,8 @@ class Collection(models.Model):
     # The keys of the analyses that do not follow an upload here.
     switched_off = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    # It has been deleted, or was made to hold something that has. See Deletion.
+    is_hidden = models.BooleanField(default=False, db_default=False)
 
     # The asking person's role, set by access.collections_of.
     role: str
@@ -48,6 +51,10 @@ class Collection(models.Model):
     def lock(self) -> None:
         """Make others who call this wait until the present transaction ends."""
         Collection.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+    def lock_work(self) -> None:
+        """Make workers wait with this collection's results until the present transaction ends."""
+        list(self.runs.filter(ended_at=None).order_by("pk").select_for_update().values_list("pk"))
 
     @property
     def can_review(self) -> bool:
@@ -89,3 +96,42 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return f"Invitation as {self.role}"
+
+
+class Deletions(models.QuerySet["Deletion"]):
+    def restorable(self) -> "Deletions":
+        return self.filter(expires_at__gt=timezone.now())
+
+
+class Deletion(models.Model):
+    """Something in the bin. It lies in `holder`, a hidden collection, and is erased with that."""
+
+    # Whose bin it is in. For a deleted collection, this and `holder` are that collection.
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="deletions")
+    holder = models.OneToOneField(Collection, models.CASCADE, related_name="+")
+    # The key of a binnable.Binnable.
+    kind = models.CharField(max_length=30)
+    thing_id = models.BigIntegerField()
+    name = models.TextField()
+    # What restoring needs to know, such as the runs that were stopped.
+    notes = models.JSONField(default=dict)
+    deleted_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    deleted_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+
+    objects = Deletions.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_of_collection(self) -> bool:
+        return self.holder_id == self.collection_id
+
+    def hold(self, *rows: models.QuerySet) -> None:
+        """Move rows that have a `collection` into the holder."""
+        for each in rows:
+            each.update(collection=self.holder)

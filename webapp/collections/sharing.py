@@ -64,7 +64,9 @@ def invite(collection: Collection, role: str, by: User) -> tuple[Invitation, str
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now(), created_by__is_active=True)
+    return Invitation.objects.filter(
+        expires_at__gt=timezone.now(), created_by__is_active=True, collection__is_hidden=False
+    )
 
 
 def find_invitation(secret: str) -> Invitation | None:

@@ -5,11 +5,13 @@ from typing import Any
 from django.db.models import BigIntegerField, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
-from rest_framework import viewsets
+from rest_framework import mixins, viewsets
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from webapp.accounts.models import user_of
+from webapp.collections import bin
 from webapp.collections.access import collection_for
 from webapp.collections.models import Collection, Role
 
@@ -51,6 +53,17 @@ class CollectionViewSet(viewsets.GenericViewSet):
         return queryset.filter(
             **{lookup: self.kwargs[name] for name, lookup in self.url_lookups.items()}
         )
+
+
+class BinMixin(mixins.DestroyModelMixin):
+    request: Request
+
+    def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Move it to the bin, from which an owner can restore it for 30 days."""
+        return super().destroy(request, *args, **kwargs)
+
+    def perform_destroy(self, instance: Any) -> None:
+        bin.delete(instance, by=user_of(self.request))
 
 
 def collection_id_of(queryset: QuerySet, pk: int, lookup: str = "collection") -> int:

@@ -14,7 +14,9 @@ from webapp.documents.models import Upload
 
 def collection_named(name: str, owner: User | None) -> Collection:
     """The collection of this name or id, made if there is none."""
-    candidates = collections_owned_by(owner) if owner else Collection.objects.all()
+    candidates = (
+        collections_owned_by(owner) if owner else Collection.objects.filter(is_hidden=False)
+    )
     found = list(candidates.filter(name=name)[:2])
     if not found and name.isdecimal():
         found = list(candidates.filter(pk=int(name)))

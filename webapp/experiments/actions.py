@@ -1,4 +1,4 @@
-"""Starting and deleting an experiment, for pages and the API alike."""
+"""Starting an experiment, for pages and the API alike."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from webapp.collections.models import Collection
 from webapp.experiments.kinds import Kind
 from webapp.experiments.models import Experiment
 from webapp.experiments.tasks import CombineParts, DoParts, PlanExperiment
-from webapp.runs.lifecycle import cancel_run, lock_run, start_run
+from webapp.runs.lifecycle import start_run
 from webapp.runs.tasks import Task
 
 NAME_LENGTH = 200
@@ -29,12 +29,3 @@ def start_experiment(
     run.result_url = experiment.get_absolute_url()
     run.save(update_fields=["result_url"])
     return experiment
-
-
-@transaction.atomic
-def delete_experiment(experiment: Experiment) -> None:
-    run = lock_run(experiment.run_id)
-    if run.is_active:
-        cancel_run(run)
-    # The experiment goes with its run, which could otherwise be retried without it.
-    run.delete()

@@ -68,6 +68,11 @@ class Study(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("experiments:study", args=[self.collection_id, self.pk])
 
+    @property
+    def sample(self) -> models.QuerySet["Specimen"]:
+        """Its specimens, but for those whose documents are in the bin."""
+        return self.specimens.filter(document__collection=self.collection_id)
+
     def choice_names(self) -> dict[str, str]:
         return dict(self.choices)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from engine.errors import InputError
 from engine.learning.agreement import Agreement, measure_agreement
@@ -48,16 +48,16 @@ def start_study(collection: Collection, scheme: Scheme, name: str, size: int) ->
 def specimens_for(study: Study, person: User) -> QuerySet[Specimen]:
     """The sample, each with this person's own `answer` or None."""
     own = BlindAnswer.objects.filter(specimen=OuterRef("pk"), participant__person=person)
-    return study.specimens.annotate(answer=Subquery(own.values("value")))
+    return study.sample.annotate(answer=Subquery(own.values("value")))
 
 
 def unanswered(study: Study, person: User) -> QuerySet[Specimen]:
     own = BlindAnswer.objects.filter(participant__study=study, participant__person=person)
-    return study.specimens.exclude(pk__in=own.values("specimen"))
+    return study.sample.exclude(pk__in=own.values("specimen"))
 
 
 def standing_of(study: Study, person: User) -> Standing:
-    total = study.specimens.count()
+    total = study.sample.count()
     has_finished = study.participants.filter(person=person, has_finished=True).exists()
     answered = total - unanswered(study, person).count()
     return Standing(answered, total, has_finished, not (has_finished or study.is_closed))
@@ -65,7 +65,7 @@ def standing_of(study: Study, person: User) -> Standing:
 
 def participants_of(study: Study) -> QuerySet[Participant]:
     people = study.participants.select_related("person").order_by("pk")
-    return people.annotate(answered=Count("answers"))
+    return people.annotate(answered=Count("answers", filter=Q(answers__specimen__in=study.sample)))
 
 
 @transaction.atomic
@@ -107,7 +107,7 @@ def revealed_answers(study: Study, person: User) -> QuerySet[BlindAnswer]:
         raise PermissionDenied(
             "The answers are hidden until you have finished labelling or the study is closed."
         )
-    answers = BlindAnswer.objects.filter(participant__study=study)
+    answers = BlindAnswer.objects.filter(specimen__in=study.sample)
     final = answers if study.is_closed else answers.filter(participant__has_finished=True)
     return final.select_related("participant__person", "specimen__document")
 

@@ -1,14 +1,12 @@
 """What pages and the API do to fragment sets and models."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import PurePosixPath
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import QuerySet
 
 from engine.errors import InputError
 from engine.fields.settings import Settings
@@ -21,8 +19,7 @@ from webapp.fields.tasks.mining import MinePatterns
 from webapp.fields.tasks.reading import ReadDocuments, ReadFile
 from webapp.fields.tasks.suggesting import SuggestLabels
 from webapp.fields.tasks.training import CrossValidate, ScoreModel, TrainModel, add_model
-from webapp.labels.models import Change, Label
-from webapp.runs.lifecycle import cancel_run, start_run
+from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Run
 from webapp.runs.tasks import Task
 
@@ -133,26 +130,3 @@ def _start(fragment_set: FragmentSet, by: User, stages: Stages, **options: Any) 
     )
     fragment_set.save(update_fields=["run"])
     return fragment_set.run
-
-
-@transaction.atomic
-def delete_set(fragment_set: FragmentSet) -> None:
-    _abandon(fragment_set.collection.runs.filter(options__set=fragment_set.pk))
-    Label.objects.filter(line_id__in=fragment_set.fragments.values("pk")).delete()
-    Change.objects.filter(
-        collection=fragment_set.collection_id, analysis="fields", labels=None
-    ).delete()
-    fragment_set.delete()
-
-
-@transaction.atomic
-def delete_model(model: FieldModel) -> None:
-    _abandon(Run.objects.filter(pk=model.run_id))
-    model.delete()
-
-
-def _abandon(runs: QuerySet[Run]) -> None:
-    for run in runs:
-        with suppress(InputError):  # It has ended already.
-            cancel_run(run)
-        Run.objects.filter(pk=run.pk).update(result_url="")

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from engine.genre.features import EXTRACTOR_VERSION, Features, read_features
 from engine.genre.lexicon import Example
 from webapp.collections.models import Collection
-from webapp.documents.models import Document
+from webapp.documents.analyses import document_of
 from webapp.genre.models import DocumentGenre, StoredFeatures
 from webapp.genre.vocabulary import genres_of
 from webapp.labels.models import Origin
@@ -60,8 +60,8 @@ class StoreFeatures(Task[Features]):
         return (NewItem(row.document.name, {"document": row.pk}) for row in stale)
 
     def compute(self, item: Item, workbench: Workbench) -> Features:
-        document = Document.objects.get(pk=item.data["document"])
+        document = document_of(item)
         return workbench.call(read_features, document.file_paths())
 
     def store(self, item: Item, computed: Features) -> None:
-        store_features(Document.objects.get(pk=item.data["document"]).pk, computed)
+        store_features(document_of(item).pk, computed)

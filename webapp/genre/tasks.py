@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from engine.genre.features import Features, read_features
 from engine.genre.predict import predict_features
 from engine.genre.prediction import Prediction
-from webapp.documents.analyses import documents_of
+from webapp.documents.analyses import document_of, documents_of
 from webapp.documents.models import Document
 from webapp.genre.examples import fresh_features, store_features
 from webapp.genre.labelling import settle
@@ -48,7 +48,7 @@ class PredictGenres(Task[Judged]):
             yield NewItem(name, {"document": document_id})
 
     def compute(self, item: Item, workbench: Workbench) -> Judged:
-        document = Document.objects.get(pk=item.data["document"])
+        document = document_of(item)
         stored = _reusable_features(document)
         features = stored or workbench.call(read_features, document.file_paths())
         model_path = current_model_path(item.stage.run.collection, "genre")
@@ -57,7 +57,7 @@ class PredictGenres(Task[Judged]):
 
     def store(self, item: Item, computed: Judged) -> None:
         prediction = computed.prediction
-        document, run = Document.objects.get(pk=item.data["document"]), item.stage.run
+        document, run = document_of(item), item.stage.run
         if computed.new_features:
             store_features(document.pk, computed.new_features)
         if computed.model_path != current_model_path(run.collection, "genre"):

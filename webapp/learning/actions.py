@@ -11,7 +11,7 @@ from webapp.learning.current import models_of
 from webapp.learning.learners import Learner
 from webapp.learning.models import OwnModel
 from webapp.learning.tasks import TrainModel
-from webapp.runs.lifecycle import cancel_run, start_run
+from webapp.runs.lifecycle import start_run
 from webapp.runs.models import ACTIVE, Run
 from webapp.runs.tasks import Task
 
@@ -54,15 +54,3 @@ def switch(collection: Collection, learner: Learner, model: OwnModel | None, by:
     if model:
         models.filter(pk=model.pk).update(is_chosen=True)
     return learner.apply(collection, by)
-
-
-@transaction.atomic
-def delete_model(model: OwnModel) -> None:
-    model.collection.lock()
-    model.refresh_from_db()
-    if model.in_use:
-        raise InputError("This model is in use. Switch to another before you delete it.")
-    if model.run.is_active:
-        cancel_run(model.run)
-    Run.objects.filter(pk=model.run_id).update(result_url="")
-    model.delete()

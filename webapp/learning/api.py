@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from engine.errors import InputError
 from webapp.accounts.models import user_of
-from webapp.collections.viewsets import CollectionViewSet
+from webapp.collections.viewsets import BinMixin, CollectionViewSet
 from webapp.documents.downloads import OPAQUE, original_response
 from webapp.learning import actions, serializers
 from webapp.learning.learners import Learner, learner_of
@@ -24,7 +24,7 @@ class OwnModels(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
     mixins.UpdateModelMixin,
-    mixins.DestroyModelMixin,
+    BinMixin,
     CollectionViewSet,
 ):
     """A collection's own models for one analysis, each compared with the model before it."""
@@ -51,9 +51,6 @@ class OwnModels(
         # Saving the whole row could undo what its run, or a switch, has just stored.
         self.get_queryset().filter(pk=serializer.instance.pk).update(**serializer.validated_data)
         serializer.instance.refresh_from_db()
-
-    def perform_destroy(self, instance: OwnModel) -> None:
-        actions.delete_model(instance)
 
     @extend_schema(responses=serializers.ModelStandingSerializer)
     @action(detail=False)

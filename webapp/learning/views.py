@@ -76,15 +76,12 @@ def rename(request: HttpRequest, collection: Collection, key: str, model_id: int
 @collection_view(Role.OWNER)
 def delete(request: HttpRequest, collection: Collection, key: str, model_id: int) -> HttpResponse:
     own = _model(collection, key, model_id)
-    with refusal_as_message(request):
-        return editing.confirm_deletion(
-            request,
-            own,
-            consequence="Its record and scores go with it. The labels stay.",
-            then=reverse("learning:models", args=[collection.pk, key]),
-            delete=actions.delete_model,
-        )
-    return redirect(own)
+    return editing.confirm_deletion(
+        request,
+        own,
+        consequence="Its record and scores go with it. The labels stay.",
+        then=reverse("learning:models", args=[collection.pk, key]),
+    )
 
 
 def _model(collection: Collection, key: str, model_id: int) -> OwnModel:

@@ -1,6 +1,6 @@
-"""Makes, rescores and deletes test sets and test runs, for the pages and the API alike."""
+"""Makes and rescores test sets and test runs, for the pages and the API alike."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import TypeVar
 
@@ -149,7 +149,7 @@ def _table(file: UploadedFile, read: Callable[[bytes], Table]) -> Table:
 
 def outdated_runs(test_set: TestSet) -> QuerySet[TestRun]:
     """The last report of each output that has none on the current truth, in order of filing."""
-    last = test_set.uploads.annotate(last=Max("test_runs")).values("last")
+    last = test_set.test_runs.order_by().values("output").annotate(last=Max("pk")).values("last")
     outdated = test_set.test_runs.filter(pk__in=last).exclude(truth=test_set.truth)
     # An engine that has not finished has no output yet.
     outdated = outdated.exclude(ran__has_key="key", output__is_read=False)
@@ -177,27 +177,3 @@ def require_levels(test_set: TestSet, levels: Levels, *, judge_again: bool = Fal
     current = test_set.test_runs.filter(truth=test_set.truth)
     judged = [run.pk for run in current if judge_again or Levels(**run.levels) == Levels()]
     current.filter(pk__in=judged).update(levels=test_set.levels)
-
-
-@transaction.atomic
-def delete_test_set(test_set: TestSet) -> None:
-    _delete_runs(test_set.test_runs.values_list("run", flat=True))
-    _delete_runs(test_set.uploads.exclude(run=None).values_list("run", flat=True))
-    test_set.delete()
-
-
-@transaction.atomic
-def delete_test_run(test_run: TestRun) -> None:
-    """Its uploads go too, unless a report on another version of the truth needs them."""
-    test_set = test_run.test_set.locked()
-    _delete_runs([test_run.run_id])
-    if not test_set.test_runs.filter(output=test_run.output_id).exists():
-        ids = filter(None, [test_run.output_id, test_run.timings_id])
-        test_set.uploads.filter(pk__in=list(ids)).delete()
-
-
-def _delete_runs(run_ids: Iterable[int]) -> None:
-    """This stops their work, and takes what they made with them."""
-    # Locked first, as a worker does before it stores a result.
-    locked = Run.objects.filter(pk__in=run_ids).select_for_update().values_list("pk", flat=True)
-    Run.objects.filter(pk__in=list(locked)).delete()

@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 
 from engine.fields.record.suggest import suggest_record
 from engine.fields.record.suggestion import Record
-from webapp.documents.analyses import documents_of
+from webapp.documents.analyses import document_of, documents_of
 from webapp.documents.models import Document
 from webapp.genre.models import DocumentGenre
 from webapp.records.labelling import settle
@@ -31,14 +31,14 @@ class SuggestRecords(Task[Record]):
             yield NewItem(name, {"document": document_id})
 
     def compute(self, item: Item, workbench: Workbench) -> Record:
-        document = Document.objects.get(pk=item.data["document"])
+        document = document_of(item)
         genres = DocumentGenre.objects.filter(document=document).values_list("genre", flat=True)
         return workbench.call(suggest_record, document.file_paths(), genres.first() or None)
 
     def store(self, item: Item, computed: Record) -> None:
         run, title = item.stage.run, computed.values.get("title")
         record, _ = DocumentRecord.objects.update_or_create(
-            document=Document.objects.get(pk=item.data["document"]),
+            document=document_of(item),
             collection=run.collection,
             defaults={
                 "suggested": {name: asdict(value) for name, value in computed.values.items()},

@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from webapp.accounts.models import user_of
-from webapp.collections.access import collection_view, collections_of
+from webapp.collections.access import collection_view, collections_of, deleted_collections_of
 from webapp.collections.forms import NewCollectionForm, SettingsForm
 from webapp.collections.models import Collection, Role
 from webapp.collections.sections import sections
@@ -19,7 +19,11 @@ def collection_list(request: HttpRequest) -> HttpResponse:
     form = bound(NewCollectionForm, request)
     if form.is_valid():
         return redirect(create_collection(form.cleaned_data["name"], user))
-    context = {"form": form, "page": paginate(request, collections_of(user))}
+    context = {
+        "form": form,
+        "page": paginate(request, collections_of(user)),
+        "deleted_count": deleted_collections_of(user).count(),
+    }
     return render(request, "collections/list.html", context)
 
 

@@ -1,6 +1,5 @@
 """The pages that rename and delete anything in a collection that has a name and an address."""
 
-from collections.abc import Callable
 from copy import copy
 from typing import Any
 
@@ -8,8 +7,11 @@ from django.contrib import messages
 from django.forms import modelform_factory
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
-from webapp.ui.forms import bound
+from webapp.accounts.models import user_of
+from webapp.collections import bin
+from webapp.ui.forms import bound, refusal_as_message
 
 
 def rename(request: HttpRequest, thing: Any, fields: tuple[str, ...] = ("name",)) -> HttpResponse:
@@ -22,17 +24,15 @@ def rename(request: HttpRequest, thing: Any, fields: tuple[str, ...] = ("name",)
 
 
 def confirm_deletion(
-    request: HttpRequest,
-    thing: Any,
-    *,
-    consequence: str,
-    then: str,
-    delete: Callable[[Any], object] = lambda thing: thing.delete(),
+    request: HttpRequest, thing: Any, *, consequence: str, then: str
 ) -> HttpResponse:
-    if request.method == "POST":
-        name = str(thing)
-        delete(thing)
-        messages.success(request, f"“{name}” has been deleted.")
+    if request.method != "POST":
+        context = {"thing": thing, "consequence": consequence, "days": bin.KEPT.days}
+        return render(request, "collections/confirm_deletion.html", context)
+    with refusal_as_message(request):
+        deletion = bin.delete(thing, by=user_of(request))
+        # The tag is the address of the message's Undo button.
+        undo = reverse("collections:restore", args=[deletion.pk])
+        messages.success(request, f"“{thing}” has been deleted.", extra_tags=undo)
         return redirect(then)
-    context = {"thing": thing, "consequence": consequence}
-    return render(request, "collections/confirm_deletion.html", context)
+    return redirect(thing)

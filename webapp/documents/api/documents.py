@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.accounts.models import user_of
-from webapp.collections.viewsets import CollectionViewSet
+from webapp.collections.viewsets import BinMixin, CollectionViewSet
 from webapp.documents import analyses
 from webapp.documents.details import DETAILS, import_details
 from webapp.documents.downloads import OPAQUE, document_response
@@ -63,7 +63,7 @@ class Documents(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
     mixins.UpdateModelMixin,
-    mixins.DestroyModelMixin,
+    BinMixin,
     ExportMixin,
     CollectionViewSet,
 ):

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from engine.errors import InputError
 from webapp.accounts.models import user_of
-from webapp.collections.viewsets import CollectionViewSet
+from webapp.collections.viewsets import BinMixin, CollectionViewSet
 from webapp.experiments import actions
 from webapp.experiments.kinds import Kind, all_kinds, kind_of, kinds_of
 from webapp.experiments.models import Experiment
@@ -46,7 +46,7 @@ class Experiments(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
     mixins.UpdateModelMixin,
-    mixins.DestroyModelMixin,
+    BinMixin,
     CollectionViewSet,
 ):
     """A collection's experiments, newest first. The list leaves out their results."""
@@ -88,9 +88,6 @@ class Experiments(
         # Saving the whole row could undo the result that its run has just stored.
         self.get_queryset().filter(pk=serializer.instance.pk).update(**serializer.validated_data)
         serializer.instance.refresh_from_db()
-
-    def perform_destroy(self, instance: Experiment) -> None:
-        actions.delete_experiment(instance)
 
     @export_schema
     @action(detail=True, url_path="export/<table_format:extension>", filter_backends=[])

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from engine.errors import InputError
 from webapp.accounts.models import user_of
 from webapp.collections.models import Role
-from webapp.collections.viewsets import CollectionViewSet
+from webapp.collections.viewsets import BinMixin, CollectionViewSet
 from webapp.documents.api.documents import image_schema, requested_size
 from webapp.documents.images import image_response
 from webapp.experiments import studies
@@ -32,7 +32,7 @@ class ParticipantSerializer(serializers.Serializer):
 
 class StudySerializer(serializers.ModelSerializer):
     choices = serializers.DictField(source="choice_names", child=serializers.CharField())
-    size = serializers.IntegerField(source="specimens.count")
+    size = serializers.IntegerField(source="sample.count")
     participants = serializers.SerializerMethodField()
 
     class Meta:
@@ -52,9 +52,7 @@ class NewStudySerializer(serializers.Serializer):
     )
 
 
-class Studies(
-    mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, CollectionViewSet
-):
+class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, BinMixin, CollectionViewSet):
     """Studies in which people label the same documents blind."""
 
     queryset = Study.objects.all()

@@ -63,5 +63,4 @@ def delete(request: HttpRequest, collection: Collection, experiment_id: int) -> 
         experiment,
         consequence="Its results go with it. The documents and their labels stay.",
         then=reverse("experiments:index", args=[collection.pk, experiment.analysis]),
-        delete=actions.delete_experiment,
     )

@@ -57,8 +57,8 @@ def label(
         "choices": [(value, name, keys.get(name, "")) for value, name in names.items()],
         "page": page,
         "pictures": _pictures(specimen, page),
-        "before": study.specimens.filter(position__lt=position).last(),
-        "after": study.specimens.filter(position__gt=position).first(),
+        "before": study.sample.filter(position__lt=position).last(),
+        "after": study.sample.filter(position__gt=position).first(),
     }
     return render(request, "experiments/label.html", context)
 

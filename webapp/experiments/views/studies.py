@@ -39,7 +39,7 @@ def detail(request: HttpRequest, collection: Collection, study_id: int) -> HttpR
         "study": study,
         "standing": standing,
         "participants": studies.participants_of(study),
-        "first": study.specimens.first(),
+        "first": study.sample.first(),
         "next": studies.unanswered(study, user_of(request)).first(),
     }
     if not standing.may_answer:

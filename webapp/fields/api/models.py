@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from webapp.accounts.models import user_of
 from webapp.collections.models import Role
-from webapp.collections.viewsets import CollectionViewSet
+from webapp.collections.viewsets import BinMixin, CollectionViewSet
 from webapp.documents.downloads import original_response
 from webapp.fields import actions, trials
 from webapp.fields.api import serializers
@@ -29,7 +29,7 @@ class FieldModels(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
     mixins.UpdateModelMixin,
-    mixins.DestroyModelMixin,
+    BinMixin,
     CollectionViewSet,
 ):
     """The models of a collection's fragment sets, with their cross-validated scores."""
@@ -75,9 +75,6 @@ class FieldModels(
         else:
             answers = trials.try_text(model, given.get("text", ""))
         return Response({"lines": list(map(asdict, answers))})
-
-    def perform_destroy(self, instance: FieldModel) -> None:
-        actions.delete_model(instance)
 
     @download_schema
     @action(detail=True)

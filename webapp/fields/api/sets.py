@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.accounts.models import user_of
-from webapp.collections.viewsets import CollectionViewSet
+from webapp.collections.viewsets import BinMixin, CollectionViewSet
 from webapp.documents.downloads import OPAQUE, original_response
 from webapp.fields import actions, exports
 from webapp.fields.api import serializers
@@ -33,7 +33,7 @@ class FragmentSets(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
     mixins.UpdateModelMixin,
-    mixins.DestroyModelMixin,
+    BinMixin,
     CollectionViewSet,
 ):
     """Sets of lines, from an uploaded file or from the collection's own documents."""
@@ -75,9 +75,6 @@ class FragmentSets(
         settings = MiningForm.settings_from(given["settings"])
         actions.start_mining(fragment_set, user_of(request), settings)
         return started(fragment_set)
-
-    def perform_destroy(self, instance: FragmentSet) -> None:
-        actions.delete_set(instance)
 
     @download_schema
     @action(detail=True)

@@ -10,7 +10,8 @@ from engine.fields.settings import Settings
 from engine.reading import fragments as reading
 from engine.reading.fragment_sources import UploadedFragments, read_document_lines, read_upload
 from engine.sandbox import Limits
-from webapp.documents.models import Document, original_path
+from webapp.documents.analyses import document_of
+from webapp.documents.models import original_path
 from webapp.fields.models import Fragment, FragmentSet, SetDocument
 from webapp.fields.tasks.training import add_model
 from webapp.runs.lifecycle import INSERT_BATCH
@@ -107,7 +108,7 @@ class ReadDocuments(Task[list[reading.Fragment]]):
             raise InputError(
                 f"This set is full, at {MAX_FRAGMENTS:,} lines. Make one of fewer pages."
             )
-        document = Document.objects.get(pk=item.data["document"])
+        document = document_of(item)
         return workbench.call(
             read_document_lines, document.file_paths(), document.name, fragment_set.first_pages
         )
@@ -125,7 +126,7 @@ class ReadDocuments(Task[list[reading.Fragment]]):
         """None if the set has it by now, or if either has been deleted."""
         sets = FragmentSet.objects.select_for_update().filter(pk=item.stage.run.options["set"])
         fragment_set = sets.first()
-        source = Document.objects.filter(pk=item.data["document"]).first()
+        source = item.stage.run.collection.documents.filter(pk=item.data["document"]).first()
         if not (fragment_set and source):
             return None
         documents = fragment_set.documents

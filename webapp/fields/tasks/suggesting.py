@@ -8,6 +8,7 @@ from django.db.models import Count, Min, OuterRef, Subquery
 from engine.errors import InputError
 from engine.fields.model import Prediction
 from webapp.fields.models import FieldModel, Fragment, SetDocument, for_engine
+from webapp.fields.summaries import models_of
 from webapp.runs.lifecycle import INSERT_BATCH
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
@@ -45,8 +46,8 @@ class SuggestLabels(Task[Suggested]):
 
     def compute(self, item: Item, workbench: Workbench) -> Suggested:
         run = item.stage.run
-        named = FieldModel.objects.filter(pk=run.options.get("model"))
-        model = run.field_models.first() or named.first()
+        models = models_of(run.collection)
+        model = models.filter(run=run).first() or models.filter(pk=run.options.get("model")).first()
         if model is None:
             raise InputError("The model has been deleted. Apply another.")
         lines = Fragment.objects.filter(document__in=item.data["documents"])
@@ -66,7 +67,7 @@ class SuggestLabels(Task[Suggested]):
         )
         own_lines = Fragment.objects.filter(document=OuterRef("pk")).order_by().values("document")
         SetDocument.objects.filter(pk__in=item.data["documents"]).update(
-            suggested_by=FieldModel.objects.filter(pk=computed.model.pk).first(),
+            suggested_by=models_of(item.stage.run.collection).filter(pk=computed.model.pk).first(),
             suggested_in=item.stage.run_id,
             confidence=Subquery(own_lines.annotate(least=Min("confidence")).values("least")),
         )

@@ -16,6 +16,7 @@ from engine.fields.training import train
 from webapp.documents.models import Original, original_path
 from webapp.documents.originals import store_file
 from webapp.fields.models import Feature, FieldModel, Fold, FragmentSet
+from webapp.fields.summaries import models_of
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 
@@ -35,7 +36,7 @@ def add_model(
 
 
 def _model_of(item: Item) -> FieldModel:
-    return FieldModel.objects.select_related("fragment_set").get(run=item.stage.run_id)
+    return models_of(item.stage.run.collection).get(run=item.stage.run_id)
 
 
 def _stored(model: engine_model.FieldModel, workbench: Workbench) -> Original:

@@ -99,5 +99,4 @@ def delete(request: HttpRequest, collection: Collection, model_id: int) -> HttpR
         model,
         consequence="Its features and scores go with it. The lines and their labels stay.",
         then=model.fragment_set.get_absolute_url(),
-        delete=actions.delete_model,
     )

@@ -78,5 +78,4 @@ def delete(request: HttpRequest, collection: Collection, set_id: int) -> HttpRes
         get_object_or_404(collection.fragment_sets, pk=set_id),
         consequence="Its lines, their reviews and its models go with it.",
         then=reverse("fields:index", args=[collection.pk]),
-        delete=actions.delete_set,
     )

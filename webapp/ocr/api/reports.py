@@ -17,8 +17,7 @@ from engine.ocr.levels import Verdict
 from engine.ocr.rendering import MEDIA_TYPES, comparison_record, render, report_record
 from engine.ocr.report import Report
 from engine.ocr.rules import Rules
-from webapp.collections.viewsets import CollectionViewSet, collection_id_of
-from webapp.ocr import filing
+from webapp.collections.viewsets import BinMixin, CollectionViewSet, collection_id_of
 from webapp.ocr.evidence import Places, compared_texts
 from webapp.ocr.full_reports import compare_runs, full_report
 from webapp.ocr.models import COUNT_COLUMNS, PageResult, TestRun
@@ -111,9 +110,7 @@ class PageComparisonSerializer(TestPageSerializer):
         return super().to_representation(instance)
 
 
-class TestRuns(
-    mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, CollectionViewSet
-):
+class TestRuns(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, BinMixin, CollectionViewSet):
     """A test run, with the figures of its report."""
 
     queryset = all_test_runs()
@@ -122,9 +119,6 @@ class TestRuns(
 
     def collection_id(self) -> int:
         return collection_id_of(TestRun.objects.all(), self.kwargs["pk"], VIA_TEST_SET)
-
-    def perform_destroy(self, instance: Any) -> None:
-        filing.delete_test_run(instance)
 
 
 class PageResults(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, CollectionViewSet):

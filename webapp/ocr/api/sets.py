@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from engine.ocr.levels import Levels
 from webapp.accounts.models import user_of
-from webapp.collections.viewsets import CollectionViewSet, collection_id_of
+from webapp.collections.viewsets import BinMixin, CollectionViewSet, collection_id_of
 from webapp.documents.downloads import OPAQUE, original_response
 from webapp.ocr import filing
 from webapp.ocr.api import serializers
@@ -55,9 +55,7 @@ class CollectionTestSets(mixins.ListModelMixin, CollectionViewSet):
         return Response(self.get_serializer(test_set).data, status.HTTP_201_CREATED)
 
 
-class TestSets(
-    mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, CollectionViewSet
-):
+class TestSets(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, BinMixin, CollectionViewSet):
     """An OCR test set."""
 
     queryset = TestSet.objects.all()
@@ -73,9 +71,6 @@ class TestSets(
         test_set = serializer.save()
         if levels or again:
             filing.require_levels(test_set, Levels(**test_set.levels | levels), judge_again=again)
-
-    def perform_destroy(self, instance: Any) -> None:
-        filing.delete_test_set(instance)
 
     @extend_schema(request=None, responses={202: TestRunSerializer(many=True)})
     @action(detail=True, methods=["post"], pagination_class=None)

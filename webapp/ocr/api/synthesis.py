@@ -202,7 +202,7 @@ class SyntheticPages(mixins.ListModelMixin, InSynthesis):
 class ScanBatches(mixins.ListModelMixin, InSynthesis):
     """Scans of the printed sheets, newest first."""
 
-    queryset = ScanBatch.objects.select_related("run")
+    queryset = ScanBatch.objects.filter(run__collection__is_hidden=False).select_related("run")
     serializer_class = ScanBatchSerializer
     parser_classes = [MultiPartParser]
 

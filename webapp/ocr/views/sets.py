@@ -160,5 +160,4 @@ def delete(request: HttpRequest, collection: Collection, test_set_id: int) -> Ht
         find_test_set(collection, test_set_id),
         consequence="Its ground truth goes with it, and so do all its test runs and their reports.",
         then=reverse("ocr:index", args=[collection.pk]),
-        delete=filing.delete_test_set,
     )

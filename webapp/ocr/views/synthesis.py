@@ -50,7 +50,7 @@ def new(
 def detail(request: HttpRequest, collection: Collection, synthesis_id: int) -> HttpResponse:
     synthesis = find_synthesis(collection, synthesis_id)
     pages = dict(synthesis.pages.values_list("number", "conditions"))
-    batches = list(synthesis.scan_batches.all())
+    batches = list(synthesis.scan_batches.filter(run__collection=collection))
     engines = {engine.key: engine.name for engine in available_engines()}
     context = {
         "synthesis": synthesis,

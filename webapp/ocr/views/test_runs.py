@@ -42,5 +42,4 @@ def delete(request: HttpRequest, collection: Collection, test_run_id: int) -> Ht
         test_run,
         consequence="Its report goes with it. The ground truth and all other reports stay.",
         then=test_run.test_set.get_absolute_url(),
-        delete=filing.delete_test_run,
     )

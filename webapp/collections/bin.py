@@ -1,0 +1,124 @@
+"""Deleting, restoring and erasing, for pages and the API alike."""
+
+import logging
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import ForeignObjectRel, Model, QuerySet
+from django.utils import timezone
+
+from engine.errors import InputError
+from webapp.accounts.models import User
+from webapp.collections.binnable import (
+    binnable_for,
+    binnable_named,
+    references_to,
+    was_brought_back,
+    was_put_away,
+)
+from webapp.collections.models import Collection, Deletion
+
+logger = logging.getLogger(__name__)
+
+KEPT = timedelta(days=30)
+# Erasing keeps SQLite's other writers waiting, so a large collection goes a little at a time.
+DOCUMENTS_A_STEP = 20
+
+
+@transaction.atomic
+def delete(thing: Model, *, by: User | None) -> Deletion:
+    """Put the thing in the bin, and stop the work on it."""
+    kind = binnable_for(thing)
+    collection = kind.collection_of(thing)
+    collection.lock()
+    collection.lock_work()
+    fresh = kind.model._default_manager.filter(pk=thing.pk).first()
+    if fresh is None or kind.collection_of(fresh).is_hidden:
+        raise InputError(f"“{thing}” has already been deleted.")
+    is_whole = isinstance(fresh, Collection)
+    deletion = Deletion(
+        collection=collection,
+        holder=collection if is_whole else Collection.objects.create(name="Bin", is_hidden=True),
+        kind=kind.key,
+        thing_id=fresh.pk,
+        name=kind.name_of(fresh),
+        deleted_by=by,
+        expires_at=timezone.now() + KEPT,
+    )
+    kind.put_away(fresh, deletion)
+    for reference in references_to(kind.model):
+        reference.cut(deletion)
+    was_put_away.send(kind.model, thing=fresh, deletion=deletion)
+    deletion.save()
+    return deletion
+
+
+@transaction.atomic
+def restore(deletion: Deletion) -> Any:
+    """Put the thing back as it was, take up the work that was stopped, and return it."""
+    collection, name = deletion.collection, deletion.name
+    collection.lock()
+    collection.lock_work()
+    if not collection.deletions.restorable().select_for_update().filter(pk=deletion.pk):
+        raise InputError(f"“{name}” is no longer in the bin.")
+    kind = binnable_named(deletion.kind)
+    things = kind.model._default_manager
+    kind.bring_back(things.get(pk=deletion.thing_id), deletion)
+    if not deletion.is_of_collection:
+        _move_everything(deletion.holder, collection)
+    for reference in references_to(kind.model):
+        reference.mend(deletion)
+    thing = things.get(pk=deletion.thing_id)
+    was_brought_back.send(kind.model, thing=thing, deletion=deletion)
+    Deletion.objects.filter(pk=deletion.pk).delete()
+    if not deletion.is_of_collection:
+        Collection.objects.filter(pk=deletion.holder_id).delete()
+    return thing
+
+
+def _move_everything(holder: Collection, collection: Collection) -> None:
+    for relation in Collection._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and relation.field.name == "collection":
+            rows = relation.related_model._base_manager
+            rows.filter(collection=holder).update(collection=collection)
+
+
+def give_up(deletions: QuerySet[Deletion]) -> None:
+    """Take these out of the bin for good. Erasing may take minutes, so housekeeping does it."""
+    deletions.update(expires_at=timezone.now())
+
+
+def erase_expired() -> None:
+    """Remove the rows. The files follow once nothing refers to them."""
+    for deletion in Deletion.objects.filter(expires_at__lte=timezone.now()).order_by("pk"):
+        try:
+            _erase(deletion)
+        except Exception:
+            logger.exception("Could not erase “%s” from the bin; it will be tried again", deletion)
+
+
+def _erase(deletion: Deletion) -> None:
+    for inner in Deletion.objects.filter(collection=deletion.holder_id).exclude(pk=deletion.pk):
+        _erase(inner)
+    while _erase_some(deletion):
+        pass
+
+
+@transaction.atomic
+def _erase_some(deletion: Deletion) -> bool:
+    """Whether any is left."""
+    # It may have been restored at the last moment, or erased by another machine.
+    if not Deletion.objects.select_for_update().filter(pk=deletion.pk):
+        return False
+    documents = deletion.holder.documents
+    if not deletion.is_of_collection or not documents.exists():
+        kind = binnable_named(deletion.kind)
+        for thing in kind.model._default_manager.filter(pk=deletion.thing_id):
+            kind.erase(thing, deletion)
+        deletion.holder.delete()
+        return False
+    documents.filter(
+        pk__in=list(documents.values_list("pk", flat=True)[:DOCUMENTS_A_STEP])
+    ).delete()
+    return True

@@ -1,0 +1,39 @@
+"""Labels stay with their subjects in the bin, and the history hides what concerns those alone."""
+
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.dispatch import receiver
+
+from webapp.collections.binnable import BATCH, was_brought_back, was_put_away
+from webapp.collections.models import Collection, Deletion
+from webapp.documents.models import Document
+from webapp.labels.labellings import Labelling, labelling_for, labelling_keys
+from webapp.labels.models import Change, Label
+
+
+def changes_made_of(labels: QuerySet[Label]) -> QuerySet[Change]:
+    """The changes that have no labels but these."""
+    others = Label.objects.filter(change=OuterRef("pk")).exclude(pk__in=labels)
+    return Change.objects.filter(~Exists(others), pk__in=labels.values("change"))
+
+
+def refresh_results(labelling: Labelling, collection: Collection, ids: Iterable[int]) -> None:
+    """While they were away, a change may have been undone, or a threshold or genre altered."""
+    ids = list(ids)
+    for start in range(0, len(ids), BATCH):
+        results = labelling.results(collection).filter(pk__in=ids[start : start + BATCH])
+        labelling.refresh(collection, list(results.values_list("pk", flat=True)))
+
+
+@receiver(was_put_away, sender=Document)
+def hold_changes(thing: Document, deletion: Deletion, **_: object) -> None:
+    labels = Label.objects.filter(Q(document=thing) | Q(page__in=thing.pages.values("pk")))
+    deletion.hold(changes_made_of(labels))
+
+
+@receiver(was_brought_back, sender=Document)
+def refresh_document(thing: Document, **_: object) -> None:
+    subjects = {"document": [thing.pk], "page": list(thing.pages.values_list("pk", flat=True))}
+    for labelling in map(labelling_for, labelling_keys()):
+        refresh_results(labelling, thing.collection, subjects.get(labelling.subject, []))

@@ -1,0 +1,70 @@
+from django.db.models import F, Q, QuerySet
+
+from webapp.collections.binnable import Binnable, Reference, register_binnable, register_reference
+from webapp.collections.models import Collection, Deletion
+from webapp.ocr.models import ScanBatch, Synthesis, TestRun, TestSet, TextUpload
+from webapp.runs.models import Run
+
+register_reference(Reference("syntheses", Synthesis, "test_run"))
+register_reference(Reference("scan-batches", ScanBatch, "test_run"))
+
+
+@register_binnable
+class TestSets(Binnable[TestSet]):
+    key = "test-set"
+    label = "Test set"
+    model = TestSet
+
+    def put_away(self, thing: TestSet, deletion: Deletion) -> None:
+        super().put_away(thing, deletion)
+        # Scans that have become a test set of their own stay.
+        unfiled_scans = ScanBatch.objects.filter(synthesis__test_set=thing, test_set=None)
+        workers = (thing.test_runs, thing.uploads, unfiled_scans)
+        deletion.hold(
+            *(Run.objects.filter(pk__in=rows.values("run")) for rows in workers),
+            Synthesis.objects.filter(test_set=thing),
+            thing.collection.deletions.filter(kind=TestRuns.key, notes__set=thing.pk),
+        )
+
+
+@register_binnable
+class TestRuns(Binnable[TestRun]):
+    """It waits in an empty set in the holder, and still refers to the truth of its own."""
+
+    key = "test-run"
+    label = "Test run"
+    model = TestRun
+
+    def collection_of(self, thing: TestRun) -> Collection:
+        return thing.test_set.collection
+
+    def name_of(self, thing: TestRun) -> str:
+        return f"{thing} on {thing.test_set}"
+
+    def put_away(self, thing: TestRun, deletion: Deletion) -> None:
+        test_set = thing.test_set.locked()
+        deletion.notes["set"] = test_set.pk
+        deletion.hold(Run.objects.filter(pk=thing.run_id))
+        _move(thing, deletion.holder.test_sets.create(name=test_set.name))
+
+    def bring_back(self, thing: TestRun, deletion: Deletion) -> None:
+        _move(thing, thing.truth.test_set.locked())
+        deletion.holder.test_sets.all().delete()
+
+    def erase(self, thing: TestRun, deletion: Deletion) -> None:
+        thing.truth.test_set.locked()
+        _place_uploads(thing, among=TestRun.objects.exclude(pk=thing.pk))
+
+
+def _move(test_run: TestRun, test_set: TestSet) -> None:
+    test_run.test_set = test_set
+    test_run.save(update_fields=["test_set"])
+    _place_uploads(test_run, among=TestRun.objects.all())
+
+
+def _place_uploads(test_run: TestRun, among: QuerySet[TestRun]) -> None:
+    """Rescored reports share uploads, which go into the bin with the last and are erased so too."""
+    for upload_id in filter(None, [test_run.output_id, test_run.timings_id]):
+        users = among.filter(Q(output=upload_id) | Q(timings=upload_id))
+        user = users.filter(test_set=F("truth__test_set")).first() or users.first() or test_run
+        TextUpload.objects.filter(pk=upload_id).update(test_set=user.test_set_id)
