@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.mixture import GaussianMixture
-from sklearn.preprocessing import scale
 
 from engine.errors import InputError
 from engine.genre.baselines import prolific_words
@@ -79,6 +77,10 @@ def _table(by_genre: Sequence[Sequence[Reading]], feature_set: str) -> NDArray[n
 
 def _two_clusters(table: NDArray[np.float64], seed: int) -> NDArray[np.bool_]:
     """Whether each row is in the larger cluster. Features are independent, as in Weka's EM."""
+    # scikit-learn is imported late: it would add a second to the start of every site command.
+    from sklearn.mixture import GaussianMixture
+    from sklearn.preprocessing import scale
+
     varying = table[:, np.ptp(table, axis=0) > 0]
     if not varying.size:
         return np.ones(len(table), bool)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
 from engine.errors import InputError
 
@@ -23,6 +22,9 @@ def grouped_folds(
     labels: Sequence[Hashable], groups: Sequence[Hashable], *, seed: int, count: int = FOLD_COUNT
 ) -> list[Fold]:
     """Folds with about the same mix of labels; fewer than `count` if there are few groups."""
+    # scikit-learn is imported late: it would add a second to the start of every site command.
+    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+
     label_codes, group_codes = _codes(labels), _codes(groups)
     count = min(count, len(set(groups)))
     if count < 2:

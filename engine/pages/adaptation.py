@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import scipy.linalg  # noqa: F401 (threadpool_limits reaches only a BLAS that is already loaded)
 from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError

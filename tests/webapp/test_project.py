@@ -62,6 +62,6 @@ def test_analysis_commands_do_not_load_django():
     assert ("engine" in loaded, "django" in loaded) == (True, False)
 
 
-def test_the_web_process_loads_no_parser_of_pdfs():
+def test_the_web_process_loads_no_parser_of_pdfs_and_no_learner():
     loaded = imported_by("manage.py", "check")
-    assert ("django" in loaded, "pymupdf" in loaded) == (True, False)
+    assert loaded & {"django", "pymupdf", "sklearn"} == {"django"}

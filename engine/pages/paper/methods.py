@@ -1,21 +1,24 @@
-"""The rows of the paper's Table 1, and our own detector, each as a way to answer unseen pages."""
+"""The rows of the paper's Table 1, and our own detector, each as a way to answer unseen pages.
+
+The learners are imported late, so that the site can list the methods without loading scikit-learn.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
 from engine.errors import InputError
-from engine.learning.olex import OlexGA
 from engine.pages.findings import Example
-from engine.pages.footnotes.training import train
 from engine.pages.paper.features import LayoutFeatures
 from engine.pages.paper.measures import Measures
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
+    from engine.learning.olex import OlexGA
 
 Pages = Sequence[Example[Measures]]
 Describe = Callable[[LayoutFeatures], np.ndarray]
@@ -33,7 +36,9 @@ class Method:
     published_f1: float | None = None
 
 
-def fit_olex(pages: Pages, seed: int) -> OlexGA:
+def fit_olex(pages: Pages, seed: int) -> "OlexGA":
+    from engine.learning.olex import OlexGA
+
     return OlexGA(random_state=seed).fit(*_table(pages, _rules))
 
 
@@ -42,11 +47,17 @@ def _answer_by_olex(seen: Pages, unseen: Pages, seed: int) -> list[bool]:
 
 
 def _answer_by_svm(describe: Describe, seen: Pages, unseen: Pages, seed: int) -> list[bool]:
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
     machine = make_pipeline(StandardScaler(), SVC(C=SVM_PENALTY))
     return _predict(machine.fit(*_table(seen, describe)), unseen, describe)
 
 
 def _answer_by_default(seen: Pages, unseen: Pages, seed: int) -> list[bool]:
+    from engine.pages.footnotes.training import train
+
     examples = [Example(p.features.blocks, p.boxes, p.is_positive, p.book) for p in seen]
     detector = train(examples, seed)
     return [detector.find(page.features.blocks).confidence >= detector.threshold for page in unseen]
@@ -61,7 +72,7 @@ def _table(pages: Pages, describe: Describe) -> tuple[np.ndarray, list[bool]]:
     return _rows(pages, describe), answers
 
 
-def _predict(model: BaseEstimator, pages: Pages, describe: Describe) -> list[bool]:
+def _predict(model: "BaseEstimator", pages: Pages, describe: Describe) -> list[bool]:
     """A page with too little text to measure is answered no, and is scored like any other."""
     answers = np.array([page.features.layout is not None for page in pages])
     if answers.any():
