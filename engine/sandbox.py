@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
@@ -51,6 +52,17 @@ def module_environment() -> dict[str, str]:
     return os.environ | CHILD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
 
 
+def _programs_of(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
+    """What it has started, such as Tesseract. One in a group of its own tidies up by itself."""
+    programs = []
+    with suppress(psutil.NoSuchProcess):
+        for program in psutil.Process(process.pid).children(recursive=True):
+            with suppress(ProcessLookupError):
+                if os.getpgid(program.pid) == os.getpgrp():
+                    programs.append(program)
+    return programs
+
+
 class Sandbox:
     """One subprocess, started on first use and kept between calls. Not thread-safe."""
 
@@ -93,7 +105,11 @@ class Sandbox:
         if child := self._child:
             self._child = None
             process, connection = child
+            programs = _programs_of(process) if process.poll() is None else []
             process.kill()
+            for program in programs:
+                with suppress(psutil.NoSuchProcess):
+                    program.kill()
             process.wait()
             connection.close()
 

@@ -7,7 +7,7 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from engine.errors import InputError
+from engine.errors import InputError, describe_unexpected
 from engine.sandbox import SandboxError
 
 ORPHAN_GRACE_S = 10
@@ -24,8 +24,7 @@ def answer_calls(connection: Connection) -> None:
         except InputError as refusal:
             reply = None, refusal, ""
         except Exception as error:
-            failure = SandboxError(f"Unexpected error: {type(error).__name__}: {error}")
-            reply = None, failure, traceback.format_exc()
+            reply = None, SandboxError(describe_unexpected(error)), traceback.format_exc()
         signal.alarm(0)
         connection.send(reply)
 

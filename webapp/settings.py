@@ -88,8 +88,21 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    # Each end gives up on a silent peer within 20 seconds. Otherwise a machine that lost power
+    # inside a transaction would keep its run locked for the two hours that TCP waits by default.
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 20,
+        "keepalives_idle": 10,
+        "keepalives_interval": 3,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 20_000,
+        "options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=3 "
+        "-c tcp_keepalives_count=3",
+    } | DATABASES["default"].get("OPTIONS", {})
 
-MEDIA_ROOT = DATA_FOLDER / "files"
+# Several machines share this folder, and nothing else on their disks.
+MEDIA_ROOT = Path(env.str("PRESSMARK_FILES", "") or DATA_FOLDER / "files").expanduser().resolve()
 FILE_UPLOAD_TEMP_DIR = SCRATCH_FOLDER
 STORAGES = {
     "default": {"BACKEND": "webapp.documents.storage.AtomicStorage"},

@@ -18,3 +18,4 @@ urlpatterns = [
 ]
 handler400 = "webapp.ui.views.bad_request"
 handler404 = "webapp.ui.views.not_found"
+handler500 = "webapp.ui.views.server_error"

@@ -2,23 +2,20 @@
 
 import os
 import socket
-import tempfile
 import threading
 import webbrowser
+from contextlib import AbstractContextManager
 from typing import Any
 
 import click
 from filelock import FileLock, Timeout
 
-from engine import limits
 from engine.cli.options import available_cores
 from engine.errors import InputError
+from webapp.data_folder import open_data_folder
 
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 EVERY_INTERFACE = {"0.0.0.0", "::"}
-# More than one browser's six connections, which thumbnails can fill.
-WEB_THREADS = 16
-FORM_OVERHEAD_BYTES = limits.MIB
 
 
 def _default_workers() -> int:
@@ -48,22 +45,20 @@ def serve(host: str, port: int, workers: int, no_browser: bool) -> None:
         os.environ.setdefault("PRESSMARK_ALLOWED_HOSTS", "*")
     from webapp.cli.site import open_site, stop_signal
 
+    only_server = _serve_alone()
     open_site()
     from django.conf import settings
 
     from webapp.accounts import people
+    from webapp.cli.web_server import start_web_server
     from webapp.documents.images import renderers
     from webapp.runs.site_key import declare_site_key
     from webapp.runs.supervisor import Supervisor
 
-    try:
-        only_server = FileLock(settings.DATA_FOLDER / "serve.lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Pressmark is already serving {settings.DATA_FOLDER}.") from None
     with only_server, renderers:
         stopping = stop_signal()
         declare_site_key()
-        _start_web_server(host, port)
+        start_web_server(host, port)
         address = first_page = _address(host, port)
         click.echo(f"Pressmark is at {address}/ and keeps its data in {settings.DATA_FOLDER}")
         if people.needs_administrator():
@@ -75,30 +70,18 @@ def serve(host: str, port: int, workers: int, no_browser: bool) -> None:
         Supervisor(workers).run_until(stopping)
 
 
-def _start_web_server(host: str, port: int) -> None:
-    import waitress
-    from django.conf import settings
-    from django.core.wsgi import get_wsgi_application
-
-    # waitress keeps large requests in temporary files, and /tmp is often small.
-    tempfile.tempdir = str(settings.SCRATCH_FOLDER)
-    application = get_wsgi_application()
+def _serve_alone() -> AbstractContextManager[object]:
+    """Comes before anything else, so that a newer version never migrates under a running one."""
     try:
-        server = waitress.create_server(
-            application,
-            host=host,
-            port=port,
-            threads=WEB_THREADS,
-            max_request_body_size=limits.FILE_BYTES + FORM_OVERHEAD_BYTES,
-            connection_limit=500,
-            asyncore_use_poll=True,
-            ident="Pressmark",
-        )
-    except (OSError, ValueError) as error:
+        folder = open_data_folder()
+        return FileLock(folder / "serve.lock").acquire(blocking=False)
+    except Timeout:
         raise InputError(
-            f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
+            f"Pressmark is already serving {folder}. Stop it first, or add workers to it with "
+            "`pressmark worker`."
         ) from None
-    threading.Thread(target=server.run, daemon=True).start()
+    except OSError as error:
+        raise InputError(f"The data folder cannot be used: {error}.") from None
 
 
 def _address(host: str, port: int) -> str:

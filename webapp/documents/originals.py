@@ -5,6 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import IO
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -15,6 +16,7 @@ from engine import limits
 from engine.errors import InputError
 from webapp.documents.images import forget_images
 from webapp.documents.models import Original, storage_name
+from webapp.documents.storage import sweep_partial_files
 
 # Time enough for whoever stored a file to refer to it.
 GRACE = timedelta(hours=6)
@@ -32,12 +34,30 @@ def store_original(stream: IO[bytes] | File) -> Original:
         checksum.update(chunk)
     # The row comes first and is fresh, so that the sweep leaves this file alone.
     original = Original(checksum.hexdigest(), content.size, stored_at=Now())
+    _record(original)
+    name = storage_name(original.sha256)
+    if not default_storage.exists(name):
+        try:
+            default_storage.save(name, content)
+        except OSError:
+            _forget_unwritten(original.sha256)
+            raise
+        # Someone who failed to write the same file meanwhile has taken the row back.
+        _record(original)
+    return original
+
+
+def _record(original: Original) -> None:
     Original.objects.bulk_create(
         [original], update_conflicts=True, unique_fields=["sha256"], update_fields=["stored_at"]
     )
-    if not default_storage.exists(storage_name(original.sha256)):
-        default_storage.save(storage_name(original.sha256), content)
-    return original
+
+
+@transaction.atomic
+def _forget_unwritten(sha256: str) -> None:
+    original = _unreferenced().select_for_update().filter(pk=sha256).first()
+    if original and not default_storage.exists(storage_name(sha256)):
+        original.delete()
 
 
 def store_file(path: Path) -> Original:
@@ -45,8 +65,8 @@ def store_file(path: Path) -> Original:
         return store_original(stream)
 
 
-def _unused() -> QuerySet[Original]:
-    unused = Original.objects.filter(stored_at__lt=Now() - GRACE)
+def _unreferenced() -> QuerySet[Original]:
+    unused = Original.objects.all()
     for relation in Original._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel):
             rows = relation.related_model._base_manager
@@ -54,7 +74,12 @@ def _unused() -> QuerySet[Original]:
     return unused
 
 
+def _unused() -> QuerySet[Original]:
+    return _unreferenced().filter(stored_at__lt=Now() - GRACE)
+
+
 def sweep_originals() -> None:
+    sweep_partial_files(Path(settings.MEDIA_ROOT))
     for sha256 in list(_unused().values_list("sha256", flat=True)):
         with transaction.atomic():
             if original := _unused().select_for_update().filter(pk=sha256).first():

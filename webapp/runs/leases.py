@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from webapp.runs.lifecycle import move_on
+from webapp.runs.lifecycle import lock_run, move_on
 from webapp.runs.models import ACTIVE, Item, ItemState, Run, RunState, Stage, Worker
 from webapp.runs.tasks import task_named
 
@@ -31,17 +31,15 @@ def current_stages() -> QuerySet[Stage]:
     return Stage.objects.filter(run__state__in=ACTIVE, began_at__isnull=False, ended_at=None)
 
 
-def _lock_run(run_id: int) -> Run | None:
-    """None if its collection has been deleted meanwhile."""
-    return Run.objects.select_for_update().filter(pk=run_id).first()
-
-
 @transaction.atomic
 def claim(run_id: int, worker: Worker) -> Item | None:
     """Take the run's next free item, counting the attempt before the work starts."""
-    run = _lock_run(run_id)
+    try:
+        run = lock_run(run_id)
+    except Run.DoesNotExist:
+        return None
     stage = current_stages().filter(run_id=run_id).first()
-    if run is None or stage is None:
+    if stage is None:
         return None
     free = stage.items.filter(state=ItemState.QUEUED)
     item = free.first()
@@ -89,6 +87,12 @@ def drop(item: Item, reason: str) -> None:
     _settle(item, ItemState.REFUSED, reason)
 
 
+def release(item: Item) -> None:
+    """Put back an item that is not to blame, so that it loses no attempt."""
+    item.attempts -= 1
+    _settle(item, ItemState.QUEUED)
+
+
 def fail_attempt(item: Item, reason: str) -> None:
     if item.attempts < MAX_ATTEMPTS:
         _settle(item, ItemState.QUEUED, reason)
@@ -104,9 +108,11 @@ def _give_up(item: Item, state: ItemState, reason: str) -> None:
 def _settle(
     item: Item, state: ItemState, error: str = "", then: Callable[[], None] = lambda: None
 ) -> None:
-    run = _lock_run(item.stage.run_id)
-    held = _while_held(item)
-    if run and held.update(state=state, error=error, attempts=item.attempts, worker=None):
+    try:
+        run = lock_run(item.stage.run_id)
+    except Run.DoesNotExist:
+        return
+    if _while_held(item).update(state=state, error=error, attempts=item.attempts, worker=None):
         item.state, item.error = state, error
         then()
         move_on(run)
@@ -123,6 +129,5 @@ def retire(workers: QuerySet[Worker], *, crashed_pids: Collection[int] | None = 
                 if crashed_pids is None or worker.pid in crashed_pids:
                     fail_attempt(item, WORKER_DIED)
                 else:
-                    item.attempts -= 1
-                    _settle(item, ItemState.QUEUED)
+                    release(item)
             Worker.objects.filter(pk=worker.pk).delete()

@@ -11,7 +11,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models.functions import Now
 
-from engine.errors import InputError
+from engine.errors import InputError, describe_unexpected
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.runs.broker import send_message
@@ -107,12 +107,6 @@ def _begin(run: Run, stage: Stage, task: Task) -> bool:
         return False
     Stage.objects.filter(pk=stage.pk).update(began_at=Now())
     return True
-
-
-def describe_unexpected(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"The server could not read or write a file: {error.strerror}."
-    return f"Unexpected error: {type(error).__name__}: {error}"
 
 
 def _end(run: Run, state: RunState, error: str = "") -> None:

@@ -12,13 +12,14 @@ from datetime import timedelta
 from django import db
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
-from django.dispatch import Signal
+from django.dispatch import Signal, receiver
 
 from engine.sandbox import module_command, module_environment
 from webapp.runs import leases
 from webapp.runs.broker import send_message, waiting_messages
 from webapp.runs.models import Item, ItemState, Worker
-from webapp.runs.tasks import task_named
+from webapp.runs.site_storage import StorageLostError, require_storage
+from webapp.runs.tasks import clear_abandoned_workbenches, task_named
 from webapp.runs.worker import CLUSTER_VARIABLE
 
 logger = logging.getLogger(__name__)
@@ -70,6 +71,7 @@ class Supervisor:
     def __init__(self, worker_count: int) -> None:
         self._worker_count = worker_count
         self._cluster: ClusterProcess | None = None
+        self._last_trouble = ""
 
     def run_until(self, stopping: threading.Event) -> None:
         threading.Thread(target=_keep_house, args=[stopping], daemon=True).start()
@@ -77,12 +79,23 @@ class Supervisor:
             while not stopping.is_set():
                 try:
                     self._tick()
-                except db.Error:
-                    logger.exception("The database cannot be used; trying again")
+                    self._last_trouble = ""
+                except db.Error as error:
+                    self._report(f"The database cannot be used; trying again. {error}")
                     db.connection.close()
+                except StorageLostError as error:
+                    self._report(f"The workers are waiting. {error}")
                 stopping.wait(TICK_S)
         finally:
-            self._stop_cluster()
+            # Without the database, the workers' items are freed when their leases run out.
+            with suppress(db.Error):
+                self._stop_cluster()
+
+    def _report(self, trouble: str) -> None:
+        """Once, and not on every tick for as long as it lasts."""
+        if trouble != self._last_trouble:
+            logger.error(trouble)
+        self._last_trouble = trouble
 
     def _tick(self) -> None:
         if self._worker_count:
@@ -92,6 +105,11 @@ class Supervisor:
         feed_queue()
 
     def _keep_cluster(self) -> None:
+        try:
+            require_storage()
+        except StorageLostError:
+            self._stop_cluster()
+            raise
         if self._cluster and not self._cluster.is_sound():
             logger.warning("A worker has stopped; starting the workers again")
             self._stop_cluster()
@@ -103,9 +121,9 @@ class Supervisor:
                 os.kill(pid, signal.SIGKILL)
 
     def _stop_cluster(self) -> None:
-        if self._cluster:
-            self._cluster.stop()
+        if cluster := self._cluster:
             self._cluster = None
+            cluster.stop()
 
 
 def _stuck_pids(workers: QuerySet[Worker]) -> list[int]:
@@ -129,8 +147,16 @@ def feed_queue() -> None:
                 send_message(stage.run_id)
 
 
+@receiver(housekeeping)
+def _clear_scratch(**_: object) -> None:
+    clear_abandoned_workbenches()
+
+
 def _keep_house(stopping: threading.Event) -> None:
     while not stopping.is_set():
-        housekeeping.send_robust(None)
+        # Without its storage folder, a machine would forget files that it cannot remove.
+        with suppress(StorageLostError):
+            require_storage()
+            housekeeping.send_robust(None)
         db.connection.close()
         stopping.wait(HOUSEKEEPING_S)

@@ -1,5 +1,6 @@
 """What an app writes in order to have work done: one Task for each kind of stage."""
 
+import shutil
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -13,7 +14,7 @@ from django.conf import settings
 
 from engine.errors import InputError
 from engine.sandbox import Limits, Result, Sandbox
-from webapp.runs.models import Item, Run
+from webapp.runs.models import Item, Run, Worker
 
 Computed = TypeVar("Computed")
 
@@ -31,9 +32,16 @@ class NewItem:
 class Workbench:
     """What a task computes with: a subprocess under the task's limits, and a scratch folder."""
 
-    def __init__(self, sandbox: Sandbox, limits: Limits, watch: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        limits: Limits,
+        watch: Callable[[], None],
+        worker_id: int | None = None,
+    ) -> None:
         self._sandbox = sandbox
-        self._limits = limits
+        self.limits = limits
+        self._worker_id = worker_id
         self._watch = watch
         self._cleanup = ExitStack()
 
@@ -45,13 +53,24 @@ class Workbench:
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call an engine function, which must not need Django, in the subprocess."""
-        return self._sandbox.call(function, *arguments, limits=self._limits, watch=self._watch)
+        return self._sandbox.call(function, *arguments, limits=self.limits, watch=self._watch)
 
     @cached_property
     def folder(self) -> Path:
         """An empty folder that lasts until the item's result has been stored."""
-        scratch = tempfile.TemporaryDirectory(dir=settings.SCRATCH_FOLDER)
+        prefix = f"worker-{self._worker_id}-"
+        scratch = tempfile.TemporaryDirectory(dir=settings.SCRATCH_FOLDER, prefix=prefix)
         return Path(self._cleanup.enter_context(scratch))
+
+
+def clear_abandoned_workbenches() -> None:
+    """Remove the folders of workers that were killed, which may hold a whole unpacked ZIP."""
+    # Listed first, so that a worker that starts meanwhile is not taken for a dead one.
+    folders = list(settings.SCRATCH_FOLDER.glob("worker-*-*"))
+    known = {str(pk) for pk in Worker.objects.values_list("pk", flat=True)}
+    for folder in folders:
+        if folder.name.split("-")[1] not in known:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 class Task(ABC, Generic[Computed]):

@@ -3,16 +3,17 @@
 import logging
 import os
 import time
+from collections.abc import Callable
 from functools import cache
 
 from django.core.exceptions import ObjectDoesNotExist
 
-from engine.errors import InputError
+from engine.errors import InputError, describe_unexpected
 from engine.sandbox import Sandbox, SandboxError
 from webapp.runs import leases
 from webapp.runs.broker import send_message, waiting_messages
-from webapp.runs.lifecycle import describe_unexpected
 from webapp.runs.models import Item, Worker
+from webapp.runs.site_storage import StorageLostError, require_storage
 from webapp.runs.tasks import Workbench, task_named
 
 logger = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ def _this_process() -> tuple[Worker, Sandbox]:
 def advance(run_id: int) -> None:
     """Work on a run for a time slice, then send it to the back of the queue."""
     try:
-        has_more = work_on(run_id, *_this_process(), for_s=TIME_SLICE_S)
+        has_more = work_on(run_id, *_this_process(), TIME_SLICE_S, require_storage)
         if has_more and run_id not in waiting_messages():
             send_message(run_id)
     except BaseException:
@@ -43,17 +44,27 @@ def advance(run_id: int) -> None:
         os._exit(1)
 
 
-def work_on(run_id: int, worker: Worker, sandbox: Sandbox, for_s: float) -> bool:
-    """Do the run's items until the time is up (True) or none is free (False)."""
+def work_on(
+    run_id: int,
+    worker: Worker,
+    sandbox: Sandbox,
+    for_s: float,
+    check_storage: Callable[[], None] = lambda: None,
+) -> bool:
+    """Do the run's items until the time is up (True) or none can be done (False)."""
     deadline = time.monotonic() + for_s
     while item := leases.claim(run_id, worker):
-        do_item(item, sandbox)
+        try:
+            do_item(item, sandbox, check_storage)
+        except StorageLostError:
+            leases.release(item)
+            return False
         if time.monotonic() > deadline:
             return True
     return False
 
 
-def do_item(item: Item, sandbox: Sandbox) -> None:
+def do_item(item: Item, sandbox: Sandbox, check_storage: Callable[[], None] = lambda: None) -> None:
     checked_at = time.monotonic()
 
     def check_lease() -> None:
@@ -65,11 +76,17 @@ def do_item(item: Item, sandbox: Sandbox) -> None:
 
     try:
         task = task_named(item.stage.task_name)
-        with Workbench(sandbox, task.limits, check_lease) as workbench:
-            computed = task.compute(item, workbench)
+        with Workbench(sandbox, task.limits, check_lease, item.worker_id) as workbench:
+            try:
+                computed = task.compute(item, workbench)
+            finally:
+                # Without the site's files, neither a result nor a refusal can be believed.
+                check_storage()
             leases.finish(item, lambda: task.store(item, computed))
     except LeaseLostError:
         pass
+    except StorageLostError:
+        raise
     except InputError as refusal:
         leases.refuse(item, str(refusal))
     except ObjectDoesNotExist:

@@ -1,6 +1,5 @@
 """How every API route is addressed, reads its input and fails."""
 
-import errno
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +14,7 @@ from rest_framework.views import exception_handler
 
 from engine.errors import InputError
 from engine.sandbox import SandboxError
+from webapp.ui.outages import DISK_FULL, outage_behind
 
 
 class Router(SimpleRouter):
@@ -42,9 +42,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         error = exceptions.ValidationError(as_serializer_error(error))
     elif isinstance(error, SandboxError):
         return Response({"detail": str(error)}, status.HTTP_422_UNPROCESSABLE_ENTITY)
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        detail = "The server's disk is full. Ask an administrator to make room, then try again."
-        return Response({"detail": detail}, status.HTTP_507_INSUFFICIENT_STORAGE)
+    elif outage_behind(error) is DISK_FULL:
+        return Response({"detail": DISK_FULL.detail}, DISK_FULL.status)
     elif isinstance(error, Http404):
         # One answer for all, so that what is hidden looks like what does not exist.
         error = exceptions.NotFound()

@@ -1,11 +1,14 @@
+import sys
+
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.template.loader import render_to_string
-from django.views.defaults import page_not_found
+from django.views import defaults
 
 from engine import limits
+from webapp.ui.outages import Outage, outage_behind
 
 PAST_A_LIMIT: dict[type[Exception], str] = {
     RequestDataTooBig: (
@@ -40,4 +43,19 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "Not found."}, status=404)
-    return page_not_found(request, exception)
+    return defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """A middleware would miss a disk that fills while the CSRF check reads a form's files."""
+    if outage := outage_behind(sys.exception()):
+        return outage_response(outage, request.path)
+    return defaults.server_error(request)
+
+
+def outage_response(outage: Outage, path: str) -> HttpResponse:
+    """Needs neither the database nor the disk."""
+    if path.startswith("/api/"):
+        return JsonResponse({"detail": outage.detail}, status=outage.status)
+    page = render_to_string("ui/outage.html", {"outage": outage})
+    return HttpResponse(page, status=outage.status)
