@@ -55,7 +55,7 @@ class Report:
             print_table(self._columns, self._rows)
         if not self._as_json:
             for failure in self._failures:
-                click.echo(_harmless(failure), err=True)
+                click.echo(harmless(failure), err=True)
         if self._failures and error_type is None:
             raise click.exceptions.Exit(1)
 
@@ -75,7 +75,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     for column in columns:
         table.add_column(column, overflow="fold")
     for row in rows:
-        table.add_row(*(Text(_harmless(cell)) for cell in row))
+        table.add_row(*(Text(harmless(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else UNBOUNDED_WIDTH).print(table)
 
 
@@ -91,6 +91,6 @@ def with_progress(values: Iterable[Value], total: int, description: str) -> Iter
         yield from progress.track(values, total, description=description)
 
 
-def _harmless(value: object) -> str:
+def harmless(value: object) -> str:
     """Users' text must not steer the terminal."""
     return CONTROLS_AND_SURROGATES.sub("\ufffd", str(value))

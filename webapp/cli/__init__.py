@@ -9,6 +9,7 @@ import click
 
 from engine import cli as analysis
 from engine.cli.output import Commands
+from engine.errors import InputError
 
 COMMANDS = {
     "serve": "webapp.cli.serving:serve",
@@ -17,6 +18,9 @@ COMMANDS = {
     "adduser": "webapp.cli.people:adduser",
     "passwd": "webapp.cli.people:passwd",
     "token": "webapp.cli.people:token",
+    "backup": "webapp.cli.keeping:backup",
+    "restore": "webapp.cli.keeping:restore",
+    "verify": "webapp.cli.keeping:verify",
     **analysis.COMMANDS,
 }
 DJANGO_COMMANDS = {"check", "makemigrations", "migrate", "shell", "showmigrations", "spectacular"}
@@ -42,8 +46,18 @@ def main() -> None:
         # A terminal that cannot show a name is no reason to stop.
         sys.stdout.reconfigure(errors="replace")
     if DJANGO_COMMANDS.intersection(sys.argv[1:2]):
-        from django.core.management import execute_from_command_line
-
-        execute_from_command_line()
+        _run_django_command()
     else:
         pressmark()
+
+
+def _run_django_command() -> None:
+    from django.core.management import execute_from_command_line
+
+    from webapp.cli.site import open_site
+
+    try:
+        # A plain `migrate` is an operator's upgrade, and gets the same care as at `serve`.
+        open_site() if sys.argv[1:] == ["migrate"] else execute_from_command_line()
+    except InputError as error:
+        sys.exit(f"Error: {error}")

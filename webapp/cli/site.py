@@ -2,30 +2,74 @@
 
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import IO
 
+import click
 import django
 from django.conf import settings
-from django.core.management import call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import DatabaseError
 from filelock import FileLock
 
 from engine.errors import InputError
+from webapp.keeping import schema, upgrades
+from webapp.locks import open_lock, try_lock, wait_to_share
 
 
-def open_site() -> None:
-    """Load Django and bring the data folder, new or old, up to date."""
-    try:
+def load_django() -> None:
+    with _explaining_faults():
         django.setup()
-        with FileLock(settings.DATA_FOLDER / "migrate.lock"):
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0)
+
+
+def open_site(*, upgrade: bool = True) -> None:
+    """Load Django and bring the data folder up to date. Without `upgrade`, only a new one."""
+    load_django()
+    with _explaining_faults(), FileLock(settings.DATA_FOLDER / "migrate.lock"):
+        if not try_lock(_use_lock(), shared=True):
+            raise InputError(f"A backup is being restored into {settings.DATA_FOLDER}. Wait.")
+        upgrades.refuse_later_database()
+        if (upgrade or not schema.applied_steps()) and not schema.is_up_to_date():
+            _upgrade()
+
+
+def reserve_site() -> None:
+    """Load Django, and keep every other command out of the data folder until this one ends."""
+    load_django()
+    with _explaining_faults(), FileLock(settings.DATA_FOLDER / "migrate.lock"):
+        if not try_lock(_use_lock(), shared=False):
+            raise InputError(f"{settings.DATA_FOLDER} is in use. Restore into a new data folder.")
+        upgrades.refuse_later_database()
+
+
+def _upgrade() -> None:
+    if not try_lock(_use_lock(), shared=False):
+        raise InputError(
+            f"The database needs upgrading, but {settings.DATA_FOLDER} is in use. "
+            "Stop the server and its workers, or let the backup end, and try again."
+        )
+    if copy := upgrades.copy_database():
+        click.echo(f"Upgrading the database. A copy of it as it was is in {copy}", err=True)
+    upgrades.migrate()
+    wait_to_share(_use_lock())
+
+
+@cache
+def _use_lock() -> IO[bytes]:
+    """Every command shares it for as long as it runs. An upgrade or a restore needs it alone."""
+    return open_lock(settings.DATA_FOLDER / "use.lock")
+
+
+@contextmanager
+def _explaining_faults() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(
             f"The data folder cannot be used: {error}. Set PRESSMARK_DATA to another."
         ) from None
-    except OperationalError as error:
+    except DatabaseError as error:
         raise InputError(f"The database cannot be used: {error}") from None
 
 

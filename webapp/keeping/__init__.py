@@ -1,0 +1,1 @@
+"""Keeps a site's data safe: backing up, restoring, verifying and upgrading."""
