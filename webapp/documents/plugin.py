@@ -11,8 +11,10 @@ from webapp.collections.sections import Section, register_section
 from webapp.documents.images import prune_cache
 from webapp.documents.models import Outcome, UploadedFile
 from webapp.documents.originals import sweep_originals
+from webapp.documents.sweep_lock import leave_to_sweep
 from webapp.documents.uploads import close_idle_uploads
 from webapp.runs.supervisor import housekeeping, tick
+from webapp.ui.statistics import refresh_statistics
 
 COVERS_SHOWN = 4
 STALE_SCRATCH_S = 86_400
@@ -38,8 +40,15 @@ def close_uploads(**_: object) -> None:
 
 
 @receiver(housekeeping)
+def keep_lists_quick(**_: object) -> None:
+    refresh_statistics()
+
+
+@receiver(housekeeping)
 def free_disk_space(**_: object) -> None:
-    sweep_originals()
+    with leave_to_sweep() as may_sweep:
+        if may_sweep:
+            sweep_originals()
     prune_cache()
     # Only a killed process leaves anything here.
     for path in settings.SCRATCH_FOLDER.iterdir():
