@@ -38,7 +38,14 @@ class SecretSerializer(serializers.Serializer):
     secret = serializers.CharField(help_text="The last part of an invitation's link.")
 
 
-class Collections(BinMixin, viewsets.ModelViewSet):
+class Collections(
+    mixins.ListModelMixin,
+    mixins.CreateModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.UpdateModelMixin,
+    BinMixin,
+    viewsets.GenericViewSet,
+):
     """The collections in which you have a role."""
 
     queryset = Collection.objects.none()

@@ -1,11 +1,12 @@
 """The access check, for API routes."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import BigIntegerField, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
-from rest_framework import mixins, viewsets
+from rest_framework import status, viewsets
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -55,15 +56,13 @@ class CollectionViewSet(viewsets.GenericViewSet):
         )
 
 
-class BinMixin(mixins.DestroyModelMixin):
-    request: Request
+class BinMixin:
+    get_object: Callable[..., Any]
 
     def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """Move it to the bin, from which an owner can restore it for 30 days."""
-        return super().destroy(request, *args, **kwargs)
-
-    def perform_destroy(self, instance: Any) -> None:
-        bin.delete(instance, by=user_of(self.request))
+        bin.delete(self.get_object(), by=user_of(request))
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 def collection_id_of(queryset: QuerySet, pk: int, lookup: str = "collection") -> int:

@@ -19,9 +19,9 @@ class TestSets(Binnable[TestSet]):
         super().put_away(thing, deletion)
         # Scans that have become a test set of their own stay.
         unfiled_scans = ScanBatch.objects.filter(synthesis__test_set=thing, test_set=None)
-        workers = (thing.test_runs, thing.uploads, unfiled_scans)
+        with_runs: list[QuerySet] = [thing.test_runs.all(), thing.uploads.all(), unfiled_scans]
         deletion.hold(
-            *(Run.objects.filter(pk__in=rows.values("run")) for rows in workers),
+            *(Run.objects.filter(pk__in=rows.values("run")) for rows in with_runs),
             Synthesis.objects.filter(test_set=thing),
             thing.collection.deletions.filter(kind=TestRuns.key, notes__set=thing.pk),
         )

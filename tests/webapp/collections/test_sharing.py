@@ -4,6 +4,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from tests.bin import empty_all_bins
 from tests.support import PASSWORD
 from webapp.accounts.models import User
 from webapp.collections import sharing
@@ -109,7 +110,8 @@ def test_a_collection_is_renamed_and_deleted_with_all_it_holds(collection, home,
     )
     collection.refresh_from_db()
     assert (collection.name, collection.switched_off) == ("Quays", ["pages"])
-    assert "cannot be undone" in client_of("owner").get(f"{home}delete/").text
+    assert "for 30 days" in client_of("owner").get(f"{home}delete/").text
     assert Collection.objects.exists()
     assert client_of("owner").post(f"{home}delete/").url == "/"
+    empty_all_bins()
     assert not Collection.objects.exists()

@@ -12,6 +12,7 @@ from django.utils import timezone
 from PIL import Image
 
 from tests import hazards
+from tests.bin import empty_all_bins
 from tests.generated import pdf
 from tests.support import AWKWARD
 from webapp.collections import sharing
@@ -126,6 +127,7 @@ def test_an_original_goes_only_when_no_collection_holds_it(document, upload, peo
     upload("clean.pdf", into=other)
     client_of("owner").post(f"{document.get_absolute_url()}delete/")
     assert not document.collection.documents.exists()
+    empty_all_bins()
     assert is_stored_after_sweep()
     other.delete()
     sweep_originals()

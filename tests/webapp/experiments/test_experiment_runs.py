@@ -8,7 +8,9 @@ import pytest
 from lxml import html
 
 from engine.genre.experiments import REST
+from tests.bin import empty_all_bins
 from tests.support import ROOT
+from webapp.collections import bin
 from webapp.experiments.api.experiments import ExperimentSerializer
 from webapp.experiments.models import Experiment, Part
 from webapp.genre.models import DocumentGenre
@@ -56,7 +58,7 @@ def test_a_comparison_shows_progress_then_a_matrix_that_leads_to_the_documents(
     ] * 3
     assert not Part.objects.exists()
 
-    forms.first().delete()
+    bin.delete(forms.first(), by=None)
     assert "Deleted since" in editor.get(url + cell.get("href")).text
 
 
@@ -127,6 +129,11 @@ def test_deleting_an_experiment_under_way_takes_its_run_too(collection, labelled
     experiment = start("comparison")
     assert client_of("owner").delete(api(experiment)).status_code == 204
     assert not collection.runs.filter(pk=experiment.run_id).exists()
+    assert Experiment.objects.get().run.state == "cancelled"
+    client_of("owner").post(f"/api/v1/bin/{collection.deletions.get().pk}/restore/")
+    assert collection.experiments.get().run.is_active
+    client_of("owner").delete(api(experiment))
+    empty_all_bins()
     assert not Experiment.objects.exists()
 
 

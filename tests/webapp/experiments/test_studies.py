@@ -5,6 +5,7 @@ from click.testing import CliRunner
 from lxml import html
 
 from engine.cli.genre import genre
+from tests.bin import in_the_bin
 from webapp.experiments.models import BlindAnswer, Study
 from webapp.genre.examples import labelled
 from webapp.labels.models import Label
@@ -109,8 +110,15 @@ def test_blind_answers_never_become_labels(collection, study, take_part):
 
 
 def test_a_deleted_document_leaves_the_sample(study, api, take_part):
-    study.specimens.get(position=2).document.delete()
-    assert take_part("reviewer", "form", "form").get(f"{api}answers/").json()["count"] == 2
+    owner = take_part("owner", "form", "form", "form")
+    with in_the_bin(study, owner):
+        assert owner.get(api).status_code == 404
+    document = study.specimens.get(position=2).document
+    with in_the_bin(document, owner):
+        assert owner.get(api).json()["size"] == owner.get(f"{api}answers/").json()["count"] == 2
+        assert owner.get(f"{api}documents/2/").status_code == 404
+    owner.post(f"{document.get_absolute_url()}delete/")
+    assert take_part("reviewer", "form", "form").get(f"{api}answers/").json()["count"] == 4
 
 
 def test_an_empty_collection_cannot_be_studied(post):

@@ -7,6 +7,7 @@ import pytest
 from django.urls import reverse
 
 from engine.reading.fragments import read_fragments
+from tests.bin import delete_for_good
 from tests.engine.fields.cards import as_csv, cards
 from tests.generated import image, pdf, zip_of
 from webapp.documents.models import Document
@@ -104,7 +105,7 @@ def test_review_outranks_the_import_survives_a_model_and_can_be_undone(
     reviewer.post(reverse("labels:undo", args=[collection.pk, Change.objects.get().pk]))
     line.refresh_from_db()
     assert (line.label, line.origin) == ("fax", "imported")
-    actions.delete_set(model.fragment_set)
+    delete_for_good(model.fragment_set)
     assert not Label.objects.exists()
     assert not Change.objects.exists()
 

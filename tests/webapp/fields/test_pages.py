@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from engine.fields.settings import Settings
+from tests.bin import empty_all_bins
 from tests.engine.fields.cards import as_csv, cards
 from tests.support import AWKWARD
 from webapp.fields.models import FieldModel
@@ -58,6 +59,7 @@ def test_rename_and_delete(model, collection, client_of):
         assert type(thing).objects.get().name == "N"
         url = reverse(f"fields:delete-{kind}", args=[collection.pk, thing.pk])
         assert "has been deleted" in owner.post(url, follow=True).text
+        empty_all_bins()
         assert not type(thing).objects.exists()
 
 

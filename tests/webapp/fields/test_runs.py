@@ -1,8 +1,9 @@
 import pytest
 
+from tests.bin import empty_all_bins
 from tests.engine.fields.cards import as_csv, cards
 from tests.support import AWKWARD
-from webapp.fields import actions
+from webapp.collections import bin
 from webapp.fields.models import Feature, FieldModel, Fold, Fragment
 from webapp.fields.tasks import reading
 from webapp.runs.lifecycle import cancel_run, retry_run
@@ -77,9 +78,10 @@ def test_deleting_a_set_in_mid_run_cancels_the_run(add_set, worker, sandbox):
     for _ in range(3):
         work_on(run.pk, worker, sandbox, for_s=0)
     assert Feature.objects.exists()
-    actions.delete_set(fragment_set)
+    bin.delete(fragment_set, by=None)
     run.refresh_from_db()
-    assert (run.state, run.result_url) == ("cancelled", "")
+    assert run.state == "cancelled"
+    empty_all_bins()
     assert not any(rows.objects.exists() for rows in (Fragment, Feature, Fold))
 
 

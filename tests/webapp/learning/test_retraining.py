@@ -1,4 +1,5 @@
 from engine.genre.predict import load_model
+from tests.bin import empty_all_bins, in_the_bin
 from webapp.collections import sharing
 from webapp.genre.models import DocumentGenre, StoredFeatures
 from webapp.genre.tasks import PredictGenres
@@ -125,7 +126,7 @@ def test_deleting_a_model_in_training_cancels_its_run(add, client_of, collection
     address = owner.post(f"{pages}retrain/").url
     assert "Training “Our model 1”" in owner.get(address).text
     owner.post(f"{address}delete/")
-    assert (collection.own_models.count(), collection.runs.first().state) == (0, "cancelled")
+    assert (collection.own_models.count(), OwnModel.objects.get().run.state) == (0, "cancelled")
 
 
 def test_each_route_needs_its_role_and_its_own_collection(model, client_of, people, pages, api):
@@ -170,5 +171,8 @@ def test_an_unknown_analysis_has_no_models(client_of, pages, api):
 
 
 def test_a_collection_is_deleted_with_its_models(model, client_of, collection):
+    with in_the_bin(model, client_of("owner")):
+        assert not collection.runs.filter(pk=model.run_id).exists()
     assert client_of("owner").delete(f"/api/v1/collections/{collection.pk}/").status_code == 204
+    empty_all_bins()
     assert not OwnModel.objects.exists()

@@ -6,6 +6,7 @@ import pytest
 from engine.errors import InputError
 from engine.ocr.checklist import Answer, Check
 from engine.sandbox import SandboxError
+from tests.bin import delete_for_good
 from tests.stand_in_engine import declare, page
 from webapp.ocr import filing
 from webapp.ocr.checklists import checklist_of, record_checks
@@ -115,13 +116,13 @@ def test_it_is_rescored_compared_and_deleted_like_a_filed_run(set_of, run, peopl
     unfinished = start_engine_run(test_set, engine="stand-in", language="hin", by=editor)
     correct_page(test_set.pages.first(), text="tile", based_on=1, by=editor)
     (second,) = filing.rescore(test_set, by=editor)
-    filing.delete_test_run(unfinished)
+    delete_for_good(unfinished)
     work()
     second = test_set.test_runs.get(pk=second.pk)
     assert [page.char_errors for page in second.pages.all()] == [0, 4]
     assert [page.seconds for page in second.pages.all()] == [p.seconds for p in first.pages.all()]
     assert compare_runs(first, second)
-    filing.delete_test_set(test_set)
+    delete_for_good(test_set)
     assert not EngineOutput.objects.exists()
 
 

@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from lxml import html
 
+from tests.bin import delete_for_good
 from webapp.ocr import filing
 from webapp.ocr.corrections import correct_page
 
@@ -133,5 +134,5 @@ def test_the_form_takes_the_same_options_and_deleting_the_run_removes_its_upload
     work()
     test_run = test_set.test_runs.get()
     assert list(test_run.pages.values_list("char_errors", "seconds")) == [(0, 4)]
-    filing.delete_test_run(test_run)
+    delete_for_good(test_run)
     assert test_set.uploads.get().kind == "truth"

@@ -12,6 +12,7 @@ from PIL import Image
 from engine.ocr.conditions import read_conditions
 from engine.ocr.synthesis import scan_uploads
 from engine.ocr.synthesis.recipe import Recipe
+from tests.bin import delete_for_good, in_the_bin
 from tests.support import AWKWARD
 from tests.webapp.ocr.conftest import png
 from webapp.collections import sharing
@@ -120,7 +121,7 @@ def test_changing_a_draft_replaces_it_and_keeps_its_files(drafted, submit, colle
     assert "Removed 1 link." in answer.text
 
 
-def test_the_result_is_an_ordinary_test_set(made, people):
+def test_the_result_is_an_ordinary_test_set(made, people, client_of):
     text = SimpleUploadedFile("ours.txt", OWN_TEXT.encode())
     synthesis = made({"text": text, "font_files": [font_file()]}, skews=[0, -2])
     assert (synthesis.run.state, synthesis.test_set.truth.made_by) == ("finished", people["editor"])
@@ -131,7 +132,9 @@ def test_the_result_is_an_ordinary_test_set(made, people):
         assert page.text.text.replace("\n", " ").startswith(OWN_TEXT)
         assert page.text.regions
         assert page.image_height > page.image_width > 400
-    filing.delete_test_set(synthesis.test_set)
+    with in_the_bin(synthesis.test_set, client_of("owner")):
+        assert not synthesis.collection.syntheses.exists()
+    delete_for_good(synthesis.test_set)
     assert not Synthesis.objects.exists()
 
 
@@ -254,6 +257,14 @@ def test_scans_get_the_truth_of_their_sheets_in_a_set_of_their_own(made, client_
     assert (short.test_set, "2 pages and 3 sheets" in short.run.error) == (None, True)
     assert "2 pages and 3 sheets" in client.get(synthesis.get_absolute_url()).text
     assert generated == [(p.text.text, p.image_id) for p in synthesis.test_set.pages.all()]
+
+    with in_the_bin(batch.test_set, client_of("owner")):
+        assert client.get(f"{own}scans/").json()["count"] == 3
+    with in_the_bin(synthesis.test_set, client_of("owner")):
+        assert client.get(own).status_code == 404
+        assert client.get(batch.test_set.get_absolute_url()).status_code == 200
+    delete_for_good(synthesis.test_set)
+    assert sheets(batch) == {"0001": 61, "0003": 63}
 
 
 def test_a_pdf_that_declares_a_vast_page_is_read_at_a_bounded_size(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@ import math
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from tests.bin import delete_for_good
 from webapp.ocr import filing, models, tasks
 from webapp.ocr.reports import report_of
 from webapp.runs import leases
@@ -128,7 +129,7 @@ def test_a_set_of_images_alone_fails_with_the_remedy(scored):
 def test_deleting_a_set_in_mid_run_leaves_nothing(filed, worker, sandbox, collection):
     test_run = filed()
     item = leases.claim(test_run.run_id, worker)
-    filing.delete_test_set(test_run.test_set)
+    delete_for_good(test_run.test_set)
     do_item(item, sandbox)
     assert not collection.runs.exists()
     assert not models.TextUpload.objects.exists()

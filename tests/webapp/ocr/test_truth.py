@@ -7,6 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
+from tests.bin import delete_for_good
 from tests.webapp.ocr.conftest import png
 from webapp.ocr import filing, models
 from webapp.ocr.corrections import correct_page
@@ -115,7 +116,7 @@ def test_a_correction_stores_one_text_and_rescoring_leaves_the_old_report(scored
     new, _ = test_set.test_runs.all()
     assert (new.truth.number, [page.char_errors for page in new.pages.all()]) == (2, [0, 0])
     assert [client.get(address).json() for address in addresses] == before
-    filing.delete_test_run(old)
+    delete_for_good(old)
     assert new.pages.first().output_text == "the harb0ur\nat dawn"
 
 

@@ -1,0 +1,39 @@
+"""What every test of deleting shares."""
+
+from contextlib import contextmanager
+
+from django.apps import apps
+
+from webapp.collections import bin
+from webapp.collections.models import Collection, Deletion
+
+
+def all_rows():
+    ours = (model for model in apps.get_models() if model.__module__.startswith("webapp."))
+    return {model._meta.label: list(model._base_manager.order_by("pk").values()) for model in ours}
+
+
+@contextmanager
+def in_the_bin(thing, owner):
+    """Deletes by the page and restores by the API, after which every row must be as it was."""
+    address = thing.get_absolute_url()
+    before = all_rows()
+    assert "has been deleted" in owner.post(f"{address}delete/", follow=True).text
+    assert owner.get(address).status_code == 404
+    deletion = Deletion.objects.latest("pk")
+    yield deletion
+    assert owner.post(f"/api/v1/bin/{deletion.pk}/restore/").status_code == 204
+    assert all_rows() == before
+
+
+def empty_all_bins():
+    bin.give_up(Deletion.objects.all())
+    bin.erase_expired()
+    assert not Collection.objects.filter(is_hidden=True).exists()
+
+
+def delete_for_good(thing):
+    deletion = Deletion.objects.filter(pk=bin.delete(thing, by=None).pk)
+    bin.give_up(deletion)
+    bin.erase_expired()
+    assert not deletion.exists()
