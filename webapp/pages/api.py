@@ -1,7 +1,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -20,7 +20,8 @@ from webapp.pages.filters import PageFilters
 from webapp.pages.forms import LOWEST_THRESHOLD
 from webapp.pages.models import PageResult, results_with_pages
 from webapp.ui.api import Router, validated
-from webapp.ui.exports import ExportMixin, export_schema, table_response
+from webapp.ui.archives import zip_chunks
+from webapp.ui.exports import ExportMixin, download_response, export_schema, table_response
 
 
 class RegionSerializer(serializers.Serializer):
@@ -111,10 +112,10 @@ class PageResults(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY}, filters=True)
     @action(detail=False, url_path="page-xml")
-    def page_xml(self, request: Request, **_: Any) -> FileResponse:
+    def page_xml(self, request: Request, **_: Any) -> StreamingHttpResponse:
         """A ZIP with a PAGE-XML 2019 file for each page."""
-        stream = exports.page_xml_zip(self.filter_queryset(self.get_queryset()))
-        return FileResponse(stream, as_attachment=True, filename="page-xml.zip")
+        files = exports.page_xml_files(self.filter_queryset(self.get_queryset()))
+        return download_response("page-xml.zip", "application/zip", zip_chunks(files))
 
     @extend_schema(responses=YearShareSerializer(many=True))
     @action(detail=False, pagination_class=None, filterset_class=None)

@@ -1,12 +1,8 @@
 """Regions in the pixels of the original images: as a table, or as PAGE-XML."""
 
-import tempfile
-import zipfile
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import IO
 
-from django.conf import settings
 from django.db.models import QuerySet
 
 from engine.export import Cell
@@ -36,16 +32,11 @@ def region_rows(results: QuerySet[PageResult]) -> Iterator[list[Cell]]:
             ]
 
 
-def page_xml_zip(results: QuerySet[PageResult]) -> IO[bytes]:
+def page_xml_files(results: QuerySet[PageResult]) -> Iterator[tuple[str, bytes]]:
     """One file a page, in a folder for each document."""
-    stream = tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER)  # noqa: SIM115 (its response closes it)
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for result in results.iterator(BATCH):
-            page = result.page
-            name = f"{page.document_id}/{PurePosixPath(image_name(page)).stem}.xml"
-            archive.writestr(name, _page_xml(result))
-    stream.seek(0)
-    return stream
+    for result in results.iterator(BATCH):
+        stem = PurePosixPath(image_name(result.page)).stem
+        yield f"{result.document_id}/{stem}.xml", _page_xml(result)
 
 
 def image_name(page: Page) -> str:

@@ -30,11 +30,13 @@ def table_response(
     name: str, extension: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]
 ) -> StreamingHttpResponse:
     format = TABLE_FORMATS[extension]
-    disposition = content_disposition_header(True, f"{name}.{extension}") or ""
+    return download_response(f"{name}.{extension}", format.media_type, format.chunks(columns, rows))
+
+
+def download_response(name: str, media_type: str, chunks: Iterable[bytes]) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, name) or ""
     return StreamingHttpResponse(
-        format.chunks(columns, rows),
-        content_type=format.media_type,
-        headers={"Content-Disposition": disposition},
+        chunks, content_type=media_type, headers={"Content-Disposition": disposition}
     )
 
 

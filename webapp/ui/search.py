@@ -1,13 +1,18 @@
+import glob
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import CharField, Lookup, Q, QuerySet, TextField
+from django.db.models.lookups import IRegex
 from django.forms import SearchInput
 from django_filters import CharFilter
 
 MAX_WORDS = 10
+# The end of Unicode's second plane, past which no letter has a case.
+LAST_CASED = 0x1FFFF
 
 
 class WordsFilter(CharFilter):
@@ -29,6 +34,32 @@ class WordsFilter(CharFilter):
 def containing(field: str, word: str) -> Q:
     if word.isascii():
         return Q(**{f"{field}__icontains": word})
-    # SQLite's LIKE knows the case of ASCII letters only; some PDFs spell accents apart.
-    spellings = {re.escape(unicodedata.normalize(form, word)) for form in ("NFC", "NFD")}
-    return Q(**{f"{field}__iregex": "|".join(sorted(spellings))})
+    # Some PDFs spell accents apart.
+    spellings = sorted({unicodedata.normalize(form, word) for form in ("NFC", "NFD")})
+    return Q(*((f"{field}__any_case", one) for one in spellings), _connector=Q.OR)
+
+
+@CharField.register_lookup
+@TextField.register_lookup
+class ContainsInAnyCase(Lookup):
+    """SQLite's LIKE knows the case of ASCII letters only, and its REGEXP calls Python each row."""
+
+    lookup_name = "any_case"
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        return compiler.compile(IRegex(self.lhs, re.escape(self.rhs)))
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} GLOB %s", [*parameters, f"*{''.join(map(_glob_for, self.rhs))}*"]
+
+
+def _glob_for(character: str) -> str:
+    cases = "".join(re.findall(re.escape(character), _cased_letters(), re.IGNORECASE))
+    return f"[{cases}]" if cases else glob.escape(character)
+
+
+@cache
+def _cased_letters() -> str:
+    letters = map(chr, range(LAST_CASED + 1))
+    return "".join(letter for letter in letters if letter.lower() != letter.upper())
