@@ -16,6 +16,14 @@ from webapp.labels.models import Change, Label, Origin
 BATCH = 500
 
 
+class ReviewedMeanwhileError(InputError):
+    """Saving would replace a review that its author has not seen."""
+
+    def __init__(self, message: str, subject_id: int) -> None:
+        super().__init__(message)
+        self.subject_id = subject_id
+
+
 def latest_change_id(collection: Collection) -> int:
     """What a page sends back as `seen`, so that a colleague's later review is not overwritten."""
     return collection.label_changes.aggregate(latest=Max("id", default=0))["latest"]
@@ -88,9 +96,11 @@ def _refuse_if_reviewed_since(
     )
     if label := newer.exclude(change__made_by=by).last():
         subject = labelling.subjects(collection).get(pk=label.subject_id)
-        raise InputError(
+        raise ReviewedMeanwhileError(
             f"{label.change.made_by} has just reviewed “{subject}”: "
-            f"{labelling.describe(label.value)}. Nothing was changed. Answer again to replace that."
+            f"{labelling.describe(label.value)}. Nothing was changed. "
+            "Answer again to replace that.",
+            label.subject_id,
         )
 
 

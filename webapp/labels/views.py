@@ -19,6 +19,16 @@ def _go_on(request: HttpRequest, collection: Collection, key: str) -> HttpRespon
     return redirect(next_url(request) or reverse("labels:history", args=[collection.pk, key]))
 
 
+def _show_again(
+    request: HttpRequest, collection: Collection, key: str, subject_id: int
+) -> HttpResponse:
+    """A colleague's review has taken it out of the queue, where it could not be answered again."""
+    path, _, query = next_url(request).partition("?")
+    if path != reverse("labels:queue", args=[collection.pk, key]):
+        return _go_on(request, collection, key)
+    return redirect(f"{path}?{query}{'&' if query else ''}subject={subject_id}")
+
+
 @collection_view(Role.REVIEWER)
 def queue(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
     """The least certain result, past the `skip` first; or else the `subject` asked for."""
@@ -56,7 +66,11 @@ def answer(request: HttpRequest, collection: Collection, key: str) -> HttpRespon
                 raise InputError("Choose an answer first.")
             answers[subject_id] = request.POST.get("value") or value
         seen = seen_change(request)
-        changes.review(collection, labelling_for(key), answers, by=user_of(request), seen=seen)
+        try:
+            changes.review(collection, labelling_for(key), answers, by=user_of(request), seen=seen)
+        except changes.ReviewedMeanwhileError as clash:
+            messages.error(request, str(clash))
+            return _show_again(request, collection, key, clash.subject_id)
     return _go_on(request, collection, key)
 
 

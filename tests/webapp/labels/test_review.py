@@ -104,9 +104,10 @@ def test_a_review_outranks_a_later_import_and_survives_a_new_run(
 
 def test_a_colleagues_newer_review_is_not_overwritten_unseen(ids, queue, client_of):
     client_of("editor").post(f"{queue}answer/", {"answer": f"{ids['a']}:minutes", "seen": 0})
-    late = {"answer": f"{ids['a']}:slides", "seen": 0}
+    late = {"answer": f"{ids['a']}:slides", "seen": 0, "next": queue}
     page = client_of("reviewer").post(f"{queue}answer/", late, follow=True)
     assert "editor has just reviewed “a.pdf”: Minutes" in page.text
+    assert page.context["result"].pk == ids["a"]
     assert current(ids["a"])[0] == "minutes"
     client_of("reviewer").post(f"{queue}answer/", late | {"seen": Change.objects.get().pk})
     assert current(ids["a"])[0] == "slides"
