@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -10,3 +12,5 @@ settings.load_profile("seeded")
 def pytest_runtest_setup(item):
     if item.get_closest_marker("corpus") and not CORPUS.is_dir():
         pytest.skip("the real data is not in ../shared")
+    if item.get_closest_marker("sqlite") and os.environ.get("TEST_DATABASE_URL"):
+        pytest.skip("it concerns SQLite alone")

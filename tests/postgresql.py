@@ -1,8 +1,12 @@
-"""A PostgreSQL server of the tests' own."""
+"""A PostgreSQL server of the tests' own.
+
+`python -m tests.postgresql scripts/test` runs the web tests on one.
+"""
 
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,10 +30,17 @@ def postgresql_url():
             command = [programs / program, "--pgdata", f"{folder}/data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        run("initdb", "--username=pressmark", "--auth=trust", "--encoding=UTF8", "--no-sync")
+        # In the plain C locale, a search would ignore the case of ASCII letters only.
+        locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+        run("initdb", "--username=pressmark", "--auth=trust", f"--locale={locale}", "--no-sync")
         options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c fsync=off"
         run("pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
         try:
             yield f"postgresql://pressmark@127.0.0.1:{port}/postgres"
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
+
+
+if __name__ == "__main__":
+    with postgresql_url() as url:
+        sys.exit(subprocess.call(sys.argv[1:], env=os.environ | {"TEST_DATABASE_URL": url}))

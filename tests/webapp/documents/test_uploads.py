@@ -14,7 +14,7 @@ from tests.generated import image, named, pdf, zip_of
 from tests.support import AWKWARD
 from webapp.collections import sharing
 from webapp.documents import ingest, uploads
-from webapp.documents.models import Upload, UploadedFile
+from webapp.documents.models import Original, Upload, UploadedFile
 from webapp.runs.lifecycle import cancel_run, retry_run
 
 REFUSALS = {
@@ -161,9 +161,10 @@ def test_a_full_disk_is_named_and_nothing_is_half_stored(client_of, api, monkeyp
     assert (answer.status_code, "disk is full" in answer.text) == (507, True)
     assert {path for path in Path(default_storage.location).rglob("*") if path.is_file()} == before
     assert not UploadedFile.objects.exists()
+    assert not Original.objects.exists()
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="This reads SQLite's query plans.")
+@pytest.mark.sqlite
 def test_finding_a_files_twins_does_not_go_through_all_the_waiting_files(upload):
     with CaptureQueriesContext(connection) as queries:
         upload("clean.pdf")
