@@ -91,7 +91,7 @@ class DetectRegions(Task[Detected]):
             unique_fields=["page"],
             update_fields=PREDICTION_FIELDS,
         )
-        settle(item.stage.run.collection, PageResult.objects.filter(pk__in=remaining))
+        settle(item.stage.run.collection, PageResult.objects.filter(pk__in=numbers))
         # As an item of its own, a damaged page fails alone and with its reason.
         add_items(item.stage, (NewItem(str(p), {"pages": [p.pk]}) for p in computed.unreadable))
 
