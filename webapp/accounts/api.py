@@ -69,7 +69,9 @@ class People(
 
 
 class TokenSerializer(serializers.ModelSerializer):
-    token = serializers.CharField(read_only=True, help_text="Given once, when it is made.")
+    token = serializers.CharField(
+        read_only=True, allow_null=True, help_text="Given once, when it is made."
+    )
 
     class Meta:
         model = ApiToken

@@ -104,7 +104,9 @@ class Members(OwnersOnly):
 
 
 class InvitationSerializer(serializers.ModelSerializer):
-    link = serializers.URLField(read_only=True, help_text="Given once, when it is made.")
+    link = serializers.URLField(
+        read_only=True, allow_null=True, help_text="Given once, when it is made."
+    )
 
     class Meta:
         model = Invitation

@@ -7,7 +7,7 @@ from engine.ocr.conditions import MAX_CELL_LENGTH
 from engine.ocr.foldings import FOLDINGS
 from engine.ocr.levels import Levels
 from webapp.ocr.models import TestRun, TestSet
-from webapp.ui.forms import DropInput
+from webapp.ui.forms import DropInput, RowsField
 
 FOLDING_CHOICES = [(name, folding.label) for name, folding in FOLDINGS.items()]
 MAX_MARKER_LENGTH = 10
@@ -124,7 +124,7 @@ class CorrectionForm(forms.Form):
 class ConditionForm(forms.Form):
     condition = forms.CharField(max_length=MAX_CELL_LENGTH)
     value = forms.CharField(max_length=MAX_CELL_LENGTH, required=False)
-    pages: forms.ModelMultipleChoiceField = forms.ModelMultipleChoiceField(
+    pages = RowsField(
         None,
         error_messages={"required": "Tick the pages to set it on, or set it on all of them."},
     )

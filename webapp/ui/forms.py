@@ -30,6 +30,14 @@ class DropInput(forms.FileInput):
     template_name = "ui/drop_input.html"
 
 
+class RowsField(forms.ModelMultipleChoiceField):
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except OverflowError:  # SQLite's answer to an id that is too large for it.
+            raise forms.ValidationError(self.error_messages["invalid_list"]) from None
+
+
 def bound(form_class: type[Form], request: HttpRequest, **options: Any) -> Form:
     """A form that holds what was posted, or else a blank one."""
     if request.method == "POST":

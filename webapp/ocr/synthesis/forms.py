@@ -13,7 +13,7 @@ from engine.ocr.synthesis.recipe import CHOICES, MAX_PAGES, MAX_SEED, PAGE_SIZES
 from webapp.ocr.engines import available_engines
 from webapp.ocr.models import Synthesis, SynthesisFile
 from webapp.ocr.synthesis.drafting import default_name, known_fonts
-from webapp.ui.forms import DropInput
+from webapp.ui.forms import DropInput, RowsField
 
 MAX_NAME_LENGTH = 200
 LANGUAGE_CHOICES = sorted(
@@ -149,7 +149,7 @@ class RecipeForm(OrderForm):
     seed = forms.IntegerField(
         min_value=0, max_value=MAX_SEED, help_text="The same seed gives the same pages."
     )
-    kept_files: forms.ModelMultipleChoiceField = forms.ModelMultipleChoiceField(
+    kept_files = RowsField(
         SynthesisFile.objects.none(),
         label="Files to use again",
         required=False,
