@@ -9,14 +9,16 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Exists, ForeignObjectRel, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from engine import limits
 from engine.errors import InputError
 from webapp.documents.images import forget_images
 from webapp.documents.models import Original, storage_name
+from webapp.documents.references import is_referred_to
 from webapp.documents.storage import sweep_partial_files
+from webapp.documents.sweep_lock import leave_to_sweep
 
 # Time enough for whoever stored a file to refer to it.
 GRACE = timedelta(hours=6)
@@ -66,12 +68,7 @@ def store_file(path: Path) -> Original:
 
 
 def _unreferenced() -> QuerySet[Original]:
-    unused = Original.objects.all()
-    for relation in Original._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ForeignObjectRel):
-            rows = relation.related_model._base_manager
-            unused = unused.exclude(Exists(rows.filter(**{relation.field.name: OuterRef("pk")})))
-    return unused
+    return Original.objects.exclude(is_referred_to(Original))
 
 
 def _unused() -> QuerySet[Original]:
@@ -81,7 +78,10 @@ def _unused() -> QuerySet[Original]:
 def sweep_originals() -> None:
     sweep_partial_files(Path(settings.MEDIA_ROOT))
     for sha256 in list(_unused().values_list("sha256", flat=True)):
-        with transaction.atomic():
+        # A file at a time, so that a backup which starts now need not wait for a long sweep.
+        with leave_to_sweep() as may_sweep, transaction.atomic():
+            if not may_sweep:
+                return
             if original := _unused().select_for_update().filter(pk=sha256).first():
                 original.delete()
                 default_storage.delete(storage_name(sha256))

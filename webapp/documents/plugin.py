@@ -11,7 +11,6 @@ from webapp.collections.sections import Section, register_section
 from webapp.documents.images import prune_cache
 from webapp.documents.models import Outcome, UploadedFile
 from webapp.documents.originals import sweep_originals
-from webapp.documents.sweep_lock import leave_to_sweep
 from webapp.documents.uploads import close_idle_uploads
 from webapp.runs.supervisor import housekeeping, tick
 from webapp.ui.statistics import refresh_statistics
@@ -46,9 +45,7 @@ def keep_lists_quick(**_: object) -> None:
 
 @receiver(housekeeping)
 def free_disk_space(**_: object) -> None:
-    with leave_to_sweep() as may_sweep:
-        if may_sweep:
-            sweep_originals()
+    sweep_originals()
     prune_cache()
     # Only a killed process leaves anything here.
     for path in settings.SCRATCH_FOLDER.iterdir():
