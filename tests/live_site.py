@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from contextlib import suppress
 from pathlib import Path
@@ -50,7 +51,8 @@ class LiveSite:
         self._program = program
         self._log = folder / "serve.log"
         self.environment = os.environ | {"PRESSMARK_DATA": str(self.data), "DATABASE_URL": ""}
-        self.environment |= environment
+        self.environment |= {"PRESSMARK_FILES": ""} | environment
+        self.files = Path(self.environment["PRESSMARK_FILES"] or self.data / "files")
 
     def __enter__(self):
         return self
@@ -80,16 +82,19 @@ class LiveSite:
         assert added.returncode == 0, added.stderr
         self.token = self.command("token", name).stdout.strip()
 
-    def start(self, *options):
+    def launch(self, *arguments):
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
-                [*self._program, "serve", "--no-browser", "--port", str(self.port), *options],
+                [*self._program, *arguments],
                 env=self.environment,
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
+
+    def start(self, *options):
+        self.launch("serve", "--no-browser", "--port", str(self.port), *options)
         wait_until(self._is_up, "the site is up")
 
     def _is_up(self):
@@ -124,6 +129,21 @@ class LiveSite:
         """GET, or POST if there are fields."""
         body = encode_multipart(BOUNDARY, fields) if fields else None
         return json.loads(self.get(f"/api/v1/{path}", body))
+
+    def call(self, method, path, body, token=None):
+        """Send JSON, and give the status and the answer, whether or not it is a refusal."""
+        request = urllib.request.Request(
+            f"{self.url}/api/v1/{path}",
+            json.dumps(body).encode(),
+            {"Authorization": f"Token {token or self.token}", "Content-Type": "application/json"},
+            method=method,
+        )
+        try:
+            answer = NO_PROXY.open(request, timeout=60)
+        except urllib.error.HTTPError as refusal:
+            answer = refusal
+        with answer:
+            return answer.status, json.load(answer)
 
     def wait_for_runs(self, collection_id):
         def ended():

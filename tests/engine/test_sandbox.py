@@ -1,5 +1,6 @@
 import os
 
+import psutil
 import pytest
 
 from engine.errors import InputError
@@ -8,6 +9,7 @@ from engine.reading.text import read_bytes
 from engine.sandbox import Limits, Sandbox, SandboxError
 from engine.sandbox_pool import SandboxPool
 from tests import hazards
+from tests.live_site import is_alive, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +51,19 @@ def test_the_watcher_can_stop_a_call(sandbox):
         sandbox.call(hazards.hang, watch=give_up)
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
+
+
+def test_a_stopped_call_takes_the_programs_that_it_started_with_it(sandbox, tmp_path):
+    pid_file, programs = tmp_path / "pid", []
+
+    def give_up_once_started():
+        if pid_file.exists() and (pid := pid_file.read_text()):
+            programs.append(psutil.Process(int(pid)))
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        sandbox.call(hazards.hang_in_another_program, pid_file, watch=give_up_once_started)
+    wait_until(lambda: not is_alive(programs[0]), "the program has ended", timeout_s=30)
 
 
 def test_a_closed_pool_leaves_no_process_and_starts_none():

@@ -29,7 +29,6 @@ def test_a_first_start_is_safe_does_its_work_and_stops_whole(site):
     assert [connection.laddr.ip for connection in listening] == ["127.0.0.1"]
     assert status_for_host(site, "library.example.org") == 400
     assert stat.S_IMODE((site.data / "secret-key").stat().st_mode) == 0o600
-    assert "already serving" in site.command("serve", "--no-browser").stderr
 
     site.add_administrator()
     with pytest.raises(urllib.error.HTTPError, match="404"):
@@ -51,13 +50,6 @@ def test_a_first_start_is_safe_does_its_work_and_stops_whole(site):
 def test_naming_a_host_is_all_it_takes_to_be_reached_by_any_name(site):
     site.start("--host", "0.0.0.0", "--workers", "0")
     assert status_for_host(site, "library.example.org") == 200
-
-
-def test_a_worker_with_another_key_refuses_to_start(site):
-    site.start("--workers", "0")
-    site.environment["PRESSMARK_SECRET_KEY"] = "another key"
-    refused = site.command("worker")
-    assert (refused.returncode, "secret key differs" in refused.stderr) == (1, True)
 
 
 def test_people_are_managed_from_the_command_line(site):

@@ -51,3 +51,11 @@ def test_a_full_sqlite_database_is_told_from_faulty_sql(tmp_path):
             cursor.execute("SELECT * FROM missing")
     other.close()
     assert (outage_behind(full.value), outage_behind(faulty.value)) == (DISK_FULL, None)
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="it concerns PostgreSQL alone")
+def test_postgresql_is_told_to_drop_a_silent_machine_and_its_locks_within_20_seconds():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT name, setting::int FROM pg_settings WHERE name LIKE 'tcp_keep%'")
+        probes = {name.removeprefix("tcp_keepalives_"): value for name, value in cursor}
+    assert 0 < probes["idle"] + probes["count"] * probes["interval"] <= 20

@@ -2,6 +2,7 @@
 
 import time
 
+from django import db
 from django.db.models import Count
 from django_q.brokers.orm import ORM
 from django_q.conf import Conf
@@ -19,13 +20,16 @@ class RunBroker(ORM):
     """
 
     def dequeue(self) -> list[tuple[None, str]]:
-        messages = self.get_connection()
-        oldest = messages.order_by("id").first()
-        if oldest is None:
-            time.sleep(Conf.POLL)
-            return []
-        taken, _ = messages.filter(pk=oldest.pk).delete()
-        return [(None, oldest.payload)] if taken else []
+        try:
+            messages = self.get_connection()
+            if oldest := messages.order_by("id").first():
+                taken, _ = messages.filter(pk=oldest.pk).delete()
+                return [(None, oldest.payload)] if taken else []
+        except db.OperationalError:
+            # Raising would end the cluster and the work under way. The supervisor reports it.
+            db.connection.close()
+        time.sleep(Conf.POLL)
+        return []
 
 
 def send_message(run_id: int) -> None:

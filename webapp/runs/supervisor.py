@@ -59,12 +59,14 @@ class ClusterProcess:
         return self._process.poll() is None and count == self._registered_count
 
     def stop(self) -> None:
+        # A cluster that is merely slow to stop has not crashed, and its items lose no attempt.
+        crashed_pids = () if self._process.poll() is None else None
         with suppress(subprocess.TimeoutExpired):
             self._process.communicate(timeout=STOP_TIMEOUT_S)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
-        leases.retire(self.workers)
+        leases.retire(self.workers, crashed_pids=crashed_pids)
 
 
 class Supervisor:

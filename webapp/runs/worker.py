@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 
+from django import db
 from django.core.exceptions import ObjectDoesNotExist
 
 from engine.errors import InputError, describe_unexpected
@@ -71,8 +72,12 @@ def do_item(item: Item, sandbox: Sandbox, check_storage: Callable[[], None] = la
         nonlocal checked_at
         if time.monotonic() - checked_at > LEASE_CHECK_S:
             checked_at = time.monotonic()
-            if not leases.is_held(item):
-                raise LeaseLostError
+            try:
+                if not leases.is_held(item):
+                    raise LeaseLostError
+            except db.OperationalError:
+                # The work goes on: a database that restarts is usually back before it is needed.
+                db.connection.close()
 
     try:
         task = task_named(item.stage.task_name)

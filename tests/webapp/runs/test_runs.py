@@ -14,6 +14,7 @@ from webapp.runs import leases
 from webapp.runs.broker import RunBroker, waiting_messages
 from webapp.runs.lifecycle import cancel_run, retry_run, start_run
 from webapp.runs.models import Item, Worker
+from webapp.runs.site_storage import require_storage
 from webapp.runs.supervisor import Supervisor, feed_queue
 from webapp.runs.tasks import NewItem, Task, register_task
 from webapp.runs.worker import do_item, work_on
@@ -189,6 +190,15 @@ def test_a_clean_stop_costs_no_attempt(start, worker):
     leases.claim(start("a").pk, worker)
     leases.retire(Worker.objects.all(), crashed_pids=())
     assert Item.objects.values_list("state", "attempts").get() == ("queued", 0)
+
+
+@pytest.mark.parametrize("label", ["a", "refuse"])
+def test_a_worker_without_the_sites_files_puts_its_item_back(
+    start, worker, sandbox, settings, tmp_path, label
+):
+    settings.MEDIA_ROOT = tmp_path
+    assert work_on(start(label).pk, worker, sandbox, math.inf, require_storage) is False
+    assert (Item.objects.values_list("state", "attempts").get(), stored()) == (("queued", 0), [])
 
 
 def test_long_items_leave_one_worker_free(start, worker):

@@ -1,0 +1,225 @@
+"""One site on SQLite meets each fault in turn, and loses nothing."""
+
+import json
+import os
+import signal
+import socket
+import urllib.error
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import psutil
+import pytest
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+
+from engine.limits import MIB
+from tests import hazards
+from tests.generated import named, zip_of
+from tests.live.faulty_site import FaultySite, document, two_people_lose_no_correction
+from tests.live_site import is_alive, wait_until
+
+# Past what waitress keeps in memory, and past what a socket's buffers hold.
+LARGE = b"\n" * (16 * MIB)
+ON_LINUX = pytest.mark.skipif(not hazards.FULL_DEVICE.exists(), reason="needs /dev/full and /proc")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    with FaultySite(folder, folder / "signals") as site:
+        site.add_people()
+        site.start("--workers", "2")
+        yield site
+
+
+@contextmanager
+def full(site, what):
+    flag = site.signals / f"{what}-is-full"
+    flag.touch()
+    try:
+        yield
+    finally:
+        flag.unlink()
+
+
+def refusal(send, *arguments):
+    with pytest.raises(urllib.error.HTTPError) as refused:
+        send(*arguments)
+    return refused.value.code, refused.value.read().decode()
+
+
+def wait_for_clean_scratch(site):
+    wait_until(lambda: not any((site.data / "scratch").iterdir()), "the scratch folder is empty")
+
+
+def test_items_that_segfault_hang_or_hoard_memory_fail_alone_with_their_reasons(site):
+    workers = site.worker_pids(2)
+    reasons = {
+        "segfault.pdf": "crashed (Segmentation fault",
+        "hang.pdf": "time limit of 0.5 seconds",
+        "hoard.pdf": "memory limit of 100 MB",
+    }
+    batch = site.upload(*reasons, "a.pdf", "b.pdf")
+    batch.ends_whole(failed=reasons)
+    shown = {file["path"]: file["reason"] for file in batch.listed("files")}
+    assert all(reason in shown[name] for name, reason in reasons.items()), shown
+    assert batch.attempts() == dict.fromkeys(reasons, 3) | {"a.pdf": 1, "b.pdf": 1}
+    assert site.worker_pids(2) == workers
+
+
+def test_a_worker_killed_in_mid_item_costs_that_item_an_attempt_and_no_other(site):
+    batch = site.upload("held-1.pdf", "held-2.pdf", "a.pdf")
+    victim, _ = site.holder_of("held-1"), site.holder_of("held-2")
+    sandboxes = psutil.Process(victim).children()
+    os.kill(victim, signal.SIGKILL)
+    wait_until(lambda: not any(map(is_alive, sandboxes)), "its sandbox has ended")
+    site.let_go("held-1", "held-2")
+    batch.ends_whole()
+    assert batch.attempts() == {"held-1.pdf": 2, "held-2.pdf": 1, "a.pdf": 1}
+    wait_for_clean_scratch(site)
+
+
+def test_a_worker_killed_while_it_stores_a_result_leaves_none_of_it(site):
+    batch = site.open_batch()
+    batch.send(document("storing.pdf"))
+    victim = psutil.Process(site.holder_of("storing"))
+    victim.kill()
+    wait_until(lambda: not is_alive(victim), "it has died")
+    site.let_go("storing")
+    batch.close()
+    batch.ends_whole()
+    assert batch.attempts() == {"storing.pdf": 2}
+
+
+def test_a_worker_killed_while_idle_is_replaced(site):
+    before = site.worker_pids(2)
+    os.kill(min(before), signal.SIGKILL)
+    wait_until(lambda: not before & site.worker_pids(2), "there are new workers")
+    batch = site.upload("a.pdf")
+    batch.ends_whole()
+    assert batch.attempts() == {"a.pdf": 1}
+
+
+def test_a_worker_that_hangs_outside_its_sandbox_is_ended(site):
+    batch = site.upload("stuck.pdf")
+    batch.ends_whole()
+    assert batch.attempts() == {"stuck.pdf": 2}
+
+
+@pytest.mark.parametrize("what", ["storage", pytest.param("scratch", marks=ON_LINUX)])
+def test_an_upload_to_a_full_disk_is_refused_whole_and_can_be_sent_again(site, what):
+    batch, stored = site.open_batch(), site.stored_files()
+    file = document(f"{what}.pdf", LARGE + hazards.TOO_MUCH)
+    with full(site, what):
+        status, answer = refusal(batch.send, file)
+    assert (status, "disk is full" in json.loads(answer)["detail"]) == (507, True)
+    assert (batch.listed("files"), site.stored_files()) == ([], stored)
+    wait_for_clean_scratch(site)
+    file.seek(0)
+    batch.send(file)
+    batch.close()
+    assert len(batch.ends_whole()) == 1
+
+
+@ON_LINUX
+def test_a_form_sent_to_a_full_disk_gets_a_page_that_says_so(site):
+    with full(site, "scratch"):
+        status, page = refusal(site.get, "/login/", LARGE)
+    assert (status, "disk is full</h1>" in page) == (507, True)
+
+
+def test_a_disk_that_fills_while_a_zip_is_unpacked_fails_it_until_it_is_retried(site):
+    files = {"a.pdf": document("a.pdf").read(), "b.pdf": document("b", hazards.TOO_MUCH).read()}
+    batch = site.open_batch()
+    with full(site, "storage"):
+        batch.send(named("box.zip", zip_of(files)))
+        batch.close()
+        assert batch.ends_whole(failed=["box.zip"]) == []
+    assert "No space left" in batch.listed("files")[0]["reason"]
+    site.api(f"{batch.home}/runs/{batch.run}/retry/", retry=True)
+    assert len(batch.ends_whole()) == 2
+
+
+@ON_LINUX
+def test_an_upload_that_breaks_off_leaves_nothing_and_its_batch_goes_on(site):
+    def buffered():
+        links = [f"/proc/{site.process.pid}/fd/{n}" for n in range(256)]
+        return any(os.path.realpath(link).startswith(f"{site.data}/scratch/") for link in links)
+
+    batch = site.open_batch()
+    batch.send(document("a.pdf"))
+    body = encode_multipart(BOUNDARY, {"upload": batch.id, "file": document("b.pdf", LARGE)})
+    head = (
+        f"POST /api/v1/{batch.home}/files/ HTTP/1.1\r\nHost: localhost\r\n"
+        f"Authorization: Token {site.token}\r\nContent-Type: {MULTIPART_CONTENT}\r\n"
+        f"Content-Length: {len(body)}\r\n\r\n"
+    )
+    with socket.create_connection(("127.0.0.1", site.port)) as connection:
+        connection.sendall(head.encode() + body[: 2 * MIB])
+        wait_until(buffered, "the server holds a part")
+    wait_until(lambda: not buffered(), "the server has dropped the part")
+    assert [file["path"] for file in batch.listed("files")] == ["a.pdf"]
+    assert site.api(f"{batch.home}/uploads/", name="box")["id"] == batch.id
+    batch.send(document("b.pdf"))
+    batch.close()
+    assert len(batch.ends_whole()) == 2
+
+
+def test_a_second_server_on_the_data_folder_is_refused_and_disturbs_nothing(site):
+    batch = site.upload("held-3.pdf")
+    site.holder_of("held-3")
+    second = site.command("serve", "--no-browser", "--port", site.port)
+    assert (second.returncode, "already serving" in second.stderr) == (1, True)
+    site.let_go("held-3")
+    batch.ends_whole()
+    assert batch.attempts() == {"held-3.pdf": 1}
+
+
+def test_killing_the_server_ends_its_workers_and_costs_no_attempt(site):
+    batch = site.upload("held-4.pdf", "held-5.pdf", "a.pdf")
+    assert site.holder_of("held-4") != site.holder_of("held-5")
+    processes = site.processes()
+    site.process.kill()
+    wait_until(lambda: not any(map(is_alive, processes)), "every process has ended")
+    site.let_go("held-4", "held-5")
+    site.start("--workers", "2")
+    batch.ends_whole()
+    assert set(batch.attempts().values()) == {1}
+
+
+def test_a_power_cut_in_the_middle_of_a_run_and_an_upload_loses_nothing(site):
+    names = ["a.pdf", "held-6.pdf", "held-7.pdf", "b.pdf"]
+    batch, interrupted = site.upload(*names, analysed=True), site.open_batch()
+    assert site.holder_of("held-6") != site.holder_of("held-7")
+    file = document("c.pdf", hazards.STALLING)
+    with ThreadPoolExecutor() as thread:
+        sending = thread.submit(interrupted.send, file)
+        site.holder_of("writing")
+        site.kill()
+        assert isinstance(sending.exception(), OSError)
+    (partial,) = site.files.glob(".partial-*")
+    for path in [partial, *partial.iterdir()]:
+        os.utime(path, (0, 0))
+    site.let_go("held-6", "held-7", "writing")
+
+    site.start("--workers", "2")
+    assert interrupted.listed("files") == []
+    file.seek(0)
+    interrupted.send(file)
+    interrupted.close()
+    wait_until(lambda: not partial.exists(), "the half-written file is swept away")
+    assert len(interrupted.ends_whole()) == 1
+    assert all(one["genre"] for one in batch.ends_whole())
+    assert batch.attempts() == dict(zip(names, [1, 2, 2, 1], strict=True))
+    wait_for_clean_scratch(site)
+
+
+def test_two_people_who_correct_the_same_result_lose_nothing(site):
+    batch = site.upload("a.pdf", "b.pdf", "c.pdf", analysed=True)
+    batch.ends_whole()
+    two_people_lose_no_correction(batch)
+
+
+def test_after_all_that_the_files_and_the_database_agree(site):
+    verified = site.command("verify")
+    assert verified.returncode == 0, verified.stdout + verified.stderr
