@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import QuerySet
-from django.db.models.expressions import BaseExpression
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.expressions import BaseExpression, Combinable
 from django.dispatch import Signal
 from django.urls import reverse
 from rest_framework.fields import Field
@@ -77,6 +77,11 @@ def in_order_of_tabs() -> list[DocumentAnalysis]:
 
 def columns() -> list[Column]:
     return [column for analysis in analyses() for column in analysis.columns]
+
+
+def result_value(results: QuerySet, value: str | Combinable) -> Subquery:
+    """A value of a document's row in `results`. Unlike a join, it costs a count nothing."""
+    return Subquery(results.filter(document=OuterRef("pk")).order_by().values_list(value))
 
 
 def with_columns(documents: QuerySet[Document]) -> QuerySet[Document]:

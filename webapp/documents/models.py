@@ -64,11 +64,12 @@ class Document(models.Model):
             models.UniqueConstraint(fields=["collection", "sha256"], name="no_duplicate_document")
         ]
         indexes = [
-            models.Index(fields=["collection", "name"]),
+            # With the page count, which the list of volumes is filtered by.
+            models.Index(fields=["collection", "name", "id", "page_count"]),
+            models.Index(fields=["collection", "year", "id", "page_count"]),
             models.Index(fields=["collection", "title"]),
             # With the size, so that it also gives a collection's totals.
             models.Index(fields=["collection", "page_count", "id", "size_bytes"]),
-            models.Index(fields=["collection", "year"]),
         ]
 
     def __str__(self) -> str:

@@ -4,11 +4,11 @@ import django_filters
 from django import forms
 from django.db.models import Q, QuerySet
 
+from webapp.documents.filters import ResultSort, ResultWords
 from webapp.genre.models import DocumentGenre
 from webapp.genre.vocabulary import genres_of
 from webapp.labels.models import Origin
-from webapp.ui.listing import NamedConditionFilter, SortFilter
-from webapp.ui.search import WordsFilter
+from webapp.ui.listing import NamedConditionFilter
 
 STATES = {
     "doubtful": ("Needs review", Q(needs_review=True)),
@@ -25,11 +25,11 @@ BANDS = {
 
 
 class GenreFilters(django_filters.FilterSet):
-    q = WordsFilter(["document__name", "document__path", "document__title"], label="Search names")
+    q = ResultWords(["name", "path", "title"], label="Search names")
     genre = django_filters.CharFilter(label="Genre", widget=forms.Select)
     confidence = NamedConditionFilter(BANDS, label="Confidence")
     state = NamedConditionFilter(STATES, label="Review")
-    sort = SortFilter(
+    sort = ResultSort(
         default_label="First added",
         fields={"confidence": "confidence", "document__name": "name"},
         choices=[

@@ -1,11 +1,15 @@
-from django.db.models import Value
-from django.db.models.functions import NullIf
 from django.dispatch import receiver
 from rest_framework import serializers
 
 from engine.genre.vocabulary import genre_label
 from webapp.collections.sections import Section, register_section
-from webapp.documents.analyses import Column, DocumentAnalysis, pages_added, register_analysis
+from webapp.documents.analyses import (
+    Column,
+    DocumentAnalysis,
+    pages_added,
+    register_analysis,
+    result_value,
+)
 from webapp.documents.models import Document
 from webapp.genre import experiments, retraining, summaries  # noqa: F401 (they register)
 from webapp.genre.labelling import GenreLabelling
@@ -31,7 +35,7 @@ register_analysis(
             Column(
                 "genre",
                 "Genre",
-                NullIf("genre_result__genre", Value("")),
+                result_value(DocumentGenre.objects.exclude(genre=""), "genre"),
                 serializers.CharField(read_only=True, allow_null=True),
                 display=genre_label,
             )

@@ -3,7 +3,7 @@ from django import forms
 from django.db.models import BigIntegerField, Q, QuerySet
 
 from engine.pages.findings import Kind
-from webapp.documents.filters import InDocumentsNamed
+from webapp.documents.filters import ResultWords
 from webapp.labels.models import Origin
 from webapp.pages.models import DOUBTFUL, FOUND
 from webapp.ui.listing import NamedConditionFilter, SortFilter
@@ -31,7 +31,7 @@ class IdFilter(django_filters.Filter):
 
 
 class PageFilters(django_filters.FilterSet):
-    q = InDocumentsNamed(NAMING, label="Book or file")
+    q = ResultWords(NAMING, label="Book or file")
     document = IdFilter(
         "document",
         label="The id of one document",

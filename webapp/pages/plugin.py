@@ -1,15 +1,21 @@
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import OuterRef, Subquery
 from django.dispatch import receiver
 from rest_framework import serializers
 
 from engine.pages.findings import Kind
 from webapp.collections.sections import Section, register_section
-from webapp.documents.analyses import Column, DocumentAnalysis, pages_added, register_analysis
+from webapp.documents.analyses import (
+    Column,
+    DocumentAnalysis,
+    pages_added,
+    register_analysis,
+    result_value,
+)
 from webapp.documents.models import Document, Page
 from webapp.labels.labellings import register_labelling
 from webapp.pages import examples, experiments, retraining, summaries  # noqa: F401 (they register)
 from webapp.pages.labelling import PageLabelling
-from webapp.pages.models import PageResult
+from webapp.pages.models import PageResult, Tally
 from webapp.pages.tasks import DetectRegions
 
 register_section(
@@ -31,7 +37,7 @@ register_analysis(
             Column(
                 f"{kind}_pages",
                 f"Pages with {kind}s",
-                F(f"page_tally__{kind}s"),
+                result_value(Tally.objects.all(), f"{kind}s"),
                 serializers.IntegerField(read_only=True, allow_null=True),
                 display="{:,}".format,
             )

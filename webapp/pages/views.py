@@ -35,8 +35,7 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 @collection_view(Role.VIEWER)
 def volume_list(request: HttpRequest, collection: Collection) -> HttpResponse:
-    documents = volumes.with_shares(collection.documents.filter(page_count__gt=1))
-    shown = listing(request, VolumeFilters, documents, VOLUMES_SHOWN)
+    shown = listing(request, VolumeFilters, volumes.volumes_of(collection), VOLUMES_SHOWN)
     context = {
         "listing": shown,
         "strips": volumes.strips(collection, list(shown.page)),

@@ -10,8 +10,9 @@ from django.db.models.functions import Cast
 
 from engine.pages.findings import Kind
 from webapp.collections.models import Collection
+from webapp.documents.analyses import result_value
 from webapp.documents.models import Document
-from webapp.pages.models import FOUND, PageResult
+from webapp.pages.models import FOUND, PageResult, Tally
 from webapp.ui.charts import Bar
 from webapp.ui.templatetags.ui import counted, percent
 
@@ -28,12 +29,12 @@ class Stretch:
     length: int = 1
 
 
-def with_shares(documents: QuerySet[Document]) -> QuerySet[Document]:
-    """Null for a document none of whose pages has a result."""
-    known = Cast("page_tally__known", FloatField())
-    return documents.annotate(
-        **{f"{kind}_share": F(f"page_tally__{kind}s") / known for kind in Kind}
-    )
+def volumes_of(collection: Collection) -> QuerySet[Document]:
+    """With their shares, which are null if none of a volume's pages has a result."""
+    tallies, known = Tally.objects.filter(collection=collection), Cast("known", FloatField())
+    shares = {f"{kind}_share": result_value(tallies, F(f"{kind}s") / known) for kind in Kind}
+    # A range here would draw every list to the index of page counts.
+    return collection.documents.exclude(page_count=1).annotate(**shares)
 
 
 def strips(

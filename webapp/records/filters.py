@@ -1,8 +1,8 @@
 import django_filters
 from django.db.models import Q
 
-from webapp.ui.listing import NamedConditionFilter, SortFilter
-from webapp.ui.search import WordsFilter
+from webapp.documents.filters import ResultSort, ResultWords
+from webapp.ui.listing import NamedConditionFilter
 
 STATES = {
     "doubtful": ("Needs review", Q(needs_review=True)),
@@ -12,11 +12,11 @@ STATES = {
 
 
 class RecordFilters(django_filters.FilterSet):
-    q = WordsFilter(
-        ["document__title", "authors", "document__name"], label="Search titles, authors and names"
+    q = ResultWords(
+        ["title", "name"], own_fields=["authors"], label="Search titles, authors and names"
     )
     state = NamedConditionFilter(STATES, label="Review")
-    sort = SortFilter(
+    sort = ResultSort(
         default_label="First added",
         fields={"document__title": "title", "confidence": "confidence"},
         choices=[

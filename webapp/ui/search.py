@@ -51,12 +51,17 @@ class ContainsInAnyCase(Lookup):
 
     def as_sqlite(self, compiler: Any, connection: Any) -> Any:
         column, parameters = self.process_lhs(compiler, connection)
-        return f"{column} GLOB %s", [*parameters, f"*{''.join(map(_glob_for, self.rhs))}*"]
+        # GLOB is several times as quick when it starts with a letter as with a choice of them.
+        rest = "".join(
+            f"[{_cases(one)}]" if _cases(one) else glob.escape(one) for one in self.rhs[1:]
+        )
+        patterns = [f"*{glob.escape(first)}{rest}*" for first in _cases(self.rhs[0]) or self.rhs[0]]
+        either = " OR ".join(f"{column} GLOB %s" for _ in patterns)
+        return f"({either})", [one for pattern in patterns for one in (*parameters, pattern)]
 
 
-def _glob_for(character: str) -> str:
-    cases = "".join(re.findall(re.escape(character), _cased_letters(), re.IGNORECASE))
-    return f"[{cases}]" if cases else glob.escape(character)
+def _cases(character: str) -> str:
+    return "".join(re.findall(re.escape(character), _cased_letters(), re.IGNORECASE))
 
 
 @cache
