@@ -49,9 +49,13 @@ def _upgrade() -> None:
             f"The database needs upgrading, but {settings.DATA_FOLDER} is in use. "
             "Stop the server and its workers, or let the backup end, and try again."
         )
-    if copy := upgrades.copy_database():
-        click.echo(f"Upgrading the database. A copy of it as it was is in {copy}", err=True)
-    upgrades.migrate()
+    with upgrades.one_machine_at_a_time():
+        # Another machine may have done it meanwhile.
+        if not schema.is_up_to_date():
+            upgrades.refuse_workers_elsewhere()
+            if copy := upgrades.copy_database():
+                click.echo(f"Upgrading the database. A copy of it as it was is in {copy}", err=True)
+            upgrades.migrate()
     wait_to_share(_use_lock())
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, DataError, connection, transaction
 
 from engine.errors import InputError
 from engine.files import write_atomically
@@ -117,7 +117,7 @@ def _load(archive: ArchiveReader, steps: set[schema.Step], arriving: Path) -> Re
     configuration = {}
     for member in archive.members():
         if (rows := contents.ROWS.fullmatch(member.name)) and rows["label"] in tables:
-            tables[rows["label"]].insert(member.unpacked().splitlines())
+            _insert(member, tables[rows["label"]])
         elif file := contents.FILE.fullmatch(member.name):
             _write(member, arriving / storage_name(file["sha256"]))
         elif member.name in (contents.SECRET_KEY, contents.ENGINES):
@@ -154,6 +154,16 @@ def _emptied_tables(archive: ArchiveReader, steps: set[schema.Step]) -> dict[str
             raise InputError(f"This backup's table {label} is not that of any release.") from None
         tables[label].empty()
     return tables
+
+
+def _insert(member: Member, table: Table) -> None:
+    try:
+        table.insert(member.unpacked().splitlines())
+    except DataError as error:
+        # SQLite takes text of any length, and NUL characters, which PostgreSQL does not.
+        raise InputError(
+            f"Nothing was restored: this database refuses a value in {member.name}: {error}"
+        ) from None
 
 
 def _write(member: Member, target: Path) -> None:

@@ -9,10 +9,11 @@ from pathlib import Path
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
+from django.db.models.functions import Now
 
 from engine.errors import InputError
 from engine.files import PARTIAL_PREFIX
-from webapp.keeping.schema import applied_steps, is_from_later_release
+from webapp.keeping.schema import applied_steps, is_from_later_release, models_at
 
 # Any number will do, so long as every machine uses the same.
 POSTGRESQL_LOCK = 0x50524553534D
@@ -47,13 +48,27 @@ def copy_database() -> Path | None:
     return copy
 
 
+def refuse_workers_elsewhere() -> None:
+    """Other machines share no lock file with this one, but their workers hold leases."""
+    from webapp.runs.leases import LEASE
+
+    steps = applied_steps()
+    if connection.vendor == "sqlite" or not any(app == "runs" for app, _ in steps):
+        return
+    workers = models_at(steps).get_model("runs", "Worker")._base_manager
+    if hosts := set(workers.filter(seen_at__gte=Now() - LEASE).values_list("host", flat=True)):
+        raise InputError(
+            f"The database needs upgrading, but has workers on {', '.join(sorted(hosts))}. "
+            "Stop them, and try again."
+        )
+
+
 def migrate() -> None:
-    with _one_machine_at_a_time():
-        call_command("migrate", verbosity=0)
+    call_command("migrate", verbosity=0)
 
 
 @contextmanager
-def _one_machine_at_a_time() -> Iterator[None]:
+def one_machine_at_a_time() -> Iterator[None]:
     if connection.vendor != "postgresql":
         yield
         return

@@ -16,7 +16,7 @@ from django.utils import timezone
 from engine.errors import InputError
 from tests.webapp.keeping.sites import every_file, every_row, manifest_of, members_of
 from webapp.documents.models import Document, Original, original_path
-from webapp.documents.plugin import free_disk_space
+from webapp.documents.originals import sweep_originals
 from webapp.keeping import backup, schema
 from webapp.keeping.archive import ArchiveWriter
 from webapp.keeping.backup import back_up
@@ -76,7 +76,7 @@ def test_what_is_deleted_and_swept_during_a_backup_is_still_in_it(
 
     def delete_and_sweep():
         Document.objects.all().delete()
-        free_disk_space()
+        sweep_originals()
         connection.close()
 
     def with_a_deletion_halfway(archive, table):
@@ -88,7 +88,7 @@ def test_what_is_deleted_and_swept_during_a_backup_is_still_in_it(
 
     monkeypatch.setattr(backup, "_add_rows", with_a_deletion_halfway)
     back_up(tmp_path / "backup.tar")
-    free_disk_space()
+    sweep_originals()
     assert not every_file()
     wipe()
     restore(tmp_path / "backup.tar")

@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 from django.core.management import call_command
 from django.db import connection
@@ -8,6 +10,7 @@ from tests.webapp.keeping.sites import every_row, manifest_of
 from webapp.data_folder import open_data_folder
 from webapp.keeping import schema
 from webapp.locks import open_lock, try_lock
+from webapp.runs.models import Worker
 
 
 @pytest.fixture
@@ -31,6 +34,10 @@ def test_an_earlier_releases_site_upgrades_and_its_backup_restores(
         assert try_lock(earlier_server, shared=True)
         assert "Stop the server" in command("verify").output
         assert not schema.is_up_to_date()
+    if connection.vendor == "postgresql":
+        elsewhere = Worker.objects.create(cluster=uuid.uuid4(), host="annexe", pid=1)
+        assert "has workers on annexe" in command("verify").output
+        elsewhere.delete()
     assert command("verify").exit_code == 0
     assert every_row() == before
 
