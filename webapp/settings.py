@@ -3,6 +3,7 @@
 from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import environ
 
@@ -75,7 +76,7 @@ MIDDLEWARE = [
 # Database and files
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES = {
+DATABASES: dict[str, Any] = {
     "default": env.db_url_config(env.str("DATABASE_URL"))
     if env.str("DATABASE_URL", default="")
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "database" / "site.sqlite3"}
