@@ -40,7 +40,7 @@ def _workers_option(least: int) -> Any:
 @click.option("--no-browser", is_flag=True, help="Do not open the site in a browser.")
 def serve(host: str, port: int, workers: int, no_browser: bool) -> None:
     """Start the site and its workers."""
-    if host not in LOOPBACK:
+    if host not in LOOPBACK and not os.environ.get("PRESSMARK_URL"):
         # The names by which a network knows this machine cannot be known here.
         os.environ.setdefault("PRESSMARK_ALLOWED_HOSTS", "*")
     from webapp.cli.site import open_site, stop_signal
@@ -59,7 +59,7 @@ def serve(host: str, port: int, workers: int, no_browser: bool) -> None:
         stopping = stop_signal()
         declare_site_key()
         start_web_server(host, port)
-        address = first_page = _address(host, port)
+        address = first_page = settings.PUBLIC_URL or _address(host, port)
         click.echo(f"Pressmark is at {address}/ and keeps its data in {settings.DATA_FOLDER}")
         if people.needs_administrator():
             first_page += people.setup_path()
