@@ -87,7 +87,8 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL",
+        # 16 MB of cache, for 2: enough to hold an index that a long list is joined to.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-16000",
     }
 else:
     # Each end gives up on a silent peer within 20 seconds. Otherwise a machine that lost power

@@ -2,7 +2,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import django_filters
-from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet
+from django.db.models.lookups import Exact
 
 from webapp.documents.models import Document, Outcome, Page
 from webapp.ui.listing import SortFilter
@@ -15,28 +16,31 @@ class DocumentWords(WordsFilter):
         return super().matching(word) | Q(Exists(pages))
 
 
-class ResultWords(WordsFilter):
-    """For an analysis's results: `fields` are their document's, and `own_fields` their own.
+class NamingWords(WordsFilter):
+    """Searches the `fields` of each row's `document`, and the row's `own_fields`.
 
     Each table is searched by itself, from end to end. A join would search a document again for
-    each of its pages, and jump about the disk.
+    each of its pages, and an index would jump about the table.
     """
 
     def __init__(
-        self, fields: Sequence[str], own_fields: Sequence[str] = (), **kwargs: Any
+        self,
+        fields: Sequence[str],
+        own_fields: Sequence[str] = (),
+        document: str = "document",
+        **kwargs: Any,
     ) -> None:
         super().__init__(fields, **kwargs)
-        self.own_fields = own_fields
+        self.own_fields, self.document = own_fields, document
 
     def matching(self, word: str) -> Q:
-        collection = Q(collection=_collection_id(self))
-        found = Q(document__in=Document.objects.filter(collection, super().matching(word)))
+        # The sum hides the column from its indexes.
+        in_collection = Exact(F("collection") + 0, _collection_id(self))
+        documents = Document.objects.filter(in_collection, super().matching(word))
+        found = Q(**{f"{self.document}__in": documents})
         for field in self.own_fields:
-            found |= Q(
-                pk__in=self.parent.queryset.model.objects.filter(
-                    collection, containing(field, word)
-                )
-            )
+            rows = self.parent.queryset.model.objects
+            found |= Q(pk__in=rows.filter(in_collection, containing(field, word)))
         return found
 
 

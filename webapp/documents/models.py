@@ -65,6 +65,7 @@ class Document(models.Model):
         ]
         indexes = [
             # With the page count, which the list of volumes is filtered by.
+            models.Index(fields=["collection", "id", "page_count"]),
             models.Index(fields=["collection", "name", "id", "page_count"]),
             models.Index(fields=["collection", "year", "id", "page_count"]),
             models.Index(fields=["collection", "title"]),

@@ -4,7 +4,7 @@ import django_filters
 from django import forms
 from django.db.models import Q, QuerySet
 
-from webapp.documents.filters import ResultSort, ResultWords
+from webapp.documents.filters import NamingWords, ResultSort
 from webapp.genre.models import DocumentGenre
 from webapp.genre.vocabulary import genres_of
 from webapp.labels.models import Origin
@@ -25,7 +25,7 @@ BANDS = {
 
 
 class GenreFilters(django_filters.FilterSet):
-    q = ResultWords(["name", "path", "title"], label="Search names")
+    q = NamingWords(["name", "path", "title"], label="Search names")
     genre = django_filters.CharFilter(label="Genre", widget=forms.Select)
     confidence = NamedConditionFilter(BANDS, label="Confidence")
     state = NamedConditionFilter(STATES, label="Review")

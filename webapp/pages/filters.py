@@ -3,11 +3,10 @@ from django import forms
 from django.db.models import BigIntegerField, Q, QuerySet
 
 from engine.pages.findings import Kind
-from webapp.documents.filters import ResultWords
+from webapp.documents.filters import NamingWords
 from webapp.labels.models import Origin
 from webapp.pages.models import DOUBTFUL, FOUND
 from webapp.ui.listing import NamedConditionFilter, SortFilter
-from webapp.ui.search import WordsFilter
 
 SHOWN = {
     "": ("Footnotes or tables", FOUND),
@@ -31,7 +30,7 @@ class IdFilter(django_filters.Filter):
 
 
 class PageFilters(django_filters.FilterSet):
-    q = ResultWords(NAMING, label="Book or file")
+    q = NamingWords(NAMING, label="Book or file")
     document = IdFilter(
         "document",
         label="The id of one document",
@@ -66,7 +65,7 @@ class PageFilters(django_filters.FilterSet):
 
 
 class VolumeFilters(django_filters.FilterSet):
-    q = WordsFilter(NAMING, label="Book or file")
+    q = NamingWords(NAMING, document="pk", label="Book or file")
     sort = SortFilter(
         default_label="First added",
         fields={
