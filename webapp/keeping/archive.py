@@ -51,7 +51,7 @@ class _Summed:
         self._stream = stream
         self.checksum = hashlib.sha256()
 
-    def read(self, size: int, /) -> bytes:
+    def read(self, size: int = -1, /) -> bytes:
         data = self._stream.read(size)
         self.checksum.update(data)
         return data

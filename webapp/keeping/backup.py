@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from django.conf import settings
+from django.db import DatabaseError
 from django.db.models import Model
 from django.utils import timezone
 
@@ -43,6 +44,8 @@ def back_up(target: Path, *, overwrite: bool = False) -> Summary:
                 )
     except OSError as error:
         raise InputError(f"The backup cannot be written to {target}: {error}.") from None
+    except DatabaseError as error:
+        raise InputError(f"No backup was made, as the database cannot be read: {error}") from None
     return summary
 
 

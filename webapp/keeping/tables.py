@@ -68,15 +68,15 @@ class Table:
             cursor.execute(f"DELETE FROM {self._quoted_name}")
 
     def insert(self, lines: Iterable[bytes]) -> None:
-        names = ", ".join(connection.ops.quote_name(field.column) for field in self._fields)
-        target = f"{self._quoted_name} ({names})"
+        names = ", ".join(connection.ops.quote_name(str(field.column)) for field in self._fields)
+        target, rows = f"{self._quoted_name} ({names})", list(self._rows(lines))
         with connection.cursor() as cursor, connection.wrap_database_errors:
             if connection.vendor == "sqlite":
                 places = ", ".join(["%s"] * len(self._fields))
-                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", self._rows(lines))
+                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", rows)
             else:
                 with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                    for row in self._rows(lines):
+                    for row in rows:
                         copy.write_row(row)
 
     def _rows(self, lines: Iterable[bytes]) -> Iterator[list[Any]]:

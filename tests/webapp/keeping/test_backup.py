@@ -7,10 +7,11 @@ import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.apps import apps
-from django.db import connection, connections
+from django.db import DatabaseError, connection, connections
 from django.utils import timezone
 
 from engine.errors import InputError
@@ -100,12 +101,11 @@ def test_a_backup_that_fails_spares_the_one_before(archive, document, monkeypatc
     with pytest.raises(InputError, match="already there"):
         back_up(archive)
 
-    def fill_the_disk(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    with monkeypatch.context() as patched, pytest.raises(InputError, match="No space left"):  # noqa: PT012
-        patched.setattr(ArchiveWriter, "seal", fill_the_disk)
-        back_up(archive, overwrite=True)
+    for fault in (OSError(errno.ENOSPC, "No space left"), DatabaseError("malformed")):
+        with monkeypatch.context() as patched:
+            patched.setattr(ArchiveWriter, "seal", Mock(side_effect=fault))
+            with pytest.raises(InputError, match=fault.args[-1]):
+                back_up(archive, overwrite=True)
     original_path(document.sha256).unlink()
     with pytest.raises(InputError, match="may hold good copies"):
         back_up(archive, overwrite=True)
