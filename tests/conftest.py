@@ -6,6 +6,7 @@ from hypothesis import settings
 from tests.support import CORPUS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
 settings.load_profile("seeded")
 
 

@@ -1,5 +1,6 @@
 """Unpacks ZIP files within limits, never using a member's name as a path."""
 
+import errno
 import lzma
 import os
 import shutil
@@ -129,8 +130,8 @@ def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, target: Path) -> M
         except NotImplementedError:
             error = "The ZIP packs this file in an unusual way. Unpack it and upload the folder."
         except (*ZIP_ERRORS, OSError) as failure:
-            # bzip2 reports damage as an OSError with no number; one with a number is the disk's.
-            if isinstance(failure, OSError) and failure.errno:
+            # Damage gives no number from bzip2, and EINVAL from a seek. Any other is the disk's.
+            if isinstance(failure, OSError) and failure.errno not in (None, errno.EINVAL):
                 raise
             error = "This file is damaged inside the ZIP. Make or download the ZIP again."
     return Member(path, entry.file_size, error=error)

@@ -118,11 +118,12 @@ def _tiff_pages(image: Image.Image) -> list[int]:
         for frame in range(2 * limits.PAGES + 1):
             try:
                 image.seek(frame)
+                kind = image.getexif().get(ExifTags.Base.NewSubfileType, 0)
             except EOFError:
                 break
             except UserWarning:
                 raise InputError(DAMAGED) from None
-            if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_OR_MASK:
+            if not kind & THUMBNAIL_OR_MASK:
                 frames.append(frame)
                 limits.check_page_count(len(frames))
     return frames or [0]
