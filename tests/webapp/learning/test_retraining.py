@@ -1,6 +1,5 @@
 from engine.genre.predict import load_model
 from tests.bin import empty_all_bins, in_the_bin
-from webapp.collections import sharing
 from webapp.genre.models import DocumentGenre, StoredFeatures
 from webapp.genre.tasks import PredictGenres
 from webapp.labels.models import Label
@@ -127,42 +126,6 @@ def test_deleting_a_model_in_training_cancels_its_run(add, client_of, collection
     assert "Training “Our model 1”" in owner.get(address).text
     owner.post(f"{address}delete/")
     assert (collection.own_models.count(), OwnModel.objects.get().run.state) == (0, "cancelled")
-
-
-def test_each_route_needs_its_role_and_its_own_collection(model, client_of, people, pages, api):
-    roles = ["outsider", "viewer", "reviewer", "editor", "owner"]
-    clients = {role: client_of(role) for role in roles}
-    other = sharing.create_collection("Elsewhere", people["outsider"])
-    one, one_api = f"{pages}{model.pk}/", f"{api}{model.pk}/"
-    routes = [
-        *(("viewer", "get", path) for path in (pages, one, api, one_api)),
-        ("viewer", "get", f"{api}current/"),
-        ("viewer", "get", f"{one_api}file/"),
-        ("editor", "get", f"{one}rename/"),
-        ("editor", "patch", one_api),
-        ("editor", "post", api),
-        ("editor", "post", f"{pages}retrain/"),
-        ("editor", "post", f"{one}use/"),
-        ("editor", "post", f"{api}switch/"),
-        ("editor", "post", f"{pages}shipped/use/"),
-        ("owner", "get", f"{one}delete/"),
-        ("owner", "delete", one_api),
-    ]
-    for least, method, path in routes:
-
-        def status(role, path=path, method=method):
-            body = () if method == "get" else ({"model": model.pk}, JSON)
-            return getattr(clients[role], method)(path, *body).status_code
-
-        assert status("outsider") == 404, path
-        if path.startswith((one, one_api, f"{api}switch/")):
-            moved = path.replace(
-                f"/collections/{model.collection_id}/", f"/collections/{other.pk}/"
-            )
-            assert status("outsider", moved) == 404, moved
-        for role in roles[1 : roles.index(least)]:
-            assert status(role) == 403, (role, path)
-        assert status(least) < 400, path
 
 
 def test_an_unknown_analysis_has_no_models(client_of, pages, api):

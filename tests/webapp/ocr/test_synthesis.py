@@ -15,9 +15,7 @@ from engine.ocr.synthesis.recipe import Recipe
 from tests.bin import delete_for_good, in_the_bin
 from tests.support import AWKWARD
 from tests.webapp.ocr.conftest import png
-from webapp.collections import sharing
-from webapp.collections.models import Role
-from webapp.ocr import api, filing, urls
+from webapp.ocr import filing
 from webapp.ocr.models import Synthesis
 from webapp.ocr.synthesis import drafting, ordering
 from webapp.ocr.synthesis.forms import RecipeForm
@@ -271,28 +269,3 @@ def test_a_pdf_that_declares_a_vast_page_is_read_at_a_bounded_size(tmp_path, mon
     monkeypatch.setattr(scan_uploads, "MAX_PDF_PX", 500)
     (file,) = scan_uploads.read_scans(AWKWARD / "huge-page.pdf", "1.pdf", 1, 300, tmp_path)
     assert (file.sheets, max(file.scans[0].size)) == ([1], 500)
-
-
-def test_each_route_needs_its_role(made, client_of, people):
-    synthesis, clients = made(), {name: client_of(name) for name in people}
-    elsewhere = sharing.create_collection("Mine", people["outsider"])
-    ids = {"collection_id": synthesis.collection_id, "number": 1}
-    ids |= dict.fromkeys(["pk", "synthesis_id"], synthesis.pk)
-    calls = []
-    for route in urls.synthesis.urlpatterns:
-        own = {name: ids[name] for name in ["collection_id", *route.pattern.converters]}
-        method = "get" if route.name == "synthesis" else "post"
-        calls.append((method, reverse(f"ocr:{route.name}", kwargs=own)))
-        if "synthesis_id" in own:
-            foreign = reverse(f"ocr:{route.name}", kwargs=own | {"collection_id": elsewhere.pk})
-            assert clients["outsider"].generic(method, foreign).status_code == 404
-    for route in api.synthesis.router.urls:
-        address = reverse(f"api:{route.name}", kwargs={n: ids[n] for n in route.pattern.converters})
-        calls += [(method, address) for method in route.callback.actions if method != "head"]
-    for method, address in calls:
-        assert getattr(clients["outsider"], method)(address).status_code == 404, address
-        for role in (Role.VIEWER, Role.REVIEWER, Role.EDITOR):
-            status = getattr(clients[role], method)(address).status_code
-            allowed = (200, 202, 302, 400) if role == Role.EDITOR else (403,)
-            assert status in ((200,) if method == "get" else allowed), (role, method, address)
-    assert Synthesis.objects.get().test_set

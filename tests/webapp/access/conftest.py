@@ -1,0 +1,3 @@
+from tests.webapp.cast import cast
+
+__all__ = ["cast"]

@@ -1,0 +1,241 @@
+"""Two collections that hold one of everything, and someone in each role.
+
+The real analyses fill them once in a process. Later tests get copies of those rows and files.
+"""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.utils import timezone
+
+from engine.reading.fragments import Fragment
+from tests.engine.fields.cards import as_csv, cards
+from tests.generated import image, title_page, zip_of
+from tests.support import PASSWORD
+from webapp.accounts.models import ApiToken, User
+from webapp.accounts.people import add_person
+from webapp.collections import bin, sharing
+from webapp.collections.models import Collection, Role
+from webapp.documents import uploads
+from webapp.documents.models import Original, original_path
+from webapp.experiments import studies
+from webapp.experiments.actions import start_experiment
+from webapp.experiments.kinds import kinds_of, scheme_of
+from webapp.fields.actions import add_file
+from webapp.genre.labelling import set_own_genres
+from webapp.labels.changes import review
+from webapp.labels.labellings import labelling_for
+from webapp.learning.actions import retrain
+from webapp.learning.learners import learner_of
+from webapp.ocr import filing
+from webapp.ocr.synthesis import drafting, ordering
+from webapp.pages.models import PageResult
+from webapp.runs.models import Item, ItemState, Run, RunState, Worker
+
+# Every text that a person supplies starts with this. Left unescaped, it is a formula in a
+# spreadsheet, and an element or an attribute called "taint" in a page.
+TAINT = "=\"' taint=1><taint>"
+# Follows the taint in all of the other collection's texts.
+THEIR_WORD = "zanzibar"
+PEOPLE = [*Role.values, "outsider", "admin"]
+ONE_SMALL_PAGE = {"languages": ["eng"], "page_size": "a5", "sizes": [30], "dpis": [75]}
+
+
+@dataclass(frozen=True)
+class Cast:
+    # By the names of PEOPLE. Neither the outsider nor the administrator has a role in `ours`.
+    people: dict[str, User]
+    # The ids of each collection's things, by the words that stand before them in addresses.
+    ours: dict[str, int]
+    # This one is the outsider's.
+    theirs: dict[str, int]
+
+    def client(self, name, **options):
+        """Logged in, for pages and the API alike; or, as "nobody", not."""
+        client = Client(**options)
+        if name != "nobody":
+            client.force_login(self.people[name], "django.contrib.auth.backends.ModelBackend")
+        return client
+
+
+@dataclass(frozen=True)
+class _Copy:
+    cast: Cast
+    rows: dict[type, list]
+    files: dict[Path, bytes]
+
+
+_copies: list[_Copy] = []
+
+
+@pytest.fixture
+def cast(worker, work):
+    """Takes the place of `people` and `collection`, and cannot be used with them."""
+    if _copies:
+        _put_back(_copies[0])
+    else:
+        _copies.append(_copy_of(_build(work)))
+    return _copies[0].cast
+
+
+def _copy_of(cast):
+    models = [
+        model
+        for model in apps.get_models(include_auto_created=True)
+        if model._meta.app_config.name.startswith("webapp.") and model._meta.managed
+    ]
+    paths = map(original_path, Original.objects.values_list("pk", flat=True))
+    Item.objects.update(worker=None)
+    return _Copy(
+        cast,
+        {model: list(model._base_manager.all()) for model in models if model is not Worker},
+        {path: path.read_bytes() for path in paths},
+    )
+
+
+def _put_back(copy):
+    for model, rows in copy.rows.items():
+        model._base_manager.bulk_create(rows)
+    for path, content in copy.files.items():
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+
+
+def _build(work):
+    people = {
+        name: add_person(name, is_admin=name == "admin", password=PASSWORD) for name in PEOPLE
+    }
+    ours = _Filler("harbour", people["owner"], people["reviewer"], people["editor"], work)
+    for role in Role.values:
+        sharing.set_role(ours.collection, people[role], role)
+    theirs = _Filler(THEIR_WORD, people["outsider"], people["outsider"], people["admin"], work)
+    cast = Cast(people, ours.fill(), theirs.fill())
+    assert not Item.objects.filter(state=ItemState.FAILED).values_list("label", "error")
+    assert not Run.objects.exclude(state=RunState.FINISHED).values_list("title", "error")
+    return cast
+
+
+class _Filler:
+    def __init__(self, word, owner, reviewer, colleague, work):
+        self.text = f"{TAINT}{word}"
+        self.owner, self.reviewer, self.colleague, self.work = owner, reviewer, colleague, work
+        self.collection: Collection = sharing.create_collection(self.text, owner)
+
+    def fill(self):
+        return self.sharing() | self.documents() | self.genre() | self.fields() | self.ocr()
+
+    def file(self, suffix, content):
+        return SimpleUploadedFile(self.text + suffix, content)
+
+    def sharing(self):
+        invitation, _ = sharing.invite(self.collection, Role.VIEWER, self.owner)
+        token, _ = ApiToken.issue(self.owner, self.text)
+        # Or its first use would be noted.
+        ApiToken.objects.update(last_used_at=timezone.now())
+        bin.delete(sharing.create_collection(self.text, self.owner), by=self.owner)
+        return {
+            "collections": self.collection.pk,
+            "members": self.collection.memberships.last().pk,
+            "invitations": invitation.pk,
+            "people": self.owner.pk,
+            "tokens": token.pk,
+        }
+
+    def documents(self):
+        batch = uploads.open_upload(self.collection, self.owner, name=self.text)
+        files = {f"{n}.pdf": title_page(f"{self.text} {n}", "Ada Quay") for n in range(7)}
+        for name, content in (files | {"refused.pdf": b"?"}).items():
+            path = f"{self.text}/{self.text}{name}"
+            uploads.receive(self.collection, self.owner, io.BytesIO(content), path, upload=batch)
+        uploads.close_upload(batch)
+        self.work()
+        deletion = bin.delete(self.collection.documents.last(), by=self.owner)
+        self.collection.documents.update(catalogue_id=self.text, group=self.text)
+        document = self.collection.documents.first()
+        page = document.pages.get()
+        self.review("records", {document.pk: {"title": self.text, "authors": self.text}})
+        self.review("pages", {page.pk: {"footnote": [[0.1, 0.1, 0.9, 0.3]]}})
+        return {
+            **dict.fromkeys(["documents", "genres", "records"], document.pk),
+            **dict.fromkeys(["bin", "deletions"], deletion.pk),
+            "page-results": PageResult.objects.get(page=page).pk,
+            "uploads": batch.pk,
+            "runs": batch.run_id,
+        }
+
+    def review(self, analysis, answers):
+        return review(self.collection, labelling_for(analysis), answers, by=self.reviewer)
+
+    def genre(self):
+        set_own_genres(self.collection, [self.text], own_only=False)
+        ids = self.collection.documents.values_list("pk", flat=True)
+        change = self.review("genre", {pk: (self.text, "form")[pk % 2] for pk in ids})
+        model = retrain(self.collection, learner_of("genre"), self.owner, self.text)
+        kind = kinds_of("genre")["clusters"]
+        experiment = start_experiment(self.collection, kind, {"seed": 0}, self.owner)
+        self.collection.experiments.update(name=self.text)
+        study = studies.start_study(self.collection, scheme_of("genre"), self.text, 2)
+        for specimen in study.specimens.all():
+            studies.give_answer(specimen, self.reviewer, self.text)
+            studies.give_answer(specimen, self.colleague, "form")
+        studies.close(study)
+        self.work()
+        return {
+            "label-changes": change.pk,
+            "models": model.pk,
+            "experiments": experiment.pk,
+            "studies": study.pk,
+        }
+
+    def fields(self):
+        lines = [
+            Fragment(
+                self.text + one.document,
+                *((self.text + one.text, self.text) if one.label == "name" else (one.text, "rest")),
+            )
+            for one in cards(5)
+        ]
+        fragment_set = add_file(self.collection, self.owner, self.file(".csv", as_csv(lines)))
+        self.work()
+        return {
+            **dict.fromkeys(["fragment-sets", "fields/sets"], fragment_set.pk),
+            **dict.fromkeys(["field-models", "fields/models"], fragment_set.field_models.get().pk),
+            "lines": fragment_set.fragments.filter(label=self.text).first().pk,
+        }
+
+    def ocr(self):
+        text, by = self.text, self.owner
+        truth = {
+            f"{text}.txt": f"{text} at dawn",
+            f"{text}.png": image(200),
+            "conditions.csv": as_csv([Fragment(text, text)]).replace(b"document", b"page", 1),
+        }
+        test_set = filing.make_test_set(
+            self.collection, name=text, truth=self.file(".zip", zip_of(truth)), by=by
+        )
+        output = self.file(".txt", f"{text} at {text}".encode())
+        test_run = filing.file_test_run(test_set, engine=text, version=text, output=output, by=by)
+        draft = drafting.draft(
+            self.collection,
+            name=text,
+            preset="clean",
+            recipe=ONE_SMALL_PAGE | {"kinds": ["paragraphs"]},
+            text=self.file(".txt", f"The tide came into {text} harbour at dawn.".encode()),
+        )
+        synthesis = ordering.start(draft, by=by)
+        self.work()
+        return {
+            **dict.fromkeys(["test-sets", "ocr/sets"], test_set.pk),
+            **dict.fromkeys(["test-sets/pages", "ocr/sets/pages"], test_set.pages.get().pk),
+            **dict.fromkeys(["test-runs", "ocr/reports"], test_run.pk),
+            **dict.fromkeys(["test-runs/pages", "ocr/reports/pages"], test_run.pages.get().pk),
+            **dict.fromkeys(["text-uploads", "ocr/sets/uploads"], test_run.output_id),
+            "test-data": synthesis.pk,
+            "test-data/files": synthesis.files.get().pk,
+        }
