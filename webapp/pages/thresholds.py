@@ -40,20 +40,16 @@ def thresholds_of(collection: Collection) -> dict[Kind, float]:
 
 
 def settle(collection: Collection, results: QuerySet[PageResult]) -> None:
-    """Decide what these pages have, and count their documents' pages again."""
-    document_ids = list(
-        results.order_by("document_id").values_list("document", flat=True).distinct()
-    )
-    results.update(**_answers(collection))
-    recount(document_ids)
-
-
-def _answers(collection: Collection) -> dict[str, Coalesce]:
     """A label decides where it speaks, and the threshold everywhere else."""
+    document_ids = list(results.order_by().values_list("document", flat=True).distinct())
+    verdicts = _verdicts(collection)
+    results.update(**{kind: Coalesce(f"{kind}_given", verdicts[kind]) for kind in verdicts})
+    recount(sorted(document_ids))
+
+
+def _verdicts(collection: Collection) -> dict[str, ExpressionWrapper]:
     return {
-        kind.value: Coalesce(
-            f"{kind}_given", ExpressionWrapper(_passing(kind, threshold), BooleanField())
-        )
+        kind.value: ExpressionWrapper(_passing(kind, threshold), BooleanField())
         for kind, threshold in thresholds_of(collection).items()
     }
 
@@ -66,7 +62,8 @@ def set_thresholds(collection: Collection, chosen: Mapping[Kind, float | None]) 
         if confidence is not None:
             Threshold.objects.create(collection=collection, kind=kind, confidence=confidence)
     results = PageResult.objects.filter(collection=collection)
-    settle(collection, results.exclude(**_answers(collection)))
+    # Only pages that disagree with their threshold can change, and an index alone finds those.
+    settle(collection, results.exclude(**_verdicts(collection)))
 
 
 def choices(collection: Collection, kind: Kind) -> list[Choice]:

@@ -39,7 +39,8 @@ def volume_list(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {
         "listing": shown,
         "strips": volumes.strips(collection, list(shown.page)),
-        "years": volumes.year_bars(collection).items(),
+        # The whole collection's, so they would mislead beside a search's results.
+        "years": None if shown.is_filtered else volumes.year_bars(collection).items(),
     }
     return render(request, "pages/volumes.html", context)
 

@@ -1,0 +1,96 @@
+"""What keeps lists quick as they grow. Their speed is measured in benchmarks/."""
+
+import io
+import re
+import tracemalloc
+import zipfile
+
+import pytest
+from django.db import connection
+from django.db.models import Count
+from django.test.utils import CaptureQueriesContext
+
+from benchmarks.site_lists import addresses
+from benchmarks.site_seed import grow, start_collection
+from webapp.collections.models import Collection
+from webapp.documents.models import Document
+from webapp.ui.archives import zip_chunks
+from webapp.ui.paging import Paginator
+from webapp.ui.search import containing
+
+# A filter may match nothing in a small collection, which saves it queries.
+UNFILTERED = re.compile(r"[^?]*(\?(all=1|sort=[-\w]+)?(&page=last)?)?")
+
+
+def test_no_list_makes_more_queries_for_more_rows(people, client_of):
+    collection, client = start_collection(people["owner"]), client_of("owner")
+
+    def query_counts():
+        for address in filter(UNFILTERED.fullmatch, addresses(collection)):
+            with CaptureQueriesContext(connection) as queries:
+                assert client.get(address).status_code == 200, address
+            yield re.sub(r"\d+", "N", address), len(queries)
+
+    grow(collection, 5)
+    few = dict(query_counts())
+    grow(collection, 30)
+    assert len(few) > 50
+    assert dict(query_counts()) == few
+
+
+def add_documents(collection, *names):
+    for name in names:
+        collection.documents.create(name=name, sha256=name, size_bytes=1, page_count=1)
+
+
+def test_pages_hold_each_filtered_row_once_and_in_order(collection):
+    add_documents(collection, *"bdaecf")
+    pages = Paginator(collection.documents.exclude(name="d").order_by("-name"), 2)
+    assert [[str(one) for one in page] for page in pages] == [["f", "e"], ["c", "b"], ["a"]]
+    assert list(Paginator(collection.documents.filter(name="z"), 2).page(1)) == []
+
+
+def test_a_value_that_depends_on_a_filter_survives_paging(collection):
+    add_documents(collection, "a", "b")
+    counted = Collection.objects.filter(documents__name="a").annotate(found=Count("documents"))
+    assert [one.found for one in Paginator(counted.order_by("pk"), 2).page(1)] == [1]
+
+
+@pytest.mark.parametrize(
+    ("word", "found"),
+    [
+        ("ÉCOLE", ["l'école", "E\u0301cole"]),
+        ("мОСКВ", ["Москва"]),
+        ("नदी", ["गंगा नदी"]),
+        ("é[*]?", ["é[*]?"]),
+        ("[é", []),
+    ],
+)
+def test_a_search_knows_every_scripts_cases_and_has_no_wildcards(collection, word, found):
+    add_documents(
+        collection, "l'école", "E\u0301cole", "ecole", "Москва", "गंगा नदी", "é[*]?", "é*x"
+    )
+    assert [one.name for one in Document.objects.filter(containing("name", word))] == found
+
+
+def members(count):
+    return ((f"नदी/{number}.xml", b"<page/>" * (number % 9)) for number in range(count))
+
+
+def test_a_streamed_zip_is_whole():
+    chunks = list(zip_chunks(members(2000)))
+    with zipfile.ZipFile(io.BytesIO(b"".join(chunks))) as archive:
+        assert [(name, archive.read(name)) for name in archive.namelist()] == list(members(2000))
+    assert len(chunks) > 2
+
+
+def test_a_streamed_zip_keeps_nothing_of_its_members_in_memory():
+    def peak_bytes(count):
+        tracemalloc.start()
+        try:
+            sum(map(len, zip_chunks(members(count))))
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak_bytes(3600) < 1.25 * peak_bytes(1200)
