@@ -1,9 +1,10 @@
-"""The API's JSON parser, which lets through nothing that a database could not store."""
+"""Reads the API's JSON, and lets through nothing that a database could not store."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import IO, Any
 
-from rest_framework import parsers
+from rest_framework import parsers, serializers
 from rest_framework.exceptions import ParseError
 
 from engine import limits
@@ -19,19 +20,32 @@ class JSONParser(parsers.JSONParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        try:
-            parsed = super().parse(stream, media_type, parser_context)
-        except RecursionError:
-            raise ParseError(TOO_DEEP) from None
-        _check(parsed, depth=1)
-        return parsed
+        with _refusing_recursion():
+            return _checked(super().parse(stream, media_type, parser_context))
 
 
-def _check(value: Any, depth: int) -> None:
+class JSONField(serializers.JSONField):
+    """For a multipart body, whose fields the parser above never sees."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        with _refusing_recursion():
+            return _checked(super().to_internal_value(data))
+
+
+@contextmanager
+def _refusing_recursion() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise ParseError(TOO_DEEP) from None
+
+
+def _checked(value: Any, depth: int = 1) -> Any:
     if isinstance(value, str) and UNSTORABLE.search(value):
         raise ParseError("This JSON holds \\u0000 or half a surrogate pair, which is not text.")
     if isinstance(value, dict | list):
         if depth > limits.JSON_DEPTH:
             raise ParseError(TOO_DEEP)
         for part in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check(part, depth + 1)
+            _checked(part, depth + 1)
+    return value

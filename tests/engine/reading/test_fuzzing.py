@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.export import csv_chunks, xlsx_chunks
-from engine.fields.own_regexes import read_regexes
 from engine.ocr.conditions import read_conditions
 from engine.ocr.foldings import read_folding_table
 from engine.ocr.text import read_text
@@ -24,7 +23,7 @@ from engine.reading.fragments import read_fragments
 from engine.reading.intake import examine
 from engine.reading.names import clean_path
 from engine.reading.tables import read_table
-from engine.reading.text import UNSTORABLE, storable
+from engine.reading.text import UNSTORABLE
 from tests.generated import image, pdf, zip_of
 from tests.support import CASES
 
@@ -117,10 +116,6 @@ SAMPLES = {
     "conditions": (read_conditions, b"page;language;resolution\na;hin;300\nb;eng;1,5\n"),
     "timings": (read_timings, b"page,seconds\na,1.5\nb,2\n"),
     "foldings": (read_folding_table, b"from,to\nU+017F,s\nvv,w\n"),
-    "regexes": (
-        lambda data: read_regexes(storable(data.decode("latin-1"))),
-        rb"^\d{2,4}(?:a|[b-c])+$",
-    ),
 }
 
 

@@ -24,6 +24,13 @@ def test_json_is_refused_with_the_cause(client_of, body, message):
     assert message in answer.json()["detail"]
 
 
+def test_json_in_a_field_of_a_form_is_refused_alike(client_of, collection):
+    address = f"/api/v1/collections/{collection.pk}/test-data/"
+    for recipe, message in ("[" * 100_000, "20 deep"), ('{"fonts": ["\\ud800"]}', "not text"):
+        answer = client_of("editor").post(address, {"recipe": recipe})
+        assert (answer.status_code, message in answer.text) == (400, True), message
+
+
 @pytest.mark.parametrize("address", ["/", "/api/v1/collections/"])
 def test_a_form_is_refused_with_the_cause(client_of, address):
     for message, fields in {

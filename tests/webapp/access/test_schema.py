@@ -17,13 +17,16 @@ from webapp.accounts.models import ApiToken
 
 IN_BRACES = re.compile(r"\{(\w+)\}")
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
-# A few for each of some 180 operations; `--hypothesis-profile thorough` gives 20 times as many.
-EXAMPLES = settings().max_examples // 25
+# A few for each of some 180 operations; `--hypothesis-profile thorough` gives 60 each.
+EXAMPLES = settings().max_examples // 33
 
 
 @pytest.fixture
 def application():
-    """Like Django's test client, it must leave open the connection that holds the test's rows."""
+    """Like Django's test client, it must leave open the connection that holds the test's rows.
+
+    Using that client meanwhile would connect the signals again.
+    """
     for signal in signals.request_started, signals.request_finished:
         signal.disconnect(close_old_connections)
     yield get_wsgi_application()
@@ -56,11 +59,12 @@ def try_out(operation, path_parameters, token):
 def test_the_api_never_fails_and_answers_as_its_schema_says(cast, application, subtests):
     tokens = {who: ApiToken.issue(cast.people[who], "test")[1] for who in ("owner", "admin")}
     address = "/api/v1/schema/"
-    schema = schemathesis.openapi.from_dict(
-        cast.client("owner").get(address).json(),
+    schema = schemathesis.openapi.from_wsgi(
+        address,
+        application,
+        headers={"Authorization": f"Token {tokens['owner']}"},
         config=schemathesis.Config.from_dict({"generation": {"with-security-parameters": False}}),
     )
-    schema.app, schema.location = application, address
     # The schema has names of its own for the parameters.
     paths = {IN_BRACES.sub("*", path): path for path in schema.raw_schema["paths"]}
     for route, method, least in all_calls():

@@ -103,7 +103,7 @@ def test_it_stays_text_when_a_page_repeats_a_query_or_a_form(cast):
 
 
 def posted(client, path, fields):
-    return attempt(client, "POST", path, dict.fromkeys(fields, TAINT), follow=True).body
+    return attempt(client, "POST", path, dict.fromkeys(fields, TAINT)).body
 
 
 @pytest.mark.parametrize("name", ['a"; b.pdf', "पत्र\r\nSet-Cookie: b=1.svg"])

@@ -26,7 +26,7 @@ from webapp.ocr.synthesis import drafting, ordering
 from webapp.ocr.synthesis.archives import archive_response
 from webapp.ocr.synthesis.forms import LANGUAGE_CHOICES, MAX_NAME_LENGTH
 from webapp.ui.api import Router, validated
-from webapp.ui.parsing import JSONParser
+from webapp.ui.parsing import JSONField, JSONParser
 
 ORDER_FIELDS = ["id", "name", "engine", "state", "error", "run", "test_set", "test_run"]
 
@@ -82,7 +82,7 @@ class NewSynthesisSerializer(NewOrderSerializer):
         LANGUAGE_CHOICES, required=False, help_text="For several, use `languages` in the recipe."
     )
     preset = serializers.ChoiceField(list(PRESETS), required=False)
-    recipe = serializers.JSONField(default=dict, help_text="An object of changes to the preset.")
+    recipe = JSONField(default=dict, help_text="An object of changes to the preset.")
     text = serializers.FileField(required=False, help_text="Plain text to draw paragraphs from.")
     font_files = serializers.ListField(child=serializers.FileField(), required=False)
     kept_files = serializers.ListField(
