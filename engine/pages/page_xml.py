@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 
 from lxml import etree
@@ -55,9 +56,7 @@ def write_page(
 ) -> bytes:
     """A kind with a confidence is a prediction; a reviewed one has none."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    metadata = PAGE.Metadata(
-        PAGE.Creator(f"Pressmark {version('pressmark')}"), PAGE.Created(now), PAGE.LastChange(now)
-    )
+    metadata = PAGE.Metadata(PAGE.Creator(_creator()), PAGE.Created(now), PAGE.LastChange(now))
     if comments:
         metadata.append(PAGE.Comments(_writable(comments)))
     page = PAGE.Page(
@@ -75,6 +74,12 @@ def write_page(
     root = PAGE.PcGts(metadata, page)
     root.set(f"{{{SCHEMA_INSTANCE}}}schemaLocation", f"{NAMESPACE} {NAMESPACE}/pagecontent.xsd")
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+@cache
+def _creator() -> str:
+    """Finding the version takes as long as writing a page."""
+    return f"Pressmark {version('pressmark')}"
 
 
 def _kind_of(region: Element) -> Kind | None:
