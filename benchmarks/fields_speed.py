@@ -1,6 +1,6 @@
 """Times `pressmark fields train` on a table, and on ten times as much.
 
-Usage: python benchmarks/fields_speed.py ../shared/data/fields/headers.csv
+Usage: python -m benchmarks.fields_speed ../shared/data/fields/headers.csv
 
 Ten times the data is made in two ways. Exact copies make every pattern frequent, which is the worst
 case. Respelt copies get new rare words, as new documents would.
@@ -15,8 +15,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import regex
-from pages_speed import PRESSMARK, Cost, run
 
+from benchmarks.pages_speed import PRESSMARK, Cost, run
 from engine.cli.output import print_table
 from engine.export import csv_chunks
 from engine.limits import MIB

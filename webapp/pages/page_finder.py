@@ -70,8 +70,8 @@ class PageFinder:
         unread -= self._contents.keys()
         self._contents |= {document_id: Contents() for document_id in unread}
         pages = Page.objects.filter(document__in=unread)
-        for document_id, *page in pages.values_list("document", "pk", "number", "file_name"):
-            self._contents[document_id].add(*page)
+        for page in pages.values_list("document", "pk", "number", "file_name"):
+            self._contents[page[0]].add(*page[1:])
 
     def _file_and_number(self, given: GivenLabel) -> tuple[str, int | None]:
         numbered = given.is_on_stored_image and NUMBERED_NAME.fullmatch(given.file)

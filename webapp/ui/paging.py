@@ -32,7 +32,9 @@ def _span(page: paginator.Page) -> slice:
 def _is_one_row_a_key(rows: QuerySet) -> bool:
     """Whether these are whole objects, whose values do not depend on the filters."""
     query = rows.query
-    joined = (join.join_field for join in query.alias_map.values() if isinstance(join, Join))
+    joined: list[Any] = [
+        one.join_field for one in query.alias_map.values() if isinstance(one, Join)
+    ]
     return query.default_cols and not (
         query.group_by
         or query.distinct
