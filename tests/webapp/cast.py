@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management.color import no_style
+from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
@@ -101,6 +103,10 @@ def _copy_of(cast):
 def _put_back(copy):
     for model, rows in copy.rows.items():
         model._base_manager.bulk_create(rows)
+    # A test of restoring may have wound PostgreSQL's sequences back since.
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(copy.rows)):
+            cursor.execute(statement)
     for path, content in copy.files.items():
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
