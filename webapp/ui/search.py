@@ -32,11 +32,7 @@ class WordsFilter(CharFilter):
 
 
 def containing(field: str, word: str) -> Q:
-    if word.isascii():
-        return Q(**{f"{field}__icontains": word})
-    # Some PDFs spell accents apart.
-    spellings = sorted({unicodedata.normalize(form, word) for form in ("NFC", "NFD")})
-    return Q(*((f"{field}__any_case", one) for one in spellings), _connector=Q.OR)
+    return Q(**{f"{field}__{'icontains' if word.isascii() else 'any_case'}": word})
 
 
 @CharField.register_lookup
@@ -46,18 +42,25 @@ class ContainsInAnyCase(Lookup):
 
     lookup_name = "any_case"
 
+    @property
+    def spellings(self) -> list[str]:
+        # Some PDFs spell accents apart.
+        return sorted({unicodedata.normalize(form, self.rhs) for form in ("NFC", "NFD")})
+
     def as_sql(self, compiler: Any, connection: Any) -> Any:
-        return compiler.compile(IRegex(self.lhs, re.escape(self.rhs)))
+        return compiler.compile(IRegex(self.lhs, "|".join(map(re.escape, self.spellings))))
 
     def as_sqlite(self, compiler: Any, connection: Any) -> Any:
         column, parameters = self.process_lhs(compiler, connection)
-        # GLOB is several times as quick when it starts with a letter as with a choice of them.
-        rest = "".join(
-            f"[{_cases(one)}]" if _cases(one) else glob.escape(one) for one in self.rhs[1:]
-        )
-        patterns = [f"*{glob.escape(first)}{rest}*" for first in _cases(self.rhs[0]) or self.rhs[0]]
+        patterns = [pattern for word in self.spellings for pattern in _globs(word)]
         either = " OR ".join(f"{column} GLOB %s" for _ in patterns)
         return f"({either})", [one for pattern in patterns for one in (*parameters, pattern)]
+
+
+def _globs(word: str) -> list[str]:
+    """One for each case of the first letter: GLOB is slow when it starts with a choice."""
+    rest = "".join(f"[{_cases(one)}]" if _cases(one) else glob.escape(one) for one in word[1:])
+    return [f"*{glob.escape(first)}{rest}*" for first in _cases(word[0]) or word[0]]
 
 
 def _cases(character: str) -> str:
