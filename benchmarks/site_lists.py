@@ -5,6 +5,7 @@
 Each is requested in this process, through all of Django. It exits with 1 if one is too slow.
 """
 
+import re
 import statistics
 import sys
 import time
@@ -78,7 +79,7 @@ def main(match: str, runs: int, explain: bool) -> None:
     client = client_of(reader)
     timings = []
     click.echo("Wall ms  CPU ms  Queries")
-    for address in addresses(collection):
+    for address in with_middle_pages(client, addresses(collection)):
         if match in address:
             tries = [time_request(client, address, explain) for _ in range(runs)]
             timing = sorted(tries, key=lambda one: one.wall_ms)[runs // 2]
@@ -110,6 +111,16 @@ def addresses(collection: "Collection") -> Iterator[str]:
     book = collection.documents.latest("page_count")
     for address in _patterns(f"/collections/{collection.pk}/"):
         yield address.format(upload=upload.pk, run=upload.run_id, book=book.pk)
+
+
+def with_middle_pages(client: "Client", addresses: Iterator[str]) -> Iterator[str]:
+    """A list is read from its nearer end, so its middle is the farthest page."""
+    for address in addresses:
+        yield address
+        if address.endswith(LAST_PAGE):
+            before = re.findall(r"page=(\d+)", client.get(address).text)
+            if middle := max((int(n) for n in before if f"page={n}" != LAST_PAGE), default=0) // 2:
+                yield address.replace(LAST_PAGE, f"page={middle}")
 
 
 def _patterns(root: str) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Takes one book of scans through a new site, with one worker and then with two.
 
-    .venv/bin/python -m benchmarks.site_workers ../shared/data/pages/images [--pages 320]
+    .venv/bin/python -m benchmarks.site_workers ../shared/data/pages/images [--pages 640]
 
 It prints the time, and what a page costs in CPU, database and storage. The comparison needs two
 idle cores. It exits with 1 if two workers are not clearly faster at finding footnotes and tables.
@@ -31,7 +31,7 @@ DETECTION = "Finding footnotes and tables"
 
 @click.command(help=__doc__)
 @click.argument("images", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--pages", default=320)
+@click.option("--pages", default=640)
 def main(images: Path, pages: int) -> None:
     # For the encoder of forms; the sites have their own settings.
     settings.configure()

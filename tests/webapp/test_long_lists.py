@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from django.db import connection
-from django.db.models import Count
+from django.db.models import Count, F
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks.site_lists import addresses
@@ -48,6 +48,13 @@ def test_pages_hold_each_filtered_row_once_and_in_order(collection):
     pages = Paginator(collection.documents.exclude(name="d").order_by("-name"), 2)
     assert [[str(one) for one in page] for page in pages] == [["f", "e"], ["c", "b"], ["a"]]
     assert list(Paginator(collection.documents.filter(name="z"), 2).page(1)) == []
+
+
+def test_the_far_half_of_a_list_follows_on_from_the_near_half(collection):
+    add_documents(collection, *"abcdefg")
+    collection.documents.filter(name__in="ceg").update(year=1900)
+    rows = collection.documents.order_by(F("year").desc(nulls_last=True), "pk")
+    assert ["".join(map(str, page)) for page in Paginator(rows, 2)] == ["ce", "ga", "bd", "f"]
 
 
 def test_a_value_that_depends_on_a_filter_survives_paging(collection):

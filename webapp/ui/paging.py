@@ -16,7 +16,7 @@ class Paginator(paginator.Paginator):
     def page(self, number: Any) -> paginator.Page:
         page = super().page(number)
         if isinstance(rows := self.object_list, QuerySet) and _is_one_row_a_key(rows):
-            keys = list(rows.values_list("pk", flat=True)[_span(page)])
+            keys = _keys(rows, page)
             unfiltered = rows.order_by()
             # Filtering again would repeat a search, and tempt the planner away from the key.
             unfiltered.query.clear_where()
@@ -25,8 +25,21 @@ class Paginator(paginator.Paginator):
         return page
 
 
-def _span(page: paginator.Page) -> slice:
-    return slice((page.number - 1) * page.paginator.per_page, page.end_index())
+def _keys(rows: QuerySet, page: paginator.Page) -> list[Any]:
+    """Counted off from the nearer end of the list."""
+    keys, count = rows.values_list("pk", flat=True), page.paginator.count
+    start, stop = (page.number - 1) * page.paginator.per_page, page.end_index()
+    if start > count / 2 and _has_no_ties(rows):
+        return list(keys.reverse()[count - stop : count - start])[::-1]
+    return list(keys[start:stop])
+
+
+def _has_no_ties(rows: QuerySet) -> bool:
+    """Otherwise its order read backwards might not be its order reversed."""
+    if order := rows.query.order_by:
+        return order[-1] == "pk"
+    # Each of our models' own orders is complete.
+    return rows.ordered
 
 
 def _is_one_row_a_key(rows: QuerySet) -> bool:

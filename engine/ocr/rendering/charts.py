@@ -72,6 +72,7 @@ class Frame:
 def frame_for(curve: Curve) -> Frame:
     numbers = [number for number, _ in curve.points]
     ends = [end for _, group in curve.points for end in group.char_interval or ()]
-    axis = axis_for([CURVE_FLOOR, *ends, *(group.counts.char_accuracy for _, group in curve.points)])
+    accuracies = [group.counts.char_accuracy for _, group in curve.points]
+    axis = axis_for([CURVE_FLOOR, *ends, *accuracies])
     # Resolutions are chosen by doubling.
     return Frame(axis, numbers, curve.condition == "resolution" and numbers[0] > 0)

@@ -1,5 +1,6 @@
 import io
 
+import pytest
 from django.db import connection
 
 from webapp.documents.models import Page, original_path
@@ -29,7 +30,12 @@ def test_verify_names_each_thing_that_is_wrong(add_document, command, settings):
     }
     assert "4 problems" in checked.stderr
 
-    if connection.vendor == "sqlite":
-        with connection.constraint_checks_disabled():
-            Page.objects.filter(document=sound).update(document=0)
+
+@pytest.mark.sqlite
+def test_verify_finds_a_row_that_refers_to_nothing(add_document, command):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL lets no such row in")
+    sound = add_document("A", b"A")
+    with connection.constraint_checks_disabled():
+        Page.objects.filter(document=sound).update(document=0)
         assert "refers to a row of documents_document" in command("verify").stdout
