@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import click
 
+from engine.cli.options import ExistingFile
 from engine.cli.output import print_table
 from engine.learning.comparison import MIN_TRIALS, Comparison, Verdict
 
@@ -12,6 +13,13 @@ VERDICTS = {
     Verdict.WORSE: "The new model is worse.",
     Verdict.UNCLEAR: "The difference could be chance.",
 }
+
+against_option = click.option(
+    "--against",
+    type=ExistingFile,
+    metavar="MODEL",
+    help="The old model to compare with.  [default: the shipped one]",
+)
 
 
 def print_comparison(comparison: Comparison, heading: str, name_of: Callable[[str], str]) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from engine.errors import InputError
+from engine.export import Cell, csv_chunks
 from engine.reading.names import clean_path
 from engine.reading.tables import Row, Table, read_table
 
@@ -61,6 +62,20 @@ def read_conditions(data: bytes) -> Conditions:
             key = re.sub(r"^(\d+)[.,]00?$", r"\1", value.casefold())
             cells[name] = spellings.setdefault((name, key), value)
     return pages
+
+
+def conditions_table(pages: Mapping[str, Mapping[str, str]]) -> bytes:
+    """The CSV that `read_conditions` reads."""
+    names = list(dict.fromkeys(name for values in pages.values() for name in values))
+    rows = ([page, *(_cell(values.get(name)) for name in names)] for page, values in pages.items())
+    return b"".join(csv_chunks(["page", *names], rows))
+
+
+def _cell(value: str | None) -> Cell:
+    # As text, a negative skew would be guarded like a formula.
+    if value and re.fullmatch(r"-(0|[1-9][0-9]{0,5})(\.[0-9]{0,2}[1-9])?", value):
+        return float(value) if "." in value else int(value)
+    return value
 
 
 def rows_by_page(table: Table) -> Iterator[tuple[str, Row]]:

@@ -1,10 +1,10 @@
 """How an analysis of documents joins in: after uploads, on a document's page and in its list."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.expressions import BaseExpression, Combinable
 from django.dispatch import Signal
 from django.urls import reverse
@@ -17,7 +17,7 @@ from webapp.collections.sections import sections
 from webapp.documents.models import Document, Page, UploadedFile
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import ACTIVE, Item, Run
-from webapp.runs.tasks import Task
+from webapp.runs.tasks import NewItem, Task
 
 # Sent with `document` when a volume has gained pages, which outdates results about the whole.
 pages_added = Signal()
@@ -104,6 +104,15 @@ def documents_of(run: Run) -> QuerySet[Document]:
     return documents.filter(
         pk__in=UploadedFile.objects.filter(upload=run.upload).values("document")
     )
+
+
+def document_items(run: Run, result: str) -> Iterator[NewItem]:
+    """An item for each document that is due. `result` names its one-to-one row of results."""
+    documents = documents_of(run)
+    if not run.options.get("again"):
+        documents = documents.filter(Q(**{result: None}) | Q(**{f"{result}__model": ""}))
+    for document_id, name in documents.values_list("id", "name"):
+        yield NewItem(name, {"document": document_id})
 
 
 def count_unanalysed(collection: Collection, results: QuerySet) -> int:

@@ -15,7 +15,7 @@ from webapp.genre.filters import STATES
 from webapp.genre.models import DocumentGenre
 from webapp.genre.vocabulary import genres_of
 from webapp.labels.keys import assign_keys
-from webapp.ui.charts import Bar
+from webapp.ui.charts import Bar, bars_by_state
 from webapp.ui.templatetags.ui import percent
 
 GENRES_ON_OVERVIEW = 6
@@ -47,14 +47,8 @@ def genre_bars(collection: Collection) -> list[Bar]:
 
 
 def state_bars(collection: Collection) -> dict[str, Bar]:
-    counts = DocumentGenre.objects.filter(collection=collection).aggregate(
-        **{state: Count("pk", filter=condition) for state, (_, condition) in STATES.items()}
-    )
-    return {
-        state: Bar(STATES[state][0], count, f"{count:,}", _list_url(collection, state=state))
-        for state, count in counts.items()
-        if count
-    }
+    results = DocumentGenre.objects.filter(collection=collection)
+    return bars_by_state(results, STATES, _list_url(collection))
 
 
 def _list_url(collection: Collection, **query: str) -> str:

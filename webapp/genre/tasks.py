@@ -2,12 +2,10 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from django.db.models import Q, QuerySet
-
 from engine.genre.features import Features, read_features
 from engine.genre.predict import predict_features
 from engine.genre.prediction import Prediction
-from webapp.documents.analyses import document_of, documents_of
+from webapp.documents.analyses import document_items, document_of
 from webapp.documents.models import Document
 from webapp.genre.examples import fresh_features, store_features
 from webapp.genre.labelling import settle
@@ -25,10 +23,6 @@ class Judged:
     new_features: Features | None
 
 
-def unanalysed(documents: QuerySet[Document]) -> QuerySet[Document]:
-    return documents.filter(Q(genre_result=None) | Q(genre_result__model=""))
-
-
 def _reusable_features(document: Document) -> Features | None:
     stored = fresh_features().filter(document=document).first()
     features = Features.from_record(stored.record) if stored else None
@@ -41,11 +35,7 @@ class PredictGenres(Task[Judged]):
     label = "Telling genres"
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        documents = documents_of(run)
-        if not run.options.get("again"):
-            documents = unanalysed(documents)
-        for document_id, name in documents.values_list("id", "name"):
-            yield NewItem(name, {"document": document_id})
+        return document_items(run, "genre_result")
 
     def compute(self, item: Item, workbench: Workbench) -> Judged:
         document = document_of(item)

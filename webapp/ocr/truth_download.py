@@ -2,13 +2,11 @@
 
 import tempfile
 import zipfile
-from collections.abc import Collection, Iterator
 
 from django.conf import settings
 from django.http import FileResponse
 
-from engine.export import csv_chunks
-from webapp.ocr.conditions import conditions_in_use
+from engine.ocr.conditions import conditions_table
 from webapp.ocr.models import TruthPage, TruthVersion
 
 
@@ -19,8 +17,9 @@ def truth_response(version: TruthVersion) -> FileResponse:
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for page, text in texts.items():
             archive.writestr(_file_name(page), f"{text}\n")
-        if conditions := conditions_in_use(version.test_set):
-            archive.writestr("conditions.csv", b"".join(_conditions_table(texts, conditions)))
+        conditions = {_file_name(page): page.conditions for page in texts}
+        if any(conditions.values()):
+            archive.writestr("conditions.csv", conditions_table(conditions))
     stream.seek(0)
     name = f"ocr-truth-{version.test_set_id}-version-{version.number}.zip"
     return FileResponse(stream, as_attachment=True, filename=name)
@@ -28,8 +27,3 @@ def truth_response(version: TruthVersion) -> FileResponse:
 
 def _file_name(page: TruthPage) -> str:
     return f"{page.name}.gt.txt"
-
-
-def _conditions_table(pages: Collection[TruthPage], names: Collection[str]) -> Iterator[bytes]:
-    rows = ([_file_name(page), *map(page.conditions.get, names)] for page in pages)
-    return csv_chunks(["page", *names], rows)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count
 from django.urls import reverse
 
 from webapp.collections.models import Collection
@@ -12,19 +11,12 @@ from webapp.documents.models import Document, Page
 from webapp.records.filters import STATES
 from webapp.records.forms import RecordForm
 from webapp.records.models import DocumentRecord
-from webapp.ui.charts import Bar
+from webapp.ui.charts import Bar, bars_by_state
 
 
 def state_bars(collection: Collection) -> dict[str, Bar]:
-    counts = DocumentRecord.objects.filter(collection=collection).aggregate(
-        **{state: Count("pk", filter=condition) for state, (_, condition) in STATES.items()}
-    )
-    url = reverse("records:index", args=[collection.pk])
-    return {
-        state: Bar(STATES[state][0], count, f"{count:,}", f"{url}?state={state}")
-        for state, count in counts.items()
-        if count
-    }
+    records = DocumentRecord.objects.filter(collection=collection)
+    return bars_by_state(records, STATES, reverse("records:index", args=[collection.pk]))
 
 
 def overview(collection: Collection) -> dict[str, Any]:

@@ -1,21 +1,14 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from django.db.models import Q, QuerySet
-
 from engine.fields.record.suggest import suggest_record
 from engine.fields.record.suggestion import Record
-from webapp.documents.analyses import document_of, documents_of
-from webapp.documents.models import Document
+from webapp.documents.analyses import document_items, document_of
 from webapp.genre.models import DocumentGenre
 from webapp.records.labelling import settle
 from webapp.records.models import DocumentRecord
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
-
-
-def unanalysed(documents: QuerySet[Document]) -> QuerySet[Document]:
-    return documents.filter(Q(record=None) | Q(record__model=""))
 
 
 @register_task
@@ -24,11 +17,7 @@ class SuggestRecords(Task[Record]):
     label = "Suggesting catalogue records"
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        documents = documents_of(run)
-        if not run.options.get("again"):
-            documents = unanalysed(documents)
-        for document_id, name in documents.values_list("id", "name"):
-            yield NewItem(name, {"document": document_id})
+        return document_items(run, "record")
 
     def compute(self, item: Item, workbench: Workbench) -> Record:
         document = document_of(item)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from engine.cli.comparison import print_comparison
+from engine.cli.comparison import against_option, print_comparison
 from engine.cli.genre.labelled import data_argument, read_examples
-from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
+from engine.cli.options import NewFile, jobs_option, json_option
 from engine.cli.output import Report, print_json
 from engine.genre.predict import load_model
 from engine.genre.vocabulary import genre_label
@@ -16,12 +16,7 @@ from engine.genre.vocabulary import genre_label
 @data_argument
 @click.option("--out", type=NewFile, required=True, metavar="MODEL", help="The file to write.")
 @click.option("--own-only", is_flag=True, help="Answer only with the genres that DATA names.")
-@click.option(
-    "--against",
-    type=ExistingFile,
-    metavar="MODEL",
-    help="The old model to compare with.  [default: the shipped one]",
-)
+@against_option
 @jobs_option
 @json_option
 def adapt(

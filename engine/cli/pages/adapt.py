@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from engine.cli.comparison import print_comparison
-from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
+from engine.cli.comparison import against_option, print_comparison
+from engine.cli.options import NewFile, jobs_option, json_option
 from engine.cli.output import Report, print_json
 from engine.cli.pages.labelled import data_argument, read_pages
 from engine.pages.model import load_model
@@ -14,12 +14,7 @@ from engine.pages.model import load_model
 @click.command()
 @data_argument
 @click.option("--out", type=NewFile, required=True, metavar="MODEL", help="The file to write.")
-@click.option(
-    "--against",
-    type=ExistingFile,
-    metavar="MODEL",
-    help="The old model to compare with.  [default: the shipped one]",
-)
+@against_option
 @jobs_option
 @json_option
 def adapt(

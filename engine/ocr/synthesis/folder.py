@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.export import csv_chunks
+from engine.ocr.conditions import conditions_table
 from engine.ocr.synthesis.planning import SetPlan
 from engine.ocr.synthesis.plans import PagePlan
 from engine.ocr.synthesis.printable import printable_pdf
@@ -38,29 +38,16 @@ def write_page(folder: Path, recipe: Recipe, font_files: Sequence[Path], plan: P
 
 
 def write_conditions(folder: Path, plan: SetPlan) -> None:
-    _write(folder, {"conditions.csv": _table({page.name: page.conditions for page in plan.pages})})
+    table = conditions_table({page.name: page.conditions for page in plan.pages})
+    _write(folder, {"conditions.csv": table})
 
 
 def write_printable(folder: Path, recipe: Recipe, font_files: Sequence[Path]) -> None:
     """The PDF, beside the truth and conditions of scans that are named by their numbers."""
     sheets = printable_pdf(recipe, font_files, folder / "print" / "sheets.pdf")
-    table = _table({sheet.name: sheet.conditions for sheet in sheets})
+    table = conditions_table({sheet.name: sheet.conditions for sheet in sheets})
     truths = {f"{sheet.name}.txt": sheet.text.encode() for sheet in sheets}
     _write(folder / "print" / "truth", truths | {"conditions.csv": table})
-
-
-def _table(pages: Mapping[str, Mapping[str, str]]) -> bytes:
-    columns = list(next(iter(pages.values())))
-    rows = (
-        # As text, a negative skew would be guarded like a formula.
-        [name, *(_number(value) if key == "skew" else value for key, value in cells.items())]
-        for name, cells in pages.items()
-    )
-    return b"".join(csv_chunks(["page", *columns], rows))
-
-
-def _number(text: str) -> float:
-    return float(text) if float(text) % 1 else int(text)
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -57,10 +57,6 @@ class Style:
         return Paragraph(" ".join(passage.words), passage.language, fonts[turn % len(fonts)], size)
 
 
-def plan_pages(recipe: Recipe, font_files: Sequence[Path] = ()) -> list[PagePlan]:
-    return plan_set(recipe, font_files).pages
-
-
 def plan_set(recipe: Recipe, font_files: Sequence[Path] = ()) -> SetPlan:
     """Raises InputError for too many pages, and for text that a font cannot print."""
     typecase, fonts = Typecase(font_files), fonts_by_language(recipe, font_files)

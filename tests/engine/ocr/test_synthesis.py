@@ -14,7 +14,7 @@ from engine.errors import InputError
 from engine.ocr.scripts import LANGUAGES
 from engine.ocr.synthesis.degradations import black_and_white
 from engine.ocr.synthesis.fonts import available_fonts, built_in_font, inspect_font
-from engine.ocr.synthesis.planning import plan_pages, plan_set
+from engine.ocr.synthesis.planning import plan_set
 from engine.ocr.synthesis.plans import PagePlan
 from engine.ocr.synthesis.printable import printable_pdf
 from engine.ocr.synthesis.printing import print_page
@@ -23,6 +23,10 @@ from engine.ocr.synthesis.scans import sheet_numbers
 from engine.ocr.synthesis.shaping import Shaper
 from engine.ocr.synthesis.texts import paragraphs_for
 from engine.ocr.text import read_text
+
+
+def plan_pages(*arguments):
+    return plan_set(*arguments).pages
 
 
 def small(**changes):

@@ -7,7 +7,7 @@ from typing import IO
 from django.conf import settings
 from django.http import FileResponse
 
-from engine.export import csv_chunks
+from engine.ocr.conditions import conditions_table
 from webapp.documents.models import original_path
 from webapp.ocr.models import Synthesis
 
@@ -24,9 +24,7 @@ def write_archive(synthesis: Synthesis, stream: IO[bytes], *, with_images: bool)
             if with_images and page.image_id:
                 path = f"images/{page.name}{page.suffix}"
                 archive.write(original_path(page.image_id), path, zipfile.ZIP_STORED)
-        names = list(next(iter(conditions.values())))
-        rows = ([page, *map(values.get, names)] for page, values in conditions.items())
-        archive.writestr("conditions.csv", b"".join(csv_chunks(["page", *names], rows)))
+        archive.writestr("conditions.csv", conditions_table(conditions))
     stream.seek(0)
 
 

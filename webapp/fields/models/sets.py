@@ -1,3 +1,5 @@
+"""A set of lines, with its documents."""
+
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
@@ -6,13 +8,10 @@ from django.db import models
 from django.db.models.functions import Coalesce, Lower
 from django.urls import reverse
 
-from engine.errors import InputError
-from engine.fields import model as engine_model
-from engine.fields.settings import Settings
 from engine.geometry import Box
 from engine.reading import fragments as reading
 from webapp.collections.models import Collection
-from webapp.documents.models import Document, Original, original_path
+from webapp.documents.models import Document, Original
 from webapp.labels.models import Origin
 from webapp.runs.models import Run, RunState
 
@@ -196,93 +195,3 @@ def for_engine(lines: models.QuerySet[Fragment]) -> list[reading.Fragment]:
 
 def _box(edges: Iterable[Any]) -> Box | None:
     return None if None in edges else Box(*edges)
-
-
-class FieldModel(models.Model):
-    """A model of a fragment set. Its run fills in first the file and features, then the scores."""
-
-    fragment_set = models.ForeignKey(FragmentSet, models.CASCADE, related_name="field_models")
-    name = models.CharField(max_length=NAME_LENGTH)
-    # An engine.fields.settings.Settings.
-    options = models.JSONField()
-    group_separator = models.CharField(max_length=10, blank=True)
-    run = models.ForeignKey(Run, models.RESTRICT, related_name="field_models")
-    file = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
-    pattern_count = models.PositiveIntegerField(null=True)
-    feature_count = models.PositiveIntegerField(null=True)
-    # The labelled lines that it learned from.
-    label_count = models.PositiveIntegerField(null=True)
-    # An engine.fields.evaluation.Evaluation.
-    scores = models.JSONField(null=True)
-    # Why it cannot be cross-validated, if so.
-    note = models.TextField(blank=True)
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("fields:model", args=[self.fragment_set.collection_id, self.pk])
-
-    @property
-    def settings(self) -> Settings:
-        return Settings(**self.options)
-
-    def trained_file(self) -> str:
-        if self.file_id is None:
-            raise InputError("This model has not been trained. Look at its run.")
-        return self.file_id
-
-    def load(self) -> engine_model.FieldModel:
-        return engine_model.FieldModel.load(original_path(self.trained_file()))
-
-
-class Fold(models.Model):
-    """One fold of a model's cross-validation. It is kept until the model is scored."""
-
-    model = models.ForeignKey(FieldModel, models.CASCADE, related_name="folds")
-    # An engine.fields.evaluation.HeldOut, and its FoldAnswers.
-    held_out = models.JSONField()
-    answers = models.JSONField(null=True)
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"A fold of {self.model}"
-
-
-class Described(models.Model):
-    """A pattern or a feature, as people read it."""
-
-    # From 1: by relevance, or without labels by support.
-    rank = models.PositiveIntegerField()
-    description = models.TextField()
-    regex = models.TextField(blank=True)
-    support = models.PositiveIntegerField()
-    label = models.TextField(blank=True)
-    favours = models.BooleanField(null=True)
-    relevance = models.FloatField(null=True)
-    # Each an engine.fields.examples.Example.
-    examples = models.JSONField()
-
-    class Meta:
-        abstract = True
-        ordering = ["rank"]
-
-    def __str__(self) -> str:
-        return self.description
-
-
-class Pattern(Described):
-    fragment_set = models.ForeignKey(FragmentSet, models.CASCADE, related_name="patterns")
-
-
-class Feature(Described):
-    model = models.ForeignKey(FieldModel, models.CASCADE, related_name="features")
-    offset = models.SmallIntegerField()
-    # In plain words, the features that it made redundant.
-    redundant = models.JSONField()
