@@ -117,17 +117,17 @@ def _build(work):
     people = {
         name: add_person(name, is_admin=name == "admin", password=PASSWORD) for name in PEOPLE
     }
-    ours = _Filler("harbour", people["owner"], people["reviewer"], people["editor"], work)
+    ours = Filler("harbour", people["owner"], people["reviewer"], people["editor"], work)
     for role in Role.values:
         sharing.set_role(ours.collection, people[role], role)
-    theirs = _Filler(THEIR_WORD, people["outsider"], people["outsider"], people["admin"], work)
+    theirs = Filler(THEIR_WORD, people["outsider"], people["outsider"], people["admin"], work)
     cast = Cast(people, ours.fill(), theirs.fill())
     assert not Item.objects.filter(state=ItemState.FAILED).values_list("label", "error")
     assert not Run.objects.exclude(state=RunState.FINISHED).values_list("title", "error")
     return cast
 
 
-class _Filler:
+class Filler:
     def __init__(self, word, owner, reviewer, colleague, work):
         self.text = f"{TAINT}{word}"
         self.owner, self.reviewer, self.colleague, self.work = owner, reviewer, colleague, work
