@@ -26,12 +26,17 @@ if TYPE_CHECKING:
 TARGET_MS = 300
 # Past the end, which a page takes for its last; the API has a word for it.
 LAST_PAGE = "page=999999"
-# A word that one name has, one that a seventh have, and one whose case SQLite does not know.
+# A word that one name has; one that a seventh of names and every text have; one with an accent.
 SEARCHES = ["q=15838", "q=harbour", "q=ÉCOLE"]
 
 # By page and API route, the queries to try.
 LISTS = {
-    ("documents/", "documents/"): ["sort=-added", "sort=name", "sort=-pages", "sort=pages"],
+    ("documents/", "documents/"): [
+        *("sort=-added", "sort=name", "sort=-pages", "sort=pages", *SEARCHES),
+        *("genre=thesis", "footnotes=yes", "tables=no", "q=railway+engineer+pier"),
+        *("q=harbour&sort=name", "q=pier&sort=-pages", "q=annual+report+of+the+mine"),
+        "q=engineer&genre=thesis&footnotes=yes&tables=yes",
+    ],
     ("files/", "files/"): ["outcome=duplicate", *SEARCHES],
     ("genres/", "genres/"): [
         *("genre=thesis", "state=doubtful", "state=confirmed", "confidence=70-90", *SEARCHES),

@@ -97,6 +97,7 @@ def grow(collection: "Collection", count: int) -> None:
     from django.db import connection, transaction
 
     from webapp.documents.models import Document
+    from webapp.documents.search.indexing import fill
     from webapp.pages.tallies import recount
     from webapp.ui.statistics import refresh_statistics
 
@@ -111,6 +112,7 @@ def grow(collection: "Collection", count: int) -> None:
         _add_pages(collection, last, added)
         _add_results(collection, added)
         _add_history(collection, added)
+        fill()
         recount(list(collection.documents.values_list("pk", flat=True)))
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         # As autovacuum would have by now.
@@ -126,6 +128,7 @@ def _add_documents(collection: "Collection", last: int, count: int, added: str) 
         "name": name,
         "path": f"'deposit/shelf-' || (n / 500) || '/' || {name}",
         "title": f"'Annual report of the ' || {subject} || ', part ' || (n * 31 % 9973)",
+        "authors": "'A. Writer ' || (n % 5000)",
         "sha256": f"substr(n || '-{document.sha256}', 1, 64)",
         "page_count": f"CASE WHEN n % 1000 = 0 THEN {LONG_BOOK_PAGES} ELSE 1 + n % 17 END",
         "year": "1700 + n * 13 % 300",
@@ -180,8 +183,7 @@ def _add_results(collection: "Collection", added: str) -> None:
     columns = {"genre": genre, "predicted": genre, "origin": origin}
     _copy(document.genre_result, added, shared | columns)
     _copy(document.genre_features, added, {"document_id": "n"})
-    columns = {"authors": "'A. Writer ' || (n % 5000)", "is_confirmed": "n % 50 = 0"}
-    _copy(document.record, added, shared | columns)
+    _copy(document.record, added, shared | {"is_confirmed": "n % 50 = 0"})
 
 
 def _add_history(collection: "Collection", added: str) -> None:

@@ -1,47 +1,26 @@
-from collections.abc import Sequence
-from typing import Any
-
 import django_filters
-from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet
-from django.db.models.lookups import Exact
+from django.db.models import BigIntegerField, Q, QuerySet
 
-from webapp.documents.models import Document, Outcome, Page
+from webapp.documents.models import Outcome
+from webapp.documents.search.finding import among, find
+from webapp.documents.search.words import terms_of
 from webapp.ui.listing import SortFilter
-from webapp.ui.search import WordsFilter, containing
+from webapp.ui.search import SearchBox, WordsFilter
 
 
-class DocumentWords(WordsFilter):
-    def matching(self, word: str) -> Q:
-        pages = Page.objects.filter(containing("text", word), document=OuterRef("pk"))
-        return super().matching(word) | Q(Exists(pages))
-
-
-class NamingWords(WordsFilter):
-    """Searches the `fields` of each row's `document`, and the row's `own_fields`.
-
-    Each table is searched by itself, from end to end. A join would search a document again for
-    each of its pages, and an index would jump about the table.
-    """
+class DocumentSearch(SearchBox):
+    """Keeps the rows whose document, named by `field_name`, has every word."""
 
     def __init__(
-        self,
-        fields: Sequence[str],
-        own_fields: Sequence[str] = (),
-        document: str = "document",
-        **kwargs: Any,
+        self, field_name: str, *, in_text: bool = True, label: str = "Search titles, names and text"
     ) -> None:
-        super().__init__(fields, **kwargs)
-        self.own_fields, self.document = own_fields, document
+        super().__init__(field_name=field_name, label=label)
+        self.in_text = in_text
 
-    def matching(self, word: str) -> Q:
-        # The sum hides the column from its indexes.
-        in_collection = Exact(F("collection") + 0, _collection_id(self))
-        documents = Document.objects.filter(in_collection, super().matching(word))
-        found = Q(**{f"{self.document}__in": documents})
-        for field in self.own_fields:
-            rows = self.parent.queryset.model.objects
-            found |= Q(pk__in=rows.filter(in_collection, containing(field, word)))
-        return found
+    def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
+        if not value:
+            return queryset
+        return queryset.filter(among(self.field_name, find(terms_of(value), in_text=self.in_text)))
 
 
 class ResultSort(SortFilter):
@@ -54,12 +33,17 @@ class ResultSort(SortFilter):
         return super().filter(queryset, value)
 
 
+def having_result(filter: django_filters.Filter, results: QuerySet) -> Q:
+    """The condition that a document has a row among an analysis's `results`."""
+    return Q(pk__in=results.filter(collection=_collection_id(filter)).values("document"))
+
+
 def _collection_id(filter: django_filters.Filter) -> int:
     return filter.parent.request.resolver_match.kwargs["collection_id"]
 
 
 class DocumentFilters(django_filters.FilterSet):
-    q = DocumentWords(["name", "path", "title"], label="Search names and text")
+    q = DocumentSearch("pk")
     sort = SortFilter(
         default_label="First added",
         fields={"id": "added", "name": "name", "page_count": "pages"},
@@ -70,6 +54,14 @@ class DocumentFilters(django_filters.FilterSet):
             ("pages", "Fewest pages"),
         ],
     )
+
+
+def offer_filter(name: str, filter: django_filters.Filter) -> None:
+    """Add an analysis's filter to the list of documents, on its page, in the API and in exports."""
+    filter.field_name = name
+    offered = DocumentFilters.base_filters
+    offered[name] = filter
+    offered["sort"] = offered.pop("sort")
 
 
 class FileFilters(django_filters.FilterSet):

@@ -12,6 +12,7 @@ from engine.geometry import Raster
 from engine.reading.paged import Size
 from webapp.documents.analyses import pages_added
 from webapp.documents.models import Document, Outcome, Page, UploadedFile
+from webapp.documents.search.indexing import index_text
 
 NAME_LENGTH = 1000
 
@@ -62,6 +63,7 @@ def add_file(file: UploadedFile, format: str, pages: Sequence[NewPage]) -> None:
     if is_new:
         rows = [page.row(document, number) for number, page in enumerate(pages, 1)]
         Page.objects.bulk_create(rows, batch_size=500)
+        index_text(document, (page.text for page in pages))
         file.settle(Outcome.ADDED, document=document)
     else:
         settle_duplicate(file, document)

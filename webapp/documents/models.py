@@ -1,18 +1,28 @@
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any
 
 from django.core.files.storage import default_storage
 from django.core.validators import MaxValueValidator
-from django.db import models
+from django.db import models, transaction
+from django.dispatch import Signal
 from django.urls import reverse
 
 from engine.geometry import Raster
 from webapp.collections.models import Collection
 from webapp.runs.models import Run
 
+if TYPE_CHECKING:
+    from webapp.documents.search.matches import Match
+
 DETAIL_LENGTH = 200
 TITLE_LENGTH = 600
 LAST_YEAR = 9999
 PDF_DPI = 300
+# What a search looks in, besides the text.
+NAMING_FIELDS = ("name", "title", "authors", "catalogue_id", "group", "path")
+
+# Sent with `ids` when any of those fields may have changed, be it by `save` or in bulk.
+names_written = Signal()
 
 
 class Original(models.Model):
@@ -34,13 +44,25 @@ def original_path(sha256: str) -> Path:
     return Path(default_storage.path(storage_name(sha256)))
 
 
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def update(self, **values: Any) -> int:
+        if values.keys().isdisjoint(NAMING_FIELDS):
+            return super().update(**values)
+        with transaction.atomic(savepoint=False):
+            ids = list(self.values_list("pk", flat=True))
+            count = super().update(**values)
+            names_written.send(Document, ids=ids)
+        return count
+
+
 class Document(models.Model):
     VOLUME = "Volume"
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="documents")
     name = models.CharField(max_length=1000)
-    # Its catalogue record's, repeated here for every list that names a document.
+    # These two are its catalogue record's, repeated here for lists and searches.
     title = models.CharField(max_length=TITLE_LENGTH, blank=True)
+    authors = models.TextField(blank=True)
     # Where it was in the upload: its file's relative path, or a volume's folder.
     path = models.TextField()
     format = models.CharField(max_length=20)
@@ -57,6 +79,10 @@ class Document(models.Model):
     # The book or series that it is part of.
     group = models.CharField(max_length=DETAIL_LENGTH, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = DocumentQuerySet.as_manager()
+    # Set by search.matches.attach_matches.
+    matches: "list[Match]"
 
     class Meta:
         ordering = ["id"]
@@ -75,6 +101,11 @@ class Document(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, **options: Any) -> None:
+        with transaction.atomic(savepoint=False):
+            super().save(**options)
+            names_written.send(Document, ids=[self.pk])
 
     def get_absolute_url(self) -> str:
         return reverse("documents:detail", args=[self.collection_id, self.pk])
@@ -127,6 +158,30 @@ class Page(models.Model):
             return Raster(*self.stored_as)
         scale = PDF_DPI / 72 if self.document.format == "PDF" else 1
         return Raster(round(self.width * scale), round(self.height * scale))
+
+
+class Words(models.Model):
+    """A part of a document's vocabulary, which the database's full-text index is made from.
+
+    On SQLite, a migration that alters this table drops the index's triggers, and must make them
+    again.
+    """
+
+    # The part that has the words of the NAMING_FIELDS. The rest have those of the text.
+    NAMES = 0
+    PARTS = 256
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+", db_index=False)
+    part = models.PositiveSmallIntegerField()
+    # Folded, each between spaces. A line has the words that first appear on one page.
+    words = models.TextField()
+    first_page = models.PositiveIntegerField(default=1)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "part"], name="one_part")]
+
+    def __str__(self) -> str:
+        return f"Words of document {self.document_id}, part {self.part}"
 
 
 class Volumes(models.TextChoices):

@@ -9,8 +9,9 @@ from django.dispatch import receiver
 from webapp.collections.models import Collection
 from webapp.collections.sections import Section, register_section
 from webapp.documents.images import prune_cache
-from webapp.documents.models import Outcome, UploadedFile
+from webapp.documents.models import Outcome, UploadedFile, names_written
 from webapp.documents.originals import sweep_originals
+from webapp.documents.search.indexing import index_names
 from webapp.documents.uploads import close_idle_uploads
 from webapp.runs.supervisor import housekeeping, tick
 from webapp.ui.statistics import refresh_statistics
@@ -31,6 +32,11 @@ def overview(collection: Collection) -> dict[str, Any]:
 
 
 register_section(Section("documents", "Documents", position=10, overview=overview))
+
+
+@receiver(names_written)
+def keep_names_searchable(ids: list[int], **_: object) -> None:
+    index_names(ids)
 
 
 @receiver(tick)

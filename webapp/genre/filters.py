@@ -1,10 +1,8 @@
-from typing import Any
-
 import django_filters
 from django import forms
 from django.db.models import Q, QuerySet
 
-from webapp.documents.filters import NamingWords, ResultSort
+from webapp.documents.filters import DocumentSearch, ResultSort, having_result
 from webapp.genre.models import DocumentGenre
 from webapp.genre.vocabulary import genres_of
 from webapp.labels.models import Origin
@@ -24,9 +22,32 @@ BANDS = {
 }
 
 
+class GenreFilter(django_filters.CharFilter):
+    """Offers the collection's genres, and takes any, since a result may have one since dropped."""
+
+    def __init__(self) -> None:
+        super().__init__(label="Genre", widget=forms.Select)
+
+    @property
+    def field(self) -> forms.Field:
+        field = super().field
+        request = getattr(getattr(self, "parent", None), "request", None)
+        if collection := getattr(request, "collection", None):
+            genres = sorted(genres_of(collection).items(), key=lambda genre: genre[1].casefold())
+            field.widget.choices = [("", "Any"), *genres]
+        return field
+
+
+class DocumentGenreFilter(GenreFilter):
+    def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
+        if not value:
+            return queryset
+        return queryset.filter(having_result(self, DocumentGenre.objects.filter(genre=value)))
+
+
 class GenreFilters(django_filters.FilterSet):
-    q = NamingWords(["name", "path", "title"], label="Search names")
-    genre = django_filters.CharFilter(label="Genre", widget=forms.Select)
+    q = DocumentSearch("document")
+    genre = GenreFilter()
     confidence = NamedConditionFilter(BANDS, label="Confidence")
     state = NamedConditionFilter(STATES, label="Review")
     sort = ResultSort(
@@ -38,9 +59,3 @@ class GenreFilters(django_filters.FilterSet):
             ("name", "Name"),
         ],
     )
-
-    def __init__(self, data: Any, queryset: QuerySet[DocumentGenre], **options: Any) -> None:
-        super().__init__(data, queryset, **options)
-        if collection := getattr(self.request, "collection", None):
-            genres = sorted(genres_of(collection).items(), key=lambda genre: genre[1].casefold())
-            self.form.fields["genre"].widget.choices = [("", "Any"), *genres]

@@ -10,8 +10,10 @@ from webapp.documents.analyses import (
     register_analysis,
     result_value,
 )
+from webapp.documents.filters import offer_filter
 from webapp.documents.models import Document
 from webapp.genre import experiments, retraining, summaries  # noqa: F401 (they register)
+from webapp.genre.filters import DocumentGenreFilter
 from webapp.genre.labelling import GenreLabelling
 from webapp.genre.models import DocumentGenre, StoredFeatures
 from webapp.genre.tasks import PredictGenres
@@ -42,6 +44,7 @@ register_analysis(
         ],
     )
 )
+offer_filter("genre", DocumentGenreFilter())
 register_labelling(GenreLabelling())
 
 

@@ -3,9 +3,9 @@ from django import forms
 from django.db.models import BigIntegerField, Q, QuerySet
 
 from engine.pages.findings import Kind
-from webapp.documents.filters import NamingWords
+from webapp.documents.filters import DocumentSearch, having_result
 from webapp.labels.models import Origin
-from webapp.pages.models import DOUBTFUL, FOUND
+from webapp.pages.models import DOUBTFUL, FOUND, Tally
 from webapp.ui.listing import NamedConditionFilter, SortFilter
 
 SHOWN = {
@@ -22,15 +22,30 @@ STATES = {
     "confirmed": ("Confirmed", Q(origin=Origin.REVIEWED)),
 }
 LEAST_CONFIDENCES = [(str(least), f"{least:.0%} or more") for least in (0.95, 0.9, 0.8, 0.5, 0.2)]
-NAMING = ["name", "path", "group"]
 
 
 class IdFilter(django_filters.Filter):
     field_class = forms.IntegerField
 
 
+class HasKindFilter(django_filters.ChoiceFilter):
+    """For documents. One that has not been analysed is neither with nor without."""
+
+    def __init__(self, kind: Kind) -> None:
+        choices = [("yes", "With"), ("no", "Without")]
+        super().__init__(label=f"{kind}s".capitalize(), choices=choices, empty_label="Any")
+        self.kind = kind
+
+    def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
+        if not value:
+            return queryset
+        has_none = Q(**{f"{self.kind}s": 0})
+        tallies = Tally.objects.filter(~has_none if value == "yes" else has_none)
+        return queryset.filter(having_result(self, tallies))
+
+
 class PageFilters(django_filters.FilterSet):
-    q = NamingWords(NAMING, label="Book or file")
+    q = DocumentSearch("document", in_text=False, label="Book or file")
     document = IdFilter(
         "document",
         label="The id of one document",
@@ -65,7 +80,7 @@ class PageFilters(django_filters.FilterSet):
 
 
 class VolumeFilters(django_filters.FilterSet):
-    q = NamingWords(NAMING, document="pk", label="Book or file")
+    q = DocumentSearch("pk", in_text=False, label="Book or file")
     sort = SortFilter(
         default_label="First added",
         fields={

@@ -11,9 +11,11 @@ from webapp.documents.analyses import (
     register_analysis,
     result_value,
 )
+from webapp.documents.filters import offer_filter
 from webapp.documents.models import Document, Page
 from webapp.labels.labellings import register_labelling
 from webapp.pages import examples, experiments, retraining, summaries  # noqa: F401 (they register)
+from webapp.pages.filters import HasKindFilter
 from webapp.pages.labelling import PageLabelling
 from webapp.pages.models import PageResult, Tally
 from webapp.pages.tasks import DetectRegions
@@ -45,6 +47,8 @@ register_analysis(
         ],
     )
 )
+for kind in Kind:
+    offer_filter(f"{kind}s", HasKindFilter(kind))
 register_labelling(PageLabelling())
 
 

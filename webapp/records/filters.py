@@ -1,7 +1,7 @@
 import django_filters
 from django.db.models import Q
 
-from webapp.documents.filters import NamingWords, ResultSort
+from webapp.documents.filters import DocumentSearch, ResultSort
 from webapp.ui.listing import NamedConditionFilter
 
 STATES = {
@@ -12,9 +12,7 @@ STATES = {
 
 
 class RecordFilters(django_filters.FilterSet):
-    q = NamingWords(
-        ["title", "name"], own_fields=["authors"], label="Search titles, authors and names"
-    )
+    q = DocumentSearch("document")
     state = NamedConditionFilter(STATES, label="Review")
     sort = ResultSort(
         default_label="First added",

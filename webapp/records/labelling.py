@@ -75,12 +75,12 @@ def settle(records: Sequence[DocumentRecord]) -> None:
     """Store `reviewed`, and bring the columns that lists use into line with the entries."""
     for record in records:
         record.document.title = record.entries["title"].text[:TITLE_LENGTH]
-        record.authors = record.entries["authors"].text
+        record.document.authors = record.entries["authors"].text
         record.is_confirmed = record.reviewed.keys() == FIELD_LABELS.keys()
         record.needs_review = "title" not in record.reviewed and record.confidence < SURE
-    columns = ["reviewed", "authors", "is_confirmed", "needs_review"]
+    columns = ["reviewed", "is_confirmed", "needs_review"]
     DocumentRecord.objects.bulk_update(records, columns)
-    Document.objects.bulk_update([record.document for record in records], ["title"])
+    Document.objects.bulk_update([record.document for record in records], ["title", "authors"])
 
 
 @transaction.atomic

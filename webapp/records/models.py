@@ -37,7 +37,7 @@ class Entry:
 
 
 class DocumentRecord(models.Model):
-    """What the model suggested and what people said. The current title is on the document."""
+    """What the model suggested and what people said. The document has the title and authors."""
 
     document = models.OneToOneField(
         Document, models.CASCADE, primary_key=True, related_name="record"
@@ -56,7 +56,6 @@ class DocumentRecord(models.Model):
 
     # The rest is kept by labelling.settle. A reviewed "" says that the document has no such value.
     reviewed = models.JSONField(default=dict)
-    authors = models.TextField(blank=True)
     is_confirmed = models.BooleanField(default=False)
     needs_review = models.BooleanField(default=True)
 

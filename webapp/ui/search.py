@@ -15,11 +15,16 @@ MAX_WORDS = 10
 LAST_CASED = 0x1FFFF
 
 
-class WordsFilter(CharFilter):
+class SearchBox(CharFilter):
+    def __init__(self, *, label: str = "Search", **kwargs: Any) -> None:
+        super().__init__(label=label, max_length=200, widget=SearchInput, **kwargs)
+
+
+class WordsFilter(SearchBox):
     """Keeps the rows that have every word in one of `fields`, in any letter case."""
 
-    def __init__(self, fields: Sequence[str], *, label: str = "Search", **kwargs: Any) -> None:
-        super().__init__(label=label, max_length=200, widget=SearchInput, **kwargs)
+    def __init__(self, fields: Sequence[str], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
         self.fields = fields
 
     def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:

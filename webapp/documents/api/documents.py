@@ -19,6 +19,7 @@ from webapp.documents.downloads import OPAQUE, document_response
 from webapp.documents.filters import DocumentFilters
 from webapp.documents.images import LONGEST_PX, image_response
 from webapp.documents.models import Document, Page
+from webapp.documents.search.matches import attach_matches
 from webapp.runs.api import RunSerializer, run_response
 from webapp.ui.api import validated
 from webapp.ui.exports import ExportMixin
@@ -43,6 +44,19 @@ class DocumentSerializer(serializers.ModelSerializer):
     def get_fields(self) -> dict[str, serializers.Field]:
         added = {column.name: deepcopy(column.api_field) for column in analyses.columns()}
         return super().get_fields() | added
+
+
+class MatchSerializer(serializers.Serializer):
+    field = serializers.CharField(help_text="A field of the document or its record, or `text`.")
+    page = serializers.IntegerField(allow_null=True)
+    snippet = serializers.CharField(allow_blank=True, help_text="Plain text.")
+
+
+class ListedDocumentSerializer(DocumentSerializer):
+    matches = MatchSerializer(many=True, read_only=True, help_text="Where `q` was found.")
+
+    class Meta(DocumentSerializer.Meta):
+        fields = [*DocumentSerializer.Meta.fields, "matches"]
 
 
 class AnalyseSerializer(serializers.Serializer):
@@ -76,6 +90,14 @@ class Documents(
 
     def get_queryset(self) -> QuerySet[Document]:
         return analyses.with_columns(super().get_queryset())
+
+    def get_serializer_class(self) -> type[serializers.BaseSerializer]:
+        return ListedDocumentSerializer if self.action == "list" else super().get_serializer_class()
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        documents = super().paginate_queryset(queryset) or []
+        attach_matches(documents, self.request.query_params.get("q"))
+        return documents
 
     @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
     @action(detail=True)

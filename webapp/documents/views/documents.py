@@ -13,6 +13,7 @@ from webapp.documents.details import import_details
 from webapp.documents.filters import DocumentFilters
 from webapp.documents.forms import DetailsTableForm
 from webapp.documents.models import Document
+from webapp.documents.search.matches import attach_matches
 from webapp.ui.forms import bound, refusal_on
 from webapp.ui.listing import listing, paginate
 
@@ -22,6 +23,7 @@ THUMBNAILS_SHOWN = 48
 @collection_view(Role.VIEWER)
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     documents = listing(request, DocumentFilters, analyses.with_columns(collection.documents.all()))
+    attach_matches(documents.page, documents.filters.form.cleaned_data.get("q"))
     context = {
         "listing": documents,
         "columns": analyses.columns(),

@@ -1,0 +1,1 @@
+"""Finding documents by the words of their names and text."""
