@@ -12,8 +12,12 @@ IMAGE_SUFFIXES = frozenset(
 )
 DOCUMENT_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
 SIDECAR_SUFFIXES = frozenset(
-    {".alto", ".box", ".hocr", ".htm", ".html", ".json", ".md5", ".tsv", ".txt", ".xml", ".xmp"}
+    {".alto", ".box", ".hocr", ".htm", ".html", ".txt"}
+    | {".json", ".jsonl", ".mets", ".mrc", ".xml", ".xmp", ".yaml", ".yml"}
+    | {".log", ".md", ".md5", ".sha1", ".sha256", ".sha512"}
 )
+SIDECAR_NAMES = frozenset({"licence", "license", "md5sums", "readme", "sha256sums"})
+TABLE_SUFFIXES = frozenset({".csv", ".ods", ".tsv", ".xls", ".xlsx"})
 SYSTEM_NAMES = frozenset({"__macosx", "$recycle.bin", "@eadir", "desktop.ini", "thumbs.db"})
 CONTROLS_AND_SURROGATES = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -42,8 +46,12 @@ def is_system_file(path: str) -> bool:
 
 
 def is_sidecar(path: str) -> bool:
-    """Whether a path names the OCR text or metadata that scanners put beside page images."""
-    return suffix(path) in SIDECAR_SUFFIXES
+    """Whether a path names the OCR text, metadata or notes that are kept beside documents."""
+    return suffix(path) in SIDECAR_SUFFIXES or PurePosixPath(path).name.lower() in SIDECAR_NAMES
+
+
+def is_table(path: str) -> bool:
+    return suffix(path) in TABLE_SUFFIXES
 
 
 def named_alike(names: Iterable[str]) -> bool:

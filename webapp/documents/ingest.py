@@ -9,7 +9,7 @@ from engine.reading.archives import Member
 from engine.reading.documents import Contents
 from engine.reading.formats import IMAGE_FORMATS
 from engine.reading.intake import examine
-from engine.reading.names import is_sidecar, is_system_file
+from engine.reading.names import is_sidecar, is_system_file, is_table
 from engine.sandbox import Limits
 from webapp.documents.library import NewPage, add_file
 from webapp.documents.models import Original, Outcome, Upload, UploadedFile, original_path
@@ -21,6 +21,10 @@ from webapp.ui.templatetags.ui import counted
 
 LONG_READ_BYTES = 100 * MIB
 CANCELLED = "The upload was cancelled before this file was added."
+A_TABLE = (
+    "A table, not a PDF or a page image. Import catalogue ids under “Documents”, "
+    "and labels under an analysis's “Labels”."
+)
 
 
 def new_file(path: str, size_bytes: int, store: Callable[[], Original]) -> UploadedFile:
@@ -31,6 +35,8 @@ def new_file(path: str, size_bytes: int, store: Callable[[], Original]) -> Uploa
     elif is_sidecar(path):
         file.outcome = Outcome.SKIPPED
         file.reason = "Text or metadata, not a PDF or a page image."
+    elif is_table(path):
+        file.outcome, file.reason = Outcome.SKIPPED, A_TABLE
     else:
         try:
             file.original = store()

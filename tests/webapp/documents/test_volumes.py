@@ -24,8 +24,13 @@ def shelf(collection):
 
 def test_system_files_and_sidecars_do_not_stop_a_volume(upload, collection):
     beside = {"b/Thumbs.db": b"x", "b/p2.txt": b"x", "b/alto/p2.xml": b"x"}
-    upload(images("b/p10.png", "b/p2.png") | beside)
+    beside |= dict.fromkeys(["b/README", "b/notes.md", "b/pages.CSV", "b/SHA256SUMS"], b"x")
+    beside["b/shelfmarks.xlsx"] = zip_of({"xl/workbook.xml": b"x"})
+    batch = upload(images("b/p10.png", "b/p2.png") | beside)
     assert shelf(collection) == {"b": ["p2.png", "p10.png"]}
+    skipped = dict(batch.files.filter(outcome="skipped").values_list("path", "reason"))
+    assert skipped.keys() == beside.keys()
+    assert "Import catalogue ids" in skipped["b/shelfmarks.xlsx"]
 
 
 @pytest.mark.parametrize(
