@@ -56,6 +56,7 @@ INSTALLED_APPS = [
     "webapp.fields",
     "webapp.ocr",
     "webapp.records",
+    "webapp.demo",
 ]
 
 MIDDLEWARE = [

@@ -1,0 +1,86 @@
+"""Makes the demo's files and hands them in as a person would, which starts the usual runs."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from io import BytesIO
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from engine.demo import samples
+from engine.demo.samples import Files
+from engine.errors import InputError
+from webapp.accounts.models import User
+from webapp.collections.models import Collection
+from webapp.documents import uploads
+from webapp.documents.originals import store_original
+from webapp.fields.actions import add_file
+from webapp.ocr.filing import file_test_run, make_test_set
+from webapp.runs.models import Item, Run
+from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+
+TEST_SET = "Generated pages in English and Hindi"
+ENGINE = "Simulated OCR"
+
+
+def _upload_documents(collection: Collection, by: User, files: Files) -> list[int | None]:
+    upload = uploads.open_upload(collection, by, name="the sample documents")
+    for name, data in files.items():
+        uploads.receive(collection, by, BytesIO(data), name, upload=upload)
+    uploads.close_upload(upload)
+    return [upload.run_id]
+
+
+def _upload_cards(collection: Collection, by: User, files: Files) -> list[int | None]:
+    return [add_file(collection, by, _posted(files, samples.CARDS)).run_id]
+
+
+def _file_ocr_test(collection: Collection, by: User, files: Files) -> list[int | None]:
+    test_set = make_test_set(collection, name=TEST_SET, truth=_posted(files, samples.TRUTH), by=by)
+    test_runs = [
+        file_test_run(test_set, engine=ENGINE, version=version, output=_posted(files, name), by=by)
+        for version, name in samples.OUTPUTS.items()
+    ]
+    return [test_set.truth_upload.run_id, *(test_run.run_id for test_run in test_runs)]
+
+
+def _posted(files: Files, name: str) -> SimpleUploadedFile:
+    return SimpleUploadedFile(name, files[name])
+
+
+@dataclass(frozen=True)
+class Part:
+    label: str
+    make: Callable[[], Files]
+    # Returns the ids of the runs that it starts.
+    hand_in: Callable[[Collection, User, Files], list[int | None]]
+
+
+PARTS = {
+    "documents": Part("Documents", samples.documents, _upload_documents),
+    "cards": Part("Business cards", samples.business_cards, _upload_cards),
+    "ocr": Part("OCR test", samples.ocr_test, _file_ocr_test),
+}
+
+
+@register_task
+class MakeSamples(Task[Files]):
+    name = "demo.make_samples"
+    label = "Making the samples"
+    is_essential = True
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        return [NewItem(part.label, {"part": key}) for key, part in PARTS.items()]
+
+    def compute(self, item: Item, workbench: Workbench) -> Files:
+        files = workbench.call(PARTS[item.data["part"]].make)
+        # Stored now, so that `store` has no file to write in its transaction.
+        for data in files.values():
+            store_original(BytesIO(data))
+        return files
+
+    def store(self, item: Item, computed: Files) -> None:
+        run = item.stage.run
+        if run.started_by is None:
+            raise InputError("The account that asked for this demo is gone. Make a new demo.")
+        started = PARTS[item.data["part"]].hand_in(run.collection, run.started_by, computed)
+        Item.objects.filter(pk=item.pk).update(data=item.data | {"runs": started})
