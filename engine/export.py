@@ -13,7 +13,7 @@ Cell = str | int | float | bool | None
 Rows = Iterable[Sequence[Cell]]
 
 FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
-NOT_ALLOWED_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_ALLOWED_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 SHEET_ROWS = 1_048_575
 CHUNK_BYTES = 1 << 16
 

@@ -12,7 +12,7 @@ from webapp.collections.models import Role
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.labels.api import SeenSerializer
 from webapp.labels.models import Origin
-from webapp.records import labelling
+from webapp.records import catalogue, labelling
 from webapp.records.filters import RecordFilters
 from webapp.records.models import DocumentRecord
 from webapp.ui.api import Router, validated
@@ -88,4 +88,4 @@ class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, Col
 
 router = Router()
 router.register("collections/<int:collection_id>/records", Records, basename="record")
-urlpatterns = router.urls
+urlpatterns = [*router.urls, *catalogue.urlpatterns]

@@ -3,6 +3,7 @@
 import regex
 
 from engine.fields.record.front import Front
+from engine.fields.record.isbn import has_valid_check_digit
 from engine.fields.record.lines import Line, value_at
 from engine.fields.record.suggestion import LIKELY, SURE, Value
 
@@ -47,13 +48,6 @@ def find_isbn(front: Front, genre: str | None) -> Value | None:
         return None
     isbn, line = next(iter(found.items()))
     return value_at(isbn, SURE if len(found) == 1 else LIKELY, [line])
-
-
-def has_valid_check_digit(isbn: str) -> bool:
-    digits = [10 if character == "X" else int(character) for character in isbn]
-    if len(digits) == 10:
-        return sum(place * digit for place, digit in enumerate(digits, 1)) % 11 == 0
-    return (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0
 
 
 def _doi_in(line: Line) -> str:

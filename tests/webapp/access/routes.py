@@ -15,6 +15,7 @@ CONSTANTS = {
     **dict.fromkeys(["secret", "uidb64", "token"], "wrong"),
     "kind_key": "clusters",
     "extension": "csv",
+    "standard": "marcxml",
 }
 # Logging in and out, and a message for the next page, are kept in the session.
 WRITE = re.compile(r'\s*(INSERT|UPDATE|DELETE)\b(?!.{0,10}"django_session")')

@@ -1,0 +1,1 @@
+"""Writes what is known of documents in the formats that catalogues load."""

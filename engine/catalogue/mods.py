@@ -1,0 +1,96 @@
+"""Records in the Metadata Object Description Schema."""
+
+from collections.abc import Iterable, Iterator
+
+from engine.catalogue.description import UNTITLED_NOTE, Description
+from engine.catalogue.languages import language_of, nonfiling_length
+from engine.catalogue.markup import Element, Namespace, collection_chunks
+from engine.fields.record.isbn import has_valid_check_digit
+
+MODS = Namespace("http://www.loc.gov/mods/v3", "http://www.loc.gov/standards/mods/v3/mods-3-6.xsd")
+
+
+def mods_chunks(descriptions: Iterable[Description]) -> Iterator[bytes]:
+    return collection_chunks(MODS.root("modsCollection"), map(_record, descriptions))
+
+
+def _record(described: Description) -> Element:
+    record = MODS.root("mods", version="3.6")
+    for add_part in _title, _names, _kind, _content, _identifiers, _record_info:
+        add_part(record, described)
+    return record
+
+
+def _title(record: Element, described: Description) -> None:
+    title = MODS.branch(record, "titleInfo")
+    if not described.title:
+        title.set("supplied", "yes")
+    skipped = nonfiling_length(described.title, described.language)
+    MODS.add(title, "nonSort", described.title[:skipped])
+    MODS.add(title, "title", described.title[skipped:] or described.name)
+
+
+def _names(record: Element, described: Description) -> None:
+    for author in described.authors:
+        _name(record, author, "personal", "author")
+    if described.institution:
+        role = "degree granting institution" if described.degree else ""
+        _name(record, described.institution, "corporate", role)
+
+
+def _name(record: Element, text: str, kind: str, role: str) -> None:
+    name = MODS.branch(record, "name", type=kind)
+    MODS.add(name, "namePart", text)
+    MODS.add(name, "role/roleTerm", role, type="text", authority="marcrelator")
+
+
+def _kind(record: Element, described: Description) -> None:
+    MODS.add(record, "typeOfResource", "text")
+    for term in described.genre_terms:
+        uri = {"valueURI": term.uri} if term.uri else {}
+        MODS.add(record, "genre", term.text, authority=term.source, **uri)
+    year = described.padded_year
+    MODS.add(record, "originInfo/dateIssued", year, encoding="w3cdtf", keyDate="yes")
+    if language := language_of(described.language):
+        terms = MODS.branch(record, "language")
+        MODS.add(terms, "languageTerm", language.bibliographic, type="code", authority="iso639-2b")
+        MODS.add(terms, "languageTerm", language.finer, type="code", authority="iso639-3")
+    else:
+        MODS.add(record, "language/languageTerm", described.language, type="text")
+    physical = MODS.branch(record, "physicalDescription")
+    MODS.add(physical, "internetMediaType", described.media_type)
+    MODS.add(physical, "extent", described.extent)
+
+
+def _content(record: Element, described: Description) -> None:
+    MODS.add(record, "abstract", described.abstract)
+    if not described.title:
+        MODS.add(record, "note", UNTITLED_NOTE)
+    MODS.add(record, "note", described.degree, type="thesis")
+    for name, note in described.page_notes.items():
+        MODS.add(record, "note", note, type=name)
+    for keyword in described.keywords:
+        MODS.add(record, "subject/topic", keyword)
+    if described.group:
+        host = MODS.branch(record, "relatedItem", type="host")
+        MODS.add(host, "titleInfo/title", described.group)
+
+
+def _identifiers(record: Element, described: Description) -> None:
+    MODS.add(record, "identifier", described.catalogue_id, type="local")
+    MODS.add(record, "identifier", described.doi, type="doi")
+    if isbn := described.isbn:
+        misprint = {} if has_valid_check_digit(isbn) else {"invalid": "yes"}
+        MODS.add(record, "identifier", isbn, type="isbn", **misprint)
+    MODS.add(record, "identifier", described.sha256, type="sha256")
+    MODS.add(record, "identifier", described.path, type="path")
+    location = MODS.branch(record, "location")
+    MODS.add(location, "shelfLocator", described.catalogue_id)
+    MODS.add(location, "url", described.url, access="object in context")
+
+
+def _record_info(record: Element, described: Description) -> None:
+    info = MODS.branch(record, "recordInfo")
+    MODS.add(info, "recordCreationDate", described.added_on.isoformat(), encoding="w3cdtf")
+    MODS.add(info, "recordIdentifier", described.control_number, source="Pressmark")
+    MODS.add(info, "recordOrigin", described.provenance_note)

@@ -1,0 +1,102 @@
+"""Catalogue exports. Each list that names documents has a route that takes that list's filters."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.urls import path, register_converter
+from django.urls.converters import StringConverter
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+
+from engine.catalogue.standards import STANDARDS
+from webapp.collections.viewsets import CollectionViewSet
+from webapp.documents.filters import DocumentFilters
+from webapp.documents.models import Document
+from webapp.genre.filters import GenreFilters
+from webapp.genre.models import DocumentGenre
+from webapp.pages.filters import PageFilters, VolumeFilters
+from webapp.pages.models import PageResult
+from webapp.pages.volumes import volumes_of
+from webapp.records.descriptions import describe
+from webapp.records.filters import RecordFilters
+from webapp.records.models import DocumentRecord
+from webapp.ui.exports import EXPORT_BATCH, download_response
+
+
+class StandardConverter(StringConverter):
+    regex = "|".join(STANDARDS)
+
+
+register_converter(StandardConverter, "catalogue_standard")
+
+
+class Catalogue(CollectionViewSet):
+    pagination_class = None
+
+    def documents(self, rows: QuerySet) -> QuerySet:
+        """One row for each document in the list, whose key is the document's id."""
+        return rows
+
+    @extend_schema(
+        parameters=[OpenApiParameter("standard", str, "path", enum=list(STANDARDS))],
+        responses={(200, one.media_type): OpenApiTypes.BINARY for one in STANDARDS.values()},
+        filters=True,
+    )
+    def export(self, request: Request, standard: str, **_: Any) -> StreamingHttpResponse:
+        """A catalogue record for each document in the filtered list."""
+        listed = self.documents(self.filter_queryset(self.get_queryset()))
+        ids = listed.values_list("pk", flat=True).iterator(EXPORT_BATCH)
+        chosen = STANDARDS[standard]
+        chunks = chosen.chunks(describe(self.collection, ids, request.build_absolute_uri))
+        return download_response(f"catalogue-{standard}.xml", chosen.media_type, chunks)
+
+
+class DocumentCatalogue(Catalogue):
+    queryset = Document.objects.all()
+    filterset_class = DocumentFilters
+
+
+class RecordCatalogue(Catalogue):
+    queryset = DocumentRecord.objects.all()
+    filterset_class = RecordFilters
+
+
+class GenreCatalogue(Catalogue):
+    queryset = DocumentGenre.objects.all()
+    filterset_class = GenreFilters
+
+
+class PageCatalogue(Catalogue):
+    queryset = PageResult.objects.all()
+    filterset_class = PageFilters
+
+    def documents(self, rows: QuerySet) -> QuerySet:
+        return self.collection.documents.filter(pk__in=rows.values("document"))
+
+
+class VolumeCatalogue(Catalogue):
+    queryset = Document.objects.none()
+    filterset_class = VolumeFilters
+
+    def get_queryset(self) -> QuerySet[Document]:
+        is_for_schema = getattr(self, "swagger_fake_view", False)
+        return self.queryset if is_for_schema else volumes_of(self.collection)
+
+
+LISTS = {
+    "document": DocumentCatalogue,
+    "record": RecordCatalogue,
+    "genre": GenreCatalogue,
+    "page-result": PageCatalogue,
+    "volume": VolumeCatalogue,
+}
+urlpatterns = [
+    path(
+        f"collections/<int:collection_id>/{name}s/catalogue/<catalogue_standard:standard>/",
+        view.as_view({"get": "export"}),
+        name=f"{name}-catalogue",
+    )
+    for name, view in LISTS.items()
+]
