@@ -12,10 +12,18 @@ find_python() {
     return 1
 }
 
+stamp_for() {
+    echo "$root $(cat "$root/$1" "$root/pyproject.toml" | cksum)"
+}
+
+is_installed() {
+    [ -x "$root/.venv/bin/python" ] &&
+        [ "$(cat "$root/.venv/installed-$1" 2>/dev/null)" = "$(stamp_for "$1")" ]
+}
+
 prepare_environment() {
-    stamp="$root/.venv/installed-$1"
-    wanted="$root $(cat "$root/$1" "$root/pyproject.toml" | cksum)"
-    if [ -x "$root/.venv/bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
+    # The tests' packages include the site's.
+    if is_installed "$1" || is_installed requirements-test.txt; then
         return
     fi
     if ! "$root/.venv/bin/python" -m pip --version >/dev/null 2>&1; then
@@ -25,5 +33,5 @@ prepare_environment() {
     echo "Installing Pressmark's packages into .venv. The first time takes a few minutes." >&2
     "$root/.venv/bin/python" -m pip install --quiet --disable-pip-version-check \
         --requirement "$root/$1" --editable "$root"
-    echo "$wanted" >"$stamp"
+    stamp_for "$1" >"$root/.venv/installed-$1"
 }

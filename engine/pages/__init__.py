@@ -1,1 +1,1 @@
-"""Finds footnotes on printed pages, from the image alone. docs/methods/pages.md gives the method."""
+"""Finds footnotes on printed pages, from the image alone. docs/methods/pages.md says how."""
