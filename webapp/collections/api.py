@@ -12,8 +12,9 @@ from webapp.accounts.models import user_of
 from webapp.accounts.people import person_named
 from webapp.collections import bin_api, sharing
 from webapp.collections.access import collection_for, collections_of
+from webapp.collections.headlines import Topic
 from webapp.collections.models import Collection, Invitation, Membership, Role
-from webapp.collections.sections import switches
+from webapp.collections.sections import headlines_of, switches
 from webapp.collections.viewsets import BinMixin, CollectionViewSet, usual_role
 from webapp.ui.api import Router, validated
 
@@ -36,6 +37,18 @@ class CollectionSerializer(serializers.ModelSerializer):
 
 class SecretSerializer(serializers.Serializer):
     secret = serializers.CharField(help_text="The last part of an invitation's link.")
+
+
+class HeadlineSerializer(serializers.Serializer):
+    key = serializers.CharField()
+    count = serializers.IntegerField()
+    text = serializers.CharField()
+    url = serializers.CharField(help_text="The path of the page that lists them.")
+
+
+class OverviewSerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {topic: HeadlineSerializer(many=True) for topic in Topic.values}
 
 
 class Collections(
@@ -61,6 +74,12 @@ class Collections(
 
     def get_object(self) -> Collection:
         return self.collection
+
+    @extend_schema(responses=OverviewSerializer)
+    @action(detail=True)
+    def overview(self, request: Request, **_: Any) -> Response:
+        """What it holds, what is running, what failed and what awaits review."""
+        return Response(OverviewSerializer(headlines_of(self.collection)).data)
 
     @extend_schema(request=SecretSerializer)
     @action(detail=False, methods=["post"])

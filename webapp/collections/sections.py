@@ -1,11 +1,12 @@
 """The parts of a collection. Each app registers its own, so the frame knows none by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
 
+from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
 
 
@@ -19,6 +20,7 @@ class Section:
     overview: Callable[[Collection], dict[str, Any]]
     # For an analysis that follows an upload, the label of the switch that turns it off.
     switch_label: str = ""
+    headlines: Callable[[Collection], Iterable[Headline]] = lambda collection: ()
 
     @property
     def index_route(self) -> str:
@@ -38,6 +40,12 @@ def register_section(section: Section) -> None:
 
 def sections() -> list[Section]:
     return sorted(_sections.values(), key=lambda section: section.position)
+
+
+def headlines_of(collection: Collection) -> dict[Topic, list[Headline]]:
+    """Every topic, with those of its headlines that count something."""
+    found = [one for section in sections() for one in section.headlines(collection) if one.count]
+    return {topic: [one for one in found if one.topic == topic] for topic in Topic}
 
 
 def switches() -> list[tuple[str, str]]:

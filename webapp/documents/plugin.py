@@ -1,11 +1,14 @@
 import shutil
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
 from django.db.models import Count, Sum
 from django.dispatch import receiver
+from django.urls import reverse
 
+from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
 from webapp.collections.sections import Section, register_section
 from webapp.documents.images import prune_cache
@@ -21,17 +24,23 @@ STALE_SCRATCH_S = 86_400
 
 
 def overview(collection: Collection) -> dict[str, Any]:
-    totals = collection.documents.aggregate(
-        document_count=Count("id"), page_count=Sum("page_count"), size_bytes=Sum("size_bytes")
-    )
+    totals = collection.documents.aggregate(size_bytes=Sum("size_bytes"))
+    return totals | {"newest": collection.documents.order_by("-id")[:COVERS_SHOWN]}
+
+
+def headlines(collection: Collection) -> Iterator[Headline]:
+    totals = collection.documents.aggregate(count=Count("id"), pages=Sum("page_count", default=0))
+    url = reverse("documents:index", args=[collection.pk])
+    yield Headline(Topic.HOLDS, "documents", totals["count"], "document", url)
+    yield Headline(Topic.HOLDS, "pages", totals["pages"], "page", f"{url}?sort=-pages")
     refused = UploadedFile.objects.filter(upload__collection=collection, outcome=Outcome.REFUSED)
-    return totals | {
-        "newest": collection.documents.order_by("-id")[:COVERS_SHOWN],
-        "refused_count": refused.count(),
-    }
+    url = reverse("documents:files", args=[collection.pk], query={"outcome": Outcome.REFUSED})
+    yield Headline(Topic.FAILED, "files", refused.count(), "refused file", url)
 
 
-register_section(Section("documents", "Documents", position=10, overview=overview))
+register_section(
+    Section("documents", "Documents", position=10, overview=overview, headlines=headlines)
+)
 
 
 @receiver(names_written)

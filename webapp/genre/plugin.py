@@ -25,6 +25,7 @@ register_section(
         "Genres",
         position=20,
         overview=summaries.overview,
+        headlines=summaries.headlines,
         switch_label="Tell each document's genre",
     )
 )

@@ -9,6 +9,7 @@ from django.urls import reverse
 from engine.genre.sampling import sample_pages
 from engine.genre.views import VIEW_LABELS
 from engine.genre.vocabulary import genre_label
+from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page
 from webapp.genre.filters import STATES
@@ -60,8 +61,12 @@ def overview(collection: Collection) -> dict[str, Any]:
     return {
         "bars": bars[:GENRES_ON_OVERVIEW],
         "other_count": len(bars[GENRES_ON_OVERVIEW:]),
-        "doubtful": state_bars(collection).get("doubtful"),
     }
+
+
+def headlines(collection: Collection) -> list[Headline]:
+    count = DocumentGenre.objects.filter(collection=collection, needs_review=True).count()
+    return [to_review(collection, "genre", count, "genre", state="doubtful", sort="confidence")]
 
 
 def panel(document: Document, page: Page) -> dict[str, Any]:

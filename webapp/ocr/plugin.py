@@ -1,5 +1,8 @@
 from typing import Any
 
+from django.urls import reverse
+
+from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
 from webapp.collections.sections import Section, register_section
 from webapp.ocr import engines, tasks  # noqa: F401 (registers them)
@@ -18,4 +21,9 @@ def overview(collection: Collection) -> dict[str, Any]:
     }
 
 
-register_section(Section("ocr", "OCR tests", position=50, overview=overview))
+def headlines(collection: Collection) -> list[Headline]:
+    url = reverse("ocr:index", args=[collection.pk])
+    return [Headline(Topic.HOLDS, "test_sets", collection.test_sets.count(), "OCR test set", url)]
+
+
+register_section(Section("ocr", "OCR tests", position=50, overview=overview, headlines=headlines))

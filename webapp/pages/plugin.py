@@ -26,6 +26,7 @@ register_section(
         "Footnotes and tables",
         position=30,
         overview=summaries.overview,
+        headlines=summaries.headlines,
         switch_label="Find the pages with footnotes and tables",
     )
 )

@@ -9,6 +9,7 @@ from django.db.models import Sum
 from engine.errors import InputError
 from engine.reading.regions import texts_within
 from engine.sandbox import SandboxError
+from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
 from webapp.documents.analyses import Outline
 from webapp.documents.images import renderers
@@ -31,6 +32,14 @@ def overview(collection: Collection) -> dict[str, Any]:
     results = results_with_pages().filter(collection=collection)
     surest = results.filter(footnote=True).order_by("-footnote_confidence")
     return {"counts": counts(collection), "surest": surest[:PAGES_ON_OVERVIEW]}
+
+
+def headlines(collection: Collection) -> list[Headline]:
+    tallies = Tally.objects.filter(collection=collection)
+    count = tallies.aggregate(total=Sum("doubtful", default=0))["total"]
+    noun = "page for footnotes and tables,pages for footnotes and tables"
+    query = {"show": "all", "state": "doubtful", "sort": "certainty"}
+    return [to_review(collection, "pages", count, noun, **query)]
 
 
 def panel(document: Document, page: Page) -> dict[str, Any]:

@@ -15,6 +15,7 @@ register_section(
         "Records",
         position=15,
         overview=summaries.overview,
+        headlines=summaries.headlines,
         switch_label="Suggest a catalogue record for each document",
     )
 )

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.urls import reverse
 
+from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
 from webapp.documents.analyses import Outline
 from webapp.documents.models import Document, Page
@@ -21,6 +22,11 @@ def state_bars(collection: Collection) -> dict[str, Bar]:
 
 def overview(collection: Collection) -> dict[str, Any]:
     return {"bars": list(state_bars(collection).values())}
+
+
+def headlines(collection: Collection) -> list[Headline]:
+    count = DocumentRecord.objects.filter(collection=collection, needs_review=True).count()
+    return [to_review(collection, "records", count, "record", state="doubtful", sort="confidence")]
 
 
 def panel(document: Document, page: Page) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from django.urls import reverse
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view, collections_of, deleted_collections_of
 from webapp.collections.forms import NewCollectionForm, SettingsForm
+from webapp.collections.headlines import Topic
 from webapp.collections.models import Collection, Role
-from webapp.collections.sections import sections
+from webapp.collections.sections import headlines_of, sections
 from webapp.collections.sharing import create_collection
 from webapp.collections.views.editing import confirm_deletion
 from webapp.ui.forms import bound
@@ -29,10 +30,14 @@ def collection_list(request: HttpRequest) -> HttpResponse:
 
 @collection_view(Role.VIEWER)
 def overview(request: HttpRequest, collection: Collection) -> HttpResponse:
-    cards = [(section, section.overview(collection)) for section in sections()]
-    # Any card may ask for the overview to keep refreshing itself.
-    is_live = any(card.get("is_live") for _, card in cards)
-    return render(request, "collections/overview.html", {"cards": cards, "is_live": is_live})
+    headlines = headlines_of(collection)
+    context = {
+        "headlines": headlines if any(headlines.values()) else {},
+        "has_documents": any(one.key == "documents" for one in headlines[Topic.HOLDS]),
+        "cards": [(section, section.overview(collection)) for section in sections()],
+        "is_live": bool(headlines[Topic.RUNNING]),
+    }
+    return render(request, "collections/overview.html", context)
 
 
 @collection_view(Role.EDITOR)

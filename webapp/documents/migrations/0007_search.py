@@ -1,5 +1,7 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from webapp.documents.search.indexing import fill
 
@@ -29,18 +31,18 @@ INDEX = {
 }
 
 
-def add_index(apps, schema_editor):
+def add_index(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for statement in INDEX[schema_editor.connection.vendor]:
         schema_editor.execute(statement)
 
 
-def remove_index(apps, schema_editor):
+def remove_index(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     # All else goes with the table of words.
     if schema_editor.connection.vendor == "sqlite":
         schema_editor.execute("DROP TABLE documents_search")
 
 
-def index_documents(apps, schema_editor):
+def index_documents(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     fill(apps)
 
 

@@ -118,7 +118,7 @@ def _snippet(
     # At spaces, where there are any.
     if start:
         start = text.find(" ", start, hit.start()) + 1 or start
-    if end < len(text) and (space := text.rfind(" ", hit.end(), end)) >= 0:
+    if end < len(text) and (space := text.rfind(" ", hit.end(), end + 1)) >= 0:
         end = space
     shown = f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"
     pieces, at = [], 0
