@@ -16,6 +16,8 @@ QUOTED_PHRASES = 3
 MAX_DEVIATIONS = 3
 # A measure nearer the mean than this many deviations is neither high nor low.
 NOTABLE_DEVIATIONS = 0.5
+# Two views measure this under names of their own. A reader is told of it once.
+SAME_TRAITS = {"length in pages": "number of pages"}
 LATENT_DIMENSIONS = 80
 LATENT_SCALE = 7
 # The latent dimensions are found from no more documents than this, which bounds the work.
@@ -135,7 +137,8 @@ class MeasureView(LinearView):
         for name, value, pull in zip(names, self.centred(learned, reading), pulls, strict=True):
             if abs(value) > NOTABLE_DEVIATIONS * self.scale:
                 level = "above" if value > 0 else "below"
-                yield Reason("trait", f"{name.capitalize()}: {level} average", float(value * pull))
+                trait = SAME_TRAITS.get(name, name).capitalize()
+                yield Reason("trait", f"{trait}: {level} average", float(value * pull))
 
     def _values(self, reading: Reading) -> Array:
         # Sorted, since a database need not keep the order of a JSON object.

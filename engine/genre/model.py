@@ -127,7 +127,8 @@ class GenreModel:
         kept: list[Reason] = []
         for reason in found:
             of_its_kind = sum(other.kind == reason.kind for other in kept)
-            if reason.weight >= MIN_REASON_WEIGHT and of_its_kind < REASONS_OF_A_KIND:
+            is_new = all(other.text != reason.text for other in kept)
+            if is_new and reason.weight >= MIN_REASON_WEIGHT and of_its_kind < REASONS_OF_A_KIND:
                 kept.append(reason)
         return kept
 

@@ -178,3 +178,17 @@ def test_combining_beats_the_papers_best_classifier_on_a_fifth_of_the_real_docum
     assert combined.accuracy.mean > 0.55
     assert combined.top_three.mean > 0.75
     assert evaluate(examples, "language", seeds=[0]).accuracy.mean < combined.accuracy.mean
+
+
+def test_a_trait_that_two_views_measure_is_named_once(minutes, monkeypatch):
+    monkeypatch.setattr("engine.genre.model.REASONS_OF_A_KIND", 1000)
+    monkeypatch.setattr("engine.genre.model.MIN_REASON_WEIGHT", -np.inf)
+    features = read_features([minutes])
+    long = {"number of pages": 300, "length in pages": 300}
+    stretched = {
+        view: {name: long.get(name, value) for name, value in getattr(features, view).items()}
+        for view in ("layout", "appearance")
+    }
+    reasons = [one.text for one in load_model().predict(replace(features, **stretched)).reasons]
+    named = [text for text in reasons if text.lower().startswith(tuple(long))]
+    assert named == ["Number of pages: above average"]
