@@ -1,16 +1,20 @@
 """Two test runs compared on the pages that both have scored."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from engine.errors import InputError
+from engine.ocr.conventions import errors_by_convention
 from engine.ocr.counts import COUNT_NAMES, Counts
+from engine.ocr.foldings import FOLDINGS
 from engine.ocr.intervals import Interval, interval, resampled_sums
 from engine.ocr.report import Report, as_row, build_report
 
 # Of two equal engines, one wins all of five pages in more than one trial in twenty.
 LEAST_PAGES_TO_JUDGE = 6
+# A convention that explains this much of the gap between two runs puts their order in doubt.
+DOUBTFUL_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -111,11 +115,11 @@ def compare_reports(first: Report, second: Report) -> Comparison:
             "These runs have no scored page in common. Choose runs whose pages are named alike."
         )
     common = {page.name for page in pages}
+    cut = _cut_to(first, common), _cut_to(second, common)
     return Comparison(
-        _cut_to(first, common),
-        _cut_to(second, common),
+        *cut,
         sorted(pages, key=lambda page: page.more_errors),
-        _warnings(first, second, len(common)),
+        [*_warnings(first, second, len(common)), *_doubts(*cut)],
     )
 
 
@@ -149,6 +153,19 @@ def _warnings(first: Report, second: Report, common_pages: int) -> list[str]:
         if apart := len(report.scored.pages) - common_pages:
             warnings.append(f"Pages that only {report.title} has are left out: {apart:,}.")
     return warnings
+
+
+def _doubts(*reports: Report) -> Iterator[str]:
+    ahead, behind = sorted(reports, key=lambda report: report.counts.char_errors)
+    gap = behind.counts.char_errors - ahead.counts.char_errors
+    fewer, more = (errors_by_convention(r.totals.confusions, r.rules) for r in (ahead, behind))
+    for name, count in (more - fewer).most_common():
+        if gap and count >= DOUBTFUL_SHARE * gap:
+            yield (
+                f"{behind.title} is {gap:,} {'error' if gap == 1 else 'errors'} behind, but would "
+                f"gain about {count:,} from the folding “{FOLDINGS[name].label}”, which overlooks "
+                "only a way of writing. Score both runs with it before choosing."
+            )
 
 
 def _difference(first: float | None, second: float | None) -> float | None:

@@ -23,7 +23,8 @@ HISTORICAL_FORMS = {
     **{"\ue42c": "ä", "\ue644": "ö", "\ue72b": "ü"},
 }
 # Patterns are compiled when first used, since most runs fold nothing.
-LINE_END_HYPHEN = r"(?<=[\p{L}\p{M}\p{Co}])[-\u2010\u2011\u00ad¬⸗=]\n(?=[\p{L}\p{Co}])|\u00ad"
+HYPHEN = r"[-\u2010\u2011\u00ad¬⸗=]"
+LINE_END_HYPHEN = r"(?<=[\p{L}\p{M}\p{Co}])" + HYPHEN + r"\n(?=[\p{L}\p{Co}])|\u00ad"
 # Accents, Hebrew points and Arabic vowel marks. Indian vowel signs are letters, and stay.
 DIACRITIC = r"[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff]|(?=\p{Mn})[\u0591-\u05c7\u064b-\u0670]"
 CODE_POINT = r"(?i)\s*U\+(10[0-9a-f]{4}|[0-9a-f]{4,5})\s*"

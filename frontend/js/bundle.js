@@ -3,6 +3,12 @@
 import { onFiles } from "./dropzone.js";
 import { zip } from "./zip.js";
 
+// The folder that holds them all, if one does.
+function folderOf(entries) {
+  const [folder] = entries[0].path.split("/");
+  return entries.every(({ path }) => path.startsWith(`${folder}/`)) ? folder : null;
+}
+
 export function bundleInto(zone) {
   const field = zone.querySelector("input[type=file]");
   const status = zone.querySelector("[data-chosen]");
@@ -17,8 +23,10 @@ export function bundleInto(zone) {
     try {
       if (!entries.length) throw new RangeError("There are no files in that folder.");
       const isOneFile = entries.length === 1;
-      transfer.items.add(await (isOneFile ? entries[0].read() : zip(entries, "files.zip")));
-      status.textContent = `${isOneFile ? entries[0].path : `${entries.length.toLocaleString("en")} files`} chosen`;
+      const folder = folderOf(entries);
+      transfer.items.add(await (isOneFile ? entries[0].read() : zip(entries, `${folder ?? "files"}.zip`)));
+      const many = `${entries.length.toLocaleString("en")} files chosen${folder ? ` from ${folder}` : ""}`;
+      status.textContent = isOneFile ? `${entries[0].path} chosen` : many;
     } catch (error) {
       status.textContent = error instanceof RangeError ? error.message : "One of the files cannot be read.";
     }

@@ -1,4 +1,4 @@
-"""Makes and rescores test sets and test runs, for the pages and the API alike."""
+"""Makes test sets and test runs, for the pages and the API alike."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Max, QuerySet
 
 from engine.errors import InputError
 from engine.ocr.conditions import read_conditions
@@ -145,25 +144,6 @@ def _table(file: UploadedFile, read: Callable[[bytes], Table]) -> Table:
         return read(file.read())
     except InputError as refusal:
         raise InputError(f"{file.name}: {refusal}") from None
-
-
-def outdated_runs(test_set: TestSet) -> QuerySet[TestRun]:
-    """The last report of each output that has none on the current truth, in order of filing."""
-    last = test_set.test_runs.order_by().values("output").annotate(last=Max("pk")).values("last")
-    outdated = test_set.test_runs.filter(pk__in=last).exclude(truth=test_set.truth)
-    # An engine that has not finished has no output yet.
-    outdated = outdated.exclude(ran__has_key="key", output__is_read=False)
-    return outdated.order_by("output")
-
-
-@transaction.atomic
-def rescore(test_set: TestSet, *, by: User) -> list[TestRun]:
-    """Score every output against the current truth, each in a new report."""
-    kept = ("engine", "version", "output", "timings", "rules", "ran")
-    return [
-        start_scoring(TestRun(test_set=test_set, **{name: getattr(old, name) for name in kept}), by)
-        for old in outdated_runs(test_set.locked())
-    ]
 
 
 @transaction.atomic

@@ -2,6 +2,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 
 from engine.ocr.conditions import MAX_CELL_LENGTH
 from engine.ocr.foldings import FOLDINGS
@@ -43,7 +44,27 @@ class TestSetForm(ExtrasForm, forms.ModelForm):
         fields = ["name"]
 
 
-class TestRunForm(forms.ModelForm):
+class FoldingsForm(forms.Form):
+    foldings = forms.MultipleChoiceField(
+        label="Differences to overlook (foldings)",
+        choices=[
+            (
+                name,
+                format_html(
+                    '<span>{}<br><small class="muted">{}</small></span>',
+                    each.label,
+                    each.description,
+                ),
+            )
+            for name, each in FOLDINGS.items()
+        ],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="Runs are ranked only against others with the same foldings.",
+    )
+
+
+class TestRunForm(FoldingsForm, forms.ModelForm):
     output = forms.FileField(
         label="OCR output",
         widget=DropInput,
@@ -55,13 +76,6 @@ class TestRunForm(forms.ModelForm):
         label="Timings",
         required=False,
         help_text="A CSV or XLSX table of the columns “page” and “seconds”, to report the speed.",
-    )
-    foldings = forms.MultipleChoiceField(
-        label="Differences to overlook (foldings)",
-        choices=FOLDING_CHOICES,
-        widget=forms.CheckboxSelectMultiple,
-        required=False,
-        help_text="Runs are ranked only against others with the same foldings.",
     )
     folding_table = forms.FileField(
         label="Your own folding table",

@@ -54,8 +54,11 @@ def compare_runs(first: TestRun, second: TestRun) -> Comparison:
     return compare_reports(a, b)
 
 
-def links_of(test_run: TestRun) -> Links:
+def links_of(test_run: TestRun, can_edit: bool = False) -> Links:
     ids = [test_run.test_set.collection_id, test_run.pk]
+    set_ids = [ids[0], test_run.test_set_id]
+    # Levels never reach a report on an earlier truth.
+    can_judge = can_edit and test_run.truth == test_run.test_set.truth
     page_ids = dict(_scored(test_run).values_list("name", "pk"))
     return Links(
         page=lambda name: reverse("ocr:page", args=[*ids, page_ids[name]]),
@@ -64,6 +67,8 @@ def links_of(test_run: TestRun) -> Links:
         ),
         pages=lambda **query: reverse("ocr:report-pages", args=ids, query=query),
         breakdown=lambda condition: reverse("ocr:report", args=ids, query={"by": condition}),
+        levels=reverse("ocr:set-levels", args=set_ids) if can_judge else "",
+        conditions=reverse("ocr:truth-pages", args=set_ids) if can_edit else "",
     )
 
 

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.ocr.comparison import Comparison
 from engine.ocr.rules import Rules
+from webapp.ocr.full_reports import compare_runs
 from webapp.ocr.models import TestRun, TestSet
 from webapp.ocr.reports import Summary, all_test_runs, reports_of
 from webapp.ui.charts import Bar
@@ -21,17 +23,35 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Lead:
+    """The best run against the second best."""
+
+    leader: TestRun
+    runner_up: TestRun
+    comparison: Comparison
+
+
+@dataclass(frozen=True)
+class Placing:
+    """A run among others, and the one to compare it with: the best of the rest."""
+
+    rank: int
+    among: int
+    rival: TestRun
+
+
+@dataclass(frozen=True)
 class Step:
-    """One version of an engine, after the one that was filed before it."""
+    """A run against another: the version that was filed before it, or the leader."""
 
     standing: Standing
     previous: Standing | None
 
     @property
-    def gain_points(self) -> float | None:
+    def gain(self) -> float | None:
         if self.previous is None:
             return None
-        return 100 * (self.standing.char_accuracy - self.previous.char_accuracy)
+        return self.standing.char_accuracy - self.previous.char_accuracy
 
 
 @dataclass(frozen=True)
@@ -92,12 +112,39 @@ class Board:
 def boards_of(test_set: TestSet) -> list[Board]:
     """Those on the newest truth first, and of them the fullest."""
     groups = defaultdict(list)
-    for test_run in all_test_runs().filter(test_set=test_set).order_by("output"):
+    for test_run in all_test_runs().filter(test_set=test_set).order_by("output", "id"):
         rules = Rules.from_record(test_run.rules)
         key = test_run.truth_id, rules.foldings, frozenset(rules.table.items())
         groups[key].append(test_run)
     boards = map(Board, groups.values())
     return sorted(boards, key=lambda board: (-board.truth_version, -len(board.test_runs)))
+
+
+def board_with(boards: Sequence[Board], test_run_id: str) -> Board:
+    """That of this run, or else the first."""
+    holding = (each for each in boards for run in each.test_runs if str(run.pk) == test_run_id)
+    return next(holding, boards[0])
+
+
+def against_leader(standings: Sequence[Standing]) -> list[Step]:
+    return [
+        Step(each, standings[0] if place and each.rank else None)
+        for place, each in enumerate(standings)
+    ]
+
+
+def lead_of(standings: Sequence[Standing]) -> Lead | None:
+    ranked = [each.test_run for each in standings if each.rank]
+    if len(ranked) < 2:
+        return None
+    return Lead(ranked[0], ranked[1], compare_runs(ranked[1], ranked[0]))
+
+
+def placing_of(test_run: TestRun) -> Placing | None:
+    board = board_with(boards_of(test_run.test_set), str(test_run.pk))
+    ranks = {each.test_run: each.rank for each in board.standings() if each.rank}
+    rival = next((each for each in ranks if each != test_run), None)
+    return Placing(ranks[test_run], len(ranks), rival) if rival and test_run in ranks else None
 
 
 def histories_of(standings: Sequence[Standing]) -> list[History]:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from engine.ocr.conditions import condition_label
 from engine.ocr.conjuncts import conjunct_maps, most_misread
 from engine.ocr.contrasts import SUMMARIES, Contrast, compared_conditions, contrast
+from engine.ocr.conventions import errors_by_convention
 from engine.ocr.counts import format_accuracy
 from engine.ocr.curves import UNITS, number_in
+from engine.ocr.foldings import FOLDINGS
 from engine.ocr.intervals import wilson_interval
 from engine.ocr.measures import Tally
 from engine.ocr.rendering.wording import counted
@@ -24,11 +26,13 @@ MAX_CONDITIONS_TOLD = 5
 EXAMPLES = 3
 MIN_REPEATS = 3
 MIN_ORDER_SHARE = 0.25
+MIN_CONVENTION_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Finding:
-    # A condition's name, or one of: conditions, unread, conjuncts, order, confusions.
+    # A condition's name, or one of: conditions, unread, conjuncts, order, conventions,
+    # confusions.
     subject: str
     text: str
     # These pages show it, but the intervals do not promise it of others.
@@ -54,6 +58,7 @@ def findings_of(report: Report) -> list[Finding]:
         *_by_condition(report),
         *_conjuncts(report),
         *_reading_order(report),
+        *_conventions(report),
         *_confusions(report),
     ]
 
@@ -198,6 +203,17 @@ def _reading_order(report: Report) -> Iterator[Finding]:
             f"Reading order: {moved:,} of the {errors:,} word errors are right words in the "
             "wrong place.",
         )
+
+
+def _conventions(report: Report) -> Iterator[Finding]:
+    errors = report.counts.char_errors
+    for name, count in errors_by_convention(report.totals.confusions, report.rules).most_common():
+        if count >= max(MIN_REPEATS, MIN_CONVENTION_SHARE * errors):
+            yield Finding(
+                "conventions",
+                f"About {min(count, errors):,} of the {errors:,} character errors may only be "
+                f"another way of writing. The folding “{FOLDINGS[name].label}” overlooks them.",
+            )
 
 
 def _confusions(report: Report) -> Iterator[Finding]:

@@ -37,6 +37,9 @@ class Links:
     # The list of pages, filtered by keyword: `problem`, `sort`, or `condition` and `value`.
     pages: Callable[..., str]
     breakdown: Callable[[str], str]
+    # Where to set these, for a reader who may.
+    levels: str = ""
+    conditions: str = ""
 
 
 def report_sections(report: Report, links: Links, condition: str = "") -> Markup:

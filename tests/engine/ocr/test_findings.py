@@ -1,18 +1,22 @@
 import io
 import json
+from itertools import permutations
 
 import lxml.html
 import openpyxl
 import pytest
 
 from engine.ocr.checklist import Answer, Check, whole_checklist
+from engine.ocr.comparison import compare_reports
 from engine.ocr.conjuncts import conjunct_maps, most_misread
+from engine.ocr.conventions import errors_by_convention
 from engine.ocr.curves import MAX_POINTS, curves_of, number_in
 from engine.ocr.intervals import wilson_interval
 from engine.ocr.measures import Tally
 from engine.ocr.rendering import render
 from engine.ocr.rendering.findings import findings_of
 from engine.ocr.report import build_report
+from engine.ocr.rules import Rules
 from engine.ocr.scoring import Fault, Problem
 from tests.ocr_pages import scored_page, with_errors
 
@@ -154,3 +158,43 @@ def test_every_part_reaches_the_html_the_workbook_and_the_json(sweep):
     assert record["curves"]["resolution"]["points"][0]["char_accuracy"] == 0.8
     assert record["conjuncts"][0]["consonants"] == ["त", "र"]
     assert [check["key"] for check in record["checklist"] if check["answer"] == "no"] == ["bmp"]
+
+
+BROKEN = "hie¬\nher und hin¬\nweg zur See"
+
+
+@pytest.mark.parametrize(
+    ("truth", "output", "expected"),
+    [
+        (BROKEN, "hieher und hinweg zur See", {"hyphens": 4}),
+        (BROKEN, "hie-\nher und hin-\nweg zur See", {"hyphens": 2}),
+        ("das Waſſer iſt", "das Wasser ift", {"historical": 2}),
+        ("a well-known Tide", "a wellknown tide", {}),
+        ("low tide", "lowtide", {}),
+    ],
+)
+def test_a_way_of_writing_is_told_from_a_misreading(truth, output, expected):
+    plain = scored_page("1", truth, output).measures
+    assert errors_by_convention(plain.confusions, Rules()) == expected
+    for name, count in expected.items():
+        folded = scored_page("1", truth, output, Rules((name,))).measures
+        assert plain.counts.char_errors - folded.counts.char_errors == count
+
+
+def test_a_convention_is_named_only_if_it_is_a_fair_share_of_the_errors():
+    joined = scored_page("1", BROKEN, "hieher und hinweg zur Sce")
+    [finding] = about("conventions", [joined])
+    assert "4 of the 5" in finding.text
+    assert "Line-end hyphens" in finding.text
+    assert not about("conventions", [joined, with_errors("2", 50)])
+
+
+def test_a_lead_that_rests_on_a_convention_is_doubted_whichever_run_is_the_baseline():
+    def run(title, output):
+        return build_report([scored_page("1", BROKEN, output)], title=title)
+
+    keeps, joins = run("Keeps", "hie¬\nher und hin¬\nweg zur Sce"), "hieher und hinweg zur See"
+    for pair in permutations([keeps, run("Joins", joins)]):
+        [warning] = compare_reports(*pair).warnings
+        assert warning.startswith("Joins is 3 errors behind, but would gain about 4 ")
+    assert not compare_reports(keeps, run("Poor", "hieher vvv hinweg vvv Svv")).warnings

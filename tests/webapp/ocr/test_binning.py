@@ -1,7 +1,8 @@
 from tests.bin import delete_for_good, empty_all_bins, in_the_bin
 from webapp.collections import bin
-from webapp.ocr import filing, models
+from webapp.ocr import models
 from webapp.ocr.corrections import correct_page
+from webapp.ocr.rescoring import outdated_runs, rescore
 
 
 def test_a_test_run_and_its_set_come_back_whole(scored, client_of, collection):
@@ -24,9 +25,9 @@ def test_an_output_lasts_as_long_as_any_report_on_it(scored, people, work):
     old, editor = scored(), people["editor"]
     test_set = old.test_set
     correct_page(test_set.pages.first(), text="the harb0ur", based_on=1, by=editor)
-    (new,) = filing.rescore(test_set, by=editor)
+    (new,) = rescore(test_set, by=editor)
     deletion = bin.delete(new, by=None)
-    assert list(filing.outdated_runs(test_set)) == [old]
+    assert list(outdated_runs(test_set)) == [old]
     delete_for_good(old)
     assert test_set.uploads.count() == 1
     bin.restore(deletion)

@@ -14,6 +14,7 @@ from webapp.ocr.corrections import correct_page
 from webapp.ocr.engines import start_engine_run, tasks
 from webapp.ocr.full_reports import compare_runs, full_report
 from webapp.ocr.models import EngineOutput
+from webapp.ocr.rescoring import rescore
 from webapp.runs.lifecycle import retry_run
 
 
@@ -115,7 +116,7 @@ def test_it_is_rescored_compared_and_deleted_like_a_filed_run(set_of, run, peopl
     first = run(test_set)
     unfinished = start_engine_run(test_set, engine="stand-in", language="hin", by=editor)
     correct_page(test_set.pages.first(), text="tile", based_on=1, by=editor)
-    (second,) = filing.rescore(test_set, by=editor)
+    (second,) = rescore(test_set, by=editor)
     delete_for_good(unfinished)
     work()
     second = test_set.test_runs.get(pk=second.pk)

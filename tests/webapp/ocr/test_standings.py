@@ -136,3 +136,41 @@ def test_the_form_takes_the_same_options_and_deleting_the_run_removes_its_upload
     assert list(test_run.pages.values_list("char_errors", "seconds")) == [(0, 4)]
     delete_for_good(test_run)
     assert test_set.uploads.get().kind == "truth"
+
+
+def test_other_foldings_make_a_leaderboard_of_their_own_and_both_follow_the_truth(
+    test_set, file, client_of, people, work
+):
+    client, address = client_of("editor"), f"{test_set.get_absolute_url()}foldings/"
+    file("Capitals", "", "LOW tide 1", reject_marker="~")
+    file("Careless", "", "Lox tide 1")
+    there = client.post(address, {"foldings": ["case"]}).url
+    work()
+    orders = [[("Careless",), ("Capitals",)], [("Capitals",), ("Careless",)]]
+    assert boards(client, test_set, "engine") == orders
+    assert "of the truth, folding case." in client.get(there).text
+    assert test_set.test_runs.filter(rules__reject_marker="~").count() == 2
+    assert "No output is left" in client.post(address, {"foldings": ["case"]}).text
+
+    correct_page(test_set.pages.get(), text="Low tide 2", based_on=1, by=people["editor"])
+    rescore = f"/api/v1/test-sets/{test_set.pk}/rescore/"
+    started = client.post(rescore, {"foldings": ["case"]}, "application/json").json()
+    assert [run["rules"]["foldings"] for run in started] == [["case"], ["case"]]
+    assert [run["rules"]["foldings"] for run in client.post(rescore).json()] == [[], []]
+    assert client.post(rescore).json() == []
+
+
+def test_the_leaderboard_and_a_report_lead_to_the_comparison_that_decides(
+    test_set, file, client_of
+):
+    client = client_of("viewer")
+    second, best = file("Second", "", "Lox tide 1"), file("Best", "", "Low tide 1")
+    page = html.fromstring(client.get(test_set.get_absolute_url()).text)
+    assert "Best and Second are too close to call" in page.get_element_by_id("lead").text_content()
+    [gap] = page.xpath("//*[@id='leaderboard']//td/a")
+    assert gap.text == "−10.00"
+    assert gap.get("href").endswith(f"?a={best.pk}&b={second.pk}")
+    report = html.fromstring(client.get(second.get_absolute_url()).text)
+    placing = report.get_element_by_id("placing")
+    assert placing.text_content() == "Ranked 2 of 2 on the leaderboard. Compare with Best"
+    assert placing[-1].get("href") == gap.get("href")

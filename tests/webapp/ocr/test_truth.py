@@ -11,6 +11,7 @@ from tests.bin import delete_for_good
 from tests.webapp.ocr.conftest import png
 from webapp.ocr import filing, models
 from webapp.ocr.corrections import correct_page
+from webapp.ocr.rescoring import rescore
 
 JSON = "application/json"
 
@@ -156,7 +157,7 @@ def test_an_unchanged_text_or_an_unknown_version_makes_no_version(scored, client
 def test_a_correction_replaces_a_truth_that_could_not_be_used(scored, people, work, faulty):
     old = scored({"a.txt": "tide"} | faulty, {"a.txt": "tide", "b.txt": "mast"})
     correct_page(old.test_set.pages.last(), text="mist", based_on=1, by=people["reviewer"])
-    [new] = filing.rescore(old.test_set, by=people["editor"])
+    [new] = rescore(old.test_set, by=people["editor"])
     work()
     assert list(new.pages.values_list("problem", "char_errors")) == [("", 0), ("", 1)]
     assert old.pages.last().problem.endswith("_truth")

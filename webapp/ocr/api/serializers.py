@@ -72,6 +72,14 @@ class NewTestRunSerializer(serializers.ModelSerializer):
         ]
 
 
+class RescoringSerializer(serializers.Serializer):
+    foldings = serializers.ListField(
+        child=serializers.ChoiceField(FOLDING_CHOICES),
+        required=False,
+        help_text="In place of those that each output was filed with.",
+    )
+
+
 class StandingSerializer(serializers.Serializer):
     rank = serializers.IntegerField(allow_null=True)
     test_run = serializers.IntegerField(source="test_run.pk")

@@ -15,7 +15,7 @@ from engine.ocr.levels import Levels
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import BinMixin, CollectionViewSet, collection_id_of
 from webapp.documents.downloads import OPAQUE, original_response
-from webapp.ocr import filing
+from webapp.ocr import filing, rescoring
 from webapp.ocr.api import serializers
 from webapp.ocr.api.reports import TestRunSerializer
 from webapp.ocr.filters import TextFileFilters
@@ -72,11 +72,14 @@ class TestSets(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, BinMixin, Col
         if levels or again:
             filing.require_levels(test_set, Levels(**test_set.levels | levels), judge_again=again)
 
-    @extend_schema(request=None, responses={202: TestRunSerializer(many=True)})
+    @extend_schema(
+        request=serializers.RescoringSerializer, responses={202: TestRunSerializer(many=True)}
+    )
     @action(detail=True, methods=["post"], pagination_class=None)
     def rescore(self, request: Request, **_: Any) -> Response:
         """Score against the current truth every output that has not been. Old reports stay."""
-        started = filing.rescore(self.get_object(), by=user_of(request))
+        test_set, given = self.get_object(), validated(serializers.RescoringSerializer, request)
+        started = rescoring.rescore(test_set, by=user_of(request), **given)
         runs = TestRunSerializer(started, many=True, context=self.get_serializer_context())
         return Response(runs.data, status.HTTP_202_ACCEPTED)
 

@@ -5,7 +5,7 @@ from django import forms
 
 from engine.ocr.checklist import KEYS, Answer, Check
 from engine.ocr.engines.engine import Engine, language_label
-from webapp.ocr.forms import TestRunForm
+from webapp.ocr.forms import FoldingsForm
 from webapp.ocr.models.checklists import MAX_NOTE_LENGTH
 
 ANSWER_CHOICES = [(Answer.UNKNOWN.value, "No answer"), ("yes", "Yes"), ("no", "No")]
@@ -17,7 +17,7 @@ class EngineRunForm(forms.Form):
     second_language = forms.ChoiceField(
         required=False, help_text="For pages that mix two, such as Hindi with English."
     )
-    foldings = TestRunForm.base_fields["foldings"]
+    foldings = FoldingsForm.base_fields["foldings"]
 
     def __init__(self, *, engines: Sequence[Engine], has_languages: bool, **options: Any) -> None:
         super().__init__(**options)

@@ -38,6 +38,10 @@ class TestRun(models.Model):
         return reverse("ocr:report", args=[self.test_set.collection_id, self.pk])
 
     @property
+    def leaderboard_url(self) -> str:
+        return f"{self.test_set.get_absolute_url()}?board={self.pk}"
+
+    @property
     def language(self) -> str:
         """For people. Empty unless the engine was told one language for all pages."""
         return " and ".join(map(language_label, language_codes(self.ran.get("language", ""))))

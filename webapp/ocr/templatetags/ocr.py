@@ -3,10 +3,12 @@ from django.utils.safestring import SafeString, mark_safe
 
 from engine.ocr import marking
 from engine.ocr.counts import format_accuracy
+from engine.ocr.rendering.wording import points
 from engine.ocr.side_by_side import Row
 
 register = template.Library()
 register.filter("accuracy", format_accuracy)
+register.filter("points", points)
 
 
 @register.filter

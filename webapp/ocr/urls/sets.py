@@ -17,6 +17,7 @@ urlpatterns = [
     path("sets/<int:test_set_id>/uploads/<int:upload_id>/", sets.files, name="upload-files"),
     path("sets/<int:test_set_id>/levels/", sets.levels, name="set-levels"),
     path("sets/<int:test_set_id>/rescore/", sets.rescore, name="rescore"),
+    path("sets/<int:test_set_id>/foldings/", sets.foldings, name="try-foldings"),
     path("sets/<int:test_set_id>/rename/", sets.rename, name="rename-test-set"),
     path("sets/<int:test_set_id>/delete/", sets.delete, name="delete-test-set"),
     path("sets/<int:test_set_id>/runs/new/", test_runs.new, name="new-test-run"),

@@ -20,8 +20,8 @@ from webapp.ui.forms import refusal_on
 class PairOfRunsForm(forms.Form):
     """Offers the collection's runs, and so accepts no other."""
 
-    a = forms.TypedChoiceField(label="First run (the baseline)", coerce=int, required=False)
-    b = forms.TypedChoiceField(label="Second run", coerce=int, required=False)
+    a = forms.TypedChoiceField(label="Baseline", coerce=int, required=False)
+    b = forms.TypedChoiceField(label="Run to compare with it", coerce=int, required=False)
 
     def __init__(self, data: Any, collection: Collection) -> None:
         super().__init__(data)

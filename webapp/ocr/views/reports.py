@@ -10,6 +10,7 @@ from webapp.collections.models import Collection, Role
 from webapp.ocr.full_reports import full_report, links_of
 from webapp.ocr.page_list import ReportPageFilters
 from webapp.ocr.reports import report_of, run_in
+from webapp.ocr.standings import placing_of
 from webapp.ui.listing import listing
 
 
@@ -19,8 +20,9 @@ def report(request: HttpRequest, collection: Collection, test_run_id: int) -> Ht
     context: dict[str, object] = {"test_run": test_run}
     if not test_run.run.is_active:
         condition = request.GET.get("by", "")
-        whole = full_report(test_run)
-        context["findings"] = report_sections(whole, links_of(test_run), condition)
+        whole, links = full_report(test_run), links_of(test_run, collection.can_edit)
+        context["findings"] = report_sections(whole, links, condition)
+        context["placing"] = placing_of(test_run)
         context["has_unscored_pages"] = bool(whole.unscored_pages)
         context["exports"] = {
             extension: reverse("api:full-report-export", args=[test_run.pk, extension])

@@ -12,15 +12,15 @@ from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.collections.views import editing
 from webapp.documents.models import Outcome
-from webapp.ocr import filing
-from webapp.ocr.forms import ExtrasForm, LevelsForm, TestSetForm
+from webapp.ocr import filing, rescoring
+from webapp.ocr.filters import TextFileFilters
+from webapp.ocr.forms import ExtrasForm, FoldingsForm, LevelsForm, TestSetForm
 from webapp.ocr.models import TestSet
 from webapp.ocr.reports import all_test_runs, reports_of
-from webapp.ocr.standings import Board, boards_of, histories_of
-from webapp.ocr.views.files import files_page
+from webapp.ocr.standings import Board, against_leader, board_with, boards_of, histories_of, lead_of
 from webapp.runs.models import ACTIVE, RunState
 from webapp.ui.forms import bound, refusal_on
-from webapp.ui.listing import paginate
+from webapp.ui.listing import listing, paginate
 from webapp.ui.templatetags.ui import counted
 
 
@@ -55,10 +55,10 @@ def detail(request: HttpRequest, collection: Collection, test_set_id: int) -> Ht
     is_scoring = any(each.run.is_active for board in boards for each in board.test_runs)
     context = {
         "test_set": test_set,
-        "outdated": filing.outdated_runs(test_set).count(),
+        "outdated": len(rescoring.outdated_runs(test_set)),
         "is_live": is_scoring or test_set.uploads.filter(run__state__in=ACTIVE).exists(),
         **_contents(test_set),
-        **(_results(boards, request.GET.get("board")) if boards else {}),
+        **(_results(boards, request.GET.get("board", "")) if boards else {}),
     }
     return render(request, "ocr/test_set.html", context)
 
@@ -78,16 +78,18 @@ def _contents(test_set: TestSet) -> dict[str, Any]:
     }
 
 
-def _results(boards: list[Board], board_id: str | None) -> dict[str, Any]:
-    board = next((each for each in boards if str(each.id) == board_id), boards[0])
+def _results(boards: list[Board], test_run_id: str) -> dict[str, Any]:
+    board = board_with(boards, test_run_id)
     standings = board.standings()
     ranked = [standing.test_run for standing in standings]
     others = [run for each in boards for run in each.test_runs if run not in ranked]
     histories = histories_of(standings)
+    is_settled = not any(run.run.is_active for run in board.test_runs)
     return {
         "boards": boards,
         "board": board,
-        "standings": standings,
+        "steps": against_leader(standings),
+        "lead": lead_of(standings) if is_settled else None,
         "unranked": reports_of(run for run in board.test_runs if run not in ranked),
         "suggested": [*ranked, *others][:2],
         "histories": histories,
@@ -115,7 +117,9 @@ def files(
 ) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
     upload = get_object_or_404(test_set.uploads, pk=upload_id)
-    return files_page(request, upload, upload.get_kind_display(), test_set)
+    files = listing(request, TextFileFilters, upload.files.all())
+    context = {"test_set": test_set, "upload": upload, "listing": files}
+    return render(request, "ocr/files.html", context)
 
 
 @collection_view(Role.EDITOR)
@@ -140,10 +144,21 @@ def levels(request: HttpRequest, collection: Collection, test_set_id: int) -> Ht
 
 
 @collection_view(Role.EDITOR)
+def foldings(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
+    test_set = find_test_set(collection, test_set_id)
+    form = bound(FoldingsForm, request)
+    if form.is_valid():
+        if started := rescoring.rescore(test_set, by=user_of(request), **form.cleaned_data):
+            return redirect(started[0].leaderboard_url)
+        form.add_error(None, "No output is left to score with these foldings. Choose others.")
+    return render(request, "ocr/foldings.html", {"test_set": test_set, "form": form})
+
+
+@collection_view(Role.EDITOR)
 @require_POST
 def rescore(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
-    started = filing.rescore(test_set, by=user_of(request))
+    started = rescoring.rescore(test_set, by=user_of(request))
     messages.success(request, f"Rescoring {counted(len(started), 'run')} on {test_set.truth}.")
     return redirect(test_set)
 

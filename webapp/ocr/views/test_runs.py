@@ -6,10 +6,11 @@ from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.collections.views import editing
 from webapp.ocr import filing
+from webapp.ocr.filters import TextFileFilters
 from webapp.ocr.forms import TestRunForm
 from webapp.ocr.reports import run_in
-from webapp.ocr.views.files import files_page
 from webapp.ui.forms import bound, refusal_on
+from webapp.ui.listing import listing
 
 
 @collection_view(Role.EDITOR)
@@ -26,7 +27,9 @@ def new(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpR
 @collection_view(Role.VIEWER)
 def files(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
     test_run = run_in(collection, test_run_id)
-    return files_page(request, test_run.output, "Output files", test_run)
+    files = listing(request, TextFileFilters, test_run.output.files.all())
+    context = {"test_run": test_run, "upload": test_run.output, "listing": files}
+    return render(request, "ocr/output_files.html", context)
 
 
 @collection_view(Role.EDITOR)

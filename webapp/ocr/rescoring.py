@@ -1,0 +1,59 @@
+"""Scores a test set's outputs again, on a corrected truth or with other foldings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+
+from django.db import transaction
+
+from engine.ocr.rules import Rules
+from webapp.accounts.models import User
+from webapp.ocr.filing import start_scoring
+from webapp.ocr.models import TestRun, TestSet
+
+KEPT = ("engine", "version", "output_id", "timings_id", "ran")
+
+
+def outdated_runs(test_set: TestSet) -> list[TestRun]:
+    """The last report of each output and choice of foldings, if it is on an earlier truth."""
+    current = test_set.truth.pk
+    return [run for run in _latest(_with_output(test_set)) if run.truth_id != current]
+
+
+@transaction.atomic
+def rescore(test_set: TestSet, *, by: User, foldings: Sequence[str] | None = None) -> list[TestRun]:
+    """Give every output the report that it lacks on the current truth.
+
+    With `foldings`, these take the place of the named foldings that each was filed with.
+    """
+    test_set = test_set.locked()
+    wanted = outdated_runs(test_set) if foldings is None else _refolded(test_set, tuple(foldings))
+    return [start_scoring(_copy(old, old.rules), by) for old in wanted]
+
+
+def _refolded(test_set: TestSet, foldings: tuple[str, ...]) -> list[TestRun]:
+    runs, current = _with_output(test_set), test_set.truth.pk
+    scored = {_key(run) for run in runs if run.truth_id == current}
+    wanted = (
+        _copy(run, asdict(replace(Rules.from_record(run.rules), foldings=foldings))) for run in runs
+    )
+    return [run for run in _latest(wanted) if _key(run) not in scored]
+
+
+def _with_output(test_set: TestSet) -> list[TestRun]:
+    """In order of filing. An engine that has not finished has no output yet."""
+    runs = test_set.test_runs.exclude(ran__has_key="key", output__is_read=False)
+    return list(runs.order_by("output", "id"))
+
+
+def _latest(runs: Iterable[TestRun]) -> Iterable[TestRun]:
+    return {_key(run): run for run in runs}.values()
+
+
+def _key(run: TestRun) -> tuple[int, tuple[str, ...]]:
+    return run.output_id, Rules.from_record(run.rules).foldings
+
+
+def _copy(old: TestRun, rules: dict[str, object]) -> TestRun:
+    return TestRun(
+        test_set=old.test_set, rules=rules, **{name: getattr(old, name) for name in KEPT}
+    )
