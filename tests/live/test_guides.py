@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pymarc
 import pytest
 
 from tests.generated import pdf, title_page
@@ -45,6 +46,7 @@ def site(tmp_path_factory):
         token = site.command("pressmark", "token", "clerk").stdout.strip()
         site.environment |= {"SITE": site.url, "TOKEN": token}
         yield site
+        assert site.interrupt() == 0
 
 
 def follow(guide, site):
@@ -68,6 +70,9 @@ def test_a_librarian_gets_from_a_folder_to_the_catalogue(site):
     (site.folder / "shelfmarks.csv").write_text(dict(fences_of(LIBRARIANS))["csv"])
 
     follow(LIBRARIANS, site)
+
+    (record,) = pymarc.parse_xml_to_array(site.folder / "theses.xml")
+    assert (record.title, record["852"]["j"]) == ("Tides of the Outer Harbour", "HB 4/2")
 
 
 def test_an_ocr_team_gets_from_ground_truth_to_a_verdict(site):
