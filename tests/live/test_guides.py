@@ -1,13 +1,16 @@
 """The README's `scripts/serve` starts a site, and the guides' examples run on it as they stand."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from http.cookiejar import CookieJar
 from itertools import pairwise
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pymarc
 import pytest
@@ -27,6 +30,21 @@ def has_pinned_packages():
     return subprocess.run(["sh", "-c", check, ROOT]).returncode == 0
 
 
+def first_token(setup_link, site):
+    """Follow the one-time link as a browser would, and ask for an API token."""
+    cookies = CookieJar()
+    browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(cookies))
+
+    def post(url, **fields):
+        (csrf,) = (cookie.value for cookie in cookies if "csrf" in cookie.name)
+        with browser.open(url, urlencode(fields | {"csrfmiddlewaretoken": csrf}).encode()) as page:
+            return page.read()
+
+    browser.open(setup_link).close()
+    post(setup_link, username="librarian", password1=PASSWORD, password2=PASSWORD)
+    return json.loads(post(f"{site.url}/api/v1/tokens/", name="Guides"))["token"]
+
+
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     for program in ("bash", "curl", "jq", "zip"):
@@ -41,10 +59,7 @@ def site(tmp_path_factory):
     with LiveSite(tmp_path_factory.mktemp("guides"), program=(), **environment) as site:
         site.launch(ROOT / serve, "--port", str(site.port), "--workers", "1")
         opened = wait_until(lambda: re.search(r"opened (\S+)", site.output), "a browser opens")
-        assert b"Welcome" in site.get(urlsplit(opened[1]).path)
-        site.command("pressmark", "adduser", "clerk", "--password-stdin", input=PASSWORD)
-        token = site.command("pressmark", "token", "clerk").stdout.strip()
-        site.environment |= {"SITE": site.url, "TOKEN": token}
+        site.environment |= {"SITE": site.url, "TOKEN": first_token(opened[1], site)}
         yield site
         assert site.interrupt() == 0
 
