@@ -1,6 +1,7 @@
 // The review page's boxes: add, remove, and adjust by pointer or arrow keys.
 // Edges are [x0, y0, x1, y1], in fractions of the page.
 
+import { refusedAnswer } from "./refusals.js";
 import "./viewer.js";
 
 const STEP = 0.005;
@@ -12,6 +13,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const given = JSON.parse(document.getElementById("boxes").textContent);
 const sheet = document.querySelector(".viewer-stage .page-image");
 const confirmButton = document.querySelector("[data-confirm]");
+const pageId = confirmButton.value.split(":")[0];
 const tools = document.querySelector("[data-box-tools]");
 const boxes = [];
 let chosen;
@@ -41,7 +43,7 @@ function changed() {
   const kinds = Object.keys(NAMES);
   const edgesOf = (kind) => boxes.filter((box) => box.kind === kind).map((box) => box.edges);
   const value = Object.fromEntries(kinds.map((kind) => [kind, edgesOf(kind)]));
-  confirmButton.value = `${confirmButton.value.split(":")[0]}:${JSON.stringify(value)}`;
+  confirmButton.value = `${pageId}:${JSON.stringify(value)}`;
   const verdict = kinds.filter((kind) => value[kind].length).map((kind) => NAMES[kind]).join(" and ");
   document.querySelector("[data-verdict]").textContent =
     verdict ? verdict[0].toUpperCase() + verdict.slice(1) : "No footnote or table";
@@ -105,7 +107,10 @@ tools.addEventListener("click", ({ target }) => {
 });
 
 sheet.querySelector("svg")?.remove();
-for (const [kind, drawn] of Object.entries(given.boxes)) for (const edges of drawn) add(kind, edges);
+const sentBoxes = ({ submitter }) => JSON.parse(submitter.value.slice(pageId.length + 1));
+const refused = refusedAnswer(confirmButton.form, `page ${pageId}`, sentBoxes);
+for (const [kind, drawn] of Object.entries(refused ?? given.boxes)) for (const edges of drawn ?? []) add(kind, edges);
+if (refused) changed();
 choose(boxes[0], { focus: false });
 boxes[0]?.element.focus({ preventScroll: true });
 tools.hidden = false;

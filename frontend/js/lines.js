@@ -1,12 +1,13 @@
 // Labelling a page's lines by keyboard. The form's own lists hold the answers until it is sent.
 
+import { refusedAnswer } from "./refusals.js";
+
 const sheet = document.querySelector("[data-sheet]");
 const rows = [...sheet.querySelectorAll("[data-line]")];
 const palette = sheet.querySelector("[data-palette]");
 const takeBack = sheet.querySelector("[data-take-back]");
 // Unsent answers outlast a look at a reason or at another page.
 const DRAFT = `pressmark.lines.${rows[0].dataset.line}`;
-const SENT = "pressmark.lines.sent";
 const steps = [];
 let current = rows[0];
 
@@ -14,6 +15,7 @@ const outlineOf = (row) => sheet.querySelector(`.outline[data-kind="${row.datase
 const listOf = (row) => row.querySelector("select");
 const labelOf = (row) => listOf(row)?.selectedOptions[0].text ?? row.dataset.label;
 const isChanged = (row) => Boolean(palette) && labelOf(row) !== row.dataset.saved;
+const labelsOf = (some) => Object.fromEntries(some.map((row) => [row.dataset.line, labelOf(row)]));
 const buttons = () => [...palette.querySelectorAll("button")];
 
 function paint(row) {
@@ -55,8 +57,7 @@ function setLabel(row, label) {
   listOf(row).value = `${row.dataset.line}:${offered(label)}`;
   row.dataset.label = labelOf(row);
   paint(row);
-  const changed = rows.filter(isChanged).map((one) => [one.dataset.line, labelOf(one)]);
-  sessionStorage.setItem(DRAFT, JSON.stringify(Object.fromEntries(changed)));
+  sessionStorage.setItem(DRAFT, JSON.stringify(labelsOf(rows.filter(isChanged))));
   // While there is a key press to take back, Z does that and not the last review.
   takeBack.hidden = !steps.length;
   const undo = document.querySelector(".last-change button");
@@ -72,12 +73,13 @@ function answer(row, label) {
 
 function startLabelling() {
   palette.hidden = false;
-  // Answers that were sent are kept only if they were refused.
-  if (!document.querySelector(".notice.error")) sessionStorage.removeItem(sessionStorage.getItem(SENT));
-  sessionStorage.removeItem(SENT);
-  const draft = JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}");
+  const form = sheet.closest("form");
+  const draft = refusedAnswer(form, DRAFT, () => labelsOf(rows)) ?? JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}");
   for (const row of rows) row.dataset.saved = row.dataset.label = labelOf(row);
-  for (const row of rows) if (draft[row.dataset.line]) answer(row, draft[row.dataset.line]);
+  for (const row of rows) {
+    const label = draft[row.dataset.line];
+    if (label && label !== row.dataset.saved) answer(row, label);
+  }
   palette.addEventListener("click", ({ target }) => {
     const label = target.closest("button")?.dataset.label;
     if (!label) return;
@@ -102,7 +104,7 @@ function startLabelling() {
     setLabel(row, label);
     choose(row);
   });
-  sheet.closest("form").addEventListener("submit", () => sessionStorage.setItem(SENT, DRAFT));
+  form.addEventListener("submit", () => sessionStorage.removeItem(DRAFT));
 }
 
 sheet.addEventListener("click", ({ target }) => {

@@ -29,8 +29,33 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 });
 
 // On a narrow screen the tabs scroll, and the current one should be in sight.
-const tab = document.querySelector(".collection-bar [aria-current]");
-tab?.parentElement.scrollTo(tab.offsetLeft - tab.parentElement.clientWidth / 2, 0);
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  tab.parentElement.scrollTo(tab.offsetLeft + (tab.offsetWidth - tab.parentElement.clientWidth) / 2, 0);
+}
+
+// There the menus would also push every answer off the screen, so a review starts below them.
+if (document.querySelector(".review") && matchMedia("(width < 60rem)").matches) {
+  addEventListener("DOMContentLoaded", () => document.querySelector("main > .notice, .review-bar")?.scrollIntoView());
+}
+
+// A table that is wider than the screen can be reached, and so scrolled, by keyboard.
+const widths = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+    else target.removeAttribute("tabindex");
+  }
+});
+const watchTables = () => document.querySelectorAll(".table").forEach((table) => widths.observe(table));
+watchTables();
+document.addEventListener("htmx:afterSwap", watchTables);
+
+// Leaving asks first while a form holds typing that has not been saved.
+for (const form of document.querySelectorAll("form[data-warn-unsaved]")) {
+  let isUnsaved = Boolean(form.querySelector(".notice.error, .errorlist"));
+  form.addEventListener("input", () => (isUnsaved = true));
+  form.addEventListener("submit", () => (isUnsaved = false));
+  addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+}
 
 document.addEventListener("change", ({ target }) => {
   if (!target.matches("[data-tick-all]")) return;

@@ -14,12 +14,3 @@ function light(event) {
 
 document.addEventListener("pointerover", light);
 document.addEventListener("focusin", light);
-
-document.querySelector("[data-focus]")?.addEventListener("click", ({ currentTarget }) => {
-  document.getElementById(currentTarget.dataset.focus).focus();
-});
-
-document.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-  event.target.form?.querySelector('[data-key="Enter"]')?.click();
-});
