@@ -15,7 +15,7 @@ from webapp.accounts.views.entry import PASSWORD_BACKEND
 from webapp.collections import sharing
 from webapp.collections.access import collection_view, collections_owned_by
 from webapp.collections.forms import MemberForm, RoleForm
-from webapp.collections.models import Collection, Role
+from webapp.collections.models import ROLE_HELP, Collection, Role
 from webapp.ui.forms import bound, refusal_as_message, refusal_on
 
 
@@ -95,5 +95,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
                 sharing.accept(invitation, user)
             if form:
                 login(request, user, PASSWORD_BACKEND)
+            messages.success(request, f"Welcome to “{invitation.collection}”, {user}.")
             return redirect(invitation.collection)
-    return render(request, "collections/join.html", {"invitation": invitation, "form": form})
+    context = {"invitation": invitation, "form": form, "role_help": ROLE_HELP}
+    return render(request, "collections/join.html", context)
