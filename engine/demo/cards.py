@@ -12,7 +12,9 @@ from engine.geometry import Box
 LABELLED_CARDS = 40
 # These are left for the model to label and for people to review, and are harder to read.
 UNLABELLED_CARDS = 10
-LABELLED_NOISE, UNLABELLED_NOISE = 0.04, 0.12
+LABELLED_NOISE, UNLABELLED_NOISE = 0.08, 0.14
+# Never misread, since a look-alike could be somebody's real address.
+DOMAIN = "example.org"
 
 FIRST_NAMES = ("Jane", "John", "Mary", "Richard", "Alex", "Erika", "Joe", "Ashok", "Anna", "Max")
 SURNAMES = ("Doe", "Roe", "Sample", "Example", "Mustermann", "Bloggs", "Placeholder", "Public")
@@ -37,7 +39,7 @@ def make_cards() -> bytes:
         is_labelled = number <= LABELLED_CARDS
         noise = LABELLED_NOISE if is_labelled else UNLABELLED_NOISE
         for label, text, box in _laid_out(_lines(first_name, surname, rng), rng):
-            read = misread(text, noise, rng)
+            read = DOMAIN.join(misread(part, noise, rng) for part in text.split(DOMAIN))
             edges = [round(edge, 3) for edge in box]
             rows.append([f"Card {number:02}", read, label if is_labelled else "", *edges])
     return b"".join(csv_chunks(["document", "text", "label", *Box._fields], rows))
@@ -55,18 +57,19 @@ def _lines(first_name: str, surname: str, rng: Random) -> list[tuple[str, str]]:
     contacts = [
         ("address", f"{rng.randint(1, 120)} {rng.choice(STREETS)}, {rng.choice(TOWNS)}"),
         ("phone", number.format(rng.randrange(100))),
-        ("email", f"{rng.choice(['', '', 'Email: '])}{mailbox}@example.org"),
-        ("website", rng.choice(["www.example.org", f"example.org/{surname.lower()}"])),
+        ("email", f"{rng.choice(['', '', 'Email: '])}{mailbox}@{DOMAIN}"),
+        ("website", rng.choice([f"www.{DOMAIN}", f"{DOMAIN}/{surname.lower()}"])),
     ]
     heading = rng.choice([person + organisation, organisation + person])
     return heading + rng.sample(contacts, rng.randint(3, 4))
 
 
 def _laid_out(lines: list[tuple[str, str]], rng: Random) -> Iterator[tuple[str, str, Box]]:
-    is_centred, top = rng.random() < 0.4, rng.uniform(0.06, 0.12)
+    """On an upright card."""
+    is_centred, top = rng.random() < 0.4, rng.uniform(0.08, 0.25)
     for label, text in lines:
-        height = {"name": 0.085, "organisation": 0.07}.get(label, 0.05) * rng.uniform(0.9, 1.1)
-        width = min(0.33 * height * len(text), 0.84)
+        height = {"name": 0.055, "organisation": 0.045}.get(label, 0.036) * rng.uniform(0.8, 1.2)
+        width = min(0.62 * height * len(text), 0.84)
         left = (1 - width) / 2 if is_centred else 0.08
         yield label, text, Box(left, top, left + width, top + height)
-        top += height + rng.uniform(0.03, 0.045)
+        top += height + rng.uniform(0.02, 0.05)

@@ -32,10 +32,8 @@ class Demo:
         # Read before its items: a run that is seen to have ended has started all the others.
         making = Run.objects.get(pk=self.run.pk)
         parts = Item.objects.filter(stage__run=making).values_list("data", flat=True)
-        started = self.collection.runs.filter(
-            pk__in=[pk for p in parts for pk in p.get("runs", ())]
-        )
-        runs = [making, *started.order_by("pk")]
+        started = [pk for part in parts for pk in part.get("runs", ())]
+        runs = [making, *self.collection.runs.filter(pk__in=started).order_by("pk")]
         failures = Item.objects.filter(stage__run__in=runs, state__in=UNSUCCESSFUL)
         flawed = set(failures.values_list("stage__run", flat=True))
         return [run for run in runs if run.state != RunState.FINISHED or run.pk in flawed]

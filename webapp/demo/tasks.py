@@ -18,7 +18,7 @@ from webapp.ocr.filing import file_test_run, make_test_set
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 
-TEST_SET = "Generated pages in English and Hindi"
+TEST_SET = "English and Hindi pages"
 ENGINE = "Simulated OCR"
 
 
