@@ -20,6 +20,7 @@ EXPORTS = [
     "documents/export/csv/",
     "genres/export/json/",
     "records/export/xlsx/",
+    "documents/catalogue/marcxml/",
     "page-results/page-xml/?show=table",
     "page-results/export/csv/?show=all",
 ]

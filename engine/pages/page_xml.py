@@ -53,10 +53,13 @@ def write_page(
     regions: Mapping[Kind, Sequence[Box]],
     confidences: Mapping[Kind, float] | None = None,
     comments: str = "",
+    catalogue_id: str = "",
 ) -> bytes:
     """A kind with a confidence is a prediction; a reviewed one has none."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     metadata = PAGE.Metadata(PAGE.Creator(_creator()), PAGE.Created(now), PAGE.LastChange(now))
+    if catalogue_id:
+        metadata.set("externalRef", _writable(catalogue_id))
     if comments:
         metadata.append(PAGE.Comments(_writable(comments)))
     page = PAGE.Page(

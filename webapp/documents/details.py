@@ -1,5 +1,7 @@
 """A document's catalogue id, year and group, set from a table."""
 
+import re
+
 from django.core.files.uploadedfile import UploadedFile as PostedFile
 from django.db import transaction
 
@@ -11,9 +13,12 @@ from webapp.documents.tables import DocumentFinder, TableOutcome, read_document_
 
 DETAILS = ("catalogue_id", "year", "group")
 ALIASES = {
-    **dict.fromkeys(("catalog_id", "shelfmark", "shelf_mark", "call_number"), "catalogue_id"),
+    **dict.fromkeys(("catalog_id", "catalogue_number", "catalog_number"), "catalogue_id"),
+    **dict.fromkeys(("shelfmark", "shelf_mark", "pressmark", "call_number"), "catalogue_id"),
     **dict.fromkeys(("book", "series"), "group"),
 }
+# What a spreadsheet makes of an id of many digits: 9.91235E+17.
+ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
 
 Details = dict[str, str | int]
 
@@ -47,7 +52,13 @@ def _merged(above: Details, details: Details, row: Row) -> Details:
 
 def _details_in(table: Table, row: Row) -> Details:
     """An empty cell changes nothing."""
-    details: Details = {name: row[name] for name in DETAILS if row[name]}
+    # With a no-break space, an id would look right and match nothing in the catalogue.
+    details: Details = {name: " ".join(row[name].split()) for name in DETAILS if row[name]}
+    if ROUNDED_NUMBER.fullmatch(row["catalogue_id"]):
+        raise row.error(
+            f"a spreadsheet has rounded this id to “{row['catalogue_id']}”. "
+            "Format the column as text, and enter the ids again."
+        )
     if any(len(row[name]) > DETAIL_LENGTH for name in DETAILS):
         raise row.error(f"a cell is longer than {DETAIL_LENGTH} characters.")
     if (year := table.whole_number(row, "year")) is not None:

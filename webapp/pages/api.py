@@ -39,6 +39,7 @@ class PageFindingSerializer(serializers.ModelSerializer):
     name = serializers.CharField(source="page.document.name")
     path = serializers.CharField(source="page.document.path")
     sha256 = serializers.CharField(source="page.document.sha256")
+    catalogue_id = serializers.CharField(source="page.document.catalogue_id")
     page = serializers.IntegerField(source="page.number")
     page_file = serializers.CharField(source="page.file_name", help_text="If it is an image.")
     confirmed = serializers.BooleanField(source="is_confirmed")
@@ -48,7 +49,7 @@ class PageFindingSerializer(serializers.ModelSerializer):
     class Meta:
         model = PageResult
         fields = [
-            *("id", "document", "name", "path", "sha256", "page", "page_file"),
+            *("id", "document", "name", "path", "sha256", "catalogue_id", "page", "page_file"),
             *("footnote", "table", "origin", "confirmed", "needs_review"),
             *("footnote_confidence", "table_confidence", "regions", "model"),
         ]

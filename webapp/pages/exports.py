@@ -53,4 +53,5 @@ def _page_xml(result: PageResult) -> bytes:
         {kind: [raster.stored(one.box) for one in regions if one.kind == kind] for kind in Kind},
         {one.kind: one.confidence for one in regions if one.confidence is not None},
         comments=f"{result.page.document.path}, page {result.page.number}: {result.origin}",
+        catalogue_id=result.page.document.catalogue_id,
     )

@@ -8,6 +8,7 @@ import pytest
 from lxml import etree, html
 from openpyxl import load_workbook
 
+from engine.catalogue.standards import STANDARDS
 from engine.export import TABLE_FORMATS
 from engine.ocr.rendering import MEDIA_TYPES
 from tests.generated import named, pdf
@@ -50,7 +51,14 @@ def texts_of_zip(body):
         return archive.namelist()
 
 
+def texts_of_xml(body):
+    root = etree.fromstring(body)
+    assert not root.xpath("//*[local-name() = 'taint'] | //*[@taint]")
+    return root.xpath("//text()")
+
+
 READERS = {
+    **{standard.media_type: texts_of_xml for standard in STANDARDS.values()},
     "text/html": texts_of_page,
     "text/csv": texts_of_csv,
     "application/zip": texts_of_zip,
@@ -61,6 +69,8 @@ READERS = {
 def variants(route):
     if "table_format" in route.pattern:
         return [{"extension": extension} for extension in TABLE_FORMATS]
+    if "catalogue_standard" in route.pattern:
+        return [{"standard": standard} for standard in STANDARDS]
     if "report_format" in route.pattern:
         return [{"extension": extension} for extension in MEDIA_TYPES]
     if route.name in ("labels:queue", "labels:history"):

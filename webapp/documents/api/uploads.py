@@ -47,6 +47,7 @@ class UnsentSerializer(serializers.Serializer):
 
 class FileSerializer(serializers.ModelSerializer):
     name = serializers.CharField()
+    catalogue_id = serializers.CharField(source="document.catalogue_id", default="")
 
     class Meta:
         model = UploadedFile
@@ -57,6 +58,7 @@ class FileSerializer(serializers.ModelSerializer):
             "outcome",
             "reason",
             "document",
+            "catalogue_id",
             "upload",
             "size_bytes",
             "sha256",
@@ -110,7 +112,7 @@ class NewFileSerializer(serializers.Serializer):
 class Files(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
     """Each uploaded file's outcome."""
 
-    queryset = UploadedFile.objects.all()
+    queryset = UploadedFile.objects.select_related("document")
     serializer_class = FileSerializer
     filterset_class = ApiFileFilters
     parser_classes = [MultiPartParser]

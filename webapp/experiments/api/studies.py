@@ -133,6 +133,7 @@ class Specimens(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionView
 class BlindAnswerSerializer(serializers.Serializer):
     document = serializers.IntegerField(source="specimen.document_id")
     path = serializers.CharField(source="specimen.document.path")
+    catalogue_id = serializers.CharField(source="specimen.document.catalogue_id")
     person = serializers.CharField(source="participant.person.username")
     answer = serializers.CharField(source="value")
 

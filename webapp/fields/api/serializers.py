@@ -97,13 +97,14 @@ class FragmentSerializer(serializers.ModelSerializer):
 
     document = serializers.CharField(source="document.name")
     group = serializers.CharField(source="document.group")
+    catalogue_id = serializers.CharField(source="document.catalogue_id")
     origin = serializers.CharField()
 
     class Meta:
         model = Fragment
         fields = [
             *["document", "text", "label", "group", "page", "x0", "y0", "x1", "y1"],
-            *["origin", "suggested", "confidence", "id"],
+            *["origin", "suggested", "confidence", "catalogue_id", "id"],
         ]
 
 

@@ -113,7 +113,7 @@ class SetDocuments(SetContents):
 class Fragments(ExportMixin, SetContents):
     """A set's lines in reading order. Review them with `label-changes/`."""
 
-    queryset = Fragment.objects.select_related("document")
+    queryset = Fragment.objects.select_related("document__source")
     serializer_class = serializers.FragmentSerializer
     filterset_class = FragmentFilters
     export_name = "lines"
