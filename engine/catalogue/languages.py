@@ -24,6 +24,9 @@ ARTICLES = {
 }
 # The one article that is safe to skip in a title of unknown language.
 ARTICLE_OF_UNKNOWN = "the"
+# The standard knows these only with their dates.
+PLAIN_NAMES = {"greek": "el", "modern greek": "el", "ancient greek": "grc"}
+CODE_PARTS = ("pt1", "pt2b", "pt2t", "pt3")
 FIRST_WORD = regex.compile(r"[^\w']*(?P<word>'?\p{L}+(?:'|(?=\s)))\W*(?=\w)")
 
 
@@ -41,13 +44,33 @@ def language_of(code: str) -> Language | None:
     """From a code of any part of ISO 639. None if there is no such code."""
     from iso639 import Lang, is_language
 
-    if not is_language(code, ("pt1", "pt2b", "pt2t", "pt3")):
+    if not is_language(code, CODE_PARTS):
         return None
     found = Lang(code)
     if found.pt2b:
         return Language(found.pt2b)
     macro = found.macro()
     return Language((macro and macro.pt2b) or "und", found.pt3)
+
+
+def language_name(code: str) -> str:
+    """In English, without the standard's remarks such as "(1453-)". An unknown code stays."""
+    from iso639 import Lang
+
+    return Lang(code).name.partition(" (")[0] if language_of(code) else code
+
+
+def language_code(typed: str) -> str | None:
+    """From a code, which is kept, or from an English name, in any letter case."""
+    from iso639 import Lang, is_language
+
+    if language_of(typed.lower()):
+        return typed.lower()
+    for name in (typed, typed.title(), f"{typed.title()} (macrolanguage)"):
+        if is_language(name, ("name", "other_name")):
+            found = Lang(name)
+            return found.pt1 or found.pt2b or found.pt3 or None
+    return PLAIN_NAMES.get(typed.lower())
 
 
 def nonfiling_length(title: str, language_code: str) -> int:

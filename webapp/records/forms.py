@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from engine.catalogue.languages import language_code, language_name
 from engine.fields.record.suggestion import FIELD_LABELS, SEPARATOR
 from webapp.documents.models import LAST_YEAR, TITLE_LENGTH
 
@@ -37,11 +38,28 @@ class Listed(Passage):
         return (value or "").replace(SEPARATOR, "\n")
 
 
+class LanguageField(Passage):
+    """Kept as an ISO 639 code, and shown by its name wherever that leads back to the code."""
+
+    def to_python(self, value: Any) -> str:
+        typed = super().to_python(value)
+        code = typed and language_code(typed)
+        if code is None:
+            raise forms.ValidationError(
+                "Give its English name or its ISO 639 code, such as German or de."
+            )
+        return code
+
+    def prepare_value(self, value: str | None) -> str | None:
+        name = value and language_name(value)
+        return name if name and language_code(name) == value else value
+
+
 class RecordForm(forms.Form):
     title = Passage(TITLE_LENGTH, rows=2)
     authors = Listed(PASSAGE_LENGTH, rows=3, help_text="One a line.")
     year = Passage()
-    language = Passage(help_text="A code, such as en or de.")
+    language = LanguageField(help_text="A name or code: German or de.")
     doi = Passage()
     isbn = Passage()
     institution = Passage()
@@ -59,12 +77,6 @@ class RecordForm(forms.Form):
         if year and not (year.isdecimal() and 1 <= int(year) <= LAST_YEAR):
             raise forms.ValidationError("Give the year as a number, such as 1987.")
         return year and str(int(year))
-
-    def clean_language(self) -> str:
-        code = self.cleaned_data["language"].lower()
-        if not re.fullmatch("([a-z]{2,3})?", code):
-            raise forms.ValidationError("Give an ISO 639 code, such as en or de.")
-        return code
 
     def clean_doi(self) -> str:
         typed = self.cleaned_data["doi"]

@@ -4,6 +4,7 @@ from functools import cached_property
 from django.db import models
 from django.urls import reverse
 
+from engine.catalogue.languages import language_name
 from engine.fields.record.suggestion import FIELD_LABELS, LIST_FIELDS, SEPARATOR
 from engine.geometry import Box
 from webapp.collections.models import Collection
@@ -34,6 +35,10 @@ class Entry:
         if not self.text:
             return []
         return self.text.split(SEPARATOR) if self.name in LIST_FIELDS else [self.text]
+
+    @property
+    def for_reading(self) -> str:
+        return language_name(self.text) if self.name == "language" else "; ".join(self.parts)
 
 
 class DocumentRecord(models.Model):

@@ -85,6 +85,15 @@ def test_the_form_takes_values_as_people_type_them(document, address, home, clie
     assert reviewer.get(address).json()["confirmed"]
 
 
+def test_a_language_is_read_and_typed_by_name(document, address, home, client_of):
+    reviewer = client_of("reviewer")
+    for typed, code in {"swahili": "sw", "GER": "ger", "Awadhi": "awa", "german": "de"}.items():
+        assert patch(reviewer, address, language=typed).json()["language"] == code
+    assert "<bdi>German</bdi>" in reviewer.get(document.get_absolute_url()).text
+    assert 'value="German"' in reviewer.get(f"{home}records/{document.pk}/").text
+    assert "Language: Give its" in patch(reviewer, address, language="zz").json()["detail"]
+
+
 def test_a_wrong_value_is_named_and_nothing_typed_is_lost(document, address, home, client_of):
     reviewer = client_of("reviewer")
     answer = reviewer.post(f"{home}records/{document.pk}/", {"title": "Kept", "year": "c. 1900"})
