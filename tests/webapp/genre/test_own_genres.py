@@ -140,6 +140,18 @@ def test_a_row_that_contradicts_earlier_details_is_named(editor, api, collection
     assert collection.documents.values_list("year", "group").get(name="a.pdf") == (1902, "Quays")
 
 
+def test_an_import_says_what_it_left_out_and_leads_on(editor, api, collection):
+    home = collection.get_absolute_url()
+    rows = "file,genre\na.pdf,form\n" + "".join(f"{n}.tif,form\n" for n in range(7))
+    table = named("genres.csv", rows.encode())
+    shown, folded = editor.post(f"{home}genres/import/table/", {"file": table}).text.split(
+        "The others"
+    )
+    assert "Imported for 1 document." in shown
+    assert (shown.count(".tif”"), folded.count(".tif”")) == (5, 2)
+    assert f'href="{home}models/genre/"' in folded
+
+
 def test_only_editors_import(client_of, collection):
     editor, reviewer = client_of("editor"), client_of("reviewer")
     for page in "genres/own", "genres/import/table", "genres/import/folders", "documents/details":
