@@ -33,7 +33,8 @@ def retrain(collection: Collection, learner: Learner, by: User, name: str = "") 
     name = name or next(one for one in numbered if one not in taken)
     stages: list[type[Task]] = [*learner.preparation, TrainModel]
     options = {"analysis": learner.key}
-    run = start_run(collection, f"Training “{name}”", stages, by=by, options=options)
+    title = f"Training “{name}” ({learner.title.lower()})"
+    run = start_run(collection, title, stages, by=by, options=options)
     model = collection.own_models.create(analysis=learner.key, name=name, run=run)
     Run.objects.filter(pk=run.pk).update(result_url=model.get_absolute_url())
     return model
