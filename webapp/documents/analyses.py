@@ -8,7 +8,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.expressions import BaseExpression, Combinable
 from django.dispatch import Signal
 from django.urls import reverse
-from rest_framework.fields import Field
+from rest_framework.fields import Field, IntegerField
 
 from engine.geometry import Box
 from webapp.accounts.models import User
@@ -41,6 +41,10 @@ class Column:
     expression: BaseExpression
     api_field: Field
     display: Callable[[Any], str] = str
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.api_field, IntegerField)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from engine.genre.views import VIEW_LABELS
 from engine.genre.vocabulary import genre_label
 from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
+from webapp.documents.analyses import count_unanalysed
 from webapp.documents.models import Document, Page
 from webapp.genre.filters import STATES
 from webapp.genre.models import DocumentGenre
@@ -61,6 +62,9 @@ def overview(collection: Collection) -> dict[str, Any]:
     return {
         "bars": bars[:GENRES_ON_OVERVIEW],
         "other_count": len(bars[GENRES_ON_OVERVIEW:]),
+        "missing": count_unanalysed(
+            collection, DocumentGenre.objects.filter(collection=collection)
+        ),
     }
 
 

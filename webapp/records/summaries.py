@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
-from webapp.documents.analyses import Outline
+from webapp.documents.analyses import Outline, count_unanalysed
 from webapp.documents.models import Document, Page
 from webapp.records.filters import STATES
 from webapp.records.forms import RecordForm
@@ -21,7 +21,11 @@ def state_bars(collection: Collection) -> dict[str, Bar]:
 
 
 def overview(collection: Collection) -> dict[str, Any]:
-    return {"bars": list(state_bars(collection).values())}
+    records = DocumentRecord.objects.filter(collection=collection)
+    return {
+        "bars": list(state_bars(collection).values()),
+        "missing": count_unanalysed(collection, records),
+    }
 
 
 def headlines(collection: Collection) -> list[Headline]:

@@ -48,6 +48,15 @@ def test_lists_show_the_title_beside_the_file_name(document, home, client_of):
         assert "0042.pdf" in shown, listed
 
 
+def test_the_overview_counts_documents_without_a_record(collection, upload, home, client_of):
+    collection.switched_off = ["genre", "pages", "records"]
+    upload({"0042.pdf": title_page(TITLE, "Jane Doe")})
+    collection.documents.update(catalogue_id="MS 42")
+    viewer = client_of("viewer")
+    assert f'href="{home}records/">1 document not analysed yet' in viewer.get(home).text
+    assert "Catalogue id <bdi>MS 42</bdi>" in viewer.get(f"{home}documents/").text
+
+
 def test_a_correction_outlives_a_new_suggestion_and_can_be_undone(
     collection, document, address, home, client_of, work
 ):

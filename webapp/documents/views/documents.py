@@ -32,9 +32,9 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     return render(request, "documents/index.html", context)
 
 
-def _cells(document: Document) -> list[str]:
+def _cells(document: Document) -> list[tuple[analyses.Column, str]]:
     values = ((column, getattr(document, column.name)) for column in analyses.columns())
-    return ["–" if value is None else column.display(value) for column, value in values]
+    return [(column, "–" if value is None else column.display(value)) for column, value in values]
 
 
 @collection_view(Role.VIEWER)
