@@ -1,18 +1,35 @@
 """Runs axe on the page that a browser shows."""
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
+from lxml import html
 
-SERIOUS = ("serious", "critical")
-# To preload them, axe would fetch the style sheets, which the content security policy forbids.
-OPTIONS = {"resultTypes": ["violations"], "preload": False}
+SERIOUS = ["serious", "critical"]
+# Only violations leave the page: carrying all that passed would cost more than the checks do.
+# To preload style sheets axe would fetch them, which the content security policy forbids.
+RUN = """async () => {
+    await new Promise(requestAnimationFrame);
+    const found = await axe.run({resultTypes: ["violations"], preload: false, selectors: false});
+    return found.violations.flatMap(({id, nodes}) => nodes.map((node) => [
+        node.impact, `${id}: ${node.html.slice(0, 160)} ${node.failureSummary}`,
+    ]));
+}"""
+
+
+def load_axe_with(page):
+    """For many screens in one page, this is quicker than sending axe to each."""
+    page.add_init_script(AXE_SCRIPT)
+
+
+def markup_of(source):
+    """The kinds of element in a page, whatever their words."""
+    return {
+        (one.getparent().tag, one.tag, one.get("class"), one.get("type"), *sorted(one.attrib))
+        for one in html.fromstring(source).iterfind(".//*")
+    }
 
 
 def violations(page, impacts=SERIOUS):
     """One line for each element that breaks a rule."""
-    found = Axe().run(page, options=OPTIONS).response["violations"]
-    return [
-        f"{rule['id']} ({node['impact']}): {node['html'][:160]} {node['failureSummary']}"
-        for rule in found
-        for node in rule["nodes"]
-        if node["impact"] in impacts
-    ]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(f"() => {{ {AXE_SCRIPT} }}")
+    return [line for impact, line in page.evaluate(RUN) if impact in impacts]

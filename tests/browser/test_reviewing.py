@@ -1,8 +1,131 @@
+"""Reviewing, and every kind of screen, on a site that holds one of everything."""
+
+import json
+import subprocess
+import sys
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import load_axe_with, markup_of, violations
 from tests.generated import pdf
-from tests.support import AWKWARD
+from tests.live_site import LiveSite
+from tests.support import AWKWARD, PASSWORD, ROOT
+
+PHONE = {"width": 390, "height": 780}
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    with LiveSite(tmp_path_factory.mktemp("site")) as site:
+        site.start("--workers", "1")
+        program = [sys.executable, "-m", "tests.browser.furnish"]
+        made = json.loads(subprocess.check_output(program, cwd=ROOT, env=site.environment))
+        site.token, site.ids, site.screens = made["token"], made["ids"], made["screens"]
+        yield site
+
+
+def test_every_kind_of_screen_passes_axe_and_fits_a_phone(site, visitor):
+    page, faults, seen = visitor, [], set()
+    page.set_viewport_size(PHONE)
+    load_axe_with(page)
+
+    def check():
+        faults.extend(f"{page.url} {fault}" for fault in violations(page))
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append(f"{page.url} is wider than the screen")
+
+    page.goto(site.url)
+    check()
+    with page.expect_navigation():
+        type_all(page, "librarian", PASSWORD)
+    for address in site.screens:
+        answer = page.request.get(site.url + address)
+        assert answer.ok, address
+        # Many are the same few forms, and axe is slow.
+        if not (markup := markup_of(answer.text())) <= seen:
+            seen |= markup
+            page.goto(site.url + address)
+            check()
+    assert faults == []
+
+    page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    assert "button-name" in violations(page)[0]
+
+
+def type_all(page, *texts):
+    """Fills a form from its first field, which has the focus, and sends it."""
+    expect(page.locator("input:focus")).to_be_visible()
+    for number, text in enumerate(texts, 1):
+        page.keyboard.type(text)
+        page.keyboard.press("Tab" if number < len(texts) else "Enter")
+
+
+def tab_to(page, target):
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        if target.evaluate("element => element === document.activeElement"):
+            return
+    pytest.fail(f"Tab does not reach {target}")
+
+
+def send(page, *keys):
+    """The last key leads to another page."""
+    with page.expect_navigation():
+        for key in keys:
+            page.keyboard.press(key)
+
+
+def test_an_invited_stranger_reviews_by_keyboard_and_loses_nothing_to_a_colleague(site, visitor):
+    page, api = visitor, f"collections/{site.ids['collections']}"
+
+    def colleague_answers(analysis, subject, value):
+        review = {"analysis": analysis, "answers": [{"subject": subject, "value": value}]}
+        assert site.call("POST", f"{api}/label-changes/", review)[0] == 201
+
+    page.goto(site.api(f"{api}/invitations/", role="reviewer")["link"])
+    assert violations(page) == []
+    with page.expect_navigation():
+        type_all(page, "rita", PASSWORD, PASSWORD)
+    home = page.url
+
+    page.goto(f"{home}review/records/?subject={site.ids['documents']}")
+    page.keyboard.press("e")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("Tide tables")
+    send(page, "Control+Enter")
+    expect(page.locator(".last-change")).to_contain_text("Tide tables")
+
+    page.goto(f"{home}review/pages/?subject={site.ids['page-results']}")
+    colleague_answers("pages", site.ids["page-results"], {"footnote": [], "table": []})
+    send(page, "t", "Enter")
+    expect(page.get_by_role("alert")).to_contain_text("librarian has just reviewed")
+    expect(page.locator(".box")).to_have_count(2)
+    send(page, "Enter")
+    expect(page.locator(".last-change")).to_contain_text("Footnotes and a table")
+
+    line = site.ids["lines"]
+    page.goto(f"{home}review/fields/?subject={line}")
+    lists = "lists => lists.map((list) => list.value)"
+    page.keyboard.press("o")
+    chosen = page.locator("select").evaluate_all(lists)
+    assert f"{line}:other" in chosen
+    untouched = next(value for value in chosen if value.endswith(":rest")).partition(":")[0]
+    colleague_answers("fields", int(untouched), "fax")
+    send(page, "Enter")
+    expect(page.get_by_role("alert")).to_contain_text("librarian has just reviewed")
+    assert page.locator("select").evaluate_all(lists) == chosen
+    send(page, "Enter")
+    expect(page.locator(".last-change")).to_contain_text(f"{len(chosen)} lines")
+
+    page.goto(f"{home}ocr/sets/{site.ids['test-sets']}/pages/")
+    tab_to(page, page.locator("tbody a").first)
+    send(page, "Enter")
+    page.keyboard.press("e")
+    page.keyboard.type("Ebb ")
+    send(page, "Control+Enter")
+    expect(page.get_by_text("Saved as version 2")).to_be_visible()
+    assert "Ebb " in page.get_by_label("Ground truth", exact=True).input_value()
 
 
 def test_genres_are_reviewed_by_keyboard_and_confirmed_in_bulk(page, tmp_path):
