@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from lxml import etree
 
 from engine.export import CHUNK_BYTES, NOT_ALLOWED_IN_XML
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
 
 
