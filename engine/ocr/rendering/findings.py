@@ -16,6 +16,7 @@ from engine.ocr.intervals import wilson_interval
 from engine.ocr.measures import Tally
 from engine.ocr.rendering.wording import counted
 from engine.ocr.report import Group, Report
+from engine.ocr.scoring import Problem
 
 # A gap in character accuracy below this is not worth a sentence.
 MIN_GAP = 0.01
@@ -31,8 +32,8 @@ MIN_CONVENTION_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Finding:
-    # A condition's name, or one of: conditions, unread, conjuncts, order, conventions,
-    # confusions.
+    # A condition's name, or one of: conditions, unread, names, conjuncts, order,
+    # conventions, confusions.
     subject: str
     text: str
     # These pages show it, but the intervals do not promise it of others.
@@ -70,6 +71,15 @@ def _unread(report: Report) -> Iterator[Finding]:
             "unread",
             f"There is no usable output for {counted(len(unread.pages), 'page')}, which causes "
             f"{errors:,} of the run’s {counted(report.counts.char_errors, 'error')}.",
+        )
+    examples = {page.fault.problem: page.name for page in reversed(report.pages) if page.fault}
+    truth, output = map(examples.get, (Problem.MISSING_OUTPUT, Problem.OUTPUT_WITHOUT_TRUTH))
+    if truth and output:
+        yield Finding(
+            "names",
+            f"Output is paired with ground truth by name, and names are left over on both sides, "
+            f"such as “{truth}” in the truth and “{output}” in the output. Check that these are "
+            "the right files, and that they are named alike.",
         )
 
 

@@ -12,10 +12,11 @@ from engine.ocr.conjuncts import conjunct_maps, most_misread
 from engine.ocr.conventions import errors_by_convention
 from engine.ocr.curves import MAX_POINTS, curves_of, number_in
 from engine.ocr.intervals import wilson_interval
+from engine.ocr.levels import Levels
 from engine.ocr.measures import Tally
 from engine.ocr.rendering import render
 from engine.ocr.rendering.findings import findings_of
-from engine.ocr.report import build_report
+from engine.ocr.report import ScoredPage, build_report
 from engine.ocr.rules import Rules
 from engine.ocr.scoring import Fault, Problem
 from tests.ocr_pages import scored_page, with_errors
@@ -198,3 +199,17 @@ def test_a_lead_that_rests_on_a_convention_is_doubted_whichever_run_is_the_basel
         [warning] = compare_reports(*pair).warnings
         assert warning.startswith("Joins is 3 errors behind, but would gain about 4 ")
     assert not compare_reports(keeps, run("Poor", "hieher vvv hinweg vvv Svv")).warnings
+
+
+def test_names_left_over_on_both_sides_are_shown():
+    missing = scored_page("12", "low tide", "", fault=Fault(Problem.MISSING_OUTPUT, "", ""))
+    stray = ScoredPage("scan-a", None, Fault(Problem.OUTPUT_WITHOUT_TRUTH, "scan-a.txt", ""))
+    [finding] = about("names", [missing, stray])
+    assert "“12” in the truth and “scan-a” in the output" in finding.text
+    assert not about("names", [missing])
+
+
+@pytest.mark.parametrize(("level", "is_close"), [(0.9, False), (0.98, True), (0.999, False)])
+def test_a_verdict_that_other_pages_could_overturn_says_so(level, is_close):
+    report = build_report(pages([5, 10, 20, 40]), levels=Levels(level))
+    assert (b"could go either way" in render(report, "html")) == is_close

@@ -114,7 +114,9 @@ def test_a_verdict_outlasts_new_levels_unless_judged_again(test_set, file, clien
     assert boards(client, test_set, "verdict") == [[("pass",), ("fail",)]]
     assert client.get(page).text.count("by earlier levels") == 1
     if by_form:
-        client.post(f"{page}levels/", {"char_accuracy": 95, "judge_again": "on"})
+        link = html.fromstring(client.get(page).text).get_element_by_id("judge-again").get("href")
+        form = html.fromstring(client.get(link).text).find_class("dialog")[0]
+        client.post(link, dict(form.form_values()))
     else:
         client.patch(f"/api/v1/test-sets/{test_set.pk}/", {"judge_again": True}, "application/json")
     assert boards(client, test_set, "verdict") == [[("fail",), ("fail",)]]

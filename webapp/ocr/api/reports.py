@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.urls import register_converter
 from django.urls.converters import StringConverter
 from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers
@@ -28,6 +29,7 @@ from webapp.ui.api import Router
 from webapp.ui.exports import ExportMixin
 
 VIA_TEST_SET = "test_set__collection"
+MAX_NAME_LENGTH = 100
 
 
 def _figure(field: type[serializers.Field], name: str) -> Any:
@@ -187,7 +189,7 @@ class FullReports(CollectionViewSet):
     @action(detail=True, url_path="report/export/<report_format:extension>")
     def report_export(self, request: Request, pk: int, extension: str) -> HttpResponse:
         report = full_report(self.get_object(), with_worst_texts=extension == "html")
-        return _download(report, f"ocr-report-{pk}", extension)
+        return _download(report, f"ocr-report-{pk} {report.title}", extension)
 
     @extend_schema(parameters=[BASELINE], responses=OpenApiTypes.OBJECT)
     @action(detail=True)
@@ -200,7 +202,8 @@ class FullReports(CollectionViewSet):
     def comparison_export(self, request: Request, pk: int, extension: str) -> HttpResponse:
         baseline = self._baseline()
         comparison = compare_runs(baseline, self.get_object())
-        return _download(comparison, f"ocr-comparison-{baseline.pk}-{pk}", extension)
+        name = f"ocr-comparison-{baseline.pk}-{pk} {comparison.second.title} against {baseline}"
+        return _download(comparison, name, extension)
 
     @extend_schema(parameters=[ConfusionSerializer], responses=PlaceSerializer(many=True))
     @action(detail=True)
@@ -221,7 +224,8 @@ class FullReports(CollectionViewSet):
 
 
 def _download(subject: Report | Comparison, name: str, extension: str) -> HttpResponse:
-    disposition = content_disposition_header(True, f"{name}.{extension}") or ""
+    stem = slugify(name.replace(".", "-"))[:MAX_NAME_LENGTH]
+    disposition = content_disposition_header(True, f"{stem}.{extension}") or ""
     return HttpResponse(
         render(subject, extension),
         content_type=MEDIA_TYPES[extension],

@@ -58,7 +58,7 @@ def detail(request: HttpRequest, collection: Collection, test_set_id: int) -> Ht
         "outdated": len(rescoring.outdated_runs(test_set)),
         "is_live": is_scoring or test_set.uploads.filter(run__state__in=ACTIVE).exists(),
         **_contents(test_set),
-        **(_results(boards, request.GET.get("board", "")) if boards else {}),
+        **(_results(test_set, boards, request.GET.get("board", "")) if boards else {}),
     }
     return render(request, "ocr/test_set.html", context)
 
@@ -78,18 +78,21 @@ def _contents(test_set: TestSet) -> dict[str, Any]:
     }
 
 
-def _results(boards: list[Board], test_run_id: str) -> dict[str, Any]:
+def _results(test_set: TestSet, boards: list[Board], test_run_id: str) -> dict[str, Any]:
     board = board_with(boards, test_run_id)
     standings = board.standings()
     ranked = [standing.test_run for standing in standings]
     others = [run for each in boards for run in each.test_runs if run not in ranked]
     histories = histories_of(standings)
+    is_current = board.truth_version == test_set.truth.number
     is_settled = not any(run.run.is_active for run in board.test_runs)
     return {
         "boards": boards,
         "board": board,
         "steps": against_leader(standings),
         "lead": lead_of(standings) if is_settled else None,
+        "can_judge_again": is_current
+        and any(each.summary.has_earlier_levels for each in standings),
         "unranked": reports_of(run for run in board.test_runs if run not in ranked),
         "suggested": [*ranked, *others][:2],
         "histories": histories,
@@ -136,7 +139,8 @@ def add(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpR
 @collection_view(Role.EDITOR)
 def levels(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
-    form = bound(LevelsForm, request, initial=test_set.levels)
+    initial = test_set.levels | {"judge_again": "judge_again" in request.GET}
+    form = bound(LevelsForm, request, initial=initial)
     if form.is_valid():
         filing.require_levels(test_set, form.levels(), judge_again=form.cleaned_data["judge_again"])
         return redirect(test_set)
@@ -150,7 +154,11 @@ def foldings(request: HttpRequest, collection: Collection, test_set_id: int) -> 
     if form.is_valid():
         if started := rescoring.rescore(test_set, by=user_of(request), **form.cleaned_data):
             return redirect(started[0].leaderboard_url)
-        form.add_error(None, "No output is left to score with these foldings. Choose others.")
+        form.add_error(
+            None,
+            "No output is left to score with these foldings. Choose others, or cancel "
+            "and pick their leaderboard under “Truth and foldings”.",
+        )
     return render(request, "ocr/foldings.html", {"test_set": test_set, "form": form})
 
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from engine.errors import InputError
 from engine.ocr.conditions import condition_label
 from engine.ocr.synthesis.presets import PRESETS
-from engine.ocr.synthesis.recipe import Recipe
+from engine.ocr.synthesis.recipe import RANGES, Recipe
 from engine.sandbox import SandboxError
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
@@ -66,7 +66,7 @@ def detail(request: HttpRequest, collection: Collection, synthesis_id: int) -> H
 
 
 def _facts(recipe: Recipe) -> dict[str, Any]:
-    lists = {label: ", ".join(map(str, getattr(recipe, name))) for name, label in LABELS.items()}
+    lists = {label: _listed(recipe, name) for name, label in LABELS.items()}
     return {
         "Languages": drafting.language_names(recipe),
         **{label: values for label, values in lists.items() if values},
@@ -74,6 +74,12 @@ def _facts(recipe: Recipe) -> dict[str, Any]:
         "Conditions": "changed one at a time" if recipe.sweep else "in every combination",
         "Seed": recipe.seed,
     }
+
+
+def _listed(recipe: Recipe, name: str) -> str:
+    values = ", ".join(map(str, getattr(recipe, name)))
+    unit = RANGES[name].unit if name in RANGES and values != "0" else ""
+    return f"{values} {unit}".strip()
 
 
 def _difference(first: dict[str, str], conditions: dict[str, str]) -> str:
