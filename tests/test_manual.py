@@ -20,12 +20,11 @@ def spans_of(page):
 
 def links_of(page):
     """The file and the anchor of each link or picture within the repository."""
-    addresses = filter(
-        None, (span.attrGet("href") or span.attrGet("src") for span in spans_of(page))
-    )
+    addresses = [span.attrGet("href") or span.attrGet("src") for span in spans_of(page)]
+    addresses += re.findall(r'<img src="(.+?)"', page.read_text())
     return [
         ((page.parent / link.path).resolve() if link.path else page, link.fragment)
-        for link in map(urlsplit, addresses)
+        for link in map(urlsplit, filter(None, addresses))
         if not link.scheme
     ]
 
