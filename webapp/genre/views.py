@@ -7,6 +7,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.documents.analyses import active_runs, count_unanalysed
+from webapp.documents.search.matches import attach_matches
 from webapp.genre import importing, summaries
 from webapp.genre.filters import GenreFilters
 from webapp.genre.forms import FolderLevelForm, LabelTableForm, OwnGenresForm
@@ -25,8 +26,10 @@ FOLDERS_SHOWN = 300
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     results = DocumentGenre.objects.filter(collection=collection).select_related("document")
     states = summaries.state_bars(collection)
+    shown = listing(request, GenreFilters, results.defer("scores", "views", "reasons"))
+    attach_matches((row.document for row in shown.page), shown.search)
     context = {
-        "listing": listing(request, GenreFilters, results.defer("scores", "views", "reasons")),
+        "listing": shown,
         "bars": summaries.genre_bars(collection),
         "states": list(states.values()),
         "doubtful": states.get("doubtful"),

@@ -6,6 +6,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.documents.analyses import active_runs, count_unanalysed
+from webapp.documents.search.matches import attach_matches
 from webapp.labels.posting import next_url, seen_change
 from webapp.records import labelling, summaries
 from webapp.records.filters import RecordFilters
@@ -18,8 +19,10 @@ from webapp.ui.listing import listing
 @collection_view(Role.VIEWER)
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     records = DocumentRecord.objects.filter(collection=collection).select_related("document")
+    shown = listing(request, RecordFilters, records)
+    attach_matches((row.document for row in shown.page), shown.search)
     context = {
-        "listing": listing(request, RecordFilters, records),
+        "listing": shown,
         "states": summaries.state_bars(collection),
         "runs": active_runs(collection, "records"),
         "missing": count_unanalysed(collection, records),

@@ -68,6 +68,10 @@ class Listing:
     def is_filtered(self) -> bool:
         return bool(set(self.filters.form.changed_data) - {"sort"})
 
+    @property
+    def search(self) -> str:
+        return self.filters.form.cleaned_data.get("q", "")
+
 
 def listing(
     request: HttpRequest, filters: type[FilterSet], queryset: QuerySet, per_page: int = PER_PAGE

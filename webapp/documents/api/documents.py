@@ -96,7 +96,7 @@ class Documents(
 
     def paginate_queryset(self, queryset: Any) -> Any:
         documents = super().paginate_queryset(queryset) or []
-        attach_matches(documents, self.request.query_params.get("q"))
+        attach_matches(documents, self.request.query_params.get("q", ""))
         return documents
 
     @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})

@@ -56,9 +56,9 @@ class Match:
         return "".join(text for text, _ in self.pieces)
 
 
-def attach_matches(documents: Iterable[Document], query: str | None) -> None:
+def attach_matches(documents: Iterable[Document], query: str) -> None:
     """Give each document its `matches`: the fields that have a word, and one page."""
-    terms, by_id = terms_of(query or ""), {document.pk: document for document in documents}
+    terms, by_id = terms_of(query), {document.pk: document for document in documents}
     for document in by_id.values():
         document.matches = _in_fields(document, terms) if terms else []
     if not terms:

@@ -23,7 +23,7 @@ THUMBNAILS_SHOWN = 48
 @collection_view(Role.VIEWER)
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     documents = listing(request, DocumentFilters, analyses.with_columns(collection.documents.all()))
-    attach_matches(documents.page, documents.filters.form.cleaned_data.get("q"))
+    attach_matches(documents.page, documents.search)
     context = {
         "listing": documents,
         "columns": analyses.columns(),
