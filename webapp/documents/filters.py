@@ -20,7 +20,19 @@ class DocumentSearch(SearchBox):
     def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
         if not value:
             return queryset
-        return queryset.filter(among(self.field_name, find(terms_of(value), in_text=self.in_text)))
+        in_text = self.in_text and not self.parent.form.cleaned_data.get("within")
+        return queryset.filter(among(self.field_name, find(terms_of(value), in_text=in_text)))
+
+
+class SearchScope(django_filters.ChoiceFilter):
+    """As `within`, keeps a search out of the text, where most books have a shelfmark's numbers."""
+
+    def __init__(self) -> None:
+        choices = [("names", "Titles and ids")]
+        super().__init__(label="Look in", choices=choices, empty_label="Everything")
+
+    def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
+        return queryset
 
 
 class ResultSort(SortFilter):
@@ -44,6 +56,7 @@ def _collection_id(filter: django_filters.Filter) -> int:
 
 class DocumentFilters(django_filters.FilterSet):
     q = DocumentSearch("pk")
+    within = SearchScope()
     sort = SortFilter(
         default_label="First added",
         fields={"id": "added", "name": "name", "page_count": "pages"},

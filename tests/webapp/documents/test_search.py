@@ -177,3 +177,10 @@ def test_no_migration_has_dropped_the_indexs_triggers():
     with connection.cursor() as cursor:
         cursor.execute("SELECT name FROM sqlite_master WHERE tbl_name = %s", [Words._meta.db_table])
         assert {"words_added", "words_changed", "words_removed"} <= {name for (name,) in cursor}
+
+
+def test_a_shelfmark_is_looked_up_outside_the_text(add, results):
+    add("wanted", "", catalogue_id="MS 0003/b")
+    add("other", "chapter 3", catalogue_id="MS 0009/b")
+    assert len(results("MS 0003/b")) == 2
+    assert [found["name"] for found in results("MS 0003/b", within="names")] == ["wanted"]

@@ -49,7 +49,7 @@ class Match:
     @property
     def is_in_heading(self) -> bool:
         """Whether a list shows the field anyway."""
-        return self.field in ("name", "title", "path")
+        return self.field in ("name", "title", "path", "catalogue_id")
 
     @property
     def snippet(self) -> str:
