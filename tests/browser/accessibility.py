@@ -1,13 +1,12 @@
 """Runs axe on the page that a browser shows."""
 
 from axe_playwright_python.base import AXE_SCRIPT
-from lxml import html
 
 SERIOUS = ["serious", "critical"]
 # Only violations leave the page: carrying all that passed would cost more than the checks do.
 # To preload style sheets axe would fetch them, which the content security policy forbids.
 RUN = """async () => {
-    await new Promise(requestAnimationFrame);
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     const found = await axe.run({resultTypes: ["violations"], preload: false, selectors: false});
     return found.violations.flatMap(({id, nodes}) => nodes.map((node) => [
         node.impact, `${id}: ${node.html.slice(0, 160)} ${node.failureSummary}`,
@@ -18,14 +17,6 @@ RUN = """async () => {
 def load_axe_with(page):
     """For many screens in one page, this is quicker than sending axe to each."""
     page.add_init_script(AXE_SCRIPT)
-
-
-def markup_of(source):
-    """The kinds of element in a page, whatever their words."""
-    return {
-        (one.getparent().tag, one.tag, one.get("class"), one.get("type"), *sorted(one.attrib))
-        for one in html.fromstring(source).iterfind(".//*")
-    }
 
 
 def violations(page, impacts=SERIOUS):

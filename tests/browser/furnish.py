@@ -19,21 +19,28 @@ VARIANTS = ["documents/?q=harbour", "documents/?q=zzz", "genres/?view=list"]
 def furnish():
     from tests.webapp.cast import Filler
     from webapp.accounts.people import add_person
+    from webapp.experiments.kinds import scheme_of
+    from webapp.experiments.studies import start_study
     from webapp.runs.models import Run
 
     def work():
         wait_until(lambda: not Run.objects.filter(ended_at=None).exists(), "every run has ended")
 
     owner = add_person("librarian", is_admin=True, password=PASSWORD)
-    return owner, Filler("harbour", owner, owner, add_person("editor", is_admin=False), work).fill()
+    filler = Filler("harbour", owner, owner, add_person("editor", is_admin=False), work)
+    ids = filler.fill()
+    # The filler's own study is closed, and so has no screen for labelling.
+    return owner, ids, start_study(filler.collection, scheme_of("genre"), "Open", 2).pk
 
 
-def screens(ids):
+def screens(ids, open_study):
     from tests.webapp.access.routes import all_calls
     from webapp.labels.labellings import labelling_keys
 
     found = {
-        route.name: route.address(ids)
+        route.name: route.address(
+            ids | {"studies": open_study} if route.name == "experiments:specimen" else ids
+        )
         for route, method, least in all_calls()
         if method == "GET" and least not in ("secret", "anyone") and not route.is_api
     }
@@ -47,6 +54,6 @@ if __name__ == "__main__":
     django.setup()
     from webapp.accounts.models import ApiToken
 
-    owner, ids = furnish()
+    owner, ids, open_study = furnish()
     _, token = ApiToken.issue(owner, "tests")
-    json.dump({"token": token, "ids": ids, "screens": screens(ids)}, sys.stdout)
+    json.dump({"token": token, "ids": ids, "screens": screens(ids, open_study)}, sys.stdout)

@@ -7,7 +7,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.accessibility import load_axe_with, markup_of, violations
+from tests.browser.accessibility import load_axe_with, violations
+from tests.browser.touring import tour
 from tests.generated import pdf
 from tests.live_site import LiveSite
 from tests.support import AWKWARD, PASSWORD, ROOT
@@ -26,27 +27,21 @@ def site(browser, tmp_path_factory):
 
 
 def test_every_kind_of_screen_passes_axe_and_fits_a_phone(site, visitor):
-    page, faults, seen = visitor, [], set()
+    page, faults = visitor, []
     page.set_viewport_size(PHONE)
     load_axe_with(page)
 
-    def check():
-        faults.extend(f"{page.url} {fault}" for fault in violations(page))
+    def check(url):
+        faults.extend(f"{url} {fault}" for fault in violations(page))
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-            faults.append(f"{page.url} is wider than the screen")
+            faults.append(f"{url} is wider than the screen")
 
     page.goto(site.url)
-    check()
+    check(page.url)
     with page.expect_navigation():
         type_all(page, "librarian", PASSWORD)
-    for address in site.screens:
-        answer = page.request.get(site.url + address)
-        assert answer.ok, address
-        # Many are the same few forms, and axe is slow.
-        if not (markup := markup_of(answer.text())) <= seen:
-            seen |= markup
-            page.goto(site.url + address)
-            check()
+    for url in tour(page, [site.url + address for address in site.screens]):
+        check(url)
     assert faults == []
 
     page.evaluate("document.querySelector('main').append(document.createElement('button'))")
