@@ -20,15 +20,18 @@ class DocumentSearch(SearchBox):
     def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
         if not value:
             return queryset
-        in_text = self.in_text and not self.parent.form.cleaned_data.get("within")
+        within = self.parent.form.cleaned_data.get("within")
+        if within == "id":
+            return queryset.filter(catalogue_id__iexact=value)
+        in_text = self.in_text and not within
         return queryset.filter(among(self.field_name, find(terms_of(value), in_text=in_text)))
 
 
 class SearchScope(django_filters.ChoiceFilter):
-    """As `within`, keeps a search out of the text, where most books have a shelfmark's numbers."""
+    """As `within`, narrows a search: most books have a title's words or a shelfmark's numbers."""
 
     def __init__(self) -> None:
-        choices = [("names", "Titles and ids")]
+        choices = [("names", "Titles, names"), ("id", "Catalogue id")]
         super().__init__(label="Look in", choices=choices, empty_label="Everything")
 
     def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:

@@ -182,5 +182,7 @@ def test_no_migration_has_dropped_the_indexs_triggers():
 def test_a_shelfmark_is_looked_up_outside_the_text(add, results):
     add("wanted", "", catalogue_id="MS 0003/b")
     add("other", "chapter 3", catalogue_id="MS 0009/b")
-    assert len(results("MS 0003/b")) == 2
-    assert [found["name"] for found in results("MS 0003/b", within="names")] == ["wanted"]
+    add("box 3", "", catalogue_id="MS 0010/b")
+    expected = {"": ["wanted", "other", "box 3"], "names": ["wanted", "box 3"], "id": ["wanted"]}
+    for within, names in expected.items():
+        assert [found["name"] for found in results("ms 0003/b", within=within)] == names
