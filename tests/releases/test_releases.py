@@ -1,0 +1,64 @@
+"""What users stored with any release opens whole today. freeze.py keeps each release's site."""
+
+import json
+import lzma
+import tarfile
+import urllib.request
+from urllib.parse import urlencode
+
+import pytest
+from lxml import html
+
+from tests.live_site import LiveSite
+from tests.releases.freeze import RELEASES
+from tests.support import PASSWORD
+
+FOLDERS = sorted(path.parent for path in RELEASES.glob("*/backup.tar"))
+
+
+def as_far_as(stored, now):
+    """`now` without the keys that later releases have added, or the trace of our own login."""
+    if isinstance(stored, dict) and isinstance(now, dict):
+        now = now | {"last_login": stored.get("last_login")}
+        return {key: as_far_as(stored[key], now[key]) for key in stored if key in now}
+    if isinstance(stored, list) and isinstance(now, list) and len(stored) == len(now):
+        return list(map(as_far_as, stored, now))
+    # Processors differ in their last digits.
+    return pytest.approx(now, abs=1e-4) if isinstance(now, float) else now
+
+
+def logged_in(site):
+    browser = urllib.request.build_opener(
+        urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+    )
+    form = html.fromstring(browser.open(f"{site.url}/login/").read()).forms[0]
+    fields = dict(form.form_values()) | {"username": "owner", "password": PASSWORD}
+    browser.open(f"{site.url}/login/", urlencode(fields).encode())
+    return browser
+
+
+def test_the_first_release_is_kept():
+    assert RELEASES / "0.1.0" in FOLDERS
+
+
+@pytest.mark.parametrize("kept", ["data folder", "backup"])
+@pytest.mark.parametrize("release", FOLDERS, ids=lambda folder: folder.name)
+def test_a_release_opens_whole(release, kept, tmp_path):
+    answers = json.loads(lzma.decompress((release / "answers.json.xz").read_bytes()))
+    with LiveSite(tmp_path) as site:
+        if kept == "backup":
+            restored = site.command("restore", release / "backup.tar")
+            assert restored.returncode == 0, restored.stderr
+        else:
+            with tarfile.open(release / "data-folder.tar.xz") as archive:
+                archive.extractall(site.data, filter="data")
+        site.start("--workers", "0")
+        assert "are sound" in site.command("verify").stdout
+        browser = logged_in(site)
+        for address, stored in answers.items():
+            with browser.open(site.url + address) as answer:
+                assert answer.url == site.url + address
+                body = answer.read()
+            if stored is not None:
+                now = json.loads(body.decode().replace(site.url, ""))
+                assert as_far_as(stored, now) == stored, address
