@@ -62,6 +62,8 @@ class Alignment:
 
     def text_differences(self) -> list[Difference]:
         """The differences in code points of the joined units."""
+        if isinstance(self.truth, str) and isinstance(self.output, str):
+            return list(self.differences)
         truth_at = list(accumulate(map(len, self.truth), initial=0))
         output_at = list(accumulate(map(len, self.output), initial=0))
         return [

@@ -15,6 +15,8 @@ from engine.ocr.text import characters, normalise
 
 # A wrong case, accent or punctuation mark is a misreading, so those foldings are not here.
 CONVENTIONS = ("hyphens", "historical", "joiners")
+# A confusion has no line ends: they have become spaces.
+HYPHEN_PATTERNS = (regex.compile(HYPHEN), regex.compile(f"({HYPHEN} )?"))
 
 
 def errors_by_convention(confusions: Mapping[Confusion, int], rules: Rules) -> Counter[str]:
@@ -29,11 +31,10 @@ def errors_by_convention(confusions: Mapping[Confusion, int], rules: Rules) -> C
 
 def _is_overlooked(confusion: Confusion, name: str) -> bool:
     if name == "hyphens":
-        # A confusion has no line ends: they have become spaces.
-        return any(
-            all(regex.fullmatch(pattern, side) for side in confusion)
-            for pattern in (HYPHEN, f"({HYPHEN} )?")
-        )
+        return any(all(map(pattern.fullmatch, confusion)) for pattern in HYPHEN_PATTERNS)
+    both = "".join(confusion)
+    if FOLDINGS[name].apply(both) == both:
+        return False
     # Between letters, since normalising strips the spaces at a text's ends.
     truth, output = (normalise(FOLDINGS[name].apply(f"x{side}x")) for side in confusion)
     return truth == output

@@ -22,6 +22,7 @@ HISTORICAL_FORMS = {
     **{"\ueec4": "ck", "\ueec5": "ct", "\ueedc": "tz", "\uf4f9": "ll", "\uf502": "ch"},
     **{"\ue42c": "ä", "\ue644": "ö", "\ue72b": "ü"},
 }
+TO_MODERN_FORMS = str.maketrans(HISTORICAL_FORMS)
 # Patterns are compiled when first used, since most runs fold nothing.
 HYPHEN = r"[-\u2010\u2011\u00ad¬⸗=]"
 LINE_END_HYPHEN = r"(?<=[\p{L}\p{M}\p{Co}])" + HYPHEN + r"\n(?=[\p{L}\p{Co}])|\u00ad"
@@ -51,7 +52,7 @@ FOLDINGS = {
     "historical": Folding(
         "Historical letters and ligatures",
         "Reads long s as s, a small e above a vowel as an umlaut, and ligatures as their letters.",
-        lambda text: text.translate(str.maketrans(HISTORICAL_FORMS)),
+        lambda text: text.translate(TO_MODERN_FORMS),
     ),
     "diacritics": Folding(
         "Diacritics",

@@ -7,7 +7,7 @@ import regex
 from engine.ocr.text import characters, on_one_line
 
 # Devanagari to Malayalam lie side by side in Unicode.
-INDIAN_LETTER = regex.compile(r"(?=\p{L})[\u0900-\u0d7f]")
+INDIAN_LETTER = regex.compile(r"[\u0900-\u0d7f](?<=\p{L})")
 VIRAMAS = "\u094d\u09cd\u0a4d\u0acd\u0b4d\u0bcd\u0c4d\u0ccd\u0d4d"
 CONJUNCT = regex.compile(rf"[{VIRAMAS}][\p{{M}}\u200d]*\p{{L}}")
 # Unicode's clusters end at the virama in Kannada, Gurmukhi and Tamil. An akshara goes on to the

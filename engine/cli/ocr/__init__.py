@@ -1,5 +1,7 @@
 """`pressmark ocr`: scores OCR output against ground truth, and compares two outputs."""
 
+import atexit
+import gc
 import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +11,6 @@ import click
 
 from engine.cli.ocr.options import scoring_options, settings_from
 from engine.cli.ocr.printing import print_comparison, print_report
-from engine.cli.ocr.run import run
 from engine.cli.ocr.scoring import Scorer
 from engine.cli.options import ExistingFile, ExistingPath
 from engine.cli.output import Commands, print_json
@@ -22,7 +23,7 @@ from engine.ocr.rendering import comparison_record, render, report_record
 from engine.ocr.report import Report
 
 # These are imported only when called, so that scoring starts quickly.
-LATE_COMMANDS = {"synth": "engine.cli.ocr.synth:synth"}
+LATE_COMMANDS = {"run": "engine.cli.ocr.run:run", "synth": "engine.cli.ocr.synth:synth"}
 
 
 class OcrCommands(Commands):
@@ -38,9 +39,8 @@ class OcrCommands(Commands):
 @click.group(cls=OcrCommands)
 def ocr() -> None:
     """Test OCR output against ground truth."""
-
-
-ocr.add_command(run)
+    # Python's last garbage collections would take a tenth of the time of scoring 200 pages.
+    atexit.register(gc.freeze)
 
 
 @ocr.command()
