@@ -26,8 +26,11 @@ def rescore(test_set: TestSet, *, by: User, foldings: Sequence[str] | None = Non
     With `foldings`, these take the place of the named foldings that each was filed with.
     """
     test_set = test_set.locked()
-    wanted = outdated_runs(test_set) if foldings is None else _refolded(test_set, tuple(foldings))
-    return [start_scoring(_copy(old, old.rules), by) for old in wanted]
+    if foldings is None:
+        wanted = [_copy(old, old.rules) for old in outdated_runs(test_set)]
+    else:
+        wanted = _refolded(test_set, tuple(foldings))
+    return [start_scoring(test_run, by) for test_run in wanted]
 
 
 def _refolded(test_set: TestSet, foldings: tuple[str, ...]) -> list[TestRun]:

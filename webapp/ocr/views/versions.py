@@ -1,14 +1,13 @@
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from engine.errors import InputError
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.ocr import verification
 from webapp.ocr.views.sets import find_test_set
+from webapp.ui.forms import refusal_as_message
 from webapp.ui.listing import paginate
 
 
@@ -34,8 +33,6 @@ def verify(
         find_test_set(collection, test_set_id).truth_versions, number=number
     )
     act = verification.withdraw if "withdraw" in request.POST else verification.verify
-    try:
+    with refusal_as_message(request):
         act(version, by=user_of(request))
-    except InputError as refusal:
-        messages.error(request, str(refusal))
     return redirect("ocr:truth-versions", collection.pk, test_set_id)
