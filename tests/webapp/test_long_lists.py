@@ -6,6 +6,7 @@ import tracemalloc
 import zipfile
 
 import pytest
+from django.core.management.color import no_style
 from django.db import connection
 from django.db.models import Count, F
 from django.test.utils import CaptureQueriesContext
@@ -13,7 +14,7 @@ from django.test.utils import CaptureQueriesContext
 from benchmarks.site_lists import addresses
 from benchmarks.site_seed import grow, start_collection
 from webapp.collections.models import Collection
-from webapp.documents.models import Document
+from webapp.documents.models import Document, Page
 from webapp.ui.archives import zip_chunks
 from webapp.ui.paging import Paginator
 from webapp.ui.search import containing
@@ -23,6 +24,10 @@ UNFILTERED = re.compile(r"[^?]*(\?(all=1|sort=[-\w]+)?(&page=last)?)?")
 
 
 def test_no_list_makes_more_queries_for_more_rows(people, client_of):
+    # The rows' values are derived from their ids, which on PostgreSQL earlier tests move on.
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), [Document, Page]):
+            cursor.execute(statement)
     collection, client = start_collection(people["owner"]), client_of("owner")
 
     def query_counts():
@@ -35,9 +40,7 @@ def test_no_list_makes_more_queries_for_more_rows(people, client_of):
     few = dict(query_counts())
     grow(collection, 30)
     assert len(few) > 50
-    for address, count in query_counts():
-        # A page under review costs one more, for its text, if it happens to have a region.
-        assert count <= few[address] + ("/review/pages/" in address), address
+    assert dict(query_counts()) == few
 
 
 def add_documents(collection, *names):
