@@ -61,16 +61,21 @@ def fill(apps: Apps = current_apps) -> None:
             stored.bulk_create(some)
 
 
-def words_of_field(name: str, value: str) -> list[str]:
-    return words_of_file_name(value) if name == "name" else words_of(value)
+def text_of_field(value: str | int | None) -> str:
+    return "" if value is None else str(value)
+
+
+def words_of_field(name: str, text: str) -> list[str]:
+    return words_of_file_name(text) if name == "name" else words_of(text)
 
 
 def _rows(apps: Apps, model_name: str) -> Any:
     return apps.get_model("documents", model_name)._base_manager
 
 
-def _naming_words(fields: Mapping[str, str]) -> Iterable[str]:
-    words = (word for name, value in fields.items() for word in words_of_field(name, value))
+def _naming_words(fields: Mapping[str, str | int | None]) -> Iterable[str]:
+    texts = ((name, text_of_field(value)) for name, value in fields.items())
+    words = (word for name, text in texts for word in words_of_field(name, text))
     # Only a path or a list of authors far beyond reason would not fit in one part.
     return islice(dict.fromkeys(words), PART_BYTES // 200)
 

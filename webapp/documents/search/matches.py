@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Left
 
 from webapp.documents.models import NAMING_FIELDS, Document, Page, Words
-from webapp.documents.search.indexing import words_of_field
+from webapp.documents.search.indexing import text_of_field, words_of_field
 from webapp.documents.search.words import (
     LONGEST,
     LOOSE_ACCENTS,
@@ -73,7 +73,7 @@ def attach_matches(documents: Iterable[Document], query: str) -> None:
 def _in_fields(document: Document, terms: Sequence[Term]) -> list[Match]:
     matches = []
     for field in NAMING_FIELDS:
-        value, split = getattr(document, field), partial(words_of_field, field)
+        value, split = text_of_field(getattr(document, field)), partial(words_of_field, field)
         if _has_any(split(value), terms):
             matches.append(Match(field, _snippet(value, terms, terms, split)))
     return matches
