@@ -10,6 +10,9 @@ import regex
 from engine.errors import InputError
 from engine.reading.transcripts import Region, Transcript, TranscriptPage, parse_transcript
 
+# Raised by each release in which `read_text` can give another text for the same file, so that
+# stored texts can be told to be out of date. That of 0.1.0 is 1.
+READING_REVISION = 2
 # About two long books. `alignment` also limits how much texts of this length may differ.
 MAX_CODE_POINTS = 1_000_000
 # Normalising and segmenting take quadratic time in the length of a run of these.
