@@ -28,6 +28,8 @@ SECRET_KEY = env.str("PRESSMARK_SECRET_KEY", default="") or stored_secret_key(DA
 ROOT_URLCONF = "webapp.urls"
 TIME_ZONE = env.str("PRESSMARK_TIME_ZONE", default="UTC")
 LANGUAGE_CODE = "en-gb"
+# The library's MARC organisation code or ISIL, for catalogue exports.
+ORGANISATION_CODE = env.str("PRESSMARK_ORGANISATION_CODE", default="").strip()
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -89,7 +91,9 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         # 16 MB of cache, for 2: enough to hold an index that a long list is joined to.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-16000",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-16000; "
+        # What is deleted is overwritten, so that erased text does not lie in free pages.
+        "PRAGMA secure_delete=ON",
     }
 else:
     # Each end gives up on a silent peer within 20 seconds. Otherwise a machine that lost power
@@ -194,7 +198,8 @@ if PUBLIC_URL:
     SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = int(timedelta(days=365).total_seconds())
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # HSTS binds this host alone: the names under it may be other people's sites.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 # Pages and API
 
