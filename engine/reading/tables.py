@@ -54,7 +54,14 @@ class Table:
     encoding: str
     # The decimal mark to assume in a column whose own numbers do not show it.
     usual_mark: str = "."
+    # The columns, from 1, that have something in them and no heading.
+    unheaded: Sequence[int] = ()
     _marks: dict[str, str | None] = field(default_factory=dict, repr=False, compare=False)
+
+    def unused_columns(self, *used: str) -> list[str]:
+        """What a reader of just these columns leaves behind, named as the user would know it."""
+        headings = [heading for name, heading in self.columns.items() if name not in used]
+        return headings + [f"column {place} (no heading)" for place in self.unheaded]
 
     def number(self, row: Row, column: str) -> float | None:
         """A number with a decimal point or comma; None for an empty cell."""
@@ -136,7 +143,8 @@ def _read_workbook(data: bytes, header: Header) -> Table:
     for sheet in read_sheets(data):
         rows = _filled(sheet)
         if headings := header.find(rows):
-            return Table(*_under_header(headings, rows, header, ragged=True), "XLSX")
+            columns, body, unheaded = _under_header(headings, rows, header, ragged=True)
+            return Table(columns, body, "XLSX", unheaded=unheaded)
     raise header.missing()
 
 
@@ -153,9 +161,9 @@ def _read_text(data: bytes, header: Header) -> Table:
         raise header.missing()
     _refuse_far_too_many_rows(decoded.text, separator)
     rows = _filled(_split(decoded.text, separator, strict=True))
-    columns, body = _under_header(header.find(rows), rows, header, ragged=False)
+    columns, body, unheaded = _under_header(header.find(rows), rows, header, ragged=False)
     # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
-    return Table(columns, body, decoded.encoding, "," if separator == ";" else ".")
+    return Table(columns, body, decoded.encoding, "," if separator == ";" else ".", unheaded)
 
 
 def _refuse_far_too_many_rows(text: str, separator: str) -> None:
@@ -206,7 +214,7 @@ def _filled(rows: Iterable[RawRow]) -> Iterator[RawRow]:
 
 def _under_header(
     headings: list[str], rows: Iterator[RawRow], header: Header, *, ragged: bool
-) -> tuple[dict[str, str], list[Row]]:
+) -> tuple[dict[str, str], list[Row], list[int]]:
     """`ragged` allows notes beside the table, which in a text file mean a stray separator."""
     names = header.names(headings)
     places = {name: place for place, name in enumerate(names) if name}
@@ -214,6 +222,7 @@ def _under_header(
         if name and places[name] != place:
             raise InputError(f"Two columns are headed “{headings[place]}”. Rename or remove one.")
     body: list[Row] = []
+    headed, unheaded = set(places.values()), set()
     for line, cells in rows:
         if cells == headings:  # Tables that were joined end to end repeat it.
             continue
@@ -229,6 +238,8 @@ def _under_header(
             raise _too_many_rows()
         if any(row.cells.values()):
             body.append(row)
+        if len(cells) > len(headed) or "" in names:
+            unheaded |= {at + 1 for at, cell in enumerate(cells) if cell and at not in headed}
     if not body:
         raise InputError("This table has a header but no rows. Add them and save it again.")
-    return {name: headings[place] for name, place in places.items()}, body
+    return {name: headings[place] for name, place in places.items()}, body, sorted(unheaded)

@@ -132,3 +132,9 @@ def test_table_past_the_row_limit_is_refused(monkeypatch):
     assert len(cells("file\na\nb\n")) == 2
     with pytest.raises(InputError, match="more than 2 rows"):
         cells("file\na\nb\nc\n")
+
+
+def test_the_columns_that_a_reader_leaves_are_named_as_they_were_typed():
+    data = b"File Name,Title ,,year,\na.pdf,Tides,x,1900,\n"
+    table = read_table(data, ["file"], {"file_name": "file"})
+    assert table.unused_columns("file", "year") == ["Title", "column 3 (no heading)"]
