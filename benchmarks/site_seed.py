@@ -131,12 +131,20 @@ def _add_documents(collection: "Collection", last: int, count: int, added: str) 
         "authors": "'A. Writer ' || (n % 5000)",
         "sha256": f"substr(n || '-{document.sha256}', 1, 64)",
         "page_count": f"CASE WHEN n % 1000 = 0 THEN {LONG_BOOK_PAGES} ELSE 1 + n % 17 END",
+        "uuid": _uuid("n"),
         "year": "1700 + n * 13 % 300",
     }
     _copy(document, _numbers(last + 1, last + count), columns)
     outcome = _one_of(["added"] * 19 + ["duplicate"], "n")
     columns = {"document_id": "n", "path": "s.path", "sha256": "s.sha256", "outcome": outcome}
     _copy(document.files.get(), added, columns)
+
+
+def _uuid(number: str) -> str:
+    from django.db import connection
+
+    is_sqlite = connection.vendor == "sqlite"
+    return f"printf('%032x', {number})" if is_sqlite else "gen_random_uuid()"
 
 
 def _add_pages(collection: "Collection", last: int, added: str) -> None:

@@ -1,5 +1,6 @@
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 from django.core.files.storage import default_storage
 from django.core.validators import MaxValueValidator
@@ -59,6 +60,8 @@ class Document(models.Model):
     VOLUME = "Volume"
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="documents")
+    # What other systems know it by, since two sites give out the same ids.
+    uuid = models.UUIDField(default=uuid4, unique=True, editable=False)
     name = models.CharField(max_length=1000)
     # These two are its catalogue record's, repeated here for lists and searches.
     title = models.CharField(max_length=TITLE_LENGTH, blank=True)

@@ -13,6 +13,9 @@ from webapp.labels.models import Origin
 from webapp.runs.models import Run
 from webapp.ui.indexes import list_indexes
 
+# A suggestion that is less certain than this awaits review.
+SURE = 0.8
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -29,6 +32,10 @@ class Entry:
     @property
     def label(self) -> str:
         return FIELD_LABELS[self.name]
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.text) and self.origin == Origin.PREDICTED and (self.confidence or 0) < SURE
 
     @property
     def parts(self) -> list[str]:

@@ -38,6 +38,7 @@ class DocumentSerializer(serializers.ModelSerializer):
             "has_text",
             "warning",
             "created_at",
+            "uuid",
         ]
         fields = ["id", "name", *DETAILS, *read_only_fields]
 
