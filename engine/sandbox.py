@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import Pipe
@@ -14,11 +14,14 @@ from typing import Any, Self, TypeVar
 
 import psutil
 
+from engine.errors import ServerError
 from engine.limits import GIB, MIB
 
 Result = TypeVar("Result")
 
 WATCH_INTERVAL_S = 0.1
+# The clock is only there to end a call that hangs without using the processor.
+CLOCK_SECONDS_A_CPU_SECOND = 10
 CHILD_ENVIRONMENT = {
     # Parallelism comes from running several sandboxes.
     "OMP_NUM_THREADS": "1",
@@ -35,12 +38,17 @@ CHILD_ENVIRONMENT = {
 
 @dataclass(frozen=True)
 class Limits:
+    # Of CPU time, with that of the programs that the call starts. A busy machine adds none.
     time_s: float = 300
     memory_bytes: int = 4 * GIB
 
+    @property
+    def clock_s(self) -> float:
+        return self.time_s * CLOCK_SECONDS_A_CPU_SECOND
+
 
 class SandboxError(Exception):
-    """The call crashed, passed a limit, or raised something other than an InputError."""
+    """The call crashed, passed a limit or raised the unexpected, perhaps because of its input."""
 
 
 def module_command(module: str, *arguments: str) -> list[str]:
@@ -61,6 +69,16 @@ def _programs_of(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
                 if os.getpgid(program.pid) == os.getpgrp():
                     programs.append(program)
     return programs
+
+
+def _cpu_s(processes: Iterable[psutil.Process]) -> float:
+    """With the time of their children that have ended."""
+    total_s = 0.0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            used = process.cpu_times()
+            total_s += used.user + used.system + used.children_user + used.children_system
+    return total_s
 
 
 class Sandbox:
@@ -85,12 +103,16 @@ class Sandbox:
         """Return `function(*arguments)`. `watch` runs meanwhile, and may raise to stop it."""
         process, connection = self._running_child()
         try:
-            connection.send((function, arguments, limits.time_s))
+            connection.send((function, arguments, limits.clock_s))
             self._wait(process, connection, limits, watch)
             result, error, trace = connection.recv()
         except (EOFError, ConnectionError, psutil.NoSuchProcess):
             status = process.wait()
             self.close()
+            if status == -signal.SIGKILL:
+                raise ServerError(
+                    "The process working on this was killed. The server may be short of memory."
+                ) from None
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
             raise SandboxError(f"The process working on this crashed ({cause}).") from None
         except BaseException:
@@ -136,11 +158,19 @@ class Sandbox:
         limits: Limits,
         watch: Callable[[], None],
     ) -> None:
-        deadline = time.monotonic() + limits.time_s
+        child, began_at = psutil.Process(process.pid), time.monotonic()
+        cpu_limit_s = _cpu_s([child]) + limits.time_s
         while not connection.poll(WATCH_INTERVAL_S):
-            if time.monotonic() > deadline:
+            taken_s = time.monotonic() - began_at
+            # Listing programs is slow, and one thread's CPU time cannot outrun the clock.
+            if taken_s > limits.time_s and _cpu_s([child, *_programs_of(process)]) > cpu_limit_s:
                 raise SandboxError(f"This passed the time limit of {limits.time_s:g} seconds.")
-            if psutil.Process(process.pid).memory_info().rss > limits.memory_bytes:
+            if taken_s > limits.clock_s:
+                raise ServerError(
+                    f"This was not done after {limits.clock_s:g} seconds. "
+                    "The server may be overloaded."
+                )
+            if child.memory_info().rss > limits.memory_bytes:
                 megabytes = limits.memory_bytes // MIB
                 raise SandboxError(f"This passed the memory limit of {megabytes:,} MB.")
             watch()

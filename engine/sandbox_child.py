@@ -7,7 +7,7 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from engine.errors import InputError, describe_unexpected
+from engine.errors import InputError, ServerError, describe_unexpected
 from engine.sandbox import SandboxError
 
 ORPHAN_GRACE_S = 10
@@ -15,16 +15,18 @@ ORPHAN_GRACE_S = 10
 
 def answer_calls(connection: Connection) -> None:
     while True:
-        function, arguments, time_limit_s = connection.recv()
+        function, arguments, clock_s = connection.recv()
         # The parent enforces the limit; the alarm ends a hung call whose parent was killed.
-        signal.alarm(math.ceil(time_limit_s) + ORPHAN_GRACE_S)
+        signal.alarm(math.ceil(clock_s) + ORPHAN_GRACE_S)
         reply: tuple[object, Exception | None, str]
         try:
             reply = function(*arguments), None, ""
-        except InputError as refusal:
-            reply = None, refusal, ""
+        except (InputError, ServerError) as expected:
+            reply = None, expected, ""
         except Exception as error:
-            reply = None, SandboxError(describe_unexpected(error)), traceback.format_exc()
+            # Decoders raise OSError too, but only the system's has a number.
+            kind = ServerError if isinstance(error, OSError) and error.errno else SandboxError
+            reply = None, kind(describe_unexpected(error)), traceback.format_exc()
         signal.alarm(0)
         connection.send(reply)
 

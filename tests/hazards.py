@@ -1,7 +1,10 @@
 """Stand-ins for a parser at its worst. They run in sandboxes, so they import nothing of ours."""
 
 import ctypes
+import os
+import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -17,6 +20,19 @@ def segfault(*_):
 
 def hang(*_):
     time.sleep(600)
+
+
+def spin(*_):
+    while True:
+        pass
+
+
+def spin_in_another_program():
+    subprocess.run([sys.executable, "-c", "while True: pass"], check=True)
+
+
+def be_killed():
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def hoard(megabytes):

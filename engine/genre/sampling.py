@@ -36,7 +36,6 @@ CHECKED_CHARACTERS = 600
 
 OCR_PAGES = 3
 OCR_PX = 1800
-OCR_PAGE_TIMEOUT_S = 20
 ILLEGIBLE = "OCR could read too little"
 
 
@@ -141,7 +140,7 @@ def _for_ocr(document: PagedDocument, first_inked: int) -> list[int]:
 
 def _read_by_ocr(document: PagedDocument, index: int) -> Page:
     size = document.size(index)
-    lines = _bounded(read_lines(document.render(index, OCR_PX), size, OCR_PAGE_TIMEOUT_S))
+    lines = _bounded(read_lines(document.render(index, OCR_PX), size))
     # A line's height varies with its letters, so heights near the usual one are one type size.
     usual = median([line.spans[0].size_pt for line in lines] or [0])
     for place, line in enumerate(lines):

@@ -16,7 +16,6 @@ from engine.reading.tesseract import TesseractError, read_lines
 from engine.reading.text import read_bytes
 
 OCR_PX = 2400
-OCR_PAGE_TIMEOUT_S = 60
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ def read_document_lines(paths: Sequence[Path], name: str, page_count: int) -> li
 
 
 def _read_by_ocr(document: PagedDocument, index: int) -> list[TextLine]:
-    return read_lines(document.render(index, OCR_PX), document.size(index), OCR_PAGE_TIMEOUT_S)
+    return read_lines(document.render(index, OCR_PX), document.size(index))
 
 
 def _tidy(text: str) -> str:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
+from engine.errors import ServerError
 from engine.geometry import Box
 from engine.reading.paged import Pixels, Size, Span, TextLine
 
@@ -15,10 +16,13 @@ NOT_A_LANGUAGE = "osd"
 LINE_LEVEL, WORD_LEVEL = "4", "5"
 # Below this mean confidence, out of 100, a line is a picture or another script read as letters.
 MIN_CONFIDENCE = 50
+# A page takes a second or two, and the sandbox limits CPU time. This only ends a hang.
+CLOCK_S = 600
+LANGUAGE = "eng"
 
 
 class TesseractError(Exception):
-    """The program is missing, failed or ran out of time. The message says which."""
+    """This machine has no Tesseract that reads English. One that fails is a ServerError."""
 
 
 @dataclass(frozen=True)
@@ -38,20 +42,20 @@ def find_tesseract() -> Tesseract | None:
 
 def _ask(option: str) -> list[str]:
     answer = subprocess.run(
-        [PROGRAM, option], capture_output=True, text=True, timeout=10, check=True
+        [PROGRAM, option], capture_output=True, text=True, timeout=60, check=True
     )
     return answer.stdout.splitlines()
 
 
-def read_lines(grey: Pixels, size: Size, timeout_s: float) -> list[TextLine]:
+def read_lines(grey: Pixels, size: Size) -> list[TextLine]:
     """Read a page as English. A line's height, in the units of `size`, stands for its type size."""
     height_px, width_px = grey.shape
     try:
         answer = subprocess.run(
-            [PROGRAM, "stdin", "stdout", "-l", "eng", "-c", "tessedit_do_invert=0", "tsv"],
+            [PROGRAM, "stdin", "stdout", "-l", LANGUAGE, "-c", "tessedit_do_invert=0", "tsv"],
             input=b"P5 %d %d 255\n" % (width_px, height_px) + grey.tobytes(),
             capture_output=True,
-            timeout=timeout_s,
+            timeout=CLOCK_S,
             check=True,
             # Its threads slow it down when other work shares the cores.
             env=os.environ | {"OMP_THREAD_LIMIT": "1"},
@@ -59,9 +63,11 @@ def read_lines(grey: Pixels, size: Size, timeout_s: float) -> list[TextLine]:
     except FileNotFoundError:
         raise TesseractError("Tesseract is not installed") from None
     except subprocess.TimeoutExpired:
-        raise TesseractError("Tesseract took too long") from None
+        raise ServerError("Tesseract took too long. The server may be overloaded.") from None
     except (OSError, subprocess.CalledProcessError):
-        raise TesseractError("Tesseract failed") from None
+        if (tesseract := find_tesseract()) and LANGUAGE not in tesseract.languages:
+            raise TesseractError("Tesseract's English data is not installed") from None
+        raise ServerError("Tesseract failed. Ask an administrator to check it.") from None
     return _lines(answer.stdout.decode(errors="replace"), Size(width_px, height_px), size)
 
 

@@ -1,9 +1,10 @@
 import os
+import time
 
 import psutil
 import pytest
 
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.limits import MIB
 from engine.reading.text import read_bytes
 from engine.sandbox import Limits, Sandbox, SandboxError
@@ -18,6 +19,12 @@ def sandbox():
         yield sandbox
 
 
+@pytest.fixture
+def no_clock(monkeypatch):
+    """So that a busy machine cannot fail the test."""
+    monkeypatch.setattr(Limits, "clock_s", 600)
+
+
 def test_calls_share_one_other_process(sandbox):
     assert sandbox.call(os.getpid) == sandbox.call(os.getpid) != os.getpid()
 
@@ -26,15 +33,37 @@ def test_calls_share_one_other_process(sandbox):
     ("call", "limits", "reason"),
     [
         ([hazards.segfault], Limits(), r"crashed \(Segmentation fault"),
-        ([hazards.hang], Limits(time_s=0.3), "time limit of 0.3 seconds"),
+        ([hazards.spin], Limits(time_s=0.3), "time limit of 0.3 seconds"),
+        ([hazards.spin_in_another_program], Limits(time_s=0.3), "time limit of 0.3 seconds"),
         ([hazards.hoard, 300], Limits(memory_bytes=200 * MIB), "memory limit of 200 MB"),
         ([hazards.divide_by_zero], Limits(), "ZeroDivisionError"),
     ],
 )
+@pytest.mark.usefixtures("no_clock")
 def test_a_fault_is_named_and_the_next_call_works(sandbox, call, limits, reason):
     with pytest.raises(SandboxError, match=reason):
         sandbox.call(*call, limits=limits)
     assert sandbox.call(abs, -2) == 2
+
+
+@pytest.mark.usefixtures("no_clock")
+def test_waiting_for_the_processor_does_not_count_against_the_limit(sandbox):
+    sandbox.call(time.sleep, 0)
+    assert sandbox.call(time.sleep, 0.6, limits=Limits(time_s=0.2)) is None
+
+
+@pytest.mark.parametrize(
+    ("call", "limits", "reason"),
+    [
+        ([time.sleep, 600], Limits(time_s=0.1), "not done after 1 seconds"),
+        ([hazards.be_killed], Limits(), "short of memory"),
+        ([os.stat, "/no/such/file"], Limits(), "server could not read"),
+    ],
+)
+def test_the_machines_faults_are_told_from_the_inputs(sandbox, call, limits, reason):
+    sandbox.call(time.sleep, 0)
+    with pytest.raises(ServerError, match=reason):
+        sandbox.call(*call, limits=limits)
 
 
 def test_a_refusal_stays_a_refusal(sandbox, tmp_path):

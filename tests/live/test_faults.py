@@ -56,7 +56,7 @@ def test_items_that_segfault_hang_or_hoard_memory_fail_alone_with_their_reasons(
     workers = site.worker_pids(2)
     reasons = {
         "segfault.pdf": "crashed (Segmentation fault",
-        "hang.pdf": "time limit of 0.5 seconds",
+        "hang.pdf": "time limit of 1 seconds",
         "hoard.pdf": "memory limit of 100 MB",
     }
     batch = site.upload(*reasons, "a.pdf", "b.pdf")

@@ -133,7 +133,7 @@ def _stuck_pids(workers: QuerySet[Worker]) -> list[int]:
     return [
         pid
         for pid, task_name, age in held.values_list("worker__pid", "stage__task_name", "age")
-        if (age - OVERDUE).total_seconds() > task_named(task_name).limits.time_s
+        if (age - OVERDUE).total_seconds() > task_named(task_name).limits.clock_s
     ]
 
 

@@ -9,7 +9,7 @@ from functools import cache
 from django import db
 from django.core.exceptions import ObjectDoesNotExist
 
-from engine.errors import InputError, describe_unexpected
+from engine.errors import InputError, ServerError, describe_unexpected
 from engine.sandbox import Sandbox, SandboxError
 from webapp.runs import leases
 from webapp.runs.broker import send_message, waiting_messages
@@ -98,5 +98,5 @@ def do_item(item: Item, sandbox: Sandbox, check_storage: Callable[[], None] = la
         leases.drop(item, "It was deleted before its turn.")
     except Exception as error:
         logger.exception("Attempt %s at “%s” failed", item.attempts, item)
-        reason = str(error) if isinstance(error, SandboxError) else describe_unexpected(error)
-        leases.fail_attempt(item, reason)
+        is_explained = isinstance(error, SandboxError | ServerError)
+        leases.fail_attempt(item, str(error) if is_explained else describe_unexpected(error))

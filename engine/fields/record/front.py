@@ -23,7 +23,6 @@ MIN_CHARACTERS = 150
 OCR_PAGES = 4
 OCR_ENOUGH_CHARACTERS = 1200
 OCR_PX = 2000
-OCR_TIMEOUT_S = 20
 GLANCE_PX = 300
 READ_BY_OCR = "Read by OCR, as English. Check the spelling."
 NO_TEXT = "No text could be read."
@@ -133,7 +132,7 @@ def _by_ocr(document: PagedDocument) -> list[list[Line]]:
     pages: list[list[Line]] = []
     for _, index in zip(range(OCR_PAGES), inked, strict=False):
         size = document.size(index)
-        printed = read_lines(document.render(index, OCR_PX), size, OCR_TIMEOUT_S)
+        printed = read_lines(document.render(index, OCR_PX), size)
         if lines := page_lines(printed, index + 1, size):
             pages.append(lines)
         if _characters(pages) > OCR_ENOUGH_CHARACTERS:

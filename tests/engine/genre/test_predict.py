@@ -120,12 +120,6 @@ def test_without_tesseract_a_scan_is_judged_by_its_image_and_says_so(names, no_t
     assert answer.confidence < 0.501
 
 
-@pytest.mark.usefixtures("tesseract")
-def test_ocr_that_takes_too_long_is_given_up(monkeypatch):
-    monkeypatch.setattr("engine.genre.sampling.OCR_PAGE_TIMEOUT_S", 0.001)
-    assert "Tesseract took too long" in predict_document([AWKWARD / "clean.png"]).note
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [("Scanned by the library", "Too little text:"), ("xqz vvk jjw qqp\n" * 9, "Garbled")],

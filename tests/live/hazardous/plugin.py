@@ -18,7 +18,7 @@ from webapp.runs.tasks import register_task
 # Only the hazards get tight limits, which a sound file on a busy machine might pass.
 FAULTS = {
     "segfault": (Limits(), hazards.segfault),
-    "hang": (Limits(time_s=0.5), hazards.hang),
+    "hang": (Limits(time_s=1), hazards.spin),
     "hoard": (Limits(memory_bytes=100 * MIB), hazards.hoard, 150),
 }
 
