@@ -1,6 +1,8 @@
 import uuid
 
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # Django has no function for these. SQLite's sets the version and variant digits by hand.
 RANDOM_UUID = {
@@ -10,7 +12,7 @@ RANDOM_UUID = {
 }
 
 
-def give_uuids(apps, schema_editor):
+def give_uuids(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     random_uuid = RANDOM_UUID[schema_editor.connection.vendor]
     schema_editor.execute(f"UPDATE documents_document SET uuid = {random_uuid}")
 
