@@ -25,9 +25,9 @@ ENDLESS_WORD = re.compile(f"[^\0-\u02ff]{{{MAX_MARKS_IN_A_ROW}}}")
 CLUSTER = regex.compile(r"\X")
 
 
-def read_text(data: bytes) -> Transcript:
+def read_text(data: bytes, encoding: str = "") -> Transcript:
     """A truth or output file, with the text of its pages and regions normalised."""
-    transcript = parse_transcript(data)
+    transcript = parse_transcript(data, encoding)
     return replace(transcript, pages=list(map(_normalised, transcript.pages)))
 
 

@@ -18,8 +18,10 @@ DECODER = json.JSONDecoder(parse_int=str, parse_float=str)
 BOX_KEYS = ("box", "bbox")
 
 
-def read_json_lines(data: bytes, required: Sequence[str], aliases: Mapping[str, str]) -> Table:
-    decoded = decode(data)
+def read_json_lines(
+    data: bytes, required: Sequence[str], aliases: Mapping[str, str], encoding: str = ""
+) -> Table:
+    decoded = decode(data, encoding)
     header = Header(required, aliases)
     rows: list[Row] = []
     for line, record in _objects(decoded.text):

@@ -5,11 +5,48 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import chardet
+from chardet import EncodingEra
 
 from engine import limits
 from engine.errors import InputError
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+ASCII = bytes(range(128))
+DECLARED = re.compile(rb"<[^<>]{0,200}\b(encoding|charset)\s*=", re.IGNORECASE)
+DECLARATION_BYTES = 4096
+# With fewer bytes beyond ASCII than this, chardet guesses among DOS and Mac code pages.
+ENOUGH_EVIDENCE_BYTES = 200
+# Another reading with this share of the best one's confidence is as good.
+CLOSE_SECOND = 0.85
+# Most short files that are not Unicode are in this, so it is believed even by a narrow lead.
+USUAL_ENCODING = "Windows-1252"
+WORD = re.compile(r"[^\0-\x20,;|\"]+")
+WORDS_SHOWN = 3
+
+# Those offered in a list. Any other that Python knows can be named too.
+ENCODINGS = {
+    "cp1252": "Western European (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1258": "Vietnamese (Windows-1258)",
+    "cp874": "Thai (Windows-874)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "big5hkscs": "Traditional Chinese (Big5)",
+    "cp949": "Korean (Windows-949)",
+    "iso8859-2": "Central European (ISO 8859-2)",
+    "mac-roman": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+}
+
+
+class UnclearEncodingError(InputError):
+    """A file has too few accented letters to show its encoding."""
 
 
 @dataclass(frozen=True)
@@ -31,21 +68,63 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"This file cannot be read: {error.strerror}.") from None
 
 
-def decode(data: bytes) -> DecodedText:
-    encoding = chardet.detect(
+def decode(data: bytes, encoding: str = "") -> DecodedText:
+    """`encoding` names that of a file which is not Unicode, so one name serves a mixed folder."""
+    is_short = len(data.translate(None, ASCII)) < ENOUGH_EVIDENCE_BYTES
+    is_guess = is_short and not DECLARED.search(data, 0, DECLARATION_BYTES)
+    ranked = chardet.detect_all(
         # Tesseract ends each page with a form feed, which chardet takes for binary data.
         data.replace(b"\f", b"\n"),
+        ignore_threshold=True,
+        encoding_era=EncodingEra.MODERN_WEB if is_guess else EncodingEra.ALL,
         max_bytes=len(data) or 1,
         # Mail encodings made of ASCII, which OCR noise such as "~{" can resemble.
         exclude_encodings=["hz", "utf-7"],
         no_match_encoding=None,
-    )["encoding"]
-    if encoding is None:
+    )
+    found = ranked[0]["encoding"] or ""
+    if encoding and not found.lower().startswith(("utf", "ascii")):
+        return _decoded(data, known_encoding(encoding))
+    if not found:
         raise InputError("This is not a text file. Save it as text in UTF-8.")
+    best = _decoded(data, found)
+    if is_guess and found != USUAL_ENCODING:
+        for other in ranked[1:]:
+            if other["encoding"] and other["confidence"] >= CLOSE_SECOND * ranked[0]["confidence"]:
+                text = data.decode(other["encoding"], "replace")
+                _refuse_if_they_differ(best, DecodedText(storable(text), other["encoding"]))
+    return best
+
+
+def known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no encoding “{name[:40]}”. Name one such as windows-1252."
+        ) from None
+    return name
+
+
+def _decoded(data: bytes, encoding: str) -> DecodedText:
     try:
         return DecodedText(storable(data.decode(encoding)), encoding)
-    except UnicodeDecodeError:
+    except UnicodeError:
         raise InputError(f"This text is not valid {encoding}. Save it as UTF-8.") from None
+
+
+def _refuse_if_they_differ(one: DecodedText, other: DecodedText) -> None:
+    if one.text != other.text:
+        raise UnclearEncodingError(
+            f"The encoding of this file is unclear: it could say {_own_words(one, other)} or "
+            f"{_own_words(other, one)}. Save it as UTF-8, or name its encoding."
+        )
+
+
+def _own_words(reading: DecodedText, other: DecodedText) -> str:
+    shared = set(WORD.findall(other.text))
+    words = dict.fromkeys(word[:40] for word in WORD.findall(reading.text) if word not in shared)
+    return f"“{', '.join(list(words)[:WORDS_SHOWN])}” ({reading.encoding})"
 
 
 def storable(text: str) -> str:

@@ -22,7 +22,7 @@ HOCR_PAGE = re.compile(r"""class\s*=\s*["']?[\w\s-]{0,100}\bocr_page\b""")
 FORMATS_READ = "plain text, PAGE-XML, ALTO, hOCR, Tesseract TSV or FineReader XML"
 
 
-def parse_transcript(data: bytes) -> Transcript:
+def parse_transcript(data: bytes, encoding: str = "") -> Transcript:
     """The pages of a file. Unknown or broken markup is refused, lest tags be scored as text."""
     if data.startswith(OLD_OFFICE_SIGNATURE):
         raise InputError(
@@ -46,11 +46,11 @@ def parse_transcript(data: bytes) -> Transcript:
         from engine.reading.transcripts.text_layer import read_text_layer
 
         return Transcript("PDF", "", read_text_layer(data))
-    return _parse_text(data)
+    return _parse_text(data, encoding)
 
 
-def _parse_text(data: bytes) -> Transcript:
-    decoded = decode(data)
+def _parse_text(data: bytes, encoding: str) -> Transcript:
+    decoded = decode(data, encoding)
     text = decoded.text.lstrip("\ufeff \t\r\n")
     if text.startswith(TSV_HEADER):
         from engine.reading.transcripts.tsv import read_tsv

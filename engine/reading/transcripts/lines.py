@@ -7,9 +7,9 @@ from engine.reading.transcripts.formats import HOCR_PAGE
 from engine.reading.transcripts.model import Line
 
 
-def read_lines(data: bytes) -> tuple[list[list[Line]], str]:
+def read_lines(data: bytes, encoding: str = "") -> tuple[list[list[Line]], str]:
     """The lines of each page in reading order, and the file's encoding."""
-    decoded = decode(data)
+    decoded = decode(data, encoding)
     if "ocr_page" in decoded.text and HOCR_PAGE.search(decoded.text):
         return hocr.read_lines(decoded.text.lstrip("\ufeff \t\r\n")), decoded.encoding
     root = markup.parse_xml(data)
