@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from engine.cli.output import with_progress
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.reading.folders import walk_files
 from engine.reading.names import DOCUMENT_SUFFIXES, is_system_file, suffix
 from engine.sandbox import Limits, Result, SandboxError
@@ -54,7 +54,7 @@ def _results(
     def attempt(one: Input) -> tuple[Input, Result | Exception]:
         try:
             return one, sandboxes.call(function, one)
-        except (InputError, SandboxError) as error:
+        except (InputError, SandboxError, ServerError) as error:
             return one, error
 
     pending: deque[Future[tuple[Input, Result | Exception]]] = deque()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.reading.names import CONTROLS_AND_SURROGATES
 
 Value = TypeVar("Value")
@@ -17,12 +17,12 @@ UNBOUNDED_WIDTH = 10_000
 
 
 class Commands(click.Group):
-    """A group whose commands may raise InputError: it is printed, and the exit status is 1."""
+    """A group whose commands may raise an expected error: it is printed, and the status is 1."""
 
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
-        except InputError as error:
+        except (InputError, ServerError) as error:
             raise click.ClickException(str(error)) from None
 
 

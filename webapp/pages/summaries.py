@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Sum
 
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.reading.regions import texts_within
 from engine.sandbox import SandboxError
 from webapp.collections.headlines import Headline, to_review
@@ -61,7 +61,7 @@ def region_texts(result: PageResult) -> list[tuple[Region, str]]:
     texts = [""] * len(regions)
     if regions and page.text.strip():
         # The regions are worth showing even if their text cannot be had.
-        with suppress(InputError, SandboxError):
+        with suppress(InputError, SandboxError, ServerError):
             boxes = [region.box for region in regions]
             texts = renderers.call(texts_within, original_path(page.original_id), page.index, boxes)
     return list(zip(regions, texts, strict=True))

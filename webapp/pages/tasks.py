@@ -4,7 +4,7 @@ from itertools import groupby
 
 from django.db.models import Q, QuerySet
 
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.pages import detection
 from engine.pages.findings import Finding, Kind
 from engine.pages.model import EXTRACTOR_VERSION, PageModel
@@ -66,7 +66,7 @@ class DetectRegions(Task[Detected]):
         for _, of_document in groupby(pages, key=lambda page: page.document_id):
             try:
                 findings |= _findings(list(of_document), workbench)
-            except (InputError, SandboxError):
+            except (InputError, SandboxError, ServerError):
                 if len(pages) == 1:
                     raise
         if len(pages) == 1 and isinstance(refusal := findings[pages[0]], InputError):

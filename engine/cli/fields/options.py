@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from engine.cli.output import Report
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.fields.settings import (
     MAX_NEIGHBOURS,
     MAX_PATTERN_TOKENS,
@@ -70,7 +70,7 @@ group_option = click.option(
 def blaming(report: Report, file: Path) -> Iterator[None]:
     try:
         yield
-    except (InputError, SandboxError) as error:
+    except (InputError, SandboxError, ServerError) as error:
         report.fail(file, error)
 
 
