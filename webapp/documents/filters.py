@@ -1,8 +1,9 @@
 import django_filters
-from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models import BigIntegerField, Case, Q, QuerySet, When
 
 from webapp.documents.models import Outcome
-from webapp.documents.search.finding import among, find
+from webapp.documents.search import shelfmarks
+from webapp.documents.search.finding import MANY, among, find, having
 from webapp.documents.search.words import terms_of
 from webapp.ui.listing import SortFilter
 from webapp.ui.search import SearchBox, WordsFilter
@@ -22,16 +23,36 @@ class DocumentSearch(SearchBox):
             return queryset
         within = self.parent.form.cleaned_data.get("within")
         if within == "id":
-            return queryset.filter(catalogue_id__iexact=value)
-        in_text = self.in_text and not within
-        return queryset.filter(among(self.field_name, find(terms_of(value), in_text=in_text)))
+            found = having(shelfmarks.exactly(value))
+        elif within == "shelf":
+            found = having(shelfmarks.on_the_shelf(value))
+        else:
+            found = find(terms_of(value), in_text=self.in_text and not within)
+        rows = queryset.filter(among(self.field_name, found))
+        if self.parent.form.cleaned_data.get("sort"):
+            return rows
+        return self._shelfmarks_first(rows, value, len(found))
+
+    def _shelfmarks_first(self, rows: QuerySet, query: str, found_count: int) -> QuerySet:
+        """That very id, then ids of the same words, then its shelf; each in the list's order."""
+        entries = (shelfmarks.exactly, shelfmarks.in_the_same_words, shelfmarks.on_the_shelf)
+        ranks = [
+            When(among(self.field_name, ids), then=rank)
+            for rank, ids in enumerate(having(entry(query)) for entry in entries)
+            # Sorting keeps a list from walking its index, so only where it sets a few apart.
+            if 0 < len(ids) < min(found_count, MANY)
+        ]
+        if not ranks:
+            return rows
+        usual_order = rows.query.order_by or rows.model._meta.ordering
+        return rows.order_by(Case(*ranks, default=len(entries)), *usual_order, "pk")
 
 
 class SearchScope(django_filters.ChoiceFilter):
     """As `within`, narrows a search: most books have a title's words or a shelfmark's numbers."""
 
     def __init__(self) -> None:
-        choices = [("names", "Titles, names"), ("id", "Catalogue id")]
+        choices = [("names", "Titles, names"), ("id", "Catalogue id"), ("shelf", "Shelf")]
         super().__init__(label="Look in", choices=choices, empty_label="Everything")
 
     def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:

@@ -186,3 +186,37 @@ def test_a_shelfmark_is_looked_up_outside_the_text(add, results):
     expected = {"": ["wanted", "other", "box 3"], "names": ["wanted", "box 3"], "id": ["wanted"]}
     for within, names in expected.items():
         assert [found["name"] for found in results("ms 0003/b", within=within)] == names
+
+
+@pytest.fixture
+def shelves(add, collection):
+    ids = ["HB 1/4", "HB 40", "HB 4/2", "HB 4/1/2", "hb04.1", "HB 4/1", "HB 4/4", "ÉT 7", "ET 7"]
+    for number, catalogue_id in enumerate(ids):
+        document = add(f"{number + 50}", "volume 1, part 4", catalogue_id=catalogue_id)
+        DocumentGenre.objects.create(genre="form", document=document, collection=collection)
+
+
+@pytest.mark.parametrize(
+    ("query", "filters", "expected"),
+    [
+        ("HB 4/1", {}, "HB 4/1, hb04.1, HB 4/1/2, HB 1/4, HB 40, HB 4/2, HB 4/4"),
+        ("HB 4/1", {"sort": "-added"}, "HB 4/4, HB 4/1, hb04.1, HB 4/1/2, HB 4/2, HB 40, HB 1/4"),
+        ("HB 4", {}, "HB 4/2, HB 4/1/2, hb04.1, HB 4/1, HB 4/4, HB 1/4, HB 40"),
+        ("HB 4", {"within": "shelf"}, "HB 4/2, HB 4/1/2, hb04.1, HB 4/1, HB 4/4"),
+        ("HB 4/4", {"within": "shelf"}, "HB 4/4"),
+        ("/", {"within": "shelf"}, ""),
+        ("HB 4", {"within": "id"}, ""),
+        ("hb 4/1", {"within": "id"}, "HB 4/1"),
+        ("ét 7", {"within": "id"}, "ÉT 7"),
+        ("e\u0301t 7", {"within": "id"}, "ÉT 7"),
+        ("et 7", {}, "ET 7, ÉT 7"),
+    ],
+)
+def test_shelfmarks_are_found_whole_and_by_shelf(shelves, results, query, filters, expected):
+    assert ", ".join(one["catalogue_id"] for one in results(query, **filters)) == expected
+
+
+def test_a_shelfmark_comes_first_in_an_analysiss_list_and_on_any_page(shelves, results):
+    assert results("HB 4/1", "genres")[0]["catalogue_id"] == "HB 4/1"
+    paged = [one for page in range(1, 5) for one in results("HB 4/1", page_size=2, page=page)]
+    assert paged == results("HB 4/1")

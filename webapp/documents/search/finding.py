@@ -33,11 +33,16 @@ def find(terms: Sequence[Term], *, in_text: bool = True) -> list[int]:
         else:
             few = found.tolist() if found is not None and found.size <= FEW else None
             listed = _ask_postgresql(term, last_part, within=few)
-        having = np.fromstring(listed, dtype=np.int64, sep=",")
-        found = having if found is None else found[np.isin(found, having)]
+        holders = np.fromstring(listed, dtype=np.int64, sep=",")
+        found = holders if found is None else found[np.isin(found, holders)]
         if not found.size:
             break
     return [] if found is None else list(set(found.tolist()))
+
+
+def having(entry: str) -> list[int]:
+    """The ids of the documents, in any collection, that have this entry of `shelfmarks`."""
+    return find([Term(entry)], in_text=False)
 
 
 def among(field: str, ids: Sequence[int]) -> Q:

@@ -1,7 +1,7 @@
 """Writes each document's `Words`, which the database's full-text index follows by itself."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any
 
@@ -9,6 +9,7 @@ from django.apps import apps as current_apps
 from django.apps.registry import Apps
 
 from webapp.documents.models import NAMING_FIELDS, Document, Words
+from webapp.documents.search import shelfmarks
 from webapp.documents.search.words import unbroken, words_of, words_of_file_name
 
 BATCH = 500
@@ -74,10 +75,11 @@ def _rows(apps: Apps, model_name: str) -> Any:
 
 
 def _naming_words(fields: Mapping[str, str | int | None]) -> Iterable[str]:
-    texts = ((name, text_of_field(value)) for name, value in fields.items())
-    words = (word for name, text in texts for word in words_of_field(name, text))
+    texts = {name: text_of_field(value) for name, value in fields.items()}
+    words = (word for name, text in texts.items() for word in words_of_field(name, text))
+    entries = shelfmarks.entries_of(texts["catalogue_id"])
     # Only a path or a list of authors far beyond reason would not fit in one part.
-    return islice(dict.fromkeys(words), PART_BYTES // 200)
+    return islice(dict.fromkeys(chain(entries, words)), PART_BYTES // 200)
 
 
 def _text_rows(model: Any, document_id: int, texts: Iterable[str]) -> Iterator[Any]:

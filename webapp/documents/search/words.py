@@ -47,7 +47,11 @@ class Term:
 
 
 def terms_of(query: str) -> list[Term]:
-    return [Term(word) for word in dict.fromkeys(_words(query, lone_characters=False))]
+    return [Term(word) for word in dict.fromkeys(words_in_order(query))]
+
+
+def words_in_order(text: str) -> list[str]:
+    return list(_words(text, lone_characters=False))
 
 
 def unbroken(text: str) -> str:
