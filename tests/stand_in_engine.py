@@ -11,6 +11,9 @@ case "$line" in
   crash) kill -SEGV $$ ;;
   fail) echo "out of ink at $1" >&2; exit 3 ;;
   hang) sleep 600 & echo $! $$ > "$PIDS"; wait ;;
+  nap) sleep 1; echo nap > "$2" ;;
+  killed) kill -KILL $$ ;;
+  once) [ -e "$PIDS" ] || { echo $$ > "$PIDS"; sleep 600; }; echo tide > "$2" ;;
   stray) sleep 600 & echo $! > "$PIDS"; echo stray > "$2" ;;
   silent) ;;
   language) echo "$3" > "$2" ;;

@@ -71,13 +71,30 @@ class Comparison:
     @property
     def outcome(self) -> str:
         """By character accuracy: "better", "worse", "same", or "unclear" if chance could do it."""
-        changed_pages = sum(page.more_errors != 0 for page in self.pages)
-        if not changed_pages:
+        if not self._changed_pages:
             return "same"
         spread = self.change("char_accuracy").interval
-        if changed_pages < LEAST_PAGES_TO_JUDGE or not spread or spread.low <= 0 <= spread.high:
+        is_few = self._changed_pages < LEAST_PAGES_TO_JUDGE
+        if is_few or not spread or spread.low <= 0 <= spread.high:
             return "unclear"
         return "better" if spread.low > 0 else "worse"
+
+    @property
+    def why_unclear(self) -> str:
+        """Empty for any other outcome."""
+        if self.outcome != "unclear":
+            return ""
+        if self._changed_pages < LEAST_PAGES_TO_JUDGE:
+            return (
+                f"A verdict needs at least {LEAST_PAGES_TO_JUDGE} pages on which the runs differ, "
+                f"however wide the gap, and they differ on {self._changed_pages}. "
+                "Test more pages, or split a book by page."
+            )
+        return "The difference is no more than the choice of pages could explain."
+
+    @property
+    def _changed_pages(self) -> int:
+        return sum(page.more_errors != 0 for page in self.pages)
 
     @property
     def better_pages(self) -> list[PageChange]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from engine.errors import InputError
 from engine.export import Cell, csv_chunks
+from engine.ocr.languages import language_label
 from engine.reading.names import clean_path
 from engine.reading.tables import Row, Table, read_table
 
@@ -43,6 +44,10 @@ Conditions = dict[str, dict[str, str]]
 
 def condition_label(name: str) -> str:
     return CONDITIONS.get(name) or name.replace("_", " ").capitalize()
+
+
+def value_label(value: str, condition: str) -> str:
+    return language_label(value) if condition == "language" else value
 
 
 def read_conditions(data: bytes) -> Conditions:

@@ -1,6 +1,7 @@
 import django_filters
 from django.db.models import Q, QuerySet
 
+from engine.ocr.conditions import value_label
 from engine.ocr.scoring import Problem
 from webapp.documents.models import Outcome
 from webapp.ui.listing import SortFilter
@@ -53,7 +54,10 @@ class TruthPageFilters(django_filters.FilterSet):
         ids = [
             pk
             for pk, conditions in pages.values_list("pk", "conditions")
-            if value.casefold() in map(str.casefold, conditions.values())
+            if any(
+                value.casefold() in (own.casefold(), value_label(own, name).casefold())
+                for name, own in conditions.items()
+            )
         ]
         return pages.filter(pk__in=ids)
 

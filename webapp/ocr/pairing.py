@@ -6,6 +6,7 @@ from engine.errors import InputError
 from engine.ocr.pairing import PagePair, pair_page, pair_pages
 from engine.ocr.scoring import Reading
 from engine.ocr.timings import seconds_by_page
+from webapp.documents.models import Outcome
 from webapp.ocr.models import PageResult, PageText, TestRun, TextFile, TruthPage
 from webapp.ocr.receiving import WRITE_BATCH, table_outcome
 from webapp.runs.tasks import Workbench
@@ -34,6 +35,7 @@ def pair_test_run(test_run: TestRun, workbench: Workbench) -> Paired:
     paired = Paired(timings_outcome=_timings_outcome(test_run, len(seconds), spare))
     pages, outputs = {page.path: page for page in texts}, {file.path: file for file in files}
     stored = {(f.path, text.as_page()): text for f in files for text in f.pages.all()}
+    unfinished = {file.path: file.reason for file in files if file.outcome == Outcome.PENDING}
     for pair in pairs:
         page = pages.get(pair.truth_path)
         result = PageResult(test_run=test_run, name=pair.name, page=page)
@@ -44,6 +46,8 @@ def pair_test_run(test_run: TestRun, workbench: Workbench) -> Paired:
                 page.path,
                 page.reason,
             )
+        elif page and pair.output_path in unfinished:
+            result.reason = unfinished[pair.output_path]
         elif fault := pair.fault:
             result.problem, result.path, result.reason = fault.problem, fault.path, fault.reason
         elif (key := (pair.output_path, pair.output)) in stored:

@@ -83,7 +83,9 @@ class ScorePages(Task[Measures]):
     limits = Limits(time_s=1800)
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        pages = PageResult.objects.filter(UNSCORED, test_run__run=run).annotate(
+        # One with neither an output nor a problem is waiting for the engine.
+        unscored = PageResult.objects.filter(UNSCORED).exclude(output=None, problem="")
+        pages = unscored.filter(test_run__run=run).annotate(
             length=F("truth__length") + Coalesce("output__length", 0)
         )
         return (

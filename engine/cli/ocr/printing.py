@@ -6,7 +6,7 @@ import click
 
 from engine.cli.output import print_table
 from engine.ocr.comparison import Change, Comparison
-from engine.ocr.conditions import condition_label
+from engine.ocr.conditions import condition_label, value_label
 from engine.ocr.counts import Counts, format_accuracy
 from engine.ocr.levels import Verdict
 from engine.ocr.rendering.findings import findings_of
@@ -30,7 +30,9 @@ def print_report(report: Report, unused_rows: Sequence[str]) -> None:
         print_table(("Page", *FIGURES), ((page.name, *_figures(page.counts)) for page in pages))
     for condition in report.varied_conditions:
         groups = report.breakdown(condition)
-        rows = ((group.value or "Not given", *_figures(group.counts)) for group in groups)
+        rows = (
+            (value_label(g.value, condition) or "Not given", *_figures(g.counts)) for g in groups
+        )
         print_table((condition_label(condition), *FIGURES), rows)
     if faults := [page.fault for page in report.pages if page.fault]:
         print_table(
@@ -55,7 +57,8 @@ def print_comparison(comparison: Comparison, first: Report, second: Report) -> N
         ("Measure", "First", "Second", "Difference in points", "95% interval"),
         ((label, *_change(change)) for label, change in changes if change.difference is not None),
     )
-    _say(OUTCOMES[comparison.outcome], *comparison.warnings, *_verdict(second))
+    _say(f"{OUTCOMES[comparison.outcome]} {comparison.why_unclear}".strip())
+    _say(*comparison.warnings, *_verdict(second))
     _say(*(f"{run.title}: {line}" for run in (first, second) for line in _problems(run)))
 
 

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     "timeout_s",
     type=click.FloatRange(0, MAX_TIMEOUT_S, min_open=True),
     metavar="SECONDS",
-    help="The most that a page may take.  [default: the engine's]",
+    help="The most CPU time that a page may take.  [default: the engine's]",
 )
 @jobs_option
 @json_option

@@ -5,19 +5,18 @@ Pressmark, so that it starts in milliseconds.
 """
 
 import os
+import resource
 import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import suppress
 from pathlib import Path
 
 
 def keep(stdout_path: str, command: list[str]) -> str:
-    """The exit status and the seconds taken, or else "!" and why the program did not start."""
+    """The exit status and the CPU seconds taken, or else "!" and why the program did not start."""
     with Path(stdout_path).open("wb") as stdout:
-        began = time.perf_counter()
         try:
             program = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=stdout, start_new_session=True
@@ -36,9 +35,9 @@ def keep(stdout_path: str, command: list[str]) -> str:
 
     threading.Thread(target=end_with_caller, daemon=True).start()
     status = program.wait()
-    seconds = time.perf_counter() - began
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
     end_all()
-    return f"{status} {seconds}"
+    return f"{status} {used.ru_utime + used.ru_stime}"
 
 
 if __name__ == "__main__":

@@ -13,11 +13,12 @@ from pathlib import Path
 
 import psutil
 
-from engine.errors import InputError
+from engine.errors import ServerError
 from engine.limits import MIB, TEXT_BYTES
 from engine.ocr.engines import keeper
 from engine.ocr.engines.engine import Engine
 from engine.reading.names import CONTROLS_AND_SURROGATES
+from engine.sandbox import Limits, _cpu_s
 
 STDOUT, STDERR = "stdout", "stderr"
 WATCH_INTERVAL_S = 0.25
@@ -28,12 +29,16 @@ WITHHELD_VARIABLES = ("PRESSMARK_", "DATABASE_URL", "PYTHONPATH", "MALLOC_")
 
 @dataclass(frozen=True)
 class Ending:
+    # Of CPU time.
     seconds: float
     error: str = ""
 
 
 def run_command(engine: Engine, command: Sequence[str], folder: Path) -> Ending:
-    """What it prints is left in `folder`. InputError means that it never started."""
+    """What it prints is left in `folder`.
+
+    ServerError means that it never started, ran out of time or was killed: no finding about it.
+    """
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(WITHHELD_VARIABLES)}
     with (
         (folder / STDERR).open("wb") as stderr,
@@ -52,14 +57,18 @@ def run_command(engine: Engine, command: Sequence[str], folder: Path) -> Ending:
         assert process.stdout
         began = time.monotonic()
         while not select.select([process.stdout], [], [], WATCH_INTERVAL_S)[0]:
-            seconds = time.monotonic() - began
-            if limit := _limit_passed(engine, seconds, process.pid, folder):
+            processes = psutil.Process(process.pid).children(recursive=True)
+            seconds = _cpu_s(processes)
+            _check_time(engine, seconds, time.monotonic() - began)
+            if limit := _limit_passed(engine, processes, folder):
                 return Ending(seconds, f"{engine.name} passed the {limit}, and was stopped.")
         answer = process.stdout.read().decode()
     if answer.startswith("!") or not answer:
         cause = answer[1:] or "it was killed"
-        raise InputError(f"{engine.name} could not be started ({cause}). Tell an administrator.")
+        raise ServerError(f"{engine.name} could not be started ({cause}). Tell an administrator.")
     status, taken = answer.split()
+    if int(status) == -signal.SIGKILL:
+        raise ServerError(f"{engine.name} was killed. The server may be short of memory.")
     return Ending(float(taken), _failure(engine, int(status), folder))
 
 
@@ -79,12 +88,23 @@ def _failure(engine: Engine, status: int, folder: Path) -> str:
     return f"{engine.name} {how}." + (f" It said: {said}" if said else "")
 
 
-def _limit_passed(engine: Engine, seconds: float, keeper_pid: int, folder: Path) -> str:
-    if seconds > engine.timeout_s:
-        return f"time limit of {engine.timeout_s:g} seconds"
+def _check_time(engine: Engine, used_s: float, taken_s: float) -> None:
+    limits = Limits(engine.timeout_s)
+    if used_s > limits.time_s:
+        raise ServerError(
+            f"{engine.name} passed the time limit of {limits.time_s:g} seconds of CPU time, "
+            "and was stopped."
+        )
+    if taken_s > limits.clock_s:
+        raise ServerError(
+            f"{engine.name} passed the time limit of {limits.clock_s:g} seconds by the clock, "
+            "and was stopped. It hung, or the server is overloaded."
+        )
+
+
+def _limit_passed(engine: Engine, processes: list[psutil.Process], folder: Path) -> str:
     # Processes and files may go while they are counted.
     with suppress(psutil.Error, FileNotFoundError):
-        processes = psutil.Process(keeper_pid).children(recursive=True)
         if sum(process.memory_info().rss for process in processes) > engine.memory_mb * MIB:
             return f"memory limit of {engine.memory_mb:,} MB"
         written = [folder / STDOUT, folder / STDERR, *folder.glob("output.*")]

@@ -47,7 +47,7 @@ class PageOutput:
 def read_page(
     engine: Engine, image: Path, language: str, scratch: Path | None = None
 ) -> PageOutput:
-    """InputError means that the engine never saw the page. This opens the image: use a sandbox."""
+    """An exception means that the engine had no fair try. This opens the image: use a sandbox."""
     argument = engine.language_argument(language)
     with _empty_folder(scratch) as folder:
         output = folder / f"output.{engine.suffix}"

@@ -13,8 +13,9 @@ from rapidfuzz.distance import Levenshtein
 
 from engine.errors import InputError
 from engine.ocr.checklist import Answer, Check
-from engine.ocr.engines.engine import Engine, language_codes
+from engine.ocr.engines.engine import Engine
 from engine.ocr.engines.running import read_page
+from engine.ocr.languages import language_codes
 from engine.ocr.scripts import LANGUAGES, Language
 from engine.ocr.synthesis.texts import built_in_paragraphs
 from engine.ocr.text import as_one_page, on_one_line, read_text

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
-from engine.ocr.conditions import condition_label
+from engine.ocr.conditions import condition_label, value_label
 from engine.ocr.conjuncts import conjunct_maps, most_misread
 from engine.ocr.contrasts import SUMMARIES, Contrast, compared_conditions, contrast
 from engine.ocr.conventions import errors_by_convention
@@ -166,7 +166,7 @@ def _told(gap: Gap) -> Finding:
 def _figure(compared: Contrast, group: Group) -> str:
     accuracy, number = format_accuracy(group.counts.char_accuracy), number_in(group.value)
     if number is None:
-        return f"{accuracy} for “{group.value}”"
+        return f"{accuracy} for “{value_label(group.value, compared.condition)}”"
     return f"{accuracy} at {number:g}{UNITS.get(compared.condition, '')}"
 
 

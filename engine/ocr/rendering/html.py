@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from engine.ocr.comparison import Comparison
-from engine.ocr.conditions import condition_label
+from engine.ocr.conditions import condition_label, value_label
 from engine.ocr.conjuncts import conjunct_maps, most_misread
 from engine.ocr.coverage import Coverage, coverage_of_report
 from engine.ocr.curves import curves_of
@@ -103,6 +103,7 @@ def _environment() -> Environment:
         on_circle=wording.on_circle,
         number="{:,.0f}".format,
         condition_label=condition_label,
+        value_label=value_label,
         # These two escape the text themselves.
         made_visible=lambda text: Markup(made_visible(text)),
         marked=lambda row, side: Markup(marked_row(row, side)),

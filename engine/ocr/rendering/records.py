@@ -63,6 +63,7 @@ def comparison_record(comparison: Comparison) -> Record:
         "first": run_record(comparison.first),
         "second": run_record(comparison.second),
         "outcome": comparison.outcome,
+        "why_unclear": comparison.why_unclear,
         "warnings": comparison.warnings,
         "common_pages": len(comparison.pages),
         "better_pages": len(comparison.better_pages),

@@ -47,7 +47,7 @@ def test_each_page_is_read_in_the_language_of_its_conditions(run, tmp_path):
     (tmp_path / "set/conditions.csv").write_text("page,language\n1,Hindi\n2,eng\n3,tam\n")
     result = run(dict.fromkeys(["1.png", "2.png", "3.png"], "language"))
     assert [(tmp_path / f"out/{n}.txt").read_text() for n in (1, 2)] == ["hi\n", "en\n"]
-    assert "no language “tam”" in json.loads(result.stdout.splitlines()[2])["error"]
+    assert "no language “Tamil”" in json.loads(result.stdout.splitlines()[2])["error"]
 
 
 def test_two_images_of_one_name_are_both_refused(run):

@@ -6,7 +6,7 @@ import psutil
 import pytest
 from PIL import ExifTags, Image
 
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.ocr.checklist import Answer
 from engine.ocr.engines import processes
 from engine.ocr.engines.catalogue import read_catalogue
@@ -77,8 +77,21 @@ def test_a_failure_is_named_and_timed(read, line, error):
 
 
 def test_a_time_out_ends_all_of_the_engines_processes(read, tmp_path):
-    assert "time limit of 0.7 seconds" in read("hang", timeout_s=0.7).error
+    with pytest.raises(ServerError, match="2 seconds by the clock"):
+        read("hang", timeout_s=0.2)
     assert_ended(tmp_path / "pids")
+
+
+def test_the_limit_and_the_speed_count_cpu_time_and_not_waiting(read):
+    output = read("nap", timeout_s=0.9)
+    assert (output.data, output.seconds < 0.9) == (b"nap\n", True)
+    with pytest.raises(ServerError, match=r"0\.5 seconds of CPU time"):
+        read("", timeout_s=0.5, command=["sh", "-c", "(while :; do :; done)", "{image}"])
+
+
+def test_being_killed_is_not_the_engines_crash(read):
+    with pytest.raises(ServerError, match="was killed"):
+        read("killed")
 
 
 def test_what_an_engine_leaves_running_is_ended(read, tmp_path):
@@ -120,7 +133,7 @@ def test_a_language_is_passed_in_the_engines_own_words(read, given, passed):
 
 @pytest.mark.parametrize("language", ["", "ben", "hin+--help", "../hin", "{image}"])
 def test_any_other_language_is_refused(read, language):
-    with pytest.raises(InputError, match="It has: hin, eng"):
+    with pytest.raises(InputError, match=r"It has: Hindi \(hin\), English \(eng\)"):
         read("language", language)
 
 
@@ -144,7 +157,7 @@ def test_a_missing_program_is_named(engine, read):
     absent = ["absent-ocr", "{image}"]
     with pytest.raises(InputError, match="“absent-ocr”, is not installed"):
         find_version(replace(engine, command=absent))
-    with pytest.raises(InputError, match="could not be started"):
+    with pytest.raises(ServerError, match="could not be started"):
         read("", command=absent)
 
 

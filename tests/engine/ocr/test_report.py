@@ -84,6 +84,13 @@ def test_mixed_or_few_changes_prove_nothing(errors, outcome):
     assert compare_reports(run_of([5] * 8), run_of(errors)).outcome == outcome
 
 
+def test_the_reason_for_no_verdict_is_the_true_one():
+    few = compare_reports(run_of([89] * 5), run_of([0] * 5)).why_unclear
+    assert ("at least 6 pages" in few, "differ on 5." in few) == (True, True)
+    assert "choice of pages" in compare_reports(run_of([5] * 8), run_of([0, 9] * 4)).why_unclear
+    assert compare_reports(run_of([89] * 6), run_of([0] * 6)).why_unclear == ""
+
+
 def test_only_common_pages_are_compared():
     first = [page("1", "cat", "eat"), page("2", "dog", "dog"), page("3", "cc c", "ee e")]
     second = [page("1", "cat", "cat"), page("2", "dog", "d0g")]

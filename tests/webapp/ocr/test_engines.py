@@ -2,6 +2,7 @@ import io
 import zipfile
 
 import pytest
+from lxml import html
 
 from engine.errors import InputError
 from engine.ocr.checklist import Answer, Check
@@ -15,7 +16,9 @@ from webapp.ocr.engines import start_engine_run, tasks
 from webapp.ocr.full_reports import compare_runs, full_report
 from webapp.ocr.models import EngineOutput
 from webapp.ocr.rescoring import rescore
-from webapp.runs.lifecycle import retry_run
+from webapp.ocr.standings import boards_of
+from webapp.runs.lifecycle import retry_run, stage_to_retry
+from webapp.runs.models import Item
 
 
 @pytest.fixture(autouse=True)
@@ -104,11 +107,63 @@ def test_what_cannot_run_is_refused_at_once(set_of, client_of, line, given, refu
     assert not test_set.test_runs.exists()
 
 
-def test_a_missing_program_fails_the_run_before_any_page(set_of, run, configuration, client_of):
+def test_a_missing_program_fails_the_run_before_any_page(
+    set_of, run, configuration, client_of, work
+):
     configuration.write_text(configuration.read_text().replace('"sh"', '"absent-ocr"'))
     test_run = run(set_of({"1": "tide"}))
     assert test_run.run.state == "failed"
     assert "is not installed" in client_of("viewer").get(test_run.get_absolute_url()).text
+    configuration.write_text(configuration.read_text().replace('"absent-ocr"', '"sh"'))
+    retry_run(test_run.run)
+    work()
+    assert test_run.pages.get().char_errors == 0
+
+
+def test_a_refusal_and_a_crash_are_findings_and_are_not_tried_again(set_of, run):
+    test_run = run(set_of({"1": "tide", "2": "fail", "3": "crash"}))
+    assert list(test_run.pages.values_list("char_errors", "reason")) == [
+        (0, ""),
+        (4, "Stand-in failed (status 3). It said: out of ink at page.png"),
+        (4, "Stand-in crashed (Segmentation fault)."),
+    ]
+    assert full_report(test_run).is_complete
+    assert stage_to_retry(test_run.run) is None
+
+
+def test_a_page_that_hangs_once_is_read_at_the_next_attempt(set_of, run, tmp_path):
+    declare(tmp_path, timeout_s=0.3)
+    test_run = run(set_of({"1": "once"}))
+    assert test_run.pages.get().char_errors == 0
+    assert Item.objects.get(stage__task_name=tasks.RunEngine.name).attempts == 2
+
+
+def test_a_page_that_always_hangs_is_never_scored(set_of, run, tmp_path, people, work, client_of):
+    declare(tmp_path, timeout_s=0.2)
+    test_set = set_of({"1": "tide", "2": "hang"})
+    first = run(test_set)
+    (refolded,) = rescore(test_set, by=people["editor"], foldings=["case"])
+    work()
+    for test_run in first, refolded:
+        assert list(test_run.pages.values_list("char_errors", flat=True)) == [0, None]
+    assert full_report(first).verdict == "incomplete"
+    assert [each.rank for board in boards_of(test_set) for each in board.standings()] == [None] * 2
+    assert stage_to_retry(first.run).task_name == tasks.RunEngine.name
+    assert "It hung, or" in client_of("viewer").get(f"{first.get_absolute_url()}pages/").text
+
+
+def test_languages_are_shown_by_name(set_of, run, client_of):
+    conditions = {"conditions.csv": "page,language\n1,deu\n2,hin+eng\n"}
+    test_set = set_of({"1": "tide", "2": "tile"}, conditions)
+    report, pages = run(test_set).get_absolute_url(), f"{test_set.get_absolute_url()}pages/"
+    for address in (
+        report,
+        f"{report}pages/?condition=language&value=deu",
+        f"{pages}?having=german",
+        test_set.pages.first().get_absolute_url(),
+    ):
+        shown = html.fromstring(client_of("viewer").get(address).text).text_content()
+        assert ("German" in shown, "deu" in shown) == (True, False), address
 
 
 def test_it_is_rescored_compared_and_deleted_like_a_filed_run(set_of, run, people, work):
@@ -139,7 +194,7 @@ def test_a_retry_reads_only_the_lost_page_and_replaces_the_report(set_of, run, w
         patch.setattr(tasks.RunEngine, "compute", losing_one)
         test_run = run(test_set)
     before = list(test_run.pages.values_list("char_errors", "seconds"))
-    assert before[1] == (4, None)
+    assert before[1] == (None, None)
     retry_run(test_run.run)
     work()
     assert [page.char_errors for page in test_run.pages.all()] == [0, 0]

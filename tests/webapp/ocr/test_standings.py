@@ -168,7 +168,8 @@ def test_the_leaderboard_and_a_report_lead_to_the_comparison_that_decides(
     client = client_of("viewer")
     second, best = file("Second", "", "Lox tide 1"), file("Best", "", "Low tide 1")
     page = html.fromstring(client.get(test_set.get_absolute_url()).text)
-    assert "Best and Second are too close to call" in page.get_element_by_id("lead").text_content()
+    lead = page.get_element_by_id("lead").text_content()
+    assert "No verdict between Best and Second. A verdict needs at least 6 pages" in lead
     [gap] = page.xpath("//*[@id='leaderboard']//td/a")
     assert gap.text == "−10.00"
     assert gap.get("href").endswith(f"?a={best.pk}&b={second.pk}")

@@ -16,11 +16,13 @@ READ_BATCH = 20
 def collect(test_run: TestRun, workbench: Workbench) -> receiving.Received:
     ran, archive = test_run.ran, workbench.folder / "output.zip"
     failures = dict.fromkeys(test_run.test_set.pages.values_list("name", flat=True), NO_IMAGE)
-    rows = []
+    rows, unfinished = [], set()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
         for output in test_run.engine_outputs.select_related("page").iterator(READ_BATCH):
             name = output.page.name
             rows.append((name, output.language, PageOutput(b"", output.seconds, output.error)))
+            if output.seconds is None:
+                unfinished.add(name)
             if output.error:
                 failures[name] = output.error
             else:
@@ -34,13 +36,13 @@ def collect(test_run: TestRun, workbench: Workbench) -> receiving.Received:
         original=store_file(archive),
     )
     received = receiving.receive(upload, workbench)
-    # As unreadable outputs, these count as all wrong, and the report gives their reasons.
+    # Those that are refused count as all wrong, as unreadable outputs do, and for their reasons.
     received.files += (
         TextFile(
             upload=upload,
             path=f"{name}.{ran['suffix']}",
             size_bytes=0,
-            outcome=Outcome.REFUSED,
+            outcome=Outcome.PENDING if name in unfinished else Outcome.REFUSED,
             reason=reason,
         )
         for name, reason in failures.items()

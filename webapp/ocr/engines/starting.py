@@ -8,7 +8,8 @@ from dataclasses import asdict
 from django.db import transaction
 
 from engine.errors import InputError
-from engine.ocr.engines.engine import Engine, language_codes
+from engine.ocr.engines.engine import Engine
+from engine.ocr.languages import language_codes, language_label
 from engine.ocr.rules import Rules
 from webapp.accounts.models import User
 from webapp.documents.originals import store_original
@@ -66,5 +67,5 @@ def _check_pages(test_set: TestSet, engine: Engine, language: str) -> None:
         try:
             engine.language_argument(own)
         except InputError as refusal:
-            condition = f"the language “{own}”" if own else "no language"
+            condition = f"the language “{language_label(own)}”" if own else "no language"
             raise InputError(f"Page “{name}” has {condition} as a condition. {refusal}") from None

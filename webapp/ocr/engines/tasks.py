@@ -1,8 +1,10 @@
 """The stages that an engine's run has beyond those of a filed one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 
+from engine.errors import InputError, ServerError
 from engine.ocr.checklist import Check
 from engine.ocr.engines.engine import Engine
 from engine.ocr.engines.running import SANDBOX_LIMITS, PageOutput, find_version, read_page
@@ -21,6 +23,16 @@ def _test_run(item: Item) -> TestRun:
     return TestRun.objects.get(run=item.stage.run_id)
 
 
+@contextmanager
+def _servers_fault() -> Iterator[None]:
+    """The engine and its languages were there when the run was started, and may be back."""
+    try:
+        yield
+    except InputError as refusal:
+        raise ServerError(str(refusal)) from None
+
+
+@_servers_fault()
 def _engine(test_run: TestRun) -> Engine:
     """From this worker's own configuration: no command is ever taken from the database."""
     return catalogue().engine(test_run.ran["key"])
@@ -40,7 +52,8 @@ class FindVersion(Task[dict[str, str]]):
 
     def compute(self, item: Item, workbench: Workbench) -> dict[str, str]:
         engine = _engine(_test_run(item))
-        version = workbench.call(find_version, engine, workbench.folder)
+        with _servers_fault():
+            version = workbench.call(find_version, engine, workbench.folder)
         return {"version": version, "suffix": engine.suffix}
 
     def store(self, item: Item, computed: dict[str, str]) -> None:
@@ -54,7 +67,7 @@ class FindVersion(Task[dict[str, str]]):
 
 @register_task
 class RunEngine(Task[PageOutput]):
-    """An engine's crash is a finding, so it is stored like an output and not tried again."""
+    """An engine's crash is a finding, so it is stored like an output. A time-out is not."""
 
     name = "ocr.run_engine"
     label = "Running the engine"
@@ -71,7 +84,9 @@ class RunEngine(Task[PageOutput]):
     def compute(self, item: Item, workbench: Workbench) -> PageOutput:
         image = original_path(TruthPage.objects.get(pk=item.data["page"]).image_id or "")
         engine = _engine(_test_run(item))
-        return workbench.call(read_page, engine, image, item.data["language"], workbench.folder)
+        with _servers_fault():
+            engine.language_argument(language := item.data["language"])
+        return workbench.call(read_page, engine, image, language, workbench.folder)
 
     def store(self, item: Item, computed: PageOutput) -> None:
         EngineOutput.objects.update_or_create(

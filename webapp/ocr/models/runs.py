@@ -3,7 +3,7 @@
 from django.db import models
 from django.urls import reverse
 
-from engine.ocr.engines.engine import language_codes, language_label
+from engine.ocr.languages import language_label
 from engine.ocr.scoring import Fault, Problem
 from webapp.ocr.models.sets import PROBLEMS, PageText, TestSet, TextUpload, TruthPage, TruthVersion
 from webapp.runs.models import Run
@@ -44,7 +44,7 @@ class TestRun(models.Model):
     @property
     def language(self) -> str:
         """For people. Empty unless the engine was told one language for all pages."""
-        return " and ".join(map(language_label, language_codes(self.ran.get("language", ""))))
+        return language_label(self.ran.get("language", ""))
 
     def language_of(self, page: TruthPage) -> str:
         """What the engine is told that this page is written in."""
@@ -58,6 +58,7 @@ class EngineOutput(models.Model):
     page = models.ForeignKey(TruthPage, models.CASCADE, related_name="+")
     language = models.TextField(blank=True)
     data = models.BinaryField()
+    # None if the engine had no fair try, or did not end it: then the page is not scored.
     seconds = models.FloatField(null=True)
     error = models.TextField(blank=True)
 

@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from engine.ocr.conditions import condition_label
+from engine.ocr.conditions import condition_label, value_label
 from engine.ocr.rendering import MEDIA_TYPES
 from engine.ocr.rendering.html import report_sections
 from webapp.collections.access import collection_view
@@ -34,10 +34,12 @@ def report(request: HttpRequest, collection: Collection, test_run_id: int) -> Ht
 @collection_view(Role.VIEWER)
 def page_list(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
     test_run = run_in(collection, test_run_id)
+    condition = request.GET.get("condition", "")
     context = {
         "test_run": test_run,
         "report": report_of(test_run),
         "listing": listing(request, ReportPageFilters, test_run.pages.defer("measures")),
-        "condition": condition_label(request.GET.get("condition", "")),
+        "condition": condition_label(condition),
+        "value": value_label(request.GET.get("value", ""), condition),
     }
     return render(request, "ocr/report_pages.html", context)

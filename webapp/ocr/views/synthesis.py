@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from engine.errors import InputError
-from engine.ocr.conditions import condition_label
+from engine.ocr.conditions import condition_label, value_label
 from engine.ocr.synthesis.presets import PRESETS
 from engine.ocr.synthesis.recipe import RANGES, Recipe
 from engine.sandbox import SandboxError
@@ -84,7 +84,7 @@ def _listed(recipe: Recipe, name: str) -> str:
 
 def _difference(first: dict[str, str], conditions: dict[str, str]) -> str:
     changed = [
-        f"{condition_label(name)}: {value}"
+        f"{condition_label(name)}: {value_label(value, name)}"
         for name, value in conditions.items()
         if value != first[name]
     ]

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from engine.ocr.conditions import CONDITIONS, condition_label
+from engine.ocr.conditions import CONDITIONS, condition_label, value_label
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view, require_role
 from webapp.collections.models import Collection, Role
@@ -30,7 +30,8 @@ def pages(request: HttpRequest, collection: Collection, test_set_id: int) -> Htt
         "listing": listed,
         "columns": columns.values(),
         "rows": [
-            (each, [each.conditions.get(name, "") for name in columns]) for each in listed.page
+            (each, [value_label(each.conditions.get(name, ""), name) for name in columns])
+            for each in listed.page
         ],
         "suggestions": (CONDITIONS | columns).values(),
     }
@@ -89,7 +90,10 @@ def page(
         "text": text,
         "form": form,
         "is_conflict": is_conflict,
-        "conditions": {condition_label(name): value for name, value in page.conditions.items()},
+        "conditions": {
+            condition_label(name): value_label(value, name)
+            for name, value in page.conditions.items()
+        },
         "corrections": page.corrections.select_related("made_by", "text").reverse(),
         "previous": test_set.pages.filter(pk__lt=page.pk).last(),
         "next": test_set.pages.filter(pk__gt=page.pk).first(),
