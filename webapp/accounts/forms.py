@@ -2,17 +2,26 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth import forms as auth_forms
+from django.contrib.auth.backends import AllowAllUsersModelBackend
 
 from webapp.accounts import people
 from webapp.accounts.models import ApiToken, User
+from webapp.ui.forms import EditForm
 
 PASSWORD_HELP = "At least 8 characters, and not a common password."
 
 
 class LoginForm(auth_forms.AuthenticationForm):
     error_messages = auth_forms.AuthenticationForm.error_messages | {
-        "invalid_login": "That user name and password do not match."
+        "invalid_login": "That user name and password do not match.",
+        "inactive": "This account has been switched off. An administrator can switch it on again.",
     }
+
+    def get_invalid_login_error(self) -> forms.ValidationError:
+        # Every failure is checked again, so that not even its time tells who is switched off.
+        if AllowAllUsersModelBackend().authenticate(self.request, **self.cleaned_data):
+            return forms.ValidationError(self.error_messages["inactive"], code="inactive")
+        return super().get_invalid_login_error()
 
 
 class NewAccountForm(auth_forms.BaseUserCreationForm):
@@ -51,7 +60,7 @@ class PersonForm(forms.ModelForm):
         help_texts = {"is_admin": "Administrators add people. They see no one else's collections."}
 
 
-class AccessForm(forms.Form):
+class AccessForm(EditForm, forms.Form):
     is_admin = forms.BooleanField(label="Administrator", required=False)
     is_active = forms.BooleanField(
         label="May log in",

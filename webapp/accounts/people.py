@@ -52,7 +52,7 @@ def password_path(person: User) -> str:
 
 def set_password(person: User, password: str) -> None:
     person.set_password(password)
-    person.save()
+    person.save(update_fields=["password"])
     reset_lockout(username=person.name_key)
 
 

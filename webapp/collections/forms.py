@@ -4,6 +4,7 @@ from django import forms
 
 from webapp.collections.models import ROLE_HELP, Collection, Role
 from webapp.collections.sections import switches
+from webapp.ui.forms import EditForm
 
 
 class NewCollectionForm(forms.ModelForm):
@@ -12,7 +13,11 @@ class NewCollectionForm(forms.ModelForm):
         fields = ["name"]
 
 
-class SettingsForm(NewCollectionForm):
+class RenameForm(EditForm, forms.ModelForm):
+    pass
+
+
+class SettingsForm(EditForm, NewCollectionForm):
     automatic = forms.MultipleChoiceField(
         label="After each upload",
         choices=switches,
@@ -28,7 +33,8 @@ class SettingsForm(NewCollectionForm):
     def save(self, commit: bool = True) -> Collection:
         on = self.cleaned_data["automatic"]
         self.instance.switched_off = [key for key, _ in switches() if key not in on]
-        return super().save(commit)
+        self.instance.save(update_fields=["name", "switched_off"])
+        return self.instance
 
 
 class RoleForm(forms.Form):
@@ -39,3 +45,7 @@ class MemberForm(RoleForm):
     username = forms.CharField(label="User name")
 
     field_order = ["username", "role"]
+
+
+class RoleChangeForm(MemberForm):
+    shown_role = forms.ChoiceField(choices=Role.choices)

@@ -36,19 +36,52 @@ def set_role(collection: Collection, user: User, role: str) -> Membership:
 
 
 @transaction.atomic
+def share(collection: Collection, user: User, role: str) -> Membership:
+    """Give someone at least this role. Whoever shares may not know that they have a higher one."""
+    held = _role_held(collection, user)
+    if held and not Role(role).includes(held):
+        _require_another_owner(collection, user)
+        raise InputError(
+            f"{user} already has the role of {held} here, and keeps it. "
+            "To lower it, use Change beside their name."
+        )
+    return set_role(collection, user, role)
+
+
+@transaction.atomic
+def change_role(collection: Collection, user: User, role: str, shown_role: str) -> Membership:
+    """Change the role that a page showed, unless another owner has done so since."""
+    held = _role_held(collection, user)
+    if held not in (shown_role, role):
+        change = f"given {user} the role of {held}" if held else f"removed {user}"
+        raise InputError(f"Someone has {change} meanwhile. Nothing was changed.")
+    return set_role(collection, user, role)
+
+
+def _role_held(collection: Collection, user: User) -> Role | None:
+    collection.lock()
+    membership = collection.memberships.filter(user=user).first()
+    return Role(membership.role) if membership else None
+
+
+@transaction.atomic
 def remove_member(membership: Membership) -> None:
     _give_up_ownership(membership.collection, membership.user)
     membership.delete()
 
 
 def _give_up_ownership(collection: Collection, user: User) -> None:
+    _require_another_owner(collection, user)
+    # Or a former owner could let themselves back in.
+    collection.invitations.filter(created_by=user).delete()
+
+
+def _require_another_owner(collection: Collection, user: User) -> None:
     owners = collection.memberships.select_for_update().filter(
         role=Role.OWNER, user__is_active=True
     )
     if [owner.user_id for owner in owners] == [user.pk]:
         raise InputError("A collection needs an owner. Make someone else an owner first.")
-    # Or a former owner could let themselves back in.
-    collection.invitations.filter(created_by=user).delete()
 
 
 def invite(collection: Collection, role: str, by: User) -> tuple[Invitation, str]:

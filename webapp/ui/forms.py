@@ -1,3 +1,4 @@
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -10,6 +11,8 @@ from django.http import HttpRequest
 from engine.errors import InputError
 
 Form = TypeVar("Form", bound=forms.BaseForm)
+
+CHANGED_MEANWHILE = "Someone has changed this to “{}” meanwhile. Send yours again to replace it."
 
 
 class BoundField(forms.BoundField):
@@ -36,6 +39,41 @@ class RowsField(forms.ModelMultipleChoiceField):
             return super().clean(value)
         except OverflowError:  # SQLite's answer to an id that is too large for it.
             raise forms.ValidationError(self.error_messages["invalid_list"]) from None
+
+
+class EditForm(forms.BaseForm):
+    """Edits something that a colleague may change while the page is open.
+
+    The page sends back the values that it showed, and only what was changed on it is taken.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        names = list(self.fields)
+        self.fields["shown"] = forms.JSONField(
+            required=False,
+            widget=forms.HiddenInput,
+            initial=lambda: {name: self[name].initial for name in names},
+        )
+
+    def clean(self) -> dict[str, Any]:
+        shown = self.cleaned_data.pop("shown", None)
+        shown = shown if isinstance(shown, dict) else {}
+        for name, sent in list(self.cleaned_data.items()):
+            current = self[name].initial
+            before = shown[name] if isinstance(shown.get(name), type(current)) else current
+            if isinstance(sent, list):
+                ticked = [one for one in sent if one not in before and one not in current]
+                kept = [one for one in current if one in sent or one not in before]
+                self.cleaned_data[name] = kept + ticked
+            elif sent == before:
+                self.cleaned_data[name] = current
+            elif current not in (before, sent):
+                self.add_error(name, CHANGED_MEANWHILE.format(current))
+                shown[name] = current
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        self.data["shown"] = json.dumps(shown)  # type: ignore[index]
+        return self.cleaned_data
 
 
 def bound(form_class: type[Form], request: HttpRequest, **options: Any) -> Form:

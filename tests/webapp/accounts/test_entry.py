@@ -51,6 +51,18 @@ def test_five_wrong_passwords_lock_that_name_only(client, locked_out):
     assert log_in(client, "editor").status_code == 302
 
 
+def test_only_the_right_password_learns_that_an_account_is_switched_off(client, people):
+    User.objects.filter(username="viewer").update(is_active=False)
+    assert "has been switched off" in log_in(client, "Viewer").text
+    assert client.get("/").status_code == 302
+    assert "do not match" in log_in(client, "viewer", "wrong").text
+
+
+def test_a_locked_name_does_not_learn_that_it_is_switched_off(client, locked_out):
+    User.objects.filter(username="viewer").update(is_active=False)
+    assert log_in(client, "viewer").content == log_in(client, "viewer", "wrong").content
+
+
 def test_a_new_password_lifts_the_lock(client, people, locked_out):
     accounts.set_password(people["viewer"], "another-tide-table")
     assert log_in(client, "viewer", "another-tide-table").status_code == 302

@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from tests.forms import open_form
 from tests.support import PASSWORD
 from webapp.accounts.models import ApiToken, User
 
@@ -44,6 +45,14 @@ def test_switching_someone_off_ends_their_session_and_tokens(administrator, peop
     administrator.post(f"/people/{people['viewer'].pk}/", {})
     assert session.get("/").status_code == 302
     assert program.get("/api/v1/collections/").status_code == 401
+
+
+def test_a_stale_page_does_not_switch_someone_on_again(administrator, people):
+    stale = open_form(administrator, f"/people/{people['viewer'].pk}/", "Save")
+    User.objects.filter(username="viewer").update(is_active=False)
+    stale.send(administrator, is_admin="on")
+    person = User.objects.get(username="viewer")
+    assert (person.is_admin, person.is_active) == (True, False)
 
 
 def test_administrators_cannot_lock_themselves_out(administrator, people):

@@ -3,8 +3,10 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 from django.utils import timezone
+from lxml import html
 
 from tests.bin import empty_all_bins
+from tests.forms import form_in, form_of, open_form
 from tests.support import PASSWORD
 from webapp.accounts.models import User
 from webapp.collections import sharing
@@ -39,6 +41,70 @@ def test_an_owner_shares_by_name_and_takes_it_back(collection, home, client_of):
     membership = collection.memberships.get(user__username="outsider")
     client_of("owner").post(f"{home}members/{membership.pk}/remove/")
     assert client_of("outsider").get(home).status_code == 404
+
+
+def test_sharing_with_a_member_never_lowers_their_role(collection, home, client_of):
+    owner = client_of("owner")
+    form = open_form(owner, f"{home}members/", "Share")
+    assert "editor already has the role of editor" in form.send(owner, username="Editor").text
+    assert role_of(collection, "editor") == "editor"
+    form.send(owner, username="editor", role="owner")
+    assert role_of(collection, "editor") == "owner"
+
+
+def test_the_api_lowers_the_role_of_a_member_who_is_posted_again(collection, home, client_of):
+    client_of("owner").post(f"/api/v1{home}members/", {"username": "editor", "role": "viewer"})
+    assert role_of(collection, "editor") == "viewer"
+
+
+@pytest.fixture
+def row_of_editor(home, client_of):
+    address = f"{home}members/"
+    page = html.fromstring(client_of("owner").get(address).text)
+    return form_of(page.xpath("//form[input[@name='username'][@value='editor']]")[0], address)
+
+
+def test_change_beside_a_name_lowers_the_role(collection, client_of, row_of_editor):
+    page = row_of_editor.send(client_of("owner"), follow=True, role="viewer")
+    assert "editor now has the role of viewer" in page.text
+    assert role_of(collection, "editor") == "viewer"
+
+
+def test_a_stale_row_neither_undoes_a_change_nor_lets_someone_back_in(
+    collection, people, client_of, row_of_editor
+):
+    owner = client_of("owner")
+    membership = sharing.set_role(collection, people["editor"], "viewer")
+    assert "the role of viewer meanwhile" in row_of_editor.send(owner, follow=True).text
+    assert role_of(collection, "editor") == "viewer"
+    sharing.remove_member(membership)
+    assert "removed editor meanwhile" in row_of_editor.send(owner, follow=True, role="owner").text
+    assert role_of(collection, "editor") is None
+
+
+def test_stale_settings_change_only_what_was_touched(collection, home, client_of):
+    editor = client_of("editor")
+    renaming, no_pages, no_genre = (open_form(editor, f"{home}settings/", "Save") for _ in range(3))
+    no_pages.send(editor, automatic=["genre", "records"])
+    renaming.send(editor, name="Quays")
+    no_genre.send(editor, automatic=["pages", "records"])
+    collection.refresh_from_db()
+    assert (collection.name, set(collection.switched_off)) == ("Quays", {"genre", "pages"})
+    open_form(editor, f"{home}settings/", "Save").send(editor, automatic=["genre", "records"])
+    collection.refresh_from_db()
+    assert collection.switched_off == ["pages"]
+
+
+def test_the_second_of_two_renamers_is_told_and_may_insist(collection, home, client_of):
+    document = collection.documents.create(name="a.pdf", sha256="0", size_bytes=1, page_count=1)
+    editor, address = client_of("editor"), f"{home}documents/{document.pk}/rename/"
+    first, second = (open_form(editor, address, "Rename") for _ in range(2))
+    first.send(editor, name="Tides")
+    refused = second.send(editor, name="Quays")
+    assert "changed this to “Tides” meanwhile" in refused.text
+    assert collection.documents.get().name == "Tides"
+    form_in(refused.text, address, "Rename").send(editor)
+    assert collection.documents.get().name == "Quays"
 
 
 def test_an_unknown_name_is_said_to_be_unknown(home, client_of):

@@ -11,11 +11,13 @@ from django.urls import reverse
 
 from webapp.accounts.models import user_of
 from webapp.collections import bin
+from webapp.collections.forms import RenameForm
 from webapp.ui.forms import bound, refusal_as_message
 
 
 def rename(request: HttpRequest, thing: Any, fields: tuple[str, ...] = ("name",)) -> HttpResponse:
-    form = bound(modelform_factory(type(thing), fields=fields), request, instance=copy(thing))
+    form_class = modelform_factory(type(thing), RenameForm, fields)
+    form = bound(form_class, request, instance=copy(thing))
     if form.is_valid():
         form.instance.save(update_fields=fields)
         messages.success(request, f"Renamed to “{form.instance}”.")

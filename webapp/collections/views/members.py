@@ -14,7 +14,7 @@ from webapp.accounts.people import person_named
 from webapp.accounts.views.entry import PASSWORD_BACKEND
 from webapp.collections import sharing
 from webapp.collections.access import collection_view, collections_owned_by
-from webapp.collections.forms import MemberForm, RoleForm
+from webapp.collections.forms import MemberForm, RoleChangeForm, RoleForm
 from webapp.collections.models import ROLE_HELP, Collection, Role
 from webapp.ui.forms import bound, refusal_as_message, refusal_on
 
@@ -42,14 +42,25 @@ def _back_to_members(request: HttpRequest, collection: Collection) -> HttpRespon
 
 @collection_view(Role.OWNER)
 def members(request: HttpRequest, collection: Collection) -> HttpResponse:
+    if (change := bound(RoleChangeForm, request)).is_valid():
+        return _change_role(request, collection, **change.cleaned_data)
     form = bound(MemberForm, request)
     if form.is_valid():
         with refusal_on(form):
             person = person_named(form.cleaned_data["username"])
-            membership = sharing.set_role(collection, person, form.cleaned_data["role"])
+            membership = sharing.share(collection, person, form.cleaned_data["role"])
             messages.success(request, f"Shared with {membership}.")
             return _back_to_members(request, collection)
     return _members_page(request, collection, form)
+
+
+def _change_role(
+    request: HttpRequest, collection: Collection, username: str, role: str, shown_role: str
+) -> HttpResponse:
+    with refusal_as_message(request):
+        membership = sharing.change_role(collection, person_named(username), role, shown_role)
+        messages.success(request, f"{membership.user} now has the role of {role}.")
+    return _back_to_members(request, collection)
 
 
 @collection_view(Role.OWNER)
