@@ -83,7 +83,10 @@ class Table:
 
 
 def read_table(
-    data: bytes, required: Sequence[str], aliases: Mapping[str, str] | None = None
+    data: bytes,
+    required: Sequence[str],
+    aliases: Mapping[str, str] | None = None,
+    encoding: str = "",
 ) -> Table:
     """The rows under the first header that has the `required` columns, with all its columns.
 
@@ -104,7 +107,7 @@ def read_table(
         raise InputError("This workbook is old or has a password. Save it as CSV or XLSX.")
     if data.startswith(b"%PDF"):
         raise InputError("This is a PDF, not CSV or XLSX. Save the table from a spreadsheet.")
-    return _read_text(data, header)
+    return _read_text(data, header, encoding)
 
 
 def column_name(heading: str) -> str:
@@ -148,8 +151,8 @@ def _read_workbook(data: bytes, header: Header) -> Table:
     raise header.missing()
 
 
-def _read_text(data: bytes, header: Header) -> Table:
-    decoded = decode(data)
+def _read_text(data: bytes, header: Header, encoding: str) -> Table:
+    decoded = decode(data, encoding)
 
     def header_width(separator: str) -> int:
         with suppress(QuotingError):
