@@ -65,6 +65,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "webapp.ui.submissions.SubmitOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -224,7 +225,7 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "webapp.ui.forms.Renderer"
-MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+MESSAGE_STORAGE = "webapp.ui.messages.MessageStorage"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "frontend"]
 WHITENOISE_USE_FINDERS = True
