@@ -9,6 +9,7 @@ import regex
 
 from engine.errors import InputError
 from engine.reading.transcripts import Region, Transcript, TranscriptPage, parse_transcript
+from engine.reading.transcripts.spacing import UNSPACED, UNSPACED_BLOCKS, join_lines
 
 # Raised by each release in which `read_text` can give another text for the same file, so that
 # stored texts can be told to be out of date. That of 0.1.0 is 1.
@@ -23,6 +24,7 @@ ENDLESS_MARKS = regex.compile(rf"(?<![\p{{M}}\p{{RI}}])[\p{{M}}\p{{RI}}]{{{MAX_M
 # Far quicker to rule out, and every mark lies in this range.
 ENDLESS_WORD = re.compile(f"[^\0-\u02ff]{{{MAX_MARKS_IN_A_ROW}}}")
 CLUSTER = regex.compile(r"\X")
+WORD = regex.compile(rf"(?=[{UNSPACED_BLOCKS}])\X|[^\s{UNSPACED_BLOCKS}]+")
 
 
 def read_text(data: bytes, encoding: str = "") -> Transcript:
@@ -35,7 +37,7 @@ def as_one_page(pages: Sequence[TranscriptPage]) -> TranscriptPage:
     """A file's normalised pages as one text. Regions of different pages cannot be kept."""
     if len(pages) == 1:
         return pages[0]
-    text = "\n".join(page.text for page in pages if page.text)
+    text = join_lines([line for page in pages for line in page.text.splitlines()])
     _check_length(text)
     return TranscriptPage(text)
 
@@ -56,7 +58,8 @@ def _check_length(text: str) -> None:
 def normalise(text: str) -> str:
     """NFC without direction marks, and with one space or one newline between words.
 
-    Newlines are kept for showing the text. In every comparison they count as spaces.
+    Newlines are kept for showing the text. In every comparison they count as spaces, so there
+    is none between lines that run on in a script without spaces.
     """
     _check_length(text)
     text = DIRECTION_MARKS.sub("", text)
@@ -66,7 +69,7 @@ def normalise(text: str) -> str:
             "letter. The file is probably damaged: export it again."
         )
     lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
-    return "\n".join(filter(None, lines))
+    return join_lines(list(filter(None, lines)))
 
 
 def on_one_line(text: str) -> str:
@@ -80,4 +83,5 @@ def characters(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    return text.split()
+    """In a script without spaces, each character counts as a word."""
+    return WORD.findall(text) if UNSPACED.search(text) else text.split()

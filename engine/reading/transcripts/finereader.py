@@ -1,15 +1,20 @@
 """Reads ABBYY FineReader XML."""
 
-from engine.reading.transcripts.markup import Element, blocks_of_lines
+from lxml import etree
+
+from engine.reading.transcripts.markup import Element, LineText, blocks_of_lines
 from engine.reading.transcripts.model import TranscriptPage, numbers, page_of
 
 
 def read_pages(root: Element) -> list[TranscriptPage]:
+    # The other readings of a word are spelled in the same elements as the chosen one.
+    etree.strip_elements(root, "{*}wordRecVariants", with_tail=False)
     return list(map(_page, root.iterchildren("{*}page")))
 
 
 def _page(page: Element) -> TranscriptPage:
-    blocks = blocks_of_lines(page.iter("{*}line"), _line, _block, _corners)
+    lines = (LineText(line, _line(line)) for line in page.iter("{*}line"))
+    blocks = blocks_of_lines(lines, _block, _corners)
     return page_of(blocks, numbers(page.get("width"), page.get("height")))
 
 

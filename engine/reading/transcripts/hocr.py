@@ -1,45 +1,64 @@
 """Reads hOCR, which is HTML and often not well-formed XML."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from lxml import etree
 
 from engine.errors import InputError
-from engine.reading.transcripts.markup import Element, blocks_of_lines, refuse_if_too_deep
+from engine.reading.transcripts.markup import Element, LineText, blocks_of_lines, refuse_if_too_deep
 from engine.reading.transcripts.model import Block, Line, TranscriptPage, lines_of, numbers, page_of
+from engine.reading.transcripts.spacing import join_words
 
 LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"}
 # In order of preference. Tesseract's "ocr_carea" is the block of its ALTO and TSV.
 BLOCKS = ({"ocr_carea", "ocrx_block"}, {"ocr_par"})
+WORDS = {"ocrx_word", "ocr_word"}
+CHARACTERS = {"ocr_cinfo", "ocrx_cinfo", "ocr_symbol"}
+GLYPHS = {"ocr_dropcap", "ocr_glyph", "ocr_glyphs"}
+INLINE = WORDS | CHARACTERS | GLYPHS | {"ocr_chem", "ocr_math"}
+BREAKING_TAGS = {"br", "div", "p", "li", "td", "th", "blockquote", *(f"h{n}" for n in range(1, 7))}
+# <del> holds a less likely reading, and <rt> a ruby gloss.
+UNREAD_TAGS = ("head", "script", "style", "del", "rt", "rp")
+# Only their ids tell the choices that Tesseract weighed from the characters that it chose.
+CHOICES = ("lstm_choices", "timestep", "choice")
 BOUNDING_BOX = re.compile(r"\bbbox\s+([-\d.]+)\s+([-\d.]+)\s+([-\d.]+)\s+([-\d.]+)")
+ORDER = re.compile(r"(?:^|;)\s*order\s+(\d{1,9})")
 XHTML = re.compile(r"<\?xml|<html[^<>]*xmlns")
 
 
 def read_hocr(text: str) -> list[TranscriptPage]:
     return [
-        page_of(blocks_of_lines(lines, _line, _block, _corners), _size(page))
+        page_of(blocks_of_lines(lines, _block, _corners), _size(page))
         for page, lines in _pages(text)
     ]
 
 
 def read_lines(text: str) -> list[list[Line]]:
     return [
-        lines_of((Block(_line(line), _corners(line)) for line in lines), _size(page))
+        lines_of((Block(line.text, _corners(line.element)) for line in lines), _size(page))
         for page, lines in _pages(text)
     ]
 
 
-def _pages(text: str) -> list[tuple[Element, list[Element]]]:
-    """Each page with its lines."""
+def _pages(text: str) -> Iterator[tuple[Element, list[LineText]]]:
     root = _parse(text)
-    pages = _innermost(root, {"ocr_page"})
-    # An element that is closed too early leaves lines outside their page.
-    return [(page, _innermost(page if len(pages) > 1 else root, LINES)) for page in pages or [root]]
+    etree.strip_elements(root, *UNREAD_TAGS, with_tail=False)
+    found = [element for element in root.iter("*") if "ocr_page" in _classes(element)]
+    outer = {ancestor for element in found for ancestor in element.iterancestors()}
+    pages = [element for element in found if element not in outer]
+    for page in pages or [root]:
+        # An element that is closed too early leaves lines outside their page.
+        _walk(page if len(pages) > 1 else root, lines := _Lines(), None)
+        yield page, _in_order(lines.ended) if "order" in text else lines.ended
 
 
 def _parse(text: str) -> Element:
-    parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True)
+    parser = etree.HTMLParser(
+        encoding="utf-8", no_network=True, remove_comments=True, remove_pis=True
+    )
     root = etree.fromstring(text.encode(), parser)
     refuse_if_too_deep(parser)
     # An HTML parser takes any beginning of a file for the whole.
@@ -49,19 +68,98 @@ def _parse(text: str) -> Element:
     return root
 
 
-def _size(page: Element) -> list[float] | None:
-    corners = _corners(page)
-    return corners[2:] if corners else None
+@dataclass
+class _Lines:
+    """Gathers text into lines. A newline in it parts two words, and states no space."""
+
+    ended: list[LineText] = field(default_factory=list)
+    pieces: list[str] = field(default_factory=list)
+    is_after_word: bool = False
+
+    def add(self, text: str | None, *, is_word: bool = False) -> None:
+        if text:
+            self.pieces.append(f"\n{text}" if is_word and self.is_after_word else text)
+            self.is_after_word = is_word
+
+    def end(self, holder: Element | None) -> None:
+        """Text that no hOCR element holds is the web page's own."""
+        words = [word for piece in "".join(self.pieces).split("\n") if (word := piece.strip())]
+        if words and holder is not None:
+            self.ended.append(LineText(holder, join_words(words)))
+        self.pieces = []
 
 
-def _line(line: Element) -> str:
-    words = [element for element in line.iterdescendants() if _is(element, {"ocrx_word"})]
-    return " ".join("".join(element.itertext()) for element in words or [line])
+def _walk(element: Element, lines: _Lines, holder: Element | None, in_line: bool = False) -> None:
+    """Lines need not be marked: text outside them is broken where a browser would break it."""
+    classes = _classes(element)
+    if classes & WORDS:
+        lines.add(_word(element), is_word=True)
+        return
+    is_line = bool(classes & LINES)
+    is_area = any(name.startswith(("ocr_", "ocrx_")) for name in classes - INLINE)
+    breaks = is_line or (not in_line and (is_area or element.tag in BREAKING_TAGS))
+    if breaks:
+        lines.end(holder)
+        holder = element if is_area else holder
+    elif element.tag in BREAKING_TAGS:
+        lines.add("\n")
+    for part in _content(element, is_tight="alternatives" in classes or _spells_spaces(element)):
+        if isinstance(part, str):
+            lines.add(part)
+        else:
+            _walk(part, lines, holder, in_line or is_line)
+    if breaks:
+        lines.end(holder)
+
+
+def _word(element: Element) -> str:
+    if len(element) == 0 and element.text:
+        return element.text
+    parts = _content(element, is_tight=True)
+    return "".join(part if isinstance(part, str) else _word(part) for part in parts)
+
+
+def _content(element: Element, *, is_tight: bool) -> Iterator[str | Element]:
+    """If it `is_tight`, white space between its children only lays the file out."""
+    if element.tag == "img" and any(_classes(one) & GLYPHS for one in _and_around(element)):
+        yield element.get("alt", "")
+    yield _laid_out(element.text, is_tight)
+    for child in element:
+        if not child.get("id", "").startswith(CHOICES):
+            yield child
+        yield _laid_out(child.tail, is_tight)
+
+
+def _laid_out(text: str | None, is_tight: bool) -> str:
+    return "" if not text or (is_tight and text.isspace()) else text
+
+
+def _spells_spaces(element: Element) -> bool:
+    """Whether it is given character by character, with its spaces among them."""
+    return any(child.text == " " and _classes(child) & CHARACTERS for child in element)
+
+
+def _in_order(lines: list[LineText]) -> list[LineText]:
+    """By the property `order`. Lines without it come last, but for those that open the page."""
+    numbered = [(_order(line.element), line) for line in lines]
+    rest = list(dropwhile(lambda pair: not pair[0], numbered))
+    rest.sort(key=lambda pair: (not pair[0], pair[0]))
+    return [*lines[: len(lines) - len(rest)], *(line for _, line in rest)]
+
+
+def _order(line: Element) -> list[int]:
+    found = (ORDER.search(element.get("title", "")) for element in reversed(_and_around(line)))
+    return [int(number[1]) for number in found if number]
 
 
 def _block(line: Element) -> Element | None:
-    around = list(line.iterancestors())
-    return next((element for kind in BLOCKS for element in around if _is(element, kind)), None)
+    around = _and_around(line)
+    return next((one for kind in BLOCKS for one in around if _classes(one) & kind), None)
+
+
+def _size(page: Element) -> list[float] | None:
+    corners = _corners(page)
+    return corners[2:] if corners else None
 
 
 def _corners(element: Element) -> list[float] | None:
@@ -69,11 +167,9 @@ def _corners(element: Element) -> list[float] | None:
     return numbers(*found.groups()) if found else None
 
 
-def _innermost(root: Element, classes: Set[str]) -> list[Element]:
-    found = [element for element in root.iter("*") if _is(element, classes)]
-    outer = {ancestor for element in found for ancestor in element.iterancestors()}
-    return [element for element in found if element not in outer]
+def _and_around(element: Element) -> list[Element]:
+    return [element, *element.iterancestors()]
 
 
-def _is(element: Element, classes: Set[str]) -> bool:
-    return not classes.isdisjoint(element.get("class", "").split())
+def _classes(element: Element) -> set[str]:
+    return set(element.get("class", "").split())

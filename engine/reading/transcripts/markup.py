@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from itertools import groupby
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
@@ -14,6 +14,11 @@ from engine.reading.transcripts.model import Block
 Element: TypeAlias = etree._Element
 
 OWN_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[^#;]")
+
+
+class LineText(NamedTuple):
+    element: Element
+    text: str
 
 
 def parse_xml(data: bytes) -> Element:
@@ -61,12 +66,11 @@ def local_name(element: Element) -> str:
 
 
 def blocks_of_lines(
-    lines: Iterable[Element],
-    text_of: Callable[[Element], str],
+    lines: Iterable[LineText],
     block_of: Callable[[Element], Element | None],
     corners_of: Callable[[Element], list[float] | None],
 ) -> Iterable[Block]:
-    """Lines in file order, gathered into the blocks that hold them."""
-    for block, its_lines in groupby(lines, block_of):
-        text = "\n".join(map(text_of, its_lines))
+    """Lines in reading order, gathered into the blocks that hold them."""
+    for block, its_lines in groupby(lines, lambda line: block_of(line.element)):
+        text = "\n".join(line.text for line in its_lines)
         yield Block(text, None if block is None else corners_of(block))

@@ -1,13 +1,16 @@
 """Reads PAGE-XML of any version, in its reading order."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from itertools import compress
 
 from engine.errors import InputError
 from engine.reading.transcripts.markup import Element, local_name
 from engine.reading.transcripts.model import Block, Line, TranscriptPage, lines_of, numbers, page_of
+from engine.reading.transcripts.spacing import join_words
 
 WITH_OWN_TEXT = ("TextRegion", "TableCell")
-REFERENCES = ("RegionRef", "RegionRefIndexed")
+TRANSKRIBUS_INDEX = re.compile(r"readingOrder\s*\{[^{}]{0,100}?\bindex\s*:\s*(\d{1,9})")
 
 
 def read_pages(root: Element) -> list[TranscriptPage]:
@@ -44,19 +47,33 @@ def _in_order(page: Element) -> Iterator[Element]:
         for reference in _references(order)
         if reference in by_id
     )
-    ordered = [*named, *(region for region in _regions_in(page) if region not in named)]
+    ordered = [*named, *_unnamed_in(page, named)]
     return (one for region in ordered for one in _with_nested(region, named))
 
 
 def _references(group: Element) -> Iterator[str]:
+    """A group may itself stand for a region, in which its members are nested."""
+    if reference := group.get("regionRef"):
+        yield reference
     children = list(group)
     if local_name(group).startswith("OrderedGroup"):
         children.sort(key=lambda child: _number(child, "index", float("inf")))
     for child in children:
-        if local_name(child) in REFERENCES:
-            yield child.get("regionRef", "")
+        yield from _references(child)
+
+
+def _by_index(siblings: Iterable[Element]) -> list[Element]:
+    """In file order, unless each states its place."""
+    elements = list(siblings)
+    places = {}
+    for element in elements:
+        if element.get("index"):
+            places[element] = _number(element, "index", 0)
+        elif found := TRANSKRIBUS_INDEX.search(element.get("custom", "")):
+            places[element] = int(found[1])
         else:
-            yield from _references(child)
+            return elements
+    return sorted(elements, key=places.__getitem__)
 
 
 def _regions_in(parent: Element) -> list[Element]:
@@ -73,14 +90,20 @@ def _with_nested(region: Element, named: dict[Element, None]) -> Iterator[Elemen
     """A region, then the regions in it which have no place of their own."""
     if local_name(region) in WITH_OWN_TEXT:
         yield region
-    for nested in _regions_in(region):
-        if nested not in named:
-            yield from _with_nested(nested, named)
+    for nested in _unnamed_in(region, named):
+        yield from _with_nested(nested, named)
+
+
+def _unnamed_in(parent: Element, named: dict[Element, None]) -> list[Element]:
+    regions = [region for region in _regions_in(parent) if region not in named]
+    # Separators and pictures are often left unnumbered.
+    is_text = [local_name(one) in WITH_OWN_TEXT or bool(_regions_in(one)) for one in regions]
+    return _by_index(compress(regions, is_text))
 
 
 def _lines(region: Element) -> list[Block]:
     """Where only the region was transcribed, its lines share its box."""
-    lines = [Block(_line(one), region_corners(one)) for one in region.iterchildren("{*}TextLine")]
+    lines = [Block(_line(one), region_corners(one)) for one in _parts(region, "TextLine")]
     texts = [text.strip() for text in _own_text(region).splitlines()]
     if not any(line.text.strip() for line in lines):
         return [Block(text, region_corners(region)) for text in texts]
@@ -106,12 +129,21 @@ def _has_text(region: Element) -> bool:
 
 
 def _text_of_lines(region: Element) -> str:
-    return "\n".join(map(_line, region.iterchildren("{*}TextLine")))
+    return "\n".join(map(_line, _parts(region, "TextLine")))
 
 
 def _line(line: Element) -> str:
     text = _text(line)
-    return text if text.strip() else " ".join(map(_text, line.iterchildren("{*}Word")))
+    return text if text.strip() else join_words(list(map(_word, _parts(line, "Word"))))
+
+
+def _word(word: Element) -> str:
+    text = _text(word)
+    return text if text.strip() else "".join(map(_text, _parts(word, "Glyph"))) or text
+
+
+def _parts(parent: Element, name: str) -> list[Element]:
+    return _by_index(parent.iterchildren(f"{{*}}{name}"))
 
 
 def _text(element: Element) -> str:
@@ -125,7 +157,7 @@ def _text(element: Element) -> str:
         best = max(readings, key=lambda reading: _number(reading, "conf", -1))
     else:
         best = readings[0]
-    return best.findtext("{*}Unicode", "")
+    return best.findtext("{*}Unicode") or best.findtext("{*}PlainText", "")
 
 
 def _number(element: Element, attribute: str, default: float) -> float:

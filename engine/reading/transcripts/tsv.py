@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from engine.errors import InputError
 from engine.reading.transcripts.model import Block, TranscriptPage, corners_of, numbers, page_of
+from engine.reading.transcripts.spacing import join_words
 
 COLUMNS = 12
 PAGE_LEVEL, BLOCK_LEVEL, WORD_LEVEL = "1", "2", "5"
@@ -19,7 +20,7 @@ class _Block:
 
     @property
     def text(self) -> str:
-        return "\n".join(map(" ".join, self.lines.values()))
+        return "\n".join(map(join_words, self.lines.values()))
 
 
 def read_tsv(text: str) -> list[TranscriptPage]:
