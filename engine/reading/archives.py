@@ -7,9 +7,12 @@ import shutil
 import struct
 import zipfile
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import chardet
 
 from engine import limits
 from engine.errors import InputError
@@ -22,12 +25,20 @@ UTF8_NAME_FLAG = 0x800
 PACKAGE_MARKERS = {"[Content_Types].xml", "mimetype"}
 # The end of a ZIP of over 65,535 entries: its ZIP64 record, that one's locator, the plain record.
 ZIP64_END = struct.Struct("<4s28xQ16x20x22x")
+# An extra field's kind and length. That of a Unicode path goes on with a version and a checksum.
+EXTRA_FIELD = struct.Struct("<HH")
+UNICODE_PATH = 0x7075
+# Windows writes names in the DOS code page of its language, and does not say which that is.
+NAME_ENCODINGS = (
+    *("cp437", "cp720", "cp737", "cp775", "cp850", "cp852", "cp857", "cp862", "cp866"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5hkscs"),
+)
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
 
 
 @dataclass(frozen=True)
 class Member:
-    """A file of a ZIP: unpacked to `file`, or else refused with `error`."""
+    """A file of a ZIP or PDF portfolio: unpacked to `file`, or else refused with `error`."""
 
     path: str
     size_bytes: int
@@ -55,15 +66,53 @@ def unpack(path: Path, folder: Path) -> list[Member]:
     except (*ZIP_ERRORS, NotImplementedError):
         raise InputError("This ZIP is damaged or cut short. Make or download it again.") from None
     with archive:
-        entries = _files_of(archive)
-        _check_limits(entries, folder)
-        members = [_unpack(archive, entry, folder / str(n)) for n, entry in enumerate(entries)]
+        files = _files_of(archive)
+        _check_limits(list(files), folder)
+        members = [
+            _unpack(archive, entry, clean_path(name), folder / str(number))
+            for number, (entry, name) in enumerate(files.items())
+        ]
     _check_inner_archives(members)
     return members
 
 
-def _files_of(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    return [entry for entry in archive.infolist() if entry.filename[-1:] not in "/\\"]
+def _files_of(archive: zipfile.ZipFile) -> dict[zipfile.ZipInfo, str]:
+    """Each with its name. The names are judged together, since one alone shows little."""
+    names = {entry: _name_of(entry) for entry in archive.infolist()}
+    unknown = b"\n".join(name for name in names.values() if isinstance(name, bytes))
+    found = chardet.detect(
+        unknown, include_encodings=NAME_ENCODINGS, no_match_encoding=None, empty_input_encoding=None
+    )
+    encoding = found["encoding"] or "cp437"
+    decoded = (
+        (entry, name if isinstance(name, str) else name.decode(encoding, "replace"))
+        for entry, name in names.items()
+    )
+    return {entry: name for entry, name in decoded if name[-1:] not in "/\\"}
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str | bytes:
+    """Bytes, if the name is not Unicode."""
+    if entry.flag_bits & UTF8_NAME_FLAG:
+        return entry.filename
+    written = entry.orig_filename.encode("cp437")
+    # macOS writes UTF-8 names without setting the flag.
+    for name in (*_unicode_paths(entry.extra, written), written):
+        with suppress(UnicodeError):
+            return name.decode("utf-8")
+    return written
+
+
+def _unicode_paths(extra: bytes, written: bytes) -> Iterator[bytes]:
+    """The checksum shows that the file was not renamed by a program that ignores this field."""
+    opening = struct.pack("<BL", 1, zlib.crc32(written))
+    start = 0
+    while start + EXTRA_FIELD.size <= len(extra):
+        kind, length = EXTRA_FIELD.unpack_from(extra, start)
+        start += EXTRA_FIELD.size + length
+        value = extra[start - length : start]
+        if kind == UNICODE_PATH and value.startswith(opening) and value != opening:
+            yield value.removeprefix(opening)
 
 
 def _lists_far_too_much(path: Path) -> bool:
@@ -116,8 +165,7 @@ def _check_limits(entries: list[zipfile.ZipInfo], folder: Path) -> None:
         raise OSError("there is not enough free disk space to unpack this ZIP")
 
 
-def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, target: Path) -> Member:
-    path = _member_path(entry)
+def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, path: str, target: Path) -> Member:
     if entry.flag_bits & ENCRYPTED_FLAG:
         error = "This file is locked with the ZIP's password. Make a ZIP without one."
     elif entry.file_size > limits.FILE_BYTES:
@@ -135,12 +183,3 @@ def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, target: Path) -> M
                 raise
             error = "This file is damaged inside the ZIP. Make or download the ZIP again."
     return Member(path, entry.file_size, error=error)
-
-
-def _member_path(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename
-    if not entry.flag_bits & UTF8_NAME_FLAG:
-        # macOS writes UTF-8 names without setting the flag.
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode("utf-8")
-    return clean_path(name)

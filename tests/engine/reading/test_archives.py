@@ -1,4 +1,6 @@
+import struct
 import zipfile
+import zlib
 
 import pytest
 
@@ -6,6 +8,7 @@ from engine import limits
 from engine.errors import InputError
 from engine.reading.archives import is_archive, unpack
 from tests.generated import zip_of
+from tests.support import CASES
 
 
 @pytest.fixture
@@ -59,3 +62,32 @@ def test_a_zip_past_a_limit_is_refused_before_anything_is_written(
 def test_an_office_file_is_not_an_archive(tmp_path):
     (tmp_path / "letter").write_bytes(zip_of({"[Content_Types].xml": "", "word/document.xml": ""}))
     assert not is_archive(tmp_path / "letter")
+
+
+@pytest.mark.parametrize(
+    ("file", "names"),
+    [
+        ("cp932", ["資料/図書館の年表.pdf"]),
+        ("cp866", ["Отчёты/Годовой отчёт.pdf"]),
+        ("cp850", ["Bücher/Größe und Maß.pdf", "Bøger/Søren på øen.pdf", "Relatório São João.pdf"]),
+        ("cp852", ["Łódź/Sprawozdanie żeglugi.pdf"]),
+        ("unicode-extra", ["Письма/Переписка.pdf"]),
+    ],
+)
+def test_names_from_windows_are_read_in_its_code_page(unpacked, file, names):
+    data = (CASES / f"reported/zip-windows-names/{file}.zip").read_bytes()
+    assert [member.path for member in unpacked(data)] == names
+
+
+def test_a_japanese_name_that_ends_in_a_backslashs_byte_is_no_folder(unpacked):
+    name = "図書館の年表".encode("cp932")
+    data = zip_of({"X" * len(name): "a"}).replace(b"X" * len(name), name)
+    assert unpacked(data)[0].path == "図書館の年表"
+
+
+@pytest.mark.parametrize(("made_for", "name"), [(b"__.txt", "नदी.txt"), (b"old.txt", "__.txt")])
+def test_a_unicode_path_counts_unless_the_file_was_renamed_since(unpacked, made_for, name):
+    value = struct.pack("<BL", 1, zlib.crc32(made_for)) + "नदी.txt".encode()
+    entry = zipfile.ZipInfo("__.txt")
+    entry.extra = struct.pack("<HHBHH", 0x5455, 1, 0, 0x7075, len(value)) + value
+    assert unpacked(zip_of({entry: "a"}))[0].path == name
