@@ -14,6 +14,10 @@ Rows = Iterable[Sequence[Cell]]
 
 FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 NOT_ALLOWED_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# A spreadsheet would take text such as "_x0041_" for an escaped character.
+LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+# In UTF-16, as a spreadsheet counts.
+CELL_LENGTH = 32_767
 SHEET_ROWS = 1_048_575
 CHUNK_BYTES = 1 << 16
 
@@ -56,7 +60,7 @@ def workbook_chunks(tables: Iterable[Sheet]) -> Iterator[bytes]:
     def typed(value: Cell) -> object:
         if not isinstance(value, str):
             return value
-        cell = WriteOnlyCell(sheet, NOT_ALLOWED_IN_XML.sub("\ufffd", value))
+        cell = WriteOnlyCell(sheet, _cell_text(value))
         cell.data_type = "s"
         return cell
 
@@ -73,6 +77,15 @@ def workbook_chunks(tables: Iterable[Sheet]) -> Iterator[bytes]:
         workbook.save(file)
         file.seek(0)
         yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+
+
+def _cell_text(text: str) -> str:
+    written = LIKE_AN_ESCAPE.sub("_x005F_", NOT_ALLOWED_IN_XML.sub("\ufffd", text))
+    units = written.encode("utf-16-le")
+    if len(units) <= 2 * CELL_LENGTH:
+        return written
+    mark = f"… [Cut to fit a cell. Export as CSV or JSON for all {len(text):,} characters.]"
+    return units[: 2 * (CELL_LENGTH - len(mark))].decode("utf-16-le", "ignore") + mark
 
 
 def json_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
