@@ -40,8 +40,14 @@ def open_file(path: Path) -> PagedDocument:
 
 
 def open_document(paths: Sequence[Path]) -> PagedDocument:
-    """Open one file, or several page images as a volume."""
-    return open_file(paths[0]) if len(paths) == 1 else Volume(paths)
+    """Open one file, or several page images as a volume, to read what it says."""
+    document = open_file(paths[0]) if len(paths) == 1 else Volume(paths)
+    try:
+        document.refuse_if_placeholder()
+    except InputError:
+        document.close()
+        raise
+    return document
 
 
 class Volume(PagedDocument):
@@ -80,7 +86,7 @@ class Contents:
 
 def read_contents(path: Path) -> Contents:
     """Every page's size and text. Images are decoded, as only that shows them to be whole."""
-    with open_file(path) as document:
+    with open_document([path]) as document:
         pages = []
         for index in range(document.page_count):
             size, raster = document.size(index), document.raster(index)

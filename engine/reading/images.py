@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import struct
 import warnings
 from collections.abc import Iterator
@@ -11,12 +12,14 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, WebPImagePlugin
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError, WebPImagePlugin
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
 from engine import limits
 from engine.errors import InputError
 from engine.geometry import STORED_AXES, Raster
+from engine.reading.formats import HEAD_BYTES
 from engine.reading.paged import PagedDocument, Pixels, Size
 
 # We check the size ourselves, on every page of a TIFF, and refuse with a remedy.
@@ -24,11 +27,23 @@ Image.MAX_IMAGE_PIXELS = None
 
 # With the plugins for these imported, Pillow does not load all its others in every process.
 PILLOW_FORMATS = (TiffImagePlugin.TiffImageFile.format, "JPEG", "JPEG2000", "PNG", "BMP", "WEBP")
-DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, struct.error)
+DECODER_ERRORS = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    TypeError,
+    KeyError,
+    struct.error,
+    cv2.error,
+)
 QUARTER_TURNS = {5, 6, 7, 8}
 THUMBNAIL_OR_MASK = 0b101
 WHITE_IS_ZERO = 0
 MOST_HALVINGS = 3
+MOST_DPI = 1_000_000
+# The first byte after this says how many bits a sample has: in a JP2 header, or a bare codestream.
+JPEG_2000_DEPTH = re.compile(rb"(?:ihdr.{10}|\xff\x4f\xff\x51.{38})(.)", re.DOTALL)
 DAMAGED = "This image is damaged or cut short. Copy or scan it again."
 
 
@@ -46,10 +61,11 @@ class ImageFile(PagedDocument):
     def __init__(self, path: Path, format: str) -> None:
         self.format = format
         # Given a path, Pillow maps an uncompressed TIFF into memory and garbles a turned one.
-        self._stream = path.open("rb")
+        self._stream: BinaryIO = path.open("rb")
+        self._is_converted = False
         try:
             with _refusing_damage():
-                self._image = Image.open(self._stream, formats=PILLOW_FORMATS)
+                self._image = self._open(path)
                 # The further frames of other formats are previews or animation, not pages.
                 self._frames = _tiff_pages(self._image) if format == "TIFF" else [0]
         except BaseException:
@@ -57,6 +73,16 @@ class ImageFile(PagedDocument):
             raise
         self.page_count = len(self._frames)
         self._decoded_index: int | None = None
+
+    def _open(self, path: Path) -> Image.Image:
+        try:
+            return Image.open(self._stream, formats=PILLOW_FORMATS)
+        except UnidentifiedImageError:
+            if self.format != "TIFF":
+                raise
+        self._stream.close()
+        self._stream, self._is_converted = _from_floats(path), True
+        return Image.open(self._stream, formats=PILLOW_FORMATS)
 
     def close(self) -> None:
         self._stream.close()
@@ -88,6 +114,24 @@ class ImageFile(PagedDocument):
                 pixels = np.asarray(_on_white(image).convert(mode))
         return _resized(pixels, target)
 
+    def is_ordinary(self, index: int) -> bool:
+        with self._page(index) as image:
+            is_turned = image.getexif().get(ExifTags.Base.Orientation) in range(2, 9)
+            is_deep = image.mode in ("F", "I") or _is_deep_jpeg_2000(image, self._stream)
+        return not (is_turned or is_deep or self._is_converted)
+
+    def png(self, index: int) -> bytes:
+        """The upright page on white, at its own pixels and resolution."""
+        with self._page(index) as image:
+            dpi = _upright_dpi(image)
+            self._decoded_index = index
+            image = _decoded(image, self._stream, image.mode, 1)
+            ImageOps.exif_transpose(image, in_place=True)
+            image = _on_white(image)
+            image = image.convert(image.mode if image.mode in ("1", "L") else "RGB")
+        image.save(encoded := io.BytesIO(), "PNG", dpi=dpi, icc_profile=None, compress_level=1)
+        return encoded.getvalue()
+
     @contextmanager
     def _page(self, index: int) -> Iterator[Image.Image]:
         with _refusing_damage():
@@ -108,6 +152,23 @@ def decode_grey(data: bytes, target: tuple[int, int]) -> Pixels:
         shrink = min(image.width / target[0], image.height / target[1])
         grey = _on_white(_decoded(image, stream, "L", shrink)).convert("L")
     return _resized(np.asarray(grey), target)
+
+
+def _from_floats(path: Path) -> io.BytesIO:
+    """Pillow opens no TIFF of colours in floating point, nor of doubles. This one has 8 bits."""
+    _, frames = cv2.imreadmulti(str(path), flags=cv2.IMREAD_UNCHANGED)
+    if not frames or any(frame.dtype.kind != "f" for frame in frames):
+        raise InputError(DAMAGED)
+    first, *others = map(_from_opencv, frames)
+    first.save(converted := io.BytesIO(), "TIFF", save_all=True, append_images=others)
+    return converted
+
+
+def _from_opencv(values: NDArray) -> Image.Image:
+    pixels = _scaled_to_eight_bits(values)
+    return Image.fromarray(
+        pixels if pixels.ndim == 2 else pixels[..., [2, 1, 0, 3][: pixels.shape[2]]]
+    )
 
 
 def _tiff_pages(image: Image.Image) -> list[int]:
@@ -138,16 +199,22 @@ def _within_limit(image: Image.Image) -> Image.Image:
     return image
 
 
+def _upright_dpi(image: Image.Image) -> tuple[float, float] | None:
+    dpi_x, dpi_y = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
+    if not (0 < dpi_x < MOST_DPI and 0 < dpi_y < MOST_DPI) or dpi_x == dpi_y == 1:
+        return None
+    is_turned = image.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS
+    return (dpi_y, dpi_x) if is_turned else (dpi_x, dpi_y)
+
+
 def _upright_size(image: Image.Image) -> Size:
     width, height = image.size
-    dpi_x, dpi_y = (float(dpi) for dpi in image.info.get("dpi", (1, 1)))
-    if image.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS:
-        dpi_x, dpi_y = dpi_y, dpi_x
-        # Pillow has already turned a TIFF's size.
-        if image.format != "TIFF":
-            width, height = height, width
+    # Pillow has already turned a TIFF's size.
+    if image.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS and image.format != "TIFF":
+        width, height = height, width
+    dpi_x, dpi_y = _upright_dpi(image) or (1, 1)
     # A fax's pixels are up to four times as tall as wide; other ratios are faulty metadata.
-    stretch = dpi_x / dpi_y if dpi_x > 0 and dpi_y > 0 else 1
+    stretch = dpi_x / dpi_y
     if 1.05 < stretch < 4.5:
         return Size(width, round(height * stretch))
     if 1 / 4.5 < stretch < 0.95:
@@ -164,10 +231,23 @@ def _is_plain_webp(image: Image.Image) -> bool:
     )
 
 
+def _is_deep_jpeg_2000(image: Image.Image, stream: BinaryIO) -> bool:
+    """In colours of more than 8 bits, Pillow rounds the brightest values up, and so to black."""
+    if not isinstance(image, Jpeg2KImageFile) or image.mode not in ("RGB", "RGBA"):
+        return False
+    stream.seek(0)
+    depth = JPEG_2000_DEPTH.search(stream.read(HEAD_BYTES))
+    return depth is not None and (ord(depth[1]) & 0x7F) + 1 > 8
+
+
+def _by_opencv(stream: BinaryIO, flags: int) -> NDArray | None:
+    stream.seek(0)
+    return cv2.imdecode(np.frombuffer(stream.read(), np.uint8), flags)
+
+
 def _grey_webp(stream: BinaryIO) -> Pixels:
     """OpenCV gives the same greys as Pillow in half the time."""
-    stream.seek(0)
-    grey = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_GRAYSCALE)
+    grey = _by_opencv(stream, cv2.IMREAD_GRAYSCALE)
     if grey is None:
         raise InputError(DAMAGED)
     return np.asarray(grey, np.uint8)
@@ -175,6 +255,11 @@ def _grey_webp(stream: BinaryIO) -> Pixels:
 
 def _decoded(image: Image.Image, stream: BinaryIO, mode: str, shrink: float) -> Image.Image:
     """JPEG and JPEG 2000 can decode at a half, a quarter or an eighth of their size."""
+    if (
+        _is_deep_jpeg_2000(image, stream)
+        and (values := _by_opencv(stream, cv2.IMREAD_UNCHANGED)) is not None
+    ):
+        return _from_opencv(values)
     image.draft(mode, (math.ceil(image.width / shrink), math.ceil(image.height / shrink)))
     if isinstance(image, Jpeg2KImageFile) and (halvings := _halvings(image.size, shrink)):
         image.reduce = halvings
@@ -214,10 +299,20 @@ def _on_white(image: Image.Image) -> Image.Image:
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
-    """Pillow would clip deep greys to white. Scanners use 10 to 16 of the bits, so measure."""
-    values = np.asarray(image)
-    white = 2 ** max(1, math.ceil(values.max())).bit_length() - 1
-    grey = cv2.convertScaleAbs(values.astype(np.float32), alpha=255 / white)
+    """Pillow would clip deep greys to white."""
+    grey = _scaled_to_eight_bits(np.asarray(image))
     if image.getexif().get(ExifTags.Base.PhotometricInterpretation) == WHITE_IS_ZERO:
-        grey = cv2.bitwise_not(grey)
+        grey = ~grey
     return Image.fromarray(grey)
+
+
+def _scaled_to_eight_bits(values: NDArray) -> Pixels:
+    """Scanners use 10 to 16 of the bits, and floats have no fixed range, so measure."""
+    if values.dtype.kind == "f":
+        # Filters leave a few values far beyond black and white.
+        values = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0).clip(0)
+        white = max(1.0, float(np.percentile(values, 99)))
+    else:
+        values = values.clip(0).astype(np.float32)
+        white = 2 ** max(1, int(values.max())).bit_length() - 1
+    return np.asarray(cv2.convertScaleAbs(values, alpha=255 / white), np.uint8)

@@ -7,9 +7,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.errors import InputError
 from engine.geometry import Box, Raster
 
 Pixels = NDArray[np.uint8]
+
+
+class PortfolioError(InputError):
+    """A PDF that only wraps other files, which an upload takes in its place."""
 
 
 class Size(NamedTuple):
@@ -70,9 +75,17 @@ class PagedDocument(ABC):
         """Much the same as a grey `render`, for a walk through many pages."""
         return self.render(index, longest_px)
 
+    def refuse_if_placeholder(self) -> None:
+        """Raise InputError if the pages only stand in for what the file holds."""
+        return
+
     def raster(self, index: int) -> Raster | None:
         """How an image's file stores the page."""
         return None
+
+    def is_ordinary(self, index: int) -> bool:
+        """Whether other programs can be trusted to see this page of the file as we do."""
+        return True
 
     def text(self, index: int) -> str:
         """The page's text layer, if it has one."""

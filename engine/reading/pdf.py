@@ -3,27 +3,32 @@
 import math
 import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pymupdf
+from pymupdf import mupdf
 
 from engine import limits
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.reading.paged import PagedDocument, Pixels, Size, Span, TextLine
+from engine.reading.archives import Member
+from engine.reading.names import clean_path
+from engine.reading.paged import PagedDocument, Pixels, PortfolioError, Size, Span, TextLine
 from engine.reading.text import storable
 
 # MuPDF would print each fault that it repairs on standard output.
 pymupdf.TOOLS.mupdf_display_errors(False)
 
-MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
+MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, mupdf.FzErrorBase)
 TEXT_FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
 SECTION_AFTER_MARKER = re.compile(rb"%%EOF\s*(%[^\r\n]*[\r\n]\s*)?\d+\s+\d+\s+obj")
 PLAIN_COLOUR_SPACES = ("DeviceGray", "DeviceRGB", "ICCBased")
 IMAGE_EFFECTS = frozenset({"Decode", "DecodeParms", "Mask", "SMask", "SMaskInData"})
+XFA_NOTICE = "Please wait..."
 DAMAGED = "This PDF is damaged and cannot be read. Download or export it again."
 CUT_SHORT = "This PDF is cut short: its end is missing. Download or copy it again."
 
@@ -85,16 +90,80 @@ class Pdf(PagedDocument):
     def lines(self, index: int) -> list[TextLine]:
         with self._page(index) as page:
             blocks = page.get_text("dict", flags=TEXT_FLAGS)["blocks"]
-            # Text coordinates ignore the page's rotation.
-            to_fractions = tuple(
-                page.rotation_matrix * pymupdf.Matrix(1 / page.rect.width, 1 / page.rect.height)
-            )
+            to_fractions = _to_fractions(page)
         lines = (
             TextLine(tuple(map(_span, line["spans"])), _box(line["bbox"], to_fractions))
             for block in blocks
             for line in block["lines"]
         )
         return [line for line in lines if line.text.strip()]
+
+    def refuse_if_placeholder(self) -> None:
+        if mupdf.pdf_is_dict(self._catalogue("Collection")) and self._embedded_files():
+            raise PortfolioError(
+                "This is a PDF portfolio, which only wraps other files. Save those from it, "
+                "and give them instead."
+            )
+        # Such a form has one page for other viewers. A static one has its real pages.
+        if (
+            self.page_count == 1
+            and not mupdf.pdf_is_null(self._catalogue("AcroForm/XFA"))
+            and (
+                mupdf.pdf_to_bool(self._catalogue("NeedsRendering"))
+                or self.text(0).lstrip().startswith(XFA_NOTICE)
+            )
+        ):
+            raise InputError(
+                "This is a dynamic XFA form, whose pages only Adobe's programs can draw. "
+                "Open it in Adobe Reader, print it to PDF, and use that file."
+            )
+
+    def unpack(self, folder: Path) -> list[Member]:
+        """A portfolio's files, as numbered files in `folder`. A bad one fails alone."""
+        members, total_bytes = [], 0
+        for number, (name, read) in enumerate(self._portfolio_parts()):
+            try:
+                data = read()
+            except MUPDF_ERRORS:
+                error = "This file is damaged inside the PDF portfolio. Download that again."
+                members.append(Member(clean_path(name), 0, error=error))
+                continue
+            total_bytes += len(data)
+            if total_bytes > limits.FILE_BYTES or number == limits.ZIP_MEMBERS:
+                raise InputError(
+                    f"This PDF portfolio holds more than {limits.ZIP_MEMBERS:,} files or "
+                    f"{limits.FILE_BYTES // limits.GIB} GB. Save them from it, and upload those."
+                )
+            (file := folder / str(number)).write_bytes(data)
+            members.append(Member(clean_path(name), len(data), file))
+        return members
+
+    def _portfolio_parts(self) -> Iterator[tuple[str, Callable[[], bytes]]]:
+        # One page is the notice for viewers that show no portfolios. More are a document.
+        if self.page_count > 1:
+            yield "Cover.pdf", self._pages_alone
+        for file in self._embedded_files():
+            names = (
+                mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(file, key)) for key in ("UF", "F")
+            )
+            yield next(filter(None, names), ""), partial(_embedded_bytes, file)
+
+    def _pages_alone(self) -> bytes:
+        with pymupdf.open() as copy:
+            copy.insert_pdf(self._pdf)
+            # The same bytes each time, so that a second upload is known for a duplicate.
+            return copy.tobytes(no_new_id=True)
+
+    def _embedded_files(self) -> list[mupdf.PdfObj]:
+        """PyMuPDF's own list misses those in the branches of a long name tree."""
+        tree = mupdf.pdf_load_name_tree(
+            mupdf.pdf_specifics(self._pdf.this), mupdf.pdf_new_name("EmbeddedFiles")
+        )
+        return [mupdf.pdf_dict_get_val(tree, n) for n in range(mupdf.pdf_dict_len(tree))]
+
+    def _catalogue(self, path: str) -> mupdf.PdfObj:
+        trailer = mupdf.pdf_trailer(mupdf.pdf_specifics(self._pdf.this))
+        return mupdf.pdf_dict_getp(trailer, f"Root/{path}")
 
     @contextmanager
     def _page(self, index: int) -> Iterator[pymupdf.Page]:
@@ -128,6 +197,11 @@ class Pdf(PagedDocument):
             and all(map(self._pdf.xref_is_stream, page.get_contents()))
             for page in self._pdf
         )
+
+
+def _embedded_bytes(file: mupdf.PdfObj) -> bytes:
+    streams = mupdf.pdf_dict_gets(file, "EF")
+    return mupdf.pdf_load_stream(mupdf.pdf_dict_getsa(streams, "UF", "F")).fz_buffer_extract()
 
 
 def _bare_scan(page: pymupdf.Page, least_px: int) -> bytes | None:
@@ -167,6 +241,16 @@ def _span(span: dict) -> Span:
         bold=bool(span["flags"] & pymupdf.TEXT_FONT_BOLD),
         italic=bool(span["flags"] & pymupdf.TEXT_FONT_ITALIC),
     )
+
+
+def _to_fractions(page: pymupdf.Page) -> tuple[float, ...]:
+    """Text coordinates ignore the page's rotation, and `rotation_matrix` its /UserUnit."""
+    across, down = 1 / page.rect.width, 1 / page.rect.height
+    return {
+        90: (0, down, -across, 0, 1, 0),
+        180: (-across, 0, 0, -down, 1, 1),
+        270: (0, -down, across, 0, 0, 1),
+    }.get(page.rotation, (across, 0, 0, down, 0, 0))
 
 
 def _box(corners: tuple[float, ...], matrix: tuple[float, ...]) -> Box:

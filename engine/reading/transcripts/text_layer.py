@@ -22,4 +22,5 @@ def _page_texts(path: Path) -> list[str]:
     from engine.reading.pdf import Pdf  # Only the sandbox loads PyMuPDF.
 
     with Pdf(path) as pdf:
+        pdf.refuse_if_placeholder()
         return [pdf.text(index) for index in range(pdf.page_count)]
