@@ -49,18 +49,18 @@ class FragmentFile:
 
 
 def read_fragments(
-    data: bytes, *, labelled: bool | None = None, name: str = "document"
+    data: bytes, *, labelled: bool | None = None, name: str = "document", encoding: str = ""
 ) -> FragmentFile:
     """Read a table, JSON Lines, or the PAGE-XML, ALTO or hOCR of the document called `name`.
 
     Labels are read where there are any; `labelled` requires a table's, or if False ignores them.
     """
     if MARKUP_START.match(data[:HEAD_BYTES]):
-        return _read_ocr(data, name)
+        return _read_ocr(data, name, encoding)
     if JSON_START.match(data[:HEAD_BYTES]):
-        table = read_json_lines(data, REQUIRED, ALIASES)
+        table = read_json_lines(data, REQUIRED, ALIASES, encoding)
     else:
-        table = read_table(data, [*REQUIRED, "label"] if labelled else REQUIRED, ALIASES)
+        table = read_table(data, [*REQUIRED, "label"] if labelled else REQUIRED, ALIASES, encoding)
     if not any(row["text"] for row in table.rows):
         raise InputError("The “text” column is empty on every row. Put the lines there.")
     labels = {} if labelled is False else label_spellings(map(_label, table.rows))
@@ -79,10 +79,10 @@ def read_fragments(
     return FragmentFile(fragments, table.encoding)
 
 
-def _read_ocr(data: bytes, name: str) -> FragmentFile:
+def _read_ocr(data: bytes, name: str, encoding: str) -> FragmentFile:
     from engine.reading.transcripts.lines import read_lines  # Late: tables need no lxml.
 
-    pages, encoding = read_lines(data)
+    pages, found = read_lines(data, encoding)
     limits.check_page_count(len(pages))
     fragments = [
         Fragment(name, unicodedata.normalize("NFC", line.text), box=line.box, page=number)
@@ -91,7 +91,7 @@ def _read_ocr(data: bytes, name: str) -> FragmentFile:
     ]
     if not fragments:
         raise InputError("This file has no lines of text. Export it with its text.")
-    return FragmentFile(fragments, encoding)
+    return FragmentFile(fragments, found)
 
 
 def tidy_label(label: str) -> str:
