@@ -28,6 +28,19 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (isTyping || isSelecting) detail.shouldSwap = false;
 });
 
+// The server knows a second click by the page's token, which a part that refreshes itself renews.
+let sentToken;
+document.addEventListener("submit", ({ target }) => {
+  const token = target.elements.csrfmiddlewaretoken;
+  if (token) token.value = sentToken ??= token.value;
+});
+
+// On a quick site, a double click's second half lands on the next page: on the next row's Remove.
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("form[method=post] button");
+  if (event.detail > 1 && button?.type === "submit") event.preventDefault();
+});
+
 // On a narrow screen the tabs scroll, and the current one should be in sight.
 for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
   tab.parentElement.scrollTo(tab.offsetLeft + (tab.offsetWidth - tab.parentElement.clientWidth) / 2, 0);
@@ -49,8 +62,10 @@ const watchTables = () => document.querySelectorAll(".table").forEach((table) =>
 watchTables();
 document.addEventListener("htmx:afterSwap", watchTables);
 
-// Leaving asks first while a form holds typing that has not been saved.
-for (const form of document.querySelectorAll("form[data-warn-unsaved]")) {
+// Leaving asks first while a form holds typing that has not been saved. A part can ask for its form.
+for (const marked of document.querySelectorAll("[data-warn-unsaved]")) {
+  const form = marked.closest("form");
+  if (!form) continue;
   let isUnsaved = Boolean(form.querySelector(".notice.error, .errorlist"));
   form.addEventListener("input", () => (isUnsaved = true));
   form.addEventListener("submit", () => (isUnsaved = false));
