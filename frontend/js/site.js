@@ -62,10 +62,8 @@ const watchTables = () => document.querySelectorAll(".table").forEach((table) =>
 watchTables();
 document.addEventListener("htmx:afterSwap", watchTables);
 
-// Leaving asks first while a form holds typing that has not been saved. A part can ask for its form.
-for (const marked of document.querySelectorAll("[data-warn-unsaved]")) {
-  const form = marked.closest("form");
-  if (!form) continue;
+// Leaving asks first while a form holds typing that has not been saved.
+for (const form of document.querySelectorAll("form[data-warn-unsaved]")) {
   let isUnsaved = Boolean(form.querySelector(".notice.error, .errorlist"));
   form.addEventListener("input", () => (isUnsaved = true));
   form.addEventListener("submit", () => (isUnsaved = false));

@@ -87,7 +87,8 @@ def test_a_form_that_was_refreshed_between_two_clicks_is_still_a_repeat(site, pa
     page.evaluate(
         """async () => {
           const form = document.querySelector("main form.card");
-          const fresh = new DOMParser().parseFromString(await (await fetch("/")).text(), "text/html");
+          const markup = await (await fetch("/")).text();
+          const fresh = new DOMParser().parseFromString(markup, "text/html");
           const sent = [];
           addEventListener("submit", (event) => {
             event.preventDefault();

@@ -45,15 +45,15 @@ class EditForm(forms.BaseForm):
     """Edits something that a colleague may change while the page is open.
 
     The page sends back the values that it showed, and only what was changed on it is taken.
+    Its initial values are the stored ones: text, booleans, or lists of ticked choices.
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        names = list(self.fields)
         self.fields["shown"] = forms.JSONField(
             required=False,
             widget=forms.HiddenInput,
-            initial=lambda: {name: self[name].initial for name in names},
+            initial=lambda: {name: self[name].initial for name in self.fields if name != "shown"},
         )
 
     def clean(self) -> dict[str, Any]:
