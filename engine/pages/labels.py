@@ -8,20 +8,21 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.geometry import Box
 from engine.pages.findings import Kind
-from engine.reading.tables import Row, Table, read_table
+from engine.reading.tables import FILE_ALIASES, Row, Table, read_table
 
 LABEL_TABLES = ("labels.csv", "labels.tsv", "labels.xlsx")
 FILE_FOLDERS = ("", "images")
 ALIASES = {
-    "filename": "file",
-    "file_name": "file",
-    "document": "file",
+    **FILE_ALIASES,
     "page_number": "page",
     "page_no": "page",
     "footnotes": "footnote",
     "tables": "table",
     "group": "book",
 }
+# As our export of regions gives a box: on the image as it is stored.
+PIXEL_COLUMNS = ("x0_px", "y0_px", "x1_px", "y1_px", "image_width_px", "image_height_px")
+COLUMNS = ("file", "sha256", "page", "book", "origin", "kind", *Kind, *Box._fields, *PIXEL_COLUMNS)
 WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 
 # Only the kinds that the label speaks of. An empty list says that the page has none, and None
@@ -40,6 +41,19 @@ class LabelRow:
     page: int | None
     book: str
     label: Label = field(default_factory=dict)
+    # These three are for our own exports.
+    sha256: str = ""
+    has_origin: bool = False
+    is_on_stored_image: bool = False
+
+
+@dataclass(frozen=True)
+class LabelTable:
+    rows: list[LabelRow]
+    # Why each of the other rows gave no label.
+    faults: list[str]
+    blank_lines: list[int]
+    unused_columns: list[str]
 
 
 @dataclass(frozen=True)
@@ -55,26 +69,63 @@ class LabelledPage:
         return self.label[kind] != []
 
 
-def read_label_rows(data: bytes) -> list[LabelRow]:
+def read_label_table(data: bytes, encoding: str = "") -> LabelTable:
     """A row has a file, perhaps a page, and 1 or 0 for each kind, or one kind and its box."""
-    table = read_table(data, ["file"], ALIASES)
+    table = read_table(data, ["file"], ALIASES, encoding)
     if not {*Kind, "kind"} & table.columns.keys():
         raise InputError(
             "This table needs a column “footnote” or “table”, or else “kind”, “x0”, “y0”, “x1” "
             "and “y1”. Add them."
         )
-    pages: dict[tuple[str, int], LabelRow] = {}
+    in_pixels = "x0" not in table.columns and "x0_px" in table.columns
+    pages: dict[tuple[str, str, int], LabelRow] = {}
+    faults, blank_lines, spoilt = [], [], set()
     for row in table.rows:
-        if label := _answers(row) | _region(table, row):
+        try:
             file, number = _file(row), _page_number(table, row)
-            page = pages.setdefault(
-                (file, number or 1), LabelRow(row.line, file, number, row["book"])
+        except InputError as fault:
+            faults.append(str(fault))
+            continue
+        key = file, row["sha256"], number or 1
+        try:
+            if not (label := _answers(row) | _region(table, row, in_pixels)):
+                blank_lines.append(row.line)
+                continue
+            first = LabelRow(
+                row.line,
+                file,
+                number,
+                row["book"],
+                {},
+                row["sha256"],
+                bool(row["origin"]),
+                in_pixels,
             )
-            if not _merge(page.label, label):
+            if not _merge(pages.setdefault(key, first).label, label):
                 raise row.error(f"“{file}” is labelled differently above. Keep one row.")
-    if not pages:
+        except InputError as fault:
+            # Its other rows alone would pass for all that the page has.
+            spoilt.add(key)
+            faults.append(str(fault))
+    if not (pages or faults):
         raise InputError("No row of this table has a label. Fill in 1 or 0 and save it again.")
-    return list(pages.values())
+    faults += [
+        f"Line {pages[key].line}: another row of this page is at fault, so none is taken."
+        for key in pages
+        if key in spoilt
+    ]
+    rows = [page for key, page in pages.items() if key not in spoilt]
+    return LabelTable(rows, faults, blank_lines, table.unused_columns(*COLUMNS))
+
+
+def read_label_rows(data: bytes) -> list[LabelRow]:
+    """For training, which takes a table whole or not at all."""
+    table = read_label_table(data)
+    if table.faults:
+        raise InputError(table.faults[0])
+    if any(row.is_on_stored_image for row in table.rows):
+        raise InputError("Give x0, y0, x1 and y1 as fractions of the page, and not in pixels.")
+    return table.rows
 
 
 def read_labelled_pages(data: Path) -> list[LabelledPage]:
@@ -122,8 +173,21 @@ def _is_yes(row: Row, kind: Kind) -> bool:
     return answer == 1
 
 
-def _region(table: Table, row: Row) -> Label:
-    edges = [edge for name in Box._fields if (edge := table.number(row, name)) is not None]
+def _edges(table: Table, row: Row, in_pixels: bool) -> list[float]:
+    names = PIXEL_COLUMNS if in_pixels else Box._fields
+    numbers = [number for name in names if (number := table.number(row, name)) is not None]
+    if not (in_pixels and numbers):
+        return numbers
+    edges, sides = numbers[:4], numbers[4:] * 2
+    if len(sides) < len(edges) or not all(
+        0 <= edge <= side > 0 for edge, side in zip(edges, sides, strict=True)
+    ):
+        raise row.error(f"give {', '.join(PIXEL_COLUMNS)}, with the box inside the image.")
+    return [edge / side for edge, side in zip(edges, sides, strict=True)]
+
+
+def _region(table: Table, row: Row, in_pixels: bool) -> Label:
+    edges = _edges(table, row, in_pixels)
     if not row["kind"] and not edges:
         return {}
     try:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
+from typing import NamedTuple
 
 from lxml import etree
 from lxml.builder import ElementMaker
@@ -21,14 +22,22 @@ from engine.reading.transcripts.page_xml import region_corners
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
 PAGE = ElementMaker(namespace=NAMESPACE, nsmap={None: NAMESPACE, "xsi": SCHEMA_INSTANCE})
+CREATOR = "Pressmark"
 FOOTNOTE_TYPES = ("footnote", "footnote-continued")
 # Transkribus and eScriptorium keep a region's type in its `custom` attribute.
 CUSTOM_TYPE = re.compile(r"structure\s*\{[^{}]{0,200}?\btype:\s*([\w-]+)")
 NOT_IN_XML = re.compile(f"{CONTROLS_AND_SURROGATES.pattern}|[\ufffe\uffff]")
 
 
-def read_regions(data: bytes) -> tuple[str, dict[Kind, list[Box]]]:
-    """The image's file name without its folder, and the boxes of each kind, from the top."""
+class PageRegions(NamedTuple):
+    # Without its folder.
+    image_name: str
+    # From the top.
+    boxes: dict[Kind, list[Box]]
+    is_ours: bool
+
+
+def read_regions(data: bytes) -> PageRegions:
     if len(data) > limits.TEXT_BYTES:
         raise InputError(f"This file is over {limits.TEXT_BYTES // limits.MIB} MB. Give one page.")
     root = parse_xml(data)
@@ -43,7 +52,11 @@ def read_regions(data: bytes) -> tuple[str, dict[Kind, list[Box]]]:
         if kind := _kind_of(region):
             regions[kind].append(_box_of(region, *size))
     name = page.get("imageFilename", "").strip().replace("\\", "/").rpartition("/")[2]
-    return name, {kind: sorted(boxes, key=lambda box: box.y0) for kind, boxes in regions.items()}
+    return PageRegions(
+        name,
+        {kind: sorted(boxes, key=lambda box: box.y0) for kind, boxes in regions.items()},
+        root.findtext("{*}Metadata/{*}Creator", "").startswith(CREATOR),
+    )
 
 
 def write_page(
@@ -82,7 +95,7 @@ def write_page(
 @cache
 def _creator() -> str:
     """Finding the version takes as long as writing a page."""
-    return f"Pressmark {version('pressmark')}"
+    return f"{CREATOR} {version('pressmark')}"
 
 
 def _kind_of(region: Element) -> Kind | None:

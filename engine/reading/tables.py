@@ -24,6 +24,11 @@ HEADER_SEARCH_ROWS = 50
 # What engine.export puts before text that a spreadsheet would run.
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
+# Other headings for a column that names files, the most telling first.
+FILE_ALIASES = dict.fromkeys(
+    ("path", "filename", "file_name", "name", "document", "sha256", "checksum"), "file"
+)
+
 # A row's line number and its cells.
 RawRow = tuple[int, list[str]]
 

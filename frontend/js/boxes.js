@@ -104,6 +104,8 @@ tools.addEventListener("click", ({ target }) => {
     choose(boxes[0]);
     changed();
   }
+  // Left on the tool, the focus would make Enter press that again.
+  if (!chosen) confirmButton.focus();
 });
 
 sheet.querySelector("svg")?.remove();

@@ -74,7 +74,7 @@ function answer(row, label) {
 function startLabelling() {
   palette.hidden = false;
   const form = sheet.closest("form");
-  const draft = refusedAnswer(form, DRAFT, () => labelsOf(rows)) ?? JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}");
+  const draft = refusedAnswer(form, DRAFT, () => labelsOf(rows.filter(isChanged))) ?? JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}");
   for (const row of rows) row.dataset.saved = row.dataset.label = labelOf(row);
   for (const row of rows) {
     const label = draft[row.dataset.line];

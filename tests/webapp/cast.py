@@ -29,7 +29,7 @@ from webapp.experiments import studies
 from webapp.experiments.actions import start_experiment
 from webapp.experiments.kinds import kinds_of, scheme_of
 from webapp.fields.actions import add_file
-from webapp.genre.labelling import set_own_genres
+from webapp.genre.schemes import set_own_genres
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.learning.actions import retrain

@@ -1,5 +1,6 @@
 from django import forms
 
+from engine.reading.text import ENCODINGS
 from webapp.documents.models import Volumes
 
 
@@ -12,10 +13,12 @@ class UploadOptionsForm(forms.Form):
     )
 
 
-class DetailsTableForm(forms.Form):
-    file = forms.FileField(
-        label="Table",
-        help_text="CSV or XLSX with a column “file” (a name, path or checksum) and any of "
-        "“catalogue id”, “year” and “group”. A group is a book or series: its documents are "
-        "never split between training and testing.",
+class TableForm(forms.Form):
+    """Of an import. Each kind of table describes its own `file`."""
+
+    file = forms.FileField()
+    encoding = forms.ChoiceField(
+        choices=[("", "Tell from the file"), *ENCODINGS.items()],
+        required=False,
+        help_text="Only if Pressmark says that it cannot tell.",
     )

@@ -20,10 +20,12 @@ TITLE_LENGTH = 600
 LAST_YEAR = 9999
 PDF_DPI = 300
 # What a search looks in, besides the text.
-NAMING_FIELDS = ("name", "title", "authors", "catalogue_id", "group", "path")
+NAMING_FIELDS = ("name", "title", "authors", "year", "catalogue_id", "group", "path")
 
 # Sent with `ids` when any of those fields may have changed, be it by `save` or in bulk.
 names_written = Signal()
+# Sent with `document`, `year` and `by` when someone sets a year, which only its record can do.
+year_given = Signal()
 
 
 class Original(models.Model):
@@ -63,9 +65,14 @@ class Document(models.Model):
     # What other systems know it by, since two sites give out the same ids.
     uuid = models.UUIDField(default=uuid4, unique=True, editable=False)
     name = models.CharField(max_length=1000)
-    # These two are its catalogue record's, repeated here for lists and searches.
+    # These four are its catalogue record's, repeated here for lists and searches.
     title = models.CharField(max_length=TITLE_LENGTH, blank=True)
     authors = models.TextField(blank=True)
+    year = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MaxValueValidator(LAST_YEAR)]
+    )
+    # "predicted", "imported" or "reviewed"; empty without a year.
+    year_origin = models.CharField(max_length=10, blank=True)
     # Where it was in the upload: its file's relative path, or a volume's folder.
     path = models.TextField()
     format = models.CharField(max_length=20)
@@ -76,9 +83,6 @@ class Document(models.Model):
     has_text = models.BooleanField(default=False)
     warning = models.TextField(blank=True)
     catalogue_id = models.CharField(max_length=DETAIL_LENGTH, blank=True)
-    year = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=[MaxValueValidator(LAST_YEAR)]
-    )
     # The book or series that it is part of.
     group = models.CharField(max_length=DETAIL_LENGTH, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

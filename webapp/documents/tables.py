@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -11,15 +11,16 @@ from django.core.files.uploadedfile import UploadedFile as PostedFile
 from engine import limits
 from engine.errors import InputError
 from engine.reading.names import clean_path
-from engine.reading.tables import Row, Table, read_table
+from engine.reading.tables import FILE_ALIASES, Row, Table, read_table
 from webapp.collections.models import Collection
-from webapp.documents.models import UploadedFile
+from webapp.documents.models import DETAIL_LENGTH, UploadedFile
 
 # Tables are read while the person waits.
 MAX_TABLE_BYTES = 20 * limits.MIB
-FILE_ALIASES = dict.fromkeys(
-    ("path", "filename", "file_name", "name", "document", "sha256", "checksum"), "file"
-)
+# The columns by which DocumentFinder tells a row's document.
+NAMING_COLUMNS = ("file", "sha256")
+# By these our exports mark the values that nobody has checked.
+ORIGIN_COLUMNS = ("origin", "year_origin", "machine_made")
 # Only so many of a path's last parts are compared, which bounds the work for a row.
 DEEPEST = 20
 
@@ -29,16 +30,44 @@ Parts = tuple[str, ...]
 
 @dataclass
 class TableOutcome:
-    """How many rows were taken, and why each of the others was not."""
+    """What an import did with each row and column."""
 
+    # These two count documents or pages, of which one may have several rows.
     taken: int = 0
+    unchanged: int = 0
+    # Why each of the other rows, or a part of it, was left out.
     problems: list[str] = field(default_factory=list)
+    unused_columns: list[str] = field(default_factory=list)
+    # Our own exports have many columns that are only there to be read.
+    is_of_export: bool = False
+
+    @classmethod
+    def of(cls, table: Table, used: Sequence[str]) -> "TableOutcome":
+        unused = table.unused_columns(*NAMING_COLUMNS, *ORIGIN_COLUMNS, *used)
+        is_of_export = not table.columns.keys().isdisjoint(ORIGIN_COLUMNS)
+        return cls(unused_columns=unused, is_of_export=is_of_export)
+
+    @property
+    def all_problems(self) -> list[str]:
+        """For a script that only asks whether anything was lost."""
+        if self.is_of_export or not self.unused_columns:
+            return self.problems
+        listed = ", ".join(f"“{heading}”" for heading in self.unused_columns)
+        return [*self.problems, f"These columns were not used: {listed}."]
 
 
-def read_document_table(file: PostedFile, required: Sequence[str], **aliases: str) -> Table:
+def read_document_table(
+    file: PostedFile, required: Sequence[str], aliases: Mapping[str, str], encoding: str
+) -> Table:
     if (file.size or 0) > MAX_TABLE_BYTES:
         raise InputError(f"This table is over {MAX_TABLE_BYTES // limits.MIB} MB. Split it.")
-    return read_table(file.read(), ["file", *required], FILE_ALIASES | aliases)
+    return read_table(file.read(), ["file", *required], {**FILE_ALIASES, **aliases}, encoding)
+
+
+def group_named(typed: str) -> dict[str, str]:
+    """The details to set for a cell that may name a group."""
+    group = " ".join(typed.split())[:DETAIL_LENGTH]
+    return {"group": group} if group else {}
 
 
 class DocumentFinder:

@@ -5,7 +5,6 @@ from webapp.documents.views import documents, uploads
 app_name = "documents"
 in_collection = [
     path("documents/", documents.index, name="index"),
-    path("documents/details/", documents.details, name="details"),
     path("documents/<int:document_id>/", documents.detail, name="detail"),
     path("documents/<int:document_id>/rename/", documents.rename, name="rename"),
     path("documents/<int:document_id>/delete/", documents.delete, name="delete"),

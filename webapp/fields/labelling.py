@@ -1,10 +1,10 @@
 """Lines as subjects of the shared review queue. A label is the name of a line's field."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import QueryDict
 
 from engine.errors import InputError
@@ -23,8 +23,8 @@ class LineLabelling(Labelling):
     subject = "line"
     is_learned_from = False
 
-    def clean(self, collection: Collection, values: Sequence[Any]) -> list[str]:
-        return [_cleaned(value) for value in values]
+    def cleaner(self, collection: Collection) -> Callable[[Any], str]:
+        return _cleaned
 
     def describe(self, value: str) -> str:
         return value
@@ -61,8 +61,8 @@ class LineLabelling(Labelling):
     def card(self, collection: Collection, result: Fragment) -> dict[str, Any]:
         return {"sheet": sheets.sheet_of(result, self), "keys": sheets.keys(result.fragment_set)}
 
-    def shown_together(self, result: Fragment, waiting: QuerySet[Fragment]) -> int:
-        return waiting.filter(document=result.document_id, page=result.page).count()
+    def on_card_of(self, result: Fragment) -> Q:
+        return Q(document=result.document_id, page=result.page)
 
 
 def _cleaned(value: Any) -> str:

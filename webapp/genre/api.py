@@ -10,11 +10,10 @@ from rest_framework.response import Response
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.api.documents import TableOutcomeSerializer, TableSerializer
-from webapp.documents.tables import TableOutcome
 from webapp.genre import importing
 from webapp.genre.filters import GenreFilters
-from webapp.genre.labelling import set_own_genres
 from webapp.genre.models import DocumentGenre
+from webapp.genre.schemes import set_own_genres
 from webapp.genre.vocabulary import genres_of, scheme_of
 from webapp.ui.api import Router, validated
 from webapp.ui.exports import ExportMixin
@@ -47,6 +46,12 @@ class GenreDetailSerializer(GenreSerializer):
 class GenreSchemeSerializer(serializers.Serializer):
     own = serializers.ListField(child=serializers.CharField())
     own_only = serializers.BooleanField(default=False)
+    renamed = serializers.DictField(
+        child=serializers.CharField(),
+        default=dict,
+        write_only=True,
+        help_text="New names, which `own` must list, by the old. Their labels go with them.",
+    )
     genres = serializers.DictField(child=serializers.CharField(), read_only=True)
 
 
@@ -80,7 +85,7 @@ class Genres(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, Coll
         """The library's own genres, and all those in use."""
         if request.method == "POST":
             given = validated(GenreSchemeSerializer, request)
-            set_own_genres(self.collection, given["own"], own_only=given["own_only"])
+            set_own_genres(self.collection, given.pop("own"), **given)
         scheme = vars(scheme_of(self.collection)) | {"genres": genres_of(self.collection)}
         return Response(GenreSchemeSerializer(scheme).data)
 
@@ -99,10 +104,10 @@ class Genres(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, Coll
     def import_folders(self, request: Request, **_: Any) -> Response:
         """Label the documents in these folders with the folders' names."""
         given = validated(GenreFoldersSerializer, request)
-        count = importing.import_folders(
+        outcome = importing.import_folders(
             self.collection, given["level"], given["folders"], by=user_of(request)
         )
-        return Response(TableOutcomeSerializer(TableOutcome(count)).data)
+        return Response(TableOutcomeSerializer(outcome).data)
 
 
 router = Router()

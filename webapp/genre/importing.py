@@ -2,28 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Collection as Several
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from engine.errors import InputError
-from engine.genre.labels import GenreNames
 from engine.genre.vocabulary import genre_label
 from engine.reading.names import clean_path, natural_key
-from engine.reading.tables import Table
+from engine.reading.tables import Row, Table
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
-from webapp.documents.models import DETAIL_LENGTH, Document
-from webapp.documents.tables import DocumentFinder, TableOutcome, read_document_table
-from webapp.genre.labelling import GenreLabelling, set_own_genres
-from webapp.genre.vocabulary import genres_of, names_knowing, scheme_of
-from webapp.labels.changes import import_labels
+from webapp.documents.tables import (
+    DocumentFinder,
+    TableOutcome,
+    group_named,
+    read_document_table,
+)
+from webapp.genre.labelling import GenreLabelling
+from webapp.genre.models import DocumentGenre
+from webapp.genre.schemes import drop_unused, edit_own_genres
+from webapp.genre.vocabulary import genres_of, names_knowing
+from webapp.labels.changes import batches
+from webapp.labels.imports import Given, import_labels
+from webapp.labels.labellings import WHOLE
 from webapp.labels.models import Origin
 from webapp.ui.templatetags.ui import counted
 
 NEAREST_FOLDER = 0
+# These tell our export of documents, which has their genres and does not say whose they are.
+DOCUMENTS_EXPORT = {"sha256", "page_count", "has_text"}
 
 
 @dataclass(frozen=True)
@@ -54,69 +63,86 @@ def folders_at(collection: Collection, level: int) -> list[Folder]:
     ]
 
 
-def import_folders(collection: Collection, level: int, names: Several[str], *, by: User) -> int:
+def import_folders(
+    collection: Collection, level: int, names: Several[str], *, by: User
+) -> TableOutcome:
     chosen = [folder for folder in folders_at(collection, level) if folder.name in names]
     if not chosen:
         raise InputError("Choose at least one folder.")
-    answers = {pk: folder.genre for folder in chosen for pk in folder.document_ids}
-    _import(collection, answers, by, "folder names")
-    return len(answers)
-
-
-def import_table(
-    collection: Collection, file: UploadedFile, *, add_genres: bool, by: User
-) -> TableOutcome:
-    """A faulty row is named and left out; the others are taken."""
-    table = read_document_table(file, ["genre"], label="genre")
-    genres = genres_of(collection)
-    names, outcome = names_knowing(genres), TableOutcome()
-    table = _without_predictions(table, names, outcome)
-    answers: dict[int, str] = {}
-    groups: dict[int, str] = {}
-    contradicted = set()
-    for row, document_id in DocumentFinder(collection).rows(table, outcome):
-        genre = names.resolve(row["genre"])
-        if not genre:
-            problem = "it has no genre."
-        elif genre not in genres and not add_genres:
-            problem = f"“{row['genre']}” is not one of this collection's genres."
-        elif answers.setdefault(document_id, genre) != genre:
-            contradicted.add(document_id)
-            problem = f"“{row['file']}” has another genre above, so neither is taken."
-        else:
-            groups[document_id] = row["group"][:DETAIL_LENGTH]
-            continue
-        outcome.problems.append(str(row.error(problem)))
-    answers = {pk: genre for pk, genre in answers.items() if pk not in contradicted}
-    grouped = [Document(pk=pk, group=groups[pk]) for pk in answers if groups[pk]]
-    if answers:
-        with transaction.atomic():
-            _import(collection, answers, by, clean_path(file.name or ""))
-            Document.objects.bulk_update(grouped, ["group"], batch_size=200)
-    outcome.taken = len(answers)
+    unknown = sorted(set(names) - {folder.name for folder in chosen})
+    outcome = TableOutcome(problems=[f"No folder at this level is named “{n}”." for n in unknown])
+    paths = dict(collection.documents.values_list("pk", "path"))
+    given = {
+        pk: Given(paths.get(pk, folder.name), pk, {WHOLE: folder.genre})
+        for folder in chosen
+        for pk in folder.document_ids
+    }
+    _import(collection, given, outcome, by, "folder names")
     return outcome
 
 
-def _without_predictions(table: Table, names: GenreNames, outcome: TableOutcome) -> Table:
-    """In our own export, a prediction that nobody has edited must not pass for a label."""
-    rows = [
-        row
-        for row in table.rows
-        if row["origin"] != Origin.PREDICTED
-        or names.resolve(row["genre"]) not in ("", names.resolve(row["predicted"]))
-    ]
-    if count := len(table.rows) - len(rows):
+def import_table(
+    collection: Collection, file: UploadedFile, *, add_genres: bool, by: User, encoding: str = ""
+) -> TableOutcome:
+    """A faulty row is named and left out; the others are taken."""
+    table = read_document_table(file, ["genre"], {"label": "genre"}, encoding)
+    genres = genres_of(collection)
+    names, outcome = names_knowing(genres), TableOutcome.of(table, ["genre", "group", "predicted"])
+    rows = list(DocumentFinder(collection).rows(table, outcome))
+    predictions, unedited = _predictions(table, rows), 0
+    given: dict[int, Given] = {}
+    contradicted = set()
+    for row, pk in rows:
+        genre, problem = names.resolve(row["genre"]), ""
+        if row.line in predictions and genre in ("", names.resolve(predictions[row.line])):
+            # It must not pass for a label, or the model would learn from its own answers.
+            unedited += bool(row["origin"])
+            given.setdefault(pk, Given(f"Line {row.line}", pk, details=group_named(row["group"])))
+        elif not genre:
+            problem = "it has no genre."
+        elif genre not in genres and not add_genres:
+            problem = f"“{row['genre']}” is not one of this collection's genres."
+        else:
+            one = given.setdefault(pk, Given(f"Line {row.line}", pk))
+            one.details |= group_named(row["group"])
+            if one.fields.setdefault(WHOLE, genre) != genre:
+                contradicted.add(pk)
+                problem = f"“{row['file']}” has another genre above, so neither is taken."
+        if problem:
+            outcome.problems.append(str(row.error(problem)))
+    if unedited:
         outcome.problems.append(
-            f"{counted(count, 'row')} with only the model's prediction. "
+            f"{counted(unedited, 'row')} with only the model's prediction. "
             "To take one as a label, empty its “origin”."
         )
-    return replace(table, rows=rows)
+    given = {pk: one for pk, one in given.items() if pk not in contradicted}
+    _import(collection, given, outcome, by, clean_path(file.name or ""))
+    return outcome
+
+
+def _predictions(table: Table, rows: Sequence[tuple[Row, int]]) -> dict[int, str]:
+    """By line, the model's genre for each row of our own export that held no label."""
+    if not table.columns.keys() >= DOCUMENTS_EXPORT:
+        return {row.line: row["predicted"] for row, _ in rows if row["origin"] == Origin.PREDICTED}
+    predicted: dict[int, str] = {}
+    for batch in batches([pk for _, pk in rows]):
+        predicted.update(DocumentGenre.objects.filter(pk__in=batch).values_list("pk", "predicted"))
+    return {row.line: predicted.get(pk, "") for row, pk in rows}
 
 
 @transaction.atomic
-def _import(collection: Collection, answers: Mapping[int, str], by: User, source: str) -> None:
+def _import(
+    collection: Collection, given: Mapping[int, Given], outcome: TableOutcome, by: User, source: str
+) -> None:
     collection.lock()
-    if new := set(answers.values()) - genres_of(collection).keys():
-        scheme = scheme_of(collection)
-        set_own_genres(collection, [*scheme.own, *sorted(new)], own_only=scheme.own_only)
-    import_labels(collection, GenreLabelling(), answers, by=by, source=source)
+    named = {genre for one in given.values() for genre in one.fields.values()}
+    new = sorted(named - genres_of(collection).keys())
+    if new:
+        edit_own_genres(collection, {}, new, None)
+    change = import_labels(collection, GenreLabelling(), given, outcome, by=by, source=source)
+    if new:
+        # All of a genre's rows may have been overruled.
+        drop_unused(collection, new)
+    if new and change:
+        change.notes = {"new_genres": new}
+        change.save(update_fields=["notes"])

@@ -85,6 +85,10 @@ class Scheme(models.Model):
     own = models.JSONField(default=list)
     # Whether they replace the shipped genres or stand beside them.
     own_only = models.BooleanField(default=False)
+    # Each genre's key in the review queue, by its name for readers.
+    keys = models.JSONField(default=dict)
+    # By the id of each model that learned a genre before it was renamed: {its name then: now}.
+    renamed = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return ", ".join(self.own)

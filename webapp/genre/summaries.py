@@ -15,8 +15,7 @@ from webapp.documents.analyses import count_unanalysed
 from webapp.documents.models import Document, Page
 from webapp.genre.filters import STATES
 from webapp.genre.models import DocumentGenre
-from webapp.genre.vocabulary import genres_of
-from webapp.labels.keys import assign_keys
+from webapp.genre.vocabulary import genres_of, keys_of, scheme_of
 from webapp.ui.charts import Bar, bars_by_state
 from webapp.ui.templatetags.ui import percent
 
@@ -33,7 +32,7 @@ class Choice:
 
 def choices(collection: Collection) -> list[Choice]:
     genres = genres_of(collection)
-    keys = assign_keys(genres.values())
+    keys = keys_of(scheme_of(collection))
     found = (Choice(genre, label, keys[label]) for genre, label in genres.items())
     return sorted(found, key=lambda choice: choice.label.casefold())
 

@@ -8,9 +8,10 @@ from engine.genre.prediction import Prediction
 from webapp.documents.analyses import document_items, document_of
 from webapp.documents.models import Document
 from webapp.genre.examples import fresh_features, store_features
-from webapp.genre.labelling import settle
 from webapp.genre.models import DocumentGenre
-from webapp.learning.current import current_model_path
+from webapp.genre.schemes import settle, with_names
+from webapp.genre.vocabulary import names_since
+from webapp.learning.current import current_model, current_model_path, path_of
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 
@@ -50,19 +51,23 @@ class PredictGenres(Task[Judged]):
         document, run = document_of(item), item.stage.run
         if computed.new_features:
             store_features(document.pk, computed.new_features)
-        if computed.model_path != current_model_path(run.collection, "genre"):
+        model = current_model(run.collection, "genre")
+        if computed.model_path != path_of(model):
             return  # The model was switched meanwhile, and that run may have answered already.
+        names = names_since(run.collection, model)
         # Only the prediction's own columns are written, so a label stays as it is.
         DocumentGenre.objects.update_or_create(
             document=document,
             collection=run.collection,
             defaults={
-                "predicted": prediction.genre if prediction.views else "",
+                "predicted": names.get(prediction.genre, prediction.genre)
+                if prediction.views
+                else "",
                 "confidence": prediction.confidence,
                 "is_doubtful": prediction.needs_review,
                 "group": prediction.group,
-                "scores": prediction.scores,
-                "views": prediction.views,
+                "scores": with_names(prediction.scores, names),
+                "views": {view: with_names(one, names) for view, one in prediction.views.items()},
                 "reasons": [asdict(reason) for reason in prediction.reasons],
                 "note": prediction.note,
                 "model": prediction.model,

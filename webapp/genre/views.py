@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from engine.genre.vocabulary import genre_label
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
@@ -11,12 +10,11 @@ from webapp.documents.search.matches import attach_matches
 from webapp.genre import importing, summaries
 from webapp.genre.filters import GenreFilters
 from webapp.genre.forms import FolderLevelForm, LabelTableForm, OwnGenresForm
-from webapp.genre.labelling import set_own_genres
 from webapp.genre.models import DocumentGenre
+from webapp.genre.schemes import edit_own_genres
 from webapp.genre.vocabulary import scheme_of
 from webapp.ui.forms import bound, refusal_as_message, refusal_on
 from webapp.ui.listing import listing
-from webapp.ui.templatetags.ui import counted
 
 # Django takes 1,000 fields in a form, and no library has that many genres.
 FOLDERS_SHOWN = 300
@@ -43,12 +41,12 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
 @collection_view(Role.EDITOR)
 def own_genres(request: HttpRequest, collection: Collection) -> HttpResponse:
     scheme = scheme_of(collection)
-    initial = {"own": "\n".join(map(genre_label, scheme.own)), "own_only": scheme.own_only}
-    form = bound(OwnGenresForm, request, initial=initial)
+    form = bound(OwnGenresForm, request, genres=scheme.own, initial={"own_only": scheme.own_only})
     if form.is_valid():
         with refusal_on(form):
-            typed = form.cleaned_data["own"].splitlines()
-            set_own_genres(collection, typed, own_only=form.cleaned_data["own_only"])
+            given = form.cleaned_data
+            own_only = given["own_only"] if "own_only" in form.changed_data else None
+            edit_own_genres(collection, form.renamed, given["own"].splitlines(), own_only)
             messages.success(request, "Saved. Label some documents of each genre, then retrain.")
             return redirect("genre:own-genres", collection.pk)
     return render(request, "genre/own_genres.html", {"form": form})
@@ -67,12 +65,16 @@ def import_table(request: HttpRequest, collection: Collection) -> HttpResponse:
 def import_folders(request: HttpRequest, collection: Collection) -> HttpResponse:
     form = FolderLevelForm(request.GET)
     level = (form.is_valid() and form.cleaned_data["level"]) or importing.NEAREST_FOLDER
+    outcome = None
     if request.method == "POST":
         with refusal_as_message(request):
             chosen = request.POST.getlist("folder")
-            count = importing.import_folders(collection, level, chosen, by=user_of(request))
-            messages.success(request, f"Labelled {counted(count, 'document')}.")
-            return redirect("labels:history", collection.pk, "genre")
+            outcome = importing.import_folders(collection, level, chosen, by=user_of(request))
     folders = importing.folders_at(collection, level)
-    context = {"form": form, "folders": folders[:FOLDERS_SHOWN], "folder_count": len(folders)}
+    context = {
+        "form": form,
+        "folders": folders[:FOLDERS_SHOWN],
+        "folder_count": len(folders),
+        "outcome": outcome,
+    }
     return render(request, "genre/import_folders.html", context)

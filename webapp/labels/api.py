@@ -46,7 +46,8 @@ class SeenSerializer(serializers.Serializer):
     seen = serializers.IntegerField(
         default=None,
         allow_null=True,
-        help_text="The latest change that you know of. A colleague's later review refuses yours.",
+        help_text="The latest change that you know of. A later label of the same field, "
+        "with another value, refuses yours.",
         **AN_ID,
     )
 

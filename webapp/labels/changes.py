@@ -1,41 +1,94 @@
 """Recording labels and taking them back."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from engine.errors import InputError
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
-from webapp.labels.labellings import Labelling, labelling_for
-from webapp.labels.models import Change, Label, Origin
+from webapp.labels.details import take_back_details
+from webapp.labels.labellings import WHOLE, Labelling, labelling_for
+from webapp.labels.models import WITHDRAWN, Change, Label, Origin
 
 BATCH = 500
 
 
-class ReviewedMeanwhileError(InputError):
-    """Saving would replace a review that its author has not seen."""
+class ChangedMeanwhileError(InputError):
+    """Saving would replace a label that the reviewer has not seen."""
 
     def __init__(self, message: str, subject_id: int) -> None:
         super().__init__(message)
         self.subject_id = subject_id
 
 
+@dataclass(frozen=True)
+class Said:
+    """A field's current value, and the change that gave it."""
+
+    value: Any
+    change: Change
+
+    @property
+    def is_reviewed(self) -> bool:
+        return self.change.origin == Origin.REVIEWED
+
+
 def latest_change_id(collection: Collection) -> int:
-    """What a page sends back as `seen`, so that a colleague's later review is not overwritten."""
+    """What a page sends back as `seen`, so that nothing later is overwritten unseen."""
     return collection.label_changes.aggregate(latest=Max("id", default=0))["latest"]
 
 
-def current_labels(labelling: Labelling, subject_ids: Sequence[int]) -> dict[int, Label]:
-    """For each subject that has one, its latest review or else its latest import."""
-    labels = _standing(labelling, subject_ids).select_related("change__made_by")
-    ranked = sorted(labels, key=lambda label: (label.change.origin == Origin.REVIEWED, label.pk))
-    return {label.subject_id: label for label in ranked}
+def current_values(labelling: Labelling, subject_ids: Sequence[int]) -> dict[int, dict[str, Said]]:
+    """For each subject with labels, each field's latest review or else its latest import."""
+    standing = Label.objects.filter(
+        change__analysis=labelling.key,
+        change__is_undone=False,
+        **{f"{labelling.subject}_id__in": subject_ids},
+    )
+    current: dict[int, dict[str, Said]] = defaultdict(dict)
+    for label in standing.select_related("change__made_by").order_by("pk"):
+        fields = current[label.subject_id]
+        for field, value in labelling.fields_of(label.value).items():
+            said = Said(value, label.change)
+            if value is WITHDRAWN:
+                fields.pop(field, None)
+            elif said.is_reviewed or field not in fields or not fields[field].is_reviewed:
+                fields[field] = said
+    return {pk: fields for pk, fields in current.items() if fields}
 
 
+def current_labels(labelling: Labelling, subject_ids: Sequence[int]) -> dict[int, Said]:
+    """The same, for an analysis that has no fields."""
+    return {pk: fields[WHOLE] for pk, fields in current_values(labelling, subject_ids).items()}
+
+
+def sift(
+    collection: Collection, labelling: Labelling, answers: Mapping[int, Any]
+) -> tuple[dict[int, Any], list[str]]:
+    """The values to store, and why each of the other answers cannot be, naming its subject."""
+    subjects = labelling.subjects(collection)
+    found = sum(subjects.filter(pk__in=batch).count() for batch in batches(list(answers)))
+    if found < len(answers):
+        raise InputError(f"A {labelling.subject} is not in this collection, or has been deleted.")
+    clean, values, faults = labelling.cleaner(collection), {}, {}
+    for pk, answer in answers.items():
+        try:
+            values[pk] = clean(answer)
+        except InputError as fault:
+            faults[pk] = str(fault)
+    if len(answers) == 1:
+        return values, list(faults.values())
+    faulty = subjects.in_bulk(list(faults))
+    return values, [f"“{faulty.get(pk)}”: {fault}" for pk, fault in faults.items()]
+
+
+@transaction.atomic
 def review(
     collection: Collection,
     labelling: Labelling,
@@ -44,26 +97,33 @@ def review(
     by: User,
     seen: int | None = None,
 ) -> Change:
-    change = Change(origin=Origin.REVIEWED, made_by=by)
-    with transaction.atomic():
-        collection.lock()
-        if seen is not None:
-            _refuse_if_reviewed_since(collection, labelling, list(answers), seen, by)
-        return _record(collection, labelling, change, answers)
-
-
-@transaction.atomic
-def import_labels(
-    collection: Collection,
-    labelling: Labelling,
-    answers: Mapping[int, Any],
-    *,
-    by: User | None,
-    source: str,
-) -> Change:
+    """All of the answers, or none."""
+    if not answers:
+        raise InputError(f"Choose at least one {labelling.subject}.")
     collection.lock()
-    change = Change(origin=Origin.IMPORTED, made_by=by, source=source)
-    return _record(collection, labelling, change, answers)
+    values, faults = sift(collection, labelling, answers)
+    if faults:
+        raise InputError(faults[0])
+    if seen is not None:
+        _refuse_if_changed_since(collection, labelling, values, seen, by)
+    summary = labelling.summary(collection, values)
+    change = Change(origin=Origin.REVIEWED, made_by=by, summary=summary)
+    record(collection, labelling, change, values)
+    return change
+
+
+def record(
+    collection: Collection, labelling: Labelling, change: Change, values: Mapping[int, Any]
+) -> None:
+    """Save a new change with its clean values. The caller holds the collection's lock."""
+    change.collection, change.analysis = collection, labelling.key
+    change.save()
+    for batch in batches(list(values)):
+        Label.objects.bulk_create(
+            Label(change=change, value=values[pk], **{f"{labelling.subject}_id": pk})
+            for pk in batch
+        )
+        labelling.refresh(collection, batch)
 
 
 @transaction.atomic
@@ -76,54 +136,31 @@ def undo(collection: Collection, change: Change, *, by: User) -> None:
         raise InputError("That change has already been undone.")
     change.is_undone = True
     labelling = labelling_for(change.analysis)
-    for batch in _batches(list(change.labels.values_list(f"{labelling.subject}_id", flat=True))):
+    for batch in batches(list(change.labels.values_list(f"{labelling.subject}_id", flat=True))):
         labelling.refresh(collection, batch)
+    take_back_details(change)
+    labelling.undone(collection, change)
 
 
-def _standing(labelling: Labelling, subject_ids: Sequence[int]) -> QuerySet[Label]:
-    return Label.objects.filter(
-        change__analysis=labelling.key,
-        change__is_undone=False,
-        **{f"{labelling.subject}_id__in": subject_ids},
-    )
-
-
-def _refuse_if_reviewed_since(
-    collection: Collection, labelling: Labelling, subject_ids: Sequence[int], seen: int, by: User
+def _refuse_if_changed_since(
+    collection: Collection, labelling: Labelling, values: Mapping[int, Any], seen: int, by: User
 ) -> None:
-    newer = _standing(labelling, subject_ids).filter(
-        change__collection=collection, change__pk__gt=seen, change__origin=Origin.REVIEWED
-    )
-    if label := newer.exclude(change__made_by=by).last():
-        subject = labelling.subjects(collection).get(pk=label.subject_id)
-        raise ReviewedMeanwhileError(
-            f"{label.change.made_by} has just reviewed “{subject}”: "
-            f"{labelling.describe(label.value)}. Nothing was changed. "
-            "Answer again to replace that.",
-            label.subject_id,
-        )
+    """Whoever made the newer label: a page in one's own other tab is as stale as any."""
+    for batch in batches(list(values)):
+        for pk, current in current_values(labelling, batch).items():
+            for field, value in labelling.fields_of(values[pk]).items():
+                said = current.get(field)
+                if said and said.change.pk > seen and said.value != value:
+                    author = said.change.made_by
+                    who = "You have" if author == by else f"{author or 'A former member'} has"
+                    raise ChangedMeanwhileError(
+                        f"{who} just {said.change.origin} "
+                        f"“{labelling.subjects(collection).get(pk=pk)}”: "
+                        f"{labelling.describe(labelling.value_of({field: said.value}))}. "
+                        "Nothing was changed. Answer again to replace that.",
+                        pk,
+                    )
 
 
-def _record(
-    collection: Collection, labelling: Labelling, change: Change, answers: Mapping[int, Any]
-) -> Change:
-    if not answers:
-        raise InputError(f"Choose at least one {labelling.subject}.")
-    values = dict(zip(answers, labelling.clean(collection, list(answers.values())), strict=True))
-    subjects = labelling.subjects(collection)
-    if sum(subjects.filter(pk__in=batch).count() for batch in _batches(list(values))) < len(values):
-        raise InputError(f"A {labelling.subject} is not in this collection, or has been deleted.")
-    change.collection, change.analysis = collection, labelling.key
-    change.summary = labelling.summary(collection, values)
-    change.save()
-    for batch in _batches(list(values)):
-        Label.objects.bulk_create(
-            Label(change=change, value=values[pk], **{f"{labelling.subject}_id": pk})
-            for pk in batch
-        )
-        labelling.refresh(collection, batch)
-    return change
-
-
-def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
     return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))

@@ -1,15 +1,19 @@
 """How an analysis takes part in labelling. A subject is a document, a page or a line."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404, QueryDict
 
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page
+from webapp.labels.models import Change
 from webapp.ui.templatetags.ui import counted
+
+# The one field of an analysis whose labels have no others.
+WHOLE = ""
 
 
 class Labelling(ABC):
@@ -18,17 +22,19 @@ class Labelling(ABC):
     subject: ClassVar[Literal["document", "page", "line"]]
     # Whether the analysis has a Learner.
     is_learned_from: ClassVar[bool] = True
+    # Whether a label maps fields to values, each of which stands or falls by itself.
+    has_fields: ClassVar[bool] = False
 
     @abstractmethod
-    def clean(self, collection: Collection, values: Sequence[Any]) -> list[Any]:
-        """The values to store for these, as a form or the API gave them; or an InputError."""
+    def cleaner(self, collection: Collection) -> Callable[[Any], Any]:
+        """Turns a value from a form or the API into that to store, or raises an InputError."""
 
     @abstractmethod
     def describe(self, value: Any) -> str: ...
 
     @abstractmethod
     def refresh(self, collection: Collection, subject_ids: Sequence[int]) -> None:
-        """Bring the indexed current values into line with `changes.current_labels`."""
+        """Bring the indexed current values into line with `changes.current_values`."""
 
     @abstractmethod
     def results(self, collection: Collection) -> QuerySet:
@@ -42,9 +48,22 @@ class Labelling(ABC):
     def card(self, collection: Collection, result: Any) -> dict[str, Any]:
         """The context of "<key>/review_card.html", whose buttons post an `answer`."""
 
-    def shown_together(self, result: Any, waiting: QuerySet) -> int:
-        """How many of the `waiting` are on this result's card, and so are skipped with it."""
-        return 1
+    def on_card_of(self, result: Any) -> Q:
+        """The results that are shown, and skipped, along with this one."""
+        return Q(pk=result.pk)
+
+    def fields_of(self, value: Any) -> Mapping[str, Any]:
+        return value if self.has_fields else {WHOLE: value}
+
+    def value_of(self, fields: Mapping[str, Any]) -> Any:
+        return dict(fields) if self.has_fields else fields[WHOLE]
+
+    def repeats(self, given: Any, current: Any) -> bool:
+        """Whether a field's value adds nothing to the one that it has."""
+        return given == current
+
+    def undone(self, collection: Collection, change: Change) -> None:  # noqa: B027 (few need it)
+        """Take back whatever the change did besides labelling, by its `notes`."""
 
     def summary(self, collection: Collection, values: Mapping[int, Any]) -> str:
         """A change in a few words."""

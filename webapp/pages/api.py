@@ -14,9 +14,9 @@ from rest_framework.response import Response
 from engine.pages.findings import Kind
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
-from webapp.documents.api.documents import TableOutcomeSerializer
+from webapp.documents.api.documents import TableOutcomeSerializer, TableSerializer
 from webapp.pages import exports, importing, summaries, thresholds, volumes
-from webapp.pages.filters import PageFilters
+from webapp.pages.filters import PageFilters, kinds_shown
 from webapp.pages.forms import LOWEST_THRESHOLD
 from webapp.pages.models import PageResult, results_with_pages
 from webapp.ui.api import Router, validated
@@ -86,7 +86,7 @@ class YearShareSerializer(serializers.Serializer):
     table_pages = serializers.IntegerField()
 
 
-class PageLabelsSerializer(serializers.Serializer):
+class PageLabelsSerializer(TableSerializer):
     file = serializers.FileField(help_text="CSV, XLSX, PAGE-XML, or a ZIP of PAGE-XML.")
 
 
@@ -108,7 +108,8 @@ class PageResults(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
     @action(detail=False, url_path="regions/export/<table_format:extension>")
     def regions(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
         """One row a region, in the original image's pixels."""
-        rows = exports.region_rows(self.filter_queryset(self.get_queryset()))
+        kinds = kinds_shown(request.query_params.get("show"))
+        rows = exports.region_rows(self.filter_queryset(self.get_queryset()), kinds)
         return table_response("regions", extension, exports.REGION_COLUMNS, rows)
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY}, filters=True)

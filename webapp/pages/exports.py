@@ -1,34 +1,37 @@
 """Regions in the pixels of the original images: as a table, or as PAGE-XML."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 
 from django.db.models import QuerySet
 
 from engine.export import Cell
 from engine.pages.findings import Kind
+from engine.pages.labels import PIXEL_COLUMNS
 from engine.pages.page_xml import write_page
 from webapp.documents.models import Page
+from webapp.labels.models import Origin
 from webapp.pages.models import PageResult
 
 BATCH = 1000
 REGION_COLUMNS = (
     *("path", "sha256", "catalogue_id", "page", "page_file", "kind"),
-    *("x0_px", "y0_px", "x1_px", "y1_px", "image_width_px", "image_height_px"),
+    *PIXEL_COLUMNS,
     *("confidence", "origin", "confirmed", "model"),
 )
 
 
-def region_rows(results: QuerySet[PageResult]) -> Iterator[list[Cell]]:
+def region_rows(results: QuerySet[PageResult], kinds: Container[Kind]) -> Iterator[list[Cell]]:
     for result in results.iterator(BATCH):
         page, document, raster = result.page, result.page.document, result.page.raster
-        for region in result.regions:
+        for region in (one for one in result.regions if one.kind in kinds):
+            origin = result.origin_of(region)
             yield [
                 *(document.path, document.sha256, document.catalogue_id),
                 *(page.number, page.file_name, region.kind.value),
                 *raster.pixels(region.box),
                 *(raster.width_px, raster.height_px),
-                *(region.confidence, result.origin, result.is_confirmed, result.model),
+                *(region.confidence, origin, origin == Origin.REVIEWED, result.model),
             ]
 
 
@@ -46,12 +49,13 @@ def image_name(page: Page) -> str:
 
 def _page_xml(result: PageResult) -> bytes:
     raster, regions = result.page.raster, result.regions
+    origin = min(map(result.origin_of, regions), key=Origin.values.index, default=result.origin)
     return write_page(
         image_name(result.page),
         raster.width_px,
         raster.height_px,
         {kind: [raster.stored(one.box) for one in regions if one.kind == kind] for kind in Kind},
         {one.kind: one.confidence for one in regions if one.confidence is not None},
-        comments=f"{result.page.document.path}, page {result.page.number}: {result.origin}",
+        comments=f"{result.page.document.path}, page {result.page.number}: {origin}",
         catalogue_id=result.page.document.catalogue_id,
     )

@@ -24,6 +24,10 @@ STATES = {
 LEAST_CONFIDENCES = [(str(least), f"{least:.0%} or more") for least in (0.95, 0.9, 0.8, 0.5, 0.2)]
 
 
+def kinds_shown(show: str | None) -> list[Kind]:
+    return [kind for kind in Kind if kind == show] or list(Kind)
+
+
 class IdFilter(django_filters.Filter):
     field_class = forms.IntegerField
 
@@ -74,7 +78,7 @@ class PageFilters(django_filters.FilterSet):
 
     def at_least(self, queryset: QuerySet, name: str, value: str) -> QuerySet:
         """In the kind that is shown, or else in either."""
-        kinds = [kind for kind in Kind if kind == self.form.cleaned_data.get("show")] or Kind
+        kinds = kinds_shown(self.form.cleaned_data.get("show"))
         conditions = ((f"{kind}_confidence__gte", float(value)) for kind in kinds)
         return queryset.filter(Q(*conditions, _connector=Q.OR))
 

@@ -1,5 +1,6 @@
 from django import forms
 
+from webapp.documents.forms import TableForm
 from webapp.ui.forms import DropInput
 
 LOWEST_THRESHOLD = 0.01
@@ -10,7 +11,7 @@ class ThresholdsForm(forms.Form):
     table = forms.FloatField(min_value=LOWEST_THRESHOLD, max_value=1, required=False)
 
 
-class PageLabelsForm(forms.Form):
+class PageLabelsForm(TableForm):
     file = forms.FileField(
         label="A table, or PAGE-XML files",
         widget=DropInput,

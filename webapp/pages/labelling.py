@@ -1,7 +1,7 @@
 """Regions as labels. A value is {kind: boxes}, with null for "there, but not drawn"."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +13,7 @@ from engine.geometry import Box
 from engine.pages.findings import Kind
 from webapp.collections.models import Collection
 from webapp.documents.models import Page
-from webapp.labels.changes import current_labels
+from webapp.labels.changes import current_values
 from webapp.labels.labellings import Labelling
 from webapp.labels.models import Origin
 from webapp.pages.models import DOUBTFUL, PageResult, describe_kinds, results_with_pages
@@ -31,21 +31,28 @@ MALFORMED = (
 class PageLabelling(Labelling):
     key = "pages"
     subject = "page"
+    has_fields = True
 
-    def clean(self, collection: Collection, values: Sequence[Any]) -> list[dict[str, Any]]:
-        return [_cleaned(value) for value in values]
+    def cleaner(self, collection: Collection) -> Callable[[Any], dict[str, Any]]:
+        return _cleaned
+
+    def repeats(self, given: Any, current: Any) -> bool:
+        return given == current or (given is None and current != [])
 
     def describe(self, value: dict[str, Any]) -> str:
-        return describe_kinds([kind for kind in Kind if _says(value, kind)])
+        found = [kind for kind in Kind if _says(value, kind)]
+        return describe_kinds(found) if found or len(value) > 1 else f"No {next(iter(value))}"
 
     def refresh(self, collection: Collection, subject_ids: Sequence[int]) -> None:
-        labels = current_labels(self, subject_ids)
+        current = current_values(self, subject_ids)
         rows = []
         for page in Page.objects.filter(pk__in=subject_ids).values("pk", "document_id", "number"):
             row = PageResult(collection=collection, **page)
-            if label := labels.get(row.pk):
-                row.origin, row.given = label.change.origin, label.value
-                row.footnote_given, row.table_given = (_says(label.value, kind) for kind in Kind)
+            if fields := current.get(row.pk):
+                is_reviewed = all(said.is_reviewed for said in fields.values())
+                row.origin = Origin.REVIEWED if is_reviewed else Origin.IMPORTED
+                row.given = {kind: said.value for kind, said in fields.items()}
+                row.footnote_given, row.table_given = (_says(row.given, kind) for kind in Kind)
             rows.append(row)
         PageResult.objects.bulk_create(
             rows, update_conflicts=True, unique_fields=["page"], update_fields=LABEL_FIELDS

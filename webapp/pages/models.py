@@ -20,7 +20,7 @@ OUTLINE_MARGIN = 0.006
 
 # Below this certainty a page is worth a person's look, whichever way it was decided.
 SURE = 0.8
-DOUBTFUL = models.Q(origin=Origin.PREDICTED, certainty__lt=SURE)
+DOUBTFUL = models.Q(certainty__lt=SURE)
 FOUND = models.Q(footnote=True) | models.Q(table=True)
 
 
@@ -45,7 +45,8 @@ class PageResult(models.Model):
     footnote = models.BooleanField(default=False)
     table = models.BooleanField(default=False)
 
-    # Kept by labelling.refresh. The two answers are null where the label is silent.
+    # Kept by labelling.refresh. The origin is the weaker of the labels', and each of the two
+    # answers is null where no label speaks.
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.PREDICTED)
     given = models.JSONField(default=dict)
     footnote_given = models.BooleanField(null=True)
@@ -53,7 +54,8 @@ class PageResult(models.Model):
 
     footnote_confidence = models.FloatField(default=0)
     table_confidence = models.FloatField(default=0)
-    # The chance that the less certain of the two answers is right: from 0.5 to 1.
+    # Kept by thresholds.settle: the chance that the less certain answer is right, from 0.5 to 1.
+    # A label's is 1.
     certainty = models.FloatField(default=1)
     # The shipped detectors' Finding, from which any model scores the page without its image.
     finding = models.JSONField(null=True)
@@ -92,11 +94,11 @@ class PageResult(models.Model):
 
     @property
     def is_confirmed(self) -> bool:
-        return self.origin == Origin.REVIEWED
+        return self.origin == Origin.REVIEWED and len(self.given) == len(Kind)
 
     @property
     def needs_review(self) -> bool:
-        return self.origin == Origin.PREDICTED and self.certainty < SURE
+        return self.certainty < SURE
 
     @property
     def label(self) -> Label:
@@ -123,6 +125,10 @@ class PageResult(models.Model):
             else:
                 found += [Region(kind, b, self.confidence(kind)) for b in self.guessed_boxes(kind)]
         return found
+
+    def origin_of(self, region: Region) -> str:
+        """A label may say that there is one, and leave its box to the model."""
+        return self.origin if region.confidence is None else Origin.PREDICTED.value
 
     @property
     def outlines(self) -> list[Outline]:

@@ -18,7 +18,7 @@ from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 
 PREDICTION_FIELDS = [
-    *("footnote_confidence", "table_confidence", "certainty"),
+    *("footnote_confidence", "table_confidence"),
     *("finding", "extractor_version", "model", "run"),
 ]
 
@@ -148,7 +148,6 @@ def _result(page: Page, finding: Finding, model: PageModel, run: Run) -> PageRes
         document_id=page.document_id,
         footnote_confidence=chances[Kind.FOOTNOTE],
         table_confidence=chances[Kind.TABLE],
-        certainty=min(max(chance, 1 - chance) for chance in chances.values()),
         finding=record,
         extractor_version=EXTRACTOR_VERSION,
         model=model.name,

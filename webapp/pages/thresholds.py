@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import BooleanField, Case, ExpressionWrapper, F, Q, QuerySet, When
+from django.db.models.functions import Coalesce, Greatest, Least
 
 from engine.pages.findings import Kind, usual_precision
 from engine.pages.model import PageModel, load_model
@@ -43,8 +43,14 @@ def settle(collection: Collection, results: QuerySet[PageResult]) -> None:
     """A label decides where it speaks, and the threshold everywhere else."""
     document_ids = list(results.order_by().values_list("document", flat=True).distinct())
     verdicts = _verdicts(collection)
-    results.update(**{kind: Coalesce(f"{kind}_given", verdicts[kind]) for kind in verdicts})
+    answers = {kind: Coalesce(f"{kind}_given", verdicts[kind]) for kind in verdicts}
+    results.update(certainty=Least(*map(_certainty, Kind)), **answers)
     recount(sorted(document_ids))
+
+
+def _certainty(kind: Kind) -> Case:
+    chance = F(f"{kind}_confidence")
+    return Case(When(Q(**{f"{kind}_given": None}), Greatest(chance, 1.0 - chance)), default=1.0)
 
 
 def _verdicts(collection: Collection) -> dict[str, ExpressionWrapper]:

@@ -1,8 +1,10 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -10,10 +12,14 @@ from engine.fields.record.suggestion import FIELD_LABELS
 from webapp.accounts.models import user_of
 from webapp.collections.models import Role
 from webapp.collections.viewsets import CollectionViewSet
+from webapp.documents.api.documents import TableOutcomeSerializer, TableSerializer
 from webapp.labels.api import SeenSerializer
+from webapp.labels.changes import review
 from webapp.labels.models import Origin
-from webapp.records import catalogue, labelling
+from webapp.records import catalogue
+from webapp.records.details import import_details
 from webapp.records.filters import RecordFilters
+from webapp.records.labelling import RecordLabelling
 from webapp.records.models import DocumentRecord
 from webapp.ui.api import Router, validated
 from webapp.ui.exports import ExportMixin
@@ -82,10 +88,30 @@ class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, Col
         document = get_object_or_404(self.collection.documents, pk=document_id)
         values = validated(RecordCorrectionSerializer, request)
         seen = values.pop("seen")
-        labelling.correct(self.collection, document, values, by=user_of(request), seen=seen)
+        answers = {document.pk: values}
+        review(self.collection, RecordLabelling(), answers, by=user_of(request), seen=seen)
         return Response(RecordSerializer(self.get_queryset().get(pk=document_id)).data)
+
+
+class Details(CollectionViewSet):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=TableSerializer, responses=TableOutcomeSerializer)
+    def details(self, request: Request, **_: Any) -> Response:
+        """Set catalogue ids, years and groups from a table."""
+        given = validated(TableSerializer, request)
+        outcome = import_details(self.collection, by=user_of(request), **given)
+        return Response(TableOutcomeSerializer(outcome).data)
 
 
 router = Router()
 router.register("collections/<int:collection_id>/records", Records, basename="record")
-urlpatterns = [*router.urls, *catalogue.urlpatterns]
+urlpatterns = [
+    *router.urls,
+    *catalogue.urlpatterns,
+    path(
+        "collections/<int:collection_id>/documents/details/",
+        Details.as_view({"post": "details"}),
+        name="document-details",
+    ),
+]

@@ -1,13 +1,18 @@
 """A record's values as people type them. The pages and the API both go through this."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
-from engine.catalogue.languages import language_code, language_name
+from engine.catalogue.languages import language_code, language_name, language_of
+from engine.errors import InputError
 from engine.fields.record.suggestion import FIELD_LABELS, SEPARATOR
-from webapp.documents.models import LAST_YEAR, TITLE_LENGTH
+from engine.reading.dates import year_in
+from webapp.documents.forms import TableForm
+from webapp.documents.models import TITLE_LENGTH
 
 LINE_LENGTH = 300
 PASSAGE_LENGTH = 10_000
@@ -21,7 +26,14 @@ class Passage(forms.CharField):
         widget = (
             forms.Textarea(attributes | {"rows": rows}) if rows else forms.TextInput(attributes)
         )
-        super().__init__(required=False, max_length=max_length, widget=widget, **options)
+        # The page sends back what it showed, by which we tell what the person changed.
+        super().__init__(
+            required=False,
+            max_length=max_length,
+            widget=widget,
+            show_hidden_initial=True,
+            **options,
+        )
 
     def to_python(self, value: Any) -> str:
         return " ".join((super().to_python(value) or "").split())
@@ -39,7 +51,7 @@ class Listed(Passage):
 
 
 class LanguageField(Passage):
-    """Kept as an ISO 639 code, and shown by its name wherever that leads back to the code."""
+    """Kept as an ISO 639 code, and shown by its name wherever that leads back to the language."""
 
     def to_python(self, value: Any) -> str:
         typed = super().to_python(value)
@@ -52,7 +64,8 @@ class LanguageField(Passage):
 
     def prepare_value(self, value: str | None) -> str | None:
         name = value and language_name(value)
-        return name if name and language_code(name) == value else value
+        code = name and language_code(name)
+        return name if value and code and language_of(code) == language_of(value) else value
 
 
 class RecordForm(forms.Form):
@@ -72,11 +85,27 @@ class RecordForm(forms.Form):
         for name, field in self.fields.items():
             field.label = FIELD_LABELS[name]
 
+    @classmethod
+    def filled(cls, shown: Mapping[str, str], typed: Mapping[str, str]) -> "RecordForm":
+        """As a page would send it that showed these values, and had those typed over them."""
+        sent = {f"initial-{name}": text for name, text in shown.items()}
+        return cls({**shown, **typed, **sent}, initial=dict(shown))
+
+    @classmethod
+    def posted(cls, current: Mapping[str, str], data: QueryDict) -> "RecordForm":
+        shown = {name: data.get(f"initial-{name}", text) for name, text in current.items()}
+        return cls.filled(shown, {name: str(data[name]) for name in current if name in data})
+
+    @property
+    def typed(self) -> dict[str, str]:
+        return {name: self.data[name] for name in self.changed_data}
+
     def clean_year(self) -> str:
         year = self.cleaned_data["year"]
-        if year and not (year.isdecimal() and 1 <= int(year) <= LAST_YEAR):
-            raise forms.ValidationError("Give the year as a number, such as 1987.")
-        return year and str(int(year))
+        try:
+            return year and str(year_in(year))
+        except InputError as problem:
+            raise forms.ValidationError(str(problem)) from None
 
     def clean_doi(self) -> str:
         typed = self.cleaned_data["doi"]
@@ -92,3 +121,12 @@ class RecordForm(forms.Form):
         if typed and not re.fullmatch("[0-9]{9}[0-9X]|[0-9]{13}", isbn):
             raise forms.ValidationError("An ISBN has 10 or 13 digits.")
         return isbn
+
+
+class DetailsTableForm(TableForm):
+    file = forms.FileField(
+        label="Table",
+        help_text="CSV or XLSX with a column “file” (a name, path or checksum) and any of "
+        "“catalogue id”, “year” and “group”. A group is a book or series: its documents are "
+        "never split between training and testing.",
+    )

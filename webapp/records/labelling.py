@@ -1,50 +1,63 @@
-"""Records as labels. A label maps the fields that someone has reviewed to their text."""
+"""Records as labels. A label maps the fields that someone changed or confirmed to their text."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import QueryDict
+from django.utils.text import Truncator
 
 from engine.errors import InputError
 from engine.fields.record.suggestion import FIELD_LABELS
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.models import TITLE_LENGTH, Document
-from webapp.labels.changes import current_labels, review
+from webapp.labels import changes
+from webapp.labels.changes import current_values
 from webapp.labels.labellings import Labelling
-from webapp.labels.models import Change
+from webapp.labels.models import Change, Origin
 from webapp.records import summaries
 from webapp.records.forms import RecordForm
 from webapp.records.models import DocumentRecord
 
-# A title less certain than this awaits review. Of the rest, about 95% are right in held-out folds.
-SURE = 0.8
+LONGEST_DESCRIPTION = 80
 
 
 class RecordLabelling(Labelling):
     key = "records"
     subject = "document"
     is_learned_from = False
+    has_fields = True
 
-    def clean(self, collection: Collection, values: Sequence[Any]) -> list[dict[str, str]]:
-        return [_cleaned(value) for value in values]
+    def cleaner(self, collection: Collection) -> Callable[[Any], dict[str, str]]:
+        return _cleaned
 
     def describe(self, value: dict[str, str]) -> str:
-        return value.get("title") or "its record"
+        if len(value) == len(FIELD_LABELS):
+            return "the whole record"
+        return "; ".join(
+            f"{label} “{Truncator(value[name]).chars(LONGEST_DESCRIPTION)}”"
+            if value[name]
+            else f"{label} empty"
+            for name, label in FIELD_LABELS.items()
+            if name in value
+        )
 
     def refresh(self, collection: Collection, subject_ids: Sequence[int]) -> None:
-        labels = current_labels(self, subject_ids)
+        current = current_values(self, subject_ids)
         DocumentRecord.objects.bulk_create(
-            [DocumentRecord(document_id=pk, collection=collection) for pk in labels],
+            [DocumentRecord(document_id=pk, collection=collection) for pk in current],
             ignore_conflicts=True,
         )
         # Locked, so that a suggestion stored at this moment is not settled on stale reviews.
         rows = self.results(collection).select_for_update(of=["self"])
         records = list(rows.filter(pk__in=subject_ids))
         for record in records:
-            record.reviewed = labels[record.pk].value if record.pk in labels else {}
+            fields = current.get(record.pk, {}).items()
+            record.reviewed = {name: said.value for name, said in fields if said.is_reviewed}
+            record.imported = {name: said.value for name, said in fields if not said.is_reviewed}
         settle(records)
 
     def results(self, collection: Collection) -> QuerySet[DocumentRecord]:
@@ -72,29 +85,46 @@ def _cleaned(value: Any) -> dict[str, str]:
 
 
 def settle(records: Sequence[DocumentRecord]) -> None:
-    """Store `reviewed`, and bring the columns that lists use into line with the entries."""
+    """Store the labels, and bring the columns that lists use into line with the entries."""
+    changed = defaultdict(list)
     for record in records:
-        record.document.title = record.entries["title"].text[:TITLE_LENGTH]
-        record.document.authors = record.entries["authors"].text
+        entries = record.entries
+        title, year = entries["title"], entries["year"]
         record.is_confirmed = record.reviewed.keys() == FIELD_LABELS.keys()
-        record.needs_review = "title" not in record.reviewed and record.confidence < SURE
-    columns = ["reviewed", "is_confirmed", "needs_review"]
-    DocumentRecord.objects.bulk_update(records, columns)
-    Document.objects.bulk_update([record.document for record in records], ["title", "authors"])
+        # An imported year alone does not ask for a title that nobody has looked for yet.
+        is_begun = bool(record.model or record.reviewed)
+        lacks_title = is_begun and not title.text and title.origin == Origin.PREDICTED
+        record.doubtful_values = sum(one.needs_review for one in entries.values())
+        record.needs_review = lacks_title or record.doubtful_values > 0
+        repeated = {
+            "title": title.text[:TITLE_LENGTH],
+            "authors": entries["authors"].text,
+            "year": int(year.text) if year.text else None,
+            "year_origin": year.origin.value if year.text else "",
+        }
+        for name, value in repeated.items():
+            if getattr(record.document, name) != value:
+                setattr(record.document, name, value)
+                changed[name].append(record.document)
+    # An upsert, since bulk_update is many times slower.
+    DocumentRecord.objects.bulk_create(
+        records,
+        update_conflicts=True,
+        unique_fields=["document"],
+        update_fields=["reviewed", "imported", "is_confirmed", "needs_review", "doubtful_values"],
+    )
+    for name, documents in changed.items():
+        Document.objects.bulk_update(documents, [name])
 
 
 @transaction.atomic
-def correct(
-    collection: Collection,
-    document: Document,
-    values: Mapping[str, str],
-    *,
-    by: User,
-    seen: int | None = None,
-) -> Change:
-    """Review these fields, and keep what was said earlier of the others."""
+def set_year(document: Document, year: int | None, *, by: User) -> None:
+    """As a catalogue's word, which claims no check; but over a review, only a review counts."""
+    collection, labelling = document.collection, RecordLabelling()
     collection.lock()
-    labelling = RecordLabelling()
-    earlier = current_labels(labelling, [document.pk]).get(document.pk)
-    answer = (earlier.value if earlier else {}) | dict(values)
-    return review(collection, labelling, {document.pk: answer}, by=by, seen=seen)
+    value = {"year": str(year or "")}
+    said = current_values(labelling, [document.pk]).get(document.pk, {}).get("year")
+    origin = Origin.REVIEWED if said and said.is_reviewed else Origin.IMPORTED
+    summary = labelling.summary(collection, {document.pk: value})
+    change = Change(origin=origin, made_by=by, summary=summary)
+    changes.record(collection, labelling, change, {document.pk: value})

@@ -49,7 +49,7 @@ class Entry:
 
 
 class DocumentRecord(models.Model):
-    """What the model suggested and what people said. The document has the title and authors."""
+    """What the model suggested and what people said. The document repeats a few values."""
 
     document = models.OneToOneField(
         Document, models.CASCADE, primary_key=True, related_name="record"
@@ -68,8 +68,10 @@ class DocumentRecord(models.Model):
 
     # The rest is kept by labelling.settle. A reviewed "" says that the document has no such value.
     reviewed = models.JSONField(default=dict)
+    imported = models.JSONField(default=dict)
     is_confirmed = models.BooleanField(default=False)
     needs_review = models.BooleanField(default=True)
+    doubtful_values = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         ordering = ["document_id"]
@@ -79,7 +81,7 @@ class DocumentRecord(models.Model):
                 "records_least_certain": ["confidence", "document"],
                 "records_most_certain": ["-confidence", "document"],
             },
-            filtered=["needs_review", "is_confirmed", "confidence", "model"],
+            filtered=["needs_review", "is_confirmed", "confidence", "model", "doubtful_values"],
         )
 
     def __str__(self) -> str:
@@ -92,13 +94,17 @@ class DocumentRecord(models.Model):
     def entries(self) -> dict[str, Entry]:
         return {name: self._entry(name) for name in FIELD_LABELS}
 
+    @property
+    def texts(self) -> dict[str, str]:
+        return {name: entry.text for name, entry in self.entries.items()}
+
     def _entry(self, name: str) -> Entry:
         value = self.suggested.get(name, {})
         text, origin = value.get("text", ""), Origin.PREDICTED
         if name in self.reviewed:
             text, origin = self.reviewed[name], Origin.REVIEWED
-        elif name == "year" and self.document.year:
-            text, origin = str(self.document.year), Origin.IMPORTED
+        elif name in self.imported:
+            text, origin = self.imported[name], Origin.IMPORTED
         if text != value.get("text"):
             return Entry(name, text, origin)
         boxes = tuple(Box(*box) for box in value["boxes"])

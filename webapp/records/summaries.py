@@ -64,9 +64,10 @@ def review_card(record: DocumentRecord, form: RecordForm | None = None) -> dict[
         numbers = sorted({1, 2, 3, *numbers})
     found = record.document.pages.filter(number__in=numbers).defer("text")
     pages = sorted(found, key=lambda page: numbers.index(page.number))
-    form = form or RecordForm(initial={entry.name: entry.text for entry in entries})
+    form = form or RecordForm(initial=record.texts)
     return {
         "pages": [(page, _outlines(record, page)) for page in pages],
         "rows": [(form[entry.name], entry) for entry in entries],
         "form": form,
+        "is_typed_in": True,
     }

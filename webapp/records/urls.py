@@ -4,7 +4,8 @@ from webapp.records import views
 
 app_name = "records"
 in_collection = [
-    path("", views.index, name="index"),
-    path("<int:document_id>/", views.correct, name="correct"),
+    path("documents/details/", views.details, name="details"),
+    path("records/", views.index, name="index"),
+    path("records/<int:document_id>/", views.correct, name="correct"),
 ]
-urlpatterns = [path("collections/<int:collection_id>/records/", include(in_collection))]
+urlpatterns = [path("collections/<int:collection_id>/", include(in_collection))]

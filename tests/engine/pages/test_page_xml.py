@@ -25,7 +25,7 @@ def test_written_page_has_the_schemas_parts_in_its_order_and_reads_back():
     ]
     assert elements[-3].attrib == {"points": "100,1600 900,1600 900,1900 100,1900"}
     assert elements[-1].get("conf") == "0.7500"
-    assert read_regions(data) == ("Œ <&>\ufffd.tif", REGIONS)
+    assert read_regions(data) == ("Œ <&>\ufffd.tif", REGIONS, True)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_written_page_has_the_schemas_parts_in_its_order_and_reads_back():
 )
 def test_footnotes_are_read_as_each_editor_marks_them(region):
     data = page_xml(f'<TextRegion type="marginalia">{OUTLINE}</TextRegion>{region}')
-    assert read_regions(data) == ("7.tif", REGIONS | {Kind.TABLE: []})
+    assert read_regions(data) == ("7.tif", REGIONS | {Kind.TABLE: []}, False)
 
 
 @pytest.mark.parametrize(
@@ -61,5 +61,11 @@ def test_faulty_file_is_refused(data, cause):
 def test_published_ground_truth_is_read():
     files = sorted((CORPUS / "pages" / "page-xml").glob("*.xml"))
     found = [read_regions(file.read_bytes()) for file in files]
-    assert all(file.with_name(name).is_file() for file, (name, _) in zip(files, found, strict=True))
-    assert [[len(boxes[kind]) for kind in Kind] for _, boxes in found] == [[2, 0], [1, 0], [0, 2]]
+    assert all(
+        file.with_name(name).is_file() for file, (name, *_) in zip(files, found, strict=True)
+    )
+    assert [[len(boxes[kind]) for kind in Kind] for _, boxes, _ in found] == [
+        [2, 0],
+        [1, 0],
+        [0, 2],
+    ]

@@ -32,6 +32,13 @@ def own_set(upload, api, client_of, work):
     return FragmentSet.objects.get()
 
 
+@pytest.fixture
+def line(collection):
+    fragment_set = collection.fragment_sets.create(name="Cards")
+    document = fragment_set.documents.create(name="card")
+    return document.fragments.create(fragment_set=fragment_set, page=1, text="Hull")
+
+
 def confirm(client, collection, lines, labels, **more):
     answers = [f"{line.pk}:{label}" for line, label in zip(lines, labels, strict=True)]
     url = reverse("labels:answer", args=[collection.pk, "fields"])
@@ -110,6 +117,25 @@ def test_review_outranks_the_import_survives_a_model_and_can_be_undone(
     assert not Change.objects.exists()
 
 
+def test_a_stale_tab_of_ones_own_does_not_undo_a_newer_correction(line, collection, client_of):
+    reviewer = client_of("reviewer")
+    confirm(reviewer, collection, [line], ["port"], seen=0)
+    assert "You have just reviewed" in confirm(reviewer, collection, [line], ["other"], seen=0).text
+    assert Fragment.objects.get().label == "port"
+
+
+def test_a_model_labels_a_set_in_that_sets_spelling(model, add_set, api, people, client_of, work):
+    other = add_set(as_csv(cards(3, seed=1), ["document", "text"]))
+    work()
+    other.refresh_from_db()
+    confirm(client_of("reviewer"), other.collection, [other.fragments.first()], ["FAX"])
+    actions.apply_model(model, other, people["editor"])
+    work()
+    assert [
+        name for name in exported(client_of("viewer"), api, other)[0] if name.lower() == "fax"
+    ] == ["FAX"]
+
+
 def test_model_labels_another_set(model, add_set, api, client_of, work):
     truth = cards(3, seed=1)
     other = add_set(as_csv(truth, ["document", "text"]))
@@ -124,8 +150,8 @@ def test_model_labels_another_set(model, add_set, api, client_of, work):
 
 
 @pytest.mark.parametrize("value", ["", " ", 7, "x" * 101])
-def test_label_must_be_a_short_name(value, api, client_of):
-    given = {"analysis": "fields", "answers": [{"subject": 1, "value": value}]}
+def test_label_must_be_a_short_name(value, line, api, client_of):
+    given = {"analysis": "fields", "answers": [{"subject": line.pk, "value": value}]}
     answer = client_of("reviewer").post(f"{api}/label-changes/", given, JSON)
     assert "name of its field" in answer.json()["detail"]
 

@@ -1,10 +1,14 @@
 """A library's own genres, and labels from folder names and tables."""
 
 import pytest
+from lxml import html
 
 from tests.generated import named, pdf
+from webapp.collections import bin
 from webapp.genre.models import DocumentGenre
+from webapp.genre.summaries import choices
 from webapp.genre.vocabulary import genres_of
+from webapp.labels.models import Change
 
 PATHS = ["box/Thesis/a.pdf", "box/Sermons/1/b.pdf", "box/Sermons/2/b.pdf", "box/misc/0042.pdf"]
 
@@ -45,7 +49,12 @@ def test_a_table_finds_documents_by_name_path_or_checksum(editor, api, collectio
         "Our list\n\nFile;Genre;Group\nA.PDF;Fact Sheet;Quays\n"
         f"C:\\scans\\box\\Sermons\\1\\b.pdf;form;\n{sha256};LIST;\n0042;slides;\n"
     )
-    assert imported(editor, api, text) == {"taken": 4, "problems": []}
+    assert imported(editor, api, text) == {
+        "taken": 4,
+        "unchanged": 0,
+        "problems": [],
+        "unused_columns": [],
+    }
     assert labels() == dict(zip(PATHS, ["fact-sheet", "form", "list", "slides"], strict=True))
     assert collection.documents.get(name="a.pdf").group == "Quays"
 
@@ -128,7 +137,8 @@ def test_catalogue_details_come_from_a_table_and_stay_text(editor, api, collecti
     outcome = editor.post(
         f"{api}documents/details/", {"file": named("a.csv", text.encode())}
     ).json()
-    assert (outcome["taken"], outcome["problems"][0][:6]) == (1, "Line 3")
+    assert (outcome["taken"], outcome["problems"]) == (2, [])
+    assert collection.documents.get(year=1900).catalogue_id == "=B7"
     details = collection.documents.values_list("catalogue_id", "year", "group")
     assert details.get(name="a.pdf") == ("0042", 1902, "Quays")
 
@@ -157,3 +167,95 @@ def test_only_editors_import(client_of, collection):
     for page in "genres/own", "genres/import/table", "genres/import/folders", "documents/details":
         path = f"{collection.get_absolute_url()}{page}/"
         assert (editor.get(path).status_code, reviewer.post(path).status_code) == (200, 403), page
+
+
+def review(editor, api, path, genre):
+    (document,) = editor.get(f"{api}documents/", {"q": path, "within": "names"}).json()["results"]
+    body = {"analysis": "genre", "answers": [{"subject": document["id"], "value": genre}]}
+    return editor.post(f"{api}label-changes/", body, "application/json").json()["id"]
+
+
+def test_an_unedited_export_does_not_outlast_the_review_that_it_shows(editor, api):
+    wrong = review(editor, api, PATHS[0], "slides")
+    outcome = imported(editor, api, editor.get(f"{api}genres/export/csv/").getvalue().decode())
+    assert (outcome["taken"], outcome["unchanged"], outcome["problems"]) == (0, 1, [])
+    editor.post(f"{api}label-changes/{wrong}/undo/")
+    assert labels() == {}
+
+
+def test_the_export_of_documents_does_not_turn_predictions_into_labels(editor, api, collection):
+    document = collection.documents.first()
+    DocumentGenre.objects.create(
+        document=document, collection=collection, genre="form", predicted="form"
+    )
+    outcome = imported(editor, api, editor.get(f"{api}documents/export/csv/").getvalue().decode())
+    assert (outcome["unchanged"], outcome["problems"], Change.objects.count()) == (4, [], 0)
+
+
+def test_a_row_that_a_review_overrules_is_listed(editor, api):
+    review(editor, api, PATHS[0], "slides")
+    outcome = imported(editor, api, "file,genre\na.pdf,form\n")
+    assert (outcome["taken"], Change.objects.count()) == (0, 1)
+    assert outcome["problems"] == [
+        "Line 2: overruled by the review of editor, which stays: Slides."
+    ]
+
+
+def test_undoing_an_import_takes_back_its_groups_and_unused_genres(editor, api, collection):
+    collection.documents.filter(name="a.pdf").update(group="Piers")
+    text = "file,genre,group\na.pdf,Sermon,Quays\n0042.pdf,Chart,Quays\n"
+    imported(editor, api, text, add_genres=True)
+    review(editor, api, PATHS[3], "Chart")
+    editor.post(f"{api}label-changes/{Change.objects.last().pk}/undo/")
+    assert list(collection.documents.values_list("group", flat=True)) == ["Piers", "", "", ""]
+    assert editor.get(f"{api}genres/scheme/").json()["own"] == ["Chart"]
+
+
+def own_genres_page(editor, collection):
+    page = f"{collection.get_absolute_url()}genres/own/"
+    form = html.fromstring(editor.get(page).text).xpath("//main//form")[-1]
+    return lambda typed: editor.post(page, dict(form.form_values()) | typed, follow=True)
+
+
+@pytest.mark.parametrize("name", ["Homily", "PRÉCHE"])
+def test_a_renamed_genre_keeps_its_documents_and_its_key(editor, api, collection, name):
+    imported(editor, api, "file,genre\na.pdf,Préche\n0042.pdf,Préche\n", add_genres=True)
+    keys = [choice.key for choice in choices(collection) if choice.genre == "Préche"]
+    binned = bin.delete(collection.documents.get(name="a.pdf"), by=None)
+    own_genres_page(editor, collection)({"genre-0": name})
+    bin.restore(binned)
+    assert labels() == {PATHS[0]: name, PATHS[3]: name}
+    assert not DocumentGenre.objects.filter(needs_review=True).exists()
+    assert [choice.key for choice in choices(collection) if choice.genre == name] == keys
+
+
+def test_the_api_renames_by_capitals_or_when_told_and_never_merges(editor, api):
+    def use(own, **renamed):
+        body = {"own": own, "renamed": renamed}
+        return editor.post(f"{api}genres/scheme/", body, "application/json").json()
+
+    imported(editor, api, "file,genre\na.pdf,sermon\n", add_genres=True)
+    assert (use(["Sermon"])["own"], labels()) == (["Sermon"], {PATHS[0]: "Sermon"})
+    assert (use(["Homily"], Sermon="Homily")["own"], labels()) == (["Homily"], {PATHS[0]: "Homily"})
+    assert "already is a genre “Thesis”" in use(["Thesis"], Homily="Thesis")["detail"]
+
+
+def test_a_stale_page_of_genres_keeps_a_colleagues_additions(editor, api, collection):
+    own_genres_page(editor, collection)({"own": "Sermon"})
+    stale = own_genres_page(editor, collection)
+    own_genres_page(editor, collection)({"own": "Chart", "genre-0": "Homily"})
+    assert "just renamed or removed “Sermon”" in stale({"genre-0": ""}).text
+    stale({"own": "Ballad"})
+    assert editor.get(f"{api}genres/scheme/").json()["own"] == ["Homily", "Chart", "Ballad"]
+
+
+def test_adding_and_removing_genres_moves_no_key(editor, collection):
+    def keys():
+        return {choice.genre: choice.key for choice in choices(collection)}
+
+    before = keys()
+    own_genres_page(editor, collection)({"own": "Catalogue\nEssay\nHymn\nInventory"})
+    assert keys().items() > before.items()
+    before = keys()
+    own_genres_page(editor, collection)({"genre-0": ""})
+    assert keys().items() < before.items()

@@ -2,18 +2,20 @@
 
 import io
 import json
+from datetime import timedelta
 
 import openpyxl
 import pytest
+from django.utils import timezone
 
 from tests.generated import named, pdf
 from webapp.collections import sharing
 from webapp.documents.analyses import start_analysis
 from webapp.genre.examples import examples_of, labelled
-from webapp.genre.labelling import settle
 from webapp.genre.models import DocumentGenre
+from webapp.genre.schemes import settle
 from webapp.labels.keys import assign_keys
-from webapp.labels.models import Change
+from webapp.labels.models import Change, OpenCard
 
 PREDICTIONS = {"a.pdf": ("thesis", 0.4), "b.pdf": ("form", 0.2), "c.pdf": ("list", 0.95)}
 
@@ -111,6 +113,38 @@ def test_a_colleagues_newer_review_is_not_overwritten_unseen(ids, queue, client_
     assert current(ids["a"])[0] == "minutes"
     client_of("reviewer").post(f"{queue}answer/", late | {"seen": Change.objects.get().pk})
     assert current(ids["a"])[0] == "slides"
+
+
+def test_a_stale_page_does_not_replace_an_import_unseen(ids, queue, client_of, collection):
+    table = named("genres.csv", b"file,genre\na.pdf,slides\n")
+    client_of("editor").post(
+        f"{collection.get_absolute_url()}genres/import/table/", {"file": table}
+    )
+    late = {"answer": f"{ids['a']}:thesis", "seen": 0}
+    assert "just imported" in client_of("reviewer").post(f"{queue}answer/", late, follow=True).text
+    assert current(ids["a"])[0] == "slides"
+
+
+def test_reviewers_get_different_cards_while_there_are_enough(ids, queue, client_of):
+    def card_of(name):
+        shown = client_of(name).get(queue).context
+        return shown["result"].pk, str(shown["colleague"] or "")
+
+    assert [card_of(name) for name in ("reviewer", "editor", "reviewer", "owner")] == [
+        (ids["b"], ""),
+        (ids["a"], ""),
+        (ids["b"], ""),
+        (ids["b"], "reviewer"),
+    ]
+    OpenCard.objects.update(opened_at=timezone.now() - timedelta(hours=1))
+    assert card_of("owner") == (ids["b"], "")
+
+
+def test_a_blank_document_is_named_and_does_not_hold_up_the_rest(ids, queue, client_of):
+    ticked = {"answer": [f"{ids['a']}:thesis", f"{ids['b']}:"], "value": ""}
+    page = client_of("reviewer").post(f"{queue}answer/", ticked, follow=True)
+    assert "Confirmed 1 document, and left out “b.pdf”: A document with no genre" in page.text
+    assert [current(ids[name])[1] for name in "ab"] == ["reviewed", "predicted"]
 
 
 def test_viewers_cannot_review_and_reviewers_undo_only_their_own(ids, queue, client_of, collection):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.genre.samples import write_sample
-from webapp.genre.labelling import set_own_genres
+from webapp.genre.schemes import set_own_genres
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 

@@ -7,7 +7,7 @@ from lxml import html
 from tests.engine.pages.printing import write_labelled_set
 from webapp.documents.models import Page, original_path
 from webapp.experiments.models import Experiment
-from webapp.labels.changes import import_labels
+from webapp.labels.changes import review
 from webapp.pages.experiments.curve import draw_curve
 from webapp.pages.labelling import PageLabelling
 
@@ -24,7 +24,7 @@ def labelled(collection, people, upload, tmp_path):
         page.pk: {"footnote": None if int(page.document.path.split("/")[0]) % 2 else []}
         for page in Page.objects.all()
     }
-    import_labels(collection, PageLabelling(), labels, by=people["editor"], source="labels.csv")
+    review(collection, PageLabelling(), labels, by=people["editor"])
 
 
 def form_url(collection):

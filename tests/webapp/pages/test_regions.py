@@ -1,17 +1,20 @@
 """Reviewing, importing and exporting the regions of pages."""
 
 import csv
+import importlib
 import io
 import json
 import zipfile
 
 import pytest
-from lxml import etree
+from django.apps import apps
+from lxml import etree, html
 
 from tests.generated import named, zip_of
 from webapp.documents.analyses import start_analysis
 from webapp.pages.examples import labelled
-from webapp.pages.models import PageResult
+from webapp.pages.labelling import PageLabelling
+from webapp.pages.models import PageResult, Tally
 from webapp.pages.thresholds import settle
 
 BOX = [0.1, 0.8, 0.9, 0.9]
@@ -40,14 +43,16 @@ def answer(client, home, page_id, **value):
     return client.post(f"{home}review/pages/answer/", posted, follow=True)
 
 
+def imported(client, api, name, data):
+    return client.post(f"{api}import/", {"file": named(name, data)}).json()
+
+
 def current():
     return list(PageResult.objects.values_list("footnote", "table"))
 
 
 def doubt(collection, page_id, confidence):
-    PageResult.objects.filter(pk=page_id).update(
-        footnote_confidence=confidence, certainty=max(confidence, 1 - confidence)
-    )
+    PageResult.objects.filter(pk=page_id).update(footnote_confidence=confidence)
     settle(collection, PageResult.objects.all())
 
 
@@ -143,9 +148,11 @@ def test_exports_are_in_the_originals_pixels_and_can_be_imported_again(
     assert [int(page.get("imageWidth")), int(page.get("imageHeight"))] == size
     assert page.find(".//{*}Coords").get("points").startswith(f"{pixels[0]},{pixels[1]} ")
 
-    owner.post(f"{home}label-changes/{collection.label_changes.get().pk}/undo/")
-    owner.post(f"{home}footnotes/import/", {"file": named("page-xml.zip", exported)})
-    assert PageResult.objects.get().given["footnote"][0] == pytest.approx(BOX, abs=0.001)
+    for file_name, data in (("page-xml.zip", exported), ("regions.csv", table.encode())):
+        assert imported(owner, api, file_name, data)["taken"] == 0
+        owner.post(f"{home}label-changes/{collection.label_changes.first().pk}/undo/")
+        assert imported(owner, api, file_name, data)["taken"] == 1
+        assert PageResult.objects.get().given["footnote"][0] == pytest.approx(BOX, abs=0.001)
 
 
 def test_predictions_do_not_become_labels_by_way_of_an_export(pages, api, client_of, collection):
@@ -167,3 +174,83 @@ def test_volumes_show_where_notes_fall_and_their_share_by_year(
     assert client_of("viewer").get(f"{api}years/").json() == [
         {"year": 1902, "pages": 3, "footnote_pages": 2, "table_pages": 1}
     ]
+
+
+@pytest.mark.parametrize("answers", [b"", b"clean.pdf,1,no,\nclean.pdf,2,yes,no\n"])
+@pytest.mark.parametrize(
+    ("route", "name"),
+    [("page-xml", "a.zip"), ("regions/export/csv", "a.csv"), ("export/xlsx", "a.xlsx")],
+)
+def test_no_export_changes_anything_when_it_comes_back(pages, api, client_of, answers, route, name):
+    editor = client_of("editor")
+    imported(editor, api, "labels.csv", b"file,page,footnote,table\n" + answers)
+    before = list(PageResult.objects.values_list("given", "origin"))
+    outcome = imported(editor, api, name, editor.get(f"{api}{route}/?show=all").getvalue())
+    assert (outcome["taken"], bool(outcome["unchanged"])) == (0, True)
+    assert list(PageResult.objects.values_list("given", "origin")) == before
+
+
+def test_the_regions_export_keeps_to_the_kind_shown_and_says_whose_each_box_is(
+    pages, home, api, client_of
+):
+    def exported(show):
+        rows = json.loads(
+            client_of("viewer").get(f"{api}regions/export/json/?show={show}").getvalue()
+        )
+        return [(row["kind"], row["origin"], row["confirmed"]) for row in rows]
+
+    answer(client_of("reviewer"), home, pages[1], table=[BOX])
+    assert exported("table") == [("table", "reviewed", True)]
+    assert exported("footnote") == [("footnote", "predicted", False)]
+
+
+def test_each_kind_has_a_label_of_its_own(pages, home, api, client_of, collection):
+    doubt(collection, pages[0], 0.3)
+    answer(client_of("reviewer"), home, pages[0], table=[BOX])
+    result = PageResult.objects.get(pk=pages[0])
+    assert (result.is_confirmed, result.needs_review) == (False, True)
+    table = b"file,page,footnote,table\nclean.pdf,1,yes,no\n"
+    outcome = imported(client_of("editor"), api, "labels.csv", table)
+    assert (outcome["taken"], current()[0]) == (1, (True, True))
+    assert "overruled by the review of reviewer" in outcome["problems"][0]
+    client_of("editor").post(f"{home}label-changes/{collection.label_changes.last().pk}/undo/")
+    assert current()[0] == (True, False)
+
+
+def test_a_faulty_row_of_labels_fails_alone(pages, api, client_of):
+    table = b"file,page,table,Note\nclean.pdf,1,maybe,\nclean.pdf,2,,x\nclean.pdf,3,yes,\n"
+    outcome = imported(client_of("editor"), api, "a.csv", table)
+    assert (outcome["taken"], outcome["unused_columns"]) == (1, ["Note"])
+    causes = ["Line 2: “table” must be", "line 3: it has no label", "not used: “Note”"]
+    assert all(cause in one for cause, one in zip(causes, outcome["problems"], strict=True))
+
+
+def test_correcting_a_page_of_a_book_leads_back_to_it(pages, home, client_of):
+    reviewer, book = client_of("reviewer"), PageResult.objects.last().page.get_absolute_url()
+    (link,) = html.fromstring(reviewer.get(book).text).xpath("//a[.='Correct this page']/@href")
+    form = html.fromstring(reviewer.get(link).text).xpath("//main//form")[-1]
+    posted = dict(form.form_values()) | {"answer": f'{pages[2]}:{{"table": []}}'}
+    answer(client_of("editor"), home, pages[2], table=[BOX])
+    again = reviewer.post(form.action, posted, follow=True)
+    assert (again.context["result"].pk, again.context["back"]) == (pages[2], book)
+    assert reviewer.post(form.action, posted | {"seen": again.context["seen"]}).url == book
+
+
+def test_an_upgrade_keeps_every_pages_answers(pages, collection):
+    doubt(collection, pages[0], 0.3)
+    # As release 0.1.0 stored them: the review hid the import whole.
+    for origin, value in (("imported", {"footnote": None}), ("reviewed", {"table": [BOX]})):
+        change = collection.label_changes.create(analysis="pages", origin=origin)
+        change.labels.create(page_id=pages[0], value=value)
+    first = PageResult.objects.filter(pk=pages[0])
+    first.update(origin="reviewed", given=value, table_given=True, table=True)
+    Tally.objects.update(doubtful=0, tables=1)
+    for name in (
+        "labels.migrations.0004_own_fields_only",
+        "pages.migrations.0003_certainty_of_unlabelled",
+    ):
+        importlib.import_module(f"webapp.{name}").Migration.operations[0].code(apps, None)
+    migrated = list(first.values()), list(Tally.objects.values())
+    PageLabelling().refresh(collection, pages)
+    assert (list(first.values()), list(Tally.objects.values())) == migrated
+    assert (current()[0], Tally.objects.get().doubtful) == ((False, True), 1)

@@ -64,11 +64,11 @@ def test_results_keep_the_order_of_renumbered_pages(add_document):
 def test_an_import_makes_no_query_for_each_row(collection, add_document, people):
     add_document("book", *[0.1] * 20)
 
-    def query_count(row_count):
-        rows = "".join(f"book,{number + 1},yes,no\n" for number in range(row_count))
+    def query_count(row_count, answer):
+        rows = "".join(f"book,{number + 1},{answer},no\n" for number in range(row_count))
         file = SimpleUploadedFile("labels.csv", f"file,page,footnote,table\n{rows}".encode())
         with CaptureQueriesContext(connection) as queries:
             assert import_file(collection, file, by=people["owner"]).taken == row_count
         return len(queries)
 
-    assert query_count(2) == query_count(20)
+    assert query_count(2, "yes") == query_count(20, "no")

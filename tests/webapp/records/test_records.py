@@ -85,7 +85,9 @@ def test_the_form_takes_values_as_people_type_them(document, address, home, clie
         "isbn": "ISBN 0-8044-2957-x",
     }
     reviewer = client_of("reviewer")
-    assert reviewer.post(f"{home}records/{document.pk}/", typed).status_code == 302
+    assert (
+        reviewer.post(f"{home}records/{document.pk}/", typed | {"confirm": ""}).status_code == 302
+    )
     exported = reviewer.get(f"/api/v1{home}records/export/csv/").getvalue().decode("utf-8-sig")
     (row,) = csv.DictReader(io.StringIO(exported))
     assert row["title"] == "'=Tides, and moorings"
@@ -96,7 +98,7 @@ def test_the_form_takes_values_as_people_type_them(document, address, home, clie
 
 def test_a_language_is_read_and_typed_by_name(document, address, home, client_of):
     reviewer = client_of("reviewer")
-    for typed, code in {"swahili": "sw", "GER": "ger", "Awadhi": "awa", "german": "de"}.items():
+    for typed, code in {"swahili": "sw", "german": "de", "Awadhi": "awa", "DEU": "deu"}.items():
         assert patch(reviewer, address, language=typed).json()["language"] == code
     assert "<bdi>German</bdi>" in reviewer.get(document.get_absolute_url()).text
     assert 'value="German"' in reviewer.get(f"{home}records/{document.pk}/").text
@@ -105,8 +107,8 @@ def test_a_language_is_read_and_typed_by_name(document, address, home, client_of
 
 def test_a_wrong_value_is_named_and_nothing_typed_is_lost(document, address, home, client_of):
     reviewer = client_of("reviewer")
-    answer = reviewer.post(f"{home}records/{document.pk}/", {"title": "Kept", "year": "c. 1900"})
-    assert "Give the year as a number" in answer.text
+    answer = reviewer.post(f"{home}records/{document.pk}/", {"title": "Kept", "year": "18--"})
+    assert "gives no year" in answer.text
     assert "Kept</textarea>" in answer.text
     assert "ISBN: An ISBN has" in patch(reviewer, address, isbn="12").json()["detail"]
     assert patch(client_of("viewer"), address, title="No").status_code == 403
@@ -121,8 +123,7 @@ def test_the_later_of_two_reviewers_is_told(collection, address, client_of):
 
 
 def test_an_imported_year_outranks_the_suggestion(document, address, client_of):
-    document.year = 1850
-    document.save()
+    patch(client_of("editor"), address.replace("records", "documents"), year=1850)
     record = client_of("viewer").get(address).json()
     assert record["year"] == "1850"
     assert "year" not in record["machine_made"]

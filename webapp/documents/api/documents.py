@@ -1,24 +1,23 @@
 from copy import deepcopy
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import BinMixin, CollectionViewSet
 from webapp.documents import analyses
-from webapp.documents.details import DETAILS, import_details
 from webapp.documents.downloads import OPAQUE, document_response
 from webapp.documents.filters import DocumentFilters
 from webapp.documents.images import LONGEST_PX, image_response
-from webapp.documents.models import Document, Page
+from webapp.documents.models import Document, Page, year_given
 from webapp.documents.search.matches import attach_matches
 from webapp.runs.api import RunSerializer, run_response
 from webapp.ui.api import validated
@@ -39,12 +38,23 @@ class DocumentSerializer(serializers.ModelSerializer):
             "warning",
             "created_at",
             "uuid",
+            "year_origin",
         ]
-        fields = ["id", "name", *DETAILS, *read_only_fields]
+        fields = ["id", "name", "catalogue_id", "year", "group", *read_only_fields]
 
     def get_fields(self) -> dict[str, serializers.Field]:
         added = {column.name: deepcopy(column.api_field) for column in analyses.columns()}
         return super().get_fields() | added
+
+    @transaction.atomic
+    def update(self, document: Document, given: dict[str, Any]) -> Document:
+        """Only the given columns are written, so that a colleague's change of another stays."""
+        if (year := given.pop("year", document.year)) != document.year:
+            by = user_of(self.context["request"])
+            year_given.send(Document, document=document, year=year, by=by)
+        Document.objects.filter(pk=document.pk).update(**given)
+        document.refresh_from_db()
+        return document
 
 
 class MatchSerializer(serializers.Serializer):
@@ -67,11 +77,20 @@ class AnalyseSerializer(serializers.Serializer):
 
 class TableSerializer(serializers.Serializer):
     file = serializers.FileField(help_text="CSV or XLSX.")
+    encoding = serializers.CharField(
+        default="", allow_blank=True, help_text="Of a CSV, such as cp1252, if it cannot be told."
+    )
 
 
 class TableOutcomeSerializer(serializers.Serializer):
-    taken = serializers.IntegerField()
-    problems = serializers.ListField(child=serializers.CharField())
+    taken = serializers.IntegerField(help_text="The documents or pages that were changed.")
+    unchanged = serializers.IntegerField(help_text="Those of which it said nothing new.")
+    problems = serializers.ListField(
+        source="all_problems",
+        child=serializers.CharField(),
+        help_text="What was left out, and why.",
+    )
+    unused_columns = serializers.ListField(child=serializers.CharField())
 
 
 class Documents(
@@ -115,13 +134,6 @@ class Documents(
             self.collection, given["analysis"], by=user_of(request), again=given["again"]
         )
         return run_response(run)
-
-    @extend_schema(request=TableSerializer, responses=TableOutcomeSerializer)
-    @action(detail=False, methods=["post"], parser_classes=[MultiPartParser])
-    def details(self, request: Request, **_: Any) -> Response:
-        """Set catalogue ids, years and groups from a table."""
-        outcome = import_details(self.collection, **validated(TableSerializer, request))
-        return Response(TableOutcomeSerializer(outcome).data)
 
 
 class PageSerializer(serializers.ModelSerializer):

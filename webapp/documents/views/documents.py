@@ -9,12 +9,9 @@ from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.collections.views import editing
 from webapp.documents import analyses
-from webapp.documents.details import import_details
 from webapp.documents.filters import DocumentFilters
-from webapp.documents.forms import DetailsTableForm
 from webapp.documents.models import Document
 from webapp.documents.search.matches import attach_matches
-from webapp.ui.forms import bound, refusal_on
 from webapp.ui.listing import listing, paginate
 
 THUMBNAILS_SHOWN = 48
@@ -55,15 +52,6 @@ def detail(request: HttpRequest, collection: Collection, document_id: int) -> Ht
         "panels": [(one, one.panel(document, page)) for one in analyses.in_order_of_tabs()],
     }
     return render(request, "documents/detail.html", context)
-
-
-@collection_view(Role.EDITOR)
-def details(request: HttpRequest, collection: Collection) -> HttpResponse:
-    form, outcome = bound(DetailsTableForm, request), None
-    if form.is_valid():
-        with refusal_on(form):
-            outcome = import_details(collection, **form.cleaned_data)
-    return render(request, "documents/details.html", {"form": form, "outcome": outcome})
 
 
 @collection_view(Role.EDITOR)

@@ -55,8 +55,13 @@ class SuggestLabels(Task[Suggested]):
         return Suggested(model, list(lines), predictions)
 
     def store(self, item: Item, computed: Suggested) -> None:
+        # As the set spells them, so that a model's “title” and its “Title” are one field.
+        given = Fragment.objects.filter(fragment_set=item.stage.run.options["set"]).order_by()
+        labels = given.values_list("label", flat=True).distinct()
+        spellings = {label.casefold(): label for label in labels}
         for line, prediction in zip(computed.lines, computed.predictions, strict=True):
-            line.suggested, line.confidence = prediction.label, prediction.confidence
+            line.suggested = spellings.get(prediction.label.casefold(), prediction.label)
+            line.confidence = prediction.confidence
         # An upsert, since bulk_update is many times slower.
         Fragment.objects.bulk_create(
             computed.lines,

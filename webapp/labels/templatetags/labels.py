@@ -13,7 +13,7 @@ register = template.Library()
 def answer_fields(context: Context, next: str = "") -> dict[str, Any]:
     """The hidden fields of a form that posts to "labels:answer"."""
     return {
-        "seen": latest_change_id(context["collection"]),
+        "seen": context["seen"] if "seen" in context else latest_change_id(context["collection"]),
         "next": next or context["request"].get_full_path(),
     }
 
