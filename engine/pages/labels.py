@@ -118,9 +118,9 @@ def read_label_table(data: bytes, encoding: str = "") -> LabelTable:
     return LabelTable(rows, faults, blank_lines, table.unused_columns(*COLUMNS))
 
 
-def read_label_rows(data: bytes) -> list[LabelRow]:
+def read_label_rows(data: bytes, encoding: str = "") -> list[LabelRow]:
     """For training, which takes a table whole or not at all."""
-    table = read_label_table(data)
+    table = read_label_table(data, encoding)
     if table.faults:
         raise InputError(table.faults[0])
     if any(row.is_on_stored_image for row in table.rows):
@@ -128,7 +128,7 @@ def read_label_rows(data: bytes) -> list[LabelRow]:
     return table.rows
 
 
-def read_labelled_pages(data: Path) -> list[LabelledPage]:
+def read_labelled_pages(data: Path, encoding: str = "") -> list[LabelledPage]:
     """`data` is a table of labels with its files beside it, or a folder that holds one.
 
     Boxes come from a table of the same name with "regions" for "labels". Books come from the
@@ -136,10 +136,10 @@ def read_labelled_pages(data: Path) -> list[LabelledPage]:
     """
     path = _label_table(data) if data.is_dir() else data
     with _naming(path):
-        rows = read_label_rows(path.read_bytes())
+        rows = read_label_rows(path.read_bytes(), encoding)
         paths = [_find_file(row, path.parent) for row in rows]
-    _add_regions(rows, path.with_name(path.name.replace("labels", "regions")), path)
-    books = {} if any(row.book for row in rows) else _groups_beside(path)
+    _add_regions(rows, path.with_name(path.name.replace("labels", "regions")), path, encoding)
+    books = {} if any(row.book for row in rows) else _groups_beside(path, encoding)
     name = data.resolve().name if data.is_dir() else f"{data.resolve().parent.name}/{data.name}"
     return [
         LabelledPage(file, row.page, row.book or books.get(row.file) or str(file), row.label, name)
@@ -244,12 +244,12 @@ def _find_file(row: LabelRow, folder: Path) -> Path:
     )
 
 
-def _add_regions(rows: list[LabelRow], path: Path, labels_path: Path) -> None:
+def _add_regions(rows: list[LabelRow], path: Path, labels_path: Path, encoding: str) -> None:
     if path == labels_path or not path.is_file():
         return
     labels = {(row.file, row.page or 1): row.label for row in rows}
     with _naming(path):
-        for region in read_label_rows(path.read_bytes()):
+        for region in read_label_rows(path.read_bytes(), encoding):
             if not _merge(labels.get((region.file, region.page or 1), {}), region.label):
                 raise InputError(
                     f"Line {region.line}: {labels_path.name} says that this page has no such "
@@ -257,10 +257,10 @@ def _add_regions(rows: list[LabelRow], path: Path, labels_path: Path) -> None:
                 )
 
 
-def _groups_beside(labels_path: Path) -> dict[str, str]:
+def _groups_beside(labels_path: Path, encoding: str) -> dict[str, str]:
     path = labels_path.with_name(LABEL_TABLES[0])
     if path == labels_path or not path.is_file():
         return {}
     with _naming(path):
-        table = read_table(path.read_bytes(), ["file"], ALIASES)
+        table = read_table(path.read_bytes(), ["file"], ALIASES, encoding)
         return {_file(row): row["book"] for row in table.rows}

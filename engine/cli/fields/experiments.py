@@ -24,8 +24,6 @@ from engine.fields.experiments.sampling_accuracy import (
 )
 from engine.fields.experiments.scaling import USUAL_PRUNING, document_counts, measure_scaling
 from engine.fields.settings import MAX_NEIGHBOURS, Settings
-from engine.reading.fragments import read_fragments
-from engine.reading.text import read_bytes
 from engine.sandbox import Result
 
 seed_option = click.option(
@@ -121,7 +119,7 @@ def scaling(data: Path, seed: int, jobs: int, as_json: bool, **options: Any) -> 
     """Count patterns and mining time against the number of documents. Needs no labels."""
     columns = ["Documents", "Lines", "Patterns", "Distinct", "CPU s", "Pruned", "CPU s, pruned"]
     with Report(as_json, columns) as report, blaming(report, data):
-        fragments = read_fragments(read_bytes(data)).fragments
+        fragments = read_data(data, labelled=None)
         measure = partial(measure_scaling, fragments, Settings(**options), seed)
         for point in _run_all(measure, document_counts(fragments), jobs):
             record = asdict(point)

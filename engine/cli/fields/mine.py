@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from engine.cli.batch import find_documents, run_each
+from engine.cli.encoding import encoding_option, named_encoding
 from engine.cli.fields.options import (
     blaming,
     length_option,
@@ -37,6 +38,7 @@ COLUMNS = ["Documents", "Label", "Relevance", "A line that", "Regex", "Match"]
 
 @click.command()
 @paths_argument
+@encoding_option
 @support_option
 @length_option
 @separators_option
@@ -97,7 +99,7 @@ def mine(
 
 def _read(paths: Sequence[Path], pages: int, jobs: int, report: Report) -> list[Fragment]:
     fragments: list[Fragment] = []
-    read = partial(_fragments_of, pages=pages)
+    read = partial(_fragments_of, pages=pages, encoding=named_encoding())
     names: set[str] = set()
     for path, result in run_each(read, find_documents(paths), jobs, "Reading"):
         if isinstance(result, Exception):
@@ -110,10 +112,10 @@ def _read(paths: Sequence[Path], pages: int, jobs: int, report: Report) -> list[
     return fragments
 
 
-def _fragments_of(path: Path, pages: int) -> list[Fragment]:
+def _fragments_of(path: Path, pages: int, encoding: str) -> list[Fragment]:
     if suffix(path.name) in DOCUMENT_SUFFIXES:
         return read_document_lines([path], str(path), pages)
-    return read_fragments(read_bytes(path), name=str(path)).fragments
+    return read_fragments(read_bytes(path), name=str(path), encoding=encoding).fragments
 
 
 def _account(sampled: SampledPatterns) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from engine.cli.encoding import encoding_option, named_encoding
 from engine.cli.output import Report
 from engine.errors import InputError, ServerError
 from engine.fields.settings import (
@@ -29,7 +30,6 @@ def _setting(name: str, values: click.ParamType, explanation: str) -> Callable[[
     )
 
 
-data_argument = click.argument("data", type=click.Path(path_type=Path))
 support_option = _setting("min-support", click.IntRange(1), "Documents that a pattern must be in.")
 length_option = _setting("max-tokens", click.IntRange(1, MAX_PATTERN_TOKENS), "Longest pattern.")
 neighbours_option = _setting(
@@ -66,6 +66,11 @@ group_option = click.option(
 )
 
 
+def data_argument(command: Callable[..., None]) -> Callable[..., None]:
+    data = click.argument("data", type=click.Path(path_type=Path))
+    return data(encoding_option(command))
+
+
 @contextmanager
 def blaming(report: Report, file: Path) -> Iterator[None]:
     try:
@@ -74,5 +79,5 @@ def blaming(report: Report, file: Path) -> Iterator[None]:
         report.fail(file, error)
 
 
-def read_data(data: Path, *, labelled: bool) -> list[Fragment]:
-    return read_fragments(read_bytes(data), labelled=labelled).fragments
+def read_data(data: Path, *, labelled: bool | None) -> list[Fragment]:
+    return read_fragments(read_bytes(data), labelled=labelled, encoding=named_encoding()).fragments

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from engine.cli.batch import run_each
+from engine.cli.encoding import named_encoding
 from engine.cli.options import jobs_option, json_option
 from engine.cli.output import Report, print_json, print_table
 from engine.cli.pages.labelled import data_argument, seeds_option
@@ -56,7 +57,9 @@ def _read_pages(data: Sequence[Path], jobs: int, report: Report) -> "Pages":
     from engine.pages.paper.comparison import check_labels
     from engine.pages.paper.measures import measure_labelled_page
 
-    listed = (page for one in dict.fromkeys(data) for page in read_labelled_pages(one))
+    listed = (
+        page for one in dict.fromkeys(data) for page in read_labelled_pages(one, named_encoding())
+    )
     labelled = [page for page in listed if Kind.FOOTNOTE in page.label]
     check_labels([(page.book, page.has(Kind.FOOTNOTE)) for page in labelled])
     pages = []

@@ -1,6 +1,6 @@
 """What the commands that take labelled pages share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from engine.cli.batch import run_each
+from engine.cli.encoding import encoding_option, named_encoding
 from engine.cli.options import ExistingPath
 from engine.cli.output import Report, print_json, print_table
 from engine.errors import InputError
@@ -28,9 +29,6 @@ SCORE_COLUMNS = {
     "usual_precision": "Precision at 1 in 10",
 }
 
-data_argument = click.argument(
-    "data", metavar="DATA...", nargs=-1, required=True, type=ExistingPath
-)
 seeds_option = click.option(
     "--seeds",
     type=click.IntRange(1, 10),
@@ -41,11 +39,18 @@ seeds_option = click.option(
 )
 
 
+def data_argument(command: Callable[..., None]) -> Callable[..., None]:
+    data = click.argument("data", metavar="DATA...", nargs=-1, required=True, type=ExistingPath)
+    return data(encoding_option(command))
+
+
 def read_pages(data: Iterable[Path], jobs: int, report: Report) -> list["MeasuredPage"]:
     from engine.pages.examples import measure_labelled_page
     from engine.pages.labels import read_labelled_pages
 
-    labelled = [page for one in dict.fromkeys(data) for page in read_labelled_pages(one)]
+    labelled = [
+        page for one in dict.fromkeys(data) for page in read_labelled_pages(one, named_encoding())
+    ]
     pages = []
     for page, measured in run_each(measure_labelled_page, labelled, jobs, "Measuring pages"):
         if isinstance(measured, Exception):

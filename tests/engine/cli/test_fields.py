@@ -78,3 +78,12 @@ def test_own_regexes_become_features_and_a_bad_one_is_named(data, tmp_path):
     assert any("555 [0-9]+" in one.description for one in FieldModel.load(model).features)
     regexes.write_text("(555\n")
     assert "(555 is not valid" in call("train", data, "--out", model, "--regexes", regexes).output
+
+
+def test_the_encoding_of_a_table_that_reads_two_ways_can_be_named(data, tmp_path):
+    call("train", data, "--out", model := tmp_path / "model", *QUICK)
+    data.write_bytes("document,text\na,Muñoz papers\n".encode("cp1252"))
+    labelling = "label", data, "--model", model, "--json", "--encoding"
+    assert json_lines(call(*labelling, "windows-1250"))[0]["text"] == "Muńoz papers"
+    assert json_lines(call(*labelling, "windows-1252"))[0]["text"] == "Muñoz papers"
+    assert "no encoding “klingon”" in call(*labelling, "klingon").stderr
