@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.support import CORPUS
+from tests.support import CORPUS, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
@@ -11,7 +11,7 @@ settings.load_profile("seeded")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("corpus") and not CORPUS.is_dir():
-        pytest.skip("the real data is not in ../shared")
+    if item.get_closest_marker("corpus"):
+        require(CORPUS.is_dir(), "the real data of ../shared")
     if item.get_closest_marker("sqlite") and os.environ.get("TEST_DATABASE_URL"):
         pytest.skip("it concerns SQLite alone")

@@ -29,7 +29,7 @@ PASSWORD = "tide-tables-1902"
 
 
 def require(found, what):
-    """Skip a test whose program is missing. CI installs them all, so there it is a failure."""
+    """Skip a test whose program or data is missing. CI has them all, so there it is a failure."""
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
     return found
