@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from engine.cli.genre import genre
-from tests.engine.genre.samples import write_collection
+from tests.engine.genre.samples import write_collection, write_pdf
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +23,16 @@ def test_ten_folds_of_one_genre_against_the_rest_name_each_file(folder):
     result = json.loads(run("evaluate", folder, *options, "--json").stdout)
     assert result["confusion"]["Sermon"] == {"Sermon": 5}
     assert {one["document"] for one in result["answers"]} == set(map(str, folder.glob("*/*")))
+
+
+@pytest.mark.parametrize("folds", [[], ["--ten-fold"]])
+def test_blank_documents_count_as_wrong_though_their_genre_sorts_first(tmp_path, folds):
+    write_collection(tmp_path, each=5)
+    for pages in range(1, 6):
+        write_pdf(tmp_path / "Sermon" / f"blank-{pages}.pdf", [""] * pages)
+    done = run("evaluate", tmp_path, *folds, "--method", "language", "--jobs", 1, "--json")
+    accuracy = json.loads(done.stdout)["accuracy"]
+    assert (accuracy if folds else accuracy["mean"]) == 15 / 20
 
 
 def test_a_subset_prints_a_matrix_of_those_genres_alone(folder):
