@@ -40,7 +40,7 @@ class Sources:
 def build(sources: Sources, seeds: Sequence[int] = FOLD_SEEDS) -> ModelFile:
     """The wording is learned from no example, so the folds can share it."""
     examples, pages = sources.examples, labelled_pages(sources.theses)
-    # Every second thesis is set aside, to measure scans.
+    # Every second thesis is set aside, to measure scans. Both halves have the same universities.
     set_aside = {name: pages.pop(name) for name in list(pages)[1::2]}
     fragments = [*(one for one in sources.theses if one.document in pages), *sources.headers]
     wording = learn_wording(fragments, common_words(fragments, sources.other_texts))

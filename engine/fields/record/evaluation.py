@@ -9,7 +9,8 @@ from rapidfuzz import fuzz
 from sklearn.linear_model import LogisticRegression
 
 from engine.fields.record.calibration import MEASURED_GENRES, Calibration
-from engine.fields.record.examples import Example, LabelledPage
+from engine.fields.record.examples import EXACT, Example, LabelledPage
+from engine.fields.record.imprint import YEAR
 from engine.fields.record.model import RecordModel
 from engine.fields.record.opening import is_same_text, letters_and_digits
 from engine.fields.record.sections import ABSTRACT, KEYWORDS
@@ -34,6 +35,11 @@ class Answer:
     @property
     def has_right_title(self) -> bool:
         return "title" in self.values and self.example.truth.has_title(self.values["title"].text)
+
+    @property
+    def has_exact_title(self) -> bool:
+        title = self.values.get("title")
+        return title is not None and self.example.truth.has_title(title.text, EXACT)
 
     @property
     def names(self) -> list[str]:
@@ -64,12 +70,15 @@ def cross_validate(
 def score_answers(answers: Sequence[Answer]) -> dict[str, float]:
     """An empty title counts as wrong. Names are pooled over the documents."""
     found = sum(one.example.truth.authors_found(one.names) for one in answers)
+    exact = sum(one.example.truth.authors_found(one.names, EXACT) for one in answers)
     given = sum(len(one.names) for one in answers)
     wanted = sum(len(one.example.truth.authors) for one in answers)
     return {
         "titles right": fmean(one.has_right_title for one in answers),
+        "titles exact": fmean(one.has_exact_title for one in answers),
         "titles empty": fmean("title" not in one.values for one in answers),
         "authors F1": 2 * found / max(1, given + wanted),
+        "authors F1, exact": 2 * exact / max(1, given + wanted),
         "authors precision": found / max(1, given),
         "authors recall": found / max(1, wanted),
     }
@@ -101,19 +110,21 @@ def score_confidence(answers: Sequence[Answer], seed: int) -> dict[str, float]:
         for one in (answers[row] for row in fold.test):
             if calibration and (title := one.values.get("title")):
                 confidence = calibration.confidence(title.confidence, one.example.genre)
-                judged.append((confidence, one.has_right_title))
+                judged.append((confidence, one))
     scores = {}
     for bar in CONFIDENCE_BARS:
-        right = [is_right for confidence, is_right in judged if confidence >= bar]
-        scores[f"titles at {bar}"] = len(right) / len(answers)
-        scores[f"titles at {bar}, right"] = sum(right) / max(1, len(right))
+        sure = [one for confidence, one in judged if confidence >= bar]
+        count = max(1, len(sure))
+        scores[f"titles at {bar}"] = len(sure) / len(answers)
+        scores[f"titles at {bar}, right"] = sum(one.has_right_title for one in sure) / count
+        scores[f"titles at {bar}, exact"] = sum(one.has_exact_title for one in sure) / count
     return scores
 
 
 def score_rules(
     pages: Sequence[LabelledPage], labels: Mapping[str, str], genre: str
 ) -> dict[str, float]:
-    """Of the pages that have each field, the shares with a right value and with none."""
+    """Of the pages that have each field, the shares whose value is near, exact and empty."""
     details = [(page, find_details(page.front, None, genre)) for page in pages]
     scores = {}
     for field, label in labels.items():
@@ -122,6 +133,7 @@ def score_rules(
         ]
         if pairs:
             scores[f"{field} right"] = fmean(_agrees(field, *pair) for pair in pairs)
+            scores[f"{field} exact"] = fmean(_is_exact(field, *pair) for pair in pairs)
             scores[f"{field} empty"] = fmean(value is None for value, _ in pairs)
     return scores
 
@@ -130,7 +142,20 @@ def _agrees(field: str, value: Value | None, labelled: str) -> bool:
     if value is None:
         return False
     if field in HEADER_LABELS:
-        return is_same_text(value.text, KEYWORDS.sub("", ABSTRACT.sub("", labelled)), LEAST_RATIO)
+        return is_same_text(value.text, _without_heading(labelled), LEAST_RATIO)
     # These labels cover whole lines, of which the value is a part.
     texts = map(letters_and_digits, (value.text, labelled))
     return fuzz.partial_ratio(*texts) >= LEAST_RATIO
+
+
+def _is_exact(field: str, value: Value | None, labelled: str) -> bool:
+    """But for a year it must be all of its labelled lines, so a right value can fail."""
+    if value is None:
+        return False
+    if field == "year":
+        return value.text in YEAR.findall(labelled)
+    return is_same_text(value.text, _without_heading(labelled), EXACT)
+
+
+def _without_heading(labelled: str) -> str:
+    return KEYWORDS.sub("", ABSTRACT.sub("", labelled))

@@ -16,6 +16,8 @@ from engine.reading.tables import read_table
 from engine.reading.text import read_bytes
 
 TITLE_RATIO, NAME_RATIO = 90, 85
+# Every letter and digit is right.
+EXACT = 100
 
 
 @dataclass(frozen=True)
@@ -24,15 +26,15 @@ class Truth:
     subtitle: str
     authors: tuple[str, ...]
 
-    def has_title(self, text: str) -> bool:
+    def has_title(self, text: str, least_ratio: float = TITLE_RATIO) -> bool:
         forms = (self.title, f"{self.title} {self.subtitle}")
-        return any(is_same_text(text, form, TITLE_RATIO) for form in forms)
+        return any(is_same_text(text, form, least_ratio) for form in forms)
 
-    def authors_found(self, names: Sequence[str]) -> int:
+    def authors_found(self, names: Sequence[str], least_ratio: float = NAME_RATIO) -> int:
         """How many of the names are authors', each author counting once."""
         left = list(self.authors)
         for name in names:
-            if found := next((one for one in left if is_same_text(name, one, NAME_RATIO)), None):
+            if found := next((one for one in left if is_same_text(name, one, least_ratio)), None):
                 left.remove(found)
         return len(self.authors) - len(left)
 

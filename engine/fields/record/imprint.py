@@ -29,8 +29,8 @@ MAX_DATE_WORDS = 8
 _WORD = r"(?!(?i:of|the|at|in|to|by|for|and|from|submitted|presented)\b)\p{Lu}[\p{L}.'’&-]*"
 _PLACE = rf"(?:(?i:the) )?{_WORD}(?: (?:de |do |& )?{_WORD}){{0,3}}"
 UNIVERSITY = regex.compile(
-    rf"(?:{_WORD} ){{0,3}}(?:(?i:polytechnic institute and state university)"
-    rf"|(?i:university|institute|universidade?|universit[éàa]|universiteit)"
+    rf"(?:{_WORD} ){{0,3}}"
+    r"(?:(?i:university|institute|universidade?|universit[éàa]|universiteit)"
     rf" (?i:of|de|di|van) {_PLACE}"
     rf"(?: (?i:at) {_PLACE})?|(?i:universität|hochschule) {_PLACE})"
     rf"|(?:{_WORD} ){{1,4}}(?i:university|univerzita|universitet)\b"
@@ -109,7 +109,9 @@ def find_institution(page: Sequence[Line], genre: str | None) -> Value | None:
             printed = [line, line.below] if wraps and line.below else [line]
             if found := pattern.search(_spaced(printed)):
                 used = printed if found.end() > len(line.text) else [line]
-                return value_at(found[0].rstrip("."), confidence, used)
+                # After "and", what was found may be only the end of a longer name.
+                may_be_cut = found.string[: found.start()].lower().endswith(" and ")
+                return value_at(found[0].rstrip("."), LIKELY if may_be_cut else confidence, used)
     return None
 
 

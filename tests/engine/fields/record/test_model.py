@@ -6,16 +6,26 @@ import pytest
 import regex
 
 from engine.fields.record.building import Sources, build
-from engine.fields.record.evaluation import Answer, answers_of, calibrate, score_answers
+from engine.fields.record.evaluation import (
+    THESIS_LABELS,
+    Answer,
+    answers_of,
+    calibrate,
+    cross_validate,
+    score_answers,
+    score_confidence,
+    score_rules,
+)
 from engine.fields.record.examples import Example, Truth, labelled_pages, read_truths
 from engine.fields.record.front import Front, read_front
 from engine.fields.record.model import ANALYSIS, RecordModel
-from engine.fields.record.suggest import DEFAULT_MODEL, load_model
+from engine.fields.record.suggest import load_model
 from engine.fields.record.suggestion import Value
-from engine.fields.record.training import LITERAL_KINDS, common_words
+from engine.fields.record.training import LITERAL_KINDS, common_words, lesson_from
 from engine.fields.record.wording import ROLES
+from engine.genre.labels import find_labelled
 from engine.learning.model_file import ModelFile
-from engine.reading.fragments import Fragment
+from engine.reading.fragments import Fragment, read_fragments
 from tests.support import CORPUS
 
 NAMES = {"john", "david", "michael", "smith", "wang", "robert", "james", "mary", "stanford"}
@@ -101,11 +111,55 @@ def test_calibration_gives_the_rate_of_right_titles_and_leaves_unmeasured_genres
     assert calibration.confidence(0.5, "form") == 0.5
 
 
-def test_the_shipped_model_records_scores_above_its_targets():
-    scores = ModelFile.load(DEFAULT_MODEL, ANALYSIS).scores["records"]
-    assert scores["titles right"]["mean"] >= 0.88
-    assert scores["authors F1"]["mean"] >= 0.80
-    assert scores["titles at 0.8, right"]["mean"] >= 0.94
+def test_a_near_answer_is_right_but_not_exact():
+    example = Example(Front([]), Truth("Tide Tables of 1902", "", ("Ines Varga",)), "thesis", "")
+    near = {"title": Value("Tide Tables of 1903", 1), "authors": Value("Ines Vargas", 1)}
+    same = {"title": Value("TIDE-TABLES OF 1902", 1), "authors": Value("INES VARGA", 1)}
+    scores = score_answers([Answer(example, near), Answer(example, same)])
+    assert (scores["titles right"], scores["titles exact"]) == (1, 0.5)
+    assert (scores["authors F1"], scores["authors F1, exact"]) == (1, 0.5)
+
+
+def test_an_institution_that_is_cut_short_is_not_exact():
+    names = {"cut": "Westhaven Mining and Trade University", "whole": "Westhaven University"}
+    fragments = [Fragment(page, name, "university") for page, name in names.items()]
+    fragments.append(Fragment("whole", "May, 1986", "year"))
+    scores = score_rules(list(labelled_pages(fragments).values()), THESIS_LABELS, "thesis")
+    assert (scores["institution right"], scores["institution exact"]) == (1, 0.5)
+    assert scores["year exact"] == 1
+
+
+@pytest.mark.corpus
+def test_forests_find_the_titles_and_authors_of_groups_that_they_never_saw():
+    """The floors, here and below, are a few documents under what was measured."""
+    truths = read_truths(CORPUS / "genres" / "records.csv")
+    examples = [
+        Example(read_front([file.path]), truths[file.path], file.genre, file.group)
+        for file in find_labelled(CORPUS / "genres")
+        if file.path in truths
+    ]
+    wording = load_model()[0].wording
+    lessons = [lesson_from(example, wording) for example in examples]
+    answers = cross_validate(examples, lessons, [], wording, seed=0)
+    scores = score_answers(answers) | score_confidence(answers, seed=0)
+    assert len(answers) == 138
+    assert scores["titles right"] >= 0.85
+    assert scores["titles exact"] >= 0.81
+    assert scores["authors F1, exact"] >= 0.88
+    assert scores["titles at 0.8, right"] >= 0.93
+
+
+@pytest.mark.corpus
+def test_the_shipped_model_and_the_rules_read_the_theses_that_were_set_aside():
+    table = read_fragments((CORPUS / "fields" / "theses.csv").read_bytes(), labelled=True)
+    pages = list(labelled_pages(table.fragments).values())[1::2]
+    scores = score_answers(answers_of(load_model()[0], (page.as_thesis("") for page in pages)))
+    scores |= score_rules(pages, THESIS_LABELS, "thesis")
+    assert scores["titles exact"] >= 0.83
+    assert scores["authors F1, exact"] >= 0.86
+    assert scores["year exact"] >= 0.88
+    assert scores["institution exact"] >= 0.41
+    assert scores["degree exact"] >= 0.61
 
 
 @pytest.mark.corpus

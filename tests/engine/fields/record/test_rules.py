@@ -6,6 +6,7 @@ from engine.fields.record.front import Front
 from engine.fields.record.language import find_language
 from engine.fields.record.lines import Line, link, page_lines
 from engine.fields.record.suggest import find_details
+from engine.fields.record.suggestion import LIKELY, SURE
 from engine.geometry import Box
 from engine.reading.paged import Size, Span, TextLine
 
@@ -49,6 +50,16 @@ def front_of(*texts):
 def test_a_field_is_taken_only_from_a_statement_about_the_document(field, printed, expected):
     value = find_details(front_of(*printed), 1, None).get(field)
     assert (value and value.text) == expected
+
+
+@pytest.mark.parametrize("name", ["Westhaven Polytechnic Institute", "Westhaven Mining"])
+def test_an_institution_whose_name_may_be_cut_short_is_not_sure(name):
+    cut, whole = (
+        find_details(front_of(line), 1, None)["institution"]
+        for line in (f"{name} and State University", "at Westhaven State University")
+    )
+    assert (cut.text, cut.confidence) == ("State University", LIKELY)
+    assert (whole.text, whole.confidence) == ("Westhaven State University", SURE)
 
 
 def test_an_isbn_in_a_course_description_is_not_its_own():
