@@ -9,7 +9,7 @@ import regex
 
 from engine.errors import InputError
 from engine.reading.transcripts import Region, Transcript, TranscriptPage, parse_transcript
-from engine.reading.transcripts.spacing import UNSPACED, UNSPACED_BLOCKS, join_lines
+from engine.reading.transcripts.spacing import UNSPACED_BLOCKS, has_unspaced, join_lines
 
 # Raised by each release in which `read_text` can give another text for the same file, so that
 # stored texts can be told to be out of date. That of 0.1.0 is 1.
@@ -24,7 +24,7 @@ ENDLESS_MARKS = regex.compile(rf"(?<![\p{{M}}\p{{RI}}])[\p{{M}}\p{{RI}}]{{{MAX_M
 # Far quicker to rule out, and every mark lies in this range.
 ENDLESS_WORD = re.compile(f"[^\0-\u02ff]{{{MAX_MARKS_IN_A_ROW}}}")
 CLUSTER = regex.compile(r"\X")
-WORD = regex.compile(rf"(?=[{UNSPACED_BLOCKS}])\X|[^\s{UNSPACED_BLOCKS}]+")
+WORD = rf"(?=[{UNSPACED_BLOCKS}])\X|[^\s{UNSPACED_BLOCKS}]+"
 
 
 def read_text(data: bytes, encoding: str = "") -> Transcript:
@@ -84,4 +84,4 @@ def characters(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """In a script without spaces, each character counts as a word."""
-    return WORD.findall(text) if UNSPACED.search(text) else text.split()
+    return regex.findall(WORD, text) if has_unspaced(text) else text.split()
