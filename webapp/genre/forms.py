@@ -34,7 +34,7 @@ class OwnGenresForm(forms.Form):
     def __init__(self, genres: Sequence[str], **options: Any) -> None:
         super().__init__(**options)
         if self.is_bound:
-            sent = (self.data.get(f"was-{number}") for number in range(MOST_OWN_GENRES))
+            sent = (self.data.get(f"was-{number}", "") for number in range(MOST_OWN_GENRES))
             genres = list(takewhile(bool, sent))
         self.genres = {f"genre-{number}": genre for number, genre in enumerate(genres)}
         for name, genre in self.genres.items():
