@@ -71,7 +71,7 @@ def _programs_of(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
     return programs
 
 
-def _cpu_s(processes: Iterable[psutil.Process]) -> float:
+def cpu_s(processes: Iterable[psutil.Process]) -> float:
     """With the time of their children that have ended."""
     total_s = 0.0
     for process in processes:
@@ -159,11 +159,11 @@ class Sandbox:
         watch: Callable[[], None],
     ) -> None:
         child, began_at = psutil.Process(process.pid), time.monotonic()
-        cpu_limit_s = _cpu_s([child]) + limits.time_s
+        cpu_limit_s = cpu_s([child]) + limits.time_s
         while not connection.poll(WATCH_INTERVAL_S):
             taken_s = time.monotonic() - began_at
             # Listing programs is slow, and one thread's CPU time cannot outrun the clock.
-            if taken_s > limits.time_s and _cpu_s([child, *_programs_of(process)]) > cpu_limit_s:
+            if taken_s > limits.time_s and cpu_s([child, *_programs_of(process)]) > cpu_limit_s:
                 raise SandboxError(f"This passed the time limit of {limits.time_s:g} seconds.")
             if taken_s > limits.clock_s:
                 raise ServerError(

@@ -18,7 +18,7 @@ from engine.limits import MIB, TEXT_BYTES
 from engine.ocr.engines import keeper
 from engine.ocr.engines.engine import Engine
 from engine.reading.names import CONTROLS_AND_SURROGATES
-from engine.sandbox import Limits, _cpu_s
+from engine.sandbox import Limits, cpu_s
 
 STDOUT, STDERR = "stdout", "stderr"
 WATCH_INTERVAL_S = 0.25
@@ -58,7 +58,7 @@ def run_command(engine: Engine, command: Sequence[str], folder: Path) -> Ending:
         began = time.monotonic()
         while not select.select([process.stdout], [], [], WATCH_INTERVAL_S)[0]:
             processes = psutil.Process(process.pid).children(recursive=True)
-            seconds = _cpu_s(processes)
+            seconds = cpu_s(processes)
             _check_time(engine, seconds, time.monotonic() - began)
             if limit := _limit_passed(engine, processes, folder):
                 return Ending(seconds, f"{engine.name} passed the {limit}, and was stopped.")
