@@ -21,3 +21,7 @@ def try_lock(lock: IO[bytes], *, shared: bool) -> bool:
 
 def wait_to_share(lock: IO[bytes]) -> None:
     fcntl.flock(lock, fcntl.LOCK_SH)
+
+
+def wait_to_hold(lock: IO[bytes]) -> None:
+    fcntl.flock(lock, fcntl.LOCK_EX)

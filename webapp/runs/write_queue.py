@@ -1,0 +1,43 @@
+"""Makes SQLite's writers take their turns in order.
+
+SQLite has no queue. A writer that finds it locked sleeps, for longer each time, while a worker
+that has just committed takes the lock again, so on a busy site some never get it. Here writers
+queue at a file lock, which each holds only until it has the database's.
+"""
+
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from webapp.locks import open_lock, wait_to_hold
+
+WRITING = re.compile(r"\s*(BEGIN IMMEDIATE|INSERT|UPDATE|DELETE)\b")
+# However long a writer has queued, it gives the one before it time to finish.
+LEAST_WAIT_S = 5
+
+
+def join_queue(connection: BaseDatabaseWrapper, **_: object) -> None:
+    is_file = connection.vendor == "sqlite" and Path(connection.settings_dict["NAME"]).is_file()
+    if is_file and _in_turn not in connection.execute_wrappers:
+        connection.execute_wrappers.insert(0, _in_turn)
+
+
+def _in_turn(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
+    connection = arguments[-1]["connection"]
+    sqlite = connection.connection
+    if sqlite.in_transaction or not WRITING.match(sql):
+        return execute(sql, *arguments)
+    timeout_s, came_at = connection.settings_dict["OPTIONS"]["timeout"], time.monotonic()
+    with open_lock(Path(f"{connection.settings_dict['NAME']}-queue")) as queue:
+        wait_to_hold(queue)
+        # Otherwise, behind a lock that stays held, the waits would add up.
+        left_s = max(timeout_s - (time.monotonic() - came_at), min(timeout_s, LEAST_WAIT_S))
+        sqlite.execute(f"PRAGMA busy_timeout = {left_s * 1000:.0f}")
+        try:
+            return execute(sql, *arguments)
+        finally:
+            sqlite.execute(f"PRAGMA busy_timeout = {timeout_s * 1000:.0f}")
