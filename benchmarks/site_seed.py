@@ -34,7 +34,9 @@ LONG_BOOK_PAGES = 1010
 def main(documents: int) -> None:
     open_large_site()
     from webapp.accounts.people import add_person
+    from webapp.runs.site_storage import mark_storage
 
+    mark_storage()
     reader = add_person(READER, is_admin=False)
     collection = start_collection(reader)
     grow(collection, documents)

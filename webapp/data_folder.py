@@ -20,8 +20,11 @@ def open_data_folder() -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _check_format(folder)
     # A folder made by someone else may be open to all, so its parts are closed too.
-    for part in ("database", "files", "cache", "scratch"):
+    for part in ("database", "cache", "scratch"):
         (folder / part).mkdir(mode=0o700, exist_ok=True)
+    # Beside a database, an empty one would only be in the way of the one that has gone missing.
+    if not any((folder / "database").glob("*.sqlite3")):
+        (folder / "files").mkdir(mode=0o700, exist_ok=True)
     return folder
 
 

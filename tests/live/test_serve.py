@@ -80,3 +80,20 @@ def test_import_works_on_a_new_data_folder_and_reports_what_it_refused(site):
     (collection,) = site.api("collections/")["results"]
     documents = site.api(f"collections/{collection['id']}/documents/")["results"]
     assert {document["path"] for document in documents} == {"box 4/clean.pdf", "box 4/atlas"}
+
+
+def test_the_site_does_not_start_until_its_files_are_back(site):
+    (site.folder / "box").mkdir()
+    (site.folder / "box" / "a.pdf").write_bytes(pdf("The minutes"))
+    assert site.command("import", "box", "--no-wait").returncode == 0
+    away = site.files.rename(site.folder / "away")
+    for command in [["serve", "--no-browser", "--port", site.port], ["worker"], ["import", "box"]]:
+        refused = site.command(*command)
+        assert (refused.returncode, "not the site's storage" in refused.stderr) == (1, True)
+    assert not site.files.exists()
+
+    away.rename(site.files)
+    site.add_administrator()
+    site.start("--workers", "1")
+    site.wait_for_runs(1)
+    assert [file["outcome"] for file in site.api("collections/1/files/")["results"]] == ["added"]

@@ -58,6 +58,9 @@ def _run_django_command() -> None:
 
     try:
         # A plain `migrate` is an operator's upgrade, and gets the same care as at `serve`.
-        open_site() if sys.argv[1:] == ["migrate"] else execute_from_command_line()
+        if sys.argv[1:] == ["migrate"]:
+            open_site(is_asked_to_migrate=True)
+        else:
+            execute_from_command_line()
     except InputError as error:
         sys.exit(f"Error: {error}")

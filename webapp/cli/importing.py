@@ -7,7 +7,7 @@ import click
 
 from engine.cli.options import available_cores
 from engine.cli.output import print_table, with_progress
-from engine.errors import InputError
+from engine.errors import InputError, ServerError, describe_unexpected
 from engine.reading.folders import walk_files
 from engine.reading.names import clean_path
 
@@ -19,7 +19,10 @@ POLL_S = 0.5
 
 @click.command("import")
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--collection", help="A name or id; made if new.  [default: the folder's name]")
+@click.option(
+    "--collection",
+    help="An id, or the name of one of the owner's, made if new.  [default: the folder's name]",
+)
 @click.option("--owner", help="The collection's owner.  [default: the administrators]")
 @click.option(
     "--volumes",
@@ -37,18 +40,26 @@ def import_folder(
 
     open_site()
     from webapp.accounts.people import person_named
-    from webapp.documents.importing import FolderImport, collection_named
+    from webapp.documents.importing import FolderImport, collection_given, collection_named
     from webapp.documents.uploads import close_upload
+    from webapp.keeping.stored_files import claim_storage
 
+    claim_storage(is_server=False)
     folder = folder.resolve()
     files = list(walk_files(folder))
     if not files:
         raise InputError("This folder holds no files.")
     person = person_named(owner) if owner else None
-    target = collection_named(collection or clean_path(folder.name)[:200], person)
+    if collection:
+        target = collection_given(collection, person)
+    else:
+        target = collection_named(clean_path(folder.name)[:200], person)
     importing = FolderImport(target, person, folder, volumes)
-    for file in with_progress(files, len(files), "Copying"):
-        importing.take(file)
+    try:
+        for file in with_progress(files, len(files), "Copying"):
+            importing.take(file)
+    except OSError as error:
+        raise ServerError(f"{describe_unexpected(error)} Import again to go on.") from None
     close_upload(importing.upload)
     click.echo(f"The files are in collection {target.pk}, “{target}”.")
     if not no_wait:

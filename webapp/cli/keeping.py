@@ -63,9 +63,12 @@ def restore(file: Path) -> None:
 
 @click.command()
 @click.argument("file", type=EXISTING_FILE, required=False)
-def verify(file: Path | None) -> None:
+@click.option(
+    "--adopt-storage", is_flag=True, help="Make the storage folder the site's, whatever it lacks."
+)
+def verify(file: Path | None, adopt_storage: bool) -> None:
     """Check the site's database and every stored file, or else the backup in FILE."""
-    _verify_backup(file) if file else _verify_site()
+    _verify_backup(file) if file else _verify_site(adopt_storage)
 
 
 def _verify_backup(file: Path) -> None:
@@ -79,14 +82,17 @@ def _verify_backup(file: Path) -> None:
     _fail_if_faulty(summary)
 
 
-def _verify_site() -> None:
+def _verify_site(adopt_storage: bool) -> None:
     from webapp.cli.site import open_site
 
     open_site()
     from django.conf import settings
 
     from webapp.keeping.verify import problems
+    from webapp.runs.site_storage import mark_storage
 
+    if adopt_storage:
+        mark_storage()
     count = 0
     for problem in problems():
         _say(problem)

@@ -52,11 +52,13 @@ def serve(host: str, port: int, workers: int, no_browser: bool) -> None:
     from webapp.accounts import people
     from webapp.cli.web_server import start_web_server
     from webapp.documents.images import renderers
+    from webapp.keeping.stored_files import claim_storage
     from webapp.runs.site_key import declare_site_key
     from webapp.runs.supervisor import Supervisor
 
     with only_server, renderers:
         stopping = stop_signal()
+        claim_storage(is_server=True)
         declare_site_key()
         start_web_server(host, port)
         address = first_page = settings.PUBLIC_URL or _address(host, port)
@@ -102,10 +104,12 @@ def worker(workers: int) -> None:
     from webapp.cli.site import open_site, stop_signal
 
     open_site()
+    from webapp.keeping.stored_files import claim_storage
     from webapp.runs.site_key import require_site_key
     from webapp.runs.supervisor import Supervisor
 
     require_site_key()
+    claim_storage(is_server=False)
     stopping = stop_signal()
     click.echo("The workers are starting. Press Ctrl-C to stop.")
     Supervisor(workers).run_until(stopping)

@@ -1,6 +1,7 @@
 """What every site command does first."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,20 +11,23 @@ from typing import IO
 import click
 import django
 from django.conf import settings
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from engine.errors import InputError
 from webapp.keeping import schema, upgrades
 from webapp.locks import open_lock, try_lock, wait_to_share
+from webapp.room import spend_reserve_if_full
 
 
 def load_django() -> None:
     with _explaining_faults():
         django.setup()
+        # SQLite needs a little room even to read.
+        spend_reserve_if_full()
 
 
-def open_site(*, upgrade: bool = True) -> None:
+def open_site(*, upgrade: bool = True, is_asked_to_migrate: bool = False) -> None:
     """Load Django and bring the data folder up to date. Without `upgrade`, only a new one."""
     load_django()
     with _explaining_faults(), FileLock(settings.DATA_FOLDER / "migrate.lock"):
@@ -31,6 +35,8 @@ def open_site(*, upgrade: bool = True) -> None:
             raise InputError(f"A backup is being restored into {settings.DATA_FOLDER}. Wait.")
         upgrades.refuse_later_database()
         if (upgrade or not schema.applied_steps()) and not schema.is_up_to_date():
+            if connection.vendor != "sqlite" and schema.applied_steps():
+                _insist_on_backup(is_asked_to_migrate)
             _upgrade()
 
 
@@ -41,6 +47,18 @@ def reserve_site() -> None:
         if not try_lock(_use_lock(), shared=False):
             raise InputError(f"{settings.DATA_FOLDER} is in use. Restore into a new data folder.")
         upgrades.refuse_later_database()
+
+
+def _insist_on_backup(is_asked_to_migrate: bool) -> None:
+    advice = (
+        "The database needs upgrading, and Pressmark keeps no copy of a PostgreSQL database. "
+        "Back it up first, with `pressmark backup FILE`"
+    )
+    if not is_asked_to_migrate:
+        raise InputError(f"{advice}, and then run `pressmark migrate`.")
+    click.echo(f"{advice}.", err=True)
+    if sys.stdin.isatty() and not click.confirm("Upgrade it now?", err=True):
+        raise InputError("The database has not been changed.")
 
 
 def _upgrade() -> None:

@@ -1,13 +1,14 @@
-"""A document's originals, byte for byte and under their own names."""
+"""A document's originals, byte for byte and under the document's present name."""
 
 import tempfile
 import zipfile
-from pathlib import PurePosixPath
 
 from django.conf import settings
 from django.http import FileResponse
 
+from engine.reading.names import DOCUMENT_SUFFIXES, clean_path, suffix
 from webapp.documents.models import Document, original_path
+from webapp.runs.soundness import sound
 
 # Never the file's own type: a browser must save a user's file, not show it as our page.
 OPAQUE = "application/octet-stream"
@@ -15,18 +16,27 @@ OPAQUE = "application/octet-stream"
 
 def original_response(sha256: str, name: str) -> FileResponse:
     """A stored file as a download. The caller has checked access."""
-    stream = original_path(sha256).open("rb")
+    stream = sound(original_path(sha256)).open("rb")
     return FileResponse(stream, as_attachment=True, filename=name, content_type=OPAQUE)
 
 
 def document_response(document: Document) -> FileResponse:
-    name = PurePosixPath(document.path).name
+    name = _download_name(document)
     if not document.is_volume:
         return original_response(document.sha256, name)
-    folder = name.removesuffix(".zip") or "Volume"
+    folder = name.removesuffix(".zip")
     stream = tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER)  # noqa: SIM115 (the response closes it)
     with zipfile.ZipFile(stream, "w") as archive:
         for sha256, file_name in document.pages.values_list("original", "file_name"):
-            archive.write(original_path(sha256), f"{folder}/{file_name}")
+            archive.write(sound(original_path(sha256)), f"{folder}/{file_name}")
     stream.seek(0)
     return FileResponse(stream, as_attachment=True, filename=f"{folder}.zip")
+
+
+def _download_name(document: Document) -> str:
+    # A shelfmark makes a good name, but its slash would make a folder.
+    name = clean_path(document.name).replace("/", "_")
+    ending = suffix(document.path)
+    if document.is_volume or ending not in DOCUMENT_SUFFIXES or suffix(name) == ending:
+        return name
+    return name + ending

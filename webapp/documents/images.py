@@ -14,6 +14,8 @@ from engine.reading.previews import preview_jpeg
 from engine.sandbox import Limits
 from engine.sandbox_pool import SandboxPool
 from webapp.documents.models import original_path
+from webapp.room import is_data_disk_full
+from webapp.runs.soundness import check_stored_files
 
 LONGEST_PX = {"thumbnail": 480, "view": 1600, "zoom": 4000}
 BROWSER_CACHE_S = 3600
@@ -35,10 +37,13 @@ def _jpeg(sha256: str, index: int, longest_px: int) -> bytes:
     with suppress(FileNotFoundError):
         os.utime(cached)
         return cached.read_bytes()
-    jpeg = renderers.call(preview_jpeg, original_path(sha256), index, longest_px)
-    # A full disk should not hide the pages.
-    with suppress(OSError), write_atomically(cached) as file:
-        file.write(jpeg)
+    stored = original_path(sha256)
+    check_stored_files([stored])
+    jpeg = renderers.call(preview_jpeg, stored, index, longest_px)
+    if not is_data_disk_full():
+        # A failing disk should not hide the pages.
+        with suppress(OSError), write_atomically(cached) as file:
+            file.write(jpeg)
     return jpeg
 
 
@@ -49,12 +54,13 @@ def forget_images(sha256: str) -> None:
 
 def prune_cache() -> None:
     """Remove the pictures that were used longest ago, if the cache is too large."""
+    most_bytes = 0 if is_data_disk_full() else settings.IMAGE_CACHE_BYTES
     files = [(path.stat(), path) for path in settings.IMAGE_CACHE_FOLDER.glob("*/*.jpg")]
     total_bytes = sum(stat.st_size for stat, _ in files)
-    if total_bytes <= settings.IMAGE_CACHE_BYTES:
+    if total_bytes <= most_bytes:
         return
     for stat, path in sorted(files, key=lambda file: file[0].st_mtime):
-        if total_bytes <= PRUNE_TO * settings.IMAGE_CACHE_BYTES:
+        if total_bytes <= PRUNE_TO * most_bytes:
             break
         path.unlink(missing_ok=True)
         total_bytes -= stat.st_size

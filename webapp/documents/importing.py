@@ -6,23 +6,35 @@ from engine.errors import InputError
 from engine.reading.names import clean_path
 from webapp.accounts.models import User
 from webapp.collections.access import collections_owned_by
-from webapp.collections.models import Collection
+from webapp.collections.models import Collection, Membership, Role
 from webapp.collections.sharing import create_collection
 from webapp.documents import uploads
 from webapp.documents.models import Upload
 
 
 def collection_named(name: str, owner: User | None) -> Collection:
-    """The collection of this name or id, made if there is none."""
-    candidates = (
-        collections_owned_by(owner) if owner else Collection.objects.filter(is_hidden=False)
-    )
-    found = list(candidates.filter(name=name)[:2])
-    if not found and name.isdecimal():
-        found = list(candidates.filter(pk=int(name)))
+    """The owner's collection of this name, or one that has no owner. It is made if need be."""
+    return _find(name, owner) or create_collection(name, owner)
+
+
+def collection_given(name_or_id: str, owner: User | None) -> Collection:
+    """An id says which is meant, so it needs no owner."""
+    if not name_or_id.isdecimal():
+        return collection_named(name_or_id, owner)
+    among = collections_owned_by(owner) if owner else Collection.objects.filter(is_hidden=False)
+    if found := _find(name_or_id, owner) or among.filter(pk=int(name_or_id)).first():
+        return found
+    whose = f" of {owner}" if owner else ""
+    raise InputError(f"No collection{whose} has the id {name_or_id}.")
+
+
+def _find(name: str, owner: User | None) -> Collection | None:
+    owned = Membership.objects.filter(role=Role.OWNER).values("collection")
+    ownerless = Collection.objects.filter(is_hidden=False).exclude(pk__in=owned)
+    found = list((collections_owned_by(owner) if owner else ownerless).filter(name=name)[:2])
     if len(found) > 1:
         raise InputError(f"Several collections are named “{name}”. Give the id of one.")
-    return found[0] if found else create_collection(name, owner)
+    return found[0] if found else None
 
 
 class FolderImport:

@@ -10,7 +10,7 @@ from engine.reading.documents import Contents
 from engine.reading.formats import IMAGE_FORMATS
 from engine.reading.intake import examine
 from engine.reading.names import is_sidecar, is_system_file, is_table
-from engine.sandbox import Limits
+from engine.sandbox import Limits, SandboxError
 from webapp.documents.library import NewPage, add_file
 from webapp.documents.models import Original, Outcome, Upload, UploadedFile, original_path
 from webapp.documents.originals import store_file
@@ -79,9 +79,12 @@ class ReadFiles(Task[Contents | list[UploadedFile]]):
 
     def compute(self, item: Item, workbench: Workbench) -> Contents | list[UploadedFile]:
         file = UploadedFile.objects.get(pk=item.data["file"])
-        found = workbench.call(
-            examine, original_path(file.sha256), file.zip_depth, workbench.folder
-        )
+        try:
+            found = workbench.call(
+                examine, original_path(file.sha256), file.zip_depth, workbench.folder
+            )
+        except SandboxError as error:
+            raise SandboxError(f"{error} Saving the file with another program may help.") from error
         if isinstance(found, Contents):
             return found
         return [_member_file(file, member) for member in found]
@@ -107,8 +110,7 @@ class ReadFiles(Task[Contents | list[UploadedFile]]):
         if item.state == ItemState.REFUSED:
             file.update(outcome=Outcome.REFUSED, reason=item.error, original=None)
         else:
-            remedy = "Retry the run, or save the file again with another program."
-            file.update(outcome=Outcome.REFUSED, reason=f"{item.error} {remedy}")
+            file.update(outcome=Outcome.REFUSED, reason=f"{item.error} The run can be retried.")
 
     def cancelled(self, run: Run) -> None:
         waiting = run.upload.files.filter(outcome=Outcome.PENDING)

@@ -9,41 +9,50 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from engine import limits
 from engine.errors import InputError
 from webapp.documents.images import forget_images
-from webapp.documents.models import Original, storage_name
+from webapp.documents.models import Original, original_path, storage_name
 from webapp.documents.references import is_referred_to
 from webapp.documents.storage import sweep_partial_files
 from webapp.documents.sweep_lock import leave_to_sweep
+from webapp.room import is_any_disk_full, require_room
+from webapp.runs.models import Item
+from webapp.runs.site_storage import require_storage
+from webapp.runs.soundness import fault_of
 
 # Time enough for whoever stored a file to refer to it.
 GRACE = timedelta(hours=6)
+# Time enough for a request to. What filled a disk is often what came last.
+GRACE_WHEN_FULL = timedelta(minutes=2)
 
 
 def store_original(stream: IO[bytes] | File) -> Original:
-    """Call this outside a transaction: it may write gigabytes."""
+    """Call this outside a transaction: it may write gigabytes. It repairs a faulty copy."""
     content = File(stream)
     if content.size > limits.FILE_BYTES:
         raise InputError(
             f"This file is larger than {limits.FILE_BYTES // limits.GIB} GB. Split it."
         )
+    require_storage()
+    # Also for a file that is there, or a full disk would show that another collection has it.
+    require_room()
     checksum = hashlib.sha256()
     for chunk in content.chunks():
         checksum.update(chunk)
     # The row comes first and is fresh, so that the sweep leaves this file alone.
     original = Original(checksum.hexdigest(), content.size, stored_at=Now())
     _record(original)
-    name = storage_name(original.sha256)
-    if not default_storage.exists(name):
+    if fault_of(original_path(original.sha256)):
         try:
-            default_storage.save(name, content)
+            default_storage.save(storage_name(original.sha256), content)
         except OSError:
             _forget_unwritten(original.sha256)
             raise
+        forget_images(original.sha256)
         # Someone who failed to write the same file meanwhile has taken the row back.
         _record(original)
     return original
@@ -72,7 +81,12 @@ def _unreferenced() -> QuerySet[Original]:
 
 
 def _unused() -> QuerySet[Original]:
-    return _unreferenced().filter(stored_at__lt=Now() - GRACE)
+    if not is_any_disk_full():
+        return _unreferenced().filter(stored_at__lt=Now() - GRACE)
+    may_refer_to_it = Item.objects.filter(
+        worker__isnull=False, claimed_at__lte=OuterRef("stored_at")
+    )
+    return _unreferenced().filter(~Exists(may_refer_to_it), stored_at__lt=Now() - GRACE_WHEN_FULL)
 
 
 def sweep_originals() -> None:

@@ -22,8 +22,9 @@ from webapp.documents.sweep_lock import sweep_held_off
 from webapp.keeping import contents, schema
 from webapp.keeping.archive import ArchiveWriter
 from webapp.keeping.contents import Summary
-from webapp.keeping.stored_files import DAMAGED, fault_of, in_use
+from webapp.keeping.stored_files import in_use
 from webapp.keeping.tables import Table, snapshot
+from webapp.runs.soundness import DAMAGED, fault_of
 
 # Tar needs a member's size first, so a table is written in parts that fit in memory.
 PART_BYTES = 4 * limits.MIB
@@ -36,7 +37,7 @@ def back_up(target: Path, *, overwrite: bool = False) -> Summary:
         # Held from before the snapshot, so that every file which it names stays until copied.
         with sweep_held_off(), write_atomically(target.resolve()) as stream:
             os.fchmod(stream.fileno(), 0o600)
-            summary = _write(stream)
+            summary = _write(stream, target.resolve().parent)
             if summary.faulty_files and target.exists():
                 raise InputError(
                     f"Some stored files are missing or damaged, so {target}, which may hold good "
@@ -49,9 +50,10 @@ def back_up(target: Path, *, overwrite: bool = False) -> Summary:
     return summary
 
 
-def _write(stream: IO[bytes]) -> Summary:
+def _write(stream: IO[bytes], target_folder: Path) -> Summary:
     summary = Summary()
-    with tempfile.TemporaryFile("w+", dir=settings.SCRATCH_FOLDER) as file_list:
+    # Not on the data disk, whose being full may be the reason for this backup.
+    with tempfile.TemporaryFile("w+", dir=target_folder) as file_list:
         with snapshot():
             steps = schema.applied_steps()
             apps = schema.models_at(steps)
@@ -117,7 +119,7 @@ def _list_files(originals: type[Model], file_list: IO[str]) -> int:
 
 def _add_file(archive: ArchiveWriter, sha256: str, summary: Summary) -> None:
     # Read once beforehand, because a failure halfway through a member would spoil the archive.
-    fault = fault_of(sha256)
+    fault = fault_of(original_path(sha256))
     summary.faulty_files += bool(fault)
     # A damaged scan is still better than none.
     if fault in ("", DAMAGED):

@@ -23,11 +23,11 @@ from webapp.keeping.archive import (
     open_archive,
 )
 from webapp.keeping.contents import Summary
-from webapp.keeping.stored_files import storage_folder
+from webapp.keeping.stored_files import folders_of_files, storage_folder
 from webapp.keeping.tables import Table
 from webapp.runs import leases
-from webapp.runs.models import Worker
-from webapp.runs.site_storage import declare_storage
+from webapp.runs.models import StorageMark, Worker
+from webapp.runs.site_storage import mark_storage
 
 # Not the name that the server reads: the file declares commands, and a backup can come from anyone.
 DORMANT_ENGINES = "engines.toml.restored"
@@ -69,7 +69,9 @@ def restore(path: Path) -> Restored:
             raise InputError(f"Nothing was restored: {error}") from None
     if not schema.is_up_to_date():
         upgrades.migrate()
-    declare_storage()
+    # A new mark, so that this site cannot be started on the files of the one that it copies.
+    StorageMark.objects.all().delete()
+    mark_storage()
     # The workers are gone. Their items are free at once, and lose no attempt.
     leases.retire(Worker.objects.all(), crashed_pids=())
     return restored
@@ -88,12 +90,8 @@ def _refuse_site_in_use() -> None:
     if any(model._base_manager.exists() for model in telling):
         place = "data folder" if connection.vendor == "sqlite" else "database"
         raise InputError(f"This {place} already holds a site. Restore into a new {place}.")
-    if _folders_of_files(storage_folder()):
+    if folders_of_files(storage_folder()):
         raise InputError(f"{storage_folder()} already holds files. Restore into an empty folder.")
-
-
-def _folders_of_files(folder: Path) -> list[Path]:
-    return list(folder.glob("[0-9a-f][0-9a-f]"))
 
 
 @contextmanager
@@ -105,7 +103,7 @@ def _arriving_files() -> Iterator[Path]:
     try:
         yield arriving
     except BaseException:
-        for folder in _folders_of_files(storage_folder()):
+        for folder in folders_of_files(storage_folder()):
             shutil.rmtree(folder)
         raise
     finally:
@@ -129,7 +127,7 @@ def _load(archive: ArchiveReader, steps: set[schema.Step], arriving: Path) -> Re
             table.continue_ids_after(last_id)
     connection.check_constraints()
 
-    for folder in _folders_of_files(arriving):
+    for folder in folders_of_files(arriving):
         folder.rename(storage_folder() / folder.name)
     engines_file = None
     if contents.ENGINES in configuration:

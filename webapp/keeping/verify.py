@@ -11,7 +11,13 @@ from engine.cli.output import with_progress
 from webapp.documents.models import Document, Original, Page, original_path
 from webapp.documents.references import references_to
 from webapp.documents.sweep_lock import sweep_held_off
-from webapp.keeping.stored_files import fault_of, in_use, storage_folder
+from webapp.keeping.stored_files import (
+    in_use,
+    is_wrong_storage,
+    storage_folder,
+    wrong_storage_message,
+)
+from webapp.runs.soundness import fault_of
 
 BATCH = 500
 HOLDERS_NAMED = 3
@@ -20,7 +26,7 @@ HOLDERS_NAMED = 3
 def problems() -> Iterator[str]:
     """A sentence for each thing that is wrong."""
     with sweep_held_off():
-        for check in (_database_faults, _incomplete_documents, _faulty_files, _unknown_files):
+        for check in (_database_faults, _incomplete_documents, _storage_faults):
             try:
                 yield from check()
             except DatabaseError as error:
@@ -44,9 +50,16 @@ def _incomplete_documents() -> Iterator[str]:
         yield f"The {_named(document)} has {document.found} of its {document.page_count} pages."
 
 
+def _storage_faults() -> Iterator[str]:
+    if is_wrong_storage():
+        yield wrong_storage_message()
+    yield from _faulty_files()
+    yield from _unknown_files()
+
+
 def _faulty_files() -> Iterator[str]:
     for sha256 in with_progress(_checksums(), in_use(Original).count(), "Checking files"):
-        if fault := fault_of(sha256):
+        if fault := fault_of(original_path(sha256)):
             yield f"{original_path(sha256)} {fault}. It belongs to {_holders(sha256)}."
 
 

@@ -89,8 +89,7 @@ def drop(item: Item, reason: str) -> None:
 
 def release(item: Item) -> None:
     """Put back an item that is not to blame, so that it loses no attempt."""
-    item.attempts -= 1
-    _settle(item, ItemState.QUEUED)
+    _settle(item, ItemState.QUEUED, is_counted=False)
 
 
 def fail_attempt(item: Item, reason: str) -> None:
@@ -106,13 +105,18 @@ def _give_up(item: Item, state: ItemState, reason: str) -> None:
 
 @transaction.atomic
 def _settle(
-    item: Item, state: ItemState, error: str = "", then: Callable[[], None] = lambda: None
+    item: Item,
+    state: ItemState,
+    error: str = "",
+    then: Callable[[], None] = lambda: None,
+    is_counted: bool = True,
 ) -> None:
     try:
         run = lock_run(item.stage.run_id)
     except Run.DoesNotExist:
         return
-    if _while_held(item).update(state=state, error=error, attempts=item.attempts, worker=None):
+    attempts = item.attempts if is_counted else item.attempts - 1
+    if _while_held(item).update(state=state, error=error, attempts=attempts, worker=None):
         item.state, item.error = state, error
         then()
         move_on(run)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models.functions import Now
 
 from engine.errors import InputError, describe_unexpected
@@ -26,6 +26,7 @@ from webapp.runs.models import (
     Stage,
 )
 from webapp.runs.tasks import NewItem, Task, task_named
+from webapp.ui.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -102,6 +103,8 @@ def _begin(run: Run, stage: Stage, task: Task) -> bool:
         _end(run, RunState.FAILED, str(refusal))
         return False
     except Exception as error:
+        if isinstance(error, OperationalError) and outage_behind(error):
+            raise
         logger.exception("Could not plan %s for run %s", stage, run.pk)
         _end(run, RunState.FAILED, describe_unexpected(error))
         return False

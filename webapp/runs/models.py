@@ -120,3 +120,12 @@ class SiteKey(models.Model):
 
     def __str__(self) -> str:
         return self.fingerprint
+
+
+class StorageMark(models.Model):
+    """What the mark in the site's storage folder says."""
+
+    text = models.CharField(max_length=32)
+
+    def __str__(self) -> str:
+        return self.text

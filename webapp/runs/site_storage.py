@@ -1,24 +1,48 @@
-"""Guards against a worker that lacks the site's files, which would refuse every one as missing.
+"""Guards against a storage folder that is not the database's, in which every file is missing.
 
-The site leaves a mark in its storage folder. A wrong folder or an empty mount point has none.
+The folder holds a mark, and the database knows what it says.
 """
 
+import uuid
 from pathlib import Path
 
 from django.conf import settings
 
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
+from engine.files import write_atomically
+from webapp.runs.models import StorageMark
 
 MARK = ".pressmark-storage"
 
 
-class StorageLostError(InputError):
+class StorageLostError(ServerError):
     """The fault is this machine's, and not an item's."""
 
 
-def declare_storage() -> None:
+def mark_path() -> Path:
+    return Path(settings.MEDIA_ROOT, MARK)
+
+
+def expected_mark() -> str:
+    """Empty until the site has a storage folder."""
+    return StorageMark.objects.values_list("text", flat=True).first() or ""
+
+
+def found_mark() -> str:
     try:
-        Path(settings.MEDIA_ROOT, MARK).touch()
+        return mark_path().read_text(errors="replace").strip()
+    except OSError:
+        return ""
+
+
+def mark_storage() -> None:
+    """Make this machine's storage folder the site's."""
+    mark, _ = StorageMark.objects.get_or_create(pk=1, defaults={"text": uuid.uuid4().hex})
+    try:
+        # A folder that is not mounted must not be made anew on the local disk.
+        Path(settings.MEDIA_ROOT).stat()
+        with write_atomically(mark_path()) as stream:
+            stream.write(f"{mark.text}\n".encode())
     except OSError as error:
         raise InputError(
             f"The storage folder {settings.MEDIA_ROOT} cannot be used: {error.strerror}. "
@@ -27,10 +51,8 @@ def declare_storage() -> None:
 
 
 def require_storage() -> None:
-    try:
-        Path(settings.MEDIA_ROOT, MARK).stat()
-    except OSError:
+    if (expected := expected_mark()) and found_mark() != expected:
         raise StorageLostError(
-            f"{settings.MEDIA_ROOT} is not the site's storage folder. Mount the one that "
-            "`pressmark serve` uses, and set PRESSMARK_FILES to it."
-        ) from None
+            "The folder that this machine has is not the site's storage folder. "
+            "An administrator must mount that, or name it in PRESSMARK_FILES."
+        )

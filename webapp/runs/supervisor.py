@@ -5,30 +5,41 @@ import os
 import signal
 import subprocess
 import threading
+import time
 import uuid
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 
 from django import db
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.dispatch import Signal, receiver
 
 from engine.sandbox import module_command, module_environment
+from webapp import room
 from webapp.runs import leases
 from webapp.runs.broker import send_message, waiting_messages
 from webapp.runs.models import Item, ItemState, Worker
 from webapp.runs.site_storage import StorageLostError, require_storage
 from webapp.runs.tasks import clear_abandoned_workbenches, task_named
 from webapp.runs.worker import CLUSTER_VARIABLE
+from webapp.ui.models import Submission
+from webapp.ui.views import health_asked
 
 logger = logging.getLogger(__name__)
 
 TICK_S = 0.5
 HOUSEKEEPING_S = 600
+# Someone is then waiting for what they erased to make room.
+HOUSEKEEPING_WHEN_FULL_S = 15
+# No lease can be renewed while the database is locked or away, so a worker is given up only once
+# its lease has been seen to have lapsed on this many ticks at which the database could be written.
+LAPSED_TICKS = 10
 STOP_TIMEOUT_S = 5
 # The sandbox enforces an item's time limit. A worker that is this much later is itself stuck.
 OVERDUE = timedelta(minutes=10)
+DISK_FULL = "The data disk is full. The workers are waiting for room."
 
 # There is no other scheduler. `tick` is sent twice a second, for quick checks; `housekeeping`
 # every ten minutes, on a thread of its own.
@@ -74,16 +85,19 @@ class Supervisor:
         self._worker_count = worker_count
         self._cluster: ClusterProcess | None = None
         self._last_trouble = ""
+        self._lapsed_ticks: dict[int, int] = {}
 
     def run_until(self, stopping: threading.Event) -> None:
         threading.Thread(target=_keep_house, args=[stopping], daemon=True).start()
         try:
             while not stopping.is_set():
                 try:
+                    room.keep_reserve()
                     self._tick()
-                    self._last_trouble = ""
+                    self._report(DISK_FULL if room.is_data_disk_full() else "")
                 except db.Error as error:
                     self._report(f"The database cannot be used; trying again. {error}")
+                    self._lapsed_ticks.clear()
                     db.connection.close()
                 except StorageLostError as error:
                     self._report(f"The workers are waiting. {error}")
@@ -95,16 +109,26 @@ class Supervisor:
 
     def _report(self, trouble: str) -> None:
         """Once, and not on every tick for as long as it lasts."""
-        if trouble != self._last_trouble:
+        if trouble and trouble != self._last_trouble:
             logger.error(trouble)
         self._last_trouble = trouble
 
     def _tick(self) -> None:
         if self._worker_count:
             self._keep_cluster()
-        leases.retire(Worker.objects.exclude(pk__in=leases.live_workers()))
+        self._retire_lapsed_workers()
         tick.send_robust(None)
-        feed_queue()
+        if not room.is_data_disk_full():
+            feed_queue()
+
+    def _retire_lapsed_workers(self) -> None:
+        lapsed = Worker.objects.exclude(pk__in=leases.live_workers())
+        # The transaction waits for SQLite's lock as a renewal would.
+        with transaction.atomic() if lapsed.exists() else nullcontext():
+            ids = lapsed.values_list("pk", flat=True)
+            self._lapsed_ticks = {pk: self._lapsed_ticks.get(pk, 0) + 1 for pk in ids}
+        gone = [pk for pk, ticks in self._lapsed_ticks.items() if ticks >= LAPSED_TICKS]
+        leases.retire(lapsed.filter(pk__in=gone))
 
     def _keep_cluster(self) -> None:
         try:
@@ -115,6 +139,8 @@ class Supervisor:
         if self._cluster and not self._cluster.is_sound():
             logger.warning("A worker has stopped; starting the workers again")
             self._stop_cluster()
+        if not self._cluster and room.is_data_disk_full():
+            return
         self._cluster = self._cluster or ClusterProcess(self._worker_count)
         workers = self._cluster.workers
         leases.renew(workers)
@@ -154,11 +180,24 @@ def _clear_scratch(**_: object) -> None:
     clear_abandoned_workbenches()
 
 
+@receiver(health_asked)
+def _check_storage(**_: object) -> None:
+    require_storage()
+
+
+@receiver(housekeeping)
+def _forget_old_submissions(**_: object) -> None:
+    Submission.forget_old()
+
+
 def _keep_house(stopping: threading.Event) -> None:
     while not stopping.is_set():
         # Without its storage folder, a machine would forget files that it cannot remove.
-        with suppress(StorageLostError):
+        with suppress(StorageLostError, db.Error):
             require_storage()
             housekeeping.send_robust(None)
         db.connection.close()
-        stopping.wait(HOUSEKEEPING_S)
+        due_at = time.monotonic() + HOUSEKEEPING_S
+        while not stopping.wait(min(HOUSEKEEPING_S, HOUSEKEEPING_WHEN_FULL_S)):
+            if time.monotonic() >= due_at or room.is_any_disk_full():
+                break

@@ -15,6 +15,7 @@ from django.conf import settings
 from engine.errors import InputError
 from engine.sandbox import Limits, Result, Sandbox
 from webapp.runs.models import Item, Run, Worker
+from webapp.runs.soundness import check_stored_files
 
 Computed = TypeVar("Computed")
 
@@ -53,6 +54,7 @@ class Workbench:
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call an engine function, which must not need Django, in the subprocess."""
+        check_stored_files(arguments)
         return self._sandbox.call(function, *arguments, limits=self.limits, watch=self._watch)
 
     @cached_property

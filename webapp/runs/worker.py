@@ -4,28 +4,48 @@ import logging
 import os
 import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 from django import db
 from django.core.exceptions import ObjectDoesNotExist
 
 from engine.errors import InputError, ServerError, describe_unexpected
-from engine.sandbox import Sandbox, SandboxError
+from engine.sandbox import Result, Sandbox, SandboxError
+from webapp.room import is_data_disk_full
 from webapp.runs import leases
 from webapp.runs.broker import send_message, waiting_messages
 from webapp.runs.models import Item, Worker
 from webapp.runs.site_storage import StorageLostError, require_storage
 from webapp.runs.tasks import Workbench, task_named
+from webapp.ui.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
 CLUSTER_VARIABLE = "PRESSMARK_CLUSTER"
 TIME_SLICE_S = 1.5
 LEASE_CHECK_S = 1.0
+OUTAGE_PAUSE_S = 2
 
 
 class LeaseLostError(Exception):
     """The item is no longer this worker's, so computing it is pointless."""
+
+
+def patiently(act: Callable[[], Result]) -> Result:
+    """Wait for a database that is locked, full or out of reach, which is no item's fault."""
+    while True:
+        try:
+            return act()
+        except db.OperationalError as error:
+            if not outage_behind(error):
+                raise
+            _pause(error)
+
+
+def _pause(error: Exception) -> None:
+    logger.warning("A worker is waiting for the database: %s", error)
+    db.connection.close_if_unusable_or_obsolete()
+    time.sleep(OUTAGE_PAUSE_S)
 
 
 @cache
@@ -36,36 +56,36 @@ def _this_process() -> tuple[Worker, Sandbox]:
 def advance(run_id: int) -> None:
     """Work on a run for a time slice, then send it to the back of the queue."""
     try:
-        has_more = work_on(run_id, *_this_process(), TIME_SLICE_S, require_storage)
-        if has_more and run_id not in waiting_messages():
-            send_message(run_id)
+        has_more = work_on(run_id, *patiently(_this_process), TIME_SLICE_S)
+        if has_more and run_id not in patiently(waiting_messages):
+            patiently(lambda: send_message(run_id))
     except BaseException:
-        # The database has failed us, perhaps with an item still held. Dying frees that item.
+        # An item may still be held. Dying frees it.
         logger.exception("A worker has to stop")
         os._exit(1)
 
 
-def work_on(
-    run_id: int,
-    worker: Worker,
-    sandbox: Sandbox,
-    for_s: float,
-    check_storage: Callable[[], None] = lambda: None,
-) -> bool:
+def work_on(run_id: int, worker: Worker, sandbox: Sandbox, for_s: float) -> bool:
     """Do the run's items until the time is up (True) or none can be done (False)."""
     deadline = time.monotonic() + for_s
-    while item := leases.claim(run_id, worker):
+    while not is_data_disk_full() and (item := patiently(lambda: leases.claim(run_id, worker))):
         try:
-            do_item(item, sandbox, check_storage)
+            do_item(item, sandbox)
         except StorageLostError:
-            leases.release(item)
+            patiently(partial(leases.release, item))
             return False
+        except db.OperationalError as error:
+            if not outage_behind(error):
+                raise
+            _pause(error)
+            patiently(partial(leases.release, item))
         if time.monotonic() > deadline:
             return True
     return False
 
 
-def do_item(item: Item, sandbox: Sandbox, check_storage: Callable[[], None] = lambda: None) -> None:
+def do_item(item: Item, sandbox: Sandbox) -> None:
+    """Raises if the site's database or storage fails, and the item is then still held."""
     checked_at = time.monotonic()
 
     def check_lease() -> None:
@@ -86,7 +106,7 @@ def do_item(item: Item, sandbox: Sandbox, check_storage: Callable[[], None] = la
                 computed = task.compute(item, workbench)
             finally:
                 # Without the site's files, neither a result nor a refusal can be believed.
-                check_storage()
+                require_storage()
             leases.finish(item, lambda: task.store(item, computed))
     except LeaseLostError:
         pass
@@ -97,6 +117,8 @@ def do_item(item: Item, sandbox: Sandbox, check_storage: Callable[[], None] = la
     except ObjectDoesNotExist:
         leases.drop(item, "It was deleted before its turn.")
     except Exception as error:
+        if isinstance(error, db.OperationalError) and outage_behind(error):
+            raise
         logger.exception("Attempt %s at “%s” failed", item.attempts, item)
         is_explained = isinstance(error, SandboxError | ServerError)
         leases.fail_attempt(item, str(error) if is_explained else describe_unexpected(error))

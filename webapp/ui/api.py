@@ -1,5 +1,6 @@
 """How every API route is addressed, reads its input and fails."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,9 +13,11 @@ from rest_framework.routers import SimpleRouter
 from rest_framework.serializers import Serializer, as_serializer_error
 from rest_framework.views import exception_handler
 
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.sandbox import SandboxError
-from webapp.ui.outages import DISK_FULL, outage_behind
+from webapp.ui.outages import outage_behind
+
+logger = logging.getLogger(__name__)
 
 
 class Router(SimpleRouter):
@@ -42,8 +45,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         error = exceptions.ValidationError(as_serializer_error(error))
     elif isinstance(error, SandboxError):
         return Response({"detail": str(error)}, status.HTTP_422_UNPROCESSABLE_ENTITY)
-    elif outage_behind(error) is DISK_FULL:
-        return Response({"detail": DISK_FULL.detail}, DISK_FULL.status)
+    elif isinstance(error, OSError | ServerError) and (outage := outage_behind(error)):
+        logger.error("A request met a fault of the server: %s", error)
+        return Response({"detail": outage.detail}, outage.status)
     elif isinstance(error, Http404):
         # One answer for all, so that what is hidden looks like what does not exist.
         error = exceptions.NotFound()

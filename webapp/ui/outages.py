@@ -7,7 +7,11 @@ from http import HTTPStatus
 
 from django import db
 
+from engine.errors import ServerError
+
 POSTGRESQL_DISK_FULL = "53100"
+# The class of a statement that is too large, which waiting does not cure.
+POSTGRESQL_PAST_A_LIMIT = "54"
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ NO_DATABASE = Outage(
 
 
 def outage_behind(error: BaseException | None) -> Outage | None:
+    if isinstance(error, ServerError):
+        return Outage(HTTPStatus.SERVICE_UNAVAILABLE, "The server has a fault", str(error))
     if isinstance(error, OSError):
         return DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else None
     if not isinstance(error, db.OperationalError):
@@ -43,4 +49,7 @@ def outage_behind(error: BaseException | None) -> Outage | None:
         # SQLite raises this class for faulty SQL too. The low byte is the primary result code.
         outages = {sqlite3.SQLITE_FULL: DISK_FULL, sqlite3.SQLITE_BUSY: NO_DATABASE}
         return outages.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
-    return DISK_FULL if getattr(cause, "sqlstate", "") == POSTGRESQL_DISK_FULL else NO_DATABASE
+    state = getattr(cause, "sqlstate", None) or ""
+    if state.startswith(POSTGRESQL_PAST_A_LIMIT):
+        return None
+    return DISK_FULL if state == POSTGRESQL_DISK_FULL else NO_DATABASE

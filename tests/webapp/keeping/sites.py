@@ -7,12 +7,16 @@ import tarfile
 from django.apps import apps
 from django.conf import settings
 
+from webapp.runs.models import StorageMark
+
 
 def every_row():
+    """But for the mark of its storage folder, which a restored site does not inherit."""
     return {
         model._meta.label: list(model._base_manager.order_by("pk").values())
         for model in apps.get_models()
         if model._meta.managed and model.__module__.startswith("webapp.")
+        if model is not StorageMark
     }
 
 

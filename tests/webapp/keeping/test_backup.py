@@ -202,7 +202,11 @@ def test_a_restore_leaves_another_sites_files_alone(archive, wipe, settings):
 
 def test_every_model_of_ours_is_kept_with_all_that_it_refers_to():
     kept = schema.kept_models(apps)
-    assert {model._meta.label for model in kept} == {*every_row(), "sessions.Session"}
+    assert {model._meta.label for model in kept} == {
+        *every_row(),
+        "sessions.Session",
+        "runs.StorageMark",
+    }
     for model in kept:
         assert {f.related_model for f in model._meta.concrete_fields if f.is_relation} <= set(kept)
     assert kept.index(Original) < kept.index(apps.get_model("documents.Page"))

@@ -69,7 +69,7 @@ def test_a_damaged_page_fails_alone(upload, collection, people, work):
     run = start_analysis(collection, "pages", by=people["editor"], again=False)
     work()
     assert verdicts() == [(1, False), (3, False)]
-    assert spans(run).get(state="refused").label == "book, page 2"
+    assert spans(run).get(state="failed").label == "book, page 2"
 
 
 def is_page(name):

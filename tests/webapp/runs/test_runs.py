@@ -3,7 +3,7 @@ import uuid
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models.deletion import Collector
 from django.utils import timezone
 
@@ -14,8 +14,8 @@ from webapp.runs import leases
 from webapp.runs.broker import RunBroker, waiting_messages
 from webapp.runs.lifecycle import cancel_run, retry_run, start_run
 from webapp.runs.models import Item, Worker
-from webapp.runs.site_storage import require_storage
-from webapp.runs.supervisor import Supervisor, feed_queue
+from webapp.runs.site_storage import mark_storage
+from webapp.runs.supervisor import LAPSED_TICKS, Supervisor, feed_queue
 from webapp.runs.tasks import NewItem, Task, register_task
 from webapp.runs.worker import do_item, work_on
 
@@ -82,6 +82,11 @@ def start(collection):
 def state_of(run):
     run.refresh_from_db()
     return run.state
+
+
+def tick(supervisor, count):
+    for _ in range(count):
+        supervisor._tick()
 
 
 def another_worker():
@@ -166,10 +171,40 @@ def test_a_worker_whose_lease_ran_out_stores_nothing(start, work, sandbox):
     run, slow = start("a"), another_worker()
     item = leases.claim(run.pk, slow)
     Worker.objects.filter(pk=slow.pk).update(seen_at=timezone.now() - timedelta(seconds=20))
-    Supervisor(0)._tick()
+    tick(Supervisor(0), LAPSED_TICKS)
     work()
     do_item(item, sandbox)
     assert (stored(), Item.objects.get().attempts) == (["a"], 2)
+
+
+def test_a_lease_that_lapsed_while_the_database_was_locked_can_still_be_renewed(start, worker):
+    supervisor = Supervisor(0)
+    leases.claim(start("a").pk, worker)
+    for _ in range(3):
+        Worker.objects.update(seen_at=timezone.now() - timedelta(seconds=17))
+        tick(supervisor, LAPSED_TICKS - 1)
+        leases.renew(Worker.objects.all())
+        tick(supervisor, 1)
+    assert Item.objects.values_list("state", "attempts").get() == ("running", 1)
+
+
+@pytest.mark.parametrize(("step", "name"), [(Note, "store"), (Sum, "plan"), (leases, "lock_run")])
+def test_an_item_waits_for_a_locked_database_and_loses_no_attempt(
+    start, work, monkeypatch, step, name
+):
+    run, act = start("a", tasks=[Note, Sum]), getattr(step, name)
+    failures = [OperationalError("database is locked")] * 5
+
+    def locked_at_first(*arguments):
+        if failures:
+            raise failures.pop()
+        return act(*arguments)
+
+    monkeypatch.setattr(step, name, locked_at_first)
+    monkeypatch.setattr("webapp.runs.worker._pause", lambda error: None)
+    work()
+    assert (state_of(run), stored()) == ("finished", ["a", "of 1"])
+    assert set(Item.objects.values_list("attempts", flat=True)) == {1}
 
 
 def test_a_live_workers_item_is_left_alone(start, worker):
@@ -196,8 +231,9 @@ def test_a_clean_stop_costs_no_attempt(start, worker):
 def test_a_worker_without_the_sites_files_puts_its_item_back(
     start, worker, sandbox, settings, tmp_path, label
 ):
+    mark_storage()
     settings.MEDIA_ROOT = tmp_path
-    assert work_on(start(label).pk, worker, sandbox, math.inf, require_storage) is False
+    assert work_on(start(label).pk, worker, sandbox, math.inf) is False
     assert (Item.objects.values_list("state", "attempts").get(), stored()) == (("queued", 0), [])
 
 
