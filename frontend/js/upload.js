@@ -71,7 +71,7 @@ async function sendFile(batch, received, { path, read }, onProgress) {
   } catch {
     return refuse("The browser could not read this. Check that it exists and is not locked.");
   }
-  if (file.size > Number(form.dataset.maxBytes)) return refuse("This file is too large. Split it.");
+  if (file.size > Number(form.dataset.maxBytes)) return refuse(`This file is larger than ${form.dataset.maxBytes / 2 ** 30} GB. Split it.`);
   const stamp = `${file.size}:${file.lastModified}`;
   // The server composes the accents that macOS spells in two parts.
   if (received.has(`${stamp}/${path.normalize()}`)) return;

@@ -3,18 +3,18 @@
 import json
 import os
 import signal
-import socket
 import urllib.error
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import psutil
 import pytest
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from engine.limits import MIB
+from engine.limits import FILE_BYTES, MIB
 from tests import hazards
-from tests.generated import named, zip_of
+from tests.generated import image, named, zip_of
 from tests.live.faulty_site import FaultySite, document, two_people_lose_no_correction
 from tests.live_site import is_alive, wait_until
 
@@ -140,29 +140,102 @@ def test_a_disk_that_fills_while_a_zip_is_unpacked_fails_it_until_it_is_retried(
     assert len(batch.ends_whole()) == 2
 
 
+def is_spooling(site):
+    links = [f"/proc/{site.process.pid}/fd/{n}" for n in range(256)]
+    return any(os.path.realpath(link).startswith(f"{site.data}/scratch/") for link in links)
+
+
+def begin_post(batch, **headers):
+    connection = HTTPConnection("127.0.0.1", batch.site.port, timeout=60)
+    connection.putrequest("POST", f"/api/v1/{batch.home}/files/")
+    for name, value in ({"Content-Type": MULTIPART_CONTENT} | headers).items():
+        connection.putheader(name.replace("_", "-"), value)
+    connection.endheaders()
+    return closing(connection)
+
+
+def break_off(batch, file):
+    site, body = batch.site, encode_multipart(BOUNDARY, {"upload": batch.id, "file": file})
+    with begin_post(batch, Authorization=f"Token {site.token}", Content_Length=len(body)) as post:
+        post.send(body[: 2 * MIB])
+        wait_until(lambda: is_spooling(site), "the server holds a part")
+    wait_until(lambda: not is_spooling(site), "the server has dropped the part")
+
+
 @ON_LINUX
 def test_an_upload_that_breaks_off_leaves_nothing_and_its_batch_goes_on(site):
-    def buffered():
-        links = [f"/proc/{site.process.pid}/fd/{n}" for n in range(256)]
-        return any(os.path.realpath(link).startswith(f"{site.data}/scratch/") for link in links)
-
     batch = site.open_batch()
     batch.send(document("a.pdf"))
-    body = encode_multipart(BOUNDARY, {"upload": batch.id, "file": document("b.pdf", LARGE)})
-    head = (
-        f"POST /api/v1/{batch.home}/files/ HTTP/1.1\r\nHost: localhost\r\n"
-        f"Authorization: Token {site.token}\r\nContent-Type: {MULTIPART_CONTENT}\r\n"
-        f"Content-Length: {len(body)}\r\n\r\n"
-    )
-    with socket.create_connection(("127.0.0.1", site.port)) as connection:
-        connection.sendall(head.encode() + body[: 2 * MIB])
-        wait_until(buffered, "the server holds a part")
-    wait_until(lambda: not buffered(), "the server has dropped the part")
+    break_off(batch, document("b.pdf", LARGE))
     assert [file["path"] for file in batch.listed("files")] == ["a.pdf"]
     assert site.api(f"{batch.home}/uploads/", name="box")["id"] == batch.id
     batch.send(document("b.pdf"))
     batch.close()
     assert len(batch.ends_whole()) == 2
+
+
+@ON_LINUX
+def test_an_abandoned_upload_keeps_and_analyses_what_came_and_leaves_nothing_else(site):
+    batch, before = site.open_batch(analysed=True), set(site.stored_files())
+    came = {"kept.pdf": document("kept.pdf").read(), "plate.png": image(13)}
+    for name, content in came.items():
+        batch.send(named(name, content))
+    break_off(batch, document("lost.pdf", LARGE))
+    (site.signals / f"abandon.{batch.id}").touch()
+
+    documents = batch.ends_whole()
+    address = f"/api/v1/{batch.home}/documents/{{id}}/original/"
+    assert {one["name"]: site.get(address.format(**one)) for one in documents} == came
+    assert all(one["genre"] for one in documents if one["has_text"])
+    assert site.api(f"{batch.home}/uploads/{batch.id}/")["is_open"] is False
+    assert {path.read_bytes() for path in set(site.stored_files()) - before} == {*came.values()}
+    assert not any(site.files.glob(".partial-*"))
+    wait_for_clean_scratch(site)
+
+
+@pytest.mark.parametrize(
+    "credentials",
+    [{}, {"Authorization": "Token unknown"}, {"Cookie": "pressmark_session=" + "a" * 32}],
+)
+def test_a_strangers_large_request_is_refused_before_any_of_it_is_sent(site, credentials):
+    with begin_post(site.open_batch(), Content_Length=FILE_BYTES, **credentials) as post:
+        answer = post.getresponse()
+        assert (answer.status, "not logged in" in json.load(answer)["detail"]) == (401, True)
+
+
+def test_a_strangers_request_in_chunks_is_refused_although_it_never_ends(site):
+    with begin_post(site.open_batch(), Transfer_Encoding="chunked") as post:
+        post.send(b"%x\r\n%s\r\n" % (len(LARGE), LARGE))
+        assert post.getresponse().status == 401
+
+
+@pytest.mark.parametrize("headers", [{}, {"Expect": "100-continue"}])
+def test_an_upload_past_the_limit_is_told_the_limit(site, headers):
+    with begin_post(
+        site.open_batch(),
+        Authorization=f"Token {site.token}",
+        Content_Length=2 * FILE_BYTES,
+        **headers,
+    ) as post:
+        post.send(LARGE)
+        answer = post.getresponse()
+        assert (answer.status, "larger than 4 GB" in json.load(answer)["detail"]) == (413, True)
+
+
+def test_a_browsers_login_lets_a_large_request_in(site):
+    cookie = f"pressmark_session={site.command('login', 'librarian').stdout.strip()}"
+    with begin_post(site.open_batch(), Cookie=cookie, Content_Length=len(LARGE)) as post:
+        post.send(LARGE)
+        assert "CSRF" in json.load(post.getresponse())["detail"]
+
+
+def test_workers_start_by_spawn_as_on_macos(tmp_path):
+    with FaultySite(tmp_path, tmp_path / "signals", START_METHOD="spawn") as site:
+        site.add_people()
+        site.start("--workers", "1")
+        (worker,) = site.worker_pids(1)
+        assert "--multiprocessing-fork" in psutil.Process(worker).cmdline()
+        assert len(site.upload("a.pdf").ends_whole()) == 1
 
 
 def test_a_second_server_on_the_data_folder_is_refused_and_disturbs_nothing(site):

@@ -47,7 +47,7 @@ def test_djangos_deployment_check_is_clean(site):
 
 
 def test_only_https_and_its_own_host_are_served(site):
-    assert "max-age=31536000" in send(site, "/login/").headers["Strict-Transport-Security"]
+    assert send(site, "/login/").headers["Strict-Transport-Security"] == "max-age=31536000"
     plain = send(site, "/login/", **{"X-Forwarded-Proto": "http"})
     assert (plain.status, plain.headers["Location"]) == (301, f"{ORIGIN}/login/")
     assert send(site, "/login/", Host="other.example.org").status == 400

@@ -1,26 +1,30 @@
-"""waitress, made to answer when the disk fills up while it takes in a request.
+"""waitress, made to refuse a large request before it takes it in, and to say why.
 
-It keeps a large body in a temporary file before Django sees it. Left alone it would drop the
-connection, which the sender takes for a fault of the network.
+It keeps a large body in a temporary file before Django sees it. Left alone it would do so for
+anyone, and on a full disk drop the connection, which the sender takes for a fault of the network.
 """
 
 import logging
+import socket
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from typing import Any
 
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from waitress import wasyncore
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer
-from waitress.utilities import Error
+from waitress.utilities import Error, RequestEntityTooLarge
 
 from engine import limits
 from engine.errors import InputError
+from webapp.cli.admission import TOO_LARGE, refusal_of_large_request
 from webapp.ui.outages import Outage, outage_behind
 from webapp.ui.views import outage_response
 
@@ -29,11 +33,10 @@ logger = logging.getLogger(__name__)
 # More than one browser's six connections, which thumbnails can fill.
 THREADS = 16
 FORM_OVERHEAD_BYTES = limits.MIB
+DRAIN_S = 60
 
 
 class _Body(OverflowableBuffer):
-    """Drops what follows a failed write: a browser reads no answer until it has sent all."""
-
     outage: Outage | None = None
 
     def append(self, s: bytes) -> None:
@@ -46,25 +49,28 @@ class _Body(OverflowableBuffer):
             if not self.outage:
                 raise
             logger.error("A request could not be taken in: %s", error)
-            self.close()
 
     def close(self) -> None:
-        # Closing tries the failed write again.
+        # Closing tries a failed write again.
         with suppress(OSError):
             super().close()
 
 
-class _OutageAnswer(Error):
+class _Refusal(Error):
     def __init__(self, outage: Outage, path: str) -> None:
         self._outage, self._path = outage, path
 
     def to_response(self, ident: str | None = None) -> Any:
         answer = outage_response(self._outage, self._path)
+        if answer.status_code == 401:
+            answer["WWW-Authenticate"] = "Token"
         return f"{answer.status_code} {answer.reason_phrase}", list(answer.items()), answer.content
 
 
 class _Request(HTTPRequestParser):
+    error: Error | None
     _body: _Body | None = None
+    _is_vetted = False
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
@@ -73,18 +79,63 @@ class _Request(HTTPRequestParser):
 
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
-        if self.completed and self._body is not None and self._body.outage:
-            self.error = _OutageAnswer(self._body.outage, self.path)
+        if outage := self._refusal():
+            self.error = _Refusal(outage, self.path)
+            self.completed, self.expect_continue = True, False
+            # The rest is more of its body, and no new request.
+            return len(data)
         return consumed
+
+    def _refusal(self) -> Outage | None:
+        if isinstance(self.error, RequestEntityTooLarge):
+            return TOO_LARGE
+        if self.error or self._body is None:
+            return None
+        # A body that comes in chunks states no length, so it is vetted when it leaves memory.
+        size_bytes = max(self.content_length, self.body_bytes_received)
+        if size_bytes >= self.adj.inbuf_overflow and not self._is_vetted:
+            self._is_vetted = True
+            return refusal_of_large_request(self.headers) or self._body.outage
+        return self._body.outage
+
+
+class _Drain(wasyncore.dispatcher):
+    """Discards the rest of a refused request: most clients read no answer until all is sent."""
+
+    def __init__(self, connection: socket.socket, sockets: dict[int, Any]) -> None:
+        self._ends_at = time.monotonic() + DRAIN_S
+        super().__init__(connection, sockets)
+        self.connected = True
+
+    def writable(self) -> bool:
+        return time.monotonic() > self._ends_at
+
+    def handle_write(self) -> None:
+        self.close()
+
+    def handle_read(self) -> None:
+        self.recv(limits.MIB)
+
+    def handle_close(self) -> None:
+        self.close()
 
 
 class _Connection(HTTPChannel):
     parser_class = _Request
+    _has_refused = False
+
+    def service(self) -> None:
+        self._has_refused = isinstance(self.requests[0].error, _Refusal)
+        super().service()
 
     def handle_close(self) -> None:
         # An upload that broke off gives its disk space back at once.
         if self.request is not None:
             self.request.close()
+        if self._has_refused and self.socket:
+            with suppress(OSError):
+                self.socket.shutdown(socket.SHUT_WR)
+                _Drain(self.socket.dup(), self._map)
         super().handle_close()
 
 

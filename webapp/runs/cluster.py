@@ -24,7 +24,7 @@ from django_q.worker import worker as django_q_worker
 
 from webapp.runs import leases
 from webapp.runs.models import Worker
-from webapp.runs.worker import CLUSTER_VARIABLE
+from webapp.runs.worker import CLUSTER_VARIABLE, patiently
 
 
 def _end_process_group() -> None:
@@ -41,7 +41,8 @@ def _run_worker(*arguments: Any) -> None:
 
     threading.Thread(target=end_when_orphaned, daemon=True).start()
     cluster = os.environ[CLUSTER_VARIABLE]
-    Worker.objects.create(cluster=cluster, host=socket.gethostname(), pid=os.getpid())
+    host, pid = socket.gethostname(), os.getpid()
+    patiently(lambda: Worker.objects.create(cluster=cluster, host=host, pid=pid))
     django_q_worker(*arguments)
 
 
@@ -54,7 +55,10 @@ class Cluster(django_q_cluster.Sentinel):
     def spawn_worker(self) -> None:
         timer = multiprocessing.Value("f", -1)
         queues = self.task_queue, self.result_queue
-        self.pool.append(self.spawn_process(_run_worker, *queues, timer, self.timeout))
+        worker = self.spawn_process(_run_worker, *queues, timer, self.timeout)
+        # A spawned child finds the timer's lock by its name, which goes with our last reference.
+        worker.timer = timer
+        self.pool.append(worker)
 
     def guard(self) -> None:
         """Wait until a process dies or the supervisor's pipe closes, then free what is held."""
@@ -71,8 +75,8 @@ class Cluster(django_q_cluster.Sentinel):
 
 
 if __name__ == "__main__":
-    if sys.platform == "darwin":
-        # Forking is unsafe there.
+    if multiprocessing.get_start_method() == "spawn":
+        # As on macOS, where django-q2 would fork although that is unsafe.
         django_q_cluster.get_mp_context = lambda: multiprocessing.get_context("spawn")
     try:
         Cluster(int(sys.argv[1])).start()

@@ -19,6 +19,20 @@ def cast(names):
         click.echo(ApiToken.issue(add_person(name, is_admin=True, password=PASSWORD), "Test")[1])
 
 
+@click.command()
+@click.argument("name")
+def login(name):
+    """Print the key of a browser's session."""
+    open_site()
+    from django.test import Client
+
+    from webapp.accounts.people import person_named
+
+    browser = Client()
+    browser.force_login(person_named(name), "django.contrib.auth.backends.ModelBackend")
+    click.echo(browser.session.session_key)
+
+
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.live.hazardous.settings"
-    click.CommandCollection(sources=[click.Group(commands=[cast]), pressmark])()
+    click.CommandCollection(sources=[click.Group(commands=[cast, login]), pressmark])()

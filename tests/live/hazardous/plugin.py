@@ -5,12 +5,15 @@ from pathlib import PurePosixPath
 from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Now
+from django.dispatch import receiver
 
 from engine.limits import MIB
 from engine.sandbox import Limits
 from tests import hazards
 from tests.live.hazardous.disk import SIGNALS, let_scratch_fill_up
+from webapp.documents import uploads
 from webapp.documents.ingest import ReadFiles
+from webapp.documents.models import Upload
 from webapp.runs import supervisor
 from webapp.runs.models import Item
 from webapp.runs.tasks import register_task
@@ -47,6 +50,15 @@ class HazardousReading(ReadFiles):
         if name.startswith("storing"):
             hazards.hold(SIGNALS, name, os.getpid())
         transaction.on_commit(lambda: _note_stored(item))
+
+
+@receiver(supervisor.tick)
+def _let_time_pass(**_):
+    for signal in SIGNALS.glob("abandon.*"):
+        Upload.objects.filter(pk=signal.suffix[1:]).update(
+            last_file_at=Now() - uploads.ABANDONED_IDLE
+        )
+        signal.unlink()
 
 
 def _note_stored(item):
