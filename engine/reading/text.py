@@ -70,8 +70,8 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(data: bytes, encoding: str = "") -> DecodedText:
     """`encoding` names that of a file which is not Unicode, so one name serves a mixed folder."""
-    is_short = len(data.translate(None, ASCII)) < ENOUGH_EVIDENCE_BYTES
-    is_guess = is_short and not DECLARED.search(data, 0, DECLARATION_BYTES)
+    is_declared = DECLARED.search(data, 0, DECLARATION_BYTES)
+    is_guess = not is_declared and len(data.translate(None, ASCII)) < ENOUGH_EVIDENCE_BYTES
     ranked = chardet.detect_all(
         # Tesseract ends each page with a form feed, which chardet takes for binary data.
         data.replace(b"\f", b"\n"),
@@ -83,7 +83,7 @@ def decode(data: bytes, encoding: str = "") -> DecodedText:
         no_match_encoding=None,
     )
     found = ranked[0]["encoding"] or ""
-    if encoding and not found.lower().startswith(("utf", "ascii")):
+    if encoding and not is_declared and not found.lower().startswith(("utf", "ascii")):
         return _decoded(data, known_encoding(encoding))
     if not found:
         raise InputError("This is not a text file. Save it as text in UTF-8.")

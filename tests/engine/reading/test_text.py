@@ -38,6 +38,7 @@ def test_a_long_file_may_be_in_an_older_code_page(text, encoding):
 def test_the_encoding_that_markup_declares_is_believed():
     text = '<html><meta charset="iso-8859-2"><p>śnieg</p></html>'
     assert decode(text.encode("iso8859-2")).text == text
+    assert decode(text.encode("iso8859-2"), "cp1252").text == text
 
 
 def test_a_file_that_reads_two_ways_is_refused_with_both_until_its_encoding_is_named():
