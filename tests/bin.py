@@ -6,6 +6,7 @@ from django.apps import apps
 
 from webapp.collections import bin
 from webapp.collections.models import Collection, Deletion
+from webapp.runs.binning import erase_expired
 
 
 def all_rows():
@@ -28,12 +29,12 @@ def in_the_bin(thing, owner):
 
 def empty_all_bins():
     bin.give_up(Deletion.objects.all())
-    bin.erase_expired()
+    erase_expired()
     assert not Collection.objects.filter(is_hidden=True).exists()
 
 
 def delete_for_good(thing):
     deletion = Deletion.objects.filter(pk=bin.delete(thing, by=None).pk)
     bin.give_up(deletion)
-    bin.erase_expired()
+    erase_expired()
     assert not deletion.exists()

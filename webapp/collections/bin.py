@@ -1,6 +1,8 @@
 """Deleting, restoring and erasing, for pages and the API alike."""
 
 import logging
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -11,13 +13,15 @@ from django.utils import timezone
 from engine.errors import InputError
 from webapp.accounts.models import User
 from webapp.collections.binnable import (
+    Pupil,
     binnable_for,
     binnable_named,
+    pupil_finders,
     references_to,
     was_brought_back,
     was_put_away,
 )
-from webapp.collections.models import Collection, Deletion
+from webapp.collections.models import Collection, Deletion, Erasure
 
 logger = logging.getLogger(__name__)
 
@@ -84,18 +88,37 @@ def _move_everything(holder: Collection, collection: Collection) -> None:
             rows.filter(collection=holder).update(collection=collection)
 
 
+def learned_from(collection: Collection, kind: str, ids: Sequence[int]) -> list[Pupil]:
+    """The models that have learned from any of these things, and would outlive them."""
+    finders = pupil_finders(binnable_named(kind).model) if ids else []
+    return [pupil for find in finders for pupil in find(collection.with_holders(), ids)]
+
+
+def learned_from_deleted(deletions: QuerySet[Deletion]) -> list[Pupil]:
+    """The same for entries of one bin, without the models that are among them."""
+    entries = list(deletions.defer("notes"))
+    ids = defaultdict(list)
+    for entry in entries:
+        ids[entry.kind].append(entry.thing_id)
+    found = [one for kind in ids for one in learned_from(entries[0].collection, kind, ids[kind])]
+    holders = {entry.holder_id for entry in entries}
+    return [one for one in found if one.collection_id not in holders]
+
+
 def give_up(deletions: QuerySet[Deletion]) -> None:
     """Take these out of the bin for good. Erasing may take minutes, so housekeeping does it."""
     deletions.update(expires_at=timezone.now())
 
 
 def erase_expired() -> None:
-    """Remove the rows. The files follow once nothing refers to them."""
+    """Remove the rows. Each thing leaves an `Erasure`, by which its traces and files follow."""
     for deletion in Deletion.objects.filter(expires_at__lte=timezone.now()).order_by("pk"):
         try:
             _erase(deletion)
         except Exception:
-            logger.exception("Could not erase “%s” from the bin; it will be tried again", deletion)
+            logger.exception(
+                "Could not erase entry %s of the bin; it will be tried again", deletion.pk
+            )
 
 
 def _erase(deletion: Deletion) -> None:
@@ -111,11 +134,14 @@ def _erase_some(deletion: Deletion) -> bool:
     # It may have been restored at the last moment, or erased by another machine.
     if not Deletion.objects.select_for_update().filter(pk=deletion.pk):
         return False
+    # What lies in another thing's holder goes with that, before its own time.
+    given_up_at = min(deletion.expires_at, timezone.now())
     documents = deletion.holder.documents
     if not deletion.is_of_collection or not documents.exists():
         kind = binnable_named(deletion.kind)
         for thing in kind.model._default_manager.filter(pk=deletion.thing_id):
             kind.erase(thing, deletion)
+        Erasure.objects.create(collection=deletion.home(), given_up_at=given_up_at)
         deletion.holder.delete()
         return False
     documents.filter(

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -25,6 +25,25 @@ class DeletionSerializer(serializers.ModelSerializer):
         ]
 
 
+class PupilSerializer(serializers.Serializer):
+    kind = serializers.CharField()
+    thing_id = serializers.IntegerField()
+    name = serializers.CharField()
+    is_certain = serializers.BooleanField(help_text="False if the model's file cannot be read.")
+
+
+class DeletionDetailSerializer(DeletionSerializer):
+    learned_by = serializers.SerializerMethodField(help_text="The models that learned from it.")
+
+    class Meta(DeletionSerializer.Meta):
+        fields = [*DeletionSerializer.Meta.fields, "learned_by"]
+
+    @extend_schema_field(PupilSerializer(many=True))
+    def get_learned_by(self, deletion: Deletion) -> Any:
+        pupils = bin.learned_from(deletion.collection, deletion.kind, [deletion.thing_id])
+        return PupilSerializer(pupils, many=True).data
+
+
 class Deletions(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
@@ -34,7 +53,9 @@ class Deletions(
     """Lists your deleted collections. An entry of any bin is read, restored or erased here."""
 
     queryset = Deletion.objects.none()
-    serializer_class = DeletionSerializer
+
+    def get_serializer_class(self) -> type[DeletionSerializer]:
+        return DeletionDetailSerializer if self.action == "retrieve" else DeletionSerializer
 
     def get_queryset(self) -> QuerySet[Deletion]:
         return deleted_collections_of(user_of(self.request)).select_related("deleted_by")

@@ -5,6 +5,7 @@ confined to one collection, so none needs to know of the bin, and migrations tre
 bin like everything else.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -65,12 +66,42 @@ class Reference:
             rows = self._rows().filter(pk__in=ids[start : start + BATCH], **{self.field: None})
             rows.update(**{self.field: deletion.thing_id})
 
+    def noted_in(self, deletions: QuerySet[Deletion]) -> set[int]:
+        """The rows that it has been cut from, for the sake of these."""
+        notes = deletions.values_list("notes", flat=True)
+        return {pk for each in notes for pk in each.get(self.key, [])}
+
     def _rows(self) -> QuerySet:
         return self.model._default_manager.order_by()
 
 
+@dataclass(frozen=True)
+class Pupil:
+    """A trained model that has learned from something."""
+
+    # As a deletion of it would have them.
+    kind: str
+    thing_id: int
+    name: str
+    collection_id: int
+    # Empty while it is in the bin.
+    url: str
+    is_certain: bool
+
+    @classmethod
+    def of(cls, model: Any, *, is_certain: bool = True) -> "Pupil":
+        kind = binnable_for(model)
+        collection = kind.collection_of(model)
+        url = "" if collection.is_hidden else model.get_absolute_url()
+        return cls(kind.key, model.pk, kind.name_of(model), collection.pk, url, is_certain)
+
+
+# Given the ids of collections and of things: those collections' models that learned from any.
+PupilFinder = Callable[[Sequence[int], Sequence[int]], Iterable[Pupil]]
+
 _binnables: dict[str, Binnable] = {}
 _references: list[Reference] = []
+_pupil_finders: list[tuple[type[Model], PupilFinder]] = []
 BinnableClass = TypeVar("BinnableClass", bound=type[Binnable])
 
 
@@ -81,6 +112,14 @@ def register_binnable(binnable_class: BinnableClass) -> BinnableClass:
 
 def register_reference(reference: Reference) -> None:
     _references.append(reference)
+
+
+def register_pupil_finder(learned_from: type[Model], finder: PupilFinder) -> None:
+    _pupil_finders.append((learned_from, finder))
+
+
+def pupil_finders(learned_from: type[Model]) -> list[PupilFinder]:
+    return [finder for model, finder in _pupil_finders if model is learned_from]
 
 
 def binnable_named(key: str) -> Binnable:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db import models, transaction
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
@@ -47,6 +48,15 @@ class Collection(models.Model):
         # Django lists what to delete and then deletes it. No worker may add to it in between.
         list(self.runs.select_for_update().values_list("pk"))
         return super().delete(*args, **kwargs)
+
+    def with_holders(self) -> list[int]:
+        """Its id, and those of the collections that hold what is in its bin."""
+        ids, found = [], [self.pk]
+        while found:
+            ids += found
+            inner = Deletion.objects.filter(collection__in=found).exclude(holder=F("collection"))
+            found = list(inner.values_list("holder", flat=True))
+        return ids
 
     def lock(self) -> None:
         """Make others who call this wait until the present transaction ends."""
@@ -135,3 +145,21 @@ class Deletion(models.Model):
         """Move rows that have a `collection` into the holder."""
         for each in rows:
             each.update(collection=self.holder)
+
+    def home(self) -> Collection:
+        """Whose bin it is in, also while it lies in the holder of something else."""
+        outer = Deletion.objects.filter(holder=self.collection_id).exclude(holder=F("collection"))
+        return found.home() if (found := outer.first()) else self.collection
+
+
+class Erasure(models.Model):
+    """Something's rows have been deleted, and its traces are still to be cleared away."""
+
+    # None once the whole collection is gone.
+    collection = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="+")
+    given_up_at = models.DateTimeField()
+    # They have been cleared once, but work that was under way may leave more.
+    awaits_work = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Erasure {self.pk}"

@@ -3,11 +3,10 @@ from collections.abc import Iterator
 from django.db.models import CASCADE, ForeignObjectRel, Model, QuerySet
 
 from engine.errors import InputError
-from webapp.collections.binnable import Binnable, Reference, register_binnable, register_reference
+from webapp.collections.binnable import Binnable, register_binnable
 from webapp.collections.models import Deletion
-from webapp.documents.models import Document, Page, UploadedFile
-
-register_reference(Reference("uploaded-files", UploadedFile, "document"))
+from webapp.documents import traces  # noqa: F401 (it registers itself)
+from webapp.documents.models import Document, Page
 
 
 @register_binnable

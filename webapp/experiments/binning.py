@@ -1,7 +1,12 @@
+from django.db import transaction
+
 from webapp.collections.binnable import Binnable, register_binnable
 from webapp.collections.models import Deletion
+from webapp.collections.traces import Scope, clears_traces
 from webapp.experiments.models import Experiment, Study
-from webapp.runs.models import Run
+from webapp.experiments.tasks import PlanExperiment
+from webapp.runs.lifecycle import lock_run
+from webapp.runs.models import Item, ItemState, Run
 
 
 @register_binnable
@@ -20,3 +25,18 @@ class Studies(Binnable[Study]):
     key = "study"
     label = "Study"
     model = Study
+
+
+@clears_traces
+def clear_samples(scope: Scope) -> None:
+    """Any kind's sample and parts may name a document. Only a run that is under way needs them."""
+    planned = Experiment.objects.filter(collection__in=scope.collection_ids).exclude(sample={})
+    for experiment in planned.only("run"):
+        with transaction.atomic():
+            if lock_run(experiment.run_id).is_active:
+                continue
+            planned.filter(pk=experiment.pk).update(sample={})
+            if experiment.parts.all().delete()[0]:
+                # It was stopped halfway, and is planned afresh if it is resumed.
+                plan = {"stage__run": experiment.run_id, "stage__task_name": PlanExperiment.name}
+                Item.objects.filter(**plan).update(state=ItemState.CANCELLED)

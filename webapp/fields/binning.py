@@ -1,19 +1,24 @@
-from django.db.models import QuerySet
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Q
 
 from webapp.collections.binnable import (
     Binnable,
+    Pupil,
     Reference,
     register_binnable,
+    register_pupil_finder,
     register_reference,
 )
 from webapp.collections.models import Collection, Deletion
-from webapp.fields.models import FieldModel, FragmentSet, SetDocument
+from webapp.documents.models import Document
+from webapp.fields import traces  # noqa: F401 (it registers itself)
+from webapp.fields.lines_in_bin import labels_of
+from webapp.fields.models import FieldModel, Fragment, FragmentSet, SetDocument
 from webapp.labels.binning import changes_made_of
-from webapp.labels.models import Label
 from webapp.runs.binning import stop_runs
 from webapp.runs.models import ACTIVE, Run
 
-register_reference(Reference("set-documents", SetDocument, "source"))
 register_reference(Reference("suggestions", SetDocument, "suggested_by"))
 
 
@@ -25,18 +30,14 @@ class FragmentSets(Binnable[FragmentSet]):
 
     def put_away(self, thing: FragmentSet, deletion: Deletion) -> None:
         super().put_away(thing, deletion)
+        own = Q(fragment_set=thing) | Q(fragment_set__stands_in_for=thing)
+        changes = changes_made_of(labels_of(Fragment.objects.filter(own)))
         deletion.hold(
             thing.collection.runs.filter(options__set=thing.pk),
             thing.collection.deletions.filter(kind=FieldModels.key, notes__set=thing.pk),
-            changes_made_of(_labels_of(thing)),
+            # Those of a document in the bin stay with that.
+            changes.filter(collection=deletion.collection),
         )
-
-    def erase(self, thing: FragmentSet, deletion: Deletion) -> None:
-        _labels_of(thing).delete()
-
-
-def _labels_of(fragment_set: FragmentSet) -> QuerySet[Label]:
-    return Label.objects.filter(line_id__in=fragment_set.fragments.values("pk"))
 
 
 @register_binnable
@@ -66,3 +67,10 @@ class FieldModels(Binnable[FieldModel]):
         thing.save(update_fields=["fragment_set"])
         Run.objects.filter(pk=thing.run_id).update(result_url=thing.get_absolute_url())
         deletion.holder.fragment_sets.all().delete()
+
+
+def find_pupils(collection_ids: Sequence[int], document_ids: Sequence[int]) -> Iterator[Pupil]:
+    return map(Pupil.of, FieldModel.objects.filter(learned_from__in=document_ids).distinct())
+
+
+register_pupil_finder(Document, find_pupils)

@@ -7,9 +7,10 @@ from django.dispatch import receiver
 
 from webapp.collections.binnable import BATCH, was_brought_back, was_put_away
 from webapp.collections.models import Collection, Deletion
+from webapp.collections.traces import Scope, clears_traces
 from webapp.documents.models import Document
 from webapp.labels.labellings import Labelling, labelling_for, labelling_keys
-from webapp.labels.models import Change, Label
+from webapp.labels.models import Change, DetailChange, Label
 
 
 def changes_made_of(labels: QuerySet[Label]) -> QuerySet[Change]:
@@ -29,7 +30,17 @@ def refresh_results(labelling: Labelling, collection: Collection, ids: Iterable[
 @receiver(was_put_away, sender=Document)
 def hold_changes(thing: Document, deletion: Deletion, **_: object) -> None:
     labels = Label.objects.filter(Q(document=thing) | Q(page__in=thing.pages.values("pk")))
-    deletion.hold(changes_made_of(labels))
+    details = DetailChange.objects.filter(change=OuterRef("pk"))
+    without_labels = Change.objects.filter(labels=None, details__document=thing)
+    for changes in (changes_made_of(labels), without_labels):
+        deletion.hold(changes.exclude(Exists(details.exclude(document=thing))))
+
+
+@clears_traces
+def clear_changes(scope: Scope) -> None:
+    """One that has lost all its subjects has nothing to undo, and its summary may name them."""
+    parts = {relation.name: None for relation in Change._meta.related_objects}
+    Change.objects.filter(collection__in=scope.collection_ids, **parts).delete()
 
 
 @receiver(was_brought_back, sender=Document)

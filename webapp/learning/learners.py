@@ -6,12 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import Http404
 
 from engine.learning.comparison import Comparison
 from engine.learning.model_file import ModelFile
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
+from webapp.documents.models import Document
 from webapp.runs.models import Run
 from webapp.runs.tasks import Task, Workbench
 
@@ -53,6 +55,8 @@ class Learner:
     apply: Callable[[Collection, User], Run]
     # The names that the collection shows for its labels.
     label_names: Callable[[Collection], dict[str, str]]
+    # Whether the model in a file learned from any of these, which is said when they are deleted.
+    has_learned_from: Callable[[ModelFile, QuerySet[Document]], bool] = lambda *_: False
 
     @property
     def tabs_template(self) -> str:

@@ -1,4 +1,4 @@
-"""Work on what is deleted stops, and goes on if that is restored."""
+"""Work on what is deleted stops, and goes on if that is restored. Housekeeping erases it."""
 
 from collections.abc import Iterable
 
@@ -6,9 +6,12 @@ from django.dispatch import receiver
 
 from webapp.collections import bin
 from webapp.collections.binnable import was_brought_back, was_put_away
-from webapp.collections.models import Deletion
+from webapp.collections.compaction import compact_database
+from webapp.collections.models import Collection, Deletion, Erasure
+from webapp.collections.traces import Scope, clear_traces
+from webapp.runs import traces  # noqa: F401 (it registers itself)
 from webapp.runs.lifecycle import cancel_run, retry_run, stage_to_retry
-from webapp.runs.models import ACTIVE, Run, RunState
+from webapp.runs.models import ACTIVE, Item, Run, RunState
 from webapp.runs.supervisor import housekeeping
 
 STOPPED = "stopped-runs"
@@ -36,3 +39,26 @@ def resume_runs(deletion: Deletion, **_: object) -> None:
 @receiver(housekeeping)
 def erase_expired(**_: object) -> None:
     bin.erase_expired()
+    finish_erasures()
+
+
+def finish_erasures() -> None:
+    """Clear the traces at once, and again when the work that was under way has ended."""
+    erasures = list(Erasure.objects.all())
+    busy = {erasure.pk for erasure in erasures if _work_goes_on(erasure)}
+    due = [one for one in erasures if not (one.awaits_work and one.pk in busy)]
+    if not due:
+        return
+    collections = Collection.objects.filter(pk__in={one.collection_id for one in due})
+    ids = [pk for collection in collections for pk in collection.with_holders()]
+    clear_traces(Scope(ids, max(one.given_up_at for one in due)))
+    if compact_database():
+        Erasure.objects.filter(pk__in=[one.pk for one in due if one.pk not in busy]).delete()
+        Erasure.objects.filter(pk__in=busy).update(awaits_work=True)
+
+
+def _work_goes_on(erasure: Erasure) -> bool:
+    """A run of its collection may hold its name, and any item may keep its file from the sweep."""
+    runs = Run.objects.filter(collection=erasure.collection_id, state__in=ACTIVE)
+    items = Item.objects.filter(worker__isnull=False, claimed_at__lte=erasure.given_up_at)
+    return runs.filter(created_at__lte=erasure.given_up_at).exists() or items.exists()

@@ -19,7 +19,7 @@ from webapp.documents.importing import collection_named
 from webapp.documents.models import Document, Original, original_path
 from webapp.labels import changes
 from webapp.labels.labellings import labelling_for
-from webapp.labels.models import Label
+from webapp.labels.models import Change, Label
 from webapp.runs import leases
 from webapp.runs.supervisor import housekeeping
 from webapp.runs.tasks import task_named
@@ -102,6 +102,18 @@ def test_a_change_of_several_documents_outlives_each(document, collection, uploa
     bin.erase_expired()
     bin.restore(deletion)
     assert (collection.documents.get().title, kept.labels.count()) == ("Kept", 1)
+
+
+def test_an_import_stays_while_it_concerns_another_document(document, collection, upload):
+    other = upload("volume.zip").files.exclude(document=None).first().document
+    shared, own = (collection.label_changes.create(analysis="records") for _ in range(2))
+    shared.labels.create(document=document, value={"year": "1902"})
+    shared.details.create(document=other, field="group", after="Tides")
+    own.details.create(document=document, field="group", after="Gales")
+    bin.delete(document, by=None)
+    assert list(collection.label_changes.all()) == [shared]
+    empty_all_bins()
+    assert list(Change.objects.all()) == [shared]
 
 
 @pytest.mark.parametrize("key", ["genre", "pages", "records"])

@@ -16,6 +16,8 @@ from webapp.ui.forms import refusal_as_message
 from webapp.ui.listing import paginate
 from webapp.ui.templatetags.ui import counted
 
+ERASED_SOON = "Erasing begins within ten minutes."
+
 
 def deleted_collections(request: HttpRequest) -> HttpResponse:
     deletions = deleted_collections_of(user_of(request))
@@ -65,9 +67,10 @@ def _confirm_erasure(
 ) -> HttpResponse:
     if request.method == "POST":
         bin.give_up(deletions)
-        messages.success(request, f"You have deleted {what} for good.")
+        messages.success(request, f"You have deleted {what} for good. {ERASED_SOON}")
         return redirect(then)
-    return render(request, "collections/confirm_erasure.html", {"what": what, "then": then})
+    context = {"what": what, "then": then, "learned_by": bin.learned_from_deleted(deletions)}
+    return render(request, "collections/confirm_erasure.html", context)
 
 
 def _address_of_bin(deletion: Deletion) -> str:

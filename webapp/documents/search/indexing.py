@@ -7,6 +7,7 @@ from typing import Any
 
 from django.apps import apps as current_apps
 from django.apps.registry import Apps
+from django.db import connection
 
 from webapp.documents.models import NAMING_FIELDS, Document, Words
 from webapp.documents.search import shelfmarks
@@ -15,6 +16,8 @@ from webapp.documents.search.words import unbroken, words_of, words_of_file_name
 BATCH = 500
 # PostgreSQL's tsvector holds less than a megabyte.
 PART_BYTES = 500_000
+# Pages of SQLite's index, of 4 kB each, that are rewritten while other writers wait.
+MERGED_A_STEP = 500
 
 
 def index_names(document_ids: Sequence[int], apps: Apps = current_apps) -> None:
@@ -60,6 +63,25 @@ def fill(apps: Apps = current_apps) -> None:
         )
         while some := list(islice(rows, 100)):
             stored.bulk_create(some)
+
+
+def drop_deleted_words() -> None:
+    """SQLite's index only notes a deletion, until its segments are merged. This merges them all."""
+    if connection.vendor != "sqlite":
+        return
+    # A negative number begins such a merge, and a positive one goes on with it.
+    pages = -MERGED_A_STEP
+    with connection.cursor() as cursor:
+        while True:
+            before = connection.connection.total_changes
+            cursor.execute(
+                "INSERT INTO documents_search (documents_search, rank) VALUES ('merge', %s)",
+                [pages],
+            )
+            # The command counts as one change, even when it finds nothing to do.
+            if connection.connection.total_changes - before < 2:
+                return
+            pages = MERGED_A_STEP
 
 
 def text_of_field(value: str | int | None) -> str:

@@ -45,6 +45,8 @@ class FragmentSet(models.Model):
     # All that were frequent, of which `patterns` holds the first.
     pattern_count = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    # Set if it only holds the lines that a document in the bin has in that set.
+    stands_in_for = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
 
     class Meta:
         ordering = ["-id"]
@@ -70,9 +72,15 @@ class FragmentSet(models.Model):
         """Why it has no lines."""
         if self.run is None or self.outcome != Outcome.REFUSED:
             return ""
+        if self.run.state == RunState.FINISHED and self.first_pages and not self.documents.exists():
+            return "Its documents have been deleted. Restore them, or add new ones."
         if self.run.state == RunState.FINISHED:
             return "No document gave any lines. The run says why."
         return self.run.error or "Its run was cancelled before anything was read. Retry the run."
+
+    def free_name(self, name: str, source: Document) -> str:
+        """Learning tells documents apart by name, and two files can have the same."""
+        return f"{name} ({source.pk})" if self.documents.filter(name=name).exists() else name
 
     def engine_fragments(self) -> list[reading.Fragment]:
         return for_engine(self.fragments.all())
@@ -96,7 +104,7 @@ class SetDocument(models.Model):
     name = models.TextField()
     group = models.TextField(blank=True)
     # The collection's document that it was read from.
-    source = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
+    source = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")
     problem = models.TextField(blank=True)
     suggested_by = models.ForeignKey("FieldModel", models.SET_NULL, null=True, related_name="+")
     suggested_in = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")

@@ -6,7 +6,7 @@ from django.urls import reverse
 from engine.errors import InputError
 from engine.fields import model as engine_model
 from engine.fields.settings import Settings
-from webapp.documents.models import Original, original_path
+from webapp.documents.models import Document, Original, original_path
 from webapp.fields.models.sets import NAME_LENGTH, FragmentSet
 from webapp.runs.models import Run
 
@@ -25,6 +25,8 @@ class FieldModel(models.Model):
     feature_count = models.PositiveIntegerField(null=True)
     # The labelled lines that it learned from.
     label_count = models.PositiveIntegerField(null=True)
+    # Of the collection's own documents, those whose lines it was trained on.
+    learned_from = models.ManyToManyField(Document, related_name="+")
     # An engine.fields.evaluation.Evaluation.
     scores = models.JSONField(null=True)
     # Why it cannot be cross-validated, if so.

@@ -133,7 +133,5 @@ class ReadDocuments(Task[list[reading.Fragment]]):
         documents.filter(source=source).exclude(problem="").delete()
         if documents.filter(source=source).exists():
             return None
-        # Learning tells documents apart by name, and two files can have the same.
-        is_taken = documents.filter(name=source.name).exists()
-        name = f"{source.name} ({source.pk})" if is_taken else source.name
+        name = fragment_set.free_name(source.name, source)
         return SetDocument(fragment_set=fragment_set, name=name, group=source.group, source=source)

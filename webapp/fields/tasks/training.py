@@ -13,7 +13,7 @@ from engine.fields.examples import Example, feature_examples
 from engine.fields.patterns import as_regex
 from engine.fields.settings import Settings
 from engine.fields.training import train
-from webapp.documents.models import Original, original_path
+from webapp.documents.models import Document, Original, original_path
 from webapp.documents.originals import store_file
 from webapp.fields.models import Feature, FieldModel, Fold, FragmentSet
 from webapp.fields.summaries import models_of
@@ -51,6 +51,8 @@ class Trained:
     examples: list[list[Example]]
     folds: list[evaluation.HeldOut]
     note: str
+    # The ids of the collection's documents that it learned from.
+    sources: list[int]
 
 
 @register_task
@@ -66,6 +68,8 @@ class TrainModel(Task[Trained]):
 
     def compute(self, item: Item, workbench: Workbench) -> Trained:
         record = _model_of(item)
+        documents = record.fragment_set.documents.filter(problem="", source__isnull=False)
+        sources = list(documents.values_list("source", flat=True))
         fragments = record.fragment_set.engine_fragments()
         model = workbench.call(train, fragments, record.settings)
         examples = workbench.call(feature_examples, model.features, fragments)
@@ -74,7 +78,7 @@ class TrainModel(Task[Trained]):
             folds, note = workbench.call(evaluation.plan_folds, grouped), ""
         except InputError as refusal:
             folds, note = [], str(refusal)
-        return Trained(model, _stored(model, workbench), examples, folds, note)
+        return Trained(model, _stored(model, workbench), examples, folds, note, sources)
 
     def store(self, item: Item, computed: Trained) -> None:
         record, features = _model_of(item), computed.model.features
@@ -96,6 +100,8 @@ class TrainModel(Task[Trained]):
                 zip(features, computed.examples, strict=True), start=1
             )
         )
+        # Any may have been erased meanwhile.
+        record.learned_from.set(list(Document.objects.only("pk").in_bulk(computed.sources)))
         Fold.objects.bulk_create(Fold(model=record, held_out=asdict(one)) for one in computed.folds)
         FieldModel.objects.filter(pk=record.pk).update(
             file=computed.file,

@@ -1,0 +1,60 @@
+"""Items are labelled with the names of what they work on, and outlive it."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from django.db.models import Model
+
+from webapp.collections.binnable import BATCH
+from webapp.collections.traces import Scope, clears_traces
+from webapp.runs.models import ACTIVE, UNFINISHED, Item
+from webapp.runs.tasks import Task
+
+ERASED = "Something that has been erased"
+PARTLY_ERASED = "Several things, of which some have been erased"
+
+# By task and key of its items' data: the model and field of the value, or list of values, there.
+_subjects: dict[tuple[str, str], tuple[type[Model], str]] = {}
+
+
+def register_subject(task: type[Task], key: str, model: type[Model], field: str = "pk") -> None:
+    """For a task whose subjects can be erased while its run stays."""
+    _subjects[task.name, key] = model, field
+
+
+def tasks_with_subjects() -> set[str]:
+    return {task_name for task_name, _ in _subjects}
+
+
+@clears_traces
+def clear_items(scope: Scope) -> None:
+    items = Item.objects.filter(stage__run__collection__in=scope.collection_ids)
+    for (task_name, key), (model, field) in _subjects.items():
+        own = items.filter(stage__task_name=task_name, data__has_key=key)
+        ids = iter(list(own.values_list("pk", flat=True)))
+        while batch := list(islice(ids, BATCH)):
+            rows = Item.objects.filter(pk__in=batch).values_list("pk", "data")
+            _clear({pk: _listed(data[key]) for pk, data in rows}, model, field)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _clear(subjects: dict[int, list[Any]], model: type[Model], field: str) -> None:
+    present = _present([one for own in subjects.values() for one in own], model, field)
+    bereft = [pk for pk, own in subjects.items() if not present.issuperset(own)]
+    if not bereft:
+        return
+    gone = Item.objects.filter(pk__in=[pk for pk in bereft if present.isdisjoint(subjects[pk])])
+    Item.objects.filter(pk__in=bereft).update(label=PARTLY_ERASED)
+    gone.update(label=ERASED)
+    # A run that is under way counts on its items. They go once it has ended.
+    gone.exclude(state__in=UNFINISHED).exclude(stage__run__state__in=ACTIVE).delete()
+
+
+def _present(values: Sequence[Any], model: type[Model], field: str) -> set[Any]:
+    rows = model._base_manager.order_by().values_list(field, flat=True)
+    batches = (values[start : start + BATCH] for start in range(0, len(values), BATCH))
+    return {value for batch in batches for value in rows.filter(**{f"{field}__in": batch})}
