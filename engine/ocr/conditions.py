@@ -1,13 +1,17 @@
 """The conditions under which each page was printed and captured, read from a table."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from engine.errors import InputError
 from engine.export import Cell, csv_chunks
 from engine.ocr.languages import language_label
 from engine.reading.names import clean_path
-from engine.reading.tables import Row, Table, read_table
+from engine.reading.tables import Row, Table, column_name, read_table
+from engine.reading.text import storable
 
 # The testing strategy's conditions and their labels. A team may add any other.
 CONDITIONS = {
@@ -39,7 +43,28 @@ PAGE_ALIASES = dict.fromkeys(("name", "page_name", "file", "filename", "file_nam
 MAX_CONDITIONS = 100
 MAX_CELL_LENGTH = 200
 
+NAMES_SHOWN = 100
+# A report's export has these columns, and each condition in a column with this prefix.
+REPORT_COLUMNS = {"truth_chars", "char_errors"}
+REPORT_PREFIX = "condition_"
+
 Conditions = dict[str, dict[str, str]]
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class PageTable(Generic[Value]):
+    """What a table says of each name in its column "page"."""
+
+    rows: dict[str, Value]
+    # Sentences on what was not taken from it.
+    notes: list[str]
+
+
+def listed(heading: str, names: Sequence[str]) -> list[str]:
+    """A note that names these, if there are any."""
+    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+    return [f"{heading}: {', '.join(names[:NAMES_SHOWN])}{more}."] if names else []
 
 
 def condition_label(name: str) -> str:
@@ -50,23 +75,37 @@ def value_label(value: str, condition: str) -> str:
     return language_label(value) if condition == "language" else value
 
 
-def read_conditions(data: bytes) -> Conditions:
-    """For each name in the column "page", its other cells that are filled."""
+def value_key(value: str) -> str:
+    """Equal for spellings of one value: "Grey" and "grey", or "300" and "300.0"."""
+    return re.sub(r"^(\d+)[.,]00?$", r"\1", value.casefold())
+
+
+def read_conditions(data: bytes) -> PageTable[dict[str, str]]:
+    """For each name in the column "page", its other cells that are filled.
+
+    Of our own exports of pages, only the conditions are taken, and not the figures beside them.
+    """
     table = read_table(data, ["page"], PAGE_ALIASES | ALIASES)
-    names = [name for name in table.columns if name != "page"]
+    names = {column: column for column in table.columns if column != "page"}
+    is_page_list = {"id", "problem", "conditions"} <= names.keys()
+    if is_page_list:
+        names = {"conditions": "conditions"}
+    elif names.keys() >= REPORT_COLUMNS:
+        names = {c: c.removeprefix(REPORT_PREFIX) for c in names if c.startswith(REPORT_PREFIX)}
     if not 0 < len(names) <= MAX_CONDITIONS:
         raise InputError(
             f"Beside “page”, this table needs 1 to {MAX_CONDITIONS} columns of conditions, such "
             f"as “font”. It has {len(names):,}."
         )
-    pages = {page: _filled(row, names, table.columns) for page, row in rows_by_page(table)}
-    # "Grey" and "grey", or "300" and "300.0", are one value, spelled as it first was.
+    pages = {
+        page: _filled(row, _nested(row) if is_page_list else {n: row[c] for c, n in names.items()})
+        for page, row in rows_by_page(table)
+    }
     spellings: dict[tuple[str, str], str] = {}
     for cells in pages.values():
         for name, value in cells.items():
-            key = re.sub(r"^(\d+)[.,]00?$", r"\1", value.casefold())
-            cells[name] = spellings.setdefault((name, key), value)
-    return pages
+            cells[name] = spellings.setdefault((name, value_key(value)), value)
+    return PageTable(pages, listed("Columns not used", table.unused_columns("page", *names)))
 
 
 def conditions_table(pages: Mapping[str, Mapping[str, str]]) -> bytes:
@@ -97,12 +136,26 @@ def rows_by_page(table: Table) -> Iterator[tuple[str, Row]]:
             raise row.error(f"“{page}” is also on line {first.line}. Keep one of the two rows.")
 
 
-def _filled(row: Row, names: Sequence[str], headings: Mapping[str, str]) -> dict[str, str]:
-    cells = {name: " ".join(row[name].split()) for name in names if row[name]}
+def _nested(row: Row) -> dict[str, str]:
+    match _as_json(row["conditions"] or "{}"):
+        case dict(cells) if all(isinstance(value, str) for value in cells.values()):
+            return {column_name(storable(name)): storable(value) for name, value in cells.items()}
+    raise row.error('write “conditions” like {"font": "Fraktur"}, or give each its own column.')
+
+
+def _as_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _filled(row: Row, given: Mapping[str, str]) -> dict[str, str]:
+    cells = {name: " ".join(value.split()) for name, value in given.items() if name and value}
     for name, value in cells.items():
         if max(len(name), len(value)) > MAX_CELL_LENGTH:
             raise row.error(
-                f"the cell under “{headings[name][:40]}”, or that heading, is over "
+                f"the cell under “{name[:40]}”, or that heading, is over "
                 f"{MAX_CELL_LENGTH} characters. Shorten it."
             )
     return cells

@@ -5,17 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from PIL import Image
-
 from engine.errors import InputError
 from engine.ocr.page_names import name_key, volume_of
 from engine.reading.documents import open_file
 from engine.reading.names import suffix
 from engine.reading.paged import Size
-
-# These copies are only looked at. The upload keeps the TIFF itself.
-LONGEST_PX = 4000
-JPEG_QUALITY = 90
+from engine.reading.previews import page_png
 
 
 def pages_by_tiff(
@@ -33,7 +28,7 @@ def pages_by_tiff(
 
 
 def split_tiff(file: Path, page_count: int, scratch: Path) -> list[tuple[Path, Size]]:
-    """A JPEG in `scratch` for each of the `page_count` pages, or none if the file has only one."""
+    """A PNG in `scratch` with each page's own pixels, or none if the file has only one page."""
     folder, parts = Path(tempfile.mkdtemp(dir=scratch)), []
     with open_file(file) as tiff:
         if tiff.page_count == 1:
@@ -44,7 +39,6 @@ def split_tiff(file: Path, page_count: int, scratch: Path) -> list[tuple[Path, S
                 "so they cannot be paired in order. Make the two agree, or give one image a page."
             )
         for index in range(page_count):
-            image = Image.fromarray(tiff.render(index, LONGEST_PX, colour=True))
-            image.save(part := folder / f"{index}.jpg", quality=JPEG_QUALITY)
-            parts.append((part, Size(*image.size)))
+            parts.append((part := folder / f"{index}.png", tiff.size(index)))
+            part.write_bytes(page_png(file, index))
     return parts

@@ -1,6 +1,7 @@
 """Languages as engines are told them, in Tesseract's codes, and as people read them."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from engine.ocr.scripts import LANGUAGES
@@ -30,6 +31,13 @@ def language_codes(language: str) -> list[str]:
 def language_label(language: str) -> str:
     """In English: deu+lat is "German and Latin". What is no code stays as it was written."""
     return " and ".join(_name(code.strip()) for code in language.split("+"))
+
+
+def options_label(languages: Iterable[str], set_up: int) -> str:
+    """What tells an engine's run from others of its version, given each page's language."""
+    labels = {language_label("+".join(language_codes(each))) for each in languages} - {""}
+    parts = ["each page’s language"] if len(labels) > 1 else [label[:150] for label in labels]
+    return ", ".join([*parts, f"set-up {set_up}"] if set_up > 1 else parts)
 
 
 @lru_cache(maxsize=1024)

@@ -18,7 +18,9 @@ from engine.reading.names import natural_key
 
 WORST_PAGES = 10
 # The truth's pages that these leave out make a report incomplete.
-TRUTH_PROBLEMS = frozenset({Problem.UNREADABLE_TRUTH, Problem.AMBIGUOUS_TRUTH})
+TRUTH_PROBLEMS = frozenset(
+    {Problem.UNREADABLE_TRUTH, Problem.AMBIGUOUS_TRUTH, Problem.MISNAMED_SCAN}
+)
 
 as_row = attrgetter(*COUNT_NAMES)
 

@@ -15,6 +15,7 @@ class Problem(StrEnum):
     AMBIGUOUS_OUTPUT = "ambiguous_output"
     UNREADABLE_TRUTH = "unreadable_truth"
     AMBIGUOUS_TRUTH = "ambiguous_truth"
+    MISNAMED_SCAN = "misnamed_scan"
     OUTPUT_WITHOUT_TRUTH = "output_without_truth"
 
     @property

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from engine.ocr.conditions import PAGE_ALIASES, rows_by_page
+from engine.errors import InputError
+from engine.ocr.conditions import PAGE_ALIASES, PageTable, listed, rows_by_page
 from engine.ocr.page_names import match_to_pages, page_name
 from engine.ocr.pairing import PagePair
 from engine.reading.tables import read_table
@@ -11,20 +12,27 @@ from engine.reading.tables import read_table
 SECONDS_ALIASES = dict.fromkeys(("cpu_seconds", "time", "time_s", "time_(s)", "secs"), "seconds")
 
 
-def read_timings(data: bytes) -> dict[str, float]:
-    """The column "seconds" by the column "page". A page with an empty cell is not timed."""
+def read_timings(data: bytes) -> PageTable[float]:
+    """The column "seconds" by the column "page". A page whose cell is no time is not timed."""
     table = read_table(
         data, ["page", "seconds"], PAGE_ALIASES | SECONDS_ALIASES | {"output": "page"}
     )
-    timings = {}
+    timings, untimed = {}, []
     for page, row in rows_by_page(table):
-        seconds = table.number(row, "seconds")
-        if seconds is None:
-            continue
-        if seconds < 0:
-            raise row.error(f"“{row['seconds']}” is a negative time. Correct it.")
-        timings[page] = seconds
-    return timings
+        try:
+            seconds = table.number(row, "seconds")
+        except InputError:
+            seconds = None
+        if seconds is None or seconds < 0:
+            cell = f"“{row['seconds'][:40]}”" if row["seconds"] else "empty"
+            untimed.append(f"{page} (line {row.line}, {cell})")
+        else:
+            timings[page] = seconds
+    return PageTable(
+        timings,
+        listed("Not timed, for lack of a plain number of seconds such as 1.5", untimed)
+        + listed("Columns not used", table.unused_columns("page", "seconds")),
+    )
 
 
 def seconds_by_page(

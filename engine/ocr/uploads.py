@@ -44,6 +44,8 @@ class Upload:
     images: dict[str, Path] = field(default_factory=dict)
     conditions: Conditions = field(default_factory=dict)
     timings: dict[str, float] = field(default_factory=dict)
+    # By the path of each table that could be read, what was not taken from it.
+    table_notes: dict[str, list[str]] = field(default_factory=dict)
 
 
 def read_upload(file: Path, name: str, scratch: Path) -> Upload:
@@ -99,9 +101,13 @@ def _keep(path: str, file: Path, upload: Upload) -> str | None:
         upload.images[path] = file
         return "This is a page image, not a text."
     if is_table_named(path, "conditions"):
-        upload.conditions |= beside(path, read_conditions(read_bytes(file)))
+        conditions = read_conditions(read_bytes(file))
+        upload.conditions |= beside(path, conditions.rows)
+        upload.table_notes[path] = conditions.notes
         return "This was read as the table of conditions."
     if is_table_named(path, "timings"):
-        upload.timings |= beside(path, read_timings(read_bytes(file)))
+        timings = read_timings(read_bytes(file))
+        upload.timings |= beside(path, timings.rows)
+        upload.table_notes[path] = timings.notes
         return "This was read as the table of timings."
     return None

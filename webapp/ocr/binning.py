@@ -29,7 +29,10 @@ class TestSets(Binnable[TestSet]):
 
 @register_binnable
 class TestRuns(Binnable[TestRun]):
-    """It waits in an empty set in the holder, and still refers to the truth of its own."""
+    """Every report on its output goes with it, or that would be offered for rescoring.
+
+    They wait in an empty set in the holder, and still refer to the truth of their own.
+    """
 
     key = "test-run"
     label = "Test run"
@@ -44,26 +47,30 @@ class TestRuns(Binnable[TestRun]):
     def put_away(self, thing: TestRun, deletion: Deletion) -> None:
         test_set = thing.test_set.locked()
         deletion.notes["set"] = test_set.pk
-        deletion.hold(Run.objects.filter(pk=thing.run_id))
-        _move(thing, deletion.holder.test_sets.create(name=test_set.name))
+        reports = list(thing.reports)
+        # Test data refers to the first report, and that reference is cut by this id.
+        deletion.thing_id = reports[0].pk
+        deletion.hold(Run.objects.filter(pk__in=[report.run_id for report in reports]))
+        _move(reports, deletion.holder.test_sets.create(name=test_set.name))
 
     def bring_back(self, thing: TestRun, deletion: Deletion) -> None:
-        _move(thing, thing.truth.test_set.locked())
+        _move(list(thing.reports), thing.truth.test_set.locked())
         deletion.holder.test_sets.all().delete()
 
     def erase(self, thing: TestRun, deletion: Deletion) -> None:
         thing.truth.test_set.locked()
-        _place_uploads(thing, among=TestRun.objects.exclude(pk=thing.pk))
+        _place_uploads(thing, among=TestRun.objects.exclude(test_set=thing.test_set))
 
 
-def _move(test_run: TestRun, test_set: TestSet) -> None:
-    test_run.test_set = test_set
-    test_run.save(update_fields=["test_set"])
-    _place_uploads(test_run, among=TestRun.objects.all())
+def _move(reports: list[TestRun], test_set: TestSet) -> None:
+    for report in reports:
+        report.test_set = test_set
+        report.save(update_fields=["test_set"])
+    _place_uploads(reports[0], among=TestRun.objects.all())
 
 
 def _place_uploads(test_run: TestRun, among: QuerySet[TestRun]) -> None:
-    """Rescored reports share uploads, which go into the bin with the last and are erased so too."""
+    """Release 0.1.0 deleted reports singly, so one in the bin may share uploads with others."""
     for upload_id in filter(None, [test_run.output_id, test_run.timings_id]):
         users = among.filter(Q(output=upload_id) | Q(timings=upload_id))
         user = users.filter(test_set=F("truth__test_set")).first() or users.first() or test_run

@@ -1,6 +1,6 @@
 """Sets the conditions of a test set's pages."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,6 +12,7 @@ from engine.ocr.conditions import (
     MAX_CELL_LENGTH,
     MAX_CONDITIONS,
     condition_label,
+    value_key,
 )
 from engine.reading.tables import column_name
 from webapp.ocr.models import TestSet, TruthPage
@@ -19,11 +20,44 @@ from webapp.ocr.models import TestSet, TruthPage
 UPDATE_BATCH = 500
 
 
+def last_edit(test_set: TestSet) -> int:
+    """The number of the latest edit of the set's conditions."""
+    edits = test_set.pages.values_list("condition_edits", flat=True)
+    return max((number for each in edits for number in each.values()), default=0)
+
+
 @transaction.atomic
-def set_conditions(pages: QuerySet[TruthPage], values: Mapping[str, str]) -> int:
-    """Give every page these values, and say how many pages there were."""
+def set_conditions(
+    test_set: TestSet,
+    pages: QuerySet[TruthPage],
+    values: Mapping[str, str],
+    based_on: int | None = None,
+) -> int:
+    """Give every page these values, and say how many pages there were.
+
+    `based_on` is the last edit that their author has seen. No later one is overwritten.
+    """
     named = {_condition_name(name): " ".join(value.split()) for name, value in values.items()}
-    return update_conditions((page, named) for page in pages.select_for_update())
+    test_set, chosen = test_set.locked(), list(pages.all())
+    for page in chosen if based_on is not None else ():
+        for name in _differing(page, named):
+            if page.condition_edits.get(name, 0) > (based_on or 0):
+                raise InputError(
+                    f"“{condition_label(name)}” was changed on “{page}” after you opened this "
+                    "list. Nothing was set. The list now shows the current values."
+                )
+    update_conditions(test_set, dict.fromkeys(chosen, named))
+    return len(chosen)
+
+
+def _differing(page: TruthPage, values: Mapping[str, str]) -> list[str]:
+    return [name for name, value in values.items() if page.conditions.get(name, "") != value]
+
+
+def without_respellings(values: Mapping[str, str], page: TruthPage) -> dict[str, str]:
+    """A table spells each value in one way, which is no reason to change a page's own."""
+    own = {name: value_key(value) for name, value in page.conditions.items()}
+    return {name: value for name, value in values.items() if own.get(name) != value_key(value)}
 
 
 def _condition_name(typed: str) -> str:
@@ -38,16 +72,16 @@ def _condition_name(typed: str) -> str:
     return ALIASES.get(name, name)
 
 
-def update_conditions(changes: Iterable[tuple[TruthPage, Mapping[str, str]]]) -> int:
-    """An empty value removes its condition. Conditions that are not named stay."""
-    pages = []
-    for page, values in changes:
+def update_conditions(test_set: TestSet, changes: Mapping[TruthPage, Mapping[str, str]]) -> None:
+    """In a locked set. An empty value removes its condition, and those not named stay."""
+    edit = last_edit(test_set) + 1
+    for page, values in changes.items():
+        page.condition_edits |= dict.fromkeys(_differing(page, values), edit)
         merged = page.conditions | dict(values)
         page.conditions = {name: value for name, value in merged.items() if value}
         if len(page.conditions) > MAX_CONDITIONS:
             raise InputError(f"A page can have {MAX_CONDITIONS} conditions. Remove some first.")
-        pages.append(page)
-    return TruthPage.objects.bulk_update(pages, ["conditions"], UPDATE_BATCH)
+    TruthPage.objects.bulk_update(changes, ["conditions", "condition_edits"], UPDATE_BATCH)
 
 
 def conditions_in_use(test_set: TestSet) -> dict[str, str]:

@@ -17,8 +17,8 @@ from engine.reading.names import clean_path
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.originals import store_original
-from webapp.ocr.models import TestRun, TestSet, TextUpload
-from webapp.ocr.tasks import PairFiles, ReadExtras, ReadTexts, ScorePages
+from webapp.ocr.models import READ_EARLIER, TestRun, TestSet, TextUpload
+from webapp.ocr.tasks import PairFiles, ReadExtras, ReadTexts, RereadTexts, ScorePages
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Run
 from webapp.runs.tasks import Task
@@ -92,6 +92,7 @@ def file_test_run(
     output: UploadedFile,
     by: User,
     version: str = "",
+    options: str = "",
     timings: UploadedFile | None = None,
     foldings: Sequence[str] = (),
     folding_table: UploadedFile | None = None,
@@ -99,11 +100,13 @@ def file_test_run(
 ) -> TestRun:
     table = _table(folding_table, read_folding_table) if folding_table else {}
     rules = Rules(tuple(foldings), table, reject_marker)
-    test_run = TestRun(test_set=test_set, engine=engine, version=version, rules=asdict(rules))
+    test_run = TestRun(
+        test_set=test_set, engine=engine, version=version, options=options, rules=asdict(rules)
+    )
     if timings:
-        seconds = _table(timings, read_timings)
+        read = _table(timings, read_timings)
         test_run.timings = _stored(timings, Kind.TIMINGS)
-        test_run.timings.timings = seconds
+        test_run.timings.timings, test_run.timings.timings_notes = read.rows, read.notes
     test_run.output = _stored(output, Kind.OUTPUT)
     with transaction.atomic():
         for upload in filter(None, [test_run.output, test_run.timings]):
@@ -120,12 +123,15 @@ def start_scoring(
     """Save a new test run and queue its work. Call this in a transaction."""
     test_set = test_run.test_set = test_run.test_set.locked()
     test_run.truth, test_run.levels = test_set.truth, test_set.levels
+    uploads = [test_set.truth_upload.pk, test_run.output.pk]
+    if TextUpload.objects.filter(READ_EARLIER, pk__in=uploads).exists():
+        stages = [RereadTexts, *stages]
     test_run.run = run = start_run(
         test_set.collection,
-        f"OCR test of {test_run} on {test_set}",
+        test_run.title,
         stages,
         by=by,
-        options={"uploads": [test_set.truth_upload.pk, test_run.output.pk]},
+        options={"uploads": uploads},
     )
     test_run.save()
     run.result_url = test_run.get_absolute_url()

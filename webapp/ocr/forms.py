@@ -8,7 +8,8 @@ from engine.ocr.conditions import MAX_CELL_LENGTH
 from engine.ocr.foldings import FOLDINGS
 from engine.ocr.levels import Levels
 from webapp.ocr.models import TestRun, TestSet
-from webapp.ui.forms import DropInput, RowsField
+from webapp.ocr.models.runs import NAMES
+from webapp.ui.forms import DropInput, EditForm, RowsField
 
 FOLDING_CHOICES = [(name, folding.label) for name, folding in FOLDINGS.items()]
 MAX_MARKER_LENGTH = 10
@@ -64,7 +65,23 @@ class FoldingsForm(forms.Form):
     )
 
 
-class TestRunForm(FoldingsForm, forms.ModelForm):
+class RunNamesForm(forms.ModelForm):
+    class Meta:
+        model = TestRun
+        fields = NAMES
+        labels = {"version": "Version (optional)", "options": "Language and options (optional)"}
+        help_texts = {
+            "engine": "The OCR program, such as Tesseract.",
+            "version": "Its release or model.",
+            "options": "What it was told, such as Hindi. Each choice has a history of its own.",
+        }
+
+
+class RenameRunForm(EditForm, RunNamesForm):
+    pass
+
+
+class TestRunForm(FoldingsForm, RunNamesForm):
     output = forms.FileField(
         label="OCR output",
         widget=DropInput,
@@ -89,15 +106,6 @@ class TestRunForm(FoldingsForm, forms.ModelForm):
         help_text="What the engine writes for a character that it gives up on, such as ~.",
     )
 
-    class Meta:
-        model = TestRun
-        fields = ["engine", "version"]
-        labels = {"version": "Version (optional)"}
-        help_texts = {
-            "engine": "The OCR program, such as Tesseract.",
-            "version": "Whatever tells this run from others: a release, a model, a setting.",
-        }
-
 
 class PercentField(forms.DecimalField):
     """Shows a fraction as a percentage."""
@@ -121,6 +129,8 @@ class LevelsForm(forms.Form):
         required=False,
         help_text="Their reports change. Those on earlier versions of the ground truth never do.",
     )
+    # The levels that the page was opened with.
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def levels(self) -> Levels:
         return Levels(self.cleaned_data["char_accuracy"], self.cleaned_data["word_accuracy"])
@@ -133,11 +143,25 @@ class CorrectionForm(forms.Form):
         widget=forms.Textarea({"dir": "auto", "spellcheck": "false", "rows": 22}),
     )
     based_on = forms.IntegerField(min_value=1, widget=forms.HiddenInput)
+    is_blank = forms.BooleanField(
+        label="This page has no text", required=False, widget=forms.HiddenInput
+    )
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if not given.pop("is_blank", False) and given.get("text") == "":
+            self.fields["is_blank"].widget = forms.CheckboxInput()
+            raise forms.ValidationError(
+                "The text is empty, and nothing was saved. If the page is blank, tick the box "
+                "below the text and save again. Otherwise, open the page again for its text."
+            )
+        return given
 
 
 class ConditionForm(forms.Form):
     condition = forms.CharField(max_length=MAX_CELL_LENGTH)
     value = forms.CharField(max_length=MAX_CELL_LENGTH, required=False)
+    based_on = forms.IntegerField(min_value=0, required=False)
     pages = RowsField(
         None,
         error_messages={"required": "Tick the pages to set it on, or set it on all of them."},

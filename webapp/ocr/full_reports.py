@@ -51,7 +51,15 @@ def compare_runs(first: TestRun, second: TestRun) -> Comparison:
     if {page.name for page in a.scored.pages} != {page.name for page in b.scored.pages}:
         # The confusions must be added up again, on the common pages alone.
         a, b = _in_detail(a, _scored(first)), _in_detail(b, _scored(second))
-    return compare_reports(a, b)
+    comparison = compare_reports(a, b)
+    if first.reading != second.reading:
+        warning = (
+            f"The files of {(a if first.reading < second.reading else b).title} were read by an "
+            "earlier release of Pressmark. Part of the difference may come from that, not the "
+            "engines. Rescore it, and compare its new report."
+        )
+        comparison = replace(comparison, warnings=[warning, *comparison.warnings])
+    return comparison
 
 
 def links_of(test_run: TestRun, can_edit: bool = False) -> Links:

@@ -1,30 +1,32 @@
 """Reads an upload in a worker, and stores what it holds: texts, page images and tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from engine.errors import InputError
-from engine.ocr.conditions import Conditions, read_conditions
+from engine.ocr.conditions import Conditions, listed, read_conditions
 from engine.ocr.image_volumes import pages_by_tiff, split_tiff
 from engine.ocr.page_names import is_table_named, match_to_pages, page_name
 from engine.ocr.pairing import PagePair, pair_pages
 from engine.ocr.scoring import Reading
+from engine.ocr.text import READING_REVISION
 from engine.ocr.uploads import Upload, UploadedText, read_upload
 from engine.reading.documents import read_contents
-from engine.reading.names import natural_key
+from engine.reading.names import is_system_file, natural_key
 from engine.reading.paged import Size
 from engine.sandbox import SandboxError
 from webapp.documents.models import Original, Outcome, original_path
 from webapp.documents.originals import store_file
-from webapp.ocr.conditions import update_conditions
+from webapp.ocr.conditions import update_conditions, without_respellings
 from webapp.ocr.models import PageText, TextFile, TextUpload, TruthPage
 from webapp.runs.tasks import Workbench
 
 Kind = TextUpload.Kind
 WRITE_BATCH = 500
-NAMES_SHOWN = 5
+# How the outcome of a multi-page TIFF begins.
+SHARED_TIFF = "The images of"
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,15 @@ class Received:
     images: dict[str, PageImage] = field(default_factory=dict)
     conditions: Conditions = field(default_factory=dict)
     timings: dict[str, float] = field(default_factory=dict)
+    timings_notes: list[str] = field(default_factory=list)
+
+    @property
+    def upload_values(self) -> dict[str, object]:
+        return {
+            "reading": READING_REVISION,
+            "timings": self.timings,
+            "timings_notes": self.timings_notes,
+        }
 
 
 def receive(upload: TextUpload, workbench: Workbench) -> Received:
@@ -52,9 +63,11 @@ def receive(upload: TextUpload, workbench: Workbench) -> Received:
     if upload.kind == Kind.TRUTH:
         texts = _without_plain_copies(texts)
     received = Received(upload, [_text_file(upload, text) for text in texts])
-    _note_misplaced_tables(received)
+    _note_unused_tables(received, found)
     if upload.kind == Kind.OUTPUT:
         received.timings = found.timings
+        tables = (path for path in found.table_notes if is_table_named(path, "timings"))
+        received.timings_notes = [note for path in tables for note in found.table_notes[path]]
         received.outputs = [
             PageText.of(page, test_set_id=upload.test_set_id, file=file)
             for file, text in zip(received.files, texts, strict=True)
@@ -68,7 +81,7 @@ def receive(upload: TextUpload, workbench: Workbench) -> Received:
     else:
         names = list(upload.test_set.pages.values_list("name", flat=True))
     _take_images(received, found.images, names, workbench)
-    _take_conditions(received, found.conditions, names)
+    _take_conditions(received, found, names)
     return received
 
 
@@ -76,7 +89,8 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
     file = original_path(upload.original_id)
     if upload.kind == Kind.CONDITIONS:
         table = UploadedText(upload.name, upload.original.size_bytes, is_skipped=True)
-        return Upload([table], conditions=workbench.call(read_conditions, file.read_bytes()))
+        read = workbench.call(read_conditions, file.read_bytes())
+        return Upload([table], conditions=read.rows, table_notes={upload.name: read.notes})
     found = workbench.call(read_upload, file, upload.name, workbench.folder)
     if upload.kind == Kind.IMAGES:
         reason = "This is not a page image. Upload JPEG, PNG or TIFF files."
@@ -108,13 +122,16 @@ def _without_plain_copies(texts: list[UploadedText]) -> list[UploadedText]:
     ]
 
 
-def _note_misplaced_tables(received: Received) -> None:
+def _note_unused_tables(received: Received, found: Upload) -> None:
     """The engine reads both kinds of table wherever they lie, but each has its own place."""
     is_output = received.upload.kind == Kind.OUTPUT
-    table, place = ("conditions", "the test set") if is_output else ("timings", "a test run")
+    own, table = ("timings", "conditions") if is_output else ("conditions", "timings")
+    place = "the test set" if is_output else "a test run"
     for file in received.files:
         if is_table_named(file.path, table) and received.upload.kind != Kind.CONDITIONS:
             file.reason = f"A table of {table} is not used here. Add it to {place}."
+        elif is_table_named(file.path, own) and file.path not in found.table_notes:
+            file.outcome = Outcome.SKIPPED if is_system_file(file.path) else Outcome.REFUSED
 
 
 def _text_file(upload: TextUpload, text: UploadedText) -> TextFile:
@@ -150,7 +167,7 @@ def _take_images(
             if parts := workbench.call(split_tiff, images[path], len(pages), workbench.folder):
                 for name, (part, size) in zip(pages, parts, strict=True):
                     received.images[name] = PageImage(store_file(part), size)
-                reason = f"The images of “{pages[0]}” to “{pages[-1]}”."
+                reason = f"{SHARED_TIFF} “{pages[0]}” to “{pages[-1]}”."
                 files[path].outcome, files[path].reason = Outcome.ADDED, reason
 
 
@@ -162,40 +179,51 @@ def _refusing(file: TextFile) -> Iterator[None]:
         file.outcome, file.reason = Outcome.REFUSED, str(refusal)
 
 
-def _take_conditions(received: Received, conditions: Conditions, names: list[str]) -> None:
-    if not conditions:
+def _take_conditions(received: Received, found: Upload, names: list[str]) -> None:
+    if not found.conditions:
         return
-    received.conditions, spare = match_to_pages(conditions, names)
+    received.conditions, spare = match_to_pages(found.conditions, names)
     for file in received.files:
-        if received.upload.kind == Kind.CONDITIONS or is_table_named(file.path, "conditions"):
-            file.outcome, file.reason = table_outcome(len(received.conditions), spare)
+        is_table = received.upload.kind == Kind.CONDITIONS or is_table_named(
+            file.path, "conditions"
+        )
+        if is_table and file.path in found.table_notes:
+            notes = found.table_notes[file.path]
+            file.outcome, file.reason = table_outcome(len(received.conditions), spare, notes)
 
 
-def table_outcome(page_count: int, spare: Sequence[str]) -> tuple[Outcome, str]:
+def table_outcome(
+    page_count: int, spare: Sequence[str], notes: Sequence[str]
+) -> tuple[Outcome, str]:
     """What became of a table by page, of which the `spare` names fit no page."""
-    reason = f"Pages found in this table: {page_count:,}."
-    if spare:
-        examples = ", ".join(spare[:NAMES_SHOWN])
-        reason += f" Names that fit no page: {len(spare):,}, such as {examples}."
+    found = f"Pages found in this table: {page_count:,}."
+    reason = " ".join([found, *listed("Names that fit no page", spare), *notes])
     return Outcome.ADDED if page_count else Outcome.REFUSED, reason
 
 
 def store(received: Received) -> None:
     """Unless another worker has been quicker."""
     unread = TextUpload.objects.filter(pk=received.upload.pk, is_read=False)
-    if not unread.update(is_read=True, timings=received.timings):
+    if not unread.update(is_read=True, **received.upload_values):
         return
     TextFile.objects.bulk_create(received.files, WRITE_BATCH)
     PageText.objects.bulk_create(received.outputs, WRITE_BATCH)
     _store_truths(received)
     if received.images or received.conditions:
-        pages = {page.name: page for page in received.upload.test_set.pages.select_for_update()}
-        update_conditions((pages[name], values) for name, values in received.conditions.items())
-        for name, image in received.images.items():
-            pages[name].image = image.original
-            pages[name].image_width, pages[name].image_height = image.size
-        columns = ["image", "image_width", "image_height"]
-        TruthPage.objects.bulk_update([pages[n] for n in received.images], columns, WRITE_BATCH)
+        test_set = received.upload.test_set.locked()
+        pages = {page.name: page for page in test_set.pages.all()}
+        changes = {
+            pages[name]: without_respellings(values, pages[name])
+            for name, values in received.conditions.items()
+        }
+        update_conditions(test_set, changes)
+        store_images({pages[name]: image for name, image in received.images.items()})
+
+
+def store_images(images: Mapping[TruthPage, PageImage]) -> None:
+    for page, image in images.items():
+        page.image, (page.image_width, page.image_height) = image.original, image.size
+    TruthPage.objects.bulk_update(images, ["image", "image_width", "image_height"], WRITE_BATCH)
 
 
 def _store_truths(received: Received) -> None:

@@ -1,4 +1,4 @@
-"""Scores a test set's outputs again, on a corrected truth or with other foldings."""
+"""Scores a test set's outputs again, on a corrected truth, with later readers or other foldings."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
@@ -9,19 +9,20 @@ from engine.ocr.rules import Rules
 from webapp.accounts.models import User
 from webapp.ocr.filing import start_scoring
 from webapp.ocr.models import TestRun, TestSet
+from webapp.ocr.models.runs import NAMES
 
-KEPT = ("engine", "version", "output_id", "timings_id", "ran")
+KEPT = (*NAMES, "output_id", "timings_id", "ran")
 
 
 def outdated_runs(test_set: TestSet) -> list[TestRun]:
-    """The last report of each output and choice of foldings, if it is on an earlier truth."""
+    """The last report of each output and choice of foldings, if its truth or readers are old."""
     current = test_set.truth.pk
-    return [run for run in _latest(_with_output(test_set)) if run.truth_id != current]
+    return [run for run in _latest(_with_output(test_set)) if not _is_current(run, current)]
 
 
 @transaction.atomic
 def rescore(test_set: TestSet, *, by: User, foldings: Sequence[str] | None = None) -> list[TestRun]:
-    """Give every output the report that it lacks on the current truth.
+    """Give every output the report that it lacks on the current truth, with today's readers.
 
     With `foldings`, these take the place of the named foldings that each was filed with.
     """
@@ -35,11 +36,15 @@ def rescore(test_set: TestSet, *, by: User, foldings: Sequence[str] | None = Non
 
 def _refolded(test_set: TestSet, foldings: tuple[str, ...]) -> list[TestRun]:
     runs, current = _with_output(test_set), test_set.truth.pk
-    scored = {_key(run) for run in runs if run.truth_id == current}
+    scored = {_key(run) for run in runs if _is_current(run, current)}
     wanted = (
         _copy(run, asdict(replace(Rules.from_record(run.rules), foldings=foldings))) for run in runs
     )
     return [run for run in _latest(wanted) if _key(run) not in scored]
+
+
+def _is_current(run: TestRun, truth_id: int) -> bool:
+    return run.truth_id == truth_id and not run.has_earlier_readers
 
 
 def _with_output(test_set: TestSet) -> list[TestRun]:

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.urls import reverse
+
+from engine.export import TABLE_FORMATS
 from engine.ocr.comparison import Comparison
 from engine.ocr.rules import Rules
 from webapp.ocr.full_reports import compare_runs
@@ -56,8 +59,13 @@ class Step:
 
 @dataclass(frozen=True)
 class History:
-    engine: str
+    """Runs of one engine with the same language and options."""
+
     steps: list[Step]
+
+    @property
+    def latest(self) -> TestRun:
+        return self.steps[-1].standing.test_run
 
     @property
     def bars(self) -> list[Bar]:
@@ -71,7 +79,7 @@ class History:
 
 @dataclass(frozen=True)
 class Board:
-    """Runs with the same version of the truth and the same foldings, in order of filing."""
+    """Runs with the same version of the truth, readers and foldings, in order of filing."""
 
     test_runs: list[TestRun]
 
@@ -87,6 +95,22 @@ class Board:
     def foldings(self) -> str:
         labels = Rules.from_record(self.test_runs[0].rules).folding_labels
         return f"folding {', '.join(labels).lower()}" if labels else "no foldings"
+
+    @property
+    def has_earlier_readers(self) -> bool:
+        return self.test_runs[0].has_earlier_readers
+
+    @property
+    def terms(self) -> str:
+        return self.foldings + (", read by an earlier release" if self.has_earlier_readers else "")
+
+    @property
+    def exports(self) -> dict[str, str]:
+        route, test_set_id = "api:test-set-leaderboard-export", self.test_runs[0].test_set_id
+        return {
+            extension: reverse(route, args=[test_set_id, extension], query={"board": self.id})
+            for extension in TABLE_FORMATS
+        }
 
     def standings(self) -> list[Standing]:
         """The runs that have figures, best first. Equal runs share a rank."""
@@ -114,10 +138,12 @@ def boards_of(test_set: TestSet) -> list[Board]:
     groups = defaultdict(list)
     for test_run in all_test_runs().filter(test_set=test_set).order_by("output", "id"):
         rules = Rules.from_record(test_run.rules)
-        key = test_run.truth_id, rules.foldings, frozenset(rules.table.items())
+        key = test_run.truth_id, test_run.reading, rules.foldings, frozenset(rules.table.items())
         groups[key].append(test_run)
     boards = map(Board, groups.values())
-    return sorted(boards, key=lambda board: (-board.truth_version, -len(board.test_runs)))
+    return sorted(
+        boards, key=lambda b: (-b.truth_version, b.has_earlier_readers, -len(b.test_runs))
+    )
 
 
 def board_with(boards: Sequence[Board], test_run_id: str) -> Board:
@@ -148,13 +174,14 @@ def placing_of(test_run: TestRun) -> Placing | None:
 
 
 def histories_of(standings: Sequence[Standing]) -> list[History]:
-    """For each engine that has been filed more than once."""
+    """For each engine that has been filed more than once with the same options."""
     by_engine = defaultdict(list)
     for standing in sorted(standings, key=lambda each: each.test_run.output_id):
         if standing.rank:
-            by_engine[standing.test_run.engine.casefold()].append(standing)
+            run = standing.test_run
+            by_engine[run.engine.casefold(), run.options.casefold()].append(standing)
     return [
-        History(runs[-1].test_run.engine, list(map(Step, runs, [None, *runs])))
+        History(list(map(Step, runs, [None, *runs])))
         for runs in by_engine.values()
         if len(runs) > 1
     ]

@@ -10,8 +10,8 @@ from engine.ocr.measures import Measures, measure_page
 from engine.ocr.pairing import EMPTY_PAGE
 from engine.ocr.rules import Rules
 from engine.sandbox import Limits
-from webapp.ocr import receiving
-from webapp.ocr.models import COUNT_COLUMNS, UNSCORED, PageResult, TestRun, TextUpload
+from webapp.ocr import receiving, rereading
+from webapp.ocr.models import COUNT_COLUMNS, READ_EARLIER, UNSCORED, PageResult, TestRun, TextUpload
 from webapp.ocr.pairing import Paired, pair_test_run
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
@@ -20,6 +20,11 @@ Kind = TextUpload.Kind
 # Code points in both texts together. Up to here, even unrelated texts align in a second or two.
 LONG_PAIR = 200_000
 LONG_UPLOAD_BYTES = 5_000_000
+
+
+def _reading_item(upload: TextUpload) -> NewItem:
+    is_long = upload.original.size_bytes > LONG_UPLOAD_BYTES
+    return NewItem(upload.name, {"upload": upload.pk}, is_long)
 
 
 @register_task
@@ -34,10 +39,7 @@ class ReadTexts(Task[receiving.Received | None]):
 
     def plan(self, run: Run) -> Iterable[NewItem]:
         uploads = TextUpload.objects.filter(pk__in=run.options["uploads"], kind__in=self.kinds)
-        return (
-            NewItem(each.name, {"upload": each.pk}, each.original.size_bytes > LONG_UPLOAD_BYTES)
-            for each in uploads.filter(is_read=False)
-        )
+        return map(_reading_item, uploads.filter(is_read=False))
 
     def compute(self, item: Item, workbench: Workbench) -> receiving.Received | None:
         upload = TextUpload.objects.get(pk=item.data["upload"])
@@ -61,9 +63,30 @@ class ReadExtras(ReadTexts):
 
 
 @register_task
+class RereadTexts(Task[rereading.Reread | None]):
+    name = "ocr.reread"
+    label = "Reading earlier uploads again"
+    limits = ReadTexts.limits
+    is_essential = True
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        uploads = TextUpload.objects.filter(READ_EARLIER, pk__in=run.options["uploads"])
+        return map(_reading_item, uploads)
+
+    def compute(self, item: Item, workbench: Workbench) -> rereading.Reread | None:
+        upload = TextUpload.objects.filter(READ_EARLIER, pk=item.data["upload"]).first()
+        return rereading.reread(upload, workbench) if upload else None
+
+    def store(self, item: Item, computed: rereading.Reread | None) -> None:
+        if computed:
+            rereading.store(computed)
+
+
+@register_task
 class PairFiles(Task[Paired]):
     name = "ocr.pair"
     label = "Pairing output with ground truth"
+    limits = Limits(time_s=1800)
     is_essential = True
 
     def plan(self, run: Run) -> Iterable[NewItem]:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from engine.cli.ocr.options import scoring_options, settings_from
-from engine.cli.ocr.printing import print_comparison, print_report
+from engine.cli.ocr.printing import print_comparison, print_report, print_unused
 from engine.cli.ocr.scoring import Scorer
 from engine.cli.options import ExistingFile, ExistingPath
 from engine.cli.output import Commands, print_json
@@ -71,9 +71,10 @@ def score(
             return results.fail(truth, error)
         report = scorer.report(output, timings)
         if as_json:
-            print_json(report_record(report) | {"unused_rows": scorer.unused_rows})
+            print_json(report_record(report) | _tables_record(scorer))
         else:
-            print_report(report, scorer.unused_rows)
+            print_unused(scorer.unused_rows, scorer.table_notes)
+            print_report(report)
         _export(report, exports, results)
     return _exit_by_verdict(report)
 
@@ -100,11 +101,17 @@ def compare(
         except InputError as error:
             return results.fail(truth, error)
         if as_json:
-            print_json(comparison_record(comparison) | {"verdict": reports[1].verdict})
+            verdict = {"verdict": reports[1].verdict}
+            print_json(comparison_record(comparison) | verdict | _tables_record(scorer))
         else:
+            print_unused(scorer.unused_rows, scorer.table_notes)
             print_comparison(comparison, *reports)
         _export(comparison, exports, results)
     return _exit_by_verdict(reports[1])
+
+
+def _tables_record(scorer: Scorer) -> dict[str, list[str]]:
+    return {"unused_rows": scorer.unused_rows, "table_notes": scorer.table_notes}
 
 
 def _check_alike(truth: Path, *outputs: Path) -> None:

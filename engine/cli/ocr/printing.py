@@ -6,7 +6,7 @@ import click
 
 from engine.cli.output import print_table
 from engine.ocr.comparison import Change, Comparison
-from engine.ocr.conditions import condition_label, value_label
+from engine.ocr.conditions import condition_label, listed, value_label
 from engine.ocr.counts import Counts, format_accuracy
 from engine.ocr.levels import Verdict
 from engine.ocr.rendering.findings import findings_of
@@ -22,10 +22,13 @@ OUTCOMES = {
     "same": "The two outputs have the same number of errors on every page.",
     "unclear": "These pages do not show which output is better.",
 }
-ROWS_NAMED = 5
 
 
-def print_report(report: Report, unused_rows: Sequence[str]) -> None:
+def print_unused(rows: Sequence[str], notes: Sequence[str]) -> None:
+    _say(*listed("Rows of tables that fit no single page", rows), *dict.fromkeys(notes))
+
+
+def print_report(report: Report) -> None:
     if pages := report.scored.pages:
         print_table(("Page", *FIGURES), ((page.name, *_figures(page.counts)) for page in pages))
     for condition in report.varied_conditions:
@@ -38,9 +41,6 @@ def print_report(report: Report, unused_rows: Sequence[str]) -> None:
         print_table(
             ("Problem", "File", "Reason"), ((f.problem.label, f.path, f.reason) for f in faults)
         )
-    if unused_rows:
-        names = ", ".join(unused_rows[:ROWS_NAMED])
-        _say(f"Rows of tables that fit no single page: {len(unused_rows):,}, such as {names}")
     _say(*(finding.text for finding in findings_of(report)))
     _say(*_headline(report), *_verdict(report), *_problems(report))
 

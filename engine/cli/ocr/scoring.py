@@ -11,7 +11,7 @@ from engine.cli.output import Report as Results
 from engine.cli.output import with_progress
 from engine.errors import InputError
 from engine.limits import MIB
-from engine.ocr.conditions import read_conditions
+from engine.ocr.conditions import PageTable, read_conditions
 from engine.ocr.folders import Listing, list_files, read_file
 from engine.ocr.measures import Measures, measure_page
 from engine.ocr.page_names import beside, match_to_pages, page_name
@@ -40,6 +40,8 @@ class Scorer:
         self._failed: set[Path] = set()
         # The names in tables of conditions and timings that fit no page.
         self.unused_rows: list[str] = []
+        # What else was not taken from those tables.
+        self.table_notes: list[str] = []
         self._truths = self._read(self._listing)
         if not self._truths:
             raise InputError("There is no ground truth in this folder. Name a folder of texts.")
@@ -132,7 +134,7 @@ class Scorer:
     def _tables(
         self,
         name: str,
-        read: Callable[[bytes], dict[str, Value]],
+        read: Callable[[bytes], PageTable[Value]],
         output: Listing,
         given: Path | None,
     ) -> Iterator[tuple[Path, dict[str, Value]]]:
@@ -141,9 +143,12 @@ class Scorer:
         found = [(side.root / path, path) for side in sides for path in side.tables(name)]
         for file, path in [(given, given.name)] if given else found:
             try:
-                yield file, beside(path, read(read_bytes(file)))
+                table = read(read_bytes(file))
             except InputError as error:
                 self._fail(file, error)
+            else:
+                self.table_notes += (f"{clean_path(path)}: {note}" for note in table.notes)
+                yield file, beside(path, table.rows)
 
     def _matched(
         self, table: Path, by_page: Mapping[str, Value], unused: list[str]

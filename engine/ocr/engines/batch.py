@@ -59,7 +59,7 @@ def _languages(folder: Path, names: Sequence[str]) -> dict[str, str]:
     places = (folder, folder.parent) if folder.name == "images" else (folder,)
     for table in filter(Path.is_file, (place / "conditions.csv" for place in places)):
         try:
-            by_page, _ = match_to_pages(read_conditions(read_bytes(table)), names)
+            by_page, _ = match_to_pages(read_conditions(read_bytes(table)).rows, names)
         except InputError as refusal:
             raise InputError(f"{table}: {refusal}") from None
         return {name: conditions.get("language", "") for name, conditions in by_page.items()}

@@ -1,5 +1,6 @@
 """Has an engine read one page image, and asks it for its version."""
 
+import io
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,7 @@ from engine.ocr.engines.engine import (
 )
 from engine.ocr.engines.processes import STDERR, STDOUT, last_words, run_command
 from engine.reading.documents import open_file
+from engine.reading.previews import page_png
 from engine.reading.text import read_bytes, storable
 from engine.sandbox import Limits
 
@@ -117,13 +119,19 @@ def _copy_for_engine(image: Path, folder: Path) -> Path:
     with open_file(image) as document:
         if document.format not in IMAGE_SUFFIXES:
             raise InputError("This is a PDF, and engines are given page images. Export its pages.")
-        raster = document.raster(0)
-        if document.page_count > 1 or not raster or raster.orientation == 1:
+        pages = range(document.page_count)
+        if all(map(document.is_ordinary, pages)):
             copy = folder / f"page.{IMAGE_SUFFIXES[document.format]}"
             return Path(shutil.copyfile(image, copy))
-        from PIL import Image
-
-        # Cameras store a page on its side, with a note that few engines read.
-        upright = document.render(0, int(max(document.size(0))), colour=True)
-        Image.fromarray(upright).save(copy := folder / "page.png", compress_level=1)
+    # Few engines read a camera's note that a page lies on its side, or samples in floating point.
+    if len(pages) == 1:
+        (copy := folder / "page.png").write_bytes(page_png(image, 0))
         return copy
+    from PIL import Image, TiffImagePlugin
+
+    with TiffImagePlugin.AppendingTiffWriter(copy := folder / "page.tif", new=True) as tiff:
+        for index in pages:
+            page = Image.open(io.BytesIO(page_png(image, index)))
+            page.save(tiff, "TIFF", dpi=page.info.get("dpi"))
+            tiff.newFrame()
+    return copy

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.export import Cell, Sheet
 from engine.ocr.comparison import Comparison
+from engine.ocr.conditions import REPORT_PREFIX
 from engine.ocr.conjuncts import ConjunctMap, conjunct_maps
 from engine.ocr.counts import COUNT_NAMES, RATE_NAMES
 from engine.ocr.rendering.records import Record, comparison_record, page_record, report_record
@@ -16,7 +17,7 @@ INTERVAL = ("interval_low", "interval_high")
 def report_sheets(report: Report) -> Iterator[Sheet]:
     """The pages come first, and a reader who wants only them pays for no more."""
     columns = ["name", *PAGE_FIGURES, "problem", "reason"]
-    columns += [f"condition_{name}" for name in report.conditions]
+    columns += [REPORT_PREFIX + name for name in report.conditions]
     yield Sheet("Pages", columns, (_page_row(page, report.conditions) for page in report.pages))
     record = report_record(report)
     yield Sheet("Summary", ("name", "value", *INTERVAL), _summary_rows(report, record))

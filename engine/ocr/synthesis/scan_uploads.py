@@ -13,6 +13,7 @@ from engine.reading.archives import Member, is_archive, unpack
 from engine.reading.documents import open_file
 from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, suffix
 from engine.reading.paged import Size
+from engine.reading.previews import page_png
 
 POINTS_PER_INCH = 72
 # A4 at 900 dpi. Some scanners declare a page of several metres.
@@ -78,12 +79,15 @@ def _scans(file: Path, sheet_count: int, pdf_dpi: int, scratch: Path) -> list[Sc
             return [Scan(file, document.size(0))]
         folder, scans = Path(tempfile.mkdtemp(dir=scratch)), []
         for index in range(document.page_count):
-            longest = max(document.size(index))
-            if not document.raster(index):
-                longest = min(longest * pdf_dpi / POINTS_PER_INCH, MAX_PDF_PX)
-            image = Image.fromarray(document.render(index, round(longest), colour=True))
-            image.save(part := folder / f"{index}.png", compress_level=3)
-            scans.append(Scan(part, Size(*image.size)))
+            part, size = folder / f"{index}.png", document.size(index)
+            if document.raster(index):
+                part.write_bytes(page_png(file, index))
+            else:
+                longest = min(max(size) * pdf_dpi / POINTS_PER_INCH, MAX_PDF_PX)
+                image = Image.fromarray(document.render(index, round(longest), colour=True))
+                image.save(part, compress_level=3)
+                size = Size(*image.size)
+            scans.append(Scan(part, size))
         return scans
 
 

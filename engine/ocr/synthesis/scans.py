@@ -1,13 +1,23 @@
 """Tells which sheet of the printable PDF each scan shows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
 
 from engine.errors import InputError
 from engine.ocr.page_names import page_name
+from engine.ocr.pairing import PagePair
+from engine.ocr.scoring import Fault, Problem
+from engine.ocr.text import normalise, on_one_line
 from engine.reading.names import natural_key
 
 NUMBER = re.compile(r"\d+")
+# A scan shows another sheet if its reading is at least this like that sheet's text, and by this
+# much more than it is like its own. Unrelated texts of one language are about 0.25 alike.
+LEAST_SIMILARITY = 0.6
+LEAST_LEAD = 0.15
 
 
 def sheet_numbers(scan_names: Sequence[str], sheet_count: int) -> dict[str, int]:
@@ -29,3 +39,28 @@ def sheet_numbers(scan_names: Sequence[str], sheet_count: int) -> dict[str, int]
         f"The names of these scans do not say which of the {sheet_count:,} sheets each shows. "
         "Name each by the number at its foot, such as 0001.tif, or give all the sheets in order."
     )
+
+
+def misnamed_scans(pages: Sequence[PagePair], sheets: Mapping[int, str]) -> dict[str, Fault]:
+    """By name, the pages whose output is a reading of another sheet. `sheets` has their texts."""
+    texts = {number: on_one_line(normalise(text)) for number, text in sheets.items()}
+    faults = {}
+    for page in pages:
+        if not (page.truth and (read := on_one_line(page.output.text))):
+            continue
+        # Its truth may have been corrected, and a sheet's number is its page's name.
+        own = (on_one_line(page.truth.text), texts.get(int(page.name), ""))
+        least = LEAST_LEAD + max(Levenshtein.normalized_similarity(read, text) for text in own)
+        likest = least <= 1 and process.extractOne(
+            read,
+            texts,
+            scorer=Levenshtein.normalized_similarity,
+            score_cutoff=max(least, LEAST_SIMILARITY),
+        )
+        if likest:
+            reason = (
+                f"The scan that was filed as sheet {int(page.name)} reads like sheet {likest[2]}. "
+                "Check the number at its foot, and file the scans again."
+            )
+            faults[page.name] = Fault(Problem.MISNAMED_SCAN, page.truth_path, reason)
+    return faults

@@ -42,6 +42,15 @@ def test_a_crash_counts_as_unread_and_score_reads_the_timings(run, tmp_path):
     assert report["unused_rows"] == []
 
 
+def test_a_page_that_hangs_fails_alone_and_is_listed_as_untimed(run, tmp_path):
+    result = run({"1.png": "hang", "2.png": "tide"}, "--language", "hin", "--timeout", 0.2)
+    bad, good = map(json.loads, result.stdout.splitlines())
+    assert (result.exit_code, "time limit" in bad["error"], good["page"]) == (1, True, "2")
+    report = json.loads(call("score", tmp_path / "set/truth", tmp_path / "out", "--json").stdout)
+    assert report["timed_pages"] == 1
+    assert report["table_notes"][0].endswith("1 (line 2, empty).")
+
+
 def test_each_page_is_read_in_the_language_of_its_conditions(run, tmp_path):
     (tmp_path / "set").mkdir()
     (tmp_path / "set/conditions.csv").write_text("page,language\n1,Hindi\n2,eng\n3,tam\n")

@@ -18,7 +18,7 @@ def test_a_set_is_written_once_with_its_conditions_and_pdf(tmp_path):
     names = ["0001-hin-paragraphs-01", "0002-hin-paragraphs-01"]
     for folder in ("images", "truth", "page-xml"):
         assert sorted(path.stem for path in (tmp_path / folder).iterdir()) == names
-    conditions = read_conditions((tmp_path / "conditions.csv").read_bytes())
+    conditions = read_conditions((tmp_path / "conditions.csv").read_bytes()).rows
     assert list(conditions) == names
     assert conditions[names[0]].items() >= {"resolution": "75", "skew": "-1.5"}.items()
     truth = (tmp_path / "truth" / f"{names[1]}.txt").read_bytes()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import psutil
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageSequence
 
 from engine.errors import InputError, ServerError
 from engine.ocr.checklist import Answer
@@ -16,7 +16,7 @@ from engine.ocr.engines.trials import LATIN_SAMPLE, try_checklist
 from engine.reading.tesseract import Tesseract, find_tesseract
 from engine.sandbox import Sandbox
 from tests.stand_in_engine import declare, page
-from tests.support import require
+from tests.support import CASES, require
 
 GOOD = 'command = ["ocr", "{image}"]\nversion = "1"\n'
 
@@ -151,6 +151,32 @@ def test_a_photograph_is_turned_upright(engine, tmp_path):
     read_page(copying, photo, "")
     with Image.open(tmp_path / "seen") as seen:
         assert seen.size == (60, 80)
+
+
+@pytest.mark.parametrize("name", ["float.tif", "rgb48_white65535.jp2"])
+def test_an_engine_is_given_an_image_of_unusual_depth_in_eight_bits(engine, tmp_path, name):
+    copying = replace(engine, command=["cp", "{image}", str(tmp_path / "seen")])
+    read_page(copying, CASES / "reported/image-depths" / name, "")
+    with Image.open(tmp_path / "seen") as seen:
+        assert (seen.format, seen.convert("L").getpixel((0, 0))) == ("PNG", 255)
+
+
+@pytest.mark.parametrize("name", ["float.tif", "rgb48_white65535.jp2"])
+def test_real_tesseract_reads_an_image_of_unusual_depth(name):
+    require(found := find_tesseract(), "Tesseract")
+    tesseract = read_catalogue(None, found).engine("tesseract")
+    output = read_page(tesseract, CASES / "reported/image-depths" / name, "eng")
+    assert output.data.startswith(b"Tides of the")
+
+
+def test_every_page_of_a_tiff_of_floats_reaches_the_engine_on_white(engine, tmp_path):
+    first, second = (Image.new("F", (width, 9), 1.0) for width in (10, 20))
+    first.save(tmp_path / "book.tif", save_all=True, append_images=[second])
+    copying = replace(engine, command=["cp", "{image}", str(tmp_path / "seen")])
+    read_page(copying, tmp_path / "book.tif", "")
+    with Image.open(tmp_path / "seen") as seen:
+        pages = [(each.width, each.getpixel((0, 0))) for each in ImageSequence.Iterator(seen)]
+    assert pages == [(10, 255), (20, 255)]
 
 
 def test_a_missing_program_is_named(engine, read):

@@ -52,4 +52,4 @@ def test_images_and_tables_are_kept_apart_from_the_texts(tmp_path):
     assert [text.path for text in upload.texts if not text.is_skipped] == ["set/a.txt"]
     assert upload.images["set/a.png"].read_text() == "pixels"
     assert upload.conditions == {"set/a": {"font": "Fraktur"}}
-    assert "not a number" in upload.texts[-1].reason
+    assert "a (line 2, “slow”)" in upload.table_notes["set/timings.tsv"][0]

@@ -7,7 +7,7 @@ def test_coverage_is_known_without_a_run_and_follows_corrections(filed, work, cl
     assert "no pages yet" in client.get(tab).text
     assert client.get(f"{api}coverage/").status_code == 400
     work()
-    set_conditions(test_set.pages.all(), {"dpi": "300"})
+    set_conditions(test_set, test_set.pages.all(), {"dpi": "300"})
     assert "It has 1 of the" in client.get(tab).text
     assert "z" in client.get(f"{api}coverage/").json()["characters"][0]["missing"]
     correction = {"text": "zone", "based_on": 1}

@@ -1,22 +1,28 @@
 import io
+import json
 import zipfile
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from lxml import html
+from PIL import Image
 
 from engine.errors import InputError
 from engine.ocr.checklist import Answer, Check
 from engine.sandbox import SandboxError
 from tests.bin import delete_for_good
+from tests.forms import form_in, open_form
 from tests.stand_in_engine import declare, page
+from webapp.documents.originals import store_original
 from webapp.ocr import filing
 from webapp.ocr.checklists import checklist_of, record_checks
 from webapp.ocr.corrections import correct_page
 from webapp.ocr.engines import start_engine_run, tasks
 from webapp.ocr.full_reports import compare_runs, full_report
-from webapp.ocr.models import EngineOutput
+from webapp.ocr.models import ChecklistAnswer, EngineOutput
 from webapp.ocr.rescoring import rescore
-from webapp.ocr.standings import boards_of
+from webapp.ocr.standings import boards_of, histories_of
 from webapp.runs.lifecycle import retry_run, stage_to_retry
 from webapp.runs.models import Item
 
@@ -243,3 +249,91 @@ def test_a_note_without_an_answer_is_refused_and_nothing_is_saved(scored):
     with pytest.raises(InputError, match="Scanner: answer yes or no"):
         record_checks(test_run, [Check("web", Answer.YES), Check("input_scanner", note="TWAIN")])
     assert answered(test_run) == {}
+
+
+def test_each_language_has_its_own_name_history_and_checklist(set_of, run):
+    test_set = set_of({"1": "tide"}, {"conditions.csv": "page,language\n1,Hindi"})
+    hindi, english, again = run(test_set), run(test_set, "eng"), run(test_set, "")
+    assert [str(each) for each in (hindi, english)] == [
+        "Stand-in 1.2 (Hindi)",
+        "Stand-in 1.2 (English)",
+    ]
+    [history] = histories_of(boards_of(test_set)[0].standings())
+    assert [step.standing.test_run for step in history.steps] == [hindi, again]
+    record_checks(hindi, [Check("bmp", Answer.YES, is_automatic=True)])
+    record_checks(english, [Check("bmp", Answer.NO, is_automatic=True)])
+    assert (answered(again)["bmp"][0], answered(english)["bmp"][0]) == (Answer.YES, Answer.NO)
+
+
+def test_other_options_in_the_declaration_are_another_set_up(set_of, run, configuration):
+    test_set, declared = set_of({"1": "tide"}), configuration.read_text()
+    options = []
+    for ending in "", ', "--psm", "6"', "":
+        configuration.write_text(declared.replace('"{language}"', '"{language}"' + ending))
+        options.append(run(test_set).options)
+    assert options == ["Hindi", "Hindi, set-up 2", "Hindi"]
+
+
+@pytest.mark.parametrize("by_form", [True, False])
+def test_renaming_reaches_every_report_and_keeps_the_checklist(scored, people, client_of, by_form):
+    first, namesake, client = scored(), scored(), client_of("editor")
+    record_checks(first, [Check("web", Answer.YES)])
+    (second,) = rescore(first.test_set, by=people["editor"], foldings=["case"])
+    for version in "3", "4":
+        names = {"engine": "Scribe", "version": version}
+        if by_form:
+            client.post(f"{second.get_absolute_url()}rename/", names)
+        else:
+            client.patch(f"/api/v1/test-runs/{second.pk}/", names, "application/json")
+    assert [(str(each), each.run.title, answered(each)) for each in first.reports] == [
+        ("Scribe 4", "OCR test of Scribe 4 on Logs", {"web": (Answer.YES, False)})
+    ] * 2
+    assert answered(namesake) == {"web": (Answer.YES, False)}
+    assert set(ChecklistAnswer.objects.values_list("version", flat=True)) == {"2", "4"}
+
+
+def test_a_stale_checklist_neither_undoes_nor_overwrites_a_newer_answer(scored, client_of):
+    test_run, client = scored(), client_of("editor")
+    address = f"{test_run.get_absolute_url()}checklist/"
+    stale, other = (open_form(client, address, "Save the checklist") for _ in range(2))
+    record_checks(test_run, [Check("rtf", Answer.YES, note="Plug-in")])
+    stale.send(client, web="no")
+    assert answered(test_run) == {"rtf": (Answer.YES, False), "web": (Answer.NO, False)}
+    refused = other.send(client, rtf="no")
+    assert "changed this to “yes”" in refused.text
+    assert answered(test_run)["rtf"] == (Answer.YES, False)
+    form_in(refused.text, address, "Save the checklist").send(client)
+    assert answered(test_run) == {"rtf": (Answer.NO, False), "web": (Answer.NO, False)}
+
+
+def test_stored_runs_and_checklists_are_told_apart_by_language(set_of, run):
+    test_set = set_of({"1": "tide"}, {"conditions.csv": "page,language\n1,eng"})
+    run(test_set, "hin"), run(test_set, "")
+    ChecklistAnswer.objects.all().delete()
+    for each in test_set.test_runs.all():
+        each.ran = {name: each.ran[name] for name in ("key", "engine", "version", "language")}
+        each.options = ""
+        each.save()
+    record_checks(each, [Check("bmp", Answer.YES, is_automatic=True), Check("web", Answer.NO)])
+    import_module("webapp.ocr.migrations.0006_stored_runs").add_options(apps, None)
+    assert [(each.options, answered(each)) for each in test_set.test_runs.all()] == [
+        ("English", {"bmp": (Answer.YES, True), "web": (Answer.NO, False)}),
+        ("Hindi", {"web": (Answer.NO, False)}),
+    ]
+    assert run(test_set, "hin").options == "Hindi"
+
+
+@pytest.mark.parametrize("is_stored_earlier", [False, True])
+def test_the_engine_gets_a_tiffs_own_pixels(set_of, run, configuration, is_stored_earlier):
+    scans = [Image.effect_noise((4100, 12), sigma) for sigma in (40, 80)]
+    scans[0].save(
+        tiff := io.BytesIO(), "TIFF", save_all=True, append_images=scans[1:], dpi=(400, 400)
+    )
+    test_set = set_of({"1": None, "2": None}, {"scans.tif": tiff.getvalue()})
+    if is_stored_earlier:
+        test_set.pages.update(image=store_original(io.BytesIO(page("a reduced copy"))))
+        test_set.uploads.update(reading=1)
+    command = json.dumps(["cp", "{image}", "{output}"])
+    configuration.write_text(f'[stand-in]\ncommand = {command}\nversion = "1"')
+    with Image.open(io.BytesIO(run(test_set, language="").engine_outputs.last().data)) as seen:
+        assert (seen.tobytes(), round(seen.info["dpi"][0])) == (scans[1].tobytes(), 400)

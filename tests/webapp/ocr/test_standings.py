@@ -1,5 +1,7 @@
 """Filing with options, required levels, the leaderboard and the history."""
 
+import json
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from lxml import html
@@ -44,7 +46,7 @@ def test_a_runs_options_reach_its_score(file):
     test_run = file("Reader", "1", "LOW t~de |", **options)
     page = test_run.pages.get()
     assert (page.char_errors, page.measures["counts"]["rejects"], page.seconds) == (1, 1, 2.5)
-    assert "such as stray" in test_run.output.files.get(path="t.csv").reason
+    assert "fit no page: stray." in test_run.output.files.get(path="t.csv").reason
 
 
 @pytest.mark.parametrize("field", ["timings", "folding_table"])
@@ -71,9 +73,36 @@ def test_only_runs_with_the_same_truth_and_foldings_are_ranked_together(
     ]
 
 
+def test_a_leaderboard_exports_its_own_runs_in_order(test_set, file, client_of):
+    file("Worst", "", "Lxx tide 1"), file("Best", "", "Low tide 1")
+    folded, client = file("Folded", "", "low tide 1", foldings=["case"]), client_of("viewer")
+
+    def exported(address):
+        [link] = html.fromstring(client.get(address).text).xpath("//a[.='JSON']/@href")
+        rows = json.loads(client.get(link).getvalue())
+        return [(row["rank"], row["engine"], row["foldings"]) for row in rows]
+
+    plain = exported(test_set.get_absolute_url())
+    assert plain == [(1, "Best", "no foldings"), (2, "Worst", "no foldings")]
+    assert exported(folded.leaderboard_url) == [(1, "Folded", "folding case")]
+    unknown = f"/api/v1/test-sets/{test_set.pk}/leaderboards/export/csv/?board={folded.pk + 1}"
+    assert client.get(unknown).status_code == 404
+
+
+def test_stale_levels_do_not_overwrite_newer_ones(test_set, client_of):
+    client, address = client_of("editor"), f"{test_set.get_absolute_url()}levels/"
+    opened = dict(html.fromstring(client.get(address).text).find_class("dialog")[0].form_values())
+    stale = {"seen": opened["seen"]}
+    client.post(address, stale | {"char_accuracy": 90})
+    assert "not saved" in client.post(address, stale | {"word_accuracy": 80}, follow=True).text
+    test_set.refresh_from_db()
+    assert test_set.levels == {"char_accuracy": 0.9, "word_accuracy": None}
+
+
 def test_the_history_follows_an_engine_in_order_of_filing(test_set, file, client_of):
     first, second = file("Reader", "9", "Lxx tide 1"), file("reader", "10", "Lox tide 1")
     file("Rival", "1", "Low tide 1")
+    file("Reader", "10", "xxx", options="Hindi")
     page = html.fromstring(client_of("viewer").get(test_set.get_absolute_url()).text)
     [history] = page.find_class("history")
     assert history.xpath(".//*[@class='bar-chart']//td[2]/text()") == ["20.00%", "10.00%"]

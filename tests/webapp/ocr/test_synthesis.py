@@ -17,6 +17,7 @@ from tests.support import AWKWARD
 from tests.webapp.ocr.conftest import png
 from webapp.ocr import filing
 from webapp.ocr.models import Synthesis
+from webapp.ocr.reports import report_of
 from webapp.ocr.synthesis import drafting, ordering
 from webapp.ocr.synthesis.forms import RecipeForm
 from webapp.runs.lifecycle import cancel_run, retry_run
@@ -145,7 +146,7 @@ def test_the_zip_makes_the_same_test_set_again(made, client_of, collection, peop
     archive = zipfile.ZipFile(io.BytesIO(data))
     folders = {name.split("/")[0] for name in archive.namelist()}
     assert folders == {"images", "truth", "page-xml", "conditions.csv"}
-    assert len(read_conditions(archive.read("conditions.csv"))) == 2
+    assert len(read_conditions(archive.read("conditions.csv")).rows) == 2
     again = filing.make_test_set(
         collection, name="Again", truth=SimpleUploadedFile("a.zip", data), by=people["editor"]
     )
@@ -263,6 +264,22 @@ def test_scans_get_the_truth_of_their_sheets_in_a_set_of_their_own(made, client_
         assert client.get(batch.test_set.get_absolute_url()).status_code == 200
     delete_for_good(synthesis.test_set)
     assert sheets(batch) == {"0001": 61, "0003": 63}
+
+
+def test_a_misnamed_scan_is_flagged_and_not_scored(made, people, zipped, work):
+    synthesis, by = made(pages=3), people["editor"]
+    one, _, three = (page.text for page in synthesis.pages.all())
+    ordering.file_scans(synthesis, scans=zipped({"1.png": png(), "2.png": png()}), by=by)
+    work()
+    output = zipped({"0001.txt": one[: len(one) // 2], "0002.txt": three.replace("e", "c")})
+    test_set = synthesis.scan_batches.get().test_set
+    test_run = filing.file_test_run(test_set, engine="E", output=output, by=by)
+    work()
+    poor, misnamed = test_run.pages.all()
+    assert (poor.problem, poor.is_scored) == ("", True)
+    assert (misnamed.problem, misnamed.is_scored) == ("misnamed_scan", False)
+    assert "filed as sheet 2 reads like sheet 3" in misnamed.reason
+    assert report_of(test_set.test_runs.get()).verdict == "incomplete"
 
 
 def test_a_pdf_that_declares_a_vast_page_is_read_at_a_bounded_size(tmp_path, monkeypatch):

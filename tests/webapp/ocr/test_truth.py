@@ -1,15 +1,17 @@
 """A test set's pages: their images, their conditions and corrections of their text."""
 
 import io
+import zipfile
 
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from lxml import html
 from PIL import Image
 
-from tests.bin import delete_for_good
 from tests.webapp.ocr.conftest import png
 from webapp.ocr import filing, models
+from webapp.ocr.conditions import set_conditions
 from webapp.ocr.corrections import correct_page
 from webapp.ocr.rescoring import rescore
 
@@ -56,7 +58,7 @@ def test_images_and_a_workbook_may_be_added_before_the_truth_is_read(
     work()
     assert [page.has_image for page in test_set.pages.all()] == [True, False]
     assert conditions_of(test_set) == {"1": {}, "2": {"ink": "red"}}
-    assert "such as 9.tif" in test_set.uploads.get(kind="conditions").files.get().reason
+    assert "fit no page: 9.tif." in test_set.uploads.get(kind="conditions").files.get().reason
     assert test_set.truth.number == 1
 
 
@@ -65,6 +67,87 @@ def test_tables_among_the_output_give_timings_and_no_conditions(scored):
     test_run = scored({"1.txt": "tide"}, {"1.txt": "tide"} | tables)
     assert (test_run.pages.get().seconds, test_run.pages.get().conditions) == (3, {})
     assert "Add it to the test set" in test_run.output.files.get(path="conditions.csv").reason
+
+
+@pytest.mark.parametrize("is_given", [True, False])
+def test_a_table_of_timings_says_what_it_did_not_use(scored, people, zipped, work, is_given):
+    table, by = b"page,seconds,host\n1,n/a,x\n2,3,x\n9,1,x", people["editor"]
+    output = {"1.txt": "", "2.txt": "", "timings.csv": b"page,seconds\n1,7" if is_given else table}
+    given = {"timings": SimpleUploadedFile("timings.csv", table)} if is_given else {}
+    test_set = scored().test_set
+    test_run = filing.file_test_run(test_set, engine="E", output=zipped(output), by=by, **given)
+    work()
+    rescore(test_set, by=by, foldings=["case"])
+    work()
+    assert [page.seconds for page in test_run.pages.all()] == [None, 3]
+    *unused, used = test_run.output.files.filter(is_transcript=False)
+    assert [file.reason[:8] for file in unused] == ["Not used"] * is_given
+    assert used.outcome == "added"
+    for said in ("table: 1.", "fit no page: 9.", "1 (line 2, “n/a”)", "Columns not used: host."):
+        assert said in used.reason
+
+
+def test_a_wrong_table_among_the_files_is_refused_alone(scored):
+    test_run = scored({"1.txt": "a", "conditions.csv": "x,y"}, {"1.txt": "a", "timings.csv": "x,y"})
+    assert outcomes(test_run.test_set.truth_upload)["conditions.csv"] == "refused"
+    assert outcomes(test_run.output) == {"1.txt": "added", "timings.csv": "refused"}
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx"])
+def test_our_own_exports_change_no_condition(scored, client_of, people, work, extension):
+    test_run, client = scored(), client_of("editor")
+    test_set, own = test_run.test_set, f"/api/v1/test-sets/{test_run.test_set_id}"
+    for name, paper, skew in ("1", "Grey", "-2"), ("2", "grey", "=1"):
+        set_conditions(test_set, test_set.pages.filter(name=name), {"paper": paper, "skew": skew})
+    before = list(test_set.pages.values())
+    with zipfile.ZipFile(io.BytesIO(client.get(f"{own}/versions/1/download/").getvalue())) as files:
+        tables = [files.read("conditions.csv")]
+    report = f"/api/v1/test-runs/{test_run.pk}"
+    for listed in f"{own}/pages", f"{report}/pages":
+        tables.append(client.get(f"{listed}/export/{extension}/").getvalue())
+    tables.append(client.get(f"{report}/report/export/csv/").getvalue())
+    for table in tables:
+        upload = SimpleUploadedFile("again", table)
+        filing.add_to_test_set(test_set, conditions=upload, by=people["editor"])
+        work()
+        assert list(test_set.pages.values()) == before
+        assert test_set.uploads.last().files.get().reason.startswith("Pages found in this table: 2")
+    test_set.pages.update(conditions={})
+    upload = SimpleUploadedFile("again", tables[1])
+    filing.add_to_test_set(test_set, conditions=upload, by=people["editor"])
+    work()
+    assert conditions_of(test_set)["1"] == {"paper": "Grey", "skew": "-2"}
+    assert "not used: id, has_image" in test_set.uploads.last().files.get().reason
+
+
+def test_a_stale_list_does_not_overwrite_a_newer_condition(scored, client_of):
+    test_set, client = scored().test_set, client_of("editor")
+    address = test_set.get_absolute_url()
+
+    def opened():
+        page = html.fromstring(client.get(f"{address}pages/").text)
+        return {"based_on": page.xpath("//*[@name='based_on']/@value")[0], "all": ""}
+
+    def post(tab, condition, value):
+        given = tab | {"condition": condition, "value": value}
+        return client.post(f"{address}conditions/", given, follow=True).text
+
+    stale = opened()
+    post(opened(), "Font", "Fraktur")
+    assert "“Font” was changed on “1”" in post(stale, "Font", "Antiqua")
+    post(stale, "Ink", "red")
+    assert conditions_of(test_set)["2"] == {"font": "Fraktur", "ink": "red"}
+    post(opened(), "Font", "Antiqua")
+    assert conditions_of(test_set)["2"]["font"] == "Antiqua"
+
+
+def test_an_empty_text_is_saved_only_when_the_page_is_said_to_be_blank(scored, client_of):
+    page, client = scored().test_set.pages.last(), client_of("reviewer")
+    asked = client.post(page.get_absolute_url(), {"text": " \r\n", "based_on": 1})
+    assert page.text.text == "low tide"
+    assert html.fromstring(asked.text).xpath("//*[@name='is_blank']/@type") == ["checkbox"]
+    client.post(page.get_absolute_url(), {"text": "", "based_on": 1, "is_blank": "on"})
+    assert page.text.text == ""
 
 
 def test_a_table_without_pages_is_refused_at_once(scored, client_of):
@@ -117,7 +200,6 @@ def test_a_correction_stores_one_text_and_rescoring_leaves_the_old_report(scored
     new, _ = test_set.test_runs.all()
     assert (new.truth.number, [page.char_errors for page in new.pages.all()]) == (2, [0, 0])
     assert [client.get(address).json() for address in addresses] == before
-    delete_for_good(old)
     assert new.pages.first().output_text == "the harb0ur\nat dawn"
 
 

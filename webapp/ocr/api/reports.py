@@ -23,6 +23,7 @@ from webapp.ocr.evidence import Places, compared_texts
 from webapp.ocr.full_reports import compare_runs, full_report
 from webapp.ocr.models import COUNT_COLUMNS, PageResult, TestRun
 from webapp.ocr.page_list import ReportPageFilters
+from webapp.ocr.renaming import rename_run
 from webapp.ocr.reports import all_test_runs, report_of, run_in
 from webapp.runs.models import RunState
 from webapp.ui.api import Router
@@ -43,6 +44,9 @@ class TestRunSerializer(serializers.ModelSerializer):
     state = serializers.ChoiceField(RunState.choices, source="run.state", read_only=True)
     error = serializers.CharField(source="run.error", read_only=True)
     truth_version = serializers.IntegerField(source="truth.number", read_only=True)
+    has_earlier_readers = serializers.BooleanField(
+        read_only=True, help_text="Whether rescoring may change its figures for that reason."
+    )
     output_upload = serializers.IntegerField(source="output_id", read_only=True)
     verdict = serializers.ChoiceField(
         [each.value for each in Verdict], source="report.verdict", read_only=True, allow_null=True
@@ -65,10 +69,10 @@ class TestRunSerializer(serializers.ModelSerializer):
         model = TestRun
         read_only_fields = ["rules", "levels", "test_set", "run", "created_at"]
         fields = [
-            *("id", "engine", "version", "report_url", "state", "error"),
+            *("id", "engine", "version", "options", "report_url", "state", "error"),
             *COUNT_COLUMNS,
             *("verdict", "is_complete", "scored_pages", "unscored_pages", "problems"),
-            *("truth_version", "output_upload", *read_only_fields),
+            *("truth_version", "has_earlier_readers", "output_upload", *read_only_fields),
         ]
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
@@ -121,6 +125,9 @@ class TestRuns(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, BinMixin, Col
 
     def collection_id(self) -> int:
         return collection_id_of(TestRun.objects.all(), self.kwargs["pk"], VIA_TEST_SET)
+
+    def perform_update(self, serializer: Any) -> None:
+        rename_run(serializer.instance, **serializer.validated_data)
 
 
 class PageResults(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, CollectionViewSet):

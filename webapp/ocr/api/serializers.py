@@ -67,7 +67,7 @@ class NewTestRunSerializer(serializers.ModelSerializer):
     class Meta:
         model = TestRun
         fields = [
-            *("engine", "version", "output", "timings"),
+            *("engine", "version", "options", "output", "timings"),
             *("foldings", "folding_table", "reject_marker"),
         ]
 
@@ -85,15 +85,24 @@ class StandingSerializer(serializers.Serializer):
     test_run = serializers.IntegerField(source="test_run.pk")
     engine = serializers.CharField(source="test_run.engine")
     version = serializers.CharField(source="test_run.version")
+    options = serializers.CharField(source="test_run.options")
     char_accuracy = serializers.FloatField()
     word_accuracy = serializers.FloatField(allow_null=True)
     verdict = serializers.CharField(source="summary.verdict")
 
 
 class LeaderboardSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="That of its first run.")
+    has_earlier_readers = serializers.BooleanField()
     truth_version = serializers.IntegerField()
     foldings = serializers.CharField()
     standings = StandingSerializer(many=True)
+
+
+class BoardChoiceSerializer(serializers.Serializer):
+    board = serializers.IntegerField(
+        required=False, help_text="The id of any run on it. By default, the first leaderboard."
+    )
 
 
 class TextUploadSerializer(serializers.ModelSerializer):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import FileResponse
+from django.http import FileResponse, Http404, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status
@@ -24,7 +24,7 @@ from webapp.ocr.reports import all_test_runs
 from webapp.ocr.standings import boards_of
 from webapp.runs.api import RunSerializer, run_response
 from webapp.ui.api import Router, validated
-from webapp.ui.exports import ExportMixin
+from webapp.ui.exports import ExportMixin, export_schema, table_response
 
 
 class InTestSet(CollectionViewSet):
@@ -91,6 +91,29 @@ class TestSets(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, BinMixin, Col
         return self.get_paginated_response(
             serializers.LeaderboardSerializer(boards, many=True).data
         )
+
+    @extend_schema(parameters=[serializers.BoardChoiceSerializer])
+    @export_schema
+    @action(detail=True, url_path="leaderboards/export/<table_format:extension>")
+    def leaderboard_export(
+        self, request: Request, extension: str, **_: Any
+    ) -> StreamingHttpResponse:
+        """One leaderboard as a table, best run first."""
+        given = serializers.BoardChoiceSerializer(data=request.query_params)
+        given.is_valid(raise_exception=True)
+        boards = boards_of(self.get_object())
+        if wanted := given.validated_data.get("board"):
+            boards = [each for each in boards if any(run.pk == wanted for run in each.test_runs)]
+            if not boards:
+                raise Http404
+        shared = ["truth_version", "foldings", "has_earlier_readers"]
+        own = serializers.StandingSerializer()
+        rows = [
+            [*own.to_representation(standing).values(), *(getattr(board, n) for n in shared)]
+            for board in boards[:1]
+            for standing in board.standings()
+        ]
+        return table_response("ocr-leaderboard", extension, [*own.fields, *shared], rows)
 
 
 class TestSetRuns(mixins.ListModelMixin, ExportMixin, InTestSet):

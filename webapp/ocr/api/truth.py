@@ -76,7 +76,7 @@ class TruthPages(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, 
             if unknown := set(given["pages"]) - set(pages.values_list("pk", flat=True)):
                 raise InputError(f"This list has no page with the id {min(unknown)}.")
             pages = pages.filter(pk__in=given["pages"])
-        set_conditions(pages, given["conditions"])
+        set_conditions(self.test_set, pages, given["conditions"])
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

@@ -8,6 +8,7 @@ from engine.ocr.engines.engine import Engine
 from engine.ocr.languages import language_label
 from webapp.ocr.forms import FoldingsForm
 from webapp.ocr.models.checklists import MAX_NOTE_LENGTH
+from webapp.ui.forms import EditForm
 
 ANSWER_CHOICES = [(Answer.UNKNOWN.value, "No answer"), ("yes", "Yes"), ("no", "No")]
 
@@ -39,7 +40,7 @@ class EngineRunForm(forms.Form):
         return given
 
 
-class ChecklistForm(forms.Form):
+class ChecklistForm(EditForm, forms.Form):
     """The tester's own answers."""
 
     def __init__(self, *, own: Sequence[Check], **options: Any) -> None:
@@ -59,7 +60,7 @@ class ChecklistForm(forms.Form):
             )
 
     def changed_checks(self) -> Iterator[Check]:
+        given = self.cleaned_data
         for key in KEYS:
-            if {key, f"{key}_note"} & set(self.changed_data):
-                given = self.cleaned_data
+            if any(given[name] != self[name].initial for name in (key, f"{key}_note")):
                 yield Check(key, Answer(given[key]), note=given[f"{key}_note"])

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from engine.errors import InputError
 from engine.ocr.engines.engine import Engine
-from engine.ocr.languages import language_codes, language_label
+from engine.ocr.languages import language_codes, language_label, options_label
 from engine.ocr.rules import Rules
 from webapp.accounts.models import User
 from webapp.documents.originals import store_original
@@ -28,7 +28,9 @@ def start_engine_run(
 ) -> TestRun:
     """`engine` is a key. With no `language`, each page is read in that of its conditions."""
     chosen = catalogue().engine(engine)
-    _check_pages(test_set, chosen, language)
+    languages = _languages(test_set, chosen, language)
+    set_up = _set_up_number(test_set, chosen)
+    options = options_label(languages if chosen.takes_language else (), set_up)
     # It stands in for the outputs until they have been collected.
     zipfile.ZipFile(nothing := io.BytesIO(), "w").close()
     output = test_set.uploads.create(
@@ -38,19 +40,38 @@ def start_engine_run(
         test_set=test_set,
         engine=chosen.name,
         version=chosen.version,
+        options=options,
         output=output,
         rules=asdict(Rules(tuple(foldings))),
         ran={
             "key": chosen.key,
             "engine": chosen.name,
             "version": chosen.version,
+            "options": options,
+            "fingerprint": chosen.fingerprint,
+            "set_up": set_up,
             "language": "+".join(language_codes(language)) if chosen.takes_language else "",
         },
     )
     return start_scoring(test_run, by, STAGES)
 
 
-def _check_pages(test_set: TestSet, engine: Engine, language: str) -> None:
+def _set_up_number(test_set: TestSet, engine: Engine) -> int:
+    """Declarations of one name with other options are numbered in order of their first use."""
+    earlier = TestRun.objects.filter(
+        truth__test_set__collection=test_set.collection_id, ran__engine=engine.name
+    )
+    # Release 0.1.0 recorded only the key.
+    known = {
+        ran["set_up"]: ran.get("fingerprint", ran["key"])
+        for ran in earlier.order_by("output", "id").values_list("ran", flat=True)
+    }
+    same = (number for number, own in known.items() if own in (engine.fingerprint, engine.key))
+    return next(same, max(known, default=0) + 1)
+
+
+def _languages(test_set: TestSet, engine: Engine, language: str) -> list[str]:
+    """Those that the pages will be read in. Raises InputError if the engine cannot read them."""
     pages = list(test_set.pages.exclude(image=None).values_list("name", "conditions"))
     if not pages:
         is_reading = any(each.run.is_active for each in test_set.uploads.all() if each.run)
@@ -61,7 +82,7 @@ def _check_pages(test_set: TestSet, engine: Engine, language: str) -> None:
         )
     if language_codes(language):
         engine.language_argument(language)
-        return
+        return [language]
     examples = {conditions.get("language", ""): name for name, conditions in reversed(pages)}
     for own, name in examples.items():
         try:
@@ -69,3 +90,4 @@ def _check_pages(test_set: TestSet, engine: Engine, language: str) -> None:
         except InputError as refusal:
             condition = f"the language “{language_label(own)}”" if own else "no language"
             raise InputError(f"Page “{name}” has {condition} as a condition. {refusal}") from None
+    return list(examples)

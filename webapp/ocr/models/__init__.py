@@ -2,6 +2,7 @@ from webapp.ocr.models.checklists import ChecklistAnswer
 from webapp.ocr.models.runs import COUNT_COLUMNS, UNSCORED, EngineOutput, PageResult, TestRun
 from webapp.ocr.models.sets import (
     PROBLEMS,
+    READ_EARLIER,
     PageText,
     TestSet,
     TextFile,
@@ -14,6 +15,7 @@ from webapp.ocr.models.synthesis import ScanBatch, Synthesis, SynthesisFile, Syn
 __all__ = [
     "COUNT_COLUMNS",
     "PROBLEMS",
+    "READ_EARLIER",
     "UNSCORED",
     "ChecklistAnswer",
     "EngineOutput",

@@ -1,10 +1,11 @@
-"""The answers to the user-level checklist, for each version of an engine in a collection."""
+"""The answers to the user-level checklist, for each engine, version and options in a collection."""
 
 from django.db import models
 
 from engine.ocr.checklist import Answer, Check
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
+from webapp.ocr.models.runs import MAX_OPTIONS_LENGTH
 
 MAX_NOTE_LENGTH = 300
 
@@ -15,6 +16,7 @@ class ChecklistAnswer(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="checklist_answers")
     engine = models.CharField(max_length=100)
     version = models.CharField(max_length=100, blank=True)
+    options = models.CharField(max_length=MAX_OPTIONS_LENGTH, blank=True)
     key = models.CharField(max_length=30)
     is_automatic = models.BooleanField()
     answer = models.CharField(max_length=10, choices=[(each.value, each.label) for each in Answer])
@@ -26,7 +28,7 @@ class ChecklistAnswer(models.Model):
         ordering = ["-is_automatic", "id"]
         constraints = [
             models.UniqueConstraint(
-                fields=["collection", "engine", "version", "key", "is_automatic"],
+                fields=["collection", "engine", "version", "options", "key", "is_automatic"],
                 name="one_checklist_answer",
             )
         ]

@@ -3,10 +3,22 @@
 from django.db import models
 from django.urls import reverse
 
-from engine.ocr.languages import language_label
 from engine.ocr.scoring import Fault, Problem
-from webapp.ocr.models.sets import PROBLEMS, PageText, TestSet, TextUpload, TruthPage, TruthVersion
+from engine.ocr.text import READING_REVISION
+from webapp.ocr.models.sets import (
+    PROBLEMS,
+    PageText,
+    TestSet,
+    TextUpload,
+    TruthPage,
+    TruthVersion,
+    reading_revision,
+)
 from webapp.runs.models import Run
+
+MAX_OPTIONS_LENGTH = 200
+# The fields of a run that say what was tested.
+NAMES = ("engine", "version", "options")
 
 
 class TestRun(models.Model):
@@ -15,6 +27,10 @@ class TestRun(models.Model):
     test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="test_runs")
     engine = models.CharField(max_length=100)
     version = models.CharField(max_length=100, blank=True)
+    # What the engine was told. Only runs that agree in this are versions of one another.
+    options = models.CharField("language and options", max_length=MAX_OPTIONS_LENGTH, blank=True)
+    # The revision of the readers that its texts came from.
+    reading = models.PositiveSmallIntegerField(default=reading_revision)
     truth = models.ForeignKey(TruthVersion, models.CASCADE, related_name="+")
     # Rescoring makes a new test run that shares these two.
     output = models.ForeignKey(TextUpload, models.CASCADE, related_name="test_runs")
@@ -22,8 +38,8 @@ class TestRun(models.Model):
     # An engine.ocr.rules.Rules and an engine.ocr.levels.Levels.
     rules = models.JSONField(default=dict)
     levels = models.JSONField(default=dict)
-    # Empty unless Pressmark ran the engine: its key, engine, version, language and suffix as they
-    # were recorded, whatever the run is renamed to.
+    # Empty unless Pressmark ran the engine: its key, engine, version, options, language, suffix,
+    # fingerprint and the number of that set-up as they were recorded, whatever it is renamed to.
     ran = models.JSONField(default=dict)
     run = models.OneToOneField(Run, models.CASCADE, related_name="test_run")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -32,7 +48,8 @@ class TestRun(models.Model):
         ordering = ["-id"]
 
     def __str__(self) -> str:
-        return f"{self.engine} {self.version}".strip()
+        name = f"{self.engine} {self.version}".strip()
+        return f"{name} ({self.options})" if self.options else name
 
     def get_absolute_url(self) -> str:
         return reverse("ocr:report", args=[self.test_set.collection_id, self.pk])
@@ -42,9 +59,18 @@ class TestRun(models.Model):
         return f"{self.test_set.get_absolute_url()}?board={self.pk}"
 
     @property
-    def language(self) -> str:
-        """For people. Empty unless the engine was told one language for all pages."""
-        return language_label(self.ran.get("language", ""))
+    def title(self) -> str:
+        return f"OCR test of {self} on {self.test_set}"
+
+    @property
+    def has_earlier_readers(self) -> bool:
+        """Whether rescoring may change its figures, though no text has been corrected."""
+        return self.reading < READING_REVISION
+
+    @property
+    def reports(self) -> "models.QuerySet[TestRun]":
+        """It and the others of its set that score the same output, oldest first."""
+        return self.test_set.test_runs.filter(output=self.output_id).order_by("id")
 
     def language_of(self, page: TruthPage) -> str:
         """What the engine is told that this page is written in."""

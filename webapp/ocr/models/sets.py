@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from engine.geometry import Box
 from engine.ocr.scoring import Problem
+from engine.ocr.text import READING_REVISION
 from engine.reading.transcripts import Region, TranscriptPage
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
@@ -14,6 +15,12 @@ from webapp.documents.models import Original, Outcome
 from webapp.runs.models import Run
 
 PROBLEMS = [(problem.value, problem.label) for problem in Problem]
+# The uploads whose stored texts today's readers might not give.
+READ_EARLIER = models.Q(is_read=True, reading__lt=READING_REVISION)
+
+
+def reading_revision() -> int:
+    return READING_REVISION
 
 
 class TestSet(models.Model):
@@ -63,8 +70,11 @@ class TextUpload(models.Model):
     # The run that reads it, unless it is part of a test run.
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     is_read = models.BooleanField(default=False)
-    # Seconds by page name, from a table of timings that it is or holds.
+    # The revision of the readers that last read it.
+    reading = models.PositiveSmallIntegerField(default=reading_revision)
+    # Seconds by page name, from a table of timings that it is or holds, and what was not used.
     timings = models.JSONField(default=dict)
+    timings_notes = models.JSONField(default=list)
 
     class Meta:
         ordering = ["id"]
@@ -98,6 +108,8 @@ class PageText(models.Model):
     # For output: its file, and whether this is all of that file's pages taken together.
     file = models.ForeignKey(TextFile, models.CASCADE, null=True, related_name="pages")
     is_joined = models.BooleanField(default=False)
+    # Its file has been read again, and gave other texts. Earlier reports still show this one.
+    is_superseded = models.BooleanField(default=False)
     text = models.TextField(blank=True)
     # In code points.
     length = models.PositiveIntegerField()
@@ -114,6 +126,11 @@ class PageText(models.Model):
     def of(cls, page: TranscriptPage, **fields: Any) -> "PageText":
         regions = [[r.text, r.box.x0, r.box.y0, r.box.x1, r.box.y1] for r in page.regions]
         return cls(text=page.text, length=len(page.text), regions=regions, **fields)
+
+    @property
+    def is_page(self) -> bool:
+        """Whether it is one of the pages that its file is now read as."""
+        return not (self.is_joined or self.is_superseded)
 
     def as_page(self) -> TranscriptPage:
         regions = (Region(text, Box(*corners)) for text, *corners in self.regions)
@@ -139,6 +156,8 @@ class TruthPage(models.Model):
     reason = models.TextField(blank=True)
     # Values by the condition's name.
     conditions = models.JSONField(default=dict)
+    # By the condition's name, which of the set's edits of conditions last changed it, from 1.
+    condition_edits = models.JSONField(default=dict)
     image = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
     image_width = models.FloatField(default=0)
     image_height = models.FloatField(default=0)
@@ -185,12 +204,14 @@ class TruthPage(models.Model):
 
 
 class TruthVersion(models.Model):
-    """The first version is the upload. Each later one is the last with one page corrected."""
+    """The first is the upload. Each later one corrects a page, or reads the upload again."""
 
     test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="truth_versions")
     number = models.PositiveIntegerField()
     page = models.ForeignKey(TruthPage, models.CASCADE, null=True, related_name="corrections")
     text = models.ForeignKey(PageText, models.CASCADE, null=True, related_name="+")
+    # If the upload was read again: by the id of each page that changed, its `uploaded` before.
+    replaced = models.JSONField(default=dict)
     made_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     made_at = models.DateTimeField(auto_now_add=True)
     # The second person who read all of this version against the pages.
@@ -206,10 +227,15 @@ class TruthVersion(models.Model):
 
     def texts(self) -> dict[TruthPage, PageText | None]:
         """Every page of the set, with the text that it has in this version."""
-        corrections = self.test_set.truth_versions.filter(number__lte=self.number)
-        last = dict(corrections.exclude(page=None).values_list("page", "text"))
-        corrected = PageText.objects.in_bulk(last.values())
+        versions = self.test_set.truth_versions
+        ids: dict[int, int | None] = {}
+        for later in versions.filter(number__gt=self.number, page=None).reverse():
+            ids |= {int(page): text for page, text in later.replaced.items()}
+        ids.update(
+            versions.filter(number__lte=self.number).exclude(page=None).values_list("page", "text")
+        )
+        texts = PageText.objects.in_bulk([pk for pk in ids.values() if pk])
         return {
-            page: corrected[last[page.pk]] if page.pk in last else page.uploaded
+            page: texts.get(ids[page.pk]) if page.pk in ids else page.uploaded
             for page in self.test_set.pages.select_related("uploaded")
         }

@@ -43,7 +43,8 @@ class PairOfRunsForm(forms.Form):
 
 def _described(test_run: TestRun) -> str:
     foldings = ", ".join(Rules.from_record(test_run.rules).folding_labels).lower()
-    return f"{test_run} (truth {test_run.truth}{foldings and '; folded: '}{foldings})"
+    readers = "; read by an earlier release" if test_run.has_earlier_readers else ""
+    return f"{test_run} (truth {test_run.truth}{readers}{foldings and '; folded: '}{foldings})"
 
 
 @collection_view(Role.VIEWER)

@@ -10,6 +10,7 @@ from webapp.collections.models import Collection, Role
 from webapp.ocr.full_reports import full_report, links_of
 from webapp.ocr.page_list import ReportPageFilters
 from webapp.ocr.reports import report_of, run_in
+from webapp.ocr.rescoring import outdated_runs
 from webapp.ocr.standings import placing_of
 from webapp.ui.listing import listing
 
@@ -24,6 +25,8 @@ def report(request: HttpRequest, collection: Collection, test_run_id: int) -> Ht
         context["findings"] = report_sections(whole, links, condition)
         context["placing"] = placing_of(test_run)
         context["has_unscored_pages"] = bool(whole.unscored_pages)
+        if test_run.has_earlier_readers and collection.can_edit:
+            context["can_rescore"] = test_run in outdated_runs(test_run.test_set)
         context["exports"] = {
             extension: reverse("api:full-report-export", args=[test_run.pk, extension])
             for extension in MEDIA_TYPES

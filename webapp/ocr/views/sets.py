@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from engine.ocr.levels import Levels
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
@@ -52,10 +53,12 @@ def new(request: HttpRequest, collection: Collection) -> HttpResponse:
 def detail(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
     boards = boards_of(test_set)
+    outdated = rescoring.outdated_runs(test_set)
     is_scoring = any(each.run.is_active for board in boards for each in board.test_runs)
     context = {
         "test_set": test_set,
-        "outdated": len(rescoring.outdated_runs(test_set)),
+        "outdated": len(outdated),
+        "has_earlier_readers": any(each.has_earlier_readers for each in outdated),
         "is_live": is_scoring or test_set.uploads.filter(run__state__in=ACTIVE).exists(),
         **_contents(test_set),
         **(_results(test_set, boards, request.GET.get("board", "")) if boards else {}),
@@ -139,10 +142,18 @@ def add(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpR
 @collection_view(Role.EDITOR)
 def levels(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
-    initial = test_set.levels | {"judge_again": "judge_again" in request.GET}
+    current = Levels(**test_set.levels)
+    initial = test_set.levels | {"judge_again": "judge_again" in request.GET, "seen": str(current)}
     form = bound(LevelsForm, request, initial=initial)
     if form.is_valid():
-        filing.require_levels(test_set, form.levels(), judge_again=form.cleaned_data["judge_again"])
+        given = form.cleaned_data
+        if given["seen"] not in ("", str(current)) and form.levels() != current:
+            messages.error(
+                request,
+                "The levels were changed after you opened them, to these. Yours were not saved.",
+            )
+            return redirect(request.get_full_path())
+        filing.require_levels(test_set, form.levels(), judge_again=given["judge_again"])
         return redirect(test_set)
     return render(request, "ocr/levels.html", {"test_set": test_set, "form": form})
 
@@ -167,7 +178,7 @@ def foldings(request: HttpRequest, collection: Collection, test_set_id: int) -> 
 def rescore(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
     started = rescoring.rescore(test_set, by=user_of(request))
-    messages.success(request, f"Rescoring {counted(len(started), 'run')} on {test_set.truth}.")
+    messages.success(request, f"Rescoring {counted(len(started), 'run')}.")
     return redirect(test_set)
 
 

@@ -1,3 +1,6 @@
+from copy import copy
+
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -7,7 +10,8 @@ from webapp.collections.models import Collection, Role
 from webapp.collections.views import editing
 from webapp.ocr import filing
 from webapp.ocr.filters import TextFileFilters
-from webapp.ocr.forms import TestRunForm
+from webapp.ocr.forms import RenameRunForm, TestRunForm
+from webapp.ocr.renaming import rename_run
 from webapp.ocr.reports import run_in
 from webapp.ui.forms import bound, refusal_on
 from webapp.ui.listing import listing
@@ -34,15 +38,23 @@ def files(request: HttpRequest, collection: Collection, test_run_id: int) -> Htt
 
 @collection_view(Role.EDITOR)
 def rename(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
-    return editing.rename(request, run_in(collection, test_run_id), ("engine", "version"))
+    test_run = run_in(collection, test_run_id)
+    form = bound(RenameRunForm, request, instance=copy(test_run))
+    if form.is_valid():
+        rename_run(test_run, **form.cleaned_data)
+        messages.success(request, f"Renamed to “{test_run}”.")
+        return redirect(test_run)
+    return render(request, "collections/rename.html", {"thing": test_run, "form": form})
 
 
 @collection_view(Role.OWNER)
 def delete(request: HttpRequest, collection: Collection, test_run_id: int) -> HttpResponse:
     test_run = run_in(collection, test_run_id)
+    count = test_run.reports.count()
+    reports = "its report" if count == 1 else f"all {count:,} reports on it, rescored or not"
     return editing.confirm_deletion(
         request,
         test_run,
-        consequence="Its report goes with it. The ground truth and all other reports stay.",
+        consequence=f"Its output goes, with {reports}. The ground truth and other runs stay.",
         then=test_run.test_set.get_absolute_url(),
     )

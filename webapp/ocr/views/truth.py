@@ -10,7 +10,7 @@ from engine.ocr.conditions import CONDITIONS, condition_label, value_label
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view, require_role
 from webapp.collections.models import Collection, Role
-from webapp.ocr.conditions import conditions_in_use, set_conditions
+from webapp.ocr.conditions import conditions_in_use, last_edit, set_conditions
 from webapp.ocr.corrections import CorrectedMeanwhileError, correct_page
 from webapp.ocr.filters import TruthPageFilters
 from webapp.ocr.forms import ConditionForm, CorrectionForm
@@ -23,11 +23,14 @@ from webapp.ui.templatetags.ui import counted
 @collection_view(Role.VIEWER)
 def pages(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
+    # Read first, so that an edit in between is a conflict and is not lost.
+    based_on = last_edit(test_set)
     columns = conditions_in_use(test_set)
     listed = listing(request, TruthPageFilters, test_set.pages.with_last_correction())
     context = {
         "test_set": test_set,
         "listing": listed,
+        "based_on": based_on,
         "columns": columns.values(),
         "rows": [
             (each, [value_label(each.conditions.get(name, ""), name) for name in columns])
@@ -50,7 +53,8 @@ def conditions(request: HttpRequest, collection: Collection, test_set_id: int) -
         filtered = TruthPageFilters(request.GET, test_set.pages.with_last_correction())
         with refusal_as_message(request):
             chosen = filtered.qs if on_all else given["pages"]
-            count = set_conditions(chosen, {given["condition"]: given["value"]})
+            values = {given["condition"]: given["value"]}
+            count = set_conditions(test_set, chosen, values, given["based_on"])
             done = "set on" if given["value"] else "removed from"
             messages.success(request, f"{given['condition']} was {done} {counted(count, 'page')}.")
     for errors in form.errors.values():

@@ -1,0 +1,130 @@
+"""Reads an upload again that an earlier release read. The texts that reports show all stay."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from engine.ocr.text import READING_REVISION
+from webapp.ocr.models import (
+    READ_EARLIER,
+    PageText,
+    TestRun,
+    TestSet,
+    TextFile,
+    TextUpload,
+    TruthPage,
+)
+from webapp.ocr.receiving import (
+    SHARED_TIFF,
+    WRITE_BATCH,
+    Kind,
+    PageImage,
+    Received,
+    receive,
+    store_images,
+)
+from webapp.runs.tasks import Workbench
+
+
+@dataclass
+class Reread:
+    received: Received
+    # By the page's name, and the checksum of the image that it is to replace.
+    images: dict[tuple[str, str | None], PageImage] = field(default_factory=dict)
+
+
+def reread(upload: TextUpload, workbench: Workbench) -> Reread:
+    # Scans of printed sheets have their truth from no file.
+    if not upload.files.filter(is_transcript=True).exists():
+        return Reread(Received(upload))
+    received, test_set = receive(upload, workbench), upload.test_set
+    tiffs = TextFile.objects.filter(upload__test_set=test_set, reason__startswith=SHARED_TIFF)
+    if upload.kind != Kind.TRUTH or not tiffs.exists():
+        return Reread(received)
+    # Release 0.1.0 kept the pages of a TIFF as reduced JPEGs.
+    before = dict(test_set.pages.values_list("name", "image"))
+    for later in test_set.uploads.filter(kind=Kind.IMAGES, is_read=True):
+        received.images |= receive(later, workbench).images
+    return Reread(received, {(n, before.get(n)): image for n, image in received.images.items()})
+
+
+def store(found: Reread) -> None:
+    """Unless another worker has been quicker."""
+    received, upload = found.received, found.received.upload
+    test_set = upload.test_set.locked()
+    stale = TextUpload.objects.filter(READ_EARLIER, pk=upload.pk)
+    if not stale.update(**received.upload_values):
+        return
+    files = _same_files(received)
+    if upload.kind == Kind.TRUTH:
+        pages = list(test_set.pages.select_related("uploaded"))
+        keys = {(page.name, page.image_id): page for page in pages}
+        store_images({keys[key]: image for key, image in found.images.items() if key in keys})
+        _store_truths(test_set, pages, received, {old.path: new.path for old, new in files})
+    else:
+        _store_outputs(received, files)
+    for old, new in files:
+        new.pk = old.pk
+    columns = ["path", "outcome", "reason", "format", "encoding"]
+    TextFile.objects.bulk_update([new for _, new in files], columns, WRITE_BATCH)
+
+
+def _same_files(received: Received) -> list[tuple[TextFile, TextFile]]:
+    """Each stored text file with its new outcome. A name in a ZIP may be decoded otherwise now."""
+
+    def key(file: TextFile) -> tuple[int, bytes]:
+        return file.size_bytes, file.path.encode("ascii", "ignore")
+
+    fresh = defaultdict(list)
+    for file in reversed(received.files):
+        fresh[key(file)].append(file)
+    stored = received.upload.files.prefetch_related("pages")
+    pairs = ((old, fresh[key(old)].pop()) for old in stored if fresh[key(old)])
+    return [(old, new) for old, new in pairs if old.is_transcript and new.is_transcript]
+
+
+def _store_outputs(received: Received, files: list[tuple[TextFile, TextFile]]) -> None:
+    # Unsaved files cannot be hashed.
+    fresh = defaultdict(list)
+    for text in received.outputs:
+        fresh[id(text.file)].append(text)
+    added = []
+    for old, new in files:
+        texts = fresh[id(new)]
+        if [t.as_page() for t in texts] != [t.as_page() for t in old.pages.all() if t.is_page]:
+            old.pages.update(is_superseded=True)
+            for text in texts:
+                text.file = old
+            added += texts
+    PageText.objects.bulk_create(added, WRITE_BATCH)
+
+
+def _store_truths(
+    test_set: TestSet, pages: list[TruthPage], received: Received, paths: dict[str, str]
+) -> None:
+    """Pages that now read otherwise make a new version. What a person has corrected stays."""
+    truths = {truth.truth_path: truth for truth in received.truths}
+    corrected = set(test_set.truth_versions.values_list("page", flat=True))
+    replaced = {}
+    for page in pages:
+        if not (fresh := truths.get(paths.get(page.path, ""))):
+            continue
+        if fresh.truth_path != page.path:
+            page.name, page.path = fresh.name, fresh.truth_path
+        before = page.uploaded.as_page() if page.uploaded else None
+        if page.pk in corrected or fresh.truth == before:
+            continue
+        replaced[page.pk] = page.uploaded_id
+        page.uploaded = PageText.of(fresh.truth, test_set=test_set) if fresh.truth else None
+        if not fresh.truth and fresh.fault:
+            page.uploaded_problem, page.reason = fresh.fault.problem, fresh.fault.reason
+    texts = (page.uploaded for page in pages if page.uploaded and page.pk in replaced)
+    PageText.objects.bulk_create(texts, WRITE_BATCH)
+    columns = ["name", "path", "uploaded", "uploaded_problem", "reason"]
+    TruthPage.objects.bulk_update(pages, columns, WRITE_BATCH)
+    if replaced:
+        version = test_set.truth_versions.create(
+            number=test_set.truth.number + 1, replaced=replaced
+        )
+        # Every run that this release has started on the set is waiting for this.
+        waiting = TestRun.objects.filter(truth__test_set=test_set, reading=READING_REVISION)
+        waiting.update(truth=version)
