@@ -9,7 +9,7 @@ from engine.reading.archives import Member
 from engine.reading.documents import Contents
 from engine.reading.formats import IMAGE_FORMATS
 from engine.reading.intake import examine
-from engine.reading.names import is_sidecar, is_system_file, is_table
+from engine.reading.names import is_sidecar, is_system_file, is_table, suffix
 from engine.sandbox import Limits, SandboxError
 from webapp.documents.library import NewPage, add_file
 from webapp.documents.models import Original, Outcome, Upload, UploadedFile, original_path
@@ -95,7 +95,8 @@ class ReadFiles(Task[Contents | list[UploadedFile]]):
             return
         if not isinstance(computed, Contents):
             enlist(file.upload, computed, archive=file)
-            file.settle(Outcome.UNPACKED, f"A ZIP of {counted(len(computed), 'file')}.")
+            kind = "PDF portfolio" if suffix(file.path) == ".pdf" else "ZIP"
+            file.settle(Outcome.UNPACKED, f"A {kind} of {counted(len(computed), 'file')}.")
         elif computed.format in IMAGE_FORMATS and len(computed.pages) == 1:
             # Whether it is a document or a page is known only when the batch is whole.
             (page,) = computed.pages

@@ -11,7 +11,7 @@ from django.utils import timezone
 from engine import limits
 from tests import hazards
 from tests.generated import image, named, pdf, zip_of
-from tests.support import AWKWARD
+from tests.support import AWKWARD, CASES
 from webapp.collections import sharing
 from webapp.documents import ingest, uploads
 from webapp.documents.models import Original, Upload, UploadedFile
@@ -67,6 +67,17 @@ def test_a_file_that_another_collection_holds_is_no_duplicate(upload, people):
     other = sharing.create_collection("Other", people["editor"], ["genre", "pages"])
     upload("clean.pdf")
     assert outcomes(upload("clean.pdf", into=other)) == [("clean.pdf", "added")]
+
+
+def test_a_portfolios_files_become_documents_and_a_dynamic_form_is_refused(upload, collection):
+    files = (
+        CASES / "reported" / path for path in ("pdf-portfolio/portfolio.pdf", "pdf-xfa/xfa.pdf")
+    )
+    batch = upload({file.name: file.read_bytes() for file in files})
+    reasons = dict(batch.files.values_list("path", "reason"))
+    assert reasons["portfolio.pdf"] == "A PDF portfolio of 2 files."
+    assert "XFA form" in reasons["xfa.pdf"]
+    assert {document.name for document in collection.documents.all()} == {"article.pdf", "book.pdf"}
 
 
 def test_zips_in_zips_are_unpacked_to_a_limit(upload):
