@@ -43,7 +43,8 @@ def submit(site, path, origin=ORIGIN, client="192.0.2.1", **form):
 def test_djangos_deployment_check_is_clean(site):
     checked = site.command("check", "--deploy", "--fail-level", "DEBUG")
     assert (checked.returncode, checked.stderr) == (0, "")
-    assert "no issues (0 silenced)" in checked.stdout
+    # Those two ask for HSTS on subdomains, and for preloading.
+    assert "no issues (2 silenced)" in checked.stdout
 
 
 def test_only_https_and_its_own_host_are_served(site):

@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.db.models import Count
 from django.utils import timezone
 
+from webapp.room import is_data_disk_full
 from webapp.runs.leases import live_workers
 from webapp.runs.models import UNFINISHED, UNSUCCESSFUL, Item, ItemState, Run, RunState, Stage
 from webapp.runs.tasks import task_named
@@ -84,6 +85,8 @@ class Progress:
         """Why an active run is not moving, or nothing if it is."""
         if self.current is None:
             return ""
+        if is_data_disk_full():
+            return "Waiting for room: the server's disk is full."
         if not self.has_workers:
             return "Waiting for a worker: none is running."
         if self.run.is_open and not self.current.left:

@@ -9,8 +9,10 @@ from django.core.cache import cache
 from django.db import connection
 
 from engine.reading.tesseract import Tesseract, find_tesseract
+from webapp.room import is_any_disk_full
 from webapp.runs.leases import current_stages, live_workers
 from webapp.runs.models import ACTIVE, Item, ItemState, Run
+from webapp.runs.site_storage import require_storage
 
 TESSERACT_CACHE_S = 60
 
@@ -33,6 +35,7 @@ class SiteStatus:
     queued_items: int
     disk_free_bytes: int
     disk_total_bytes: int
+    is_disk_full: bool
     tesseract: Tesseract | None
 
     @property
@@ -41,6 +44,7 @@ class SiteStatus:
 
 
 def site_status() -> SiteStatus:
+    require_storage()
     disk = shutil.disk_usage(settings.MEDIA_ROOT)
     workers = live_workers().values_list("host", "pid", "started_at", "items__stage__label")
     return SiteStatus(
@@ -55,5 +59,6 @@ def site_status() -> SiteStatus:
         ).count(),
         disk_free_bytes=disk.free,
         disk_total_bytes=disk.total,
+        is_disk_full=is_any_disk_full(),
         tesseract=cache.get_or_set("tesseract", find_tesseract, TESSERACT_CACHE_S),
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.http import Http404
+from django.http import Http404, HttpResponse
 from rest_framework import exceptions, status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,6 +16,7 @@ from rest_framework.views import exception_handler
 from engine.errors import InputError, ServerError
 from engine.sandbox import SandboxError
 from webapp.ui.outages import outage_behind
+from webapp.ui.views import outage_page
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def validated(serializer_class: type[Serializer], request: Request) -> dict[str,
     return serializer.validated_data
 
 
-def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     if isinstance(error, InputError):
         error = exceptions.ValidationError({"detail": str(error)})
     elif isinstance(error, ValidationError):
@@ -47,6 +48,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         return Response({"detail": str(error)}, status.HTTP_422_UNPROCESSABLE_ENTITY)
     elif isinstance(error, OSError | ServerError) and (outage := outage_behind(error)):
         logger.error("A request met a fault of the server: %s", error)
+        # Someone who followed a download's link is shown a page.
+        if context["request"].headers.get("Accept", "").startswith("text/html"):
+            return outage_page(outage)
         return Response({"detail": outage.detail}, outage.status)
     elif isinstance(error, Http404):
         # One answer for all, so that what is hidden looks like what does not exist.

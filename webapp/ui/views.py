@@ -70,5 +70,9 @@ def outage_response(outage: Outage, path: str) -> HttpResponse:
     """Needs neither the database nor the disk."""
     if path.startswith("/api/"):
         return JsonResponse({"detail": outage.detail}, status=outage.status)
+    return outage_page(outage)
+
+
+def outage_page(outage: Outage) -> HttpResponse:
     page = render_to_string("ui/outage.html", {"outage": outage})
     return HttpResponse(page, status=outage.status)

@@ -74,6 +74,12 @@ def test_anyones_sound_upload_repairs_it_and_shows_nothing(
     for path in ["original/", "pages/1/image/"]:
         answer = viewer.get(document + path)
         assert (answer.status_code, fault in answer.json()["detail"]) == (503, True)
+    page = viewer.get(f"{document}original/", headers={"Accept": "text/html,*/*"})
+    assert (page.status_code, f"{fault}. Uploading" in page.text, "<h1>" in page.text) == (
+        503,
+        True,
+        True,
+    )
 
     other = sharing.create_collection("Other", people["outsider"], collection.switched_off)
     again = upload({"b.pdf": REPORT}, into=other).files.get()

@@ -51,11 +51,14 @@ def test_health_and_uploads_say_so(disk, collection, client_of):
     assert client_of("editor").post(address, {"file": named("a", b"a")}).status_code == 507
 
 
-def test_work_waits_and_no_workers_are_started(disk, collection, work, monkeypatch):
-    queue_a_file(collection)
+def test_work_waits_and_no_workers_are_started(disk, collection, client_of, work, monkeypatch):
+    run = queue_a_file(collection)
     disk.free = 0
     work()
     assert Item.objects.values_list("state", "attempts").get() == ("queued", 0)
+    viewer = client_of("viewer")
+    assert "Waiting for room" in viewer.get(f"{collection.get_absolute_url()}runs/{run}/").text
+    assert "The disk is full" in viewer.get("/status/").text
     started = []
     monkeypatch.setattr("webapp.runs.supervisor.ClusterProcess", started.append)
     Supervisor(2)._tick()

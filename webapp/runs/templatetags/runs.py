@@ -2,10 +2,12 @@ from typing import Any
 
 from django import template
 
+from engine.ocr.languages import language_label
 from webapp.runs.models import Run
 from webapp.runs.progress import progress_of
 
 register = template.Library()
+register.filter(language_label)
 
 
 @register.inclusion_tag("runs/summary.html")
