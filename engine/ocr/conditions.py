@@ -80,12 +80,12 @@ def value_key(value: str) -> str:
     return re.sub(r"^(\d+)[.,]00?$", r"\1", value.casefold())
 
 
-def read_conditions(data: bytes) -> PageTable[dict[str, str]]:
+def read_conditions(data: bytes, encoding: str = "") -> PageTable[dict[str, str]]:
     """For each name in the column "page", its other cells that are filled.
 
     Of our own exports of pages, only the conditions are taken, and not the figures beside them.
     """
-    table = read_table(data, ["page"], PAGE_ALIASES | ALIASES)
+    table = read_table(data, ["page"], PAGE_ALIASES | ALIASES, encoding)
     names = {column: column for column in table.columns if column != "page"}
     is_page_list = {"id", "problem", "conditions"} <= names.keys()
     if is_page_list:

@@ -37,8 +37,8 @@ def list_files(path: Path) -> Listing:
     return Listing(path, paths, is_folder=True)
 
 
-def read_file(root: Path, path: str) -> Reading:
+def read_file(root: Path, path: str, encoding: str = "") -> Reading:
     try:
-        return Reading(path, read_text(read_bytes(root / path)).pages)
+        return Reading(path, read_text(read_bytes(root / path), encoding).pages)
     except InputError as error:
         return Reading(path, error=str(error))

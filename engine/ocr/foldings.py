@@ -77,12 +77,12 @@ def apply_table(text: str, table: Mapping[str, str]) -> str:
     return regex.sub(r"\L<old>", lambda match: table[match[0]], text, old=frozenset(table))
 
 
-def read_folding_table(data: bytes) -> dict[str, str]:
+def read_folding_table(data: bytes, encoding: str = "") -> dict[str, str]:
     """A team's own table: columns `from` and `to`, holding text or code points like U+F502."""
     from engine.reading.tables import read_table
 
     aliases = {"old": "from", "new": "to", "source": "from", "target": "to", "replacement": "to"}
-    rows = read_table(data, ["from", "to"], aliases).rows
+    rows = read_table(data, ["from", "to"], aliases, encoding).rows
     if not 0 < len(rows) <= MAX_TABLE_ROWS:
         raise InputError(f"A folding table needs from 1 to {MAX_TABLE_ROWS:,} rows.")
     table: dict[str, str] = {}

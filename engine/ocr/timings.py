@@ -12,11 +12,10 @@ from engine.reading.tables import read_table
 SECONDS_ALIASES = dict.fromkeys(("cpu_seconds", "time", "time_s", "time_(s)", "secs"), "seconds")
 
 
-def read_timings(data: bytes) -> PageTable[float]:
+def read_timings(data: bytes, encoding: str = "") -> PageTable[float]:
     """The column "seconds" by the column "page". A page whose cell is no time is not timed."""
-    table = read_table(
-        data, ["page", "seconds"], PAGE_ALIASES | SECONDS_ALIASES | {"output": "page"}
-    )
+    aliases = PAGE_ALIASES | SECONDS_ALIASES | {"output": "page"}
+    table = read_table(data, ["page", "seconds"], aliases, encoding)
     timings, untimed = {}, []
     for page, row in rows_by_page(table):
         try:

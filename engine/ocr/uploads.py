@@ -48,12 +48,12 @@ class Upload:
     table_notes: dict[str, list[str]] = field(default_factory=dict)
 
 
-def read_upload(file: Path, name: str, scratch: Path) -> Upload:
+def read_upload(file: Path, name: str, scratch: Path, encoding: str = "") -> Upload:
     """Every file of the upload, each failing alone. They are unpacked and left in `scratch`."""
     alone = [Member(name, file.stat().st_size, file)]
     upload, length = Upload(), 0
     for member in _members(file, scratch, depth=1) if is_archive(file) else alone:
-        upload.texts.append(_read(member, upload))
+        upload.texts.append(_read(member, upload, encoding))
         length += sum(len(page.text) for page in upload.texts[-1].pages)
         if length > MAX_UPLOAD_CODE_POINTS or len(upload.texts) > limits.ZIP_MEMBERS:
             raise InputError(
@@ -77,15 +77,16 @@ def _members(archive: Path, scratch: Path, depth: int) -> Iterator[Member]:
             yield Member(member.path, member.size_bytes, error=str(refusal))
 
 
-def _read(member: Member, upload: Upload) -> UploadedText:
+def _read(member: Member, upload: Upload, encoding: str) -> UploadedText:
     skipped = reason_to_skip(member.path)
     outcome = UploadedText(member.path, member.size_bytes, is_skipped=bool(skipped))
     try:
         if member.file is None:
             raise InputError(member.error)
         if skipped:
-            return replace(outcome, reason=_keep(member.path, member.file, upload) or skipped)
-        transcript = read_text(read_bytes(member.file))
+            kept_as = _keep(member.path, member.file, upload, encoding)
+            return replace(outcome, reason=kept_as or skipped)
+        transcript = read_text(read_bytes(member.file), encoding)
     except InputError as refusal:
         return replace(outcome, reason=str(refusal))
     return replace(
@@ -93,7 +94,7 @@ def _read(member: Member, upload: Upload) -> UploadedText:
     )
 
 
-def _keep(path: str, file: Path, upload: Upload) -> str | None:
+def _keep(path: str, file: Path, upload: Upload, encoding: str) -> str | None:
     """Add an image or a table to the upload, and say what it was taken for."""
     if is_system_file(path):
         return None
@@ -101,12 +102,12 @@ def _keep(path: str, file: Path, upload: Upload) -> str | None:
         upload.images[path] = file
         return "This is a page image, not a text."
     if is_table_named(path, "conditions"):
-        conditions = read_conditions(read_bytes(file))
+        conditions = read_conditions(read_bytes(file), encoding)
         upload.conditions |= beside(path, conditions.rows)
         upload.table_notes[path] = conditions.notes
         return "This was read as the table of conditions."
     if is_table_named(path, "timings"):
-        timings = read_timings(read_bytes(file))
+        timings = read_timings(read_bytes(file), encoding)
         upload.timings |= beside(path, timings.rows)
         upload.table_notes[path] = timings.notes
         return "This was read as the table of timings."

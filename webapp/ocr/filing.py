@@ -37,8 +37,9 @@ def make_test_set(
     by: User,
     images: UploadedFile | None = None,
     conditions: UploadedFile | None = None,
+    encoding: str = "",
 ) -> TestSet:
-    uploads = [*_extras(images, conditions), _stored(truth, Kind.TRUTH)]
+    uploads = [*_extras(images, conditions, encoding), _stored(truth, Kind.TRUTH, encoding)]
     with transaction.atomic():
         test_set = collection.test_sets.create(name=name)
         test_set.truth_versions.create(number=1, made_by=by)
@@ -52,8 +53,9 @@ def add_to_test_set(
     by: User,
     images: UploadedFile | None = None,
     conditions: UploadedFile | None = None,
+    encoding: str = "",
 ) -> Run:
-    uploads = _extras(images, conditions)
+    uploads = _extras(images, conditions, encoding)
     if not uploads:
         raise InputError("Choose page images, a table of conditions, or both.")
     subject = " and ".join(upload.kind for upload in uploads).capitalize()
@@ -61,11 +63,13 @@ def add_to_test_set(
         return _start_reading(test_set, uploads, f"{subject} of {test_set}", by)
 
 
-def _extras(images: UploadedFile | None, conditions: UploadedFile | None) -> list[TextUpload]:
+def _extras(
+    images: UploadedFile | None, conditions: UploadedFile | None, encoding: str
+) -> list[TextUpload]:
     if conditions:
-        _table(conditions, read_conditions)
+        _table(conditions, read_conditions, encoding)
     files = {Kind.IMAGES: images, Kind.CONDITIONS: conditions}
-    return [_stored(file, kind) for kind, file in files.items() if file]
+    return [_stored(file, kind, encoding) for kind, file in files.items() if file]
 
 
 def _start_reading(test_set: TestSet, uploads: list[TextUpload], title: str, by: User) -> Run:
@@ -97,17 +101,18 @@ def file_test_run(
     foldings: Sequence[str] = (),
     folding_table: UploadedFile | None = None,
     reject_marker: str = "",
+    encoding: str = "",
 ) -> TestRun:
-    table = _table(folding_table, read_folding_table) if folding_table else {}
+    table = _table(folding_table, read_folding_table, encoding) if folding_table else {}
     rules = Rules(tuple(foldings), table, reject_marker)
     test_run = TestRun(
         test_set=test_set, engine=engine, version=version, options=options, rules=asdict(rules)
     )
     if timings:
-        read = _table(timings, read_timings)
-        test_run.timings = _stored(timings, Kind.TIMINGS)
+        read = _table(timings, read_timings, encoding)
+        test_run.timings = _stored(timings, Kind.TIMINGS, encoding)
         test_run.timings.timings, test_run.timings.timings_notes = read.rows, read.notes
-    test_run.output = _stored(output, Kind.OUTPUT)
+    test_run.output = _stored(output, Kind.OUTPUT, encoding)
     with transaction.atomic():
         for upload in filter(None, [test_run.output, test_run.timings]):
             upload.test_set = test_set
@@ -139,15 +144,16 @@ def start_scoring(
     return test_run
 
 
-def _stored(file: UploadedFile, kind: Kind) -> TextUpload:
-    return TextUpload(kind=kind, name=clean_path(file.name or ""), original=store_original(file))
+def _stored(file: UploadedFile, kind: Kind, encoding: str) -> TextUpload:
+    name = clean_path(file.name or "")
+    return TextUpload(kind=kind, name=name, encoding=encoding, original=store_original(file))
 
 
-def _table(file: UploadedFile, read: Callable[[bytes], Table]) -> Table:
+def _table(file: UploadedFile, read: Callable[[bytes, str], Table], encoding: str) -> Table:
     try:
         if (file.size or 0) > MAX_TABLE_MB * 2**20:
             raise InputError(f"This table is larger than {MAX_TABLE_MB} MB. Split it.")
-        return read(file.read())
+        return read(file.read(), encoding)
     except InputError as refusal:
         raise InputError(f"{file.name}: {refusal}") from None
 

@@ -89,9 +89,9 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
     file = original_path(upload.original_id)
     if upload.kind == Kind.CONDITIONS:
         table = UploadedText(upload.name, upload.original.size_bytes, is_skipped=True)
-        read = workbench.call(read_conditions, file.read_bytes())
+        read = workbench.call(read_conditions, file.read_bytes(), upload.encoding)
         return Upload([table], conditions=read.rows, table_notes={upload.name: read.notes})
-    found = workbench.call(read_upload, file, upload.name, workbench.folder)
+    found = workbench.call(read_upload, file, upload.name, workbench.folder, upload.encoding)
     if upload.kind == Kind.IMAGES:
         reason = "This is not a page image. Upload JPEG, PNG or TIFF files."
         found.texts = [

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from engine.cli.encoding import encoding_option, named_encoding
 from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
 from engine.errors import InputError
 from engine.ocr.foldings import FOLDINGS, read_folding_table
@@ -22,6 +23,7 @@ class Settings:
     levels: Levels
     conditions: Path | None
     jobs: int
+    encoding: str
 
 
 class Accuracy(click.ParamType):
@@ -86,6 +88,7 @@ OPTIONS = (
         callback=_known_formats,
         help="Write the full report to this .html, .csv, .xlsx or .json file. May be repeated.",
     ),
+    encoding_option,
     json_option,
     jobs_option,
 )
@@ -107,10 +110,11 @@ def settings_from(
     min_word_accuracy: float | None,
     jobs: int,
 ) -> Settings:
+    encoding = named_encoding()
     try:
-        table = read_folding_table(read_bytes(folding_table)) if folding_table else {}
+        table = read_folding_table(read_bytes(folding_table), encoding) if folding_table else {}
     except InputError as error:
         # Scoring without the table would give figures that were not asked for.
         raise click.BadParameter(str(error), param_hint="--folding-table") from None
     rules = Rules(foldings, table, reject_marker)
-    return Settings(rules, Levels(min_accuracy, min_word_accuracy), conditions, jobs)
+    return Settings(rules, Levels(min_accuracy, min_word_accuracy), conditions, jobs, encoding)

@@ -75,11 +75,10 @@ class Scorer:
     def _read(self, listing: Listing) -> list[Reading]:
         paths = listing.texts
         is_much = sum(_size(listing.root / path) for path in paths) >= PARALLEL_FROM_BYTES
+        read = partial(read_file, listing.root, encoding=self._settings.encoding)
         return [
             Reading(path, error=str(result)) if isinstance(result, Exception) else result
-            for path, result in self._each(
-                partial(read_file, listing.root), paths, is_much, "Reading"
-            )
+            for path, result in self._each(read, paths, is_much, "Reading")
         ]
 
     def _pair(self, listing: Listing) -> list[PagePair]:
@@ -134,7 +133,7 @@ class Scorer:
     def _tables(
         self,
         name: str,
-        read: Callable[[bytes], PageTable[Value]],
+        read: Callable[[bytes, str], PageTable[Value]],
         output: Listing,
         given: Path | None,
     ) -> Iterator[tuple[Path, dict[str, Value]]]:
@@ -143,7 +142,7 @@ class Scorer:
         found = [(side.root / path, path) for side in sides for path in side.tables(name)]
         for file, path in [(given, given.name)] if given else found:
             try:
-                table = read(read_bytes(file))
+                table = read(read_bytes(file), self._settings.encoding)
             except InputError as error:
                 self._fail(file, error)
             else:

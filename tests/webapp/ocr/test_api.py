@@ -66,3 +66,17 @@ def test_an_uploads_files_and_its_original_can_be_fetched(scored, client_of):
     paths = [file["path"] for file in client.get(files).json()["results"]]
     original = zipfile.ZipFile(io.BytesIO(client.get(f"{files}original/").getvalue()))
     assert paths == original.namelist() == ["gt/1.gt.txt", "gt/2.gt.txt"]
+
+
+def test_an_encoding_can_be_named_for_texts_and_tables(client_of, collection, zipped, work):
+    client, word = client_of("editor"), "łódź".encode("cp1250")
+    truth = zipped({"a.txt": word, "conditions.csv": b"page,place\na," + word})
+    sets, named = f"/api/v1/collections/{collection.pk}/test-sets/", {"encoding": "cp1250"}
+    made = client.post(sets, {"name": "Logs", "truth": truth} | named).json()
+    runs = f"/api/v1/test-sets/{made['id']}/runs/"
+    client.post(runs, {"engine": "E", "output": zipped({"a.txt": word})} | named)
+    work()
+    page = collection.test_sets.get().test_runs.get().pages.get()
+    assert [page.truth_text, page.output_text, page.conditions["place"]] == ["łódź"] * 3
+    wrong = client.post(runs, {"engine": "E", "output": zipped({}), "encoding": "tide"})
+    assert (wrong.status_code, "no encoding “tide”" in wrong.json()["detail"]) == (400, True)

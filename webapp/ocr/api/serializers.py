@@ -3,6 +3,7 @@
 from rest_framework import serializers
 
 from engine.ocr.conditions import MAX_CELL_LENGTH
+from engine.reading.text import known_encoding
 from webapp.ocr.forms import FOLDING_CHOICES, MAX_MARKER_LENGTH
 from webapp.ocr.models import TestRun, TestSet, TextFile, TextUpload, TruthPage, TruthVersion
 from webapp.runs.models import RunState
@@ -42,7 +43,19 @@ class TestSetSerializer(serializers.ModelSerializer):
         ]
 
 
-class TestSetExtrasSerializer(serializers.Serializer):
+class EncodingSerializer(serializers.Serializer):
+    encoding = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=40,
+        help_text="Of the files that are not Unicode, such as cp1252, if it cannot be told.",
+    )
+
+    def validate_encoding(self, name: str) -> str:
+        return name and known_encoding(name)
+
+
+class TestSetExtrasSerializer(EncodingSerializer):
     images = serializers.FileField(required=False, help_text="A ZIP of page images, or one.")
     conditions = serializers.FileField(required=False, help_text="CSV or XLSX, a row a page.")
 
@@ -52,10 +65,10 @@ class NewTestSetSerializer(TestSetExtrasSerializer, serializers.ModelSerializer)
 
     class Meta:
         model = TestSet
-        fields = ["name", "truth", "images", "conditions"]
+        fields = ["name", "truth", "images", "conditions", "encoding"]
 
 
-class NewTestRunSerializer(serializers.ModelSerializer):
+class NewTestRunSerializer(EncodingSerializer, serializers.ModelSerializer):
     output = serializers.FileField(allow_empty_file=True, help_text=TEXTS)
     timings = serializers.FileField(required=False, help_text="CSV or XLSX: page, seconds.")
     foldings = serializers.ListField(child=serializers.ChoiceField(FOLDING_CHOICES), required=False)
@@ -68,7 +81,7 @@ class NewTestRunSerializer(serializers.ModelSerializer):
         model = TestRun
         fields = [
             *("engine", "version", "options", "output", "timings"),
-            *("foldings", "folding_table", "reject_marker"),
+            *("foldings", "folding_table", "reject_marker", "encoding"),
         ]
 
 

@@ -70,6 +70,8 @@ class TextUpload(models.Model):
     # The run that reads it, unless it is part of a test run.
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     is_read = models.BooleanField(default=False)
+    # As its sender named it, for the files that are not Unicode.
+    encoding = models.CharField(max_length=40, blank=True)
     # The revision of the readers that last read it.
     reading = models.PositiveSmallIntegerField(default=reading_revision)
     # Seconds by page name, from a table of timings that it is or holds, and what was not used.
