@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from engine.cli.batch import run_each
+from engine.cli.encoding import encoding_option, named_encoding
 from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
 from engine.cli.output import Report, print_json
 from engine.errors import InputError
@@ -100,6 +101,7 @@ def _split(_: click.Context, option: click.Parameter, given: Sequence[str]) -> l
 )
 @click.option("--list-fonts", is_flag=True, help="Only list the fonts for the languages.")
 @jobs_option
+@encoding_option
 @json_option
 def synth(
     out: Path | None,
@@ -172,7 +174,7 @@ def _own_text(
     texts, notes = {}, []
     for code, file in zip(languages, files, strict=False):
         try:
-            cleaned = clean_text(decode(read_bytes(file)).text, code)
+            cleaned = clean_text(decode(read_bytes(file), named_encoding()).text, code)
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
         texts[code] = cleaned.paragraphs

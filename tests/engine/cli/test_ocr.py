@@ -174,3 +174,15 @@ def test_a_pair_too_unlike_to_align_fails_alone_and_never_passes(folders, monkey
     failure, record = map(json.loads, result.stdout.splitlines())
     assert "split them by page" in failure["error"]
     assert (result.exit_code, record["verdict"], record["scored_pages"]) == (1, "incomplete", 1)
+
+
+def test_the_encoding_of_a_truth_that_reads_two_ways_can_be_named(folders):
+    text = "file,group\na.pdf,Muñoz papers\n"
+    truth, output = folders({}, {"a.txt": text})
+    (truth / "a.txt").write_bytes(text.encode("cp1252"))
+    assert (
+        "“Muńoz” (Windows-1250) or “Muñoz”"
+        in json_lines(score(truth, output, "--json"))[0]["error"]
+    )
+    [record] = json_lines(score(truth, output, "--json", "--encoding", "windows-1252"))
+    assert record["char_errors"] == 0

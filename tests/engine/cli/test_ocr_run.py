@@ -74,10 +74,3 @@ def test_the_ground_truth_is_never_overwritten(run, tmp_path):
     result = run({"1.png": "ebb"}, "--language", "hin", out="set/truth")
     assert "holds other texts" in result.stderr
     assert (tmp_path / "set/truth/1.txt").read_text() == "tide"
-
-
-def test_score_takes_a_named_encoding(tmp_path):
-    (tmp_path / "truth.txt").write_text("łódź", "utf-8")
-    (tmp_path / "out.txt").write_text("łódź", "cp1250")
-    files = tmp_path / "truth.txt", tmp_path / "out.txt"
-    assert json.loads(call("score", *files, "--encoding", "cp1250", "--json").stdout)["cer"] == 0
