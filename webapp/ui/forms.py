@@ -72,7 +72,7 @@ class EditForm(forms.BaseForm):
                 self.add_error(name, CHANGED_MEANWHILE.format(current))
                 shown[name] = current
         self.data = self.data.copy()  # type: ignore[attr-defined]
-        self.data["shown"] = json.dumps(shown)  # type: ignore[index]
+        self.data["shown"] = json.dumps(shown)
         return self.cleaned_data
 
 

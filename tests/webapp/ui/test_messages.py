@@ -1,6 +1,7 @@
 """A message reaches the page that follows its form, and is never stored."""
 
 import random
+import re
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -40,9 +41,9 @@ def test_an_unread_message_is_not_in_the_database(owner, home):
 
 
 def test_a_message_too_long_for_a_cookie_is_shortened_and_keeps_its_undo(owner, collection, home):
-    name = "".join(map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 1000)))
+    name = "".join(map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 600)))
     document = collection.documents.create(name=name, sha256="0", size_bytes=1, page_count=1)
     page = owner.post(f"{home}documents/{document.pk}/delete/", follow=True)
-    assert f"“{name[:100]}" in page.text
+    assert re.search(f"“{name[:100]}\\w+…", page.text)
     form_in(page.text, home, "Undo").send(owner)
     assert collection.documents.get() == document
