@@ -3,14 +3,18 @@
 from pathlib import Path
 from typing import Any
 
+from django.db.models import QuerySet
+
 from engine.genre.adaptation.training import MIN_LABELS, retrain
 from engine.genre.features import EXTRACTOR_VERSION
+from engine.genre.model import CHECKSUM_DIGITS
 from engine.genre.predict import DEFAULT_MODEL
 from engine.genre.vocabulary import GENRES, genre_label
 from engine.learning.comparison import Comparison
 from engine.learning.model_file import ModelFile
 from webapp.collections.models import Collection
 from webapp.documents.analyses import start_analysis
+from webapp.documents.models import Document
 from webapp.genre.examples import StoreFeatures, examples_of, labelled, with_features
 from webapp.genre.vocabulary import genres_of
 from webapp.learning.learners import Card, Fact, Learner, register_learner
@@ -30,6 +34,11 @@ def train(
 ) -> tuple[ModelFile, Comparison]:
     examples = examples_of(with_features(labelled(collection)))
     return workbench.call(retrain, examples, list(genres_of(collection)), old_path)
+
+
+def has_learned_from(model: ModelFile, documents: QuerySet[Document]) -> bool:
+    checksums = {sha256[:CHECKSUM_DIGITS] for sha256 in documents.values_list("sha256", flat=True)}
+    return not checksums.isdisjoint(model.parameters["checksums"])
 
 
 def describe(training: dict[str, Any], scores: dict[str, Any]) -> Card:
@@ -70,5 +79,6 @@ register_learner(
         train=train,
         apply=lambda collection, by: start_analysis(collection, "genre", by=by, again=True),
         label_names=genres_of,
+        has_learned_from=has_learned_from,
     )
 )

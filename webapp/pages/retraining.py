@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from django.db.models import QuerySet
+
 from engine.learning.comparison import Comparison
 from engine.learning.model_file import ModelFile
 from engine.pages.adaptation import MIN_LABELS, JudgedPage, retrain
@@ -10,6 +12,7 @@ from engine.pages.findings import Kind
 from engine.pages.model import EXTRACTOR_VERSION, SHIPPED_MODEL, page_checksum
 from webapp.collections.models import Collection
 from webapp.documents.analyses import start_analysis
+from webapp.documents.models import Document, Page
 from webapp.learning.learners import Card, Fact, Learner, register_learner
 from webapp.pages.examples import DetectLabelled, labelled
 from webapp.runs.tasks import Workbench
@@ -33,6 +36,11 @@ def train(
         if (finding := result.stored_finding)
     ]
     return workbench.call(retrain, pages, old_path)
+
+
+def has_learned_from(model: ModelFile, documents: QuerySet[Document]) -> bool:
+    pages = Page.objects.filter(document__in=documents).values_list("original", "index")
+    return not {page_checksum(*page) for page in pages}.isdisjoint(model.parameters["checksums"])
 
 
 def describe(training: dict[str, Any], scores: dict[str, Any]) -> Card:
@@ -67,5 +75,6 @@ register_learner(
         train=train,
         apply=lambda collection, by: start_analysis(collection, "pages", by=by, again=True),
         label_names=lambda collection: KIND_NAMES,
+        has_learned_from=has_learned_from,
     )
 )
