@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from webapp.accounts.models import user_of
 from webapp.collections import bin
+from webapp.collections.binnable import binnable_for
 from webapp.collections.forms import RenameForm
 from webapp.ui.forms import bound, refusal_as_message
 
@@ -30,6 +31,8 @@ def confirm_deletion(
 ) -> HttpResponse:
     if request.method != "POST":
         context = {"thing": thing, "consequence": consequence, "days": bin.KEPT.days}
+        kind = binnable_for(thing)
+        context["learned_by"] = bin.learned_from(kind.collection_of(thing), kind.key, [thing.pk])
         return render(request, "collections/confirm_deletion.html", context)
     with refusal_as_message(request):
         deletion = bin.delete(thing, by=user_of(request))
