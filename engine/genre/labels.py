@@ -38,21 +38,21 @@ class GenreNames:
         return self._known.setdefault(column_name(name.rstrip(".")) or name, name)
 
 
-def find_labelled(data: Path) -> list[LabelledFile]:
+def find_labelled(data: Path, encoding: str = "") -> list[LabelledFile]:
     """`data` is a table of labels, a folder that holds one, or a folder of genre folders."""
     if data.is_file():
-        return _from_table(data)
+        return _from_table(data, encoding)
     tables = sorted(path for path in data.glob("*") if path.name.lower() in TABLE_NAMES)
     if len(tables) > 1:
         raise InputError(f"Both {tables[0].name} and {tables[1].name} are there. Name one of them.")
-    return _from_table(tables[0]) if tables else _from_folders(data)
+    return _from_table(tables[0], encoding) if tables else _from_folders(data)
 
 
-def _from_table(table: Path) -> list[LabelledFile]:
+def _from_table(table: Path, encoding: str) -> list[LabelledFile]:
     names = GenreNames()
     found: dict[Path, LabelledFile] = {}
     try:
-        for row in read_table(read_bytes(table), ("file", "genre"), ALIASES).rows:
+        for row in read_table(read_bytes(table), ("file", "genre"), ALIASES, encoding).rows:
             if not (row["file"] and row["genre"]):
                 raise row.error("a file and its genre are both needed. Fill them in or remove it.")
             path = table.parent / row["file"].replace("\\", "/")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from engine.cli.encoding import encoding_option, named_encoding
 from engine.cli.options import ExistingFile, json_option
 from engine.cli.output import print_json, print_table
 from engine.errors import InputError
@@ -23,6 +24,7 @@ MAX_PEOPLE = 200
 
 @click.command()
 @click.argument("table", type=ExistingFile)
+@encoding_option
 @json_option
 def agreement(table: Path, as_json: bool) -> None:
     """Measure how far people agree on the genres of the same documents.
@@ -40,7 +42,8 @@ def _read_labellings(table: Path) -> Labellings:
     genres = GenreNames()
     people: dict[str, str] = {}
     labellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for row in read_table(read_bytes(table), ("document", "person", "genre"), ALIASES).rows:
+    columns = ("document", "person", "genre")
+    for row in read_table(read_bytes(table), columns, ALIASES, named_encoding()).rows:
         if not row["genre"]:
             continue  # This person did not label this document.
         document, typed = _tidied(row["document"]), _tidied(row["person"])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from engine.cli.batch import run_each
+from engine.cli.encoding import named_encoding
 from engine.cli.genre.labelled import (
     SCORE_COLUMNS,
     Method,
@@ -59,7 +60,7 @@ def evaluate(
     from engine.genre.experiments import Question
 
     # A mistyped genre is refused before the documents are read.
-    present = {file.genre for file in find_labelled(data)}
+    present = {file.genre for file in find_labelled(data, named_encoding())}
     names = GenreNames()
     for genre in present:
         names.resolve(genre)

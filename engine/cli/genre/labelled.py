@@ -1,12 +1,14 @@
 """What the commands that take labelled documents share."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from engine.cli.batch import run_each
+from engine.cli.encoding import encoding_option, named_encoding
 from engine.cli.options import (
     ExistingPath,
 )
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
     from engine.genre.evaluation import Evaluation
 
 Method = click.Choice(list(METHODS))
-data_argument = click.argument("data", type=ExistingPath)
 SCORE_COLUMNS = {
     "method": "Method",
     "accuracy": "Accuracy %",
@@ -31,6 +32,11 @@ SCORE_COLUMNS = {
 }
 
 
+def data_argument(command: Callable[..., None]) -> Callable[..., None]:
+    data = click.argument("data", type=ExistingPath)
+    return data(encoding_option(command))
+
+
 def read_examples(data: Path, jobs: int, report: Report) -> list[Example]:
     return list(examples_by_file(data, jobs, report).values())
 
@@ -38,7 +44,7 @@ def read_examples(data: Path, jobs: int, report: Report) -> list[Example]:
 def examples_by_file(data: Path, jobs: int, report: Report) -> dict[str, Example]:
     from engine.genre.labels import find_labelled
 
-    files = find_labelled(data)
+    files = find_labelled(data, named_encoding())
     results = run_each(read_features, [[file.path] for file in files], jobs, "Reading")
     examples = {}
     for file, (_, features) in zip(files, results, strict=True):

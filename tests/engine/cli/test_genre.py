@@ -51,3 +51,9 @@ def test_evaluate_reports_a_missing_file_and_scores_the_rest(collection, tmp_pat
     assert "gone.pdf" in done.stderr
     assert "Sermon" in done.stdout
     assert "100.0 ± 0.0" in done.stdout
+
+
+def test_the_encoding_of_a_table_of_labels_can_be_named(tmp_path):
+    (tmp_path / "labels.csv").write_bytes("file,genre\nŁódź.pdf,form\n".encode("cp852"))
+    done = pressmark("genre", "cluster", tmp_path, "--encoding", "cp852", "--json", "--jobs", 1)
+    assert json_lines(done)[0]["file"] == str(tmp_path / "Łódź.pdf")
