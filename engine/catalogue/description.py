@@ -1,10 +1,13 @@
 """What is known of one document, in no catalogue's format."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
+from uuid import UUID
 
+from engine.catalogue.names import Heading, heading_of
 from engine.genre.vocabulary import GENRES, genre_label
 
 MEDIA_TYPES = {
@@ -17,6 +20,10 @@ MEDIA_TYPES = {
     "WebP": "image/webp",
 }
 UNTITLED_NOTE = "Title taken from the file name."
+STAFF_PAGE_LABEL = "Staff page in Pressmark"
+STAFF_PAGE_NOTE = "Needs an account."
+# The colon of "10:30" or of an address has no space after it. East Asian type needs none.
+BEFORE_SUBTITLE = re.compile(r"(?<=\S)\s*(?::\s+|：\s*)(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -44,14 +51,17 @@ class GenreTerm:
 
 @dataclass(frozen=True)
 class Description:
-    control_number: str
+    uuid: UUID
     name: str
     path: str
     format: str
     sha256: str
     page_count: int
     added_on: date
-    url: str
+    # Where the library's own people see the document, if the site has a lasting address.
+    staff_url: str = ""
+    # The library's MARC organisation code or ISIL.
+    organisation_code: str = ""
     catalogue_id: str = ""
     # The book or series that it is part of.
     group: str = ""
@@ -79,6 +89,15 @@ class Description:
     def display_title(self) -> str:
         """Every format needs a title, and cataloguers bracket one that they have supplied."""
         return self.title or f"[{self.name}]"
+
+    @property
+    def title_and_subtitle(self) -> tuple[str, str]:
+        title, *subtitle = BEFORE_SUBTITLE.split(self.title, maxsplit=1)
+        return title, "".join(subtitle)
+
+    @property
+    def headings(self) -> list[Heading]:
+        return [heading_of(author) for author in self.authors]
 
     @property
     def padded_year(self) -> str:

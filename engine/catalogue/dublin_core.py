@@ -34,7 +34,7 @@ def _elements(described: Description) -> dict[str, Iterable[str]]:
     genres = (text for term in described.genre_terms for text in (term.text, term.uri))
     return {
         "title": [described.display_title],
-        "creator": described.authors,
+        "creator": map(str, described.headings),
         "subject": described.keywords,
         "description": [
             described.abstract,
@@ -52,9 +52,9 @@ def _elements(described: Description) -> dict[str, Iterable[str]]:
             described.doi and f"doi:{described.doi}",
             described.isbn and f"urn:isbn:{described.isbn}",
             f"sha256:{described.sha256}",
-            described.url,
+            described.uuid.urn,
         ],
         "source": [described.path],
         "language": [language.finer or language.bibliographic if language else described.language],
-        "relation": [described.group],
+        "relation": [described.group, described.staff_url],
     }

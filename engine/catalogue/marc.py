@@ -1,10 +1,17 @@
 """MARC 21 bibliographic records, as MARCXML."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.catalogue.description import UNTITLED_NOTE, Description, Provenance
+from engine.catalogue.description import (
+    STAFF_PAGE_LABEL,
+    STAFF_PAGE_NOTE,
+    UNTITLED_NOTE,
+    Description,
+    Provenance,
+)
 from engine.catalogue.languages import language_of, nonfiling_length
 from engine.catalogue.markup import Element, Namespace, collection_chunks
 from engine.fields.record.isbn import has_valid_check_digit
@@ -19,6 +26,8 @@ COMPUTER_FILE = "m     o  d        "
 REMOTE_ACCESS = "cr |||||||||||"
 # Catalogues load records as ISO 2709, whose fields end at 9,999 bytes. A character takes up to 4.
 FIELD_CHARACTERS = 2400
+# Such as "(OCoLC)1553114".
+WITH_ORGANISATION = re.compile(r"\([A-Za-z][\w:/-]*\)\S")
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,8 @@ def _record(described: Description) -> Element:
     record = MARC.root("record", type="Bibliographic")
     MARC.add(record, "leader", LEADER)
     controls = {
-        "001": described.control_number,
+        "001": str(described.uuid),
+        "003": described.organisation_code,
         "006": COMPUTER_FILE,
         "007": REMOTE_ACCESS,
         "008": _fixed_data(described),
@@ -89,8 +99,11 @@ def _numbers(described: Description) -> Iterator[Field]:
     yield Field("024", "7 ", {"a": described.doi, "2": "doi"}, ["doi"])
     yield Field("024", "8 ", {"a": described.sha256, "q": "SHA-256"})
     # Nothing says whether it is a system's number or a shelfmark, so it stands in both places.
-    yield Field("035", "  ", {"a": described.catalogue_id})
-    yield Field("852", "  ", {"j": described.catalogue_id})
+    code = described.organisation_code
+    if number := described.catalogue_id:
+        yield Field("035", "  ", {"a": _system_number(number, code)})
+        yield Field("852", "  ", {"a": code, "j": number} if code else {"j": number})
+    yield Field("040", "  ", {"a": code, "b": "eng", "c": code})
     if language := language_of(described.language):
         yield Field("041", "  ", {"a": language.bibliographic}, ["language"])
         yield Field("041", " 7", {"a": language.finer, "2": "iso639-3"}, ["language"])
@@ -98,19 +111,29 @@ def _numbers(described: Description) -> Iterator[Field]:
         yield Field("546", "  ", {"a": described.language}, ["language"])
 
 
+def _system_number(number: str, organisation_code: str) -> str:
+    """Empty if nothing says whose number it is, since it could then match anybody's record."""
+    if WITH_ORGANISATION.match(number):
+        return number
+    return organisation_code and f"({organisation_code}){number}"
+
+
 def _names(described: Description) -> Iterator[Field]:
-    for position, name in enumerate(described.authors):
-        # Which word is the surname cannot be told, so a name stays in the order that it was given.
-        indicators = "1 " if "," in name else "0 "
-        subfields = {"a": name, "e": "author", "4": "aut"}
+    for position, heading in enumerate(described.headings):
+        # 0 stands for any name in direct order.
+        indicators = "1 " if heading.is_surname_first else "0 "
+        subfields = {"a": heading.name, "c": heading.addition, "d": heading.dates}
+        subfields |= {"e": "author", "4": "aut"}
         yield Field("700" if position else "100", indicators, subfields, ["authors"])
     yield Field("710", "2 ", {"a": described.institution}, ["institution"])
 
 
 def _body(described: Description) -> Iterator[Field]:
-    skipped = nonfiling_length(described.title, described.language)
+    title, subtitle = described.title_and_subtitle
+    title = title or described.display_title
+    skipped = nonfiling_length(title, described.language)
     indicators = f"{int(bool(described.authors))}{skipped if skipped <= 9 else 0}"
-    yield Field("245", indicators, {"a": described.display_title}, ["title"])
+    yield Field("245", indicators, {"a": title, "b": subtitle}, ["title"])
     yield Field("264", " 1", {"c": described.year}, ["year"])
     yield Field("300", "  ", {"a": f"1 online resource ({described.extent})"})
     yield Field("336", "  ", {"a": "text", "b": "txt", "2": "rdacontent"})
@@ -124,7 +147,10 @@ def _body(described: Description) -> Iterator[Field]:
     yield Field("502", "  ", thesis, ["degree", "institution"])
     yield from _long_note("520", "3 ", described.abstract, "abstract")
     yield Field("773", "0 ", {"t": described.group})
-    yield Field("856", "40", {"u": described.url, "f": described.path, "q": described.media_type})
+    # The file has a name, but no address that a catalogue's readers could open.
+    yield Field("856", "  ", {"f": described.path, "q": described.media_type})
+    if url := described.staff_url:
+        yield Field("856", "42", {"3": STAFF_PAGE_LABEL, "u": url, "z": STAFF_PAGE_NOTE})
 
 
 def _long_note(tag: str, indicators: str, text: str, source: str) -> Iterator[Field]:

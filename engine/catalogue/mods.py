@@ -2,12 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 
-from engine.catalogue.description import UNTITLED_NOTE, Description
+from engine.catalogue.description import (
+    STAFF_PAGE_LABEL,
+    STAFF_PAGE_NOTE,
+    UNTITLED_NOTE,
+    Description,
+)
 from engine.catalogue.languages import language_of, nonfiling_length
 from engine.catalogue.markup import Element, Namespace, collection_chunks
+from engine.catalogue.names import Heading
 from engine.fields.record.isbn import has_valid_check_digit
 
 MODS = Namespace("http://www.loc.gov/mods/v3", "http://www.loc.gov/standards/mods/v3/mods-3-6.xsd")
+KEEP_SPACE = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
 
 
 def mods_chunks(descriptions: Iterable[Description]) -> Iterator[bytes]:
@@ -25,22 +32,27 @@ def _title(record: Element, described: Description) -> None:
     title = MODS.branch(record, "titleInfo")
     if not described.title:
         title.set("supplied", "yes")
-    skipped = nonfiling_length(described.title, described.language)
-    MODS.add(title, "nonSort", described.title[:skipped])
-    MODS.add(title, "title", described.title[skipped:] or described.name)
+    main, subtitle = described.title_and_subtitle
+    main = main or described.name
+    skipped = nonfiling_length(main, described.language)
+    MODS.add(title, "nonSort", main[:skipped], **KEEP_SPACE)
+    MODS.add(title, "title", main[skipped:])
+    MODS.add(title, "subTitle", subtitle)
 
 
 def _names(record: Element, described: Description) -> None:
-    for author in described.authors:
+    for author in described.headings:
         _name(record, author, "personal", "author")
     if described.institution:
         role = "degree granting institution" if described.degree else ""
-        _name(record, described.institution, "corporate", role)
+        _name(record, Heading(described.institution), "corporate", role)
 
 
-def _name(record: Element, text: str, kind: str, role: str) -> None:
+def _name(record: Element, heading: Heading, kind: str, role: str) -> None:
     name = MODS.branch(record, "name", type=kind)
-    MODS.add(name, "namePart", text)
+    MODS.add(name, "namePart", heading.name)
+    MODS.add(name, "namePart", heading.addition, type="termsOfAddress")
+    MODS.add(name, "namePart", heading.dates, type="date")
     MODS.add(name, "role/roleTerm", role, type="text", authority="marcrelator")
 
 
@@ -74,6 +86,9 @@ def _content(record: Element, described: Description) -> None:
     if described.group:
         host = MODS.branch(record, "relatedItem", type="host")
         MODS.add(host, "titleInfo/title", described.group)
+    if url := described.staff_url:
+        page = MODS.branch(record, "relatedItem", displayLabel=STAFF_PAGE_LABEL)
+        MODS.add(page, "location/url", url, note=STAFF_PAGE_NOTE)
 
 
 def _identifiers(record: Element, described: Description) -> None:
@@ -84,13 +99,13 @@ def _identifiers(record: Element, described: Description) -> None:
         MODS.add(record, "identifier", isbn, type="isbn", **misprint)
     MODS.add(record, "identifier", described.sha256, type="sha256")
     MODS.add(record, "identifier", described.path, type="path")
-    location = MODS.branch(record, "location")
-    MODS.add(location, "shelfLocator", described.catalogue_id)
-    MODS.add(location, "url", described.url, access="object in context")
+    MODS.add(record, "location/shelfLocator", described.catalogue_id)
 
 
 def _record_info(record: Element, described: Description) -> None:
     info = MODS.branch(record, "recordInfo")
+    code = described.organisation_code
+    MODS.add(info, "recordContentSource", code)
     MODS.add(info, "recordCreationDate", described.added_on.isoformat(), encoding="w3cdtf")
-    MODS.add(info, "recordIdentifier", described.control_number, source="Pressmark")
+    MODS.add(info, "recordIdentifier", str(described.uuid), source=code or "Pressmark")
     MODS.add(info, "recordOrigin", described.provenance_note)

@@ -3,12 +3,15 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
 from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from engine.catalogue.standards import STANDARDS
 from webapp.collections.viewsets import CollectionViewSet
@@ -19,7 +22,7 @@ from webapp.genre.models import DocumentGenre
 from webapp.pages.filters import PageFilters, VolumeFilters
 from webapp.pages.models import PageResult
 from webapp.pages.volumes import volumes_of
-from webapp.records.descriptions import describe
+from webapp.records.descriptions import count_doubts, describe
 from webapp.records.filters import RecordFilters
 from webapp.records.models import DocumentRecord
 from webapp.ui.exports import EXPORT_BATCH, download_response
@@ -32,6 +35,18 @@ class StandardConverter(StringConverter):
 register_converter(StandardConverter, "catalogue_standard")
 
 
+class ExportOptionsSerializer(serializers.Serializer):
+    doubtful = serializers.ChoiceField(
+        ["omit", "include"], default="omit", help_text="What to do with values that need review."
+    )
+
+
+class DoubtsSerializer(serializers.Serializer):
+    record_values = serializers.IntegerField(help_text="Titles, years and so on.")
+    genres = serializers.IntegerField()
+    pages = serializers.IntegerField(help_text="Those with a doubtful footnote or table.")
+
+
 class Catalogue(CollectionViewSet):
     pagination_class = None
 
@@ -39,18 +54,36 @@ class Catalogue(CollectionViewSet):
         """One row for each document in the list, whose key is the document's id."""
         return rows
 
+    def listed(self) -> QuerySet:
+        return self.documents(self.filter_queryset(self.get_queryset()))
+
     @extend_schema(
-        parameters=[OpenApiParameter("standard", str, "path", enum=list(STANDARDS))],
+        parameters=[
+            OpenApiParameter("standard", str, "path", enum=list(STANDARDS)),
+            ExportOptionsSerializer,
+        ],
         responses={(200, one.media_type): OpenApiTypes.BINARY for one in STANDARDS.values()},
         filters=True,
     )
     def export(self, request: Request, standard: str, **_: Any) -> StreamingHttpResponse:
         """A catalogue record for each document in the filtered list."""
-        listed = self.documents(self.filter_queryset(self.get_queryset()))
-        ids = listed.values_list("pk", flat=True).iterator(EXPORT_BATCH)
+        options = ExportOptionsSerializer(data=request.query_params)
+        options.is_valid(raise_exception=True)
+        with_doubtful = options.validated_data["doubtful"] == "include"
+        ids = self.listed().values_list("pk", flat=True).iterator(EXPORT_BATCH)
         chosen = STANDARDS[standard]
-        chunks = chosen.chunks(describe(self.collection, ids, request.build_absolute_uri))
+        chunks = chosen.chunks(describe(self.collection, ids, with_doubtful=with_doubtful))
         return download_response(f"catalogue-{standard}.xml", chosen.media_type, chunks)
+
+    @extend_schema(responses=DoubtsSerializer, filters=True)
+    def doubts(self, request: Request, **_: Any) -> HttpResponse:
+        """How many values need review, and so are left out of the filtered list's records."""
+        doubts = count_doubts(self.collection, self.listed())
+        if "HX-Request" in request.headers:
+            return render(
+                request._request, "records/catalogue_doubts.html", {"doubts": str(doubts)}
+            )
+        return Response(DoubtsSerializer(doubts).data)
 
 
 class DocumentCatalogue(Catalogue):
@@ -94,9 +127,12 @@ LISTS = {
 }
 urlpatterns = [
     path(
-        f"collections/<int:collection_id>/{name}s/catalogue/<catalogue_standard:standard>/",
-        view.as_view({"get": "export"}),
-        name=f"{name}-catalogue",
+        f"collections/<int:collection_id>/{name}s/catalogue/{ending}/",
+        view.as_view({"get": action}),
+        name=f"{name}-{route}",
     )
     for name, view in LISTS.items()
+    for route, ending, action in [
+        ("catalogue", "<catalogue_standard:standard>", "export"),
+    ]
 ]

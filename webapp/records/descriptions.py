@@ -1,12 +1,16 @@
 """Gathers what every analysis now says of each document, for the catalogue."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from itertools import islice
 from typing import Any
 
+from django.conf import settings
+from django.db.models import Q, QuerySet, Sum
 from django.utils.timezone import localdate
 
 from engine.catalogue.description import Description, Provenance
@@ -16,47 +20,85 @@ from webapp.collections.models import Collection
 from webapp.documents.models import Document
 from webapp.genre.models import DocumentGenre
 from webapp.labels.models import Origin
-from webapp.pages.models import PageResult
+from webapp.pages.models import SURE, PageResult
 from webapp.records.models import DocumentRecord
 from webapp.runs.models import Run
+from webapp.ui.templatetags.ui import counted
 
 # Each brings its pages with footnotes and tables, of which a volume may have thousands.
 DOCUMENTS_AT_ONCE = 200
+# An address that leads, from each machine, to that machine itself.
+LOOPBACK = re.compile(r"https://((.+\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])(:\d+)?")
 
 # By the name of a description's field: its value, and its provenance if a machine made it.
 Facts = dict[str, tuple[Any, Provenance | None]]
 RunDate = Callable[[int | None], date | None]
 
 
+@dataclass(frozen=True)
+class Doubts:
+    """How much `describe` leaves out, unless it is asked for doubtful values."""
+
+    record_values: int
+    genres: int
+    pages: int
+
+    def __str__(self) -> str:
+        """Empty if there are none."""
+        counts = {
+            "record value": self.record_values,
+            "genre": self.genres,
+            "page’s footnotes or tables,pages’ footnotes or tables": self.pages,
+        }
+        return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def count_doubts(collection: Collection, documents: QuerySet) -> Doubts:
+    """The key of each row of `documents` is a document's id."""
+    listed = Q(collection=collection, document__in=documents.order_by().values("pk"))
+    records = DocumentRecord.objects.filter(listed, needs_review=True)
+    genres = DocumentGenre.objects.filter(listed, needs_review=True).exclude(genre="")
+    pages = PageResult.objects.filter(listed, Q(*map(_doubtful_find, Kind), _connector=Q.OR))
+    values = records.aggregate(total=Sum("doubtful_values", default=0))["total"]
+    return Doubts(values, genres.count(), pages.count())
+
+
+def _doubtful_find(kind: Kind) -> Q:
+    """Each kind is judged apart: a label of a page's footnotes says nothing of its tables."""
+    return Q(**{kind.value: True, f"{kind}_given": None, f"{kind}_confidence__lt": SURE})
+
+
 def describe(
-    collection: Collection, document_ids: Iterable[int], absolute_url: Callable[[str], str]
+    collection: Collection, document_ids: Iterable[int], *, with_doubtful: bool = False
 ) -> Iterator[Description]:
     """In the order given, passing over any that is deleted meanwhile."""
     remaining, run_date = iter(document_ids), cache(_run_date)
     while batch := list(islice(remaining, DOCUMENTS_AT_ONCE)):
         documents = collection.documents.in_bulk(batch)
         records = DocumentRecord.objects.in_bulk(batch)
-        genres = DocumentGenre.objects.defer("scores", "views", "reasons").in_bulk(batch)
-        pages = _page_facts(batch)
+        results = DocumentGenre.objects.defer("scores", "views", "reasons")
+        genres = (results if with_doubtful else results.filter(needs_review=False)).in_bulk(batch)
+        pages = _page_facts(batch, with_doubtful)
         for document in filter(None, map(documents.get, batch)):
             # Even without a record, a document may have an imported year.
             record = records.get(document.pk) or DocumentRecord()
             record.document = document
-            facts = _record_facts(record, run_date)
+            facts = _record_facts(record, run_date, with_doubtful)
             facts |= _genre_facts(genres.get(document.pk), run_date) | pages[document.pk]
-            yield _description(document, facts, absolute_url(document.get_absolute_url()))
+            yield _description(document, facts)
 
 
-def _description(document: Document, facts: Facts, url: str) -> Description:
+def _description(document: Document, facts: Facts) -> Description:
     return Description(
-        control_number=f"pressmark-{document.pk}",
+        uuid=document.uuid,
         name=document.name,
         path=document.path,
         format=document.format,
         sha256=document.sha256,
         page_count=document.page_count,
         added_on=localdate(document.created_at),
-        url=url,
+        staff_url=_staff_url(document),
+        organisation_code=settings.ORGANISATION_CODE,
         catalogue_id=document.catalogue_id,
         group=document.group,
         machine_made={name: made for name, (_, made) in facts.items() if made},
@@ -64,12 +106,18 @@ def _description(document: Document, facts: Facts, url: str) -> Description:
     )
 
 
+def _staff_url(document: Document) -> str:
+    """A record outlives the request, so the host that this one happened to name will not do."""
+    site = settings.PUBLIC_URL
+    return site + document.get_absolute_url() if site and not LOOPBACK.fullmatch(site) else ""
+
+
 def _run_date(run_id: int | None) -> date | None:
     started = Run.objects.filter(pk=run_id or 0).values_list("created_at", flat=True).first()
     return localdate(started) if started else None
 
 
-def _record_facts(record: DocumentRecord, run_date: RunDate) -> Facts:
+def _record_facts(record: DocumentRecord, run_date: RunDate, with_doubtful: bool) -> Facts:
     return {
         entry.name: (
             entry.parts if entry.name in LIST_FIELDS else entry.text,
@@ -78,7 +126,7 @@ def _record_facts(record: DocumentRecord, run_date: RunDate) -> Facts:
             else None,
         )
         for entry in record.entries.values()
-        if entry.text
+        if entry.text and (with_doubtful or not entry.needs_review)
     }
 
 
@@ -89,10 +137,12 @@ def _genre_facts(result: DocumentGenre | None, run_date: RunDate) -> Facts:
     return {"genre": (result.genre, None if result.label else made)}
 
 
-def _page_facts(document_ids: Sequence[int]) -> dict[int, Facts]:
+def _page_facts(document_ids: Sequence[int], with_doubtful: bool) -> dict[int, Facts]:
     facts: dict[int, Facts] = defaultdict(dict)
     for kind in Kind:
         results = PageResult.objects.filter(document__in=document_ids, **{kind.value: True})
+        if not with_doubtful:
+            results = results.exclude(_doubtful_find(kind))
         numbers, models = defaultdict(list), defaultdict(list)
         rows = results.values_list("document", "number", f"{kind}_given", "model")
         for pk, number, given, model in rows.iterator():

@@ -14,6 +14,7 @@ from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.pages.models import PageResult
 from webapp.records import descriptions
+from webapp.records.labelling import set_year, settle
 from webapp.records.models import DocumentRecord
 
 
@@ -28,7 +29,12 @@ def thesis(collection):
     )
     own = {"collection": collection, "document": document}
     DocumentGenre.objects.create(
-        **own, genre="thesis", predicted="thesis", confidence=0.6, model="genres-1"
+        **own,
+        genre="thesis",
+        predicted="thesis",
+        confidence=0.9,
+        needs_review=False,
+        model="genres-1",
     )
     suggested = {
         name: {"text": text, "confidence": 0.9, "page": 1, "boxes": []}
@@ -83,13 +89,97 @@ def test_what_people_said_replaces_what_the_models_did(collection, people, thesi
         "pages": {thesis.pages.first().pk: {"footnote": [[0.1, 0.8, 0.9, 0.9]]}},
     }.items():
         review(collection, labelling_for(analysis), answers, by=people["reviewer"])
-    collection.documents.update(year=1902)
+    for document in collection.documents.all():
+        set_year(document, 1902, by=people["editor"])
     after, scan = read()
     assert (after.title, after.pubyear, after["655"]["a"]) == ("Tides", "1902", "fiction")
     assert after.get("100") is None
     assert after["500"]["a"] == "Footnotes on pages 1-3 of the digital copy."
     assert marked(after) == {"500": ("1", "Pressmark pages-1")}
     assert (scan.title, scan.pubyear, marked(scan)) == ("[scan.pdf]", "1902", {})
+
+
+@pytest.fixture
+def doubted(thesis):
+    """Its genre, its authors and year, and the footnotes of page 3."""
+    DocumentGenre.objects.update(confidence=0.2, needs_review=True)
+    record = DocumentRecord.objects.get()
+    for name in "authors", "year":
+        record.suggested[name]["confidence"] = 0.7
+    record.save()
+    settle([record])
+    PageResult.objects.filter(number=3).update(footnote_confidence=0.6, certainty=0.6)
+    return thesis
+
+
+@pytest.mark.parametrize("standard", STANDARDS)
+def test_doubtful_values_are_left_out_unless_asked_for(doubted, api, client_of, standard):
+    viewer = client_of("viewer")
+
+    def found(query):
+        exported = viewer.get(f"{api}records/catalogue/{standard}/?{query}").getvalue()
+        texts = etree.fromstring(exported).xpath("//text()")
+        notes = [f"Footnotes on {pages} of the digital copy." for pages in ("page 2", "pages 2-3")]
+        return [text for text in ["Tidcs", "Jane Doe", "1802", "Thesis", *notes] if text in texts]
+
+    assert found("") == ["Tidcs", "Footnotes on page 2 of the digital copy."]
+    assert found("doubtful=include") == [
+        *("Tidcs", "Jane Doe", "1802", "Thesis"),
+        "Footnotes on pages 2-3 of the digital copy.",
+    ]
+
+
+def test_a_doubtful_value_leaves_no_trace_until_it_is_reviewed(collection, people, doubted, read):
+    (before,) = read("records")
+    assert (before["008"].data[6:11], before["245"].indicator1) == ("nuuuu", "0")
+    assert [one["a"] for one in before.get_fields("883")] == [
+        "Pressmark titles-1",
+        "Pressmark pages-1",
+    ]
+    for analysis, answer in {"records": {"year": "1802"}, "genre": "thesis"}.items():
+        review(collection, labelling_for(analysis), {doubted.pk: answer}, by=people["reviewer"])
+    (after,) = read("records")
+    assert (after.pubyear, after["655"]["a"], after.get("100")) == ("1802", "thesis", None)
+
+
+def test_a_label_of_footnotes_does_not_vouch_for_a_guessed_table(thesis, read):
+    PageResult.objects.filter(number=2).update(
+        origin="imported", footnote_given=True, table=True, table_confidence=0.55, certainty=0.55
+    )
+    notes = [one["a"] for one in read("records")[0].get_fields("500")]
+    assert notes == ["Footnotes on pages 2-3 of the digital copy."]
+
+
+def test_the_schema_has_the_option_for_doubtful_values(client_of):
+    paths = client_of("viewer").get("/api/v1/schema/").json()["paths"]
+    exports = [one["get"] for path, one in paths.items() if path.endswith("catalogue/{standard}/")]
+    assert len(exports) == 5
+    for export in exports:
+        (option,) = (one for one in export["parameters"] if one["name"] == "doubtful")
+        assert option["schema"]["enum"] == ["omit", "include"]
+
+
+def test_a_record_has_its_documents_uuid_and_the_librarys_code(thesis, read, settings):
+    settings.ORGANISATION_CODE = "XX-Ex"
+    Document.objects.filter(pk=thesis.pk).update(catalogue_id="991")
+    record = read()[0]
+    assert (record["001"].data, record["003"].data) == (str(thesis.uuid), "XX-Ex")
+    assert record["035"]["a"] == "(XX-Ex)991"
+
+
+@pytest.mark.parametrize(
+    "site",
+    ["", "https://localhost:8443", "https://a.localhost", "https://127.0.0.1", "https://[::1]"],
+)
+def test_a_site_with_no_address_that_others_can_reach_gives_none(thesis, read, settings, site):
+    settings.PUBLIC_URL = site
+    assert [one.get("u") for one in read()[0].get_fields("856")] == [None]
+
+
+def test_the_staff_page_is_at_the_sites_public_address(thesis, read, settings):
+    settings.PUBLIC_URL = "https://pressmark.example.org"
+    page = read()[0].get_fields("856")[1]
+    assert page["u"] == f"https://pressmark.example.org{thesis.get_absolute_url()}"
 
 
 def test_each_list_exports_the_documents_that_it_shows(thesis, read, monkeypatch):
@@ -114,14 +204,15 @@ def test_a_lists_links_keep_its_filters(collection, thesis, api, client_of):
     assert links == [f"{api}documents/catalogue/{standard}/?sort=name" for standard in STANDARDS]
 
 
-def test_a_wrong_filter_is_refused_rather_than_ignored(api, client_of):
-    assert client_of("viewer").get(f"{api}records/catalogue/mods/?state=x").status_code == 400
+@pytest.mark.parametrize("query", ["state=x", "doubtful=yes"])
+def test_a_wrong_filter_is_refused_rather_than_ignored(api, client_of, query):
+    assert client_of("viewer").get(f"{api}records/catalogue/mods/?{query}").status_code == 400
 
 
 def test_a_document_that_is_deleted_meanwhile_is_passed_over(collection, thesis):
     ids = [*collection.documents.values_list("pk", flat=True)]
     Document.objects.filter(pk=thesis.pk).delete()
-    assert [one.name for one in descriptions.describe(collection, ids, str)] == ["scan.pdf"]
+    assert [one.name for one in descriptions.describe(collection, ids)] == ["scan.pdf"]
 
 
 def test_an_imported_shelfmark_is_in_the_xml_exports(thesis, api, client_of):
