@@ -1,0 +1,81 @@
+"""All the XML that we write is valid. Each test also shows that its validator can object."""
+
+import shutil
+import subprocess
+from dataclasses import replace
+
+import pytest
+from lxml import etree
+
+from engine.catalogue.standards import STANDARDS
+from engine.genre.vocabulary import GENRES
+from engine.geometry import Box
+from engine.ocr.synthesis.planning import plan_set
+from engine.ocr.synthesis.printing import print_page
+from engine.ocr.synthesis.recipe import Recipe
+from engine.pages.findings import Kind
+from engine.pages.page_xml import write_page
+from tests.engine.catalogue.samples import BARE, FULL
+from tests.schemas import mods_schema, oai_dc_schema, page_schema
+from tests.support import require
+
+DESCRIPTIONS = [
+    FULL,
+    BARE,
+    replace(FULL, title="The tides: a study", authors=["J. Doe, Jr., 1850-1920"]),
+    replace(FULL, abstract="ज्वार " * 900, catalogue_id="a\x00]]>", organisation_code=""),
+    *(replace(BARE, language=code, isbn="0306406153") for code in ("cmn", "xx")),
+    *(replace(BARE, genre=genre) for genre in [*GENRES, "Sermon"]),
+]
+
+
+def written(standard):
+    return b"".join(STANDARDS[standard].chunks(DESCRIPTIONS))
+
+
+def assert_valid(schema, root):
+    schema.assertValid(root)
+    root[0].tag += "Misspelt"
+    assert not schema.validate(root)
+
+
+def test_marcxml_has_only_the_fields_indicators_and_subfields_of_marc_21(tmp_path):
+    """No package that we know ships MARC21slim.xsd, which says nothing of these."""
+    program = require(shutil.which("marcvalidate"), "libmarc-schema-perl")
+
+    def faults(records):
+        (file := tmp_path / "records.xml").write_bytes(records)
+        command = [program, "--type", "XML", file]
+        lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        return {tuple(line.split("\t")[1:]) for line in lines.splitlines()}
+
+    assert faults(written("marcxml")) == set()
+    wrong = written("marcxml").replace(b'tag="100" ind1="1"', b'tag="100" ind1="7"')
+    assert faults(wrong) == {("100", "unknown first indicator", "7")}
+
+
+def test_mods():
+    assert_valid(mods_schema(), etree.fromstring(written("mods")))
+
+
+def test_dublin_core():
+    schema, records = oai_dc_schema(), etree.fromstring(written("dc"))
+    assert len(records) == len(DESCRIPTIONS)
+    for record in records:
+        assert_valid(schema, record)
+
+
+@pytest.mark.parametrize(
+    "regions",
+    [{}, {Kind.FOOTNOTE: [Box(-0.1, 0.8, 1.1, 0.9)] * 2, Kind.TABLE: [Box(0, 0.1, 1, 0.5)]}],
+)
+def test_page_xml_of_footnotes_and_tables(regions):
+    data = write_page("Œ <&>\x0c.tif", 1000, 2000, regions, {Kind.TABLE: 1.0}, "guessed", "MS 4")
+    assert_valid(page_schema(), etree.fromstring(data))
+
+
+@pytest.mark.parametrize("changes", [{}, {"columns": [2], "skews": [5], "sizes": [10.5]}])
+def test_page_xml_of_a_synthetic_page(changes):
+    recipe = Recipe(languages=["hin"], page_size="a5", dpis=[75], **changes)
+    page = print_page(recipe, plan_set(recipe).pages[0])
+    assert_valid(page_schema(), etree.fromstring(page.page_xml))
