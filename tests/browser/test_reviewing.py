@@ -88,6 +88,9 @@ def test_an_invited_stranger_reviews_by_keyboard_and_loses_nothing_to_a_colleagu
     page.keyboard.press("e")
     page.keyboard.press("Control+a")
     page.keyboard.type("Tide tables")
+    with page.expect_event("dialog") as leaving:
+        page.get_by_role("link", name="Page 1").evaluate("link => setTimeout(() => link.click())")
+    leaving.value.dismiss()
     send(page, "Control+Enter")
     expect(page.locator(".last-change")).to_contain_text("Tide tables")
 
@@ -109,7 +112,9 @@ def test_an_invited_stranger_reviews_by_keyboard_and_loses_nothing_to_a_colleagu
     colleague_answers("fields", int(untouched), "fax")
     send(page, "Enter")
     expect(page.get_by_role("alert")).to_contain_text("librarian has just reviewed")
-    assert page.locator("select").evaluate_all(lists) == chosen
+    # Her own answer is kept, and the line that she left alone shows the colleague's.
+    merged = [f"{untouched}:fax" if one == f"{untouched}:rest" else one for one in chosen]
+    assert page.locator("select").evaluate_all(lists) == merged
     send(page, "Enter")
     expect(page.locator(".last-change")).to_contain_text(f"{len(chosen)} lines")
 
@@ -175,3 +180,11 @@ def test_a_box_is_adjusted_removed_and_added_by_keyboard_and_pointer(page, site)
     x0, y0, x1, y1 = found["box"]
     assert footnote["box"] == pytest.approx([x0, y0 - 0.01, x1 - 0.005, y1], abs=0.0002)
     assert table["box"][0] == 0
+
+    page.goto(
+        f"{site.url}/collections/{collection}/review/pages/?subject={site.api(results)['results'][0]['id']}"
+    )
+    for _ in range(2):
+        page.get_by_role("button", name="Remove it").click()
+    send(page, "Enter")
+    expect(page.locator(".last-change")).to_contain_text("No footnote or table")

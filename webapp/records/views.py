@@ -68,7 +68,8 @@ def _save(
     is_whole = "confirm" in request.POST
     names = list(form.fields) if is_whole else form.changed_data
     if not names:
-        raise InputError("You have changed nothing. If all is right, confirm the whole record.")
+        messages.info(request, "You have changed nothing, so nothing was saved or confirmed.")
+        return True
     if any(name in form.errors for name in names):
         return False
     answers = {record.pk: {name: form.cleaned_data[name] for name in names}}

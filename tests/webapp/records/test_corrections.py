@@ -87,7 +87,7 @@ def test_saving_confirms_only_what_was_changed(desk):
 
 
 def test_confirming_the_whole_record_is_an_act_of_its_own(desk):
-    assert "You have changed nothing" in desk.open()().text
+    desk.open()()
     assert not Change.objects.exists()
     desk.open()(confirm="")
     assert (desk.record()["confirmed"], desk.record()["machine_made"]) == (True, "")
