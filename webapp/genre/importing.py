@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 
 from engine.errors import InputError
 from engine.genre.vocabulary import genre_label
@@ -27,7 +26,7 @@ from webapp.genre.vocabulary import genres_of, names_knowing
 from webapp.labels.changes import batches
 from webapp.labels.imports import Given, import_labels
 from webapp.labels.labellings import WHOLE
-from webapp.labels.models import Origin
+from webapp.labels.models import Change, Origin
 from webapp.ui.templatetags.ui import counted
 
 NEAREST_FOLDER = 0
@@ -130,19 +129,13 @@ def _predictions(table: Table, rows: Sequence[tuple[Row, int]]) -> dict[int, str
     return {row.line: predicted.get(pk, "") for row, pk in rows}
 
 
-@transaction.atomic
 def _import(
     collection: Collection, given: Mapping[int, Given], outcome: TableOutcome, by: User, source: str
 ) -> None:
-    collection.lock()
     named = {genre for one in given.values() for genre in one.fields.values()}
-    new = sorted(named - genres_of(collection).keys())
-    if new:
+    if new := sorted(named - genres_of(collection).keys()):
         edit_own_genres(collection, {}, new, None)
-    change = import_labels(collection, GenreLabelling(), given, outcome, by=by, source=source)
-    if new:
-        # All of a genre's rows may have been overruled.
-        drop_unused(collection, new)
-    if new and change:
-        change.notes = {"new_genres": new}
-        change.save(update_fields=["notes"])
+    change = Change(made_by=by, source=source, notes={"new_genres": new})
+    import_labels(collection, GenreLabelling(), given, outcome, change)
+    # All of a genre's rows may have been overruled.
+    drop_unused(collection, new)

@@ -83,8 +83,10 @@ def edit_own_genres(
     )
 
 
+@transaction.atomic
 def drop_unused(collection: Collection, genres: Iterable[str]) -> None:
     """Those of these own genres that no document is labelled with, even in the bin."""
+    collection.lock()
     scheme = scheme_of(collection)
     results = DocumentGenre.objects.filter(collection__in=_with_bin(collection))
     labelled = results.exclude(origin=Origin.PREDICTED)

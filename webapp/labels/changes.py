@@ -115,7 +115,7 @@ def review(
 def record(
     collection: Collection, labelling: Labelling, change: Change, values: Mapping[int, Any]
 ) -> None:
-    """Save a new change with its clean values. The caller holds the collection's lock."""
+    """Save the change, and add these clean values. The caller holds the collection's lock."""
     change.collection, change.analysis = collection, labelling.key
     change.save()
     for batch in batches(list(values)):

@@ -56,9 +56,7 @@ def take_back_details(change: Change) -> None:
 
 
 def _write(values: Iterable[tuple[int, str, str]]) -> None:
-    """A column at a time, so that no other is written back over a colleague's change."""
-    by_field = defaultdict(list)
+    by_document: dict[int, dict[str, str]] = defaultdict(dict)
     for pk, field, value in values:
-        by_field[field].append(Document(pk=pk, **{field: value}))
-    for field, documents in by_field.items():
-        Document.objects.bulk_update(documents, [field], BATCH)
+        by_document[pk][field] = value
+    Document.objects.write(by_document)

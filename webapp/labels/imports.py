@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from webapp.accounts.models import User
+from engine.errors import InputError
 from webapp.collections.models import Collection
 from webapp.documents.tables import TableOutcome
 from webapp.labels.changes import Said, batches, current_values, record
@@ -29,54 +29,55 @@ class Given:
     details: dict[str, str] = field(default_factory=dict)
 
 
-@transaction.atomic
 def import_labels(
     collection: Collection,
     labelling: Labelling,
     given: Mapping[int, Given],
     outcome: TableOutcome,
-    *,
-    by: User | None,
-    source: str,
-) -> Change | None:
-    """Only what is new is recorded, so an export that comes back unedited changes nothing."""
-    collection.lock()
-    subjects = labelling.subjects(collection)
-    present = {
-        pk
-        for batch in batches(list(given))
-        for pk in subjects.filter(pk__in=batch).values_list("pk", flat=True)
-    }
-    details = new_details(
-        {one.document_id: one.details for pk, one in given.items() if one.details and pk in present}
-    )
-    regrouped = {detail.document_id for detail in details}
-    values, taken = {}, 0
+    change: Change,
+) -> None:
+    """Only what is new is recorded, so an export that comes back unedited changes nothing.
+
+    The `change` is saved once it has something. It grows by a batch a transaction, so that other
+    writers never wait long; interrupted, it says how much it has, and the same file completes it.
+    """
+    change.origin = Origin.IMPORTED
     for batch in batches(list(given)):
-        current = current_values(labelling, batch)
-        for pk in batch:
-            one = given[pk]
-            if pk not in present:
-                outcome.problems.append(f"{one.where}: its {labelling.subject} has been deleted.")
-                continue
-            new, overruled = _sorted_out(labelling, one, current.get(pk, {}))
-            outcome.problems += overruled
-            if new:
-                values[pk] = labelling.value_of(new)
-            if new or (one.details and one.document_id in regrouped):
-                taken += 1
-            elif not overruled:
-                outcome.unchanged += 1
-    outcome.taken += taken
-    if not taken:
-        return None
-    summary = (
-        counted(taken, labelling.subject) if details else labelling.summary(collection, values)
-    )
-    change = Change(origin=Origin.IMPORTED, made_by=by, source=source, summary=summary)
-    record(collection, labelling, change, values)
-    set_details(change, details)
-    return change
+        with transaction.atomic():
+            collection.lock()
+            if change.pk and not collection.label_changes.filter(pk=change.pk, is_undone=False):
+                raise InputError("This import has been undone while it was under way.")
+            _take(collection, labelling, {pk: given[pk] for pk in batch}, outcome, change)
+
+
+def _take(
+    collection: Collection,
+    labelling: Labelling,
+    given: dict[int, Given],
+    outcome: TableOutcome,
+    change: Change,
+) -> None:
+    present = labelling.subjects(collection).filter(pk__in=given).values_list("pk", flat=True)
+    for pk in sorted(given.keys() - set(present)):
+        outcome.problems.append(f"{given.pop(pk).where}: its {labelling.subject} has been deleted.")
+    details = new_details({one.document_id: one.details for one in given.values() if one.details})
+    redescribed = {detail.document_id for detail in details}
+    current, values = current_values(labelling, list(given)), {}
+    for pk, one in given.items():
+        new, overruled = _sorted_out(labelling, one, current.get(pk, {}))
+        outcome.problems += overruled
+        if new:
+            values[pk] = labelling.value_of(new)
+        if new or (one.details and one.document_id in redescribed):
+            outcome.taken += 1
+        elif not overruled:
+            outcome.unchanged += 1
+    if values or details:
+        is_one_label = outcome.taken == 1 and not details
+        many = counted(outcome.taken, labelling.subject)
+        change.summary = labelling.summary(collection, values) if is_one_label else many
+        record(collection, labelling, change, values)
+        set_details(change, details)
 
 
 def _sorted_out(

@@ -21,7 +21,7 @@ from webapp.documents.images import renderers
 from webapp.documents.models import Page
 from webapp.documents.tables import TableOutcome, group_named
 from webapp.labels.imports import Given, import_labels
-from webapp.labels.models import Origin
+from webapp.labels.models import Change, Origin
 from webapp.pages.labelling import PageLabelling
 from webapp.pages.models import PageResult
 from webapp.pages.page_finder import PageFinder
@@ -61,7 +61,7 @@ def import_file(
         one.details |= group_named(given.book)
     if echoes:
         outcome.problems.append(f"{counted(echoes, 'page')} with the model's own answer, unedited.")
-    import_labels(collection, labelling, pages, outcome, by=by, source=name)
+    import_labels(collection, labelling, pages, outcome, Change(made_by=by, source=name))
     return outcome
 
 

@@ -94,7 +94,11 @@ class PageResult(models.Model):
 
     @property
     def is_confirmed(self) -> bool:
-        return self.origin == Origin.REVIEWED and len(self.given) == len(Kind)
+        return self.origin == Origin.REVIEWED
+
+    @property
+    def is_partly_labelled(self) -> bool:
+        return 0 < len(self.given) < len(Kind)
 
     @property
     def needs_review(self) -> bool:

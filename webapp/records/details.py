@@ -19,7 +19,7 @@ from webapp.documents.tables import (
 )
 from webapp.labels.changes import batches
 from webapp.labels.imports import Given, import_labels
-from webapp.labels.models import Origin
+from webapp.labels.models import Change, Origin
 from webapp.records.labelling import RecordLabelling
 from webapp.records.models import DocumentRecord
 
@@ -60,8 +60,8 @@ def import_details(
             guessed_years[pk] = cells.get("year")
     for pk in _unedited(guessed_years):
         del given[pk].fields["year"]
-    source = clean_path(file.name or "")
-    import_labels(collection, RecordLabelling(), given, outcome, by=by, source=source)
+    change = Change(made_by=by, source=clean_path(file.name or ""))
+    import_labels(collection, RecordLabelling(), given, outcome, change)
     return outcome
 
 

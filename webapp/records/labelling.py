@@ -1,6 +1,5 @@
 """Records as labels. A label maps the fields that someone changed or confirmed to their text."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -86,7 +85,7 @@ def _cleaned(value: Any) -> dict[str, str]:
 
 def settle(records: Sequence[DocumentRecord]) -> None:
     """Store the labels, and bring the columns that lists use into line with the entries."""
-    changed = defaultdict(list)
+    changed = {}
     for record in records:
         entries = record.entries
         title, year = entries["title"], entries["year"]
@@ -102,10 +101,8 @@ def settle(records: Sequence[DocumentRecord]) -> None:
             "year": int(year.text) if year.text else None,
             "year_origin": year.origin.value if year.text else "",
         }
-        for name, value in repeated.items():
-            if getattr(record.document, name) != value:
-                setattr(record.document, name, value)
-                changed[name].append(record.document)
+        if any(getattr(record.document, name) != value for name, value in repeated.items()):
+            changed[record.pk] = repeated
     # An upsert, since bulk_update is many times slower.
     DocumentRecord.objects.bulk_create(
         records,
@@ -113,8 +110,7 @@ def settle(records: Sequence[DocumentRecord]) -> None:
         unique_fields=["document"],
         update_fields=["reviewed", "imported", "is_confirmed", "needs_review", "doubtful_values"],
     )
-    for name, documents in changed.items():
-        Document.objects.bulk_update(documents, [name])
+    Document.objects.write(changed)
 
 
 @transaction.atomic

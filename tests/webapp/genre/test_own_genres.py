@@ -3,6 +3,7 @@
 import pytest
 from lxml import html
 
+from engine.errors import InputError
 from tests.generated import named, pdf
 from webapp.collections import bin
 from webapp.genre.models import DocumentGenre
@@ -259,3 +260,20 @@ def test_adding_and_removing_genres_moves_no_key(editor, collection):
     before = keys()
     own_genres_page(editor, collection)({"genre-0": ""})
     assert keys().items() < before.items()
+
+
+def test_an_interrupted_import_says_what_it_has_and_is_completed_by_the_same_file(
+    editor, api, monkeypatch
+):
+    def fail_after_the_first(change, details):
+        if change.labels.count() > 2:
+            raise InputError("The power went.")
+
+    text = "file,genre\n" + "".join(f"{path},form\n" for path in PATHS)
+    monkeypatch.setattr("webapp.labels.changes.BATCH", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr("webapp.labels.imports.set_details", fail_after_the_first)
+        imported(editor, api, text)
+    assert (Change.objects.get().summary, len(labels())) == ("2 documents", 2)
+    outcome = imported(editor, api, text)
+    assert (outcome["taken"], outcome["unchanged"], len(labels())) == (2, 2, 4)

@@ -208,7 +208,7 @@ def test_each_kind_has_a_label_of_its_own(pages, home, api, client_of, collectio
     doubt(collection, pages[0], 0.3)
     answer(client_of("reviewer"), home, pages[0], table=[BOX])
     result = PageResult.objects.get(pk=pages[0])
-    assert (result.is_confirmed, result.needs_review) == (False, True)
+    assert (result.is_partly_labelled, result.needs_review) == (True, True)
     table = b"file,page,footnote,table\nclean.pdf,1,yes,no\n"
     outcome = imported(client_of("editor"), api, "labels.csv", table)
     assert (outcome["taken"], current()[0]) == (1, (True, True))

@@ -1,5 +1,6 @@
 """A document's own year becomes an imported label, and the document repeats its record's year."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.apps.registry import Apps
@@ -45,11 +46,12 @@ def settle_records(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     ids = list(records.values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         batch = list(records.filter(pk__in=ids[start : start + BATCH]).select_related("document"))
+        by_year = defaultdict(list)
         for record in batch:
             if record.document.year:
                 record.imported = {"year": str(record.document.year)}
                 _drop_unmeant_blank(record, apps)
-            _settle(record)
+            by_year[_settle(record)].append(record.pk)
         records.bulk_create(
             batch,
             update_conflicts=True,
@@ -62,7 +64,8 @@ def settle_records(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
                 "doubtful_values",
             ],
         )
-        documents.bulk_update([record.document for record in batch], ["year", "year_origin"])
+        for (year, origin), alike in by_year.items():
+            documents.filter(pk__in=alike).update(year=year, year_origin=origin)
         index_names([record.pk for record in batch], apps)
 
 
@@ -84,7 +87,8 @@ def _drop_unmeant_blank(record: Any, apps: Apps) -> None:
             label.save(update_fields=["value"])
 
 
-def _settle(record: Any) -> None:
+def _settle(record: Any) -> tuple[int | None, str]:
+    """Gives its year, and whose that is."""
     given = record.imported | record.reviewed
     guessed = {name: one for name, one in record.suggested.items() if name not in given}
     record.is_confirmed = len(record.reviewed) == FIELD_COUNT
@@ -94,7 +98,7 @@ def _settle(record: Any) -> None:
     year, origin = guessed.get("year", {}).get("text"), "predicted"
     if "year" in given:
         year, origin = given["year"], "reviewed" if "year" in record.reviewed else "imported"
-    record.document.year, record.document.year_origin = (int(year), origin) if year else (None, "")
+    return (int(year), origin) if year else (None, "")
 
 
 class Migration(migrations.Migration):
