@@ -13,6 +13,8 @@ if (toggle) {
 
 // A second key before the next page is there would answer twice for the same thing.
 document.addEventListener("submit", (event) => (isLeaving = !event.defaultPrevented));
+// The prompt about unsaved typing may be answered with "stay".
+window.addEventListener("beforeunload", (event) => setTimeout(() => (isLeaving &&= !event.defaultPrevented)));
 window.addEventListener("pageshow", () => (isLeaving = false));
 
 function targetOf(event) {

@@ -6,9 +6,15 @@ from webapp.ui.forms import DropInput
 LOWEST_THRESHOLD = 0.01
 
 
+def _threshold() -> forms.FloatField:
+    return forms.FloatField(
+        min_value=LOWEST_THRESHOLD, max_value=1, required=False, show_hidden_initial=True
+    )
+
+
 class ThresholdsForm(forms.Form):
-    footnote = forms.FloatField(min_value=LOWEST_THRESHOLD, max_value=1, required=False)
-    table = forms.FloatField(min_value=LOWEST_THRESHOLD, max_value=1, required=False)
+    footnote = _threshold()
+    table = _threshold()
 
 
 class PageLabelsForm(TableForm):

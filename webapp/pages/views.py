@@ -51,7 +51,9 @@ def threshold_control(request: HttpRequest, collection: Collection) -> HttpRespo
         require_role(collection, Role.EDITOR)
         form = ThresholdsForm(request.POST)
         if form.is_valid():
-            thresholds.set_thresholds(collection, {kind: form.cleaned_data[kind] for kind in Kind})
+            # One that is as the page showed it may have been changed by a colleague since.
+            changed = {Kind(kind): form.cleaned_data[kind] for kind in form.changed_data}
+            thresholds.set_thresholds(collection, changed)
             messages.success(request, "Saved. The gallery and the exports follow these thresholds.")
             return redirect("pages:thresholds", collection.pk)
         messages.error(request, "A threshold is a number between 0 and 1.")

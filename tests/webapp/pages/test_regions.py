@@ -95,6 +95,8 @@ def test_a_threshold_changes_what_counts_but_not_a_label(pages, home, api, clien
     client_of("editor").post(control, {"footnote": 0.1})
     assert [footnote for footnote, _ in current()] == [True, True, False]
     assert 'value="0.1" checked' in client_of("viewer").get(control).text
+    client_of("owner").post(control, {"footnote": "", "initial-footnote": "", "table": 0.2})
+    assert [footnote for footnote, _ in current()] == [True, True, False]
     offered = client_of("viewer").get(f"{api}thresholds/").json()["choices"]["footnote"]
     assert offered[0]["recall"] > offered[-1]["recall"]
     assert offered[0]["precision"] < offered[-1]["precision"]
