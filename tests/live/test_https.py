@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 
 from engine.errors import InputError
-from tests.live_site import LiveSite
+from tests.live_site import LiveSite, wait_until
 from tests.support import PASSWORD
 from webapp.https import origin_and_host
 
@@ -55,11 +55,11 @@ def test_only_https_and_its_own_host_are_served(site):
 
 
 def test_logins_are_secure_and_throttled_by_the_clients_own_address(site):
-    setup = re.search(rf"{ORIGIN}(/setup/\w+/)", site.output)[1]
+    setup = wait_until(lambda: re.search(rf"{ORIGIN}(/setup/\w+/)", site.output), "it is shown")[1]
     account = {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}
     assert submit(site, setup, "https://other.example.org", **account).status == 403
     cookies = submit(site, setup, **account).headers.get_all("Set-Cookie")
-    assert ["Secure" in cookie and "HttpOnly" in cookie for cookie in cookies] == [True, True]
+    assert ["Secure" in cookie and "HttpOnly" in cookie for cookie in cookies] == [True] * 3
 
     def log_in(client, password):
         return submit(site, "/login/", client=client, username="ada", password=password).status
