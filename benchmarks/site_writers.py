@@ -1,6 +1,6 @@
 """Has twenty clients upload at once on a new SQLite site, while its workers analyse.
 
-    .venv/bin/python -m benchmarks.site_writers [--clients 20] [--rounds 4] [--hogs 4]
+    .venv/bin/python -m benchmarks.site_writers [--clients 20] [--rounds 4] [--hogs 12]
 
 `--hogs` is the number of processes that keep the cores busy meanwhile. It exits with 1 if any
 request fails.
@@ -30,7 +30,7 @@ FILES_A_BATCH = 4
 @click.command(help=__doc__)
 @click.option("--clients", default=20)
 @click.option("--rounds", default=4)
-@click.option("--hogs", default=4)
+@click.option("--hogs", default=12)
 def main(clients: int, rounds: int, hogs: int) -> None:
     files = [one_page_pdf(f"Report {number}") for number in range(FILES_A_BATCH)]
     with tempfile.TemporaryDirectory() as folder:

@@ -1,10 +1,11 @@
 """What every site command does first."""
 
 import signal
+import sqlite3
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from typing import IO
 
@@ -17,7 +18,7 @@ from filelock import FileLock
 from engine.errors import InputError
 from webapp.keeping import schema, upgrades
 from webapp.locks import open_lock, try_lock, wait_to_share
-from webapp.room import spend_reserve_if_full
+from webapp.room import is_data_disk_full, spend_reserve_if_full
 
 
 def load_django() -> None:
@@ -33,6 +34,8 @@ def open_site(*, upgrade: bool = True, is_asked_to_migrate: bool = False) -> Non
     with _explaining_faults(), FileLock(settings.DATA_FOLDER / "migrate.lock"):
         if not try_lock(_use_lock(), shared=True):
             raise InputError(f"A backup is being restored into {settings.DATA_FOLDER}. Wait.")
+        if not upgrade:
+            _connect_without_room()
         upgrades.refuse_later_database()
         if (upgrade or not schema.applied_steps()) and not schema.is_up_to_date():
             if connection.vendor != "sqlite" and schema.applied_steps():
@@ -47,6 +50,18 @@ def reserve_site() -> None:
         if not try_lock(_use_lock(), shared=False):
             raise InputError(f"{settings.DATA_FOLDER} is in use. Restore into a new data folder.")
         upgrades.refuse_later_database()
+
+
+def _connect_without_room() -> None:
+    """SQLite's first reader makes a file to share with others, unless it keeps them out."""
+    if connection.vendor != "sqlite" or not is_data_disk_full():
+        return
+    try:
+        with closing(sqlite3.connect(connection.settings_dict["NAME"])) as probe:
+            probe.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError:
+        options = connection.settings_dict["OPTIONS"]
+        options["init_command"] = f"PRAGMA locking_mode=EXCLUSIVE; {options['init_command']}"
 
 
 def _insist_on_backup(is_asked_to_migrate: bool) -> None:
@@ -92,7 +107,8 @@ def _explaining_faults() -> Iterator[None]:
             f"The data folder cannot be used: {error}. Set PRESSMARK_DATA to another."
         ) from None
     except DatabaseError as error:
-        raise InputError(f"The database cannot be used: {error}") from None
+        cause = f" The disk of {settings.DATA_FOLDER} is full." if is_data_disk_full() else ""
+        raise InputError(f"The database cannot be used: {error}.{cause}") from None
 
 
 def stop_signal() -> threading.Event:
