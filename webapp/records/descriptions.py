@@ -18,6 +18,7 @@ from engine.fields.record.suggestion import LIST_FIELDS
 from engine.pages.findings import Kind
 from webapp.collections.models import Collection
 from webapp.documents.models import Document
+from webapp.documents.search.finding import among
 from webapp.genre.models import DocumentGenre
 from webapp.labels.models import Origin
 from webapp.pages.models import SURE, PageResult
@@ -55,7 +56,8 @@ class Doubts:
 
 def count_doubts(collection: Collection, documents: QuerySet) -> Doubts:
     """The key of each row of `documents` is a document's id."""
-    listed = Q(collection=collection, document__in=documents.order_by().values("pk"))
+    ids = list(documents.order_by().values_list("pk", flat=True))
+    listed = Q(collection=collection) & among("document", ids)
     records = DocumentRecord.objects.filter(listed, needs_review=True)
     genres = DocumentGenre.objects.filter(listed, needs_review=True).exclude(genre="")
     pages = PageResult.objects.filter(listed, Q(*map(_doubtful_find, Kind), _connector=Q.OR))
@@ -65,7 +67,9 @@ def count_doubts(collection: Collection, documents: QuerySet) -> Doubts:
 
 def _doubtful_find(kind: Kind) -> Q:
     """Each kind is judged apart: a label of a page's footnotes says nothing of its tables."""
-    return Q(**{kind.value: True, f"{kind}_given": None, f"{kind}_confidence__lt": SURE})
+    # The origin is in the index, and spares reading the rows that have no label at all.
+    is_guess = Q(origin=Origin.PREDICTED) | Q(**{f"{kind}_given": None})
+    return Q(**{kind.value: True, f"{kind}_confidence__lt": SURE}) & is_guess
 
 
 def describe(
