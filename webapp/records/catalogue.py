@@ -134,5 +134,6 @@ urlpatterns = [
     for name, view in LISTS.items()
     for route, ending, action in [
         ("catalogue", "<catalogue_standard:standard>", "export"),
+        ("catalogue-doubts", "doubts", "doubts"),
     ]
 ]

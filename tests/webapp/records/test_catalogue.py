@@ -150,6 +150,42 @@ def test_a_label_of_footnotes_does_not_vouch_for_a_guessed_table(thesis, read):
     assert notes == ["Footnotes on pages 2-3 of the digital copy."]
 
 
+def test_what_is_left_out_is_counted_for_the_filtered_list(doubted, api, client_of):
+    viewer, some = client_of("viewer"), {"record_values": 2, "genres": 1, "pages": 1}
+    # Doubts with no value to leave out: a genre that could not be told, and a page with no finding.
+    scan = Document.objects.get(name="scan.pdf")
+    DocumentGenre.objects.create(collection=scan.collection, document=scan)
+    DocumentRecord.objects.create(collection=scan.collection, document=scan)
+    PageResult.objects.filter(number=1).update(footnote_confidence=0.4, certainty=0.6)
+    for listed in "documents", "records", "genres", "page-results", "volumes":
+        address = f"{api}{listed}/catalogue/doubts/"
+        assert viewer.get(address).json() == some, listed
+        assert viewer.get(address, {"q": "scan"}).json() == dict.fromkeys(some, 0), listed
+
+
+def test_a_list_says_what_is_left_out_and_offers_to_include_it(collection, doubted, client_of):
+    viewer = client_of("viewer")
+
+    def shown(query):
+        page = html.fromstring(viewer.get(f"{collection.get_absolute_url()}records/{query}").text)
+        (address,) = page.xpath("//*[@class='catalogue']//@hx-get")
+        note = viewer.get(address, headers={"HX-Request": "true"}).text
+        note = html.fragment_fromstring(note, create_parent=True)
+        (export,) = page.xpath("//a[text()='MARCXML']/@href")
+        has_author = b"Jane Doe" in viewer.get(export).getvalue()
+        return " ".join(note.text_content().split()), note.xpath("a/@href"), has_author
+
+    counts = "2 record values, 1 genre, 1 page’s footnotes or tables"
+    including = "?sort=title&doubtful=include"
+    assert shown("?sort=title") == (f"Left out as doubtful: {counts}. Include", [including], False)
+    assert shown(including) == (
+        f"Included though doubtful: {counts}. Leave out",
+        ["?sort=title&doubtful=omit"],
+        True,
+    )
+    assert shown("?state=confirmed") == ("", [], False)
+
+
 def test_the_schema_has_the_option_for_doubtful_values(client_of):
     paths = client_of("viewer").get("/api/v1/schema/").json()["paths"]
     exports = [one["get"] for path, one in paths.items() if path.endswith("catalogue/{standard}/")]
