@@ -178,6 +178,7 @@ def _add_pages(collection: "Collection", last: int, added: str) -> None:
         "table_confidence": "t",
         "certainty": "0.5 + abs(CASE WHEN abs(f - 0.5) < abs(t - 0.5) THEN f ELSE t END - 0.5)",
         "origin": _one_of(["reviewed", "imported"], "n", among=50, otherwise="predicted"),
+        "table_given": "CASE WHEN n % 50 < 2 THEN t >= 0.5 END",
     }
     _copy(PageResult.objects.get(page=page), scored, columns)
 
@@ -193,7 +194,15 @@ def _add_results(collection: "Collection", added: str) -> None:
     columns = {"genre": genre, "predicted": genre, "origin": origin}
     _copy(document.genre_result, added, shared | columns)
     _copy(document.genre_features, added, {"document_id": "n"})
-    _copy(document.record, added, shared | {"is_confirmed": "n % 50 = 0"})
+    _copy(
+        document.record,
+        added,
+        shared
+        | {
+            "is_confirmed": "n % 50 = 0",
+            "doubtful_values": f"CASE WHEN {confidence} < 0.3 THEN 1 ELSE 0 END",
+        },
+    )
 
 
 def _add_history(collection: "Collection", added: str) -> None:

@@ -75,8 +75,10 @@ def faults_in(response, route, method, least, who, address):
         yield f"answers {status}, not {refused}"
     elif status == 302 and not response.url.startswith("/login/?next="):
         yield f"leads to {response.url}"
-    if response.writes and (refused or method == "GET"):
-        yield f"writes: {response.writes[0][:60]}"
+    # The queue notes which card a reviewer has open, and that alone.
+    writes = [sql for sql in response.writes if refused or "labels_opencard" not in sql]
+    if writes and (refused or method == "GET"):
+        yield f"writes: {writes[0][:60]}"
     # The outsider is a member of the other collection alone.
     if (b"harbour" if who == "outsider" else THEIR_WORD.encode()) in response.body.lower():
         yield "shows another collection's text"
