@@ -21,6 +21,7 @@ from webapp.documents.models import Original, Outcome, original_path
 from webapp.documents.originals import store_file
 from webapp.ocr.conditions import update_conditions, without_respellings
 from webapp.ocr.models import PageText, TextFile, TextUpload, TruthPage
+from webapp.runs.soundness import sound
 from webapp.runs.tasks import Workbench
 
 Kind = TextUpload.Kind
@@ -89,7 +90,7 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
     file = original_path(upload.original_id)
     if upload.kind == Kind.CONDITIONS:
         table = UploadedText(upload.name, upload.original.size_bytes, is_skipped=True)
-        read = workbench.call(read_conditions, file.read_bytes(), upload.encoding)
+        read = workbench.call(read_conditions, sound(file).read_bytes(), upload.encoding)
         return Upload([table], conditions=read.rows, table_notes={upload.name: read.notes})
     found = workbench.call(read_upload, file, upload.name, workbench.folder, upload.encoding)
     if upload.kind == Kind.IMAGES:

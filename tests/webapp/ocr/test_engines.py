@@ -14,6 +14,7 @@ from engine.sandbox import SandboxError
 from tests.bin import delete_for_good
 from tests.forms import form_in, open_form
 from tests.stand_in_engine import declare, page
+from webapp.documents.models import original_path
 from webapp.documents.originals import store_original
 from webapp.ocr import filing
 from webapp.ocr.checklists import checklist_of, record_checks
@@ -156,6 +157,17 @@ def test_a_page_that_always_hangs_is_never_scored(set_of, run, tmp_path, people,
     assert [each.rank for board in boards_of(test_set) for each in board.standings()] == [None] * 2
     assert stage_to_retry(first.run).task_name == tasks.RunEngine.name
     assert "It hung, or" in client_of("viewer").get(f"{first.get_absolute_url()}pages/").text
+
+
+def test_a_scan_that_we_have_lost_is_not_held_against_the_engine(set_of, run, work):
+    test_set = set_of({"1": "tide", "2": "tile"})
+    original_path(test_set.pages.last().image_id).unlink()
+    test_run = run(test_set)
+    assert list(test_run.pages.values_list("char_errors", flat=True)) == [0, None]
+    store_original(io.BytesIO(page("tile")))
+    retry_run(test_run.run)
+    work()
+    assert list(test_run.pages.values_list("char_errors", flat=True)) == [0, 1]
 
 
 def test_languages_are_shown_by_name(set_of, run, client_of):

@@ -10,10 +10,12 @@ from lxml import html
 from PIL import Image
 
 from tests.webapp.ocr.conftest import png
+from webapp.documents.models import original_path
 from webapp.ocr import filing, models
 from webapp.ocr.conditions import set_conditions
 from webapp.ocr.corrections import correct_page
 from webapp.ocr.rescoring import rescore
+from webapp.runs.lifecycle import stage_to_retry
 
 JSON = "application/json"
 
@@ -284,3 +286,24 @@ def test_a_tiffs_pages_are_shared_out_in_order(scored, images, widths, reason):
     test_set = scored({"a_10.txt": "x", "a_2.txt": "y", "b_1.txt": "z"} | images).test_set
     assert [page.image_width for page in test_set.pages.all()] == widths
     assert reason in test_set.truth_upload.files.get(path__endswith=".tif").reason
+
+
+@pytest.mark.parametrize("text", ["<i>Tides</i>", r"{\rtf is a word", "é", ""])
+def test_a_downloaded_truth_is_read_back_as_it_was(scored, client_of, people, text):
+    test_set = scored().test_set
+    correct_page(test_set.pages.first(), text=text, based_on=1, by=people["editor"])
+    download = client_of("viewer").get(f"/api/v1/test-sets/{test_set.pk}/versions/2/download/")
+    copy = scored(SimpleUploadedFile("truth.zip", download.getvalue())).test_set
+    assert copy.pages.first().text.text == text
+
+
+def test_a_table_that_we_have_damaged_is_not_refused(scored, people, work):
+    test_set, table = scored().test_set, SimpleUploadedFile("c.csv", b"page,shelf\n1,damp")
+    run = filing.add_to_test_set(test_set, conditions=table, by=people["editor"])
+    stored = original_path(test_set.uploads.last().original_id)
+    stored.unlink()
+    stored.write_bytes(b"page,shelf\n1,dump")
+    work()
+    run.refresh_from_db()
+    assert conditions_of(test_set)["1"] == {}
+    assert stage_to_retry(run).task_name == "ocr.read_extras"

@@ -10,6 +10,7 @@ from django.http import FileResponse
 from engine.ocr.conditions import conditions_table
 from webapp.documents.models import original_path
 from webapp.ocr.models import Synthesis
+from webapp.runs.soundness import sound
 
 PAGES_AT_ONCE = 50
 
@@ -23,7 +24,7 @@ def write_archive(synthesis: Synthesis, stream: IO[bytes], *, with_images: bool)
             archive.writestr(f"page-xml/{page.name}.xml", page.page_xml)
             if with_images and page.image_id:
                 path = f"images/{page.name}{page.suffix}"
-                archive.write(original_path(page.image_id), path, zipfile.ZIP_STORED)
+                archive.write(sound(original_path(page.image_id)), path, zipfile.ZIP_STORED)
         archive.writestr("conditions.csv", conditions_table(conditions))
     stream.seek(0)
 
