@@ -57,6 +57,18 @@ stage.addEventListener(
   { passive: false },
 );
 
+// A broken picture says nothing of its cause, so the server is asked for it.
+async function explainFailure() {
+  const answer = await fetch(image.src).then((response) => response.json()).catch(() => null);
+  if (!answer?.detail || viewer.querySelector(".notice")) return;
+  const notice = Object.assign(document.createElement("p"), { className: "notice warning", role: "alert" });
+  notice.textContent = answer.detail;
+  stage.before(notice);
+}
+
+image.addEventListener("error", explainFailure);
+if (image.complete && !image.naturalWidth) explainFailure();
+
 sheet.style.setProperty("--ratio", image.getAttribute("width") / image.getAttribute("height"));
 
 const current = document.querySelector(".thumbnails [aria-current]");
