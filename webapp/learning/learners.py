@@ -56,7 +56,7 @@ class Learner:
     # The names that the collection shows for its labels.
     label_names: Callable[[Collection], dict[str, str]]
     # Whether the model in a file learned from any of these, which is said when they are deleted.
-    has_learned_from: Callable[[ModelFile, QuerySet[Document]], bool] = lambda *_: False
+    has_learned_from: Callable[[ModelFile, QuerySet[Document]], bool]
 
     @property
     def tabs_template(self) -> str:

@@ -7,7 +7,7 @@ from django.dispatch import receiver
 from webapp.collections import bin
 from webapp.collections.binnable import was_brought_back, was_put_away
 from webapp.collections.compaction import compact_database
-from webapp.collections.models import Collection, Deletion, Erasure
+from webapp.collections.models import Deletion, Erasure
 from webapp.collections.traces import Scope, clear_traces
 from webapp.runs import traces  # noqa: F401 (it registers itself)
 from webapp.runs.lifecycle import cancel_run, retry_run, stage_to_retry
@@ -44,12 +44,12 @@ def erase_expired(**_: object) -> None:
 
 def finish_erasures() -> None:
     """Clear the traces at once, and again when the work that was under way has ended."""
-    erasures = list(Erasure.objects.all())
+    erasures = list(Erasure.objects.select_related("collection"))
     busy = {erasure.pk for erasure in erasures if _work_goes_on(erasure)}
     due = [one for one in erasures if not (one.awaits_work and one.pk in busy)]
     if not due:
         return
-    collections = Collection.objects.filter(pk__in={one.collection_id for one in due})
+    collections = {one.collection for one in due if one.collection}
     ids = [pk for collection in collections for pk in collection.with_holders()]
     clear_traces(Scope(ids, max(one.given_up_at for one in due)))
     if compact_database():

@@ -8,8 +8,9 @@ from webapp.documents.models import Document, Original, Page, Words
 from webapp.documents.search import finding, indexing
 from webapp.documents.search.words import terms_of
 from webapp.genre.models import DocumentGenre
+from webapp.labels.changes import review
+from webapp.labels.labellings import labelling_for
 from webapp.pages.models import Tally
-from webapp.records.labelling import correct
 
 
 @pytest.fixture
@@ -104,7 +105,8 @@ def test_the_index_follows_an_upload_and_every_change(
     editor.patch(address, {"name": "Soundings"}, "application/json")
     assert names("soundings breakwater") == ["Soundings"]
     for author, other in [("Roe", "Poe"), ("Poe", "Roe")]:
-        correct(collection, document, {"title": "Gales", "authors": author}, by=people["editor"])
+        answers = {document.pk: {"title": "Gales", "authors": author}}
+        review(collection, labelling_for("records"), answers, by=people["editor"])
         assert (names(f"gales {author}"), names(other)) == (["Soundings"], [])
     document.catalogue_id = "QX 7"
     Document.objects.bulk_update([document], ["catalogue_id"])
@@ -220,3 +222,12 @@ def test_a_shelfmark_comes_first_in_an_analysiss_list_and_on_any_page(shelves, r
     assert results("HB 4/1", "genres")[0]["catalogue_id"] == "HB 4/1"
     paged = [one for page in range(1, 5) for one in results("HB 4/1", page_size=2, page=page)]
     assert paged == results("HB 4/1")
+
+
+def test_a_year_is_found(add, results):
+    add("dated", "", year=1902)
+    add("undated", "")
+    assert [one["matches"] for one in results("1902")] == [
+        [{"field": "year", "page": None, "snippet": "1902"}]
+    ]
+    assert results("none") == []
