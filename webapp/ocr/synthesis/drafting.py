@@ -24,6 +24,7 @@ from webapp.documents.originals import store_original
 from webapp.ocr.engines.catalogue import catalogue
 from webapp.ocr.models import Synthesis, SynthesisFile, SyntheticPage
 from webapp.ocr.receiving import WRITE_BATCH
+from webapp.runs.soundness import check_stored_files
 
 MAX_FONT_FILES = 20
 DRAFTS_KEPT = timedelta(days=7)
@@ -58,6 +59,7 @@ def draft(
     named = [
         (file.is_font, NamedFile(file.name, original_path(file.original_id))) for file in files
     ]
+    check_stored_files(named)
     own_text = next((file for is_font, file in named if not is_font), None)
     proposal = typesetters.call(
         propose, asked, own_text, [file for is_font, file in named if is_font]
@@ -122,4 +124,5 @@ def _page(synthesis: Synthesis, number: int, plan: PagePlan) -> SyntheticPage:
 
 def preview_png(page: SyntheticPage) -> bytes:
     synthesis, plan = page.synthesis, PagePlan.from_record(page.plan)
+    check_stored_files(synthesis.font_files)
     return typesetters.call(preview_page, synthesis.recipe, plan, synthesis.font_files)
