@@ -9,6 +9,7 @@ from engine.fields.settings import Settings
 from webapp.documents.models import Document, Original, original_path
 from webapp.fields.models.sets import NAME_LENGTH, FragmentSet
 from webapp.runs.models import Run
+from webapp.runs.soundness import sound
 
 
 class FieldModel(models.Model):
@@ -52,7 +53,7 @@ class FieldModel(models.Model):
         return self.file_id
 
     def load(self) -> engine_model.FieldModel:
-        return engine_model.FieldModel.load(original_path(self.trained_file()))
+        return engine_model.FieldModel.load(sound(original_path(self.trained_file())))
 
 
 class Fold(models.Model):

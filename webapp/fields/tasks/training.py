@@ -18,6 +18,7 @@ from webapp.documents.originals import store_file
 from webapp.fields.models import Feature, FieldModel, Fold, FragmentSet
 from webapp.fields.summaries import models_of
 from webapp.runs.models import Item, Run
+from webapp.runs.soundness import sound
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
 
 
@@ -157,7 +158,7 @@ class ScoreModel(Task[Scored]):
         assert record.file_id, "training comes first, and is essential"
         stored: Iterable[Any] = record.folds.values_list("answers", flat=True)
         scores = asdict(evaluation.summarise(evaluation.FoldAnswers(**one) for one in stored))
-        model = engine_model.FieldModel.load(original_path(record.file_id))
+        model = engine_model.FieldModel.load(sound(original_path(record.file_id)))
         return Scored(scores, _stored(replace(model, scores=scores), workbench))
 
     def store(self, item: Item, computed: Scored) -> None:
