@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from engine.errors import InputError
 from engine.limits import MIB
@@ -12,8 +13,9 @@ from engine.reading.intake import examine
 from engine.reading.names import is_sidecar, is_system_file, is_table, suffix
 from engine.sandbox import Limits, SandboxError
 from webapp.documents.library import NewPage, add_file
-from webapp.documents.models import Original, Outcome, Upload, UploadedFile, original_path
+from webapp.documents.models import Original, Outcome, Upload, UploadedFile, Words, original_path
 from webapp.documents.originals import store_file
+from webapp.documents.search.indexing import words_of_text
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, ItemState, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
@@ -67,8 +69,14 @@ def enlist(
     )
 
 
+@dataclass(frozen=True)
+class ReadDocument:
+    contents: Contents
+    words: list[Words]
+
+
 @register_task
-class ReadFiles(Task[Contents | list[UploadedFile]]):
+class ReadFiles(Task[ReadDocument | list[UploadedFile]]):
     name = "documents.read"
     label = "Reading files"
     limits = Limits(time_s=1800)
@@ -77,7 +85,7 @@ class ReadFiles(Task[Contents | list[UploadedFile]]):
         """Items are added as the files arrive."""
         return ()
 
-    def compute(self, item: Item, workbench: Workbench) -> Contents | list[UploadedFile]:
+    def compute(self, item: Item, workbench: Workbench) -> ReadDocument | list[UploadedFile]:
         file = UploadedFile.objects.get(pk=item.data["file"])
         try:
             found = workbench.call(
@@ -86,25 +94,25 @@ class ReadFiles(Task[Contents | list[UploadedFile]]):
         except SandboxError as error:
             raise SandboxError(f"{error} Saving the file with another program may help.") from error
         if isinstance(found, Contents):
-            return found
+            return ReadDocument(found, words_of_text(page.text for page in found.pages))
         return [_member_file(file, member) for member in found]
 
-    def store(self, item: Item, computed: Contents | list[UploadedFile]) -> None:
+    def store(self, item: Item, computed: ReadDocument | list[UploadedFile]) -> None:
         file = UploadedFile.objects.select_related("upload").get(pk=item.data["file"])
         if file.outcome != Outcome.PENDING:
             return
-        if not isinstance(computed, Contents):
+        if not isinstance(computed, ReadDocument):
             enlist(file.upload, computed, archive=file)
             kind = "PDF portfolio" if suffix(file.path) == ".pdf" else "ZIP"
             file.settle(Outcome.UNPACKED, f"A {kind} of {counted(len(computed), 'file')}.")
-        elif computed.format in IMAGE_FORMATS and len(computed.pages) == 1:
+        elif (contents := computed.contents).format in IMAGE_FORMATS and len(contents.pages) == 1:
             # Whether it is a document or a page is known only when the batch is whole.
-            (page,) = computed.pages
-            file.image = {"format": computed.format, "stored_as": page.stored_as}
+            (page,) = contents.pages
+            file.image = {"format": contents.format, "stored_as": page.stored_as}
             file.image |= page.size._asdict()
             file.save()
         else:
-            _add_file_and_twins(file, computed)
+            _add_file_and_twins(file, contents, computed.words)
 
     def give_up(self, item: Item) -> None:
         file = UploadedFile.objects.filter(pk=item.data["file"], outcome=Outcome.PENDING)
@@ -131,7 +139,7 @@ def _member_file(archive: UploadedFile, member: Member) -> UploadedFile:
     return new_file(f"{archive.path}/{member.path}", member.size_bytes, store)
 
 
-def _add_file_and_twins(file: UploadedFile, contents: Contents) -> None:
+def _add_file_and_twins(file: UploadedFile, contents: Contents, words: list[Words]) -> None:
     """Of equal files, the first to arrive is the one added, whichever is read first."""
     pages = [
         NewPage(file.sha256, index, page.size, text=page.text, stored_as=page.stored_as)
@@ -140,4 +148,4 @@ def _add_file_and_twins(file: UploadedFile, contents: Contents) -> None:
     # Asked for the outcome too, SQLite would take that index and scan every waiting file.
     for twin in file.upload.files.filter(sha256=file.sha256):
         if twin.outcome == Outcome.PENDING:
-            add_file(twin, contents.format, pages)
+            add_file(twin, contents.format, pages, words)

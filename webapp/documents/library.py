@@ -11,7 +11,7 @@ from engine import limits
 from engine.geometry import Raster
 from engine.reading.paged import Size
 from webapp.documents.analyses import pages_added
-from webapp.documents.models import Document, Outcome, Page, UploadedFile
+from webapp.documents.models import Document, Outcome, Page, UploadedFile, Words
 from webapp.documents.search.indexing import index_text
 
 NAME_LENGTH = 1000
@@ -46,7 +46,9 @@ def image_page(file: UploadedFile) -> NewPage:
     return NewPage(file.sha256, 0, size, file_name=file.name, stored_as=image["stored_as"])
 
 
-def add_file(file: UploadedFile, format: str, pages: Sequence[NewPage]) -> None:
+def add_file(
+    file: UploadedFile, format: str, pages: Sequence[NewPage], words: Sequence[Words] = ()
+) -> None:
     """Make one file a document, or mark it as a duplicate."""
     document, is_new = Document.objects.get_or_create(
         collection_id=file.upload.collection_id,
@@ -63,7 +65,7 @@ def add_file(file: UploadedFile, format: str, pages: Sequence[NewPage]) -> None:
     if is_new:
         rows = [page.row(document, number) for number, page in enumerate(pages, 1)]
         Page.objects.bulk_create(rows, batch_size=500)
-        index_text(document, (page.text for page in pages))
+        index_text(document, words)
         file.settle(Outcome.ADDED, document=document)
     else:
         settle_duplicate(file, document)

@@ -26,7 +26,7 @@ def add(collection):
             Page(document=made, number=n, original=original, index=0, width=1, height=1, text=text)
             for n, text in enumerate(texts, 1)
         )
-        indexing.index_text(made, texts)
+        indexing.index_text(made, indexing.words_of_text(texts))
         return made
 
     return document

@@ -41,9 +41,15 @@ def index_names(document_ids: Sequence[int], apps: Apps = current_apps) -> None:
         )
 
 
-def index_text(document: Document, texts: Iterable[str]) -> None:
-    """Once, with the text of each of its pages in order."""
-    Words.objects.bulk_create(_text_rows(Words, document.pk, texts), batch_size=10)
+def words_of_text(texts: Iterable[str]) -> list[Words]:
+    """Of each page in order. Call this outside a transaction: a long book takes seconds."""
+    return list(_text_rows(Words, None, texts))
+
+
+def index_text(document: Document, words: Sequence[Words]) -> None:
+    for part in words:
+        part.document = document
+    Words.objects.bulk_create(words, batch_size=10)
 
 
 def fill(apps: Apps = current_apps) -> None:
@@ -104,7 +110,7 @@ def _naming_words(fields: Mapping[str, str | int | None]) -> Iterable[str]:
     return islice(dict.fromkeys(chain(entries, words)), PART_BYTES // 200)
 
 
-def _text_rows(model: Any, document_id: int, texts: Iterable[str]) -> Iterator[Any]:
+def _text_rows(model: Any, document_id: int | None, texts: Iterable[str]) -> Iterator[Any]:
     for part, (first_page, lines) in zip(range(1, Words.PARTS), _parts(texts), strict=False):
         if any(lines):
             words = "\n".join(map(_line, lines))
