@@ -16,7 +16,8 @@ from webapp.collections.models import Collection
 from webapp.documents.analyses import start_analysis
 from webapp.documents.models import Document
 from webapp.genre.examples import StoreFeatures, examples_of, labelled, with_features
-from webapp.genre.vocabulary import genres_of
+from webapp.genre.vocabulary import genres_of, names_since
+from webapp.learning.current import current_model
 from webapp.learning.learners import Card, Fact, Learner, register_learner
 from webapp.runs.tasks import Workbench
 from webapp.ui.templatetags.ui import counted, percent
@@ -33,7 +34,8 @@ def train(
     collection: Collection, old_path: Path | None, workbench: Workbench
 ) -> tuple[ModelFile, Comparison]:
     examples = examples_of(with_features(labelled(collection)))
-    return workbench.call(retrain, examples, list(genres_of(collection)), old_path)
+    renamed = names_since(collection, current_model(collection, "genre"))
+    return workbench.call(retrain, examples, list(genres_of(collection)), old_path, renamed)
 
 
 def has_learned_from(model: ModelFile, documents: QuerySet[Document]) -> bool:

@@ -1,7 +1,7 @@
 """Adapts a base model to a library's labels, and compares the result with the model in use."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from engine.genre.adaptation.model import AdaptedModel, base_inputs
 from engine.genre.lexicon import Example
 from engine.genre.model import CHECKSUM_DIGITS, GenreModel
 from engine.genre.predict import load_model
-from engine.genre.prediction import Prediction
 from engine.learning.comparison import Comparison, Trial, compare, unseen_places
 from engine.learning.correction import Array, Inputs, fit_correction, fit_sharpness
 from engine.learning.folds import grouped_folds
@@ -35,15 +34,21 @@ class Adaptation:
 
 
 def retrain(
-    examples: Sequence[Example], genres: Sequence[str] | None, old_path: Path | None = None
+    examples: Sequence[Example],
+    genres: Sequence[str] | None,
+    old_path: Path | None = None,
+    renamed: Mapping[str, str] | None = None,
 ) -> tuple[ModelFile, Comparison]:
-    """Adapt the shipped model. `genres` are those in use; None stands for all of ours."""
+    """Adapt the shipped model. `genres` are those in use; None stands for all of ours.
+
+    `renamed` has the present names of genres that the old model knows by others.
+    """
     base = load_model()
     assert isinstance(base, GenreModel), "the shipped model is not itself adapted"
     # With matrices this small, BLAS threads only spin.
     with threadpool_limits(1):
         adaptation = adapt(base, examples, base.genres if genres is None else genres)
-    comparison = compare_with(load_model(old_path), adaptation)
+    comparison = compare_with(load_model(old_path), adaptation, renamed or {})
     training = {
         "documents": len(adaptation.examples),
         "unreadable": len(examples) - len(adaptation.examples),
@@ -85,12 +90,15 @@ def adapt(
     return Adaptation(model, usable, {place: known[log_odds[place].argmax()] for place in places})
 
 
-def compare_with(old: GenreModel | AdaptedModel, adaptation: Adaptation) -> Comparison:
+def compare_with(
+    old: GenreModel | AdaptedModel, adaptation: Adaptation, renamed: Mapping[str, str]
+) -> Comparison:
     trials = []
     for place in _unseen_by(old, adaptation.examples):
         if new := adaptation.held_out.get(place):
             one = adaptation.examples[place]
-            before = _best_among(old.predict(one.features), adaptation.model.genres)
+            ranked = [renamed.get(genre, genre) for genre in old.predict(one.features).scores]
+            before = _best_among(ranked, adaptation.model.genres)
             trials.append(Trial(one.group, frozenset([one.genre]), before, frozenset([new])))
     return compare(trials, len(adaptation.examples))
 
@@ -110,6 +118,6 @@ def _unseen_by(model: GenreModel | AdaptedModel, examples: Sequence[Example]) ->
     return unseen_places([one.group for one in examples], seen)
 
 
-def _best_among(prediction: Prediction, genres: Sequence[str]) -> frozenset[str]:
+def _best_among(ranked: Sequence[str], genres: Sequence[str]) -> frozenset[str]:
     """The old model is not blamed for preferring a genre that the library does not use."""
-    return frozenset([genre for genre in prediction.scores if genre in genres][:1])
+    return frozenset([genre for genre in ranked if genre in genres][:1])
