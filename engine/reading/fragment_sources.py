@@ -23,29 +23,34 @@ class UploadedFragments:
     fragments: list[Fragment]
     # The text encodings of the files.
     encoding: str
+    unused_columns: list[str]
     # For each file of a ZIP that gave nothing, the reason.
     problems: dict[str, str] = field(default_factory=dict)
 
 
-def read_upload(path: Path, name: str, scratch: Path, most: int) -> UploadedFragments:
+def read_upload(
+    path: Path, name: str, scratch: Path, most: int, encoding: str = ""
+) -> UploadedFragments:
     """Read one file, or a ZIP in which a bad file fails alone. Refuse over `most` fragments."""
     if is_archive(path):
         members = [one for one in unpack(path, scratch) if not is_system_file(one.path)]
-        return _read_members(sorted(members, key=lambda one: natural_key(one.path)), most)
-    read = read_fragments(read_bytes(path), name=_without_suffix(name))
+        return _read_members(sorted(members, key=lambda one: natural_key(one.path)), most, encoding)
+    read = read_fragments(read_bytes(path), name=_without_suffix(name), encoding=encoding)
     _check_count(len(read.fragments), most)
-    return UploadedFragments(read.fragments, read.encoding)
+    return UploadedFragments(read.fragments, read.encoding, list(read.unused_columns))
 
 
-def _read_members(members: Sequence[Member], most: int) -> UploadedFragments:
+def _read_members(members: Sequence[Member], most: int, encoding: str) -> UploadedFragments:
     fragments: list[Fragment] = []
     encodings, problems = set(), {}
     documents: set[str] = set()
+    unused: dict[str, None] = {}
     stems = Counter(_without_suffix(member.path) for member in members if _is_text(member))
     for member in members:
         stem = _without_suffix(member.path)
         try:
-            read = read_fragments(_text_of(member), name=stem if stems[stem] == 1 else member.path)
+            name = stem if stems[stem] == 1 else member.path
+            read = read_fragments(_text_of(member), name=name, encoding=encoding)
         except InputError as refusal:
             problems[member.path] = str(refusal)
             continue
@@ -58,13 +63,14 @@ def _read_members(members: Sequence[Member], most: int) -> UploadedFragments:
         documents |= names
         fragments += read.fragments
         encodings.add(read.encoding)
+        unused |= dict.fromkeys(read.unused_columns)
         _check_count(len(fragments), most)
     if not fragments:
         first = next((f" {path}: {reason}" for path, reason in problems.items()), "")
         raise InputError(f"No file of this ZIP has lines to read.{first}")
     labels = label_spellings(one.label for one in fragments)
     fragments = [replace(one, label=labels.get(one.label, "")) for one in fragments]
-    return UploadedFragments(fragments, ", ".join(sorted(encodings)), problems)
+    return UploadedFragments(fragments, ", ".join(sorted(encodings)), list(unused), problems)
 
 
 def _is_text(member: Member) -> bool:

@@ -2,17 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine import limits
 from engine.errors import InputError
 from engine.geometry import Box
 from engine.reading.formats import HEAD_BYTES
-from engine.reading.json_lines import read_json_lines
+from engine.reading.json_lines import BOX_KEYS, read_json_lines
 from engine.reading.tables import Row, Table, read_table
 
 REQUIRED = ["document", "text"]
+COLUMNS = [*REQUIRED, "label", "group", "page", *Box._fields, *BOX_KEYS]
 ALIASES = {
     **dict.fromkeys(("doc", "doc_id", "document_id", "document_name", "file"), "document"),
     **dict.fromkeys(("fragment", "content", "line_text"), "text"),
@@ -46,6 +47,7 @@ class Fragment:
 class FragmentFile:
     fragments: list[Fragment]
     encoding: str
+    unused_columns: Sequence[str] = ()
 
 
 def read_fragments(
@@ -76,7 +78,7 @@ def read_fragments(
         )
         for row in table.rows
     ]
-    return FragmentFile(fragments, table.encoding)
+    return FragmentFile(fragments, table.encoding, table.unused_columns(*COLUMNS))
 
 
 def _read_ocr(data: bytes, name: str, encoding: str) -> FragmentFile:

@@ -1,7 +1,7 @@
 from django import forms
 
-from engine.reading.text import ENCODINGS
 from webapp.documents.models import Volumes
+from webapp.ui.forms import encoding_field
 
 
 class UploadOptionsForm(forms.Form):
@@ -17,8 +17,4 @@ class TableForm(forms.Form):
     """Of an import. Each kind of table describes its own `file`."""
 
     file = forms.FileField()
-    encoding = forms.ChoiceField(
-        choices=[("", "Tell from the file"), *ENCODINGS.items()],
-        required=False,
-        help_text="Only if Pressmark says that it cannot tell.",
-    )
+    encoding = encoding_field()

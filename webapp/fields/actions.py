@@ -30,7 +30,12 @@ OF_DOCUMENTS: Stages = [ReadDocuments, SuggestLabels, MinePatterns]
 
 
 def add_file(
-    collection: Collection, by: User, file: UploadedFile, name: str = "", group_separator: str = ""
+    collection: Collection,
+    by: User,
+    file: UploadedFile,
+    name: str = "",
+    group_separator: str = "",
+    encoding: str = "",
 ) -> FragmentSet:
     """Start one run that reads the file, mines it and, if it has labels, trains a first model."""
     file_name = clean_path(file.name or "")
@@ -45,7 +50,13 @@ def add_file(
             file_name=file_name,
             original=original,
         )
-        _start(fragment_set, by, [ReadFile, *TRAINING], group_separator=group_separator)
+        _start(
+            fragment_set,
+            by,
+            [ReadFile, *TRAINING],
+            group_separator=group_separator,
+            encoding=encoding,
+        )
     return fragment_set
 
 

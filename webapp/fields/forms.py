@@ -18,7 +18,7 @@ from webapp.collections.models import Collection
 from webapp.fields.models import NAME_LENGTH, FieldModel
 from webapp.fields.summaries import models_of
 from webapp.fields.tasks.reading import MAX_FIRST_PAGES
-from webapp.ui.forms import DropInput
+from webapp.ui.forms import DropInput, encoding_field
 
 MAX_SUPPORT = 1_000_000
 DEFAULTS = asdict(Settings())
@@ -44,6 +44,7 @@ class UploadForm(RunForm):
         help_text="A table (CSV, TSV or XLSX), JSON Lines, or PAGE-XML, ALTO or hOCR files.",
         widget=DropInput,
     )
+    encoding = encoding_field()
 
 
 class ModelField(forms.ModelChoiceField):

@@ -37,9 +37,13 @@ class LineLabelling(Labelling):
 
     def refresh(self, collection: Collection, subject_ids: Sequence[int]) -> None:
         lines = Fragment.objects.filter(pk__in=subject_ids)
+        sets = list(FragmentSet.objects.filter(pk__in=lines.values("fragment_set")))
+        for fragment_set in sets:
+            # Before a new label can take one of the keys that the reviewer has been using.
+            FragmentSet.objects.filter(pk=fragment_set.pk).update(keys=sheets.keys(fragment_set))
         lines.update(label=F("imported"), is_reviewed=False)
         reviews = current_labels(self, subject_ids)
-        for fragment_set in FragmentSet.objects.filter(pk__in=lines.values("fragment_set")):
+        for fragment_set in sets:
             own = lines.filter(fragment_set=fragment_set).values_list("pk", flat=True)
             _store_reviews(fragment_set, {pk: reviews[pk].value for pk in own if pk in reviews})
 

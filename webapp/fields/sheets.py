@@ -79,4 +79,4 @@ def keys(fragment_set: FragmentSet) -> dict[str, str]:
     labels = fragment_set.labels()
     spellings = {label.casefold(): label for label in labels}
     wanted = [OTHER, *(STARTING_LABELS if is_blank else []), *labels]
-    return assign_keys(spellings.get(label.casefold(), label) for label in wanted)
+    return assign_keys((spellings.get(one.casefold(), one) for one in wanted), fragment_set.keys)

@@ -7,10 +7,9 @@ from django.utils.html import format_html
 from engine.ocr.conditions import MAX_CELL_LENGTH
 from engine.ocr.foldings import FOLDINGS
 from engine.ocr.levels import Levels
-from webapp.documents.forms import TableForm
 from webapp.ocr.models import TestRun, TestSet
 from webapp.ocr.models.runs import NAMES
-from webapp.ui.forms import DropInput, EditForm, RowsField
+from webapp.ui.forms import DropInput, EditForm, RowsField, encoding_field
 
 FOLDING_CHOICES = [(name, folding.label) for name, folding in FOLDINGS.items()]
 MAX_MARKER_LENGTH = 10
@@ -29,7 +28,7 @@ class ExtrasForm(forms.Form):
         help_text="A CSV or XLSX table with a row for each page: a column “page” with its name, "
         "and one for each condition, such as font, resolution or language.",
     )
-    encoding = TableForm.base_fields["encoding"]
+    encoding = encoding_field()
 
 
 class TestSetForm(ExtrasForm, forms.ModelForm):
@@ -102,7 +101,7 @@ class TestRunForm(FoldingsForm, RunNamesForm):
         help_text="A CSV or XLSX table of the columns “from” and “to”: a text, and what to read "
         "in its place.",
     )
-    encoding = TableForm.base_fields["encoding"]
+    encoding = encoding_field()
     reject_marker = forms.CharField(
         required=False,
         max_length=MAX_MARKER_LENGTH,

@@ -9,6 +9,7 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
 from engine.errors import InputError
+from engine.reading.text import ENCODINGS
 
 Form = TypeVar("Form", bound=forms.BaseForm)
 
@@ -74,6 +75,14 @@ class EditForm(forms.BaseForm):
         self.data = self.data.copy()  # type: ignore[attr-defined]
         self.data["shown"] = json.dumps(shown)
         return self.cleaned_data
+
+
+def encoding_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=[("", "Tell from the file"), *ENCODINGS.items()],
+        required=False,
+        help_text="Only if Pressmark says that it cannot tell.",
+    )
 
 
 def bound(form_class: type[Form], request: HttpRequest, **options: Any) -> Form:

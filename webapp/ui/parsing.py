@@ -8,7 +8,7 @@ from rest_framework import parsers, serializers
 from rest_framework.exceptions import ParseError
 
 from engine import limits
-from engine.reading.text import UNSTORABLE
+from engine.reading.text import UNSTORABLE, known_encoding
 
 TOO_DEEP = f"This JSON is nested more than {limits.JSON_DEPTH} deep."
 
@@ -30,6 +30,18 @@ class JSONField(serializers.JSONField):
     def to_internal_value(self, data: Any) -> Any:
         with _refusing_recursion():
             return _checked(super().to_internal_value(data))
+
+
+class EncodingSerializer(serializers.Serializer):
+    encoding = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=40,
+        help_text="Of the files that are not Unicode, such as cp1252, if it cannot be told.",
+    )
+
+    def validate_encoding(self, name: str) -> str:
+        return name and known_encoding(name)
 
 
 @contextmanager

@@ -292,7 +292,7 @@ NEVER_FROM_A_DOCUMENT = {
     "experiments.Study": "analysis name choices",
     "pages.Threshold": "kind",
     "genre.Scheme": "own keys renamed",
-    "fields.FragmentSet": "name file_name encoding",
+    "fields.FragmentSet": "name file_name encoding unused_columns keys",
     "fields.FieldModel": "name options group_separator scores note",
     "fields.Fold": "answers",
     "ui.Submission": "key sealed_answer",

@@ -1,9 +1,11 @@
 """From plain PDFs, through labelling in the queue, to a table of fields."""
 
 import csv
+import importlib
 import io
 
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
 from engine.reading.fragments import read_fragments
@@ -134,6 +136,29 @@ def test_a_model_labels_a_set_in_that_sets_spelling(model, add_set, api, people,
     assert [
         name for name in exported(client_of("viewer"), api, other)[0] if name.lower() == "fax"
     ] == ["FAX"]
+
+
+def test_an_upgrade_joins_a_models_spelling_to_its_sets(line):
+    Fragment.objects.update(label="Title")
+    line.document.fragments.create(fragment_set=line.fragment_set, page=1, suggested="title")
+    importlib.import_module("webapp.fields.migrations.0005_one_spelling").respell_suggestions(
+        apps, None
+    )
+    assert line.fragment_set.fields() == ["Title"]
+
+
+def test_a_new_label_moves_no_key(line, collection, client_of):
+    other = line.document.fragments.create(fragment_set=line.fragment_set, page=1)
+    confirm(client_of("reviewer"), collection, [line], ["publisher"])
+    confirm(client_of("reviewer"), collection, [other], ["place"])
+    assert sheets.keys(FragmentSet.objects.get())["publisher"] == "p"
+
+
+def test_an_upload_takes_an_encoding_and_names_its_unused_columns(add_set, work, client_of):
+    lines = add_set("document,text,Note\na,Muñoz,x\n".encode("cp1252"), encoding="cp1250")
+    work()
+    assert Fragment.objects.get().text == "Muńoz"
+    assert "not used: “<bdi>Note</bdi>”" in client_of("viewer").get(lines.get_absolute_url()).text
 
 
 def test_model_labels_another_set(model, add_set, api, client_of, work):

@@ -22,6 +22,7 @@ from webapp.documents.search.matches import attach_matches
 from webapp.runs.api import RunSerializer, run_response
 from webapp.ui.api import validated
 from webapp.ui.exports import ExportMixin
+from webapp.ui.parsing import EncodingSerializer
 
 
 class DocumentSerializer(serializers.ModelSerializer):
@@ -75,11 +76,8 @@ class AnalyseSerializer(serializers.Serializer):
     again = serializers.BooleanField(default=False, help_text="Also those that have a result.")
 
 
-class TableSerializer(serializers.Serializer):
+class TableSerializer(EncodingSerializer):
     file = serializers.FileField(help_text="CSV or XLSX.")
-    encoding = serializers.CharField(
-        default="", allow_blank=True, help_text="Of a CSV, such as cp1252, if it cannot be told."
-    )
 
 
 class TableOutcomeSerializer(serializers.Serializer):

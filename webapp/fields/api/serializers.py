@@ -12,6 +12,7 @@ from webapp.fields.models import (
 )
 from webapp.fields.tasks.reading import MAX_FIRST_PAGES
 from webapp.runs.models import RunState
+from webapp.ui.parsing import EncodingSerializer
 
 
 class FieldsNameSerializer(serializers.Serializer):
@@ -27,7 +28,7 @@ class FieldsRunSerializer(FieldsNameSerializer):
     )
 
 
-class FragmentUploadSerializer(FieldsRunSerializer):
+class FragmentUploadSerializer(EncodingSerializer, FieldsRunSerializer):
     file = serializers.FileField(
         help_text="CSV, TSV, XLSX, JSON Lines, PAGE-XML, ALTO or hOCR, or a ZIP of them."
     )
@@ -73,6 +74,7 @@ class FragmentSetSerializer(serializers.ModelSerializer):
             "file_name",
             "first_pages",
             "encoding",
+            "unused_columns",
             "document_count",
             "fragment_count",
             "pattern_count",

@@ -40,6 +40,9 @@ class FragmentSet(models.Model):
     # The latest run on it. Null only in the transaction that makes the set.
     run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="fragment_sets")
     encoding = models.TextField(blank=True)
+    unused_columns = models.JSONField(default=list)
+    # Each label's key, as of the latest review.
+    keys = models.JSONField(default=dict)
     document_count = models.PositiveIntegerField(default=0)
     fragment_count = models.PositiveIntegerField(default=0)
     # All that were frequent, of which `patterns` holds the first.

@@ -64,7 +64,8 @@ class ReadFile(Task[UploadedFragments]):
         fragment_set = set_of(item.stage.run)
         assert fragment_set.original_id, "only an uploaded set has this stage"
         path, name = original_path(fragment_set.original_id), fragment_set.file_name
-        return workbench.call(read_upload, path, name, workbench.folder, MAX_FRAGMENTS)
+        encoding = item.stage.run.options.get("encoding", "")
+        return workbench.call(read_upload, path, name, workbench.folder, MAX_FRAGMENTS, encoding)
 
     def store(self, item: Item, computed: UploadedFragments) -> None:
         run = item.stage.run
@@ -81,7 +82,9 @@ class ReadFile(Task[UploadedFragments]):
             for name, lines in by_document.items()
         ]
         _store_lines(fragment_set, documents)
-        FragmentSet.objects.filter(pk=fragment_set.pk).update(encoding=computed.encoding)
+        FragmentSet.objects.filter(pk=fragment_set.pk).update(
+            encoding=computed.encoding, unused_columns=computed.unused_columns
+        )
         if fragment_set.can_be_learned_from():
             add_model(fragment_set, run, "", Settings(), run.options["group_separator"])
 

@@ -3,10 +3,10 @@
 from rest_framework import serializers
 
 from engine.ocr.conditions import MAX_CELL_LENGTH
-from engine.reading.text import known_encoding
 from webapp.ocr.forms import FOLDING_CHOICES, MAX_MARKER_LENGTH
 from webapp.ocr.models import TestRun, TestSet, TextFile, TextUpload, TruthPage, TruthVersion
 from webapp.runs.models import RunState
+from webapp.ui.parsing import EncodingSerializer
 
 TEXTS = "A ZIP of texts, or one text."
 
@@ -41,18 +41,6 @@ class TestSetSerializer(serializers.ModelSerializer):
             *("id", "name", "levels", "judge_again", *read_only_fields),
             *("truth_version", "truth_upload", "state", "error"),
         ]
-
-
-class EncodingSerializer(serializers.Serializer):
-    encoding = serializers.CharField(
-        required=False,
-        allow_blank=True,
-        max_length=40,
-        help_text="Of the files that are not Unicode, such as cp1252, if it cannot be told.",
-    )
-
-    def validate_encoding(self, name: str) -> str:
-        return name and known_encoding(name)
 
 
 class TestSetExtrasSerializer(EncodingSerializer):
