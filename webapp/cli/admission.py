@@ -53,4 +53,4 @@ def _has_token(authorization: str) -> bool:
 
 def _has_login(cookies: str) -> bool:
     session = SessionStore(parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME))
-    return User.objects.filter(pk=session.get(SESSION_KEY), is_active=True).exists()
+    return User.objects.filter(pk=session.get(SESSION_KEY, 0), is_active=True).exists()
