@@ -15,7 +15,7 @@ from pathlib import Path
 import chardet
 
 from engine import limits
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.reading.formats import format_of, read_head
 from engine.reading.names import clean_path
 
@@ -33,6 +33,8 @@ NAME_ENCODINGS = (
     *("cp437", "cp720", "cp737", "cp775", "cp850", "cp852", "cp857", "cp862", "cp866"),
     *("cp874", "cp932", "cp949", "gb18030", "big5hkscs"),
 )
+# A name or two show little, so another must fit this many times better than the commonest.
+WESTERN, CLEAR_LEAD = "cp850", 3.5
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
 
 
@@ -80,15 +82,25 @@ def _files_of(archive: zipfile.ZipFile) -> dict[zipfile.ZipInfo, str]:
     """Each with its name. The names are judged together, since one alone shows little."""
     names = {entry: _name_of(entry) for entry in archive.infolist()}
     unknown = b"\n".join(name for name in names.values() if isinstance(name, bytes))
-    found = chardet.detect(
-        unknown, include_encodings=NAME_ENCODINGS, no_match_encoding=None, empty_input_encoding=None
-    )
-    encoding = found["encoding"] or "cp437"
+    encoding = _code_page_of(unknown)
     decoded = (
         (entry, name if isinstance(name, str) else name.decode(encoding, "replace"))
         for entry, name in names.items()
     )
     return {entry: name for entry, name in decoded if name[-1:] not in "/\\"}
+
+
+def _code_page_of(names: bytes) -> str:
+    ranked = chardet.detect_all(
+        names,
+        ignore_threshold=True,
+        include_encodings=NAME_ENCODINGS,
+        no_match_encoding=None,
+        empty_input_encoding=None,
+    )
+    western = next((one["confidence"] for one in ranked if one["encoding"] == WESTERN), 0)
+    is_clear = ranked[0]["confidence"] > CLEAR_LEAD * western
+    return (is_clear and ranked[0]["encoding"]) or WESTERN
 
 
 def _name_of(entry: zipfile.ZipInfo) -> str | bytes:
@@ -162,7 +174,7 @@ def _check_limits(entries: list[zipfile.ZipInfo], folder: Path) -> None:
     if len(entries) > limits.ZIP_MEMBERS or total_bytes > limits.ZIP_BYTES:
         raise _too_large()
     if 2 * total_bytes > shutil.disk_usage(folder).free:
-        raise OSError("there is not enough free disk space to unpack this ZIP")
+        raise ServerError("There is not enough free disk space to unpack this ZIP.")
 
 
 def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, path: str, target: Path) -> Member:

@@ -16,10 +16,13 @@ DECLARED = re.compile(rb"<[^<>]{0,200}\b(encoding|charset)\s*=", re.IGNORECASE)
 DECLARATION_BYTES = 4096
 # With fewer bytes beyond ASCII than this, chardet guesses among DOS and Mac code pages.
 ENOUGH_EVIDENCE_BYTES = 200
-# Another reading with this share of the best one's confidence is as good.
-CLOSE_SECOND = 0.85
-# Most short files that are not Unicode are in this, so it is believed even by a narrow lead.
+# One of those then needs more than a guess's confidence, and this many times that of today's best.
+GUESSING, OLDER_WINS = 0.1, 1.1
+# Most short files that are not Unicode are in this, so it needs less than the others.
 USUAL_ENCODING = "Windows-1252"
+# Shares of the best reading's confidence: from which the usual encoding wins, from which it puts
+# the best in doubt, and from which any other does.
+USUAL_WINS, USUAL_RIVALS, OTHER_RIVALS = 0.9, 0.33, 0.85
 WORD = re.compile(r"[^\0-\x20,;|\"]+")
 WORDS_SHOWN = 3
 
@@ -71,28 +74,45 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes, encoding: str = "") -> DecodedText:
     """`encoding` names that of a file which is not Unicode, so one name serves a mixed folder."""
     is_declared = DECLARED.search(data, 0, DECLARATION_BYTES)
-    is_guess = not is_declared and len(data.translate(None, ASCII)) < ENOUGH_EVIDENCE_BYTES
-    ranked = chardet.detect_all(
+    ranked = _ranked(data, EncodingEra.ALL)
+    found = next(iter(ranked), "")
+    is_unicode = found.lower().startswith(("utf", "ascii"))
+    if encoding and not (is_declared or is_unicode):
+        return _decoded(data, known_encoding(encoding))
+    if not found:
+        raise InputError("This is not a text file. Save it as text in UTF-8.")
+    evidence_bytes = len(data.translate(None, ASCII))
+    if is_declared or is_unicode or evidence_bytes >= ENOUGH_EVIDENCE_BYTES:
+        return _decoded(data, found)
+    modern = _ranked(data, EncodingEra.MODERN_WEB) or ranked
+    if ranked[found] > max(GUESSING, OLDER_WINS * max(modern.values())):
+        return _decoded(data, found)
+    return _unless_in_doubt(data, modern, USUAL_RIVALS if evidence_bytes > 1 else 0)
+
+
+def _ranked(data: bytes, era: EncodingEra) -> dict[str, float]:
+    """The confidence in each encoding that fits, the highest first."""
+    found = chardet.detect_all(
         # Tesseract ends each page with a form feed, which chardet takes for binary data.
         data.replace(b"\f", b"\n"),
         ignore_threshold=True,
-        encoding_era=EncodingEra.MODERN_WEB if is_guess else EncodingEra.ALL,
+        encoding_era=era,
         max_bytes=len(data) or 1,
         # Mail encodings made of ASCII, which OCR noise such as "~{" can resemble.
         exclude_encodings=["hz", "utf-7"],
         no_match_encoding=None,
     )
-    found = ranked[0]["encoding"] or ""
-    if encoding and not is_declared and not found.lower().startswith(("utf", "ascii")):
-        return _decoded(data, known_encoding(encoding))
-    if not found:
-        raise InputError("This is not a text file. Save it as text in UTF-8.")
+    return {one["encoding"]: one["confidence"] for one in found if one["encoding"]}
+
+
+def _unless_in_doubt(data: bytes, ranked: dict[str, float], usual_rivals: float) -> DecodedText:
+    (found, most), *others = ranked.items()
+    if ranked.get(USUAL_ENCODING, -1) >= USUAL_WINS * most:
+        return _decoded(data, USUAL_ENCODING)
     best = _decoded(data, found)
-    if is_guess and found != USUAL_ENCODING:
-        for other in ranked[1:]:
-            if other["encoding"] and other["confidence"] >= CLOSE_SECOND * ranked[0]["confidence"]:
-                text = data.decode(other["encoding"], "replace")
-                _refuse_if_they_differ(best, DecodedText(storable(text), other["encoding"]))
+    for name, confidence in others:
+        if confidence >= most * (usual_rivals if name == USUAL_ENCODING else OTHER_RIVALS):
+            _refuse_if_they_differ(best, DecodedText(storable(data.decode(name, "replace")), name))
     return best
 
 

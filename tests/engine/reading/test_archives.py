@@ -1,11 +1,12 @@
 import struct
 import zipfile
 import zlib
+from types import SimpleNamespace
 
 import pytest
 
 from engine import limits
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.reading.archives import is_archive, unpack
 from tests.generated import zip_of
 from tests.support import CASES
@@ -79,6 +80,12 @@ def test_names_from_windows_are_read_in_its_code_page(unpacked, file, names):
     assert [member.path for member in unpacked(data)] == names
 
 
+@pytest.mark.parametrize("name", ["Muñoz 1987.pdf", "Ibáñez.pdf", "Núñez 2001.pdf"])
+def test_one_western_name_is_not_taken_for_another_languages(unpacked, name):
+    data = zip_of({"X" * len(name): "a"}).replace(b"X" * len(name), name.encode("cp850"))
+    assert unpacked(data)[0].path == name
+
+
 def test_a_japanese_name_that_ends_in_a_backslashs_byte_is_no_folder(unpacked):
     name = "図書館の年表".encode("cp932")
     data = zip_of({"X" * len(name): "a"}).replace(b"X" * len(name), name)
@@ -91,3 +98,9 @@ def test_a_unicode_path_counts_unless_the_file_was_renamed_since(unpacked, made_
     entry = zipfile.ZipInfo("__.txt")
     entry.extra = struct.pack("<HHBHH", 0x5455, 1, 0, 0x7075, len(value)) + value
     assert unpacked(zip_of({entry: "a"}))[0].path == name
+
+
+def test_a_lack_of_room_is_not_blamed_on_the_zip(unpacked, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda folder: SimpleNamespace(free=1))
+    with pytest.raises(ServerError, match="free disk space"):
+        unpacked(zip_of({"a.txt": "tide"}))

@@ -31,8 +31,15 @@ def test_a_short_file_is_read_in_its_windows_code_page(cell, encoding):
 
 
 @pytest.mark.parametrize(("text", "encoding"), [(POLISH, "iso8859-2"), (GERMAN, "mac-roman")])
-def test_a_long_file_may_be_in_an_older_code_page(text, encoding):
-    assert decode((40 * text).encode(encoding)).text == 40 * text
+@pytest.mark.parametrize("length", [3, 40])
+def test_running_text_may_be_in_an_older_code_page(text, encoding, length):
+    assert decode((length * text).encode(encoding)).text == length * text
+
+
+@pytest.mark.parametrize("text", ["l'été à Paris", "Encyclopædia Britannica", "Didot à 12"])
+def test_western_words_that_fit_another_code_page_better_are_not_misread(text):
+    with pytest.raises(UnclearEncodingError, match="Windows-1252"):
+        decode(text.encode("cp1252"))
 
 
 def test_the_encoding_that_markup_declares_is_believed():
