@@ -1,7 +1,7 @@
 """Reads an uploaded truth or output: one file, or a ZIP of them."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -48,12 +48,27 @@ class Upload:
     table_notes: dict[str, list[str]] = field(default_factory=dict)
 
 
-def read_upload(file: Path, name: str, scratch: Path, encoding: str = "") -> Upload:
-    """Every file of the upload, each failing alone. They are unpacked and left in `scratch`."""
+def likeness(path: str, size_bytes: int) -> tuple[int, bytes]:
+    """Tells a file when it is read again, though its name in a ZIP may be decoded otherwise."""
+    return size_bytes, path.encode("ascii", "ignore")
+
+
+def read_upload(
+    file: Path,
+    name: str,
+    scratch: Path,
+    encoding: str = "",
+    known_encodings: Mapping[tuple[int, bytes], str] | None = None,
+) -> Upload:
+    """Every file of the upload, each failing alone. They are unpacked and left in `scratch`.
+
+    `known_encodings` has those of files that have been read before, by their `likeness`.
+    """
     alone = [Member(name, file.stat().st_size, file)]
     upload, length = Upload(), 0
     for member in _members(file, scratch, depth=1) if is_archive(file) else alone:
-        upload.texts.append(_read(member, upload, encoding))
+        known = (known_encodings or {}).get(likeness(member.path, member.size_bytes))
+        upload.texts.append(_read(member, upload, known or encoding))
         length += sum(len(page.text) for page in upload.texts[-1].pages)
         if length > MAX_UPLOAD_CODE_POINTS or len(upload.texts) > limits.ZIP_MEMBERS:
             raise InputError(

@@ -12,7 +12,7 @@ from engine.ocr.page_names import is_table_named, match_to_pages, page_name
 from engine.ocr.pairing import PagePair, pair_pages
 from engine.ocr.scoring import Reading
 from engine.ocr.text import READING_REVISION
-from engine.ocr.uploads import Upload, UploadedText, read_upload
+from engine.ocr.uploads import Upload, UploadedText, likeness, read_upload
 from engine.reading.documents import read_contents
 from engine.reading.names import is_system_file, natural_key
 from engine.reading.paged import Size
@@ -92,7 +92,9 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
         table = UploadedText(upload.name, upload.original.size_bytes, is_skipped=True)
         read = workbench.call(read_conditions, sound(file).read_bytes(), upload.encoding)
         return Upload([table], conditions=read.rows, table_notes={upload.name: read.notes})
-    found = workbench.call(read_upload, file, upload.name, workbench.folder, upload.encoding)
+    before = upload.files.values_list("path", "size_bytes", "encoding")
+    known = {likeness(path, size_bytes): encoding for path, size_bytes, encoding in before}
+    found = workbench.call(read_upload, file, upload.name, workbench.folder, upload.encoding, known)
     if upload.kind == Kind.IMAGES:
         reason = "This is not a page image. Upload JPEG, PNG or TIFF files."
         found.texts = [

@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from engine.ocr.text import READING_REVISION
+from engine.ocr.uploads import likeness
+from webapp.documents.models import Outcome
 from webapp.ocr.models import (
     READ_EARLIER,
     PageText,
@@ -69,17 +71,18 @@ def store(found: Reread) -> None:
 
 
 def _same_files(received: Received) -> list[tuple[TextFile, TextFile]]:
-    """Each stored text file with its new outcome. A name in a ZIP may be decoded otherwise now."""
-
-    def key(file: TextFile) -> tuple[int, bytes]:
-        return file.size_bytes, file.path.encode("ascii", "ignore")
-
+    """Each stored text file with its new outcome. One that is refused now keeps its old text."""
     fresh = defaultdict(list)
     for file in reversed(received.files):
-        fresh[key(file)].append(file)
+        fresh[likeness(file.path, file.size_bytes)].append(file)
     stored = received.upload.files.prefetch_related("pages")
-    pairs = ((old, fresh[key(old)].pop()) for old in stored if fresh[key(old)])
-    return [(old, new) for old, new in pairs if old.is_transcript and new.is_transcript]
+    alike = ((old, fresh[likeness(old.path, old.size_bytes)]) for old in stored)
+    pairs = ((old, found.pop()) for old, found in alike if found)
+    return [
+        (old, new)
+        for old, new in pairs
+        if old.is_transcript and new.is_transcript and new.outcome != Outcome.REFUSED
+    ]
 
 
 def _store_outputs(received: Received, files: list[tuple[TextFile, TextFile]]) -> None:

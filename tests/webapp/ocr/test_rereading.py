@@ -101,3 +101,20 @@ def test_a_correction_in_a_script_without_spaces_is_compared_as_outputs_now_are(
     (new,) = rescore(test_set, by=by)
     work()
     assert (errors(new), test_set.pages.get().text.text) == ([0], "海の\n上で")
+
+
+@pytest.mark.parametrize("encoding", ["cp850", "mac-roman", "cp1252"])
+def test_a_file_is_read_again_in_the_encoding_that_it_was_read_in(
+    people, collection, zipped, work, encoding
+):
+    text, by = "Muñoz papers", people["editor"]
+    truth = zipped({"1.txt": text.encode(encoding)})
+    test_set = filing.make_test_set(collection, name="Old", truth=truth, encoding=encoding, by=by)
+    filing.file_test_run(test_set, engine="A", output=zipped({"1.txt": text}), by=by)
+    work()
+    models.TextUpload.objects.update(reading=1, encoding="")
+    test_set.test_runs.update(reading=1)
+    (new,) = rescore(test_set, by=by)
+    work()
+    assert (errors(new), test_set.pages.get().text.text) == ([0], text)
+    assert test_set.truth_upload.files.get().outcome == "added"
