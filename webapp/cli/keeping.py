@@ -92,6 +92,7 @@ def _verify_site(adopt_storage: bool) -> None:
     from webapp.runs.site_storage import mark_storage
 
     if adopt_storage:
+        (settings.DATA_FOLDER / "files").mkdir(mode=0o700, exist_ok=True)
         mark_storage()
     count = 0
     for problem in problems():

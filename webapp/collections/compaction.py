@@ -1,11 +1,14 @@
 """Rids the database's own files of rows that have been deleted."""
 
+import logging
 import shutil
 from pathlib import Path
 
 from django.db import connection
 
 from engine.limits import MIB
+
+logger = logging.getLogger(__name__)
 
 # Other writers wait while SQLite rewrites its file, for a few seconds at this size.
 LARGEST_REWRITTEN_BYTES = 512 * MIB
@@ -18,24 +21,24 @@ def compact_database() -> bool:
     if connection.in_atomic_block:
         return False
     if connection.vendor == "sqlite":
-        return _rewrite_file() & _empty_log()
+        _rewrite_file()
+        return _empty_log()
     with connection.cursor() as cursor:
         # The planner's statistics quote sample values.
         cursor.execute("VACUUM (ANALYZE, SKIP_LOCKED)")
     return True
 
 
-def _rewrite_file() -> bool:
+def _rewrite_file() -> None:
     """`secure_delete` overwrites a row, but not the copies left where it lay before it moved."""
     size_bytes = _pragma("page_count") * _pragma("page_size")
-    if size_bytes > LARGEST_REWRITTEN_BYTES:
-        return True
+    free_bytes = shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent).free
     # It writes a temporary copy, and another into its log.
-    if shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent).free < 3 * size_bytes:
-        return False
+    if size_bytes > min(LARGEST_REWRITTEN_BYTES, free_bytes / 3):
+        logger.warning("The database is too large, or its disk too full, to rewrite after erasing")
+        return
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")
-    return True
 
 
 def _empty_log() -> bool:

@@ -13,7 +13,7 @@ from engine.limits import GIB
 from engine.reading.previews import preview_jpeg
 from engine.sandbox import Limits
 from engine.sandbox_pool import SandboxPool
-from webapp.documents.models import original_path
+from webapp.documents.models import Original, original_path
 from webapp.room import is_data_disk_full
 from webapp.runs.soundness import check_stored_files
 
@@ -50,6 +50,14 @@ def _jpeg(sha256: str, index: int, longest_px: int) -> bytes:
 def forget_images(sha256: str) -> None:
     for cached in (settings.IMAGE_CACHE_FOLDER / sha256[:2]).glob(f"{sha256}-*.jpg"):
         cached.unlink(missing_ok=True)
+
+
+def forget_strays() -> None:
+    """Each machine has a cache of its own, and another may have swept the originals."""
+    for folder in settings.IMAGE_CACHE_FOLDER.glob("??"):
+        cached = {path.name.partition("-")[0] for path in folder.glob("*.jpg")}
+        for sha256 in cached - Original.objects.only("pk").in_bulk(cached).keys():
+            forget_images(sha256)
 
 
 def prune_cache() -> None:

@@ -135,6 +135,10 @@ class Document(models.Model):
         return self.format == self.VOLUME
 
     @property
+    def predicted_year(self) -> int | None:
+        return self.year if self.year_origin == "predicted" else None
+
+    @property
     def fold_group(self) -> str:
         """What cross-validation keeps together."""
         return self.group.casefold() or self.sha256
@@ -275,6 +279,11 @@ class UploadedFile(models.Model):
     @property
     def folder(self) -> str:
         return self.path.rpartition("/")[0]
+
+    @property
+    def is_page(self) -> bool:
+        """Of a volume: only then does an added file have a reason, which gives its number."""
+        return self.outcome == Outcome.ADDED and bool(self.image and self.reason)
 
     def settle(self, outcome: Outcome, reason: str = "", document: Document | None = None) -> None:
         self.outcome, self.reason, self.document, self.original = outcome, reason, document, None

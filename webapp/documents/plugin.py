@@ -11,7 +11,7 @@ from django.urls import reverse
 from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
 from webapp.collections.sections import Section, register_section
-from webapp.documents.images import prune_cache
+from webapp.documents.images import forget_strays, prune_cache
 from webapp.documents.models import Outcome, UploadedFile, names_written
 from webapp.documents.originals import sweep_originals
 from webapp.documents.search.indexing import index_names
@@ -61,6 +61,7 @@ def keep_lists_quick(**_: object) -> None:
 @receiver(housekeeping)
 def free_disk_space(**_: object) -> None:
     sweep_originals()
+    forget_strays()
     prune_cache()
     # Only a killed process leaves anything here.
     for path in settings.SCRATCH_FOLDER.iterdir():

@@ -18,7 +18,8 @@ def _lock() -> IO[bytes]:
         return open_lock(path)
     except OSError as error:
         raise InputError(
-            f"The storage folder {path.parent} cannot be used: {error.strerror}."
+            f"The storage folder {path.parent} cannot be used: {error.strerror}. Mount it or, "
+            "if its files are lost for good, run “pressmark verify --adopt-storage”."
         ) from None
 
 

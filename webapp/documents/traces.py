@@ -72,19 +72,23 @@ def _erased_files(collection: Collection, files: QuerySet[UploadedFile]) -> list
 
 
 def _companions(erased: list[UploadedFile], files: QuerySet[UploadedFile]) -> list[UploadedFile]:
-    """Records that only repeat their names: of sidecars, refused copies and pages, and ZIPs."""
-    stems = {_without_suffix(file.path) for file in erased}
-    erased_ids, image_folders = {file.pk for file in erased}, {f.folder for f in erased if f.image}
+    """Records that only repeat their names: of their sidecars, refused pages and ZIPs.
+
+    Any other refusal stays, since it is all that tells of a file that never got in.
+    """
+    stems = {(file.upload_id, _without_suffix(file.path)) for file in erased}
+    erased_ids = {file.pk for file in erased}
     # A file that has its original is waiting for its upload to go on.
     spent = files.filter(original=None).exclude(outcome__in=WITH_DOCUMENT)
     held = files.exclude(pk__in=spent).values_list("pk", "path").iterator()
     in_use = _folders_of(path for pk, path in held if pk not in erased_ids)
 
+    volumes = {(f.upload_id, f.folder) for f in erased if f.is_page and f.folder not in in_use}
+
     def is_its_own(file: UploadedFile) -> bool:
-        if file.outcome == Outcome.UNPACKED:
-            return False
-        is_page = file.folder in image_folders - in_use and suffix(file.path) in IMAGE_SUFFIXES
-        return is_page or _without_suffix(file.path) in stems
+        if file.outcome == Outcome.SKIPPED:
+            return (file.upload_id, _without_suffix(file.path)) in stems
+        return (file.upload_id, file.folder) in volumes and suffix(file.path) in IMAGE_SUFFIXES
 
     records = list(spent)
     own = {file for file in records if is_its_own(file)}

@@ -13,6 +13,7 @@ from webapp.collections.models import Collection
 from webapp.learning.current import current_model_path
 from webapp.pages.models import PageResult, Threshold
 from webapp.pages.tallies import recount
+from webapp.runs.soundness import check_stored_files
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,9 @@ class Choice:
 
 
 def model_of(collection: Collection) -> PageModel:
-    return load_model(current_model_path(collection, "pages"))
+    path = current_model_path(collection, "pages")
+    check_stored_files([path])
+    return load_model(path)
 
 
 def chosen_thresholds(collection: Collection) -> dict[Kind, float]:

@@ -19,6 +19,8 @@ DAMAGED = "does not match its checksum"
 # even a file that seems untouched is summed again after this long.
 TRUSTED_S = 600
 TRUSTED_FILES = 4096
+# A call that is given a longer list opens only a few of them, and summing all could take minutes.
+FILES_OF_A_VOLUME = 32
 
 
 class StoredFileError(ServerError):
@@ -49,11 +51,11 @@ def sound(stored: Path) -> Path:
     return stored
 
 
-def check_stored_files(arguments: Iterable[object]) -> None:
+def check_stored_files(arguments: Iterable[object], *, whole_volumes: bool = False) -> None:
     """Those among a call's arguments, and in their lists."""
     for argument in arguments:
         if isinstance(argument, list | tuple):
-            check_stored_files(argument)
+            check_stored_files(argument if whole_volumes else argument[:FILES_OF_A_VOLUME])
         elif isinstance(argument, Path) and _is_stored(argument):
             _check_unless_trusted(argument)
 

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from django.conf import settings
 
 from engine.errors import InputError
-from engine.sandbox import Limits, Result, Sandbox
+from engine.sandbox import Limits, Result, Sandbox, SandboxError
 from webapp.runs.models import Item, Run, Worker
 from webapp.runs.soundness import check_stored_files
 
@@ -55,7 +55,11 @@ class Workbench:
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call an engine function, which must not need Django, in the subprocess."""
         check_stored_files(arguments)
-        return self._sandbox.call(function, *arguments, limits=self.limits, watch=self._watch)
+        try:
+            return self._sandbox.call(function, *arguments, limits=self.limits, watch=self._watch)
+        except (InputError, SandboxError):
+            check_stored_files(arguments, whole_volumes=True)
+            raise
 
     @cached_property
     def folder(self) -> Path:

@@ -5,6 +5,7 @@ that has just committed takes the lock again, so on a busy site some never get i
 queue at a file lock, which each holds only until it has the database's.
 """
 
+import os
 import re
 import time
 from collections.abc import Callable
@@ -16,8 +17,6 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from webapp.locks import open_lock, wait_to_hold
 
 WRITING = re.compile(r"\s*(BEGIN IMMEDIATE|INSERT|UPDATE|DELETE)\b")
-# However long a writer has queued, it gives the one before it time to finish.
-LEAST_WAIT_S = 5
 
 
 def join_queue(connection: BaseDatabaseWrapper, **_: object) -> None:
@@ -31,13 +30,17 @@ def _in_turn(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
     sqlite = connection.connection
     if sqlite.in_transaction or not WRITING.match(sql):
         return execute(sql, *arguments)
-    timeout_s, came_at = connection.settings_dict["OPTIONS"]["timeout"], time.monotonic()
+    timeout_s, came_at = connection.settings_dict["OPTIONS"]["timeout"], time.time()
     with open_lock(Path(f"{connection.settings_dict['NAME']}-queue")) as queue:
         wait_to_hold(queue)
-        # Otherwise, behind a lock that stays held, the waits would add up.
-        left_s = max(timeout_s - (time.monotonic() - came_at), min(timeout_s, LEAST_WAIT_S))
+        # The file's date is when a writer last got in. Nobody gives up while the queue moves, and
+        # behind a lock that stays held the waits do not add up.
+        stuck_since = max(came_at, os.fstat(queue.fileno()).st_mtime)
+        left_s = min(max(stuck_since + timeout_s - time.time(), 0), timeout_s)
         sqlite.execute(f"PRAGMA busy_timeout = {left_s * 1000:.0f}")
         try:
-            return execute(sql, *arguments)
+            result = execute(sql, *arguments)
+            os.utime(queue.fileno())
+            return result
         finally:
             sqlite.execute(f"PRAGMA busy_timeout = {timeout_s * 1000:.0f}")

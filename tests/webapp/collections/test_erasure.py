@@ -17,6 +17,7 @@ from webapp.collections import bin, sharing
 from webapp.collections.models import Collection, Deletion, Erasure
 from webapp.documents import uploads
 from webapp.documents.analyses import start_analysis
+from webapp.documents.images import forget_strays
 from webapp.documents.models import Document, UploadedFile, original_path
 from webapp.documents.originals import store_original
 from webapp.experiments import studies
@@ -95,7 +96,6 @@ def test_a_document_that_everything_has_touched(
     packed = zip_of({"copy.pdf": secret, "README.txt": b"."})
     upload({f"{NAME}.pdf": secret, f"{NAME}.xml": b"<a/>"} | others, name=f"{NAME}.pdf and 10 more")
     upload({f"{NAME}.zip": packed}, name=f"{NAME}.zip")
-    upload({f"{NAME}.pdf": b"cut short"}, name=f"{NAME}.pdf")
     document, other = collection.documents.all()[:2]
     Document.objects.filter(pk=document.pk).update(group=BOOK, catalogue_id=BOOK)
 
@@ -167,6 +167,28 @@ def test_a_volume_goes_with_all_that_lay_in_its_folder(traces, unanalysed, colle
     assert list(batch.files.values_list("path", flat=True)) == list(stays)
     assert Run.objects.get().title == "Upload of box"
     assert bin.restore(binned).files.count() == 1
+
+
+@pytest.mark.parametrize("folder", ["", "box/"])
+def test_the_refusals_of_other_files_stay(unanalysed, collection, upload, folder):
+    upload({f"{folder}scan.png": image(), f"{folder}letter.tif": b"?"})
+    upload({f"{folder}scan.png": b"?", f"{folder}scan.csv": b"a,b"})
+    delete_for_good(collection.documents.get())
+    assert [file.name for file in UploadedFile.objects.all()] == [
+        "letter.tif",
+        "scan.png",
+        "scan.csv",
+    ]
+
+
+def test_pictures_go_from_a_machine_that_did_not_do_the_erasing(settings, tmp_path):
+    settings.IMAGE_CACHE_FOLDER = tmp_path
+    kept = store_original(io.BytesIO(b"tide")).sha256
+    for sha256 in (kept, "ab" * 32):
+        (tmp_path / sha256[:2]).mkdir(exist_ok=True)
+        (tmp_path / sha256[:2] / f"{sha256}-0-480.jpg").touch()
+    forget_strays()
+    assert [path.name for path in tmp_path.glob("*/*")] == [f"{kept}-0-480.jpg"]
 
 
 def test_a_collection_with_one_of_everything(traces, cast):  # noqa: F811

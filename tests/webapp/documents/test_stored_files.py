@@ -88,6 +88,23 @@ def test_anyones_sound_upload_repairs_it_and_shows_nothing(
     assert viewer.get(f"{document}pages/1/image/").status_code == 200
 
 
+def test_a_long_volume_is_summed_only_if_a_page_is_refused(
+    upload, collection, people, work, monkeypatch
+):
+    def state():
+        run = start_analysis(collection, "records", by=people["editor"], again=True)
+        work()
+        return Item.objects.get(stage__run=run).state
+
+    upload({f"book/{number}.png": image(number) for number in range(20)})
+    monkeypatch.setattr("webapp.runs.soundness.FILES_OF_A_VOLUME", 0)
+    first, *_, last = collection.documents.get().file_paths()
+    last.write_bytes(b"?")
+    assert state() == "done"
+    first.write_bytes(b"?")
+    assert state() == "failed"
+
+
 def test_a_volume_with_a_damaged_page_is_not_handed_out(upload, collection, client_of):
     upload({f"book/{number}.png": image(number) for number in (1, 2)})
     original_path(Page.objects.get(number=2).original_id).write_bytes(b"rot")

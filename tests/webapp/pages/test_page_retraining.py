@@ -1,5 +1,6 @@
 from engine.pages.model import EXTRACTOR_VERSION
 from tests.engine.pages.labelled_sets import finding
+from webapp.documents.models import original_path
 from webapp.labels.changes import review
 from webapp.learning import actions
 from webapp.learning.learners import learner_of
@@ -28,6 +29,12 @@ def test_collection_retrains_compares_and_switches_without_its_images(
         work()
         assert PageResult.objects.get(pk=unreviewed).footnote == has_notes
         assert not PageResult.objects.filter(pk__in=reviewed, footnote=True)
+
+    actions.switch(collection, learner, model, editor)
+    original_path(model.file_id).unlink()
+    work()
+    item = collection.runs.first().stages.get().items.get()
+    assert (item.state, "server's copy of a file is missing" in item.error) == ("failed", True)
 
 
 def test_shipped_models_card_gives_its_measured_scores():
