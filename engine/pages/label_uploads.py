@@ -65,8 +65,8 @@ def _read(member: Member, upload: LabelUpload, encoding: str) -> None:
             row.page,
             row.label,
             row.book,
-            row.is_on_stored_image,
-            row.has_origin,
+            table.is_in_pixels,
+            table.is_our_export,
         )
         for row in table.rows
     ]

@@ -22,7 +22,12 @@ ALIASES = {
 }
 # As our export of regions gives a box: on the image as it is stored.
 PIXEL_COLUMNS = ("x0_px", "y0_px", "x1_px", "y1_px", "image_width_px", "image_height_px")
-COLUMNS = ("file", "sha256", "page", "book", "origin", "kind", *Kind, *Box._fields, *PIXEL_COLUMNS)
+# Our export of pages repeats the model's guesses in these, which shows whether a row was edited.
+GUESS_COLUMNS = {kind: f"predicted_{kind}" for kind in Kind}
+COLUMNS = (
+    *("file", "sha256", "page", "book", "kind", *Kind),
+    *(*Box._fields, *PIXEL_COLUMNS, *GUESS_COLUMNS.values()),
+)
 WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 
 # Only the kinds that the label speaks of. An empty list says that the page has none, and None
@@ -41,10 +46,7 @@ class LabelRow:
     page: int | None
     book: str
     label: Label = field(default_factory=dict)
-    # These three are for our own exports.
     sha256: str = ""
-    has_origin: bool = False
-    is_on_stored_image: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class LabelTable:
     faults: list[str]
     blank_lines: list[int]
     unused_columns: list[str]
+    is_in_pixels: bool
+    is_our_export: bool
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,7 @@ def read_label_table(data: bytes, encoding: str = "") -> LabelTable:
             "and “y1”. Add them."
         )
     in_pixels = "x0" not in table.columns and "x0_px" in table.columns
+    is_ours = "sha256" in table.columns and (in_pixels or "predicted_table" in table.columns)
     pages: dict[tuple[str, str, int], LabelRow] = {}
     faults, blank_lines, spoilt = [], [], set()
     for row in table.rows:
@@ -91,17 +96,8 @@ def read_label_table(data: bytes, encoding: str = "") -> LabelTable:
             if not (label := _answers(row) | _region(table, row, in_pixels)):
                 blank_lines.append(row.line)
                 continue
-            first = LabelRow(
-                row.line,
-                file,
-                number,
-                row["book"],
-                {},
-                row["sha256"],
-                bool(row["origin"]),
-                in_pixels,
-            )
-            if not _merge(pages.setdefault(key, first).label, label):
+            first = LabelRow(row.line, file, number, row["book"], sha256=row["sha256"])
+            if not _merge(pages.setdefault(key, first).label, _edited(label, row)):
                 raise row.error(f"“{file}” is labelled differently above. Keep one row.")
         except InputError as fault:
             # Its other rows alone would pass for all that the page has.
@@ -115,7 +111,7 @@ def read_label_table(data: bytes, encoding: str = "") -> LabelTable:
         if key in spoilt
     ]
     rows = [page for key, page in pages.items() if key not in spoilt]
-    return LabelTable(rows, faults, blank_lines, table.unused_columns(*COLUMNS))
+    return LabelTable(rows, faults, blank_lines, table.unused_columns(*COLUMNS), in_pixels, is_ours)
 
 
 def read_label_rows(data: bytes, encoding: str = "") -> list[LabelRow]:
@@ -123,7 +119,7 @@ def read_label_rows(data: bytes, encoding: str = "") -> list[LabelRow]:
     table = read_label_table(data, encoding)
     if table.faults:
         raise InputError(table.faults[0])
-    if any(row.is_on_stored_image for row in table.rows):
+    if table.is_in_pixels:
         raise InputError("Give x0, y0, x1 and y1 as fractions of the page, and not in pixels.")
     return table.rows
 
@@ -160,11 +156,16 @@ def _page_number(table: Table, row: Row) -> int | None:
     return number
 
 
+def _edited(label: Label, row: Row) -> Label:
+    guesses = {kind: _is_yes(row, name) for kind, name in GUESS_COLUMNS.items() if row[name]}
+    return {kind: boxes for kind, boxes in label.items() if guesses.get(kind) != (boxes != [])}
+
+
 def _answers(row: Row) -> Label:
     return {kind: None if _is_yes(row, kind) else [] for kind in Kind if row[kind]}
 
 
-def _is_yes(row: Row, kind: Kind) -> bool:
+def _is_yes(row: Row, kind: str) -> bool:
     answer: float | None = WORDS.get(row[kind].casefold())
     with suppress(ValueError):
         answer = float(row[kind].replace(",", "."))

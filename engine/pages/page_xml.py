@@ -26,13 +26,15 @@ CREATOR = "Pressmark"
 FOOTNOTE_TYPES = ("footnote", "footnote-continued")
 # Transkribus and eScriptorium keep a region's type in its `custom` attribute.
 CUSTOM_TYPE = re.compile(r"structure\s*\{[^{}]{0,200}?\btype:\s*([\w-]+)")
+# The kinds of which only a model says that the page has none.
+PREDICTED_ABSENT = re.compile(r"pressmark\s*\{absent:([a-z,]+)")
 NOT_IN_XML = re.compile(f"{CONTROLS_AND_SURROGATES.pattern}|[\ufffe\uffff]")
 
 
 class PageRegions(NamedTuple):
     # Without its folder.
     image_name: str
-    # From the top.
+    # From the top. A kind is left out where its absence is a model's guess.
     boxes: dict[Kind, list[Box]]
     is_ours: bool
 
@@ -52,9 +54,14 @@ def read_regions(data: bytes) -> PageRegions:
         if kind := _kind_of(region):
             regions[kind].append(_box_of(region, *size))
     name = page.get("imageFilename", "").strip().replace("\\", "/").rpartition("/")[2]
+    guessed = ",".join(PREDICTED_ABSENT.findall(page.get("custom", ""))).split(",")
     return PageRegions(
         name,
-        {kind: sorted(boxes, key=lambda box: box.y0) for kind, boxes in regions.items()},
+        {
+            kind: sorted(boxes, key=lambda box: box.y0)
+            for kind, boxes in regions.items()
+            if boxes or kind not in guessed
+        },
         root.findtext("{*}Metadata/{*}Creator", "").startswith(CREATOR),
     )
 
@@ -67,6 +74,7 @@ def write_page(
     confidences: Mapping[Kind, float] | None = None,
     comments: str = "",
     catalogue_id: str = "",
+    predicted_absent: Sequence[Kind] = (),
 ) -> bytes:
     """A kind with a confidence is a prediction; a reviewed one has none."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
@@ -78,6 +86,8 @@ def write_page(
     page = PAGE.Page(
         imageFilename=_writable(image_name), imageWidth=str(width_px), imageHeight=str(height_px)
     )
+    if predicted_absent:
+        page.set("custom", f"pressmark {{absent:{','.join(predicted_absent)};}}")
     for kind, boxes in regions.items():
         for number, box in enumerate(boxes, 1):
             outline = PAGE.Coords(points=_points(box, width_px, height_px))

@@ -4,8 +4,10 @@ import re
 
 from engine.errors import InputError
 
-# "1712 [i.e. 1721]": the cataloguer's correction of a misprint.
-CORRECTION = re.compile(r"\bi\.\s?e\.", re.IGNORECASE)
+# "1712 [i.e. 1721]" and "1399 [1979]": the cataloguer's year, for a misprint or another calendar's.
+CORRECTION = re.compile(r"\bi\.\s?e\.|(?<=[^\s\[])\s*\[(?=\d{4})", re.IGNORECASE)
+# Any later one is of another calendar.
+LATEST = 2200
 # A spreadsheet's number, perhaps with its thousands parted or with empty decimals.
 NUMBER = re.compile(r"(\d{1,4}|\d[,.\s'’]\d{3})(?:[.,]0{1,2})?")
 COMPACT_DATE = re.compile(r"(\d{4})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
@@ -33,6 +35,6 @@ def year_in(date: str) -> int:
         year = sum(
             -one if one < next else one for one, next in zip(values, [*values[1:], 0], strict=True)
         )
-    if not year:
+    if not 0 < year <= LATEST:
         raise InputError(f"“{date}” gives no year. Write it in full, such as 1987.")
     return year

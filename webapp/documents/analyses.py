@@ -41,6 +41,7 @@ class Column:
     expression: BaseExpression
     api_field: Field
     display: Callable[[Any], str] = str
+    is_on_pages: bool = True
 
     @property
     def is_number(self) -> bool:

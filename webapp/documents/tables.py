@@ -19,8 +19,8 @@ from webapp.documents.models import DETAIL_LENGTH, UploadedFile
 MAX_TABLE_BYTES = 20 * limits.MIB
 # The columns by which DocumentFinder tells a row's document.
 NAMING_COLUMNS = ("file", "sha256")
-# By these our exports mark the values that nobody has checked.
-ORIGIN_COLUMNS = ("origin", "year_origin", "machine_made")
+# Our exports repeat the model's guesses in these, which shows whether a row has been edited.
+GUESS_COLUMNS = ("predicted", "predicted_genre", "predicted_year")
 # Only so many of a path's last parts are compared, which bounds the work for a row.
 DEEPEST = 20
 
@@ -43,8 +43,8 @@ class TableOutcome:
 
     @classmethod
     def of(cls, table: Table, used: Sequence[str]) -> "TableOutcome":
-        unused = table.unused_columns(*NAMING_COLUMNS, *ORIGIN_COLUMNS, *used)
-        is_of_export = not table.columns.keys().isdisjoint(ORIGIN_COLUMNS)
+        unused = table.unused_columns(*NAMING_COLUMNS, *used)
+        is_of_export = not table.columns.keys().isdisjoint(GUESS_COLUMNS)
         return cls(unused_columns=unused, is_of_export=is_of_export)
 
     @property

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection as Several
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.core.files.uploadedfile import UploadedFile
@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import UploadedFile
 from engine.errors import InputError
 from engine.genre.vocabulary import genre_label
 from engine.reading.names import clean_path, natural_key
-from engine.reading.tables import Row, Table
+from engine.reading.tables import Row
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.tables import (
@@ -20,18 +20,14 @@ from webapp.documents.tables import (
     read_document_table,
 )
 from webapp.genre.labelling import GenreLabelling
-from webapp.genre.models import DocumentGenre
 from webapp.genre.schemes import drop_unused, edit_own_genres
 from webapp.genre.vocabulary import genres_of, names_knowing
-from webapp.labels.changes import batches
 from webapp.labels.imports import Given, import_labels
 from webapp.labels.labellings import WHOLE
 from webapp.labels.models import Change, Origin
 from webapp.ui.templatetags.ui import counted
 
 NEAREST_FOLDER = 0
-# These tell our export of documents, which has their genres and does not say whose they are.
-DOCUMENTS_EXPORT = {"sha256", "page_count", "has_text"}
 
 
 @dataclass(frozen=True)
@@ -86,16 +82,20 @@ def import_table(
     """A faulty row is named and left out; the others are taken."""
     table = read_document_table(file, ["genre"], {"label": "genre"}, encoding)
     genres = genres_of(collection)
-    names, outcome = names_knowing(genres), TableOutcome.of(table, ["genre", "group", "predicted"])
-    rows = list(DocumentFinder(collection).rows(table, outcome))
-    predictions, unedited = _predictions(table, rows), 0
+    guess_columns = [
+        "predicted_genre",
+        *(["origin", "predicted"] if "predicted" in table.columns else []),
+    ]
+    names = names_knowing(genres)
+    outcome = TableOutcome.of(table, ["genre", "group", *guess_columns])
+    unedited = 0
     given: dict[int, Given] = {}
     contradicted = set()
-    for row, pk in rows:
+    for row, pk in DocumentFinder(collection).rows(table, outcome):
         genre, problem = names.resolve(row["genre"]), ""
-        if row.line in predictions and genre in ("", names.resolve(predictions[row.line])):
+        if outcome.is_of_export and genre in ("", names.resolve(_guess_in(row))):
             # It must not pass for a label, or the model would learn from its own answers.
-            unedited += bool(row["origin"])
+            unedited += row["origin"] == Origin.PREDICTED
             given.setdefault(pk, Given(f"Line {row.line}", pk, details=group_named(row["group"])))
         elif not genre:
             problem = "it has no genre."
@@ -119,14 +119,9 @@ def import_table(
     return outcome
 
 
-def _predictions(table: Table, rows: Sequence[tuple[Row, int]]) -> dict[int, str]:
-    """By line, the model's genre for each row of our own export that held no label."""
-    if not table.columns.keys() >= DOCUMENTS_EXPORT:
-        return {row.line: row["predicted"] for row, _ in rows if row["origin"] == Origin.PREDICTED}
-    predicted: dict[int, str] = {}
-    for batch in batches([pk for _, pk in rows]):
-        predicted.update(DocumentGenre.objects.filter(pk__in=batch).values_list("pk", "predicted"))
-    return {row.line: predicted.get(pk, "") for row, pk in rows}
+def _guess_in(row: Row) -> str:
+    """The model's genre, in a row of our own export that held no label."""
+    return row["predicted"] if row["origin"] == Origin.PREDICTED else row["predicted_genre"]
 
 
 def _import(

@@ -18,6 +18,7 @@ from webapp.genre.labelling import GenreLabelling
 from webapp.genre.models import DocumentGenre, StoredFeatures
 from webapp.genre.tasks import PredictGenres
 from webapp.labels.labellings import register_labelling
+from webapp.labels.models import Origin
 
 register_section(
     Section(
@@ -41,7 +42,14 @@ register_analysis(
                 result_value(DocumentGenre.objects.exclude(genre=""), "genre"),
                 serializers.CharField(read_only=True, allow_null=True),
                 display=genre_label,
-            )
+            ),
+            Column(
+                "predicted_genre",
+                "The genre, if it is only predicted",
+                result_value(DocumentGenre.objects.filter(origin=Origin.PREDICTED), "genre"),
+                serializers.CharField(read_only=True, allow_null=True),
+                is_on_pages=False,
+            ),
         ],
     )
 )

@@ -56,7 +56,7 @@ def set_own_genres(
     respelled = {old: new for old in scheme.own if (new := names.resolve(old)) != old}
     new_names = respelled | {old: names.resolve(new) for old, new in (renamed or {}).items()}
     new_names = {old: new for old, new in new_names.items() if old != new}
-    _check_renaming(scheme.own, own, new_names)
+    _check_renaming(scheme, own, new_names)
     scheme.keys = {new_names.get(label, label): key for label, key in keys_of(scheme).items()}
     scheme.own, scheme.own_only = own, own_only
     scheme.keys = keys_of(scheme)
@@ -88,8 +88,7 @@ def drop_unused(collection: Collection, genres: Iterable[str]) -> None:
     """Those of these own genres that no document is labelled with, even in the bin."""
     collection.lock()
     scheme = scheme_of(collection)
-    results = DocumentGenre.objects.filter(collection__in=_with_bin(collection))
-    labelled = results.exclude(origin=Origin.PREDICTED)
+    labelled = _labelled(collection)
     unused = {genre for genre in genres if not labelled.filter(genre=genre).exists()}
     kept = [genre for genre in scheme.own if genre not in unused]
     if kept != scheme.own and (len(kept) > 1 or not scheme.own_only):
@@ -100,18 +99,25 @@ def with_names(scores: Mapping[str, Any], new_names: Mapping[str, str]) -> dict[
     return {new_names.get(genre, genre): score for genre, score in scores.items()}
 
 
-def _check_renaming(before: Sequence[str], after: Sequence[str], names: Mapping[str, str]) -> None:
+def _check_renaming(scheme: Scheme, after: Sequence[str], names: Mapping[str, str]) -> None:
+    before, labelled = scheme.own, _labelled(scheme.collection)
     for old, new in names.items():
         if old not in before or old in GENRES:
             raise InputError(f"Only a genre of your own can be renamed, and “{old}” is none.")
         if new not in after:
             raise InputError(f"The new name “{new}” must be among your own genres.")
         # Merging could not be undone.
-        if new in GENRES or new in before or list(names.values()).count(new) > 1:
+        is_had = new in GENRES or new in before or labelled.filter(genre=new).exists()
+        if is_had or list(names.values()).count(new) > 1:
             raise InputError(
                 f"There already is a genre “{genre_label(new)}”. To move the documents of "
                 f"“{old}” there, tick them in the list of genres."
             )
+
+
+def _labelled(collection: Collection) -> QuerySet[DocumentGenre]:
+    results = DocumentGenre.objects.filter(collection__in=_with_bin(collection))
+    return results.exclude(origin=Origin.PREDICTED)
 
 
 def _with_bin(collection: Collection) -> list[int]:

@@ -33,6 +33,12 @@ class RegionSerializer(serializers.Serializer):
     )
 
 
+def _guess(kind: Kind) -> serializers.BooleanField:
+    return serializers.BooleanField(
+        source=f"guesses.{kind}", allow_null=True, help_text="Null where a label speaks."
+    )
+
+
 class PageFindingSerializer(serializers.ModelSerializer):
     id = serializers.IntegerField(source="pk", help_text="The page's id, the subject of a review.")
     document = serializers.IntegerField(source="page.document_id")
@@ -45,6 +51,8 @@ class PageFindingSerializer(serializers.ModelSerializer):
     confirmed = serializers.BooleanField(source="is_confirmed")
     needs_review = serializers.BooleanField()
     regions = RegionSerializer(many=True)
+    predicted_footnote = _guess(Kind.FOOTNOTE)
+    predicted_table = _guess(Kind.TABLE)
 
     class Meta:
         model = PageResult
@@ -52,6 +60,7 @@ class PageFindingSerializer(serializers.ModelSerializer):
             *("id", "document", "name", "path", "sha256", "catalogue_id", "page", "page_file"),
             *("footnote", "table", "origin", "confirmed", "needs_review"),
             *("footnote_confidence", "table_confidence", "regions", "model"),
+            *("predicted_footnote", "predicted_table"),
         ]
 
 

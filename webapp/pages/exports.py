@@ -56,6 +56,7 @@ def _page_xml(result: PageResult) -> bytes:
         raster.height_px,
         {kind: [raster.stored(one.box) for one in regions if one.kind == kind] for kind in Kind},
         {one.kind: one.confidence for one in regions if one.confidence is not None},
+        predicted_absent=[kind for kind, guess in result.guesses.items() if guess is False],
         comments=f"{result.page.document.path}, page {result.page.number}: {origin}",
         catalogue_id=result.page.document.catalogue_id,
     )

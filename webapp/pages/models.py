@@ -94,7 +94,12 @@ class PageResult(models.Model):
 
     @property
     def is_confirmed(self) -> bool:
-        return self.origin == Origin.REVIEWED
+        return self.origin == Origin.REVIEWED and not self.needs_review
+
+    @property
+    def guesses(self) -> dict[Kind, bool | None]:
+        """Each answer that is only the model's."""
+        return {kind: None if kind in self.given else self.has(kind) for kind in Kind}
 
     @property
     def is_partly_labelled(self) -> bool:

@@ -31,6 +31,7 @@ class RecordSerializer(serializers.ModelSerializer):
     name = serializers.CharField(source="document.name")
     path = serializers.CharField(source="document.path")
     catalogue_id = serializers.CharField(source="document.catalogue_id")
+    predicted_year = serializers.IntegerField(source="document.predicted_year", allow_null=True)
     confirmed = serializers.BooleanField(source="is_confirmed")
     machine_made = serializers.SerializerMethodField(help_text="The fields that nobody checked.")
 
@@ -39,6 +40,7 @@ class RecordSerializer(serializers.ModelSerializer):
         fields = [
             *("document", "name", "path", "catalogue_id"),
             *("machine_made", "confirmed", "needs_review", "confidence", "model", "note"),
+            "predicted_year",
         ]
 
     def get_fields(self) -> dict[str, serializers.Field]:

@@ -1,7 +1,7 @@
 """Documents' catalogue ids, years and groups, set from a table."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from django.core.files.uploadedfile import UploadedFile
 
@@ -17,18 +17,15 @@ from webapp.documents.tables import (
     TableOutcome,
     read_document_table,
 )
-from webapp.labels.changes import batches
 from webapp.labels.imports import Given, import_labels
-from webapp.labels.models import Change, Origin
+from webapp.labels.models import Change
 from webapp.records.labelling import RecordLabelling
-from webapp.records.models import DocumentRecord
 
 DETAILS = ("catalogue_id", "year", "group")
 ALIASES = {
     **dict.fromkeys(("catalog_id", "catalogue_number", "catalog_number"), "catalogue_id"),
     **dict.fromkeys(("shelfmark", "shelf_mark", "pressmark", "call_number"), "catalogue_id"),
     **dict.fromkeys(("book", "series"), "group"),
-    "date": "year",
 }
 # What a spreadsheet makes of an id of many digits: 9.91235E+17.
 ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
@@ -41,13 +38,15 @@ def import_details(
     table = read_document_table(file, [], ALIASES, encoding)
     if table.columns.keys().isdisjoint(DETAILS):
         raise InputError("This table needs a column “catalogue id”, “year” or “group”.")
-    outcome = TableOutcome.of(table, DETAILS)
+    outcome = TableOutcome.of(table, [*DETAILS, "predicted_year"])
     given: dict[int, Given] = {}
-    guessed_years = {}
     for row, pk in DocumentFinder(collection).rows(table, outcome):
         cells = dict(_sound_cells(row, outcome))
         if not cells and any(row[name] for name in DETAILS):
             continue
+        if cells.get("year") == row["predicted_year"]:
+            # The model's own, unedited, which must not pass for the library's.
+            del cells["year"]
         one = given.setdefault(pk, Given(f"Line {row.line}", pk))
         for name, value in cells.items():
             said = one.fields if name == "year" else one.details
@@ -56,10 +55,6 @@ def import_details(
                     f"“{row['file']}” has another {name.replace('_', ' ')} above, which is kept."
                 )
                 outcome.problems.append(str(row.error(problem)))
-        if row["year_origin"] == Origin.PREDICTED or "year" in row["machine_made"].split():
-            guessed_years[pk] = cells.get("year")
-    for pk in _unedited(guessed_years):
-        del given[pk].fields["year"]
     change = Change(made_by=by, source=clean_path(file.name or ""))
     import_labels(collection, RecordLabelling(), given, outcome, change)
     return outcome
@@ -84,12 +79,3 @@ def _cleaned(name: str, text: str) -> str:
             "Format the column as text, and enter the ids again."
         )
     return str(year_in(text)) if name == "year" else text
-
-
-def _unedited(years: Mapping[int, str | None]) -> Iterator[int]:
-    """The documents whose year is still the model's own, which must not pass for a library's."""
-    for batch in batches(list(years)):
-        records = DocumentRecord.objects.filter(pk__in=batch)
-        for pk, suggested in records.values_list("pk", "suggested__year"):
-            if suggested and suggested["text"] == years[pk]:
-                yield pk

@@ -192,6 +192,27 @@ def test_no_export_changes_anything_when_it_comes_back(pages, api, client_of, an
     assert list(PageResult.objects.values_list("given", "origin")) == before
 
 
+@pytest.mark.parametrize(("route", "name"), [("page-xml", "a.zip"), ("export/csv", "a.csv")])
+def test_an_export_stays_unedited_when_the_models_answers_have_moved(
+    pages, api, client_of, collection, route, name
+):
+    editor = client_of("editor")
+    doubt(collection, pages[0], 0.12)
+    exported = editor.get(f"{api}{route}/?show=all").getvalue()
+    editor.post(f"{api}thresholds/", {"footnote": 0.1}, "application/json")
+    assert imported(editor, api, name, exported)["unchanged"] == 3
+    assert not labelled(collection).exists()
+
+
+def test_an_edit_of_an_export_and_a_librarys_own_origin_are_taken(pages, api, client_of):
+    editor = client_of("editor")
+    exported = editor.get(f"{api}export/csv/").getvalue()
+    imported(editor, api, "a.csv", exported.replace(b",True,False,", b",True,True,", 1))
+    own = imported(editor, api, "a.csv", b"file,page,table,origin\nclean.pdf,1,no,student\n")
+    assert own["unused_columns"] == ["origin"]
+    assert [one.given for one in PageResult.objects.all()] == [{"table": []}, {"table": None}, {}]
+
+
 def test_the_regions_export_keeps_to_the_kind_shown_and_says_whose_each_box_is(
     pages, home, api, client_of
 ):

@@ -156,6 +156,7 @@ def test_a_year_set_on_the_document_is_the_records_too(desk):
         answer = desk.client_of("editor").patch(address, {"year": year}, JSON).json()
         return answer["year"], answer["year_origin"], desk.record()["year"]
 
+    desk.suggest(year="1850")
     assert set_year(1850) == (1850, "imported", "1850")
     desk.open()(year="1851")
     assert set_year(1852) == (1852, "reviewed", "1852")
@@ -171,9 +172,9 @@ def test_a_doubtful_value_keeps_its_record_in_the_queue(desk):
 
 
 def test_an_import_names_the_columns_that_it_did_not_use(desk):
-    outcome = desk.import_table("file,shelfmark,Title,publisher\na.pdf,HB 4,Tides,Quay Press\n")
-    assert (outcome["taken"], outcome["unused_columns"]) == (1, ["Title", "publisher"])
-    assert outcome["problems"] == ["These columns were not used: “Title”, “publisher”."]
+    outcome = desk.import_table("file,shelfmark,Title,origin\na.pdf,HB 4,Tides,Quay Press\n")
+    assert (outcome["taken"], outcome["unused_columns"]) == (1, ["Title", "origin"])
+    assert outcome["problems"] == ["These columns were not used: “Title”, “origin”."]
 
 
 @pytest.mark.parametrize(
@@ -197,10 +198,11 @@ def test_our_own_export_changes_nothing_but_what_was_edited(desk, listed):
     desk.suggest(year="1802")
     Document.objects.update(catalogue_id="HB 4")
     export = desk.client_of("viewer").get(f"{desk.api}{listed}/export/csv/").getvalue().decode()
+    desk.suggest(year="1799")
     outcome = desk.import_table(export)
     assert (outcome["taken"], outcome["unchanged"], outcome["problems"]) == (0, 1, [])
     assert not Change.objects.exists()
-    assert desk.import_table(export.replace(",1802,", ",1803,"))["taken"] == 1
+    assert desk.import_table(export.replace(",1802,", ",1803,", 1))["taken"] == 1
     assert desk.years() == ("1803", 1803)
 
 
@@ -248,8 +250,9 @@ def test_an_upgrade_does_not_bring_back_what_a_later_label_replaced(desk):
     assert desk.record()["title"] == "Tides"
 
 
-def test_an_upgrade_shows_a_year_that_an_untouched_box_hid(desk):
-    upgrade(desk, BLANK | SUGGESTED, year=2008)
+@pytest.mark.parametrize("earlier", [[], [{"title": "Tidcs"}]])
+def test_an_upgrade_shows_a_year_that_an_untouched_box_hid(desk, earlier):
+    upgrade(desk, *earlier, BLANK | SUGGESTED, year=2008)
     assert desk.years() == ("2008", 2008)
 
 

@@ -26,6 +26,10 @@ from webapp.ui.parsing import EncodingSerializer
 
 
 class DocumentSerializer(serializers.ModelSerializer):
+    predicted_year = serializers.IntegerField(
+        read_only=True, allow_null=True, help_text="The `year`, if it is only suggested."
+    )
+
     class Meta:
         model = Document
         read_only_fields = [
@@ -41,7 +45,15 @@ class DocumentSerializer(serializers.ModelSerializer):
             "uuid",
             "year_origin",
         ]
-        fields = ["id", "name", "catalogue_id", "year", "group", *read_only_fields]
+        fields = [
+            "id",
+            "name",
+            "catalogue_id",
+            "year",
+            "group",
+            *read_only_fields,
+            "predicted_year",
+        ]
 
     def get_fields(self) -> dict[str, serializers.Field]:
         added = {column.name: deepcopy(column.api_field) for column in analyses.columns()}
@@ -50,9 +62,11 @@ class DocumentSerializer(serializers.ModelSerializer):
     @transaction.atomic
     def update(self, document: Document, given: dict[str, Any]) -> Document:
         """Only the given columns are written, so that a colleague's change of another stays."""
-        if (year := given.pop("year", document.year)) != document.year:
+        # A year that the model has guessed too is then no longer a guess.
+        if "year" in given and (given["year"] != document.year or document.predicted_year):
             by = user_of(self.context["request"])
-            year_given.send(Document, document=document, year=year, by=by)
+            year_given.send(Document, document=document, year=given["year"], by=by)
+        given.pop("year", None)
         Document.objects.filter(pk=document.pk).update(**given)
         document.refresh_from_db()
         return document

@@ -21,16 +21,17 @@ THUMBNAILS_SHOWN = 48
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     documents = listing(request, DocumentFilters, analyses.with_columns(collection.documents.all()))
     attach_matches(documents.page, documents.search)
+    columns = [column for column in analyses.columns() if column.is_on_pages]
     context = {
         "listing": documents,
-        "columns": analyses.columns(),
-        "rows": [(document, _cells(document)) for document in documents.page],
+        "columns": columns,
+        "rows": [(document, _cells(document, columns)) for document in documents.page],
     }
     return render(request, "documents/index.html", context)
 
 
-def _cells(document: Document) -> list[tuple[analyses.Column, str]]:
-    values = ((column, getattr(document, column.name)) for column in analyses.columns())
+def _cells(document: Document, columns: list[analyses.Column]) -> list[tuple[analyses.Column, str]]:
+    values = ((column, getattr(document, column.name)) for column in columns)
     return [(column, "–" if value is None else column.display(value)) for column, value in values]
 
 

@@ -71,7 +71,7 @@ def settle_records(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 def _drop_unmeant_blank(record: Any, apps: Apps) -> None:
     """Saving the form confirmed every box, so an empty year hid one that was imported later."""
-    if record.reviewed.get("year") != "":
+    if record.reviewed.get("year") != "" or "year" in record.suggested:
         return
     reviews = apps.get_model("labels", "Label").objects.filter(
         document=record.pk,
@@ -80,7 +80,7 @@ def _drop_unmeant_blank(record: Any, apps: Apps) -> None:
         change__is_undone=False,
     )
     with_year = [label for label in reviews if "year" in label.value]
-    if all(len(one.value) == FIELD_COUNT and not one.value["year"] for one in with_year):
+    if all(len(one.value) > 1 and not one.value["year"] for one in with_year):
         del record.reviewed["year"]
         for label in with_year:
             del label.value["year"]
