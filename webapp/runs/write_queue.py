@@ -9,6 +9,7 @@ import os
 import re
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from webapp.locks import open_lock, wait_to_hold
 
 WRITING = re.compile(r"\s*(BEGIN IMMEDIATE|INSERT|UPDATE|DELETE)\b")
+
+_has_turn = ContextVar("has_turn", default=False)
 
 
 def join_queue(connection: BaseDatabaseWrapper, **_: object) -> None:
@@ -28,7 +31,8 @@ def join_queue(connection: BaseDatabaseWrapper, **_: object) -> None:
 def _in_turn(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
     connection = arguments[-1]["connection"]
     sqlite = connection.connection
-    if sqlite.in_transaction or not WRITING.match(sql):
+    # Another wrapper may write in the course of our own turn, and must not queue behind us.
+    if _has_turn.get() or sqlite.in_transaction or not WRITING.match(sql):
         return execute(sql, *arguments)
     timeout_s, came_at = connection.settings_dict["OPTIONS"]["timeout"], time.time()
     with open_lock(Path(f"{connection.settings_dict['NAME']}-queue")) as queue:
@@ -38,9 +42,11 @@ def _in_turn(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
         stuck_since = max(came_at, os.fstat(queue.fileno()).st_mtime)
         left_s = min(max(stuck_since + timeout_s - time.time(), 0), timeout_s)
         sqlite.execute(f"PRAGMA busy_timeout = {left_s * 1000:.0f}")
+        turn = _has_turn.set(True)
         try:
             result = execute(sql, *arguments)
             os.utime(queue.fileno())
             return result
         finally:
+            _has_turn.reset(turn)
             sqlite.execute(f"PRAGMA busy_timeout = {timeout_s * 1000:.0f}")

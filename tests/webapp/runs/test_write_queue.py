@@ -8,13 +8,31 @@ from django.db import connection
 from tests.live_site import wait_until
 from webapp.locks import open_lock, try_lock
 
+pytestmark = pytest.mark.sqlite
 
-@pytest.mark.sqlite
-def test_a_writer_that_has_just_committed_goes_behind_one_that_waits(tmp_path):
-    def connect():
-        settings = connection.settings_dict | {"NAME": tmp_path / "site"}
-        return type(db.connections["default"])(settings)
 
+@pytest.fixture
+def connect(tmp_path):
+    settings = connection.settings_dict | {"NAME": tmp_path / "site"}
+    return lambda: type(db.connections["default"])(settings)
+
+
+def test_a_write_made_in_the_course_of_another_does_not_wait_for_it(connect):
+    def note_first(execute, sql, *rest):
+        if "second" in sql:
+            writer.cursor().execute("INSERT INTO turns VALUES ('first')")
+        return execute(sql, *rest)
+
+    writer = connect()
+    cursor = writer.cursor()
+    cursor.execute("CREATE TABLE turns (writer)")
+    with writer.execute_wrapper(note_first):
+        cursor.execute("INSERT INTO turns VALUES ('second')")
+    assert cursor.execute("SELECT writer FROM turns").fetchall() == [("first",), ("second",)]
+    writer.close()
+
+
+def test_a_writer_that_has_just_committed_goes_behind_one_that_waits(connect, tmp_path):
     def write_once():
         patient = connect()
         patient.cursor().execute("INSERT INTO turns VALUES (%s)", ["patient"])
