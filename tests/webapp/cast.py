@@ -11,7 +11,7 @@ import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management.color import no_style
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
@@ -100,6 +100,7 @@ def _copy_of(cast):
     )
 
 
+@transaction.atomic
 def _put_back(copy):
     for model, rows in copy.rows.items():
         model._base_manager.bulk_create(rows)

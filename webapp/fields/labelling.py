@@ -37,13 +37,9 @@ class LineLabelling(Labelling):
 
     def refresh(self, collection: Collection, subject_ids: Sequence[int]) -> None:
         lines = Fragment.objects.filter(pk__in=subject_ids)
-        sets = list(FragmentSet.objects.filter(pk__in=lines.values("fragment_set")))
-        for fragment_set in sets:
-            # Before a new label can take one of the keys that the reviewer has been using.
-            FragmentSet.objects.filter(pk=fragment_set.pk).update(keys=sheets.keys(fragment_set))
         lines.update(label=F("imported"), is_reviewed=False)
         reviews = current_labels(self, subject_ids)
-        for fragment_set in sets:
+        for fragment_set in FragmentSet.objects.filter(pk__in=lines.values("fragment_set")):
             own = lines.filter(fragment_set=fragment_set).values_list("pk", flat=True)
             _store_reviews(fragment_set, {pk: reviews[pk].value for pk in own if pk in reviews})
 
@@ -88,5 +84,11 @@ def _store_reviews(fragment_set: FragmentSet, reviews: Mapping[int, str]) -> Non
         by_label[spellings.setdefault(label.casefold(), label)].append(pk)
     if len(spellings) > max(had, MAX_LABELS):
         raise InputError(f"A set can have {MAX_LABELS} different labels. Use one of those it has.")
+    has_new_label = not by_label.keys() <= fragment_set.keys.keys()
+    if has_new_label:
+        # Before it can take one of the keys that the reviewer has been using.
+        fragment_set.keys = sheets.keys(fragment_set)
     for label, ids in by_label.items():
         Fragment.objects.filter(pk__in=ids).update(label=label, is_reviewed=True)
+    if has_new_label:
+        FragmentSet.objects.filter(pk=fragment_set.pk).update(keys=sheets.keys(fragment_set))

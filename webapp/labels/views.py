@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from engine.errors import InputError
 from webapp.accounts.models import user_of
@@ -36,6 +36,7 @@ def _show_again(
 
 
 @collection_view(Role.REVIEWER)
+@require_safe
 def queue(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
     """The least certain result, past the `skip` first; or else the `subject` asked for.
 

@@ -93,7 +93,7 @@ def test_queue_shows_a_page_with_its_image_and_skips_it_whole(own_set, collectio
     assert skipped.context["result"] == second.fragments.first()
     Document.objects.update(group="Series A")
     assert {line.group for line in own_set.engine_fragments()} == {"series a"}
-    Document.objects.all().delete()
+    own_set.documents.update(source=None)
     assert "Drawn from the lines" in reviewer.get(url).text
 
 

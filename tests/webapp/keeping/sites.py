@@ -14,7 +14,7 @@ def every_row():
     """But for the mark of its storage folder, which a restored site does not inherit."""
     return {
         model._meta.label: list(model._base_manager.order_by("pk").values())
-        for model in apps.get_models()
+        for model in apps.get_models(include_auto_created=True)
         if model._meta.managed and model.__module__.startswith("webapp.")
         if model is not StorageMark
     }

@@ -41,7 +41,7 @@ class FragmentSet(models.Model):
     run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="fragment_sets")
     encoding = models.TextField(blank=True)
     unused_columns = models.JSONField(default=list)
-    # Each label's key, as of the latest review.
+    # Each label's key, as of the latest review that brought a new label.
     keys = models.JSONField(default=dict)
     document_count = models.PositiveIntegerField(default=0)
     fragment_count = models.PositiveIntegerField(default=0)
