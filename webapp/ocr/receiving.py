@@ -92,7 +92,7 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
         table = UploadedText(upload.name, upload.original.size_bytes, is_skipped=True)
         read = workbench.call(read_conditions, sound(file).read_bytes(), upload.encoding)
         return Upload([table], conditions=read.rows, table_notes={upload.name: read.notes})
-    before = upload.files.values_list("path", "size_bytes", "encoding")
+    before = upload.files.values_list("path", "size_bytes", "encoding") if upload.is_read else ()
     known = {likeness(path, size_bytes): encoding for path, size_bytes, encoding in before}
     found = workbench.call(read_upload, file, upload.name, workbench.folder, upload.encoding, known)
     if upload.kind == Kind.IMAGES:
