@@ -70,6 +70,8 @@ def _read(member: Member, upload: LabelUpload, encoding: str) -> None:
         )
         for row in table.rows
     ]
-    upload.problems += [f"{member.path}: {fault}" for fault in table.faults]
+    upload.problems += [
+        f"{member.path}, {fault.replace('Line', 'line', 1)}" for fault in table.faults
+    ]
     upload.problems += [f"{member.path}, line {n}: it has no label." for n in table.blank_lines]
     upload.unused_columns += [c for c in table.unused_columns if c not in upload.unused_columns]

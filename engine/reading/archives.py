@@ -22,7 +22,7 @@ from engine.reading.names import clean_path
 ENCRYPTED_FLAG = 0x1
 UTF8_NAME_FLAG = 0x800
 # Office files and EPUBs are ZIPs too, but their parts are not a user's files.
-PACKAGE_MARKERS = {"[Content_Types].xml", "mimetype"}
+PACKAGE_MARKERS = {"[Content_Types].xml", "word/document.xml", "mimetype"}
 # The end of a ZIP of over 65,535 entries: its ZIP64 record, that one's locator, the plain record.
 ZIP64_END = struct.Struct("<4s28xQ16x20x22x")
 # An extra field's kind and length. That of a Unicode path goes on with a version and a checksum.

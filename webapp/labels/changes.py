@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from engine.errors import InputError
 from webapp.accounts.models import User
@@ -44,15 +44,21 @@ def latest_change_id(collection: Collection) -> int:
     return collection.label_changes.aggregate(latest=Max("id", default=0))["latest"]
 
 
-def current_values(labelling: Labelling, subject_ids: Sequence[int]) -> dict[int, dict[str, Said]]:
-    """For each subject with labels, each field's latest review or else its latest import."""
-    standing = Label.objects.filter(
+def standing_labels(labelling: Labelling, subject_ids: Sequence[int]) -> QuerySet[Label]:
+    """Those that have not been undone, be they current or replaced."""
+    return Label.objects.filter(
         change__analysis=labelling.key,
         change__is_undone=False,
         **{f"{labelling.subject}_id__in": subject_ids},
     )
+
+
+def current_values(labelling: Labelling, subject_ids: Sequence[int]) -> dict[int, dict[str, Said]]:
+    """For each subject with labels, each field's latest review or else its latest import."""
     current: dict[int, dict[str, Said]] = defaultdict(dict)
-    for label in standing.select_related("change__made_by").order_by("pk"):
+    for label in (
+        standing_labels(labelling, subject_ids).select_related("change__made_by").order_by("pk")
+    ):
         fields = current[label.subject_id]
         for field, value in labelling.fields_of(label.value).items():
             said = Said(value, label.change)
@@ -157,7 +163,7 @@ def _refuse_if_changed_since(
                         f"{who} just {said.change.origin} "
                         f"“{labelling.subjects(collection).get(pk=pk)}”: "
                         f"{labelling.describe(labelling.value_of({field: said.value}))}. "
-                        "Nothing was changed. Answer again to replace that.",
+                        "Nothing was changed. Check it, and answer again.",
                         pk,
                     )
 

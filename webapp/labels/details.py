@@ -22,6 +22,16 @@ def new_details(given: Mapping[int, Mapping[str, str]]) -> list[DetailChange]:
     ]
 
 
+def replaced_details(document_ids: Iterable[int]) -> set[tuple[int, str, str]]:
+    """Each document, field and value that an import has replaced, and that has not come back."""
+    imported = DetailChange.objects.filter(document__in=document_ids, change__is_undone=False)
+    return {
+        (one.document_id, one.field, one.before)
+        for one in imported.select_related("document")
+        if one.before != getattr(one.document, one.field)
+    }
+
+
 def set_details(change: Change, details: list[DetailChange]) -> None:
     for detail in details:
         detail.change = change

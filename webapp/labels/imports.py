@@ -9,11 +9,15 @@ from django.db import transaction
 from engine.errors import InputError
 from webapp.collections.models import Collection
 from webapp.documents.tables import TableOutcome
-from webapp.labels.changes import Said, batches, current_values, record
-from webapp.labels.details import new_details, set_details
+from webapp.labels.changes import Said, batches, current_values, record, standing_labels
+from webapp.labels.details import new_details, replaced_details, set_details
 from webapp.labels.labellings import Labelling
 from webapp.labels.models import Change, Origin
 from webapp.ui.templatetags.ui import counted
+
+OUTDATED = (
+    "a later import has replaced a value of this export, and stays. To go back, undo that import."
+)
 
 
 @dataclass
@@ -60,9 +64,11 @@ def _take(
     present = labelling.subjects(collection).filter(pk__in=given).values_list("pk", flat=True)
     for pk in sorted(given.keys() - set(present)):
         outcome.problems.append(f"{given.pop(pk).where}: its {labelling.subject} has been deleted.")
+    current, values = current_values(labelling, list(given)), {}
+    outdated = _drop_outdated(labelling, given, current) if outcome.is_of_export else set()
+    outcome.problems += [f"{given[pk].where}: {OUTDATED}" for pk in sorted(outdated)]
     details = new_details({one.document_id: one.details for one in given.values() if one.details})
     redescribed = {detail.document_id for detail in details}
-    current, values = current_values(labelling, list(given)), {}
     for pk, one in given.items():
         new, overruled = _sorted_out(labelling, one, current.get(pk, {}))
         outcome.problems += overruled
@@ -70,7 +76,7 @@ def _take(
             values[pk] = labelling.value_of(new)
         if new or (one.details and one.document_id in redescribed):
             outcome.taken += 1
-        elif not overruled:
+        elif not overruled and pk not in outdated:
             outcome.unchanged += 1
     if values or details:
         is_one_label = outcome.taken == 1 and not details
@@ -78,6 +84,28 @@ def _take(
         change.summary = labelling.summary(collection, values) if is_one_label else many
         record(collection, labelling, change, values)
         set_details(change, details)
+
+
+def _drop_outdated(
+    labelling: Labelling, given: Mapping[int, Given], current: Mapping[int, Mapping[str, Said]]
+) -> set[int]:
+    """Last week's export must not take back this week's imports. Gives the subjects concerned."""
+    outdated = set()
+    for label in standing_labels(labelling, list(given)):
+        pk = label.subject_id
+        for name, value in labelling.fields_of(label.value).items():
+            said, fields = current.get(pk, {}).get(name), given[pk].fields
+            is_replaced = said and not said.is_reviewed and said.value != value
+            if is_replaced and name in fields and fields[name] == value:
+                del fields[name]
+                outdated.add(pk)
+    replaced = replaced_details({one.document_id for one in given.values()})
+    for pk, one in given.items():
+        for name, value in list(one.details.items()):
+            if (one.document_id, name, value) in replaced:
+                del one.details[name]
+                outdated.add(pk)
+    return outdated
 
 
 def _sorted_out(

@@ -244,7 +244,7 @@ def test_a_faulty_row_of_labels_fails_alone(pages, api, client_of):
     table = b"file,page,table,Note\nclean.pdf,1,maybe,\nclean.pdf,2,,x\nclean.pdf,3,yes,\n"
     outcome = imported(client_of("editor"), api, "a.csv", table)
     assert (outcome["taken"], outcome["unused_columns"]) == (1, ["Note"])
-    causes = ["Line 2: “table” must be", "line 3: it has no label", "not used: “Note”"]
+    causes = ["line 2: “table” must be", "line 3: it has no label", "not used: “Note”"]
     assert all(cause in one for cause, one in zip(causes, outcome["problems"], strict=True))
 
 

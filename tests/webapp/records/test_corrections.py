@@ -206,6 +206,16 @@ def test_our_own_export_changes_nothing_but_what_was_edited(desk, listed):
     assert desk.years() == ("1803", 1803)
 
 
+def test_an_old_export_does_not_take_back_a_later_import(desk):
+    desk.import_table("file,shelfmark,year\na.pdf,HB 4,1999\n")
+    export = desk.client_of("viewer").get(f"{desk.api}documents/export/csv/").getvalue().decode()
+    desk.import_table("file,shelfmark,year\na.pdf,HB 5,2000\n")
+    outcome = desk.import_table(export)
+    assert Document.objects.values_list("catalogue_id", "year").get() == ("HB 5", 2000)
+    assert (outcome["taken"], outcome["unchanged"]) == (0, 0)
+    assert "a later import has replaced" in outcome["problems"][0]
+
+
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_imports_of_details_are_undone_in_any_order(desk, order):
     Document.objects.update(catalogue_id="MS 1")
@@ -238,6 +248,7 @@ def test_an_upgrade_keeps_the_values_and_parts_the_labels(desk):
     first = BLANK | SUGGESTED | {"title": "Wrong"}
     record = upgrade(desk, first, first | {"year": "1902"}, year=1850)
     assert (record["title"], record["confirmed"], desk.years()) == ("Wrong", True, ("1902", 1902))
+    assert Change.objects.filter(origin="reviewed").first().summary == "a.pdf: year"
     desk.undo(Change.objects.last())
     assert (desk.record()["title"], desk.record()["year"]) == ("Tidcs", "1902")
     desk.undo(Change.objects.get(origin="reviewed", is_undone=False))

@@ -41,6 +41,10 @@ def _separate(labels: list[Any], copying: str) -> None:
             new = {name: one for name, one in whole.items() if before.get(name, WITHDRAWN) != one}
             # One that changed nothing was made to confirm it all.
             label.value, before = new or whole, before | whole
+            if label.document_id and label.value != whole and label.change.labels.count() == 1:
+                # It gave the title, which may have been one of the copies.
+                label.change.summary = f"{label.document.name}: {', '.join(label.value)}"
+                label.change.save(update_fields=["summary"])
     labels[-1].value = labels[-1].value | dict.fromkeys(hidden, WITHDRAWN)
 
 
