@@ -93,13 +93,13 @@ def _wait_for(upload: "Upload") -> None:
 
 
 def _report(upload: "Upload") -> None:
-    from webapp.documents.models import Outcome
+    from webapp.documents.models import KEPT_OUT
     from webapp.documents.uploads import outcome_counts
     from webapp.runs.models import UNSUCCESSFUL, Item, RunState
 
     counts = outcome_counts(upload)
     print_table(["Outcome", "Files"], [(outcome.label, n) for outcome, n in counts.items()])
-    problems = dict(upload.files.filter(outcome=Outcome.REFUSED).values_list("path", "reason"))
+    problems = dict(upload.files.filter(outcome__in=KEPT_OUT).values_list("path", "reason"))
     failed = Item.objects.filter(stage__run=upload.run, state__in=UNSUCCESSFUL)
     problems = dict(failed.values_list("label", "error")) | problems
     if problems:

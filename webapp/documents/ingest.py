@@ -23,6 +23,8 @@ from webapp.ui.templatetags.ui import counted
 
 LONG_READ_BYTES = 100 * MIB
 CANCELLED = "The upload was cancelled before this file was added."
+# Said of a file that crashed its parser or passed a limit, and of no fault of ours.
+SAVE_IT_ANEW = "Saving the file with another program may help."
 A_TABLE = (
     "A table, not a PDF or a page image. Import catalogue ids under “Documents”, "
     "and labels under an analysis's “Labels”."
@@ -92,7 +94,7 @@ class ReadFiles(Task[ReadDocument | list[UploadedFile]]):
                 examine, original_path(file.sha256), file.zip_depth, workbench.folder
             )
         except SandboxError as error:
-            raise SandboxError(f"{error} Saving the file with another program may help.") from error
+            raise SandboxError(f"{error} {SAVE_IT_ANEW}") from error
         if isinstance(found, Contents):
             return ReadDocument(found, words_of_text(page.text for page in found.pages))
         return [_member_file(file, member) for member in found]
@@ -119,7 +121,8 @@ class ReadFiles(Task[ReadDocument | list[UploadedFile]]):
         if item.state == ItemState.REFUSED:
             file.update(outcome=Outcome.REFUSED, reason=item.error, original=None)
         else:
-            file.update(outcome=Outcome.REFUSED, reason=f"{item.error} The run can be retried.")
+            outcome = Outcome.REFUSED if item.error.endswith(SAVE_IT_ANEW) else Outcome.FAILED
+            file.update(outcome=outcome, reason=f"{item.error} The run can be retried.")
 
     def cancelled(self, run: Run) -> None:
         waiting = run.upload.files.filter(outcome=Outcome.PENDING)

@@ -240,7 +240,12 @@ class Outcome(models.TextChoices):
     DUPLICATE = "duplicate"
     SKIPPED = "skipped"
     REFUSED = "refused"
+    # For a reason on our side, so that another try may add it.
+    FAILED = "failed"
     UNPACKED = "unpacked"
+
+
+KEPT_OUT = (Outcome.REFUSED, Outcome.FAILED)
 
 
 class UploadedFile(models.Model):

@@ -8,7 +8,7 @@ from django.db.models import Min, QuerySet
 from engine import limits
 from engine.reading.names import IMAGE_SUFFIXES, named_alike, natural_key, suffix
 from webapp.documents.library import add_file, add_volume, image_page, settle_duplicate
-from webapp.documents.models import Outcome, Upload, UploadedFile, Volumes
+from webapp.documents.models import KEPT_OUT, Outcome, Upload, UploadedFile, Volumes
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench, register_task
@@ -46,7 +46,7 @@ class AssembleVolumes(Task[None]):
 
     def give_up(self, item: Item) -> None:
         waiting = _files_of(item).filter(outcome=Outcome.PENDING)
-        waiting.update(outcome=Outcome.REFUSED, reason=item.error)
+        waiting.update(outcome=Outcome.FAILED, reason=item.error)
 
 
 def _files_of(item: Item) -> QuerySet[UploadedFile]:
@@ -92,7 +92,7 @@ def _leave_to_further_items(item: Item, file_ids: Sequence[int]) -> None:
 
 
 def _is_unread_image(file: UploadedFile) -> bool:
-    return file.outcome == Outcome.REFUSED and suffix(file.path) in IMAGE_SUFFIXES
+    return file.outcome in KEPT_OUT and suffix(file.path) in IMAGE_SUFFIXES
 
 
 def _is_volume(

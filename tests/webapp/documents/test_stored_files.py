@@ -42,6 +42,7 @@ def test_a_file_harmed_before_it_is_read_is_not_refused_for_good(fault, collecti
     HARMS[fault](stored)
     work()
     assert f"The server's copy of a file {fault}" in batch.files.get().reason
+    assert batch.files.get().outcome == "failed"
     Original.objects.update(stored_at=timezone.now() - timedelta(days=1))
     sweep_originals()
     assert Original.objects.get().pk == file.sha256
