@@ -5,7 +5,6 @@ The real analyses fill them once in a process. Later tests get copies of those r
 
 import io
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -69,7 +68,8 @@ class Cast:
 class _Copy:
     cast: Cast
     rows: dict[type, list]
-    files: dict[Path, bytes]
+    # By checksum, since some tests have a storage folder of their own.
+    files: dict[str, bytes]
 
 
 _copies: list[_Copy] = []
@@ -91,12 +91,12 @@ def _copy_of(cast):
         for model in apps.get_models(include_auto_created=True)
         if model._meta.app_config.name.startswith("webapp.") and model._meta.managed
     ]
-    paths = map(original_path, Original.objects.values_list("pk", flat=True))
+    checksums = Original.objects.values_list("pk", flat=True)
     Item.objects.update(worker=None)
     return _Copy(
         cast,
         {model: list(model._base_manager.all()) for model in models if model is not Worker},
-        {path: path.read_bytes() for path in paths},
+        {sha256: original_path(sha256).read_bytes() for sha256 in checksums},
     )
 
 
@@ -108,8 +108,8 @@ def _put_back(copy):
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(copy.rows)):
             cursor.execute(statement)
-    for path, content in copy.files.items():
-        if not path.exists():
+    for sha256, content in copy.files.items():
+        if not (path := original_path(sha256)).exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
 
