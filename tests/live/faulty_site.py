@@ -117,7 +117,7 @@ class Batch:
         files = self.listed("files")
         refused = [file for file in files if file["outcome"] not in ("added", "unpacked")]
         assert {file["path"] for file in refused} == set(failed)
-        assert all(file["outcome"] == "refused" and file["reason"] for file in refused)
+        assert all(file["outcome"] in ("refused", "failed") and file["reason"] for file in refused)
         added = sorted((file["sha256"], 1) for file in files if file["outcome"] == "added")
         documents = self.listed("documents")
         assert sorted((one["sha256"], one["page_count"]) for one in documents) == added

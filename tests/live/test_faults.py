@@ -135,7 +135,8 @@ def test_a_disk_that_fills_while_a_zip_is_unpacked_fails_it_until_it_is_retried(
         batch.send(named("box.zip", zip_of(files)))
         batch.close()
         assert batch.ends_whole(failed=["box.zip"]) == []
-    assert "No space left" in batch.listed("files")[0]["reason"]
+    (file,) = batch.listed("files")
+    assert (file["outcome"], "No space left" in file["reason"]) == ("failed", True)
     site.api(f"{batch.home}/runs/{batch.run}/retry/", retry=True)
     assert len(batch.ends_whole()) == 2
 

@@ -23,8 +23,7 @@ _has_turn = ContextVar("has_turn", default=False)
 
 
 def join_queue(connection: BaseDatabaseWrapper, **_: object) -> None:
-    is_file = connection.vendor == "sqlite" and Path(connection.settings_dict["NAME"]).is_file()
-    if is_file and _in_turn not in connection.execute_wrappers:
+    if connection.vendor == "sqlite" and _in_turn not in connection.execute_wrappers:
         connection.execute_wrappers.insert(0, _in_turn)
 
 
@@ -32,7 +31,8 @@ def _in_turn(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
     connection = arguments[-1]["connection"]
     sqlite = connection.connection
     # Another wrapper may write in the course of our own turn, and must not queue behind us.
-    if _has_turn.get() or sqlite.in_transaction or not WRITING.match(sql):
+    has_turn = _has_turn.get() or sqlite.in_transaction
+    if has_turn or connection.is_in_memory_db() or not WRITING.match(sql):
         return execute(sql, *arguments)
     timeout_s, came_at = connection.settings_dict["OPTIONS"]["timeout"], time.time()
     with open_lock(Path(f"{connection.settings_dict['NAME']}-queue")) as queue:
