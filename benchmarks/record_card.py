@@ -8,10 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from engine.fields.record.evaluation import Answer, score_answers
-from engine.fields.record.examples import Example, read_truths
-from engine.fields.record.front import Front
-from engine.fields.record.suggestion import SEPARATOR, Value
+from engine.records.evaluation import Answer, score_answers
+from engine.records.examples import Example, read_truths
+from engine.records.front import Front
+from engine.records.suggestion import SEPARATOR, Value
 
 # From this confidence, the site asks for no review.
 SURE = 0.8

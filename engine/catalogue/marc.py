@@ -14,7 +14,7 @@ from engine.catalogue.description import (
 )
 from engine.catalogue.languages import language_of, nonfiling_length
 from engine.catalogue.markup import Element, Namespace, collection_chunks
-from engine.fields.record.isbn import has_valid_check_digit
+from engine.records.isbn import has_valid_check_digit
 
 MARC = Namespace(
     "http://www.loc.gov/MARC21/slim", "http://www.loc.gov/standards/marcxml/schema/MARC21slim.xsd"

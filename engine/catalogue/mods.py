@@ -11,7 +11,7 @@ from engine.catalogue.description import (
 from engine.catalogue.languages import language_of, nonfiling_length
 from engine.catalogue.markup import Element, Namespace, collection_chunks
 from engine.catalogue.names import Heading
-from engine.fields.record.isbn import has_valid_check_digit
+from engine.records.isbn import has_valid_check_digit
 
 MODS = Namespace("http://www.loc.gov/mods/v3", "http://www.loc.gov/standards/mods/v3/mods-3-6.xsd")
 KEEP_SPACE = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}

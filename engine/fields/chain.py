@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.fields.matches import Indexes
+from engine.patterns.matches import Indexes
 
 Weights = NDArray[np.float32]
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from engine.fields.elements import Element, Kind
-from engine.fields.features import Feature, at_offset, offsets, subject_at
 from engine.fields.fusion import fuse
-from engine.fields.growth import document_numbers
-from engine.fields.matches import NONE, Indexes, find, true_rows
-from engine.fields.mining import MinedPatterns
-from engine.fields.patterns import Pattern, in_words
-from engine.fields.selection import Correlations
-from engine.fields.settings import Selection, Settings
+from engine.patterns.elements import Element, Kind
+from engine.patterns.features import Feature, at_offset, offsets, subject_at
+from engine.patterns.growth import document_numbers
+from engine.patterns.matches import NONE, Indexes, find, true_rows
+from engine.patterns.mining import MinedPatterns
+from engine.patterns.patterns import Pattern, in_words
+from engine.patterns.selection import Correlations
+from engine.patterns.settings import Selection, Settings
 from engine.reading.fragments import Fragment
 
 # A feature can make thousands redundant. It names the most relevant of them.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from engine.fields.chain import Chains, Weights
-from engine.fields.matches import NONE, Indexes
+from engine.patterns.matches import NONE, Indexes
 
 PASSES = 12
 # Little data is still cut into this many batches, or else passed over more often.

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from engine.fields.model import FieldModel
-from engine.fields.settings import Settings
 from engine.fields.training import fit, require_labels
 from engine.learning.scores import Spread, score
+from engine.patterns.settings import Settings
 from engine.reading.fragments import Fragment
 
 Learner = Callable[[Sequence[Fragment], Settings], FieldModel]

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from engine.fields.features import Feature, feature_matrix, neighbour_rows
-from engine.fields.matches import true_rows
-from engine.fields.own_regexes import first_span
-from engine.fields.patterns import Pattern, as_regex
+from engine.patterns.features import Feature, feature_matrix, neighbour_rows
+from engine.patterns.matches import true_rows
+from engine.patterns.own_regexes import first_span
+from engine.patterns.patterns import Pattern, as_regex
 from engine.reading.fragments import Fragment
 
 EXAMPLE_COUNT = 3

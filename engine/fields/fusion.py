@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.fields.features import Feature, at_offset
-from engine.fields.growth import Mask, document_numbers
-from engine.fields.matches import find, true_rows
-from engine.fields.patterns import either
-from engine.fields.selection import Uncertainty
+from engine.patterns.features import Feature, at_offset
+from engine.patterns.growth import Mask, document_numbers
+from engine.patterns.matches import find, true_rows
+from engine.patterns.patterns import either
+from engine.patterns.selection import Uncertainty
 from engine.reading.fragments import Fragment
 
 # Features are complementary if they share at most this much of the rarer one's fragments.

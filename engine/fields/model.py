@@ -16,11 +16,11 @@ from engine.fields.crf import Crf
 from engine.fields.cues.families import FAMILIES
 from engine.fields.cues.scopes import SCOPES
 from engine.fields.cues.vocabulary import Cues
-from engine.fields.elements import Element, Kind
-from engine.fields.features import Feature, feature_matrix
-from engine.fields.growth import document_numbers
 from engine.fields.reasons import Reason, cue_reasons, pattern_reason
 from engine.learning.model_file import ModelFile
+from engine.patterns.elements import Element, Kind
+from engine.patterns.features import Feature, feature_matrix
+from engine.patterns.growth import document_numbers
 from engine.reading.fragments import Fragment
 
 ANALYSIS = "fields"

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.fields.examples import Example, pattern_examples
-from engine.fields.matches import true_rows
-from engine.fields.mining import MinedPatterns, mine
-from engine.fields.patterns import as_regex, in_words
-from engine.fields.selection import Correlations
-from engine.fields.settings import Settings
+from engine.patterns.matches import true_rows
+from engine.patterns.mining import MinedPatterns, mine
+from engine.patterns.patterns import as_regex, in_words
+from engine.patterns.selection import Correlations
+from engine.patterns.settings import Settings
 from engine.reading.fragments import Fragment
 
 

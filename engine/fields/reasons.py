@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from engine.fields.cues.families import FAMILIES
 from engine.fields.cues.scopes import SCOPES
 from engine.fields.cues.vocabulary import Block
-from engine.fields.features import Feature
-from engine.fields.own_regexes import first_span
-from engine.fields.patterns import as_regex
+from engine.patterns.features import Feature
+from engine.patterns.own_regexes import first_span
+from engine.patterns.patterns import as_regex
 
 PIECES_SHOWN = 3
 

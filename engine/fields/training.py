@@ -13,12 +13,12 @@ from engine.errors import InputError
 from engine.fields.choice import Lesson, mined_features, own_features
 from engine.fields.crf import TEMPERATURE, Crf, fit_crf
 from engine.fields.cues.vocabulary import Block, default_blocks, handwritten_blocks, learn_cues
-from engine.fields.features import Feature, feature_matrix
-from engine.fields.growth import document_numbers
-from engine.fields.matches import Indexes
-from engine.fields.mining import mine
 from engine.fields.model import FieldModel
-from engine.fields.settings import Method, Settings
+from engine.patterns.features import Feature, feature_matrix
+from engine.patterns.growth import document_numbers
+from engine.patterns.matches import Indexes
+from engine.patterns.mining import mine
+from engine.patterns.settings import Method, Settings
 from engine.reading.fragments import Fragment
 
 INVERSE_PENALTY = 1.0

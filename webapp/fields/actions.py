@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from engine.errors import InputError
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 from engine.reading.names import clean_path
 from webapp.accounts.models import User
 from webapp.collections.models import Collection

@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 
 from engine.errors import InputError
-from engine.fields.own_regexes import read_regexes
-from engine.fields.settings import (
+from engine.patterns.own_regexes import read_regexes
+from engine.patterns.settings import (
     LEVEL_NAMES,
     MAX_NEIGHBOURS,
     MAX_PATTERN_TOKENS,

@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q
 
-from engine.fields.own_regexes import first_span
+from engine.patterns.own_regexes import first_span
 from webapp.collections.traces import Scope, clears_traces
 from webapp.documents.models import Document
 from webapp.experiments.kinds import kind_of

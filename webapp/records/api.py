@@ -8,7 +8,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from engine.fields.record.suggestion import FIELD_LABELS
+from engine.records.suggestion import FIELD_LABELS
 from webapp.accounts.models import user_of
 from webapp.collections.models import Role
 from webapp.collections.viewsets import CollectionViewSet

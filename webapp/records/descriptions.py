@@ -14,8 +14,8 @@ from django.db.models import Q, QuerySet, Sum
 from django.utils.timezone import localdate
 
 from engine.catalogue.description import Description, Provenance
-from engine.fields.record.suggestion import LIST_FIELDS
 from engine.pages.findings import Kind
+from engine.records.suggestion import LIST_FIELDS
 from webapp.collections.models import Collection
 from webapp.documents.models import Document
 from webapp.documents.search.finding import among

@@ -9,8 +9,8 @@ from django.http import QueryDict
 
 from engine.catalogue.languages import language_code, language_name, language_of
 from engine.errors import InputError
-from engine.fields.record.suggestion import FIELD_LABELS, SEPARATOR
 from engine.reading.dates import year_in
+from engine.records.suggestion import FIELD_LABELS, SEPARATOR
 from webapp.documents.forms import TableForm
 from webapp.documents.models import TITLE_LENGTH
 

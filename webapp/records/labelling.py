@@ -9,7 +9,7 @@ from django.http import QueryDict
 from django.utils.text import Truncator
 
 from engine.errors import InputError
-from engine.fields.record.suggestion import FIELD_LABELS
+from engine.records.suggestion import FIELD_LABELS
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.models import TITLE_LENGTH, Document

@@ -5,8 +5,8 @@ from django.db import models
 from django.urls import reverse
 
 from engine.catalogue.languages import language_name
-from engine.fields.record.suggestion import FIELD_LABELS, LIST_FIELDS, SEPARATOR
 from engine.geometry import Box
+from engine.records.suggestion import FIELD_LABELS, LIST_FIELDS, SEPARATOR
 from webapp.collections.models import Collection
 from webapp.documents.models import Document
 from webapp.labels.models import Origin
@@ -57,7 +57,7 @@ class DocumentRecord(models.Model):
     # The document's own, repeated here so that one index serves the lists.
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+", db_index=False)
 
-    # By field, each an engine.fields.record Value.
+    # By field, each an engine.records Value.
     suggested = models.JSONField(default=dict)
     # The title's, or 0 without one.
     confidence = models.FloatField(default=0)

@@ -1,8 +1,8 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from engine.fields.record.suggest import suggest_record
-from engine.fields.record.suggestion import Record
+from engine.records.suggest import suggest_record
+from engine.records.suggestion import Record
 from webapp.documents.analyses import document_items, document_of
 from webapp.genre.models import DocumentGenre
 from webapp.records.labelling import settle

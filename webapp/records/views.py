@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from engine.errors import InputError
-from engine.fields.record.suggestion import FIELD_LABELS
+from engine.records.suggestion import FIELD_LABELS
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role

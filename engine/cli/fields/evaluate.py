@@ -13,7 +13,7 @@ from engine.cli.fields.training_options import training_options
 from engine.cli.options import jobs_option, json_option
 from engine.cli.output import Report, print_json, print_table
 from engine.fields.evaluation import Evaluation, grouped_by_prefix, plan_folds, run_fold, summarise
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 from engine.reading.fragments import Fragment
 
 

@@ -23,7 +23,7 @@ from engine.fields.experiments.sampling_accuracy import (
     usable_supports,
 )
 from engine.fields.experiments.scaling import USUAL_PRUNING, document_counts, measure_scaling
-from engine.fields.settings import MAX_NEIGHBOURS, Settings
+from engine.patterns.settings import MAX_NEIGHBOURS, Settings
 from engine.sandbox import Result
 
 seed_option = click.option(

@@ -20,14 +20,14 @@ from engine.cli.fields.options import (
 )
 from engine.cli.options import jobs_option, json_option, paths_argument
 from engine.cli.output import Report
-from engine.fields.elements import END, START
 from engine.fields.examples import pattern_examples
-from engine.fields.growth import MAX_PATTERNS
-from engine.fields.matches import find, true_rows
 from engine.fields.pattern_list import ListedPattern, list_patterns
-from engine.fields.patterns import as_regex, in_words, split_separators
-from engine.fields.sampling import SampledPatterns, mine_by_sample
-from engine.fields.settings import Settings
+from engine.patterns.elements import END, START
+from engine.patterns.growth import MAX_PATTERNS
+from engine.patterns.matches import find, true_rows
+from engine.patterns.patterns import as_regex, in_words, split_separators
+from engine.patterns.sampling import SampledPatterns, mine_by_sample
+from engine.patterns.settings import Settings
 from engine.reading.fragment_sources import read_document_lines
 from engine.reading.fragments import Fragment, read_fragments
 from engine.reading.names import DOCUMENT_SUFFIXES, suffix

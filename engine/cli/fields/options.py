@@ -10,7 +10,7 @@ import click
 from engine.cli.encoding import encoding_option, named_encoding
 from engine.cli.output import Report
 from engine.errors import InputError, ServerError
-from engine.fields.settings import (
+from engine.patterns.settings import (
     MAX_NEIGHBOURS,
     MAX_PATTERN_TOKENS,
     Level,

@@ -11,9 +11,9 @@ import click
 from engine.cli.batch import find_documents, run_each
 from engine.cli.options import jobs_option, json_option, model_option, paths_argument
 from engine.cli.output import Report
-from engine.fields.record.suggestion import LIST_FIELDS, SEPARATOR, Record
 from engine.genre.predict import predict_document
 from engine.genre.vocabulary import GENRES
+from engine.records.suggestion import LIST_FIELDS, SEPARATOR, Record
 
 SHOWN_FIELDS = ("title", "authors", "year")
 
@@ -34,7 +34,7 @@ def record(
 ) -> None:
     """Suggest a catalogue record for each PDF or page image. --json gives every field."""
     if model_path:
-        from engine.fields.record.suggest import load_model
+        from engine.records.suggest import load_model
 
         load_model(model_path)  # A bad model is one error, not one for each file.
     describe = partial(_genre_and_record, genre=genre, model_path=model_path)
@@ -52,7 +52,7 @@ def record(
 def _genre_and_record(
     path: Path, genre: str | None, model_path: Path | None
 ) -> tuple[str | None, Record]:
-    from engine.fields.record.suggest import suggest_record
+    from engine.records.suggest import suggest_record
 
     if genre is None:
         prediction = predict_document([path])

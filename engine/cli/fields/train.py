@@ -13,7 +13,7 @@ from engine.cli.options import NewFile, jobs_option, json_option
 from engine.cli.output import Report
 from engine.errors import InputError
 from engine.fields import training
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 
 
 @click.command()

@@ -16,7 +16,7 @@ from engine.learning.scores import Spread
 from engine.reading.text import read_bytes
 
 if TYPE_CHECKING:
-    from engine.fields.record.building import Sources
+    from engine.records.building import Sources
 
 TABLES = ("genres/labels.csv", "genres/records.csv", "fields/theses.csv", "fields/headers.csv")
 
@@ -32,7 +32,7 @@ def train_record(data: Path, out: Path, jobs: int, as_json: bool) -> None:
     DATA is a folder with genres/labels.csv, genres/records.csv and the PDFs that they name, and
     with fields/theses.csv and fields/headers.csv.
     """
-    from engine.fields.record.building import build
+    from engine.records.building import build
 
     if missing := [name for name in TABLES if not (data / name).is_file()]:
         raise InputError(f"{data} has no {missing[0]}. Name the folder that holds it.")
@@ -52,10 +52,10 @@ def train_record(data: Path, out: Path, jobs: int, as_json: bool) -> None:
 
 
 def _read_sources(data: Path, jobs: int, report: Report) -> "Sources":
-    from engine.fields.record.building import Sources
-    from engine.fields.record.examples import Example, read_truths
-    from engine.fields.record.front import read_front
     from engine.reading.fragments import read_fragments
+    from engine.records.building import Sources
+    from engine.records.examples import Example, read_truths
+    from engine.records.front import read_front
 
     labels, records, *fragment_tables = (data / name for name in TABLES)
     truths = read_truths(records)

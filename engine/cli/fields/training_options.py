@@ -9,7 +9,7 @@ import click
 from engine.cli.fields import options
 from engine.cli.options import ExistingFile
 from engine.errors import InputError
-from engine.fields.own_regexes import read_regexes
+from engine.patterns.own_regexes import read_regexes
 from engine.reading.text import decode, read_bytes
 
 

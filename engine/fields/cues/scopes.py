@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from engine.fields.cues import context, text
-from engine.fields.features import neighbour_rows, offsets, subject_at
-from engine.fields.matches import NONE, incidence
-from engine.fields.settings import MAX_NEIGHBOURS
+from engine.patterns.features import neighbour_rows, offsets, subject_at
+from engine.patterns.matches import NONE, incidence
+from engine.patterns.settings import MAX_NEIGHBOURS
 from engine.reading.fragments import Fragment
 
 # A heading such as "Supervisors" tells on this many fragments after it.

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from engine.fields.cues.families import FAMILIES, HANDWRITTEN
 from engine.fields.cues.scopes import SCOPES, Links
-from engine.fields.features import offsets
-from engine.fields.matches import incidence
+from engine.patterns.features import offsets
+from engine.patterns.matches import incidence
 from engine.reading.fragments import Fragment
 
 # A value that only one document has could teach nothing about another.

@@ -8,9 +8,9 @@ from statistics import fmean
 from engine.fields import training
 from engine.fields.evaluation import FoldAnswers, HeldOut, grouped_by_prefix, plan_folds, summarise
 from engine.fields.model import FieldModel
-from engine.fields.own_regexes import search_all
-from engine.fields.settings import Method, Settings
 from engine.learning.scores import Spread
+from engine.patterns.own_regexes import search_all
+from engine.patterns.settings import Method, Settings
 from engine.reading.fragments import Fragment
 
 PAPER_NEIGHBOURS = (0, 1, 2)

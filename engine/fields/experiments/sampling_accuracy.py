@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from engine.errors import InputError
-from engine.fields.growth import Miner
-from engine.fields.matches import Indexes
-from engine.fields.sampling import Bound, Ceilings, Verdict, draw_sample
-from engine.fields.settings import Settings
+from engine.patterns.growth import Miner
+from engine.patterns.matches import Indexes
+from engine.patterns.sampling import Bound, Ceilings, Verdict, draw_sample
+from engine.patterns.settings import Settings
 from engine.reading.fragments import Fragment
 
 PAPER_SUPPORTS = (2, 10, 50)

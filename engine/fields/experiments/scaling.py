@@ -6,10 +6,10 @@ import timeit
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from engine.fields.growth import document_numbers
-from engine.fields.mining import mine
-from engine.fields.sampling import draw_sample
-from engine.fields.settings import Settings
+from engine.patterns.growth import document_numbers
+from engine.patterns.mining import mine
+from engine.patterns.sampling import draw_sample
+from engine.patterns.settings import Settings
 from engine.reading.fragments import Fragment
 
 STEPS = 8

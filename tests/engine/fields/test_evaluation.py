@@ -10,7 +10,7 @@ from engine.fields.evaluation import (
     run_fold,
     summarise,
 )
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 from engine.reading.fragments import Fragment, read_fragments
 from tests.engine.fields.cards import cards
 from tests.support import CORPUS

@@ -1,6 +1,6 @@
-from engine.fields.elements import Element, Kind
 from engine.fields.examples import CONTEXT_CHARS, Example, feature_examples
-from engine.fields.features import Feature
+from engine.patterns.elements import Element, Kind
+from engine.patterns.features import Feature
 from engine.reading.fragments import Fragment
 
 BY = (Element(Kind.WORD, "by"),)

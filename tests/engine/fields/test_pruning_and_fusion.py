@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from engine.fields.elements import Element, Kind
-from engine.fields.features import Feature, at_offset, offsets
 from engine.fields.fusion import fuse
-from engine.fields.mining import mine
-from engine.fields.patterns import as_regex
-from engine.fields.selection import Correlations
-from engine.fields.settings import Settings
+from engine.patterns.elements import Element, Kind
+from engine.patterns.features import Feature, at_offset, offsets
+from engine.patterns.mining import mine
+from engine.patterns.patterns import as_regex
+from engine.patterns.selection import Correlations
+from engine.patterns.settings import Settings
 from engine.reading.fragments import Fragment
 from tests.engine.fields.cards import cards
 

@@ -5,11 +5,11 @@ import pytest
 
 from engine.errors import InputError
 from engine.fields.examples import Example, feature_examples
-from engine.fields.features import neighbour_rows
 from engine.fields.model import FieldModel
-from engine.fields.settings import Settings
 from engine.fields.training import fit_fixed, train
 from engine.geometry import Box
+from engine.patterns.features import neighbour_rows
+from engine.patterns.settings import Settings
 from engine.reading.fragments import Fragment
 from tests.engine.fields.cards import cards
 

@@ -3,10 +3,10 @@ import shutil
 import pytest
 
 from engine.errors import ServerError
-from engine.fields.record.suggest import suggest_record
 from engine.genre.predict import predict_document
 from engine.reading.fragment_sources import read_document_lines
 from engine.reading.tesseract import find_tesseract
+from engine.records.suggest import suggest_record
 from tests.support import AWKWARD, require
 
 

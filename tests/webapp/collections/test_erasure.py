@@ -8,7 +8,7 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, models
 
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 from tests.bin import delete_for_good, empty_all_bins
 from tests.generated import image, pdf, title_page, zip_of
 from tests.traces import traces_in, traces_under

@@ -3,7 +3,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 from tests.bin import all_rows, delete_for_good, in_the_bin
 from tests.generated import pdf
 from webapp.collections import bin

@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 from tests.bin import empty_all_bins
 from tests.engine.fields.cards import as_csv, cards
 from tests.support import AWKWARD

@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 from lxml import html
 
-from engine.fields.record.suggestion import FIELD_LABELS
+from engine.records.suggestion import FIELD_LABELS
 from tests.generated import named
 from webapp.documents.models import Document
 from webapp.labels.models import Change

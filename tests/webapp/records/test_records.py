@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from engine.fields.record.suggestion import FIELD_LABELS
+from engine.records.suggestion import FIELD_LABELS
 from tests.generated import pdf, title_page
 from webapp.labels.changes import latest_change_id
 

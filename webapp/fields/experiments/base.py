@@ -9,7 +9,7 @@ from django.db.models import Max
 
 from engine.errors import InputError
 from engine.export import Sheet
-from engine.fields.settings import Settings, check_separators
+from engine.patterns.settings import Settings, check_separators
 from engine.reading.fragments import Fragment
 from webapp.collections.models import Collection
 from webapp.experiments.kinds import Kind, OptionsForm

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from engine.export import Sheet
 from engine.fields.evaluation import FoldAnswers, HeldOut
 from engine.fields.experiments import comparison
-from engine.fields.settings import MAX_NEIGHBOURS
+from engine.patterns.settings import MAX_NEIGHBOURS
 from webapp.experiments.kinds import Conclusion, Plan
 from webapp.experiments.models import Experiment, Part
 from webapp.fields.experiments.base import (

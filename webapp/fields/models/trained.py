@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from engine.errors import InputError
 from engine.fields import model as engine_model
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 from webapp.documents.models import Document, Original, original_path
 from webapp.fields.models.sets import NAME_LENGTH, FragmentSet
 from webapp.runs.models import Run
@@ -17,7 +17,7 @@ class FieldModel(models.Model):
 
     fragment_set = models.ForeignKey(FragmentSet, models.CASCADE, related_name="field_models")
     name = models.CharField(max_length=NAME_LENGTH)
-    # An engine.fields.settings.Settings.
+    # An engine.patterns.settings.Settings.
     options = models.JSONField()
     group_separator = models.CharField(max_length=10, blank=True)
     run = models.ForeignKey(Run, models.RESTRICT, related_name="field_models")

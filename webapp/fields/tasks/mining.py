@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 from engine.fields.pattern_list import PatternList, list_patterns
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 from webapp.fields.models import FragmentSet, Pattern
 from webapp.fields.tasks.reading import set_of
 from webapp.runs.lifecycle import INSERT_BATCH

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import F
 
 from engine.errors import InputError
-from engine.fields.settings import Settings
+from engine.patterns.settings import Settings
 from engine.reading import fragments as reading
 from engine.reading.fragment_sources import UploadedFragments, read_document_lines, read_upload
 from engine.sandbox import Limits

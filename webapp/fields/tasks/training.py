@@ -10,9 +10,9 @@ from engine.errors import InputError
 from engine.fields import evaluation
 from engine.fields import model as engine_model
 from engine.fields.examples import Example, feature_examples
-from engine.fields.patterns import as_regex
-from engine.fields.settings import Settings
 from engine.fields.training import train
+from engine.patterns.patterns import as_regex
+from engine.patterns.settings import Settings
 from webapp.documents.models import Document, Original, original_path
 from webapp.documents.originals import store_file
 from webapp.fields.models import Feature, FieldModel, Fold, FragmentSet

@@ -1,0 +1,1 @@
+"""The miner of recurring patterns in lines of text, which fields and records both learn from."""
