@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from benchmarks.site_demo import PASSWORD, USER, make_demo, new_site
-from engine.demo.samples import OLD_VOLUME
+from engine.demo.contents import OLD_VOLUME
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "demo.png"
 # It has both a table and footnotes.

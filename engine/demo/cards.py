@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 from random import Random
 
+from engine.demo.contents import SEED
 from engine.demo.misreading import misread
-from engine.demo.samples import SEED
 from engine.export import Cell, csv_chunks
 from engine.geometry import Box
 

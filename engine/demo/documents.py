@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.demo.ageing import as_old_scan
-from engine.demo.samples import OLD_VOLUME, SEED, Files
+from engine.demo.contents import OLD_VOLUME, SEED, Files
 from engine.demo.typesetting import TEXTS, typeset
 
 

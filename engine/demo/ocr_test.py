@@ -6,8 +6,8 @@ import zipfile
 from pathlib import Path
 from random import Random
 
+from engine.demo.contents import OUTPUTS, SEED, TRUTH, Files
 from engine.demo.misreading import DIGITS, misread
-from engine.demo.samples import OUTPUTS, SEED, TRUTH, Files
 from engine.ocr.synthesis.folder import write_conditions, write_page
 from engine.ocr.synthesis.planning import plan_set
 from engine.ocr.synthesis.plans import PagePlan

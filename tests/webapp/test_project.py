@@ -3,7 +3,9 @@
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 
+import grimp
 import pytest
 from django.core.management import call_command
 from openapi_spec_validator import validate
@@ -65,3 +67,10 @@ def test_analysis_commands_do_not_load_django():
 def test_the_web_process_loads_no_parser_of_pdfs_and_no_learner():
     loaded = imported_by("manage.py", "check")
     assert loaded & {"django", "pymupdf", "sklearn"} == {"django"}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = grimp.build_graph("engine", "webapp", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    # A CycleError names the modules of the circle.
+    assert set(TopologicalSorter(imports).static_order()) == graph.modules

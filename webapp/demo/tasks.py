@@ -6,8 +6,8 @@ from io import BytesIO
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from engine.demo import samples
-from engine.demo.samples import Files
+from engine.demo import contents, samples
+from engine.demo.contents import Files
 from engine.errors import InputError
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
@@ -31,14 +31,14 @@ def _upload_documents(collection: Collection, by: User, files: Files) -> list[in
 
 
 def _upload_cards(collection: Collection, by: User, files: Files) -> list[int | None]:
-    return [add_file(collection, by, _posted(files, samples.CARDS)).run_id]
+    return [add_file(collection, by, _posted(files, contents.CARDS)).run_id]
 
 
 def _file_ocr_test(collection: Collection, by: User, files: Files) -> list[int | None]:
-    test_set = make_test_set(collection, name=TEST_SET, truth=_posted(files, samples.TRUTH), by=by)
+    test_set = make_test_set(collection, name=TEST_SET, truth=_posted(files, contents.TRUTH), by=by)
     test_runs = [
         file_test_run(test_set, engine=ENGINE, version=version, output=_posted(files, name), by=by)
-        for version, name in samples.OUTPUTS.items()
+        for version, name in contents.OUTPUTS.items()
     ]
     return [test_set.truth_upload.run_id, *(test_run.run_id for test_run in test_runs)]
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from engine.demo import samples
+from engine.demo import contents
 from webapp.accounts.models import user_of
 from webapp.collections.models import Collection
 from webapp.demo.demos import demo_of, start_demo
@@ -30,14 +30,14 @@ def tour(request: HttpRequest) -> HttpResponse:
 
 def _sights(collection: Collection) -> dict[str, Any]:
     """Any of these may be still to come, or deleted."""
-    volume = collection.documents.filter(path=samples.OLD_VOLUME).first()
+    volume = collection.documents.filter(path=contents.OLD_VOLUME).first()
     pages = list(volume.pages.select_related("document")) if volume else []
     outlines = outlines_of(pages)
     test_runs = all_test_runs().filter(test_set__collection=collection, engine=ENGINE)
     return {
-        "documents": collection.documents.exclude(path=samples.OLD_VOLUME)[:PICTURES],
+        "documents": collection.documents.exclude(path=contents.OLD_VOLUME)[:PICTURES],
         "volume": volume,
         "pages": [(page, outlines[page.pk]) for page in pages[-PICTURES:]],
-        "cards": collection.fragment_sets.filter(file_name=samples.CARDS).last(),
-        "test_runs": list(test_runs.order_by("pk")[: len(samples.OUTPUTS)]),
+        "cards": collection.fragment_sets.filter(file_name=contents.CARDS).last(),
+        "test_runs": list(test_runs.order_by("pk")[: len(contents.OUTPUTS)]),
     }

@@ -1,7 +1,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 
 from django.core.files.storage import default_storage
@@ -13,9 +13,6 @@ from django.urls import reverse
 from engine.geometry import Raster
 from webapp.collections.models import Collection
 from webapp.runs.models import Run
-
-if TYPE_CHECKING:
-    from webapp.documents.search.matches import Match
 
 DETAIL_LENGTH = 200
 TITLE_LENGTH = 600
@@ -101,8 +98,8 @@ class Document(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = DocumentQuerySet.as_manager()
-    # Set by search.matches.attach_matches.
-    matches: "list[Match]"
+    # Each a search.matches.Match, set by attach_matches there.
+    matches: list[Any]
 
     class Meta:
         ordering = ["id"]

@@ -7,8 +7,7 @@ from dataclasses import replace
 from engine.errors import InputError
 from engine.ocr.scripts import LANGUAGES
 from engine.ocr.synthesis.fonts import available_fonts, given_fonts, inspect_font
-from engine.ocr.synthesis.recipe import Recipe
-from engine.ocr.synthesis.sandboxed import NamedFile
+from engine.ocr.synthesis.recipe import NamedFile, Recipe
 from engine.ocr.synthesis.texts import clean_text
 from engine.reading.text import decode, read_bytes
 

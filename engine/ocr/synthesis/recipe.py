@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from engine.errors import InputError
 from engine.ocr.scripts import LANGUAGES
@@ -161,3 +162,10 @@ def _checked_text(texts: Any, languages: Sequence[str]) -> dict[str, tuple[str, 
         )
         for code, text in texts.items()
     }
+
+
+class NamedFile(NamedTuple):
+    """A text or a font that comes with a recipe, under the name that its sender knows."""
+
+    name: str
+    path: Path

@@ -3,18 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from engine.ocr.synthesis.plans import PagePlan
-from engine.ocr.synthesis.recipe import Recipe
+from engine.ocr.synthesis.recipe import NamedFile, Recipe
 
 if TYPE_CHECKING:
     from engine.ocr.synthesis.printing import PrintedPage
-
-
-class NamedFile(NamedTuple):
-    name: str
-    path: Path
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from random import Random
 import pymupdf
 import pytest
 
-from engine.demo import samples
+from engine.demo import contents, samples
 from engine.demo.misreading import misread
 from engine.demo.typesetting import TEXTS, typeset
 from engine.reading.fragments import read_fragments
@@ -46,8 +46,8 @@ def test_misreading_follows_its_rate():
 
 
 def test_the_cards_are_the_same_every_time_and_hold_nobodys_address():
-    table = samples.business_cards()[samples.CARDS]
-    assert table == samples.business_cards()[samples.CARDS]
+    table = samples.business_cards()[contents.CARDS]
+    assert table == samples.business_cards()[contents.CARDS]
     lines = read_fragments(table).fragments
     addresses = [line.text for line in lines if "@" in line.text or line.label == "website"]
     assert len(addresses) > 50

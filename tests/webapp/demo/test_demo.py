@@ -3,7 +3,7 @@ import math
 import pytest
 from lxml import html
 
-from engine.demo import samples
+from engine.demo import contents
 from engine.sandbox import Sandbox
 from webapp.collections.models import Collection
 from webapp.demo.demos import demo_of
@@ -45,7 +45,7 @@ def test_the_demo_is_made_and_analysed_with_no_tesseract(
     listed = newcomer.get(f"/api/v1/collections/{collection.pk}/documents/").json()["results"]
     documents = {document["name"]: document for document in listed}
     assert {name: documents[name]["genre"] for name in GENRES} == GENRES
-    volume = documents[samples.OLD_VOLUME]
+    volume = documents[contents.OLD_VOLUME]
     assert (volume["footnote_pages"], volume["table_pages"]) == (4, 2)
     assert "HISTORY OF THE HARBOUR" in volume["title"]
 

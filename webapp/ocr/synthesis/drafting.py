@@ -13,8 +13,8 @@ from engine.errors import InputError
 from engine.ocr.scripts import LANGUAGES
 from engine.ocr.synthesis.plans import PagePlan
 from engine.ocr.synthesis.presets import PRESETS
-from engine.ocr.synthesis.recipe import Recipe
-from engine.ocr.synthesis.sandboxed import NamedFile, fonts_by_script, preview_page, propose
+from engine.ocr.synthesis.recipe import NamedFile, Recipe
+from engine.ocr.synthesis.sandboxed import fonts_by_script, preview_page, propose
 from engine.reading.names import clean_path
 from engine.sandbox import Limits
 from engine.sandbox_pool import SandboxPool

@@ -1,0 +1,11 @@
+"""What the demo's files are called, and the seed that they are all made from."""
+
+# Contents by name.
+Files = dict[str, bytes]
+
+SEED = 1868
+OLD_VOLUME = "history-of-the-harbour-1868.pdf"
+CARDS = "Business cards.csv"
+TRUTH = "truth.zip"
+# The name of each version's output, the older first.
+OUTPUTS = {"1.0": "output-1.0.zip", "2.0": "output-2.0.zip"}
