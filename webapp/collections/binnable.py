@@ -12,11 +12,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 from django.db.models import Model, QuerySet
 from django.dispatch import Signal
 
+from webapp.batching import batches
 from webapp.collections.models import Collection, Deletion
 
 Thing = TypeVar("Thing", bound=Model)
 
-BATCH = 500
 
 # Each is sent by the thing's model, with `thing` and `deletion`, once the thing has been moved.
 was_put_away = Signal()
@@ -61,9 +61,8 @@ class Reference:
         rows.update(**{self.field: None})
 
     def mend(self, deletion: Deletion) -> None:
-        ids = deletion.notes.get(self.key, [])
-        for start in range(0, len(ids), BATCH):
-            rows = self._rows().filter(pk__in=ids[start : start + BATCH], **{self.field: None})
+        for batch in batches(deletion.notes.get(self.key, [])):
+            rows = self._rows().filter(pk__in=batch, **{self.field: None})
             rows.update(**{self.field: deletion.thing_id})
 
     def noted_in(self, deletions: QuerySet[Deletion]) -> set[int]:

@@ -57,7 +57,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
         return count
 
     def write(self, values: Mapping[int, Mapping[str, Any]]) -> None:
-        """Set just these plain columns of each document, in a tenth of `bulk_update`'s time."""
+        """Set just these plain columns of each document, without `bulk_update`'s CASEs."""
         alike = defaultdict(list)
         for pk, own in values.items():
             alike[tuple(own)].append([*own.values(), pk])

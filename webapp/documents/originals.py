@@ -80,13 +80,18 @@ def _unreferenced() -> QuerySet[Original]:
     return Original.objects.exclude(is_referred_to(Original))
 
 
-def _unused() -> QuerySet[Original]:
-    if not is_any_disk_full():
-        return _unreferenced().filter(stored_at__lt=Now() - GRACE)
+def unclaimed_originals() -> QuerySet[Original]:
+    """Those that nothing refers to, and that no item under way may be about to refer to."""
     may_refer_to_it = Item.objects.filter(
         worker__isnull=False, claimed_at__lte=OuterRef("stored_at")
     )
-    return _unreferenced().filter(~Exists(may_refer_to_it), stored_at__lt=Now() - GRACE_WHEN_FULL)
+    return _unreferenced().exclude(Exists(may_refer_to_it))
+
+
+def _unused() -> QuerySet[Original]:
+    if is_any_disk_full():
+        return unclaimed_originals().filter(stored_at__lt=Now() - GRACE_WHEN_FULL)
+    return _unreferenced().filter(stored_at__lt=Now() - GRACE)
 
 
 def sweep_originals() -> None:

@@ -6,20 +6,20 @@ from pathlib import PurePosixPath
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from engine.reading.names import IMAGE_SUFFIXES, suffix
-from webapp.collections.binnable import BATCH, Reference, register_reference
+from webapp.batching import batches
+from webapp.collections.binnable import Reference, register_reference
 from webapp.collections.models import Collection
 from webapp.collections.traces import Scope, clears_traces
 from webapp.documents.ingest import ReadFiles
 from webapp.documents.models import Original, Outcome, UploadedFile
-from webapp.documents.originals import GRACE, sweep_originals
-from webapp.documents.references import is_referred_to
+from webapp.documents.originals import GRACE, sweep_originals, unclaimed_originals
 from webapp.documents.search.indexing import drop_deleted_words
 from webapp.documents.volumes import AssembleVolumes
-from webapp.runs.models import Item, Run
+from webapp.runs.models import Run
 from webapp.runs.traces import register_subject
 
 DOCUMENT_OF_FILE = Reference("uploaded-files", UploadedFile, "document")
@@ -39,12 +39,9 @@ def clear_search_index(scope: Scope) -> None:
 @clears_traces
 def clear_disk(scope: Scope) -> None:
     """Files need no time of grace if nobody can still be about to refer to them."""
-    may_be_its_own = Item.objects.filter(
-        worker__isnull=False, claimed_at__lte=OuterRef("stored_at")
-    )
     early = Original.objects.filter(stored_at__lte=scope.given_up_at)
-    unused = early.exclude(is_referred_to(Original)).exclude(Exists(may_be_its_own))
-    for batch in _batches(list(unused.values_list("pk", flat=True))):
+    unused = unclaimed_originals().filter(stored_at__lte=scope.given_up_at)
+    for batch in batches(list(unused.values_list("pk", flat=True))):
         early.filter(pk__in=batch).update(stored_at=Now() - 2 * GRACE)
     sweep_originals()
     # Those of a server that was killed. A request that is still reading one has it open.
@@ -123,13 +120,9 @@ def _remove(gone: list[UploadedFile], files: QuerySet[UploadedFile]) -> None:
         gone_names = _names_in(file.path for file in own) - kept_names
         if not kept_names or any(name in run.title for name in gone_names):
             Run.objects.filter(pk=run.pk).update(title="Upload")
-    for batch in _batches([file.pk for file in reversed(gone)]):
+    for batch in batches([file.pk for file in reversed(gone)]):
         UploadedFile.objects.filter(pk__in=batch).delete()
 
 
 def _names_in(paths: Iterable[str]) -> set[str]:
     return {name for path in paths for name in path.split("/")}
-
-
-def _batches(values: list) -> Iterable[list]:
-    return (values[start : start + BATCH] for start in range(0, len(values), BATCH))

@@ -8,10 +8,10 @@ from django.db.models import F, QuerySet
 
 from engine.errors import InputError
 from engine.genre.vocabulary import GENRES, genre_label
+from webapp.batching import BATCH, batches
 from webapp.collections.models import Collection
 from webapp.genre.models import GENRE_LENGTH, DocumentGenre, Scheme
 from webapp.genre.vocabulary import genres_of, keys_of, names_knowing, scheme_of
-from webapp.labels.changes import BATCH, batches
 from webapp.labels.models import Label, Origin
 from webapp.learning.models import OwnModel
 
@@ -116,16 +116,12 @@ def _check_renaming(scheme: Scheme, after: Sequence[str], names: Mapping[str, st
 
 
 def _labelled(collection: Collection) -> QuerySet[DocumentGenre]:
-    results = DocumentGenre.objects.filter(collection__in=_with_bin(collection))
+    results = DocumentGenre.objects.filter(collection__in=collection.with_holders())
     return results.exclude(origin=Origin.PREDICTED)
 
 
-def _with_bin(collection: Collection) -> list[int]:
-    return [collection.pk, *collection.deletions.values_list("holder", flat=True)]
-
-
 def _rename(scheme: Scheme, new_names: Mapping[str, str]) -> None:
-    places = _with_bin(scheme.collection)
+    places = scheme.collection.with_holders()
     labels = Label.objects.filter(change__analysis="genre", document__collection__in=places)
     # Compared here, since SQLite compares JSON as text and a name has several spellings in that.
     stored = list(labels.values_list("pk", "value"))

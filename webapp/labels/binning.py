@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import receiver
 
-from webapp.collections.binnable import BATCH, was_brought_back, was_put_away
+from webapp.batching import batches
+from webapp.collections.binnable import was_brought_back, was_put_away
 from webapp.collections.models import Collection, Deletion
 from webapp.collections.traces import Scope, clears_traces
 from webapp.documents.models import Document
@@ -22,8 +23,8 @@ def changes_made_of(labels: QuerySet[Label]) -> QuerySet[Change]:
 def refresh_results(labelling: Labelling, collection: Collection, ids: Iterable[int]) -> None:
     """While they were away, a change may have been undone, or a threshold or genre altered."""
     ids = list(ids)
-    for start in range(0, len(ids), BATCH):
-        results = labelling.results(collection).filter(pk__in=ids[start : start + BATCH])
+    for batch in batches(ids):
+        results = labelling.results(collection).filter(pk__in=batch)
         labelling.refresh(collection, list(results.values_list("pk", flat=True)))
 
 

@@ -1,7 +1,7 @@
 """Recording labels and taking them back."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +11,11 @@ from django.db.models import Max, QuerySet
 
 from engine.errors import InputError
 from webapp.accounts.models import User
+from webapp.batching import batches
 from webapp.collections.models import Collection
 from webapp.labels.details import take_back_details
 from webapp.labels.labellings import WHOLE, Labelling, labelling_for
 from webapp.labels.models import WITHDRAWN, Change, Label, Origin
-
-BATCH = 500
 
 
 class ChangedMeanwhileError(InputError):
@@ -166,7 +165,3 @@ def _refuse_if_changed_since(
                         "Nothing was changed. Check it, and answer again.",
                         pk,
                     )
-
-
-def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))

@@ -7,9 +7,10 @@ from typing import Any
 from django.db import transaction
 
 from engine.errors import InputError
+from webapp.batching import batches
 from webapp.collections.models import Collection
 from webapp.documents.tables import TableOutcome
-from webapp.labels.changes import Said, batches, current_values, record, standing_labels
+from webapp.labels.changes import Said, current_values, record, standing_labels
 from webapp.labels.details import new_details, replaced_details, set_details
 from webapp.labels.labellings import Labelling
 from webapp.labels.models import Change, Origin

@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 from engine.errors import InputError
 from engine.pages.label_uploads import GivenLabel
 from engine.reading.names import clean_path
+from webapp.batching import batches
 from webapp.collections.models import Collection
 from webapp.documents.models import Page
 from webapp.documents.tables import DocumentFinder
 
-BATCH = 500
 # How our own PAGE-XML names a page of a PDF or a TIFF.
 NUMBERED_NAME = re.compile(r"(.+)_(\d{4,5})")
 
@@ -43,8 +43,7 @@ class PageFinder:
         self, labels: Sequence[GivenLabel], problems: list[str]
     ) -> Iterator[tuple[GivenLabel, Page]]:
         """Each label with its page. One that names none is noted and passed over."""
-        for start in range(0, len(labels), BATCH):
-            batch = labels[start : start + BATCH]
+        for batch in batches(labels):
             self._read_contents(batch)
             named: list[int | InputError] = []
             for given in batch:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet, Sum
 
+from webapp.batching import batches
 from webapp.documents.models import Document
 from webapp.pages.models import DOUBTFUL, PageResult, Tally
 
-BATCH = 500
 COUNTED = {
     "known": Q(),
     "analysed": ~Q(model=""),
@@ -20,8 +20,8 @@ COUNTED = {
 
 @transaction.atomic
 def recount(document_ids: Sequence[int]) -> None:
-    for start in range(0, len(document_ids), BATCH):
-        documents = Document.objects.filter(pk__in=document_ids[start : start + BATCH])
+    for batch in batches(document_ids):
+        documents = Document.objects.filter(pk__in=batch)
         # Locked, or two who change different pages would each miss the other's.
         collections = dict(documents.select_for_update(no_key=True).values_list("pk", "collection"))
         results = PageResult.objects.filter(document__in=collections).order_by()

@@ -1,12 +1,11 @@
 """Items are labelled with the names of what they work on, and outlive it."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from django.db.models import Model
 
-from webapp.collections.binnable import BATCH
+from webapp.batching import batches
 from webapp.collections.traces import Scope, clears_traces
 from webapp.runs.models import ACTIVE, UNFINISHED, Item
 from webapp.runs.tasks import Task
@@ -32,8 +31,7 @@ def clear_items(scope: Scope) -> None:
     items = Item.objects.filter(stage__run__collection__in=scope.collection_ids)
     for (task_name, key), (model, field) in _subjects.items():
         own = items.filter(stage__task_name=task_name, data__has_key=key)
-        ids = iter(list(own.values_list("pk", flat=True)))
-        while batch := list(islice(ids, BATCH)):
+        for batch in batches(list(own.values_list("pk", flat=True))):
             rows = Item.objects.filter(pk__in=batch).values_list("pk", "data")
             _clear({pk: _listed(data[key]) for pk, data in rows}, model, field)
 
@@ -56,5 +54,4 @@ def _clear(subjects: dict[int, list[Any]], model: type[Model], field: str) -> No
 
 def _present(values: Sequence[Any], model: type[Model], field: str) -> set[Any]:
     rows = model._base_manager.order_by().values_list(field, flat=True)
-    batches = (values[start : start + BATCH] for start in range(0, len(values), BATCH))
-    return {value for batch in batches for value in rows.filter(**{f"{field}__in": batch})}
+    return {value for batch in batches(values) for value in rows.filter(**{f"{field}__in": batch})}

@@ -1,6 +1,5 @@
 """A lock by name, for all threads and machines of a site. It ends with its holder's process."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -8,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from django import db
 from django.conf import settings
 
-from webapp.locks import open_lock
+from webapp.locks import open_lock, wait_to_hold
 
 
 def turn_at(hex_key: str) -> AbstractContextManager[None]:
@@ -22,7 +21,7 @@ def _file_lock(hex_key: str) -> Iterator[None]:
     path = settings.SCRATCH_FOLDER / f"{hex_key}.lock"
     while True:
         with open_lock(path) as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            wait_to_hold(lock)
             # Each holder removes the file, so one that was waited for may no longer be the lock.
             if os.fstat(lock.fileno()).st_nlink:
                 try:

@@ -270,7 +270,7 @@ def test_an_interrupted_import_says_what_it_has_and_is_completed_by_the_same_fil
             raise InputError("The power went.")
 
     text = "file,genre\n" + "".join(f"{path},form\n" for path in PATHS)
-    monkeypatch.setattr("webapp.labels.changes.BATCH", 2)
+    monkeypatch.setattr("webapp.batching.BATCH", 2)
     with monkeypatch.context() as patch:
         patch.setattr("webapp.labels.imports.set_details", fail_after_the_first)
         imported(editor, api, text)

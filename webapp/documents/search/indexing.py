@@ -9,11 +9,11 @@ from django.apps import apps as current_apps
 from django.apps.registry import Apps
 from django.db import connection
 
+from webapp.batching import BATCH, batches
 from webapp.documents.models import NAMING_FIELDS, Document, Words
 from webapp.documents.search import shelfmarks
 from webapp.documents.search.words import unbroken, words_of, words_of_file_name
 
-BATCH = 500
 # PostgreSQL's tsvector holds less than a megabyte.
 PART_BYTES = 500_000
 # Pages of SQLite's index, of 4 kB each, that are rewritten while other writers wait.
@@ -24,8 +24,7 @@ def index_names(document_ids: Sequence[int], apps: Apps = current_apps) -> None:
     documents, stored = (_rows(apps, name) for name in ("Document", "Words"))
     # An early migration's model may lack a field that is searched today.
     fields = [one.name for one in documents.model._meta.fields if one.name in NAMING_FIELDS]
-    for start in range(0, len(document_ids), BATCH):
-        batch = document_ids[start : start + BATCH]
+    for batch in batches(document_ids):
         before = stored.filter(document__in=batch, part=Words.NAMES)
         unchanged = set(before.values_list("document", "words"))
         now = documents.filter(pk__in=batch).values("pk", *fields)
@@ -57,8 +56,7 @@ def fill(apps: Apps = current_apps) -> None:
     documents, pages, stored = (_rows(apps, name) for name in ("Document", "Page", "Words"))
     stored.all().delete()
     ids = list(documents.order_by("pk").values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH):
-        batch = ids[start : start + BATCH]
+    for batch in batches(ids):
         index_names(batch, apps)
         texts = pages.filter(document__in=batch).order_by("document_id", "number")
         by_document = groupby(texts.values_list("document", "text").iterator(BATCH), itemgetter(0))
