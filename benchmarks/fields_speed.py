@@ -20,7 +20,7 @@ from benchmarks.pages_speed import PRESSMARK, Cost, run
 from engine.cli.output import print_table
 from engine.export import csv_chunks
 from engine.limits import MIB
-from engine.reading.fragments import Fragment, read_fragments
+from engine.text.fragments import Fragment, read_fragments
 
 COPIES = 10
 MOST_CPU_S, MOST_GROWTH, MOST_BYTES = 10, 12, 2_000_000_000

@@ -18,6 +18,11 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.y1 - self.y0
 
+    def holds(self, other: "Box") -> bool:
+        """Whether the other's middle lies in it."""
+        x, y = (other.x0 + other.x1) / 2, (other.y0 + other.y1) / 2
+        return self.x0 <= x <= self.x1 and self.y0 <= y <= self.y1
+
     @classmethod
     def around(cls, boxes: Iterable["Box"]) -> "Box":
         x0, y0, x1, y1 = zip(*boxes, strict=True)

@@ -3,7 +3,7 @@
 from engine.ocr.measures import measure_page
 from engine.ocr.report import ScoredPage
 from engine.ocr.rules import Rules
-from engine.reading.transcripts import TranscriptPage
+from engine.ocr.text import TranscriptPage
 
 
 def scored_page(name, truth, output, rules=None, **details):

@@ -2,6 +2,7 @@
 
 # Where each command is defined. Only the one that is called gets imported.
 COMMANDS = {
+    "text": "engine.cli.text:text",
     "genre": "engine.cli.genre:genre",
     "pages": "engine.cli.pages:pages",
     "fields": "engine.cli.fields:fields",

@@ -39,17 +39,21 @@ def find_documents(paths: Iterable[Path]) -> list[Path]:
 
 
 def run_each(
-    function: Callable[[Input], Result], inputs: Sequence[Input], jobs: int, description: str
+    function: Callable[[Input], Result],
+    inputs: Sequence[Input],
+    jobs: int,
+    description: str,
+    limits: Limits = COMMAND_LIMITS,
 ) -> Iterator[tuple[Input, Result | Exception]]:
     """Each input, in order, with its result or the error that says why there is none.
 
     `function` runs in other processes: a module-level function, or a `partial` of one.
     """
-    return with_progress(_results(function, inputs, jobs), len(inputs), description)
+    return with_progress(_results(function, inputs, jobs, limits), len(inputs), description)
 
 
 def _results(
-    function: Callable[[Input], Result], inputs: Sequence[Input], jobs: int
+    function: Callable[[Input], Result], inputs: Sequence[Input], jobs: int, limits: Limits
 ) -> Iterator[tuple[Input, Result | Exception]]:
     def attempt(one: Input) -> tuple[Input, Result | Exception]:
         try:
@@ -58,7 +62,7 @@ def _results(
             return one, error
 
     pending: deque[Future[tuple[Input, Result | Exception]]] = deque()
-    with ThreadPoolExecutor(jobs) as threads, SandboxPool(jobs, COMMAND_LIMITS) as sandboxes:
+    with ThreadPoolExecutor(jobs) as threads, SandboxPool(jobs, limits) as sandboxes:
         for one in inputs:
             pending.append(threads.submit(attempt, one))
             if len(pending) > BACKLOG * jobs:

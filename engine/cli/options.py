@@ -31,3 +31,22 @@ jobs_option = click.option(
 model_option = click.option(
     "--model", "model_path", type=ExistingFile, help="Use this model in place of the default."
 )
+
+
+def _known_language(context: click.Context, parameter: click.Parameter, typed: str) -> str:
+    if not typed:
+        return ""
+    from engine.text.tesseract import find_tesseract, known_language
+
+    tesseract = find_tesseract()
+    # Without Tesseract nothing is read by OCR, and each result that lacks it says so.
+    return known_language(typed, tesseract) if tesseract else ""
+
+
+language_option = click.option(
+    "--language",
+    default="",
+    callback=_known_language,
+    metavar="CODES",
+    help="Read scans in this language, such as deu or deu+lat.  [default: each document's own]",
+)

@@ -15,7 +15,7 @@ from engine.patterns.mining import MinedPatterns
 from engine.patterns.patterns import Pattern, in_words
 from engine.patterns.selection import Correlations
 from engine.patterns.settings import Selection, Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 # A feature can make thousands redundant. It names the most relevant of them.
 REDUNDANT_SHOWN = 8

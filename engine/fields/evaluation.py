@@ -8,7 +8,7 @@ from engine.fields.model import FieldModel
 from engine.fields.training import fit, require_labels
 from engine.learning.scores import Spread, score
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 Learner = Callable[[Sequence[Fragment], Settings], FieldModel]
 

@@ -7,7 +7,7 @@ from engine.patterns.features import Feature, feature_matrix, neighbour_rows
 from engine.patterns.matches import true_rows
 from engine.patterns.own_regexes import first_span
 from engine.patterns.patterns import Pattern, as_regex
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 EXAMPLE_COUNT = 3
 CONTEXT_CHARS = 60

@@ -11,7 +11,7 @@ from engine.patterns.growth import Mask, document_numbers
 from engine.patterns.matches import find, true_rows
 from engine.patterns.patterns import either
 from engine.patterns.selection import Uncertainty
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 # Features are complementary if they share at most this much of the rarer one's fragments.
 MAX_OVERLAP = 0.1

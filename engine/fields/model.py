@@ -21,7 +21,7 @@ from engine.learning.model_file import ModelFile
 from engine.patterns.elements import Element, Kind
 from engine.patterns.features import Feature, feature_matrix
 from engine.patterns.growth import document_numbers
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 ANALYSIS = "fields"
 METHOD = "mined-patterns"

@@ -11,7 +11,7 @@ from engine.patterns.mining import MinedPatterns, mine
 from engine.patterns.patterns import as_regex, in_words
 from engine.patterns.selection import Correlations
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 
 @dataclass(frozen=True)

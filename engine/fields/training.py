@@ -19,7 +19,7 @@ from engine.patterns.growth import document_numbers
 from engine.patterns.matches import Indexes
 from engine.patterns.mining import mine
 from engine.patterns.settings import Method, Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 INVERSE_PENALTY = 1.0
 MAX_ITERATIONS = 1000

@@ -4,14 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.reading.paged import Pixels
+from engine.text.ink import ink_of
 
 # Section 2 of the paper: a cell is set when more than one pixel is darker than 245.
 GRID_SIDE = 66
 DARKER_THAN = 245
 RENDER_PX = 6 * GRID_SIDE
-# Ink is told from the page's own tone, since scanned paper is rarely white.
-INK_CONTRAST = 32
-INK_SHARE = 0.0005
 BANDS = ("top", "upper part", "middle", "lower part", "foot")
 
 
@@ -23,13 +21,9 @@ def image_grid(pixels: Pixels) -> NDArray[np.bool_]:
     return dark_counts > 1
 
 
-def is_blank(pixels: Pixels) -> bool:
-    return bool(_ink(pixels).mean() <= INK_SHARE)
-
-
 def measure_appearance(pixels: Pixels, page_count: int) -> dict[str, float]:
     """The names are shown to readers, before "above average" or "below average"."""
-    ink = _ink(pixels)
+    ink = ink_of(pixels)
     rows, columns = ink.mean(1), ink.mean(0)
     height, width = ink.shape
     inked_rows = rows > 0.01
@@ -53,8 +47,3 @@ def measure_appearance(pixels: Pixels, page_count: int) -> dict[str, float]:
     for band, part in zip(BANDS, np.array_split(rows, len(BANDS)), strict=True):
         measures[f"ink at the {band} of the first page"] = part.sum() / max(len(part), 1)
     return {name: round(float(value), 4) for name, value in measures.items()}
-
-
-def _ink(pixels: Pixels) -> NDArray[np.bool_]:
-    paper = int(np.median(pixels[::4, ::4]))
-    return np.abs(pixels.astype(np.int16) - paper) > INK_CONTRAST

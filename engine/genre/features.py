@@ -17,13 +17,16 @@ from numpy.typing import NDArray
 from engine.genre.appearance import GRID_SIDE, image_grid, measure_appearance
 from engine.genre.cues import cue_strengths, find_cues
 from engine.genre.layout import HEADING_SCALE, Page, body_size, measure_layout, shape_pairs
-from engine.genre.sampling import ILLEGIBLE, OPENING_PAGES, find_front, read_sample
+from engine.genre.sampling import find_front, read_sample
 from engine.genre.sequences import looks_foreign, word_pairs
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
+from engine.text.documents import FIRST_SAMPLED, DocumentText, open_text
 
 # Raise this whenever the same file would give other features.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
+# Models from this version on still read them. Raise it when a feature comes, goes or changes scale.
+OLDEST_EXTRACTOR = 2
 
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*")
 ADDRESS_MARKS = ("@", "://", "www.")
@@ -66,11 +69,6 @@ class Features:
     def from_record(cls, record: dict[str, Any]) -> Self:
         return cls(**record)
 
-    @property
-    def awaits_ocr(self) -> bool:
-        """Whether Tesseract was missing or failed, so that another reading may find more."""
-        return self.ocr_fault not in ("", ILLEGIBLE)
-
     def grid_cells(self) -> NDArray[np.uint8]:
         return np.unpackbits(np.frombuffer(bytes.fromhex(self.grid), np.uint8), count=GRID_SIDE**2)
 
@@ -90,31 +88,37 @@ class Features:
         return counts
 
 
-def read_features(paths: Sequence[Path]) -> Features:
+def read_features(paths: Sequence[Path], language: str = "") -> Features:
     """Measure one file, or several page images as a volume."""
+    with open_text(paths, language) as text:
+        return measure(text.document, text)
+
+
+def features_from(paths: Sequence[Path], text: DocumentText) -> Features:
+    """The same, given its stored text."""
     with open_document(paths) as document:
-        return _measure(document)
+        return measure(document, text)
 
 
-def _measure(document: PagedDocument) -> Features:
-    front = find_front(document)
-    sample = read_sample(document, front)
+def measure(document: PagedDocument, text: DocumentText) -> Features:
+    front, sample = find_front(document, text), read_sample(text)
     pages, page_count = sample.pages, document.page_count
     texts = [_plain(page.texts) for page in pages]
-    words = [WORD.findall(text) for text in texts]
+    words = list(map(WORD.findall, texts))
     all_words = [word for page in words for word in page]
     title = _plain(_title_lines(pages))
     prominent = all_words[:OPENING_WORDS] + WORD.findall(f"{title} {_plain(_headings(pages))}")
-    opening, rest = " ".join(texts[:OPENING_PAGES]), " ".join(texts[OPENING_PAGES:])
+    opening, rest = " ".join(texts[:FIRST_SAMPLED]), " ".join(texts[FIRST_SAMPLED:])
+    shows_layout = sample.is_placed and len(all_words) >= MIN_TEXT_WORDS
     return Features(
-        grid=np.packbits(image_grid(front.pixels)).tobytes().hex() if front else "",
+        grid=np.packbits(image_grid(front)).tobytes().hex() if front is not None else "",
         measures=_measures(pages, words, page_count),
         words=dict(Counter(all_words)),
         prominent_words=dict(Counter(map(str.lower, prominent))),
-        cues=find_cues(title, opening, rest, [text for page in pages for text in page.texts]),
+        cues=find_cues(title, opening, rest, [line for page in pages for line in page.texts]),
         sequences=word_pairs(texts) | shape_pairs(pages),
-        layout=measure_layout(pages, page_count) if len(all_words) >= MIN_TEXT_WORDS else {},
-        appearance=measure_appearance(front.pixels, page_count) if front else {},
+        layout=measure_layout(pages, page_count) if shows_layout else {},
+        appearance=measure_appearance(front, page_count) if front is not None else {},
         text_fault=sample.fault,
         ocr_fault=sample.ocr_fault,
     )

@@ -11,7 +11,8 @@ from typing import SupportsFloat
 import numpy as np
 
 from engine.geometry import Box
-from engine.reading.paged import Size, TextLine
+from engine.reading.paged import Size
+from engine.text.printed import PrintedLine
 
 # What a line looks like. The first that fits is its shape.
 LINE_SHAPES = {
@@ -68,7 +69,7 @@ HEADING_SCALE = 1.15
 @dataclass(frozen=True)
 class Page:
     size: Size
-    lines: list[TextLine]
+    lines: list[PrintedLine]
 
     @cached_property
     def texts(self) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.genre.blend import Blend, Evidence
-from engine.genre.features import EXTRACTOR_VERSION, Features
+from engine.genre.features import EXTRACTOR_VERSION, OLDEST_EXTRACTOR, Features
 from engine.genre.lexicon import Array, Learned, Lexicon, Reading
 from engine.genre.linear import LinearView
 from engine.genre.prediction import SURE_OF_GROUP, Prediction, Reason, group_confidence
@@ -153,7 +153,7 @@ class GenreModel:
 
     @classmethod
     def from_file(cls, file: ModelFile, name: str) -> Self:
-        file.require_extractor(EXTRACTOR_VERSION)
+        file.require_extractor(EXTRACTOR_VERSION, OLDEST_EXTRACTOR)
         if file.method not in METHODS:
             raise InputError(f"This model's method, “{file.method}”, is unknown. Retrain it.")
         learned: dict[str, Learned] = {}
@@ -179,14 +179,15 @@ def held_down(probabilities: Array) -> Array:
 
 def _note(reading: Reading, evidence: Evidence) -> str:
     features, problem = reading.features, reading.text_problem
+    why = f" {features.ocr_fault}." if features.ocr_fault else ""
     if not problem:
         return (
-            f"{features.text_fault}: a few pages were read by OCR." if features.text_fault else ""
+            f"{features.text_fault}: its pages were read by OCR.{why}"
+            if features.text_fault
+            else ""
         )
     if not (features.grid or features.words):
         return "The pages sampled are blank: there is nothing to judge."
-    if features.ocr_fault:
-        problem = f"{problem}, and {features.ocr_fault}"
     if not evidence:
-        return f"{problem}: this model cannot judge it."
-    return f"{problem}: judged by its {'layout' if 'layout' in evidence else 'image'} alone."
+        return f"{problem}: this model cannot judge it.{why}"
+    return f"{problem}: judged by its {'layout' if 'layout' in evidence else 'image'} alone.{why}"

@@ -15,9 +15,11 @@ from engine.learning.model_file import ModelFile
 DEFAULT_MODEL = Path(__file__).with_name("default.npz")
 
 
-def predict_document(paths: Sequence[Path], model_path: Path | None = None) -> Prediction:
+def predict_document(
+    paths: Sequence[Path], model_path: Path | None = None, language: str = ""
+) -> Prediction:
     """Judge one file, or several page images as a volume. Raises InputError."""
-    return predict_features(read_features(paths), model_path)
+    return predict_features(read_features(paths, language), model_path)
 
 
 def predict_features(features: Features, model_path: Path | None = None) -> Prediction:

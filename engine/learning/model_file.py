@@ -58,6 +58,6 @@ class ModelFile:
             raise InputError(f"This is a {model.analysis} model; a {analysis} model is needed.")
         return model
 
-    def require_extractor(self, version: int) -> None:
-        if self.extractor_version != version:
+    def require_extractor(self, version: int, oldest: int | None = None) -> None:
+        if not (oldest or version) <= self.extractor_version <= version:
             raise InputError("This model was trained on features that have changed. Retrain it.")

@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 
 from engine.errors import InputError
 from engine.export import Cell, csv_chunks
-from engine.ocr.languages import language_label
 from engine.reading.names import clean_path
 from engine.reading.tables import Row, Table, column_name, read_table
 from engine.reading.text import storable
+from engine.text.languages import language_label
 
 # The testing strategy's conditions and their labels. A team may add any other.
 CONDITIONS = {

@@ -14,7 +14,7 @@ from engine.ocr.counts import Counts, accuracy, total
 from engine.ocr.inventory import inventory_of, stem_of
 from engine.ocr.layout import layout_counts
 from engine.ocr.rules import REJECT, Rules
-from engine.ocr.text import normalise, words
+from engine.ocr.text import TranscriptPage, normalise, words
 from engine.ocr.units import (
     aksharas,
     aksharas_are_clusters,
@@ -22,7 +22,6 @@ from engine.ocr.units import (
     has_indian_script,
     is_conjunct,
 )
-from engine.reading.transcripts import TranscriptPage
 
 INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\x00-\x08\x0e-\x1f\x7f-\x9f]")
 

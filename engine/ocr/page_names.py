@@ -1,6 +1,5 @@
 """Decides by name which files, and which rows of a table, belong to a page."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -8,16 +7,10 @@ from dataclasses import dataclass
 from itertools import product, takewhile
 from typing import TypeVar
 
-from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, suffix
+from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, page_name, suffix
 
 # What lies beside transcripts without being one: Tesseract's training files, lists, checksums.
 COMPANION_SUFFIXES = frozenset({".box", ".lstmf", ".csv", ".xlsx", ".md5"})
-# These count as part of the extension: a.gt.txt, a.alto.xml, a.png.txt.
-INNER_SUFFIXES = IMAGE_SUFFIXES | {".gt", ".ocr", ".alto", ".page", ".hocr", ".pdf", ".txt"}
-EXTENSION = re.compile(
-    rf"(?<=[^/])(?:{'|'.join(map(re.escape, INNER_SUFFIXES))}){{0,3}}\.[a-z][a-z0-9]{{0,4}}$",
-    re.IGNORECASE,
-)
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 MAX_SHARED_FOLDERS = 3
 
@@ -54,10 +47,6 @@ def reason_to_skip(path: str) -> str | None:
 
 def is_table_named(path: str, name: str) -> bool:
     return path.rpartition("/")[2].casefold() in [name + ending for ending in TABLE_SUFFIXES]
-
-
-def page_name(path: str) -> str:
-    return EXTENSION.sub("", path)
 
 
 def pair_by_name(truth_paths: Iterable[str], output_paths: Iterable[str]) -> Pairing:

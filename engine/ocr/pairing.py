@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import InputError
-from engine.ocr.page_names import Pair, name_key, page_name, pair_by_name, volume_of
+from engine.ocr.page_names import Pair, name_key, pair_by_name, volume_of
 from engine.ocr.scoring import Fault, Problem, Reading, find_fault, output_without_truth
-from engine.ocr.text import as_one_page
-from engine.reading.transcripts import TranscriptPage
+from engine.ocr.text import TranscriptPage, as_one_page
+from engine.reading.names import page_name
 
 EMPTY_PAGE = TranscriptPage("")
 

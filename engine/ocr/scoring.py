@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from engine.reading.transcripts import TranscriptPage
+from engine.ocr.text import TranscriptPage
 
 PATHS_NAMED = 5
 

@@ -3,13 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
 import regex
 
 from engine.errors import InputError
-from engine.reading.transcripts import Region, Transcript, TranscriptPage, parse_transcript
-from engine.reading.transcripts.spacing import UNSPACED_BLOCKS, has_unspaced, join_lines
+from engine.geometry import Box
+from engine.text.formats import parse_text_file
+from engine.text.formats.pages import Frame
+from engine.text.layer import Layer
+from engine.text.spacing import UNSPACED_BLOCKS, has_unspaced, join_lines
 
 # Raised by each release in which `read_text` can give another text for the same file, so that
 # stored texts can be told to be out of date. That of 0.1.0 is 1.
@@ -27,10 +30,33 @@ CLUSTER = regex.compile(r"\X")
 WORD = rf"(?=[{UNSPACED_BLOCKS}])\X|[^\s{UNSPACED_BLOCKS}]+"
 
 
+@dataclass(frozen=True)
+class Region:
+    text: str
+    box: Box
+
+
+@dataclass(frozen=True)
+class TranscriptPage:
+    """A layer's text as it is compared."""
+
+    text: str
+    # In reading order; none if the file gives no regions or no page size.
+    regions: tuple[Region, ...] = ()
+
+
+@dataclass(frozen=True)
+class Transcript:
+    format: str
+    # Empty for a PDF or an office document.
+    encoding: str
+    pages: list[TranscriptPage]
+
+
 def read_text(data: bytes, encoding: str = "") -> Transcript:
     """A truth or output file, with the text of its pages and regions normalised."""
-    transcript = parse_transcript(data, encoding)
-    return replace(transcript, pages=list(map(_normalised, transcript.pages)))
+    file = parse_text_file(data, encoding, Frame(is_detailed=False))
+    return Transcript(file.format, file.encoding, list(map(_normalised, file.pages)))
 
 
 def as_one_page(pages: Sequence[TranscriptPage]) -> TranscriptPage:
@@ -42,9 +68,9 @@ def as_one_page(pages: Sequence[TranscriptPage]) -> TranscriptPage:
     return TranscriptPage(text)
 
 
-def _normalised(page: TranscriptPage) -> TranscriptPage:
+def _normalised(page: Layer) -> TranscriptPage:
     text = normalise(page.text)
-    regions = (Region(normalise(region.text), region.box) for region in page.regions)
+    regions = (Region(normalise(block.text), block.box) for block in page.blocks if block.box)
     return TranscriptPage(text, tuple(region for region in regions if region.text))
 
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from engine.errors import InputError
 from engine.ocr.conditions import PAGE_ALIASES, PageTable, listed, rows_by_page
-from engine.ocr.page_names import match_to_pages, page_name
+from engine.ocr.page_names import match_to_pages
 from engine.ocr.pairing import PagePair
+from engine.reading.names import page_name
 from engine.reading.tables import read_table
 
 SECONDS_ALIASES = dict.fromkeys(("cpu_seconds", "time", "time_s", "time_(s)", "secs"), "seconds")

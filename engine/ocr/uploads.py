@@ -8,13 +8,12 @@ from pathlib import Path
 from engine import limits
 from engine.errors import InputError
 from engine.ocr.conditions import Conditions, read_conditions
-from engine.ocr.page_names import beside, is_table_named, page_name, reason_to_skip
-from engine.ocr.text import read_text
+from engine.ocr.page_names import beside, is_table_named, reason_to_skip
+from engine.ocr.text import TranscriptPage, read_text
 from engine.ocr.timings import read_timings
 from engine.reading.archives import Member, is_archive, unpack
-from engine.reading.names import IMAGE_SUFFIXES, is_system_file, suffix
+from engine.reading.names import IMAGE_SUFFIXES, is_system_file, page_name, suffix
 from engine.reading.text import read_bytes
-from engine.reading.transcripts import TranscriptPage
 
 # An upload's texts are held in memory and stored in one transaction.
 MAX_UPLOAD_CODE_POINTS = 100_000_000

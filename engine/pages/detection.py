@@ -1,7 +1,7 @@
 """Reads documents' pages for a model. This parses users' files, so it runs in sandboxes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from engine.errors import InputError
@@ -11,6 +11,10 @@ from engine.pages.preparation import PAGE_PX
 from engine.pages.view import PageView, view_page
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
+from engine.text.documents import own_layers
+from engine.text.layer import Layer
+from engine.text.packing import unpack
+from engine.text.printed import type_lines
 
 SPAN_PAGES = 16
 # Opening a TIFF walks through all its pages, so a very long one gets longer spans, not more.
@@ -23,20 +27,31 @@ def spans_of(page_count: int) -> list[range]:
     return [range(page_count)[start : start + length] for start in range(0, page_count, length)]
 
 
-def view_of(document: PagedDocument, index: int) -> PageView:
-    return view_page(document.render_quickly(index, PAGE_PX), document.lines(index))
+def view_of(document: PagedDocument, index: int, layers: Sequence[Layer] | None = None) -> PageView:
+    """OCR has no true sizes of type, so a scan is judged by its image whatever text it has."""
+    if layers is None:
+        layers = own_layers(document, index, with_words=False)
+    lines = [line for layer in layers for line in type_lines(layer)]
+    return view_page(document.render_quickly(index, PAGE_PX), lines)
 
 
 def detect(
-    paths: Sequence[Path], indexes: Sequence[int], model_path: Path | None = None
+    paths: Sequence[Path],
+    indexes: Sequence[int],
+    model_path: Path | None = None,
+    packed: Mapping[int, Sequence[bytes]] | None = None,
 ) -> list[Finding | InputError]:
-    """For each of these pages of a file or a volume, its finding or why it cannot be read."""
+    """For each of these pages of a file or a volume, its finding or why it cannot be read.
+
+    A site gives the pages' `packed` layers, by index.
+    """
     model = load_model(model_path)
     findings: list[Finding | InputError] = []
     with open_document(paths) as document:
         for index in indexes:
             try:
-                findings.append(model.find(measure(view_of(document, index))))
+                stored = None if packed is None else [unpack(one) for one in packed[index]]
+                findings.append(model.find(measure(view_of(document, index, stored))))
             except InputError as error:
                 # Its traceback would keep the page's pixels alive.
                 findings.append(InputError(str(error)))

@@ -23,7 +23,9 @@ METHOD = "layout-trees"
 SHIPPED_MODEL = Path(__file__).with_name("default.npz")
 # Sites store the shipped model's findings, so a release that changes either the measures or
 # that model raises this.
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 4
+# Models from this version on still read the measures.
+OLDEST_EXTRACTOR = 3
 CHECKSUM_DIGITS = 16
 # Evidence further than this many deviations from the usual counts no more.
 EVIDENCE_REACH = 3
@@ -136,7 +138,7 @@ class PageModel:
     def from_file(cls, file: ModelFile) -> Self:
         if file.method != METHOD:
             raise InputError(f"This Pressmark has no page method “{file.method}”. Upgrade it.")
-        file.require_extractor(EXTRACTOR_VERSION)
+        file.require_extractor(EXTRACTOR_VERSION, OLDEST_EXTRACTOR)
 
         def arrays(part: str, kind: Kind) -> dict[str, Array]:
             start = f"{part}.{kind}."

@@ -15,9 +15,9 @@ from engine.errors import InputError
 from engine.geometry import Box
 from engine.pages.findings import Kind
 from engine.reading.names import CONTROLS_AND_SURROGATES
-from engine.reading.transcripts.markup import Element, local_name, parse_xml
-from engine.reading.transcripts.model import numbers
-from engine.reading.transcripts.page_xml import region_corners
+from engine.text.formats.markup import Element, local_name, parse_xml
+from engine.text.formats.page_xml import region_corners
+from engine.text.formats.pages import numbers
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"

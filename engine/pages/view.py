@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from engine.pages.marks import Marks, find_glyphs_and_rules
 from engine.pages.preparation import PreparedPage, prepare
-from engine.reading.paged import Pixels, TextLine
+from engine.reading.paged import Pixels
+from engine.text.printed import PrintedLine
 
 
 @dataclass(frozen=True)
@@ -14,12 +15,12 @@ class PageView:
     # In the pixels of `page.ink`. Rules are the level ones.
     glyphs: Marks
     rules: Marks
-    # A PDF's text layer, in fractions of the page before it was levelled. Empty for an image.
-    text_lines: Sequence[TextLine]
+    # Born-digital type, in fractions of the page before it was levelled. Empty for any scan.
+    text_lines: Sequence[PrintedLine]
     # The page as it was read. A leaf cut from a spread has only its ink.
     grey: Pixels | None = None
 
 
-def view_page(grey: Pixels, text_lines: Sequence[TextLine] = ()) -> PageView:
+def view_page(grey: Pixels, text_lines: Sequence[PrintedLine] = ()) -> PageView:
     page = prepare(grey)
     return PageView(page, *find_glyphs_and_rules(page.ink), text_lines, grey)

@@ -9,7 +9,7 @@ from scipy import sparse
 from engine.patterns.growth import document_numbers
 from engine.patterns.matches import NONE, Indexes, find, incidence
 from engine.patterns.patterns import Pattern, in_words
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.patterns.matches import MAX_MATCHES, NONE, Indexes, Matches, TokenIndex, incidence
 from engine.patterns.patterns import Pattern, with_separators
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 Mask = NDArray[np.bool_]
 

@@ -11,7 +11,7 @@ from engine.patterns.matches import Indexes
 from engine.patterns.patterns import Pattern
 from engine.patterns.pruning import RelevanceBound
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 # Training copies every true cell of `matched` to each neighbour, at about ten bytes a copy.
 MAX_CELLS = 150_000_000

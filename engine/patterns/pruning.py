@@ -8,7 +8,7 @@ from scipy import sparse
 from engine.patterns.features import neighbour_rows, offsets
 from engine.patterns.matches import NONE, incidence
 from engine.patterns.selection import Floats, Uncertainty
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 
 class RelevanceBound:

@@ -17,7 +17,7 @@ from engine.patterns.growth import Candidates, Mask, Miner
 from engine.patterns.matches import Indexes, find, incidence
 from engine.patterns.patterns import Pattern
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 
 class Verdict(IntEnum):

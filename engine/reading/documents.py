@@ -1,7 +1,6 @@
 """Opens a document, whatever it is made of."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from engine import limits
@@ -9,8 +8,6 @@ from engine.errors import InputError
 from engine.geometry import Raster
 from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
 from engine.reading.paged import PagedDocument, Pixels, Size
-
-PROOF_PX = 64
 
 
 def open_file(path: Path) -> PagedDocument:
@@ -65,33 +62,10 @@ class Volume(PagedDocument):
         with open_file(self._paths[index]) as image:
             return image.size(0)
 
+    def raster(self, index: int) -> Raster | None:
+        with open_file(self._paths[index]) as image:
+            return image.raster(0)
+
     def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
         with open_file(self._paths[index]) as image:
             return image.render(0, longest_px, colour=colour)
-
-
-@dataclass(frozen=True)
-class PageContents:
-    size: Size
-    text: str
-    # Only for an image that is stored turned or with oblong pixels.
-    stored_as: Raster | None = None
-
-
-@dataclass(frozen=True)
-class Contents:
-    format: str
-    pages: list[PageContents]
-
-
-def read_contents(path: Path) -> Contents:
-    """Every page's size and text. Images are decoded, as only that shows them to be whole."""
-    with open_document([path]) as document:
-        pages = []
-        for index in range(document.page_count):
-            size, raster = document.size(index), document.raster(index)
-            stored_as = None if raster == (*size, 1) else raster
-            pages.append(PageContents(size, document.text(index), stored_as))
-            if document.format in IMAGE_FORMATS:
-                document.render(index, PROOF_PX)
-        return Contents(document.format, pages)

@@ -20,6 +20,12 @@ SIDECAR_NAMES = frozenset({"licence", "license", "md5sums", "readme", "sha256sum
 TABLE_SUFFIXES = frozenset({".csv", ".ods", ".tsv", ".xls", ".xlsx"})
 SYSTEM_NAMES = frozenset({"__macosx", "$recycle.bin", "@eadir", "desktop.ini", "thumbs.db"})
 CONTROLS_AND_SURROGATES = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+# These count as part of the extension: a.gt.txt, a.alto.xml, a.png.txt.
+INNER_SUFFIXES = IMAGE_SUFFIXES | {".gt", ".ocr", ".alto", ".page", ".hocr", ".pdf", ".txt"}
+EXTENSION = re.compile(
+    rf"(?<=[^/])(?:{'|'.join(map(re.escape, INNER_SUFFIXES))}){{0,3}}\.[a-z][a-z0-9]{{0,4}}$",
+    re.IGNORECASE,
+)
 
 # Puts "2" before "10".
 natural_key = natsort_keygen(alg=ns.IGNORECASE | ns.PATH)
@@ -35,6 +41,11 @@ def clean_path(path: str) -> str:
 
 def suffix(path: str) -> str:
     return PurePosixPath(path).suffix.lower()
+
+
+def page_name(path: str) -> str:
+    """What a page's image and its texts have in common."""
+    return EXTENSION.sub("", path)
 
 
 def is_system_file(path: str) -> bool:

@@ -1,14 +1,13 @@
 """What the readers of PDFs, images and volumes have in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import InputError
-from engine.geometry import Box, Raster
+from engine.geometry import Raster
 
 Pixels = NDArray[np.uint8]
 
@@ -26,27 +25,6 @@ class Size(NamedTuple):
     def fitted(self, longest_px: float) -> tuple[int, int]:
         scale = longest_px / max(self)
         return max(1, round(self.width * scale)), max(1, round(self.height * scale))
-
-
-@dataclass(frozen=True, slots=True)
-class Span:
-    """A stretch of a line that is set in one font."""
-
-    text: str
-    font: str
-    size_pt: float
-    bold: bool
-    italic: bool
-
-
-@dataclass(frozen=True, slots=True)
-class TextLine:
-    spans: tuple[Span, ...]
-    box: Box
-
-    @property
-    def text(self) -> str:
-        return "".join(span.text for span in self.spans)
 
 
 class PagedDocument(ABC):
@@ -87,10 +65,6 @@ class PagedDocument(ABC):
         """Whether other programs can be trusted to see this page of the file as we do."""
         return True
 
-    def text(self, index: int) -> str:
-        """The page's text layer, if it has one."""
-        return ""
-
-    def lines(self, index: int) -> list[TextLine]:
-        """The text layer's lines, with their fonts and places."""
-        return []
+    def sharp_px(self, index: int) -> int:
+        """The longer side at which the page shows all its detail."""
+        return round(max(self.size(index)))

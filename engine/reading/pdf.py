@@ -14,17 +14,16 @@ from pymupdf import mupdf
 
 from engine import limits
 from engine.errors import InputError
-from engine.geometry import Box
 from engine.reading.archives import Member
 from engine.reading.names import clean_path
-from engine.reading.paged import PagedDocument, Pixels, PortfolioError, Size, Span, TextLine
-from engine.reading.text import storable
+from engine.reading.paged import PagedDocument, Pixels, PortfolioError, Size
 
 # MuPDF would print each fault that it repairs on standard output.
 pymupdf.TOOLS.mupdf_display_errors(False)
 
 MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, mupdf.FzErrorBase)
-TEXT_FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
+# About 260 dpi on A4.
+LEAST_SHARP_PX = 3000
 SECTION_AFTER_MARKER = re.compile(rb"%%EOF\s*(%[^\r\n]*[\r\n]\s*)?\d+\s+\d+\s+obj")
 PLAIN_COLOUR_SPACES = ("DeviceGray", "DeviceRGB", "ICCBased")
 IMAGE_EFFECTS = frozenset({"Decode", "DecodeParms", "Mask", "SMask", "SMaskInData"})
@@ -54,13 +53,13 @@ class Pdf(PagedDocument):
         pymupdf.TOOLS.store_shrink(100)
 
     def size(self, index: int) -> Size:
-        with self._page(index) as page:
+        with self.page(index) as page:
             return Size(page.rect.width, page.rect.height)
 
     def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
         # Colour management doubles the cost of a page, and only people need it.
         pymupdf.TOOLS.set_icc(colour)
-        with self._page(index) as page:
+        with self.page(index) as page:
             scale = longest_px / max(page.rect.width, page.rect.height)
             pixmap = page.get_pixmap(
                 matrix=pymupdf.Matrix(scale, scale),
@@ -70,7 +69,7 @@ class Pdf(PagedDocument):
         return np.frombuffer(pixmap.samples, np.uint8).reshape(shape)
 
     def render_quickly(self, index: int, longest_px: int) -> Pixels:
-        with self._page(index) as page:
+        with self.page(index) as page:
             scan = _bare_scan(page, 2 * longest_px)
             has_images = bool(page.get_images())
         if scan:
@@ -83,20 +82,11 @@ class Pdf(PagedDocument):
             pymupdf.TOOLS.store_shrink(100)
         return grey
 
-    def text(self, index: int) -> str:
-        with self._page(index) as page:
-            return storable(page.get_text(flags=TEXT_FLAGS))
-
-    def lines(self, index: int) -> list[TextLine]:
-        with self._page(index) as page:
-            blocks = page.get_text("dict", flags=TEXT_FLAGS)["blocks"]
-            to_fractions = _to_fractions(page)
-        lines = (
-            TextLine(tuple(map(_span, line["spans"])), _box(line["bbox"], to_fractions))
-            for block in blocks
-            for line in block["lines"]
-        )
-        return [line for line in lines if line.text.strip()]
+    def sharp_px(self, index: int) -> int:
+        """That of a scan. The size of a page that was made from one often means nothing."""
+        with self.page(index) as page:
+            scans = [max(width, height) for _, _, width, height, *_ in page.get_images()]
+        return max([LEAST_SHARP_PX, *scans])
 
     def refuse_if_placeholder(self) -> None:
         if mupdf.pdf_is_dict(self._catalogue("Collection")) and self._embedded_files():
@@ -109,14 +99,17 @@ class Pdf(PagedDocument):
             self.page_count == 1
             and not mupdf.pdf_is_null(self._catalogue("AcroForm/XFA"))
             and (
-                mupdf.pdf_to_bool(self._catalogue("NeedsRendering"))
-                or self.text(0).lstrip().startswith(XFA_NOTICE)
+                mupdf.pdf_to_bool(self._catalogue("NeedsRendering")) or self._opens_with(XFA_NOTICE)
             )
         ):
             raise InputError(
                 "This is a dynamic XFA form, whose pages only Adobe's programs can draw. "
                 "Open it in Adobe Reader, print it to PDF, and use that file."
             )
+
+    def _opens_with(self, text: str) -> bool:
+        with self.page(0) as page:
+            return page.get_text().lstrip().startswith(text)
 
     def unpack(self, folder: Path) -> list[Member]:
         """A portfolio's files, as numbered files in `folder`. A bad one fails alone."""
@@ -166,7 +159,7 @@ class Pdf(PagedDocument):
         return mupdf.pdf_dict_getp(trailer, f"Root/{path}")
 
     @contextmanager
-    def _page(self, index: int) -> Iterator[pymupdf.Page]:
+    def page(self, index: int) -> Iterator[pymupdf.Page]:
         try:
             yield self._pdf[index]
         except MUPDF_ERRORS:
@@ -233,17 +226,7 @@ def _ends_early(path: Path) -> bool:
         return marker < 0 or bool(SECTION_AFTER_MARKER.match(data[marker : marker + 256]))
 
 
-def _span(span: dict) -> Span:
-    return Span(
-        storable(span["text"]),
-        storable(span["font"]),
-        span["size"],
-        bold=bool(span["flags"] & pymupdf.TEXT_FONT_BOLD),
-        italic=bool(span["flags"] & pymupdf.TEXT_FONT_ITALIC),
-    )
-
-
-def _to_fractions(page: pymupdf.Page) -> tuple[float, ...]:
+def to_fractions(page: pymupdf.Page) -> tuple[float, ...]:
     """Text coordinates ignore the page's rotation, and `rotation_matrix` its /UserUnit."""
     across, down = 1 / page.rect.width, 1 / page.rect.height
     return {
@@ -251,12 +234,3 @@ def _to_fractions(page: pymupdf.Page) -> tuple[float, ...]:
         180: (-across, 0, 0, -down, 1, 1),
         270: (0, -down, across, 0, 0, 1),
     }.get(page.rotation, (across, 0, 0, down, 0, 0))
-
-
-def _box(corners: tuple[float, ...], matrix: tuple[float, ...]) -> Box:
-    # Written out because pymupdf.Rect arithmetic costs more than extracting the text.
-    a, b, c, d, e, f = matrix
-    x0, y0, x1, y1 = corners
-    left, right = sorted((a * x0 + c * y0 + e, a * x1 + c * y1 + e))
-    top, bottom = sorted((b * x0 + d * y0 + f, b * x1 + d * y1 + f))
-    return Box(max(left, 0), max(top, 0), min(right, 1), min(bottom, 1))

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, replace
 from engine.learning.folds import FOLD_SEEDS
 from engine.learning.model_file import ModelFile
 from engine.learning.scores import Spread
-from engine.reading.fragments import Fragment
 from engine.records.evaluation import (
     HEADER_LABELS,
     THESIS_LABELS,
@@ -25,6 +24,7 @@ from engine.records.training import (
     lessons_from,
     train,
 )
+from engine.text.fragments import Fragment
 
 
 @dataclass(frozen=True)

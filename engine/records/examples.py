@@ -7,13 +7,13 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.reading.fragments import Fragment
 from engine.reading.tables import read_table
 from engine.reading.text import read_bytes
 from engine.records import cues
 from engine.records.front import Front
 from engine.records.lines import Line, joined, link
 from engine.records.opening import is_same_text
+from engine.text.fragments import Fragment
 
 TITLE_RATIO, NAME_RATIO = 90, 85
 # Every letter and digit is right.

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 import regex
 
 from engine.geometry import Box
-from engine.reading.paged import Size, Span, TextLine
+from engine.reading.paged import Size
 from engine.records.suggestion import Value
+from engine.text.layer import Span
+from engine.text.printed import PrintedLine
 
 # No real page has more; the limits bound the time that one takes.
 MAX_LINES = 300
@@ -24,11 +26,6 @@ CHEMICAL_SYMBOL = regex.compile(r"(?<!\w)\p{Lu}{1,2}$")
 LOST_LETTER = regex.compile(r"(?<=\p{L})(?!\s)[\p{Co}\p{Cc}]+(?=\p{L})")
 ORNAMENT = regex.compile(r"[*∗†‡§¶⋆\p{Co}\p{Cc}]|_{2,}|(?<!\p{L})\ufffd+(?!\p{L})")
 LETTER_SPACED = regex.compile(r"(?<!\S)(?:\p{Lu} ){2,}\p{Lu}(?!\S)")
-# TeX prints an accent as a character of its own, before its letter.
-ACCENTS = dict(
-    zip("¨´`ˆ˜˘ˇ˚¯", "\u0308\u0301\u0300\u0302\u0303\u0306\u030c\u030a\u0304", strict=True)
-)
-LOOSE_ACCENT = regex.compile(rf"([{''.join(ACCENTS)}])([a-zA-Zı])")
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 
@@ -63,7 +60,7 @@ class Line:
         return self.has_size_of(other) and self.bold == other.bold
 
 
-def page_lines(printed: Sequence[TextLine], page: int, size: Size) -> list[Line]:
+def page_lines(printed: Sequence[PrintedLine], page: int, size: Size) -> list[Line]:
     """The lines in the file's own order, with the pieces of each put together."""
     lines: list[Line] = []
     for piece in printed[:MAX_LINES]:
@@ -100,7 +97,7 @@ def value_at(text: str, confidence: float, lines: Sequence[Line]) -> Value:
     return Value(text, round(float(confidence), 3), page, tuple(boxes))
 
 
-def _cleaned(printed: TextLine, page: int, size: Size) -> Line | None:
+def _cleaned(printed: PrintedLine, page: int, size: Size) -> Line | None:
     main = max(printed.spans, key=lambda span: len(span.text.strip()))
     text = _plain_text(printed.spans, main)
     # Upright type is never taller than it is wide: the line runs up the margin.
@@ -122,7 +119,6 @@ def _plain_text(spans: Sequence[Span], main: Span) -> str:
         # Two spaces, since a note's mark often stands in place of the comma between two names.
         text += "  " if is_note and not CHEMICAL_SYMBOL.search(text[-4:]) else span.text
     text = text[:MAX_LINE_CHARACTERS].translate(LIGATURES)
-    text = LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + ACCENTS[found[1]], text)
     if LETTER_SPACED.search(text):
         text = _closed_up(spans, text)
     text = ORNAMENT.sub(" ", LOST_LETTER.sub("\ufffd", text))

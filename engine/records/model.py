@@ -19,7 +19,9 @@ from engine.records.wording import Wording
 ANALYSIS = "record"
 METHOD = "title-page"
 # Raise this whenever the same file would give other measures.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
+# Models from this version on still read them.
+OLDEST_EXTRACTOR = 1
 
 SAME_NAME_RATIO = 85
 
@@ -110,7 +112,7 @@ class RecordModel:
 
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
-        file.require_extractor(EXTRACTOR_VERSION)
+        file.require_extractor(EXTRACTOR_VERSION, OLDEST_EXTRACTOR)
         arrays, parameters = file.arrays, file.parameters
         patterns = [
             tuple(Element(Kind(kind), value) for kind, value in pattern)

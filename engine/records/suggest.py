@@ -1,33 +1,57 @@
 """Suggests the catalogue record of a document on disk."""
 
 import hashlib
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from engine.learning.model_file import ModelFile
-from engine.records.front import Front, read_front
+from engine.records.front import Front, front_of
 from engine.records.identifiers import find_doi, find_isbn
 from engine.records.imprint import find_degree, find_institution, find_year
-from engine.records.language import find_language
 from engine.records.model import ANALYSIS, RecordModel
 from engine.records.sections import find_abstract, find_keywords
-from engine.records.suggestion import Record, Value
+from engine.records.suggestion import LIKELY, Record, Value
+from engine.text.documents import DocumentText
+from engine.text.languages import MOST_CHARACTERS, identify
+from engine.text.layer import turned
 
 DEFAULT_MODEL = Path(__file__).with_name("default.npz")
+LEAST_SURE_OF_LANGUAGE = 0.5
 
 
-def suggest_record(
-    paths: Sequence[Path], genre: str | None, model_path: Path | None = None
-) -> Record:
-    """For one file, or several page images as a volume. `genre` is a slug. Raises InputError."""
+def suggest_record(text: DocumentText, genre: str | None, model_path: Path | None = None) -> Record:
+    """`genre` is a slug."""
     model, name = load_model(model_path)
-    front = read_front(paths)
+    front = front_of(text)
     if not front.pages:
         return Record({}, name, front.note)
     values = model.title_and_authors(front, genre)
     title_page = values["title"].page if "title" in values else None
-    return Record(values | find_details(front, title_page, genre), name, front.note)
+    values |= find_details(front, title_page, genre)
+    return Record(
+        {field: _on_page(value, front) for field, value in values.items()}, name, front.note
+    )
+
+
+def _on_page(value: Value, front: Front) -> Value:
+    """With its boxes where the page shows them. What may lack its accents awaits review."""
+    if value.page is None:
+        return value
+    turn = front.turns[value.page]
+    boxes = () if turn is None else tuple(turned(box, -turn) for box in value.boxes)
+    confidence = min(value.confidence, LIKELY) if front.is_misread else value.confidence
+    return replace(value, boxes=boxes, confidence=confidence)
+
+
+def find_language(front: Front) -> Value | None:
+    # The body comes first: an abstract or a cover sheet is often in English.
+    guess = identify(
+        f"{front.middle[: MOST_CHARACTERS // 2]} {front.text[-MOST_CHARACTERS // 2 :]}"
+    )
+    if guess is None or guess.confidence < LEAST_SURE_OF_LANGUAGE:
+        return None
+    return Value(guess.code, round(guess.confidence, 3))
 
 
 def find_details(front: Front, title_page: int | None, genre: str | None) -> dict[str, Value]:
@@ -36,7 +60,7 @@ def find_details(front: Front, title_page: int | None, genre: str | None) -> dic
     number = page[0].page
     found = {
         "year": find_year(front, number),
-        "language": find_language(f"{front.text} {front.middle}") or find_language(front.middle),
+        "language": find_language(front),
         "doi": find_doi(front, number),
         "isbn": find_isbn(front, genre),
         "institution": find_institution(page, genre),

@@ -8,10 +8,10 @@ import numpy as np
 import regex
 
 from engine.records import cues
-from engine.records.front import legible_share
 from engine.records.lines import Line, joined
 from engine.records.opening import Opening, cue_flags
-from engine.records.wording import ROLES
+from engine.records.wording import ROLES, in_latin_shapes
+from engine.text.choice import sound_share
 
 MAX_TITLE_LINES, MAX_SUBTITLE_LINES = 6, 3
 MAX_TITLE_CHARACTERS = 300
@@ -108,7 +108,7 @@ def _measures(title: Title, opening: Opening) -> list[float]:
     after = _next_line(last)
     inner = [line.gap_to(line.below) for line in lines[:-1] if line.below]
     roles = np.array([opening.roles(line) for line in lines])
-    words = text.split()
+    words = in_latin_shapes(text).split()
     return [
         *opening.measures(lines),
         *roles.mean(axis=0),
@@ -122,7 +122,7 @@ def _measures(title: Title, opening: Opening) -> list[float]:
         text[0].isdigit(),
         sum(word[0].isupper() for word in words) / len(words),
         sum(map(str.isdigit, text)) / len(text),
-        legible_share(text),
+        sound_share(text),
         last.text.endswith("."),
         last.text.endswith((":", "?")),
         bool(cues.UNFINISHED.search(last.text)),

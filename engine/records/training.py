@@ -15,7 +15,6 @@ from engine.patterns.mining import mine
 from engine.patterns.patterns import Pattern
 from engine.patterns.selection import Correlations
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
 from engine.records.authors import name_candidates, name_measures
 from engine.records.examples import Example
 from engine.records.front import WORD, small_words
@@ -23,6 +22,7 @@ from engine.records.model import RecordModel
 from engine.records.opening import Opening
 from engine.records.titles import title_candidates, title_measures, with_subtitle
 from engine.records.wording import ROLES, Wording
+from engine.text.fragments import Fragment
 
 # The fragment sets' labels as roles. Any other label is "other".
 ROLE_OF_LABEL = {

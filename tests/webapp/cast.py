@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 from tests.engine.fields.cards import as_csv, cards
 from tests.generated import image, title_page, zip_of
 from tests.support import PASSWORD

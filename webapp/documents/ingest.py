@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from engine.errors import InputError
 from engine.limits import MIB
+from engine.packages.intake import examine
 from engine.reading.archives import Member
 from engine.reading.documents import Contents
 from engine.reading.formats import IMAGE_FORMATS
-from engine.reading.intake import examine
 from engine.reading.names import is_sidecar, is_system_file, is_table, suffix
 from engine.sandbox import Limits, SandboxError
 from webapp.documents.library import NewPage, add_file

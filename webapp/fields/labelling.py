@@ -8,8 +8,8 @@ from django.db.models import F, Q, QuerySet
 from django.http import QueryDict
 
 from engine.errors import InputError
-from engine.reading.fragments import MAX_LABEL_CHARS, MAX_LABELS, tidy_label
 from engine.reading.text import storable
+from engine.text.fragments import MAX_LABEL_CHARS, MAX_LABELS, tidy_label
 from webapp.collections.models import Collection
 from webapp.fields import sheets
 from webapp.fields.models import SURE, Fragment, FragmentSet

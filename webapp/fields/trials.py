@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from engine.errors import InputError
 from engine.fields.examples import Example
 from engine.fields.reasons import Reason
-from engine.reading import fragments as reading
+from engine.text import fragments as reading
 from webapp.fields.models import FieldModel, Fragment, for_engine
 
 MOST_LINES = 30

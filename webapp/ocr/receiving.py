@@ -8,13 +8,13 @@ from pathlib import Path, PurePosixPath
 from engine.errors import InputError
 from engine.ocr.conditions import Conditions, listed, read_conditions
 from engine.ocr.image_volumes import pages_by_tiff, split_tiff
-from engine.ocr.page_names import is_table_named, match_to_pages, page_name
+from engine.ocr.page_names import is_table_named, match_to_pages
 from engine.ocr.pairing import PagePair, pair_pages
 from engine.ocr.scoring import Reading
 from engine.ocr.text import READING_REVISION
 from engine.ocr.uploads import Upload, UploadedText, likeness, read_upload
 from engine.reading.documents import read_contents
-from engine.reading.names import is_system_file, natural_key
+from engine.reading.names import is_system_file, natural_key, page_name
 from engine.reading.paged import Size
 from engine.sandbox import SandboxError
 from webapp.documents.models import Original, Outcome, original_path

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.cache import cache
 from django.db import connection
 
-from engine.reading.tesseract import Tesseract, find_tesseract
+from engine.text.tesseract import Tesseract, find_tesseract
 from webapp.room import is_any_disk_full
 from webapp.runs.leases import current_stages, live_workers
 from webapp.runs.models import ACTIVE, Item, ItemState, Run

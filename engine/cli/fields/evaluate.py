@@ -14,7 +14,7 @@ from engine.cli.options import jobs_option, json_option
 from engine.cli.output import Report, print_json, print_table
 from engine.fields.evaluation import Evaluation, grouped_by_prefix, plan_folds, run_fold, summarise
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 
 @click.command()

@@ -18,7 +18,7 @@ from engine.cli.fields.options import (
     separators_option,
     support_option,
 )
-from engine.cli.options import jobs_option, json_option, paths_argument
+from engine.cli.options import jobs_option, json_option, language_option, paths_argument
 from engine.cli.output import Report
 from engine.fields.examples import pattern_examples
 from engine.fields.pattern_list import ListedPattern, list_patterns
@@ -28,10 +28,10 @@ from engine.patterns.matches import find, true_rows
 from engine.patterns.patterns import as_regex, in_words, split_separators
 from engine.patterns.sampling import SampledPatterns, mine_by_sample
 from engine.patterns.settings import Settings
-from engine.reading.fragment_sources import read_document_lines
-from engine.reading.fragments import Fragment, read_fragments
 from engine.reading.names import DOCUMENT_SUFFIXES, suffix
 from engine.reading.text import read_bytes
+from engine.text.fragment_sources import read_document_lines
+from engine.text.fragments import Fragment, read_fragments
 
 COLUMNS = ["Documents", "Label", "Relevance", "A line that", "Regex", "Match"]
 
@@ -56,6 +56,7 @@ COLUMNS = ["Documents", "Label", "Relevance", "A line that", "Regex", "Match"]
     show_default=True,
     help="The chance that the sample may misjudge a pattern.",
 )
+@language_option
 @jobs_option
 @json_option
 def mine(
@@ -64,6 +65,7 @@ def mine(
     pages: int,
     sample: int | None,
     delta: float,
+    language: str,
     jobs: int,
     as_json: bool,
     **options: Any,
@@ -77,7 +79,7 @@ def mine(
         raise click.UsageError("A sample is judged by support alone. Leave out --prune-below.")
     columns = list(COLUMNS)
     with Report(as_json, columns) as report, blaming(report, paths[0]):
-        if not (fragments := _read(paths, pages, jobs, report)):
+        if not (fragments := _read(paths, pages, language, jobs, report)):
             return
         if sample:
             sampled = mine_by_sample(fragments, settings, sample, delta)
@@ -97,9 +99,11 @@ def mine(
             _add(report, one, is_estimate=one.regex in estimated)
 
 
-def _read(paths: Sequence[Path], pages: int, jobs: int, report: Report) -> list[Fragment]:
+def _read(
+    paths: Sequence[Path], pages: int, language: str, jobs: int, report: Report
+) -> list[Fragment]:
     fragments: list[Fragment] = []
-    read = partial(_fragments_of, pages=pages, encoding=named_encoding())
+    read = partial(_fragments_of, pages=pages, language=language, encoding=named_encoding())
     names: set[str] = set()
     for path, result in run_each(read, find_documents(paths), jobs, "Reading"):
         if isinstance(result, Exception):
@@ -112,9 +116,9 @@ def _read(paths: Sequence[Path], pages: int, jobs: int, report: Report) -> list[
     return fragments
 
 
-def _fragments_of(path: Path, pages: int, encoding: str) -> list[Fragment]:
+def _fragments_of(path: Path, pages: int, language: str, encoding: str) -> list[Fragment]:
     if suffix(path.name) in DOCUMENT_SUFFIXES:
-        return read_document_lines([path], str(path), pages)
+        return read_document_lines([path], str(path), pages, language)
     return read_fragments(read_bytes(path), name=str(path), encoding=encoding).fragments
 
 

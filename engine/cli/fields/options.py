@@ -18,9 +18,9 @@ from engine.patterns.settings import (
     Selection,
     Settings,
 )
-from engine.reading.fragments import Fragment, read_fragments
 from engine.reading.text import read_bytes
 from engine.sandbox import SandboxError
+from engine.text.fragments import Fragment, read_fragments
 
 
 def _setting(name: str, values: click.ParamType, explanation: str) -> Callable[[Any], Any]:

@@ -9,11 +9,19 @@ from typing import Any
 import click
 
 from engine.cli.batch import find_documents, run_each
-from engine.cli.options import jobs_option, json_option, model_option, paths_argument
+from engine.cli.options import (
+    jobs_option,
+    json_option,
+    language_option,
+    model_option,
+    paths_argument,
+)
 from engine.cli.output import Report
-from engine.genre.predict import predict_document
+from engine.genre.features import measure
+from engine.genre.predict import predict_features
 from engine.genre.vocabulary import GENRES
 from engine.records.suggestion import LIST_FIELDS, SEPARATOR, Record
+from engine.text.documents import open_text
 
 SHOWN_FIELDS = ("title", "authors", "year")
 
@@ -27,17 +35,23 @@ SHOWN_FIELDS = ("title", "authors", "year")
     help="The genre of every file, such as thesis.  [default: the genre model's answer]",
 )
 @model_option
+@language_option
 @jobs_option
 @json_option
 def record(
-    paths: Sequence[Path], genre: str | None, model_path: Path | None, jobs: int, as_json: bool
+    paths: Sequence[Path],
+    genre: str | None,
+    model_path: Path | None,
+    language: str,
+    jobs: int,
+    as_json: bool,
 ) -> None:
     """Suggest a catalogue record for each PDF or page image. --json gives every field."""
     if model_path:
         from engine.records.suggest import load_model
 
         load_model(model_path)  # A bad model is one error, not one for each file.
-    describe = partial(_genre_and_record, genre=genre, model_path=model_path)
+    describe = partial(_genre_and_record, genre=genre, model_path=model_path, language=language)
     with Report(as_json, ("File", "Title", "Authors", "Year", "Note")) as report:
         for path, result in run_each(describe, find_documents(paths), jobs, "Reading"):
             if isinstance(result, Exception):
@@ -50,14 +64,15 @@ def record(
 
 
 def _genre_and_record(
-    path: Path, genre: str | None, model_path: Path | None
+    path: Path, genre: str | None, model_path: Path | None, language: str
 ) -> tuple[str | None, Record]:
     from engine.records.suggest import suggest_record
 
-    if genre is None:
-        prediction = predict_document([path])
-        genre = prediction.genre if prediction.views else None
-    return genre, suggest_record([path], genre, model_path)
+    with open_text([path], language) as text:
+        if genre is None:
+            prediction = predict_features(measure(text.document, text))
+            genre = prediction.genre if prediction.views else None
+        return genre, suggest_record(text, genre, model_path)
 
 
 def _as_json(found: Record) -> dict[str, Any]:

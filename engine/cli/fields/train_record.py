@@ -52,10 +52,10 @@ def train_record(data: Path, out: Path, jobs: int, as_json: bool) -> None:
 
 
 def _read_sources(data: Path, jobs: int, report: Report) -> "Sources":
-    from engine.reading.fragments import read_fragments
     from engine.records.building import Sources
     from engine.records.examples import Example, read_truths
     from engine.records.front import read_front
+    from engine.text.fragments import read_fragments
 
     labels, records, *fragment_tables = (data / name for name in TABLES)
     truths = read_truths(records)

@@ -97,7 +97,7 @@ def run(
 
 def _chosen(key: str, file: Path | None, timeout_s: float | None) -> Engine:
     from engine.ocr.engines.catalogue import configuration_file, read_catalogue
-    from engine.reading.tesseract import find_tesseract
+    from engine.text.tesseract import find_tesseract
 
     catalogue = read_catalogue(file or configuration_file(), find_tesseract())
     try:

@@ -14,13 +14,13 @@ from engine.limits import MIB
 from engine.ocr.conditions import PageTable, read_conditions
 from engine.ocr.folders import Listing, list_files, read_file
 from engine.ocr.measures import Measures, measure_page
-from engine.ocr.page_names import beside, match_to_pages, page_name
+from engine.ocr.page_names import beside, match_to_pages
 from engine.ocr.pairing import PagePair, pair_page, pair_pages
 from engine.ocr.report import TRUTH_PROBLEMS, Report, ScoredPage, build_report
 from engine.ocr.rules import Rules
 from engine.ocr.scoring import Problem, Reading
 from engine.ocr.timings import read_timings, seconds_by_page
-from engine.reading.names import clean_path
+from engine.reading.names import clean_path, page_name
 from engine.reading.text import read_bytes
 
 Input = TypeVar("Input")

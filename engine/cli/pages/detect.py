@@ -10,7 +10,13 @@ from typing import Any
 import click
 
 from engine.cli.batch import find_documents, run_each
-from engine.cli.options import jobs_option, json_option, model_option, paths_argument
+from engine.cli.options import (
+    jobs_option,
+    json_option,
+    language_option,
+    model_option,
+    paths_argument,
+)
 from engine.cli.output import Report, print_json, print_table
 from engine.errors import InputError
 from engine.pages import detection
@@ -33,10 +39,16 @@ class Span:
 @click.command()
 @paths_argument
 @model_option
+@language_option
 @jobs_option
 @json_option
-def detect(paths: tuple[Path, ...], model_path: Path | None, jobs: int, as_json: bool) -> None:
-    """Say of every page whether it has footnotes or tables, and where."""
+def detect(
+    paths: tuple[Path, ...], model_path: Path | None, language: str, jobs: int, as_json: bool
+) -> None:
+    """Say of every page whether it has footnotes or tables, and where.
+
+    A scan is judged by its image, so its language changes nothing.
+    """
     model = load_model(model_path)
     rows: list[list[object]] = []
     with Report(as_json) as report:

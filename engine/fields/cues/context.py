@@ -9,7 +9,7 @@ from statistics import median
 from engine.fields.cues import text
 from engine.fields.cues.bands import Bands, Counts
 from engine.geometry import Box
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 Document = Sequence[Fragment]
 Phrases = list[list[str]]

@@ -12,7 +12,7 @@ from engine.fields.cues import context, text
 from engine.patterns.features import neighbour_rows, offsets, subject_at
 from engine.patterns.matches import NONE, incidence
 from engine.patterns.settings import MAX_NEIGHBOURS
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 # A heading such as "Supervisors" tells on this many fragments after it.
 HEADING_REACH = 5

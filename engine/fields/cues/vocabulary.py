@@ -12,7 +12,7 @@ from engine.fields.cues.families import FAMILIES, HANDWRITTEN
 from engine.fields.cues.scopes import SCOPES, Links
 from engine.patterns.features import offsets
 from engine.patterns.matches import incidence
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 # A value that only one document has could teach nothing about another.
 MIN_DOCUMENTS = 2

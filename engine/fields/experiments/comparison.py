@@ -11,7 +11,7 @@ from engine.fields.model import FieldModel
 from engine.learning.scores import Spread
 from engine.patterns.own_regexes import search_all
 from engine.patterns.settings import Method, Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 PAPER_NEIGHBOURS = (0, 1, 2)
 PAPER_TOP_N = 200

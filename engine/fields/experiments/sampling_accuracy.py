@@ -12,7 +12,7 @@ from engine.patterns.growth import Miner
 from engine.patterns.matches import Indexes
 from engine.patterns.sampling import Bound, Ceilings, Verdict, draw_sample
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 PAPER_SUPPORTS = (2, 10, 50)
 DELTAS = (0.01, 0.1, 0.3)

@@ -10,7 +10,7 @@ from engine.patterns.growth import document_numbers
 from engine.patterns.mining import mine
 from engine.patterns.sampling import draw_sample
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 STEPS = 8
 TIMED_RUNS = 2

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from engine.genre.features import EXTRACTOR_VERSION, Features
+from engine.genre.features import EXTRACTOR_VERSION, OLDEST_EXTRACTOR, Features
 from engine.genre.model import CHECKSUM_DIGITS, SURE_BY_LAYOUT, GenreModel, blend_key, held_down
 from engine.genre.prediction import SURE_OF_GROUP, Prediction, Reason, group_confidence
 from engine.genre.vocabulary import GENRES, genre_label
@@ -135,7 +135,7 @@ class AdaptedModel:
 
     @classmethod
     def from_file(cls, file: ModelFile, name: str) -> Self:
-        file.require_extractor(EXTRACTOR_VERSION)
+        file.require_extractor(EXTRACTOR_VERSION, OLDEST_EXTRACTOR)
         own = dict(file.arrays)
         arrays = {
             key.removeprefix(BASE_PREFIX): own.pop(key)

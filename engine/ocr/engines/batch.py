@@ -18,9 +18,9 @@ from engine.ocr.engines.running import (
     timings_table,
 )
 from engine.ocr.folders import list_files
-from engine.ocr.page_names import match_to_pages, name_key, page_name
+from engine.ocr.page_names import match_to_pages, name_key
 from engine.reading.formats import read_head
-from engine.reading.names import IMAGE_SUFFIXES, clean_path, is_system_file, suffix
+from engine.reading.names import IMAGE_SUFFIXES, clean_path, is_system_file, page_name, suffix
 from engine.reading.text import read_bytes
 
 

@@ -18,8 +18,8 @@ from engine.ocr.engines.engine import (
     Engine,
     placeholders_in,
 )
-from engine.reading.tesseract import PROGRAM, Tesseract
 from engine.reading.text import decode, read_bytes
+from engine.text.tesseract import PROGRAM, Tesseract
 
 FILE_VARIABLE = "PRESSMARK_ENGINES"
 OFFICE_SUFFIXES = ("rtf", "doc", "odt")

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from engine.errors import InputError
-from engine.ocr.languages import language_codes, language_label
+from engine.ocr.languages import language_codes
+from engine.text.languages import language_label
 
 MAX_NAME_LENGTH = 100
 MAX_TIMEOUT_S = 1800

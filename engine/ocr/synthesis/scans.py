@@ -7,11 +7,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from engine.errors import InputError
-from engine.ocr.page_names import page_name
 from engine.ocr.pairing import PagePair
 from engine.ocr.scoring import Fault, Problem
 from engine.ocr.text import normalise, on_one_line
-from engine.reading.names import natural_key
+from engine.reading.names import natural_key, page_name
 
 NUMBER = re.compile(r"\d+")
 # A scan shows another sheet if its reading is at least this like that sheet's text, and by this

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.reading.paged import TextLine
+from engine.text.printed import PrintedLine
 
 TEXT_MEASURES = (
     "has_text",
@@ -23,8 +23,6 @@ RAISED = re.compile(rf"{MARKER}|\b[a-z]\b")
 SYMBOL = re.compile(r"[*∗⋆†‡]{1,3}")
 # A raised marker is set in at most this share of its line's size.
 RAISED_SIZE = 0.87
-# Tesseract's invisible text has no true sizes, so such a page is judged as the scan that it is.
-OCR_FONT = "GlyphLess"
 
 
 @dataclass(frozen=True)
@@ -37,9 +35,8 @@ class _Line:
     markers: frozenset[str]
 
 
-def describe_text(text_lines: Sequence[TextLine], boxes: np.ndarray) -> np.ndarray:
+def describe_text(printed: Sequence[PrintedLine], boxes: np.ndarray) -> np.ndarray:
     """A row of TEXT_MEASURES for each box. Without a text layer they are all 0."""
-    printed = [line for line in text_lines if _is_printed(line)]
     values = np.zeros((len(boxes), len(TEXT_MEASURES)))
     if printed:
         lines = [_read(line) for line in printed]
@@ -56,11 +53,7 @@ def describe_text(text_lines: Sequence[TextLine], boxes: np.ndarray) -> np.ndarr
     return values
 
 
-def _is_printed(line: TextLine) -> bool:
-    return bool(line.text.strip()) and OCR_FONT not in line.spans[0].font
-
-
-def _read(line: TextLine) -> _Line:
+def _read(line: PrintedLine) -> _Line:
     spans = [span for span in line.spans if span.text.strip()]
     size_pt = max(spans, key=lambda span: (len(span.text.strip()), span.size_pt)).size_pt
     raised = [

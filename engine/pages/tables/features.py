@@ -11,7 +11,8 @@ from engine.pages.tables.cells import read_sheet
 from engine.pages.tables.layout import measure_layout
 from engine.pages.tables.proposals import propose
 from engine.pages.view import PageView
-from engine.reading.paged import Pixels, TextLine
+from engine.reading.paged import Pixels
+from engine.text.printed import PrintedLine
 
 # Taken only on a page with a text layer, so they cost a scan nothing.
 WITH_TEXT = (*wording.NAMES, *tints.NAMES, *setting.NAMES, lookalikes.NAME)
@@ -64,7 +65,9 @@ def measure(view: PageView) -> Regions:
     return Regions(np.array(boxes), np.log1p(measures.clip(0), dtype=np.float32), names)
 
 
-def _measure_with_text(lines: Sequence[TextLine], grey: Pixels, boxes: Sequence[Box]) -> np.ndarray:
+def _measure_with_text(
+    lines: Sequence[PrintedLine], grey: Pixels, boxes: Sequence[Box]
+) -> np.ndarray:
     return np.hstack(
         [
             wording.measure_wording(lines, boxes),

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.geometry import Box
-from engine.reading.paged import TextLine
+from engine.text.printed import PrintedLine
 
 NAMES = ("steps_across", "returns", "set_by_column", "bold_head")
 # In fractions of the page.
 SAME_ROW, TALL_COLUMN = 0.005, 0.6
 
 
-def measure_setting(lines: Sequence[TextLine], boxes: Sequence[Box]) -> np.ndarray:
+def measure_setting(lines: Sequence[PrintedLine], boxes: Sequence[Box]) -> np.ndarray:
     """A row for each box, in the order of NAMES. `lines` are in the order of the file."""
     edges = np.array([line.box for line in lines])
     is_bold = np.array([all(span.bold for span in line.spans) for line in lines])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.geometry import Box
-from engine.reading.paged import TextLine
+from engine.text.printed import PrintedLine
 
 # Kinds of line inside a region, matched at the start of the line.
 LINE_KINDS = {
@@ -43,7 +43,7 @@ HEADING_REACH, HEADING_OVERHANG, LAST_COLUMN = 0.06, 0.2, 0.04
 LONGEST_LINE = 200
 
 
-def measure_wording(lines: Sequence[TextLine], boxes: Sequence[Box]) -> np.ndarray:
+def measure_wording(lines: Sequence[PrintedLine], boxes: Sequence[Box]) -> np.ndarray:
     """A row for each box, in the order of NAMES."""
     lines = sorted(lines, key=lambda line: line.box.y0 + line.box.y1)
     texts = [line.text.strip()[:LONGEST_LINE] for line in lines]
@@ -70,7 +70,7 @@ def measure_wording(lines: Sequence[TextLine], boxes: Sequence[Box]) -> np.ndarr
     return np.column_stack([means, *headings, counts, rising, counts > 0])
 
 
-def _traits(text: str, line: TextLine) -> list[float]:
+def _traits(text: str, line: PrintedLine) -> list[float]:
     fonts = " ".join({span.font for span in line.spans})
     return [
         *(bool(kind.match(text)) for kind in LINE_KINDS.values()),

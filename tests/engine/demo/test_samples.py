@@ -7,7 +7,7 @@ import pytest
 from engine.demo import contents, samples
 from engine.demo.misreading import misread
 from engine.demo.typesetting import TEXTS, typeset
-from engine.reading.fragments import read_fragments
+from engine.text.fragments import read_fragments
 
 
 def words(text):

@@ -3,7 +3,7 @@
 import random
 
 from engine.export import csv_chunks
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 
 def cards(count, seed=0):

@@ -3,7 +3,7 @@ import pytest
 from engine.fields.cues import context, text
 from engine.fields.cues.vocabulary import learn_cues
 from engine.geometry import Box
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from engine.fields.evaluation import (
     summarise,
 )
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment, read_fragments
+from engine.text.fragments import Fragment, read_fragments
 from tests.engine.fields.cards import cards
 from tests.support import CORPUS
 

@@ -1,7 +1,7 @@
 from engine.fields.examples import CONTEXT_CHARS, Example, feature_examples
 from engine.patterns.elements import Element, Kind
 from engine.patterns.features import Feature
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 BY = (Element(Kind.WORD, "by"),)
 

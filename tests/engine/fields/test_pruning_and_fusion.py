@@ -9,7 +9,7 @@ from engine.patterns.mining import mine
 from engine.patterns.patterns import as_regex
 from engine.patterns.selection import Correlations
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 from tests.engine.fields.cards import cards
 
 

@@ -10,7 +10,7 @@ from engine.fields.training import fit_fixed, train
 from engine.geometry import Box
 from engine.patterns.features import neighbour_rows
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 from tests.engine.fields.cards import cards
 
 

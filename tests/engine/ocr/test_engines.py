@@ -13,8 +13,8 @@ from engine.ocr.engines.catalogue import read_catalogue
 from engine.ocr.engines.engine import Engine
 from engine.ocr.engines.running import find_version, read_page
 from engine.ocr.engines.trials import LATIN_SAMPLE, try_checklist
-from engine.reading.tesseract import Tesseract, find_tesseract
 from engine.sandbox import Sandbox
+from engine.text.tesseract import Tesseract, find_tesseract
 from tests.stand_in_engine import declare, page
 from tests.support import CASES, require
 

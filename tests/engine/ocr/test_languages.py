@@ -1,7 +1,7 @@
 import pytest
 
 from engine.ocr.engines.engine import Engine
-from engine.ocr.languages import language_label
+from engine.text.languages import language_label
 
 
 @pytest.mark.parametrize(

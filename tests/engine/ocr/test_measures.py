@@ -9,9 +9,8 @@ from engine.ocr.foldings import read_folding_table
 from engine.ocr.layout import layout_counts
 from engine.ocr.measures import Measures, measure_page, summed
 from engine.ocr.rules import Rules
-from engine.ocr.text import normalise
+from engine.ocr.text import TranscriptPage, normalise
 from engine.ocr.units import aksharas
-from engine.reading.transcripts import TranscriptPage
 
 
 def measured(truth, output, **options):

@@ -3,8 +3,8 @@ import pytest
 from engine.ocr import text
 from engine.ocr.pairing import pair_pages
 from engine.ocr.scoring import Problem, Reading
+from engine.ocr.text import TranscriptPage
 from engine.ocr.timings import seconds_by_page
-from engine.reading.transcripts import TranscriptPage
 
 
 def file(path, *texts):

@@ -4,7 +4,7 @@ from engine.ocr.marking import made_visible, marked_row
 from engine.ocr.measures import measure_page
 from engine.ocr.rules import Rules
 from engine.ocr.side_by_side import ROW_CODE_POINTS, side_by_side
-from engine.reading.transcripts import TranscriptPage
+from engine.ocr.text import TranscriptPage
 
 
 def rows_for(truth, output, **options):

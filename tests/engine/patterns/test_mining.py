@@ -13,7 +13,7 @@ from engine.patterns.matches import find, true_rows
 from engine.patterns.mining import mine
 from engine.patterns.patterns import as_regex, either, in_words, with_separators
 from engine.patterns.settings import Level, Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 PIECES = [*"aAbıIİi19٣ßẞσς_ǅ.:(\\ \n\u00a0", "कि", "क्\u200dष", "e\u0301", "中", "שם", "Fax ", " "]
 PIECES += ["-", "]", "Faxes", "Ⓐ"]

@@ -5,7 +5,7 @@ from engine.fields.experiments.sampling_accuracy import measure_sampling
 from engine.patterns.mining import mine
 from engine.patterns.sampling import Bound, Verdict, mine_by_sample
 from engine.patterns.settings import Settings
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 
 WORDS = Settings(min_support=120, max_tokens=2, levels=["word"])
 

@@ -17,13 +17,13 @@ from engine.ocr.conditions import read_conditions
 from engine.ocr.foldings import read_folding_table
 from engine.ocr.text import read_text
 from engine.ocr.timings import read_timings
+from engine.packages.intake import examine
 from engine.pages.labels import read_label_rows
 from engine.pages.page_xml import read_regions
-from engine.reading.fragments import read_fragments
-from engine.reading.intake import examine
 from engine.reading.names import clean_path
 from engine.reading.tables import read_table
 from engine.reading.text import UNSTORABLE
+from engine.text.fragments import read_fragments
 from tests.generated import image, pdf, zip_of
 from tests.support import CASES
 

@@ -12,12 +12,12 @@ from openpyxl import Workbook
 from engine import limits
 from engine.errors import InputError
 from engine.ocr.text import MAX_CODE_POINTS, read_text
+from engine.packages.intake import examine
 from engine.reading import workbooks
-from engine.reading.fragments import read_fragments
-from engine.reading.intake import examine
 from engine.reading.tables import read_table
 from engine.reading.text import read_bytes
 from engine.sandbox import Limits, Sandbox
+from engine.text.fragments import read_fragments
 from tests.generated import image, pdf, zip_of
 from tests.support import ROOT
 

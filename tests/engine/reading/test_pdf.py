@@ -4,10 +4,10 @@ import pytest
 
 from engine import limits
 from engine.errors import InputError
+from engine.packages.intake import examine
 from engine.reading.documents import open_document, read_contents
-from engine.reading.intake import examine
 from engine.reading.previews import preview_jpeg
-from engine.reading.transcripts import parse_transcript
+from engine.text.formats import parse_transcript
 from tests.generated import pdf
 from tests.support import CASES
 

@@ -7,7 +7,6 @@ import regex
 
 from engine.genre.labels import find_labelled
 from engine.learning.model_file import ModelFile
-from engine.reading.fragments import Fragment, read_fragments
 from engine.records.building import Sources, build
 from engine.records.evaluation import (
     THESIS_LABELS,
@@ -26,6 +25,7 @@ from engine.records.suggest import load_model
 from engine.records.suggestion import Value
 from engine.records.training import LITERAL_KINDS, common_words, lesson_from
 from engine.records.wording import ROLES
+from engine.text.fragments import Fragment, read_fragments
 from tests.support import CORPUS
 
 NAMES = {"john", "david", "michael", "smith", "wang", "robert", "james", "mary", "stanford"}

@@ -134,7 +134,7 @@ def test_a_scan_is_read_by_tesseract(scan):
 
 
 def test_without_tesseract_a_scan_says_what_is_missing(scan, monkeypatch):
-    monkeypatch.setattr("engine.reading.tesseract.PROGRAM", "no-such-program")
+    monkeypatch.setattr("engine.text.tesseract.PROGRAM", "no-such-program")
     record = suggest_record([scan], "thesis")
     assert record.values == {}
     assert "Tesseract is not installed" in record.note

@@ -3,7 +3,7 @@ import io
 import pytest
 from openpyxl import load_workbook
 
-from engine.reading.fragments import read_fragments
+from engine.text.fragments import read_fragments
 from tests.support import AWKWARD
 
 CLEAN = (AWKWARD / "fragments.csv").read_bytes()

@@ -8,7 +8,7 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
-from engine.reading.fragments import read_fragments
+from engine.text.fragments import read_fragments
 from tests.bin import delete_for_good
 from tests.engine.fields.cards import as_csv, cards
 from tests.generated import image, pdf, zip_of

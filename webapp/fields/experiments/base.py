@@ -10,7 +10,7 @@ from django.db.models import Max
 from engine.errors import InputError
 from engine.export import Sheet
 from engine.patterns.settings import Settings, check_separators
-from engine.reading.fragments import Fragment
+from engine.text.fragments import Fragment
 from webapp.collections.models import Collection
 from webapp.experiments.kinds import Kind, OptionsForm
 from webapp.experiments.models import Experiment

@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce, Lower
 from django.urls import reverse
 
 from engine.geometry import Box
-from engine.reading import fragments as reading
+from engine.text import fragments as reading
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Original
 from webapp.labels.models import Origin

@@ -7,9 +7,9 @@ from django.db.models import F
 
 from engine.errors import InputError
 from engine.patterns.settings import Settings
-from engine.reading import fragments as reading
-from engine.reading.fragment_sources import UploadedFragments, read_document_lines, read_upload
 from engine.sandbox import Limits
+from engine.text import fragments as reading
+from engine.text.fragment_sources import UploadedFragments, read_document_lines, read_upload
 from webapp.documents.analyses import document_of
 from webapp.documents.models import original_path
 from webapp.fields.models import Fragment, FragmentSet, SetDocument

@@ -2,7 +2,7 @@ from django.core.cache import cache
 
 from engine.ocr.engines.catalogue import Catalogue, configuration_file, read_catalogue
 from engine.ocr.engines.engine import Engine
-from engine.reading.tesseract import find_tesseract
+from engine.text.tesseract import find_tesseract
 from webapp.runs.status import TESSERACT_CACHE_S
 
 

@@ -5,7 +5,7 @@ from django import forms
 
 from engine.ocr.checklist import KEYS, Answer, Check
 from engine.ocr.engines.engine import Engine
-from engine.ocr.languages import language_label
+from engine.text.languages import language_label
 from webapp.ocr.forms import FoldingsForm
 from webapp.ocr.models.checklists import MAX_NOTE_LENGTH
 from webapp.ui.forms import EditForm

@@ -9,8 +9,9 @@ from django.db import transaction
 
 from engine.errors import InputError
 from engine.ocr.engines.engine import Engine
-from engine.ocr.languages import language_codes, language_label, options_label
+from engine.ocr.languages import language_codes, options_label
 from engine.ocr.rules import Rules
+from engine.text.languages import language_label
 from webapp.accounts.models import User
 from webapp.documents.originals import store_original
 from webapp.ocr.engines.catalogue import catalogue

@@ -8,7 +8,7 @@ from django.urls import reverse
 from engine.geometry import Box
 from engine.ocr.scoring import Problem
 from engine.ocr.text import READING_REVISION
-from engine.reading.transcripts import Region, TranscriptPage
+from engine.text.formats import Region, TranscriptPage
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.models import Original, Outcome

@@ -4,8 +4,7 @@ from engine.ocr.pairing import pair_pages
 from engine.ocr.scoring import Reading
 from engine.ocr.synthesis.plans import PagePlan
 from engine.ocr.synthesis.scan_uploads import ScanFile, read_scans
-from engine.ocr.text import normalise
-from engine.reading.transcripts import TranscriptPage
+from engine.ocr.text import TranscriptPage, normalise
 from webapp.documents.models import Outcome, original_path
 from webapp.documents.originals import store_file
 from webapp.ocr.models import ScanBatch, TextFile, TextUpload

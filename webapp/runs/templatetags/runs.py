@@ -2,7 +2,7 @@ from typing import Any
 
 from django import template
 
-from engine.ocr.languages import language_label
+from engine.text.languages import language_label
 from webapp.runs.models import Run
 from webapp.runs.progress import progress_of
 

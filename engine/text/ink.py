@@ -1,0 +1,54 @@
+"""What a page's picture shows of its text: whether it has ink, and how much of that is print."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.geometry import Box
+from engine.reading.paged import Pixels
+
+# Ink is told from the page's own tone, since scanned paper is rarely white.
+INK_CONTRAST = 32
+# In fractions of the page's longer side.
+LEAST_LETTER, GREATEST_LETTER, WIDEST_SPACE = 0.003, 0.06, 0.012
+# A row of print has this many letters at least, and is this many times as long as it is tall.
+ROW_LETTERS, ROW_SHAPE = 4, 4
+
+
+def paper_tone(pixels: Pixels) -> int:
+    return int(np.median(pixels[::4, ::4]))
+
+
+def ink_of(pixels: Pixels) -> NDArray[np.bool_]:
+    paper = paper_tone(pixels)
+    return (pixels < max(paper - INK_CONTRAST, 0)) | (pixels > min(paper + INK_CONTRAST, 255))
+
+
+def is_blank(pixels: Pixels, most_ink: float) -> bool:
+    return bool(np.count_nonzero(ink_of(pixels)) <= most_ink * pixels.size)
+
+
+def count_letters(grey: Pixels, outside: Iterable[Box]) -> int:
+    """Roughly how many marks stand in rows as print does, across the page or down it."""
+    import cv2  # Late, since most PDFs never need it.
+
+    positive = grey if paper_tone(grey) >= 128 else ~grey
+    ink = cv2.adaptiveThreshold(
+        positive, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 25
+    )
+    height, width = ink.shape
+    for x0, y0, x1, y1 in outside:
+        ink[int(y0 * height) : int(y1 * height) + 2, int(x0 * width) : int(x1 * width) + 2] = 0
+    side, counts = max(ink.shape), []
+    for view in (ink, np.ascontiguousarray(ink.T)):
+        reach = np.ones((1, 1 + int(WIDEST_SPACE * side)), np.uint8)
+        _, rows, shapes, _ = cv2.connectedComponentsWithStats(cv2.dilate(view, reach))
+        lengths, heights = shapes[:, cv2.CC_STAT_WIDTH], shapes[:, cv2.CC_STAT_HEIGHT]
+        # On average, each of a row's scan lines meets about one stroke a letter.
+        starts = (view[:, 1:] > view[:, :-1]).astype(bool)
+        letters = np.bincount(rows[:, 1:][starts], minlength=len(shapes)) / heights.clip(1)
+        is_row = (heights >= LEAST_LETTER * side) & (heights <= GREATEST_LETTER * side)
+        is_row &= (lengths >= ROW_SHAPE * heights) & (letters >= ROW_LETTERS)
+        counts.append(int(letters[is_row].sum()))
+    return max(counts)

@@ -1,0 +1,85 @@
+"""A layer as a few kilobytes to store. Layers that sites have stored must always open."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from engine.geometry import Box
+from engine.text.layer import Block, Gap, Layer, Line, Source, Span, Word
+
+# Edges are kept to a ten-thousandth of the page.
+STEPS = 10_000
+NO_BOX = (-1.0,) * 4
+FACTS = ("source", "producer", "language", "missing_language", "turn", "gap")
+
+
+@dataclass(frozen=True)
+class Packed:
+    """All that a site keeps of a layer, so that it need not be unpacked to be stored."""
+
+    content: bytes
+    text: str
+    source: Source
+    gap: Gap
+
+    @classmethod
+    def of(cls, layer: Layer) -> Self:
+        return cls(pack(layer), layer.text, layer.source, layer.gap)
+
+
+def pack(layer: Layer) -> bytes:
+    """JSON, a newline, and then each edge of all the boxes, as steps from the box before."""
+    boxes: list[Box | None] = []
+    styles: dict[tuple, int] = {}
+
+    def packed(line: Line) -> list[Any]:
+        boxes.extend([line.box, *(word.box for word in line.words)])
+        texts = [word.text for word in line.words]
+        sure = [word.confidence for word in line.words]
+        return [
+            line.text,
+            None if texts == line.text.split() else texts,
+            None if sure.count(None) == len(sure) else sure,
+            [[len(span.text), styles.setdefault(span[1:], len(styles))] for span in line.spans],
+        ]
+
+    blocks = []
+    for block in layer.blocks:
+        boxes.append(block.box)
+        blocks.append(list(map(packed, block.lines)))
+    head = {name: getattr(layer, name) for name in FACTS} | {"blocks": blocks, "styles": [*styles]}
+    edges = np.rint(np.array([box or NO_BOX for box in boxes]).reshape(-1, 4) * STEPS)
+    steps = np.diff(edges, axis=0, prepend=0).T.astype("<i2")
+    written = json.dumps(head, ensure_ascii=False, separators=(",", ":")).encode()
+    return zlib.compress(written + b"\n" + steps.tobytes())
+
+
+def unpack(data: bytes) -> Layer:
+    written, _, steps = zlib.decompress(data).partition(b"\n")
+    head = json.loads(written)
+    edges = np.frombuffer(steps, "<i2").reshape(4, -1).cumsum(axis=1).T / STEPS
+    boxes = (None if row[0] < 0 else Box(*row) for row in edges.tolist())
+    styles, blocks = head.pop("styles"), []
+    for lines in head.pop("blocks"):
+        box = next(boxes)
+        blocks.append(Block(tuple(_line(line, boxes, styles) for line in lines), box))
+    return Layer(
+        tuple(blocks), **head | {"source": Source(head["source"]), "gap": Gap(head["gap"])}
+    )
+
+
+def _line(packed: list[Any], boxes: Iterator[Box | None], styles: list[list[Any]]) -> Line:
+    text, texts, sure, spans = packed
+    texts = text.split() if texts is None else texts
+    box = next(boxes)
+    words = [Word(one, next(boxes), sure and sure[place]) for place, one in enumerate(texts)]
+    ends = pairwise(accumulate((length for length, _ in spans), initial=0))
+    typeset = (
+        Span(text[a:b], *styles[style]) for (a, b), (_, style) in zip(ends, spans, strict=True)
+    )
+    return Line(text, box, tuple(words), tuple(typeset))

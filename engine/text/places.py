@@ -1,0 +1,72 @@
+"""Moves a layer's boxes, and finds the box of any stretch of its text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from engine.geometry import Box
+from engine.text.layer import Block, Layer, Line, turned
+
+
+def moved(layer: Layer, move: Callable[[Box], Box]) -> Layer:
+    def line_moved(line: Line) -> Line:
+        words = tuple(word._replace(box=word.box and move(word.box)) for word in line.words)
+        return line._replace(box=line.box and move(line.box), words=words)
+
+    blocks = (
+        Block(tuple(map(line_moved, block.lines)), block.box and move(block.box))
+        for block in layer.blocks
+    )
+    return replace(layer, blocks=tuple(blocks))
+
+
+def boxes_of(layer: Layer, stretches: Sequence[tuple[int, int]]) -> list[list[Box]]:
+    """For each start and end in `layer.text`, in order, a box for each line that it touches."""
+    found: list[list[Box]] = [[] for _ in stretches]
+    at = first = 0
+    for line in (line for block in layer.blocks for line in block.lines):
+        end = at + len(line.text)
+        while first < len(stretches) and stretches[first][1] <= at:
+            first += 1
+        for place in range(first, len(stretches)):
+            start, stop = stretches[place]
+            if start >= end:
+                break
+            if parts := list(_parts(line, start - at, stop - at, layer.turn)):
+                found[place].append(Box.around(parts))
+        at = end + 1
+    return found
+
+
+def _parts(line: Line, start: int, end: int, turn: int) -> Iterator[Box]:
+    pieces = list(_placed_words(line)) or ([(0, line.text, line.box)] if line.box else [])
+    for at, text, box in pieces:
+        if at < end and start < at + len(text):
+            shares = max(start - at, 0) / len(text), min(end - at, len(text)) / len(text)
+            yield turned(_share(turned(box, turn), text, *shares), -turn)
+
+
+def _placed_words(line: Line) -> Iterator[tuple[int, str, Box]]:
+    end = 0
+    for word in line.words:
+        if word.box and word.text and (at := line.text.find(word.text, end)) >= 0:
+            end = at + len(word.text)
+            yield at, word.text, word.box
+
+
+def _share(box: Box, text: str, start: float, end: float) -> Box:
+    """Characters are taken to be of one width, where nothing finer is known."""
+    if "\n" in text:
+        return box
+    if runs_leftwards(text):
+        start, end = 1 - end, 1 - start
+    return Box(box.x0 + start * box.width, box.y0, box.x0 + end * box.width, box.y1)
+
+
+def runs_leftwards(text: str) -> bool:
+    """Whether most of its letters are of a script that is written from the right."""
+    leftward = [is_leftward(character) for character in text if character.isalpha()]
+    return 2 * sum(leftward) > len(leftward)
+
+
+def is_leftward(character: str) -> bool:
+    return "\u0590" <= character <= "\u08ff" or "\ufb1d" <= character <= "\ufefc"

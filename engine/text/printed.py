@@ -1,0 +1,76 @@
+"""A page's lines as analyses measure them: upright, legible, and each with a place and a size."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from engine.geometry import Box
+from engine.reading.paged import Size
+from engine.text.documents import PageText
+from engine.text.layer import Gap, Layer, Line, Source, Span, turned
+
+# A text without boxes is set evenly, as if its page had at least so many lines.
+LEAST_ROWS = 40
+
+
+class PrintedLine(NamedTuple):
+    text: str
+    box: Box
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class PrintedPage:
+    size: Size
+    lines: list[PrintedLine]
+    # Whether the spans have real fonts. Otherwise a line is one span, whose size is its height.
+    is_type: bool = True
+    # Whether the boxes are where the lines stand.
+    is_placed: bool = True
+
+
+def type_lines(layer: Layer) -> list[PrintedLine]:
+    """None unless they have real fonts and sizes."""
+    lines = layer.lines if layer.source == Source.PDF else []
+    return [PrintedLine(line.text, line.box, line.spans) for line in lines if line.box]
+
+
+def as_printed(page: PageText) -> PrintedPage:
+    layer = page.layer
+    lines = [] if layer.gap == Gap.GARBLED and layer is not page.chosen else layer.lines
+    if layer.source == Source.PDF:
+        return PrintedPage(page.size, type_lines(layer) if lines else [])
+    size = Size(*page.size[::-1]) if layer.turn % 180 else page.size
+    lines = [line for line in lines if line.is_legible]
+    boxes = _own_boxes(lines, layer.turn)
+    return PrintedPage(
+        size,
+        [
+            PrintedLine(line.text, box, (Span(line.text, "", box.height * size.height),))
+            for line, box in zip(lines, boxes or _even_boxes(lines), strict=True)
+        ],
+        is_type=False,
+        is_placed=bool(boxes),
+    )
+
+
+def _own_boxes(lines: list[Line], turn: int) -> list[Box]:
+    """None unless each has one. Lines that have only their region's box share it out."""
+    boxes = [turned(line.box, turn) for line in lines if line.box]
+    if len(boxes) < len(lines):
+        return []
+    shared = []
+    for box, run in groupby(boxes):
+        step = box.height / (count := len(list(run)))
+        tops = (box.y0 + row * step for row in range(count))
+        shared += [Box(box.x0, top, box.x1, top + step) for top in tops]
+    return shared
+
+
+def _even_boxes(lines: list[Line]) -> list[Box]:
+    step = 0.8 / max(len(lines), LEAST_ROWS)
+    longest = max([80, *(len(line.text) for line in lines)])
+    return [
+        Box(0.1, 0.1 + row * step, 0.1 + 0.8 * len(line.text) / longest, 0.1 + (row + 0.8) * step)
+        for row, line in enumerate(lines)
+    ]

@@ -1,0 +1,90 @@
+"""Text files that come with page images: which belongs to which, and where its boxes lie."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+
+from engine.errors import InputError
+from engine.geometry import Raster
+from engine.reading.names import clean_path, page_name, suffix
+from engine.reading.text import read_bytes
+from engine.text.formats import parse_text_file
+from engine.text.formats.pages import Frame
+from engine.text.layer import Layer
+from engine.text.places import moved
+
+TEXT_SUFFIXES = frozenset({".alto", ".hocr", ".htm", ".html", ".tsv", ".txt", ".xml"})
+FORMAT_IN_NAME = re.compile(r"[_-](alto|hocr|ocr|abbyy|page)$")
+# Far more than a broadsheet holds.
+PAGE_CHARACTERS = 200_000
+
+
+def may_be_text(path: str) -> bool:
+    return suffix(path) in TEXT_SUFFIXES
+
+
+def name_of_page(path: str) -> str:
+    return page_name(PurePosixPath(path).name).casefold()
+
+
+def names_it_serves(path: str) -> list[str]:
+    """The `name_of_page` of the image that a text file may belong to, the likelier first."""
+    name = name_of_page(path)
+    return list(dict.fromkeys([name, FORMAT_IN_NAME.sub("", name)]))
+
+
+def read_sidecar(path: Path, rasters: Sequence[Raster], encoding: str = "") -> list[Layer]:
+    """A layer for each of the pages that are stored so. Raises InputError."""
+    data = read_bytes(path)
+    frame = Frame(rasters[0][:2] if len({one[:2] for one in rasters}) == 1 else None)
+    file = parse_text_file(data, encoding, frame)
+    if len(file.pages) != len(rasters):
+        raise InputError(
+            f"This text has {_pages(len(file.pages))}, and its document {len(rasters):,}. "
+            "Give one file for each page, or part the pages of a plain text with form feeds."
+        )
+    if any(len(page.text) > PAGE_CHARACTERS for page in file.pages):
+        raise InputError(
+            f"A page of this text has more than {PAGE_CHARACTERS:,} characters. Split it by page."
+        )
+    pages = (replace(page, producer=file.format) for page in file.pages)
+    return [_as_shown(page, raster) for page, raster in zip(pages, rasters, strict=True)]
+
+
+def _pages(count: int) -> str:
+    return "1 page" if count == 1 else f"{count:,} pages"
+
+
+def _as_shown(layer: Layer, raster: Raster) -> Layer:
+    """OCR programs mostly read an image as it is stored, whatever its note on turning it says."""
+    if raster.orientation == 1 or not layer.size:
+        return layer
+    (width, height), is_quarter = layer.size, raster.orientation > 4
+    if is_quarter and (width > height) != (raster.width_px > raster.height_px):
+        return layer
+    return moved(layer, raster.upright)
+
+
+def layers_beside(path: Path, rasters: Callable[[], Sequence[Raster]]) -> list[list[Layer]]:
+    """From each text file beside this one. One that is not its text is passed over."""
+    found = []
+    with suppress(OSError):
+        by_name = _texts_in(path.parent, path.parent.stat().st_mtime_ns)
+        for text in by_name.get(name_of_page(clean_path(path.name)), ()):
+            with suppress(InputError):
+                found.append(read_sidecar(text, rasters()))
+    return found
+
+
+@lru_cache(maxsize=4)
+def _texts_in(folder: Path, modified_ns: int) -> dict[str, list[Path]]:
+    by_name = defaultdict(list)
+    for path in sorted(folder.iterdir()):
+        if may_be_text(path.name):
+            for name in names_it_serves(clean_path(path.name)):
+                by_name[name].append(path)
+    return by_name
