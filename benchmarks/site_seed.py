@@ -74,7 +74,7 @@ def start_collection(owner: "User") -> "Collection":
     """A collection whose one document has been through every analysis, and been reviewed."""
     from engine.sandbox import Sandbox
     from webapp.collections.sharing import create_collection
-    from webapp.documents import uploads
+    from webapp.intake import uploads
     from webapp.labels.changes import review
     from webapp.labels.labellings import labelling_for
     from webapp.runs.models import Worker
@@ -99,8 +99,8 @@ def grow(collection: "Collection", count: int) -> None:
     from django.db import connection, transaction
 
     from webapp.documents.models import Document
-    from webapp.documents.search.indexing import fill
     from webapp.pages.tallies import recount
+    from webapp.search.indexing import fill
     from webapp.ui.statistics import refresh_statistics
 
     last = Document.objects.latest("pk").pk

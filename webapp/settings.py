@@ -26,6 +26,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 DEBUG = False
 SECRET_KEY = env.str("PRESSMARK_SECRET_KEY", default="") or stored_secret_key(DATA_FOLDER)
 ROOT_URLCONF = "webapp.urls"
+PARTS = "webapp.analyses.PARTS"
 TIME_ZONE = env.str("PRESSMARK_TIME_ZONE", default="UTC")
 LANGUAGE_CODE = "en-gb"
 # The library's MARC organisation code or ISIL, for catalogue exports.
@@ -49,7 +50,10 @@ INSTALLED_APPS = [
     "webapp.accounts",
     "webapp.collections",
     "webapp.runs",
+    "webapp.search",
     "webapp.documents",
+    "webapp.text",
+    "webapp.intake",
     "webapp.labels",
     "webapp.learning",
     "webapp.experiments",

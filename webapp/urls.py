@@ -5,7 +5,8 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from webapp.ui.views import health
 
 APPS = [app.removeprefix("webapp.") for app in settings.INSTALLED_APPS if app.startswith("webapp.")]
-APPS.remove("ui")
+# These two have no addresses of their own.
+APPS = [app for app in APPS if app not in ("ui", "search")]
 
 api_patterns: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),

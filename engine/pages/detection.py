@@ -39,18 +39,20 @@ def detect(
     paths: Sequence[Path],
     indexes: Sequence[int],
     model_path: Path | None = None,
-    packed: Mapping[int, Sequence[bytes]] | None = None,
+    packed: Mapping[int, bytes] | None = None,
 ) -> list[Finding | InputError]:
     """For each of these pages of a file or a volume, its finding or why it cannot be read.
 
-    A site gives the pages' `packed` layers, by index.
+    A site gives the `packed` layers of those that have type, by index.
     """
     model = load_model(model_path)
     findings: list[Finding | InputError] = []
     with open_document(paths) as document:
         for index in indexes:
             try:
-                stored = None if packed is None else [unpack(one) for one in packed[index]]
+                stored = (
+                    None if packed is None else [unpack(packed[index])] if index in packed else []
+                )
                 findings.append(model.find(measure(view_of(document, index, stored))))
             except InputError as error:
                 # Its traceback would keep the page's pixels alive.

@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from engine.geometry import Raster
-from engine.reading.documents import open_document
+from engine.reading.documents import open_document, open_file
 from engine.reading.paged import PagedDocument, Size
 from engine.text.choice import choose, gap_of, needs_ocr
 from engine.text.layer import Gap, Layer, Source
+from engine.text.packing import Packed
 from engine.text.scans import ScanReader, is_poor
 from engine.text.sidecars import layers_beside
 from engine.text.tesseract import NOT_INSTALLED, Tesseract, find_tesseract, how_to_install
@@ -53,14 +54,24 @@ class PageText:
         return not self.layer.is_empty and (not self.layer.gap or self.layer is self.chosen)
 
     @property
+    def _ocr(self) -> Layer:
+        """The latest, unless the page has no need of it."""
+        read = [one for one in self.layers if one.source == Source.OCR]
+        return read[-1] if read and self.gap and self.chosen in (None, read[-1]) else Layer()
+
+    @property
+    def missing_language(self) -> str:
+        return "" if self.chosen else self._ocr.missing_language
+
+    @property
     def trouble(self) -> str:
         """Why OCR did not make up for a gap, as a sentence without its full stop."""
-        read = [one for one in self.layers if one.source == Source.OCR]
-        if not read or not self.gap or self.chosen not in (None, read[-1]):
-            return ""
-        if missing := read[-1].missing_language:
+        if missing := self._ocr.missing_language:
             return how_to_install(missing)
-        return POORLY_READ if is_poor(read[-1]) else ""
+        return POORLY_READ if is_poor(self._ocr) else ""
+
+    def as_unread(self) -> "PageText":
+        return replace(self, layers=tuple(one for one in self.layers if one.source != Source.OCR))
 
 
 @dataclass
@@ -230,3 +241,22 @@ def open_text(paths: Sequence[Path], language: str = "") -> Iterator[FileText]:
         if is_scanned(text) and text.reader:
             read_opening(text, document, text.reader)
         yield text
+
+
+def pack_own_layers(path: Path) -> list[Packed]:
+    """Of every page of a PDF."""
+    with open_file(path) as pdf:
+        return [Packed.of(*own_layers(pdf, index)) for index in range(pdf.page_count)]
+
+
+def pack_opening(
+    paths: Sequence[Path], text: DocumentText, reader: ScanReader
+) -> dict[int, Packed]:
+    with open_document(paths) as document:
+        read = read_opening(text, document, reader)
+    return {index: Packed.of(layer) for index, layer in read.items()}
+
+
+def pack_page(path: Path, index: int, reader: ScanReader) -> Packed:
+    with open_file(path) as document:
+        return Packed.of(reader.read(document, index))

@@ -26,10 +26,11 @@ class Packed:
     text: str
     source: Source
     gap: Gap
+    language: str
 
     @classmethod
     def of(cls, layer: Layer) -> Self:
-        return cls(pack(layer), layer.text, layer.source, layer.gap)
+        return cls(pack(layer), layer.text, layer.source, layer.gap, layer.language)
 
 
 def pack(layer: Layer) -> bytes:

@@ -1,10 +1,11 @@
 """Moves a layer's boxes, and finds the box of any stretch of its text."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from engine.geometry import Box
-from engine.text.layer import Block, Layer, Line, turned
+from engine.text.layer import Block, Layer, Line, Word, mean_confidence, turned
 
 
 def moved(layer: Layer, move: Callable[[Box], Box]) -> Layer:
@@ -31,26 +32,41 @@ def boxes_of(layer: Layer, stretches: Sequence[tuple[int, int]]) -> list[list[Bo
             start, stop = stretches[place]
             if start >= end:
                 break
-            if parts := list(_parts(line, start - at, stop - at, layer.turn)):
+            if parts := list(
+                _parts(line, start - at, stop - at, layer.turn, list(_placed_words(line)))
+            ):
                 found[place].append(Box.around(parts))
         at = end + 1
     return found
 
 
-def _parts(line: Line, start: int, end: int, turn: int) -> Iterator[Box]:
-    pieces = list(_placed_words(line)) or ([(0, line.text, line.box)] if line.box else [])
-    for at, text, box in pieces:
-        if at < end and start < at + len(text):
+def boxes_in_line(line: Line, turn: int) -> Iterator[Word]:
+    """What stands between its spaces, each with what is known of its place."""
+    placed = list(_placed_words(line))
+    for found in re.finditer(r"\S+", line.text):
+        own = [word for at, word in placed if found.start() <= at < found.end()]
+        boxes = list(_parts(line, *found.span(), turn, placed))
+        confidence = mean_confidence(own)
+        yield Word(
+            found[0], Box.around(boxes) if boxes else None, confidence and round(confidence, 2)
+        )
+
+
+def _parts(
+    line: Line, start: int, end: int, turn: int, placed: list[tuple[int, Word]]
+) -> Iterator[Box]:
+    for at, (text, box, _) in placed or [(0, Word(line.text, line.box))]:
+        if box and at < end and start < at + len(text):
             shares = max(start - at, 0) / len(text), min(end - at, len(text)) / len(text)
             yield turned(_share(turned(box, turn), text, *shares), -turn)
 
 
-def _placed_words(line: Line) -> Iterator[tuple[int, str, Box]]:
+def _placed_words(line: Line) -> Iterator[tuple[int, Word]]:
     end = 0
     for word in line.words:
         if word.box and word.text and (at := line.text.find(word.text, end)) >= 0:
             end = at + len(word.text)
-            yield at, word.text, word.box
+            yield at, word
 
 
 def _share(box: Box, text: str, start: float, end: float) -> Box:

@@ -12,9 +12,10 @@ from engine.errors import InputError
 from engine.geometry import Raster
 from engine.reading.names import clean_path, page_name, suffix
 from engine.reading.text import read_bytes
-from engine.text.formats import parse_text_file
+from engine.text.formats import NotOcrError, parse_text_file
 from engine.text.formats.pages import Frame
 from engine.text.layer import Layer
+from engine.text.packing import Packed
 from engine.text.places import moved
 
 TEXT_SUFFIXES = frozenset({".alto", ".hocr", ".htm", ".html", ".tsv", ".txt", ".xml"})
@@ -37,11 +38,13 @@ def names_it_serves(path: str) -> list[str]:
     return list(dict.fromkeys([name, FORMAT_IN_NAME.sub("", name)]))
 
 
-def read_sidecar(path: Path, rasters: Sequence[Raster], encoding: str = "") -> list[Layer]:
+def read_sidecar(path: Path, name: str, rasters: Sequence[Raster]) -> list[Layer]:
     """A layer for each of the pages that are stored so. Raises InputError."""
     data = read_bytes(path)
     frame = Frame(rasters[0][:2] if len({one[:2] for one in rasters}) == 1 else None)
-    file = parse_text_file(data, encoding, frame)
+    file = parse_text_file(data, frame=frame)
+    if suffix(name) == ".tsv" and file.format != "Tesseract TSV":
+        raise NotOcrError("This is a table, and not Tesseract's TSV.")
     if len(file.pages) != len(rasters):
         raise InputError(
             f"This text has {_pages(len(file.pages))}, and its document {len(rasters):,}. "
@@ -76,7 +79,7 @@ def layers_beside(path: Path, rasters: Callable[[], Sequence[Raster]]) -> list[l
         by_name = _texts_in(path.parent, path.parent.stat().st_mtime_ns)
         for text in by_name.get(name_of_page(clean_path(path.name)), ()):
             with suppress(InputError):
-                found.append(read_sidecar(text, rasters()))
+                found.append(read_sidecar(text, text.name, rasters()))
     return found
 
 
@@ -88,3 +91,7 @@ def _texts_in(folder: Path, modified_ns: int) -> dict[str, list[Path]]:
             for name in names_it_serves(clean_path(path.name)):
                 by_name[name].append(path)
     return by_name
+
+
+def pack_sidecar(path: Path, name: str, rasters: Sequence[Raster]) -> list[Packed]:
+    return list(map(Packed.of, read_sidecar(path, name, rasters)))

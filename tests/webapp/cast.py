@@ -22,13 +22,13 @@ from webapp.accounts.models import ApiToken, User
 from webapp.accounts.people import add_person
 from webapp.collections import bin, sharing
 from webapp.collections.models import Collection, Role
-from webapp.documents import uploads
 from webapp.documents.models import Original, original_path
 from webapp.experiments import studies
 from webapp.experiments.actions import start_experiment
 from webapp.experiments.kinds import kinds_of, scheme_of
 from webapp.fields.actions import add_file
 from webapp.genre.schemes import set_own_genres
+from webapp.intake import uploads
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.learning.actions import retrain

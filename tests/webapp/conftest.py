@@ -12,7 +12,7 @@ from tests.support import AWKWARD, PASSWORD
 from webapp.accounts.people import add_person
 from webapp.collections import sharing
 from webapp.collections.models import Role
-from webapp.documents import uploads
+from webapp.intake import uploads
 from webapp.runs.leases import current_stages
 from webapp.runs.models import Worker
 from webapp.runs.worker import work_on

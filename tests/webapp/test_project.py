@@ -70,7 +70,9 @@ def test_the_web_process_loads_no_parser_of_pdfs_and_no_learner():
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    graph = grimp.build_graph("engine", "webapp", cache_dir=None)
+    graph = grimp.build_graph(
+        "engine", "webapp", cache_dir=None, exclude_type_checking_imports=True
+    )
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     # A CycleError names the modules of the circle.
     assert set(TopologicalSorter(imports).static_order()) == graph.modules

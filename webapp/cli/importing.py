@@ -40,8 +40,8 @@ def import_folder(
 
     open_site()
     from webapp.accounts.people import person_named
-    from webapp.documents.importing import FolderImport, collection_given, collection_named
-    from webapp.documents.uploads import close_upload
+    from webapp.intake.importing import FolderImport, collection_given, collection_named
+    from webapp.intake.uploads import close_upload
     from webapp.keeping.stored_files import claim_storage
 
     claim_storage(is_server=False)
@@ -72,13 +72,13 @@ def _wait_for(upload: "Upload") -> None:
     from webapp.cli.site import stop_signal
     from webapp.runs.leases import live_workers
     from webapp.runs.site_key import require_site_key
-    from webapp.runs.supervisor import Supervisor, tick
+    from webapp.runs.supervisor import Supervisor
 
     click.echo("Reading and analysing. Ctrl-C leaves the rest to the site's workers.")
     require_site_key()
     stopping = stop_signal()
 
-    def stop_when_ended(**_: object) -> None:
+    def stop_when_ended() -> None:
         upload.run.refresh_from_db()
         if not upload.run.is_active:
             stopping.set()
@@ -86,19 +86,21 @@ def _wait_for(upload: "Upload") -> None:
     while live_workers().exists() and not stopping.wait(POLL_S):
         stop_when_ended()
     if not stopping.is_set():
-        tick.connect(stop_when_ended)
-        Supervisor(available_cores()).run_until(stopping)
+        Supervisor(available_cores()).run_until(stopping, stop_when_ended)
     if upload.run.is_active:
         raise click.Abort
 
 
 def _report(upload: "Upload") -> None:
     from webapp.documents.models import KEPT_OUT
-    from webapp.documents.uploads import outcome_counts
+    from webapp.intake.uploads import outcome_counts
     from webapp.runs.models import UNSUCCESSFUL, Item, RunState
+    from webapp.text.models import UnreadPage
 
     counts = outcome_counts(upload)
     print_table(["Outcome", "Files"], [(outcome.label, n) for outcome, n in counts.items()])
+    if unread := UnreadPage.objects.filter(document__collection=upload.collection_id).count():
+        click.echo(f"Pages of this collection that OCR has not read yet: {unread:,}.")
     problems = dict(upload.files.filter(outcome__in=KEPT_OUT).values_list("path", "reason"))
     failed = Item.objects.filter(stage__run=upload.run, state__in=UNSUCCESSFUL)
     problems = dict(failed.values_list("label", "error")) | problems

@@ -14,6 +14,7 @@ from webapp.collections import bin_api, sharing
 from webapp.collections.access import collection_for, collections_of
 from webapp.collections.headlines import Topic
 from webapp.collections.models import Collection, Invitation, Membership, Role
+from webapp.collections.options import change_settings, clean_language
 from webapp.collections.sections import headlines_of, switches
 from webapp.collections.viewsets import BinMixin, CollectionViewSet, usual_role
 from webapp.ui.api import Router, validated
@@ -29,10 +30,17 @@ class CollectionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Collection
-        fields = ["id", "name", "role", "switched_off", "created_at"]
+        fields = ["id", "name", "role", "switched_off", "ocr_pages", "ocr_language", "created_at"]
 
     def create(self, data: dict[str, Any]) -> Collection:
         return sharing.create_collection(owner=self.context["request"].user, **data)
+
+    def update(self, collection: Collection, data: dict[str, Any]) -> Collection:
+        change_settings(collection, data)
+        return collection
+
+    def validate_ocr_language(self, typed: str) -> str:
+        return clean_language(typed, getattr(self.instance, "ocr_language", ""))
 
 
 class SecretSerializer(serializers.Serializer):

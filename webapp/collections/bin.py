@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -18,10 +18,9 @@ from webapp.collections.binnable import (
     binnable_named,
     pupil_finders,
     references_to,
-    was_brought_back,
-    was_put_away,
 )
 from webapp.collections.models import Collection, Deletion, Erasure
+from webapp.parts import parts
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +52,7 @@ def delete(thing: Model, *, by: User | None) -> Deletion:
     kind.put_away(fresh, deletion)
     for reference in references_to(kind.model):
         reference.cut(deletion)
-    was_put_away.send(kind.model, thing=fresh, deletion=deletion)
+    _tell((part.put_away for part in parts()), fresh, deletion)
     deletion.save()
     return deletion
 
@@ -74,11 +73,19 @@ def restore(deletion: Deletion) -> Any:
     for reference in references_to(kind.model):
         reference.mend(deletion)
     thing = things.get(pk=deletion.thing_id)
-    was_brought_back.send(kind.model, thing=thing, deletion=deletion)
+    _tell((part.brought_back for part in parts()), thing, deletion)
     Deletion.objects.filter(pk=deletion.pk).delete()
     if not deletion.is_of_collection:
         Collection.objects.filter(pk=deletion.holder_id).delete()
     return thing
+
+
+def _tell(
+    hooks: Iterable[Mapping[type[Model], Callable]], thing: Model, deletion: Deletion
+) -> None:
+    for model, hook in (pair for by_model in hooks for pair in by_model.items()):
+        if isinstance(thing, model):
+            hook(thing, deletion)
 
 
 def _move_everything(holder: Collection, collection: Collection) -> None:

@@ -10,17 +10,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db.models import Model, QuerySet
-from django.dispatch import Signal
 
 from webapp.batching import batches
 from webapp.collections.models import Collection, Deletion
+from webapp.parts import parts
 
 Thing = TypeVar("Thing", bound=Model)
-
-
-# Each is sent by the thing's model, with `thing` and `deletion`, once the thing has been moved.
-was_put_away = Signal()
-was_brought_back = Signal()
 
 
 class Binnable(Generic[Thing]):
@@ -98,38 +93,23 @@ class Pupil:
 # Given the ids of collections and of things: those collections' models that learned from any.
 PupilFinder = Callable[[Sequence[int], Sequence[int]], Iterable[Pupil]]
 
-_binnables: dict[str, Binnable] = {}
-_references: list[Reference] = []
-_pupil_finders: list[tuple[type[Model], PupilFinder]] = []
-BinnableClass = TypeVar("BinnableClass", bound=type[Binnable])
-
-
-def register_binnable(binnable_class: BinnableClass) -> BinnableClass:
-    _binnables[binnable_class.key] = binnable_class()
-    return binnable_class
-
-
-def register_reference(reference: Reference) -> None:
-    _references.append(reference)
-
-
-def register_pupil_finder(learned_from: type[Model], finder: PupilFinder) -> None:
-    _pupil_finders.append((learned_from, finder))
-
 
 def pupil_finders(learned_from: type[Model]) -> list[PupilFinder]:
-    return [finder for model, finder in _pupil_finders if model is learned_from]
+    return [find for part in parts() if (find := part.pupil_finders.get(learned_from))]
+
+
+def _binnables() -> list[Binnable]:
+    return [kind() for part in parts() for kind in part.binnables]
 
 
 def binnable_named(key: str) -> Binnable:
-    return _binnables[key]
+    return next(each for each in _binnables() if each.key == key)
 
 
 def binnable_for(thing: Model) -> Binnable:
-    return next(each for each in _binnables.values() if isinstance(thing, each.model))
+    return next(each for each in _binnables() if isinstance(thing, each.model))
 
 
 def references_to(model: type[Model]) -> list[Reference]:
-    return [
-        one for one in _references if one.model._meta.get_field(one.field).related_model is model
-    ]
+    found = (one for part in parts() for one in part.references)
+    return [one for one in found if one.model._meta.get_field(one.field).related_model is model]

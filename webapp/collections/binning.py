@@ -1,8 +1,8 @@
-from webapp.collections.binnable import Binnable, register_binnable
+from webapp.collections.binnable import Binnable
 from webapp.collections.models import Collection, Deletion
+from webapp.parts import Part
 
 
-@register_binnable
 class Collections(Binnable[Collection]):
     """A collection is its own holder, so it keeps its members and its own bin."""
 
@@ -18,3 +18,6 @@ class Collections(Binnable[Collection]):
 
     def bring_back(self, thing: Collection, deletion: Deletion) -> None:
         Collection.objects.filter(pk=thing.pk).update(is_hidden=False)
+
+
+COLLECTIONS = Part(binnables=[Collections])

@@ -26,10 +26,19 @@ ROLE_HELP = (
 )
 
 
+class OcrPages(models.TextChoices):
+    ALL = "all", "Every page that has no usable text"
+    OPENING = "opening", "Only the opening pages, for the genre and the record"
+    NONE = "none", "None"
+
+
 class Collection(models.Model):
     name = models.CharField(max_length=200)
     # The keys of the analyses that do not follow an upload here.
     switched_off = models.JSONField(default=list, blank=True)
+    ocr_pages = models.CharField(max_length=10, choices=OcrPages, default="all", db_default="all")
+    # Tesseract's codes, joined by "+". If empty, each document's own is found.
+    ocr_language = models.CharField(max_length=100, blank=True, db_default="", default="")
     created_at = models.DateTimeField(auto_now_add=True)
     # It has been deleted, or was made to hold something that has. See Deletion.
     is_hidden = models.BooleanField(default=False, db_default=False)

@@ -1,4 +1,4 @@
-"""The parts of a collection. Each app registers its own, so the frame knows none by name."""
+"""The parts of a collection. Each app gives its own, so the frame knows none by name."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
+from webapp.parts import parts
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,9 @@ class Section:
         return f"{self.key}/overview_card.html"
 
 
-_sections: dict[str, Section] = {}
-
-
-def register_section(section: Section) -> None:
-    _sections[section.key] = section
-
-
 def sections() -> list[Section]:
-    return sorted(_sections.values(), key=lambda section: section.position)
+    found = (part.section for part in parts() if part.section)
+    return sorted(found, key=lambda section: section.position)
 
 
 def headlines_of(collection: Collection) -> dict[Topic, list[Headline]]:

@@ -1,6 +1,6 @@
 """What erasing leaves outside the rows that it deletes, and who clears that away.
 
-An app registers a function for each place where it copies a name or a text. That function is
+An app gives a function for each place where it copies a name or a text. That function is
 not told what was erased: it removes whatever speaks of something that no longer exists. So it
 can be interrupted and repeated, and also clears what a late worker or an earlier release left.
 """
@@ -8,6 +8,8 @@ can be interrupted and repeated, and also clears what a late worker or an earlie
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+
+from webapp.parts import parts
 
 
 @dataclass(frozen=True)
@@ -20,15 +22,9 @@ class Scope:
 
 Clearer = Callable[[Scope], None]
 
-_clearers: list[Clearer] = []
-
-
-def clears_traces(clearer: Clearer) -> Clearer:
-    _clearers.append(clearer)
-    return clearer
-
 
 def clear_traces(scope: Scope) -> None:
-    # The last registered goes first: what an app removes leaves traces in those that it builds on.
-    for clearer in reversed(_clearers):
-        clearer(scope)
+    # The last goes first: what an app removes leaves traces in those that it builds on.
+    for part in reversed(parts()):
+        for clearer in part.trace_clearers:
+            clearer(scope)

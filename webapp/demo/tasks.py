@@ -11,12 +11,12 @@ from engine.demo.contents import Files
 from engine.errors import InputError
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
-from webapp.documents import uploads
 from webapp.documents.originals import store_original
 from webapp.fields.actions import add_file
+from webapp.intake import uploads
 from webapp.ocr.filing import file_test_run, make_test_set
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 TEST_SET = "English and Hindi pages"
 ENGINE = "Simulated OCR"
@@ -62,7 +62,6 @@ PARTS = {
 }
 
 
-@register_task
 class MakeSamples(Task[Files]):
     name = "demo.make_samples"
     label = "Making the samples"

@@ -1,13 +1,13 @@
 """How an analysis of documents joins in: after uploads, on a document's page and in its list."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.expressions import BaseExpression, Combinable
-from django.dispatch import Signal
 from django.urls import reverse
+from django_filters import Filter
 from rest_framework.fields import Field, IntegerField
 
 from engine.geometry import Box
@@ -15,12 +15,12 @@ from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.collections.sections import sections
 from webapp.documents.models import Document, Page, UploadedFile
+from webapp.parts import analyses
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import ACTIVE, Item, Run
-from webapp.runs.tasks import NewItem, Task
+from webapp.runs.tasks import Task
 
-# Sent with `document` when a volume has gained pages, which outdates results about the whole.
-pages_added = Signal()
+OF_DOCUMENT = {"document": (Document, "pk")}
 
 
 @dataclass(frozen=True)
@@ -49,39 +49,46 @@ class Column:
 
 
 @dataclass(frozen=True)
-class DocumentAnalysis:
-    # The key of the app's Section.
-    key: str
+class DocumentResults:
+    """An analysis's results for every document, or for every page."""
+
     task: type[Task]
+    # Those of the documents that have a result whose inputs are no longer what it read.
+    stale: Callable[[Collection, QuerySet[Document]], QuerySet[Document]] | None = None
     # The context of "<key>/document_panel.html", beside the page that is shown.
-    panel: Callable[[Document, Page], dict[str, Any]]
+    panel: Callable[[Document, Page], dict[str, Any]] | None = None
     columns: Sequence[Column] = ()
+    # For the list of documents, on its page, in the API and in exports.
+    filters: Mapping[str, Filter] = field(default_factory=dict)
     # The outlines of these pages, by page id.
     outlines: Callable[[Sequence[Page]], dict[int, list[Outline]]] = lambda pages: {}
 
-    @property
-    def panel_template(self) -> str:
-        return f"{self.key}/document_panel.html"
+
+def results_by_key() -> dict[str, DocumentResults]:
+    return {analysis.key: analysis.results for analysis in analyses() if analysis.results}
 
 
-_analyses: dict[str, DocumentAnalysis] = {}
+def tasks_for(collection: Collection, keys: Iterable[str]) -> list[type[Task]]:
+    """In order, with the tasks of what they need, unless the collection has switched that off."""
+    wanted = set(keys)
+    for analysis in reversed(analyses()):
+        if analysis.key in wanted:
+            wanted |= set(analysis.needs) - set(collection.switched_off)
+    return [results.task for key, results in results_by_key().items() if key in wanted]
 
 
-def register_analysis(analysis: DocumentAnalysis) -> None:
-    _analyses[analysis.key] = analysis
-
-
-def analyses() -> list[DocumentAnalysis]:
-    """In the order in which they follow an upload, which is that of INSTALLED_APPS."""
-    return list(_analyses.values())
-
-
-def in_order_of_tabs() -> list[DocumentAnalysis]:
-    return [_analyses[section.key] for section in sections() if section.key in _analyses]
+def panels_of(document: Document, page: Page) -> list[tuple[str, dict[str, Any]]]:
+    """Each template with its context, in the order of the tabs."""
+    results = results_by_key()
+    return [
+        (f"{section.key}/document_panel.html", panel(document, page))
+        for section in sections()
+        if section.key in results and (panel := results[section.key].panel)
+    ]
 
 
 def columns() -> list[Column]:
-    return [column for analysis in analyses() for column in analysis.columns]
+    return [column for results in results_by_key().values() for column in results.columns]
 
 
 def result_value(results: QuerySet, value: str | Combinable) -> Subquery:
@@ -94,16 +101,15 @@ def with_columns(documents: QuerySet[Document]) -> QuerySet[Document]:
 
 
 def outlines_of(pages: Sequence[Page]) -> dict[int, list[Outline]]:
-    found = [analysis.outlines(pages) for analysis in analyses()]
+    found = [results.outlines(pages) for results in results_by_key().values()]
     return {page.pk: [one for each in found for one in each.get(page.pk, ())] for page in pages}
 
 
 def documents_of(run: Run) -> QuerySet[Document]:
-    """What a run covers: its upload's documents, or else the whole collection.
-
-    A task plans only those that lack its result, unless `run.options` has "again".
-    """
+    """What a run covers: its upload's documents, those that it lists, or the whole collection."""
     documents = Document.objects.filter(collection_id=run.collection_id)
+    if "documents" in run.options:
+        return documents.filter(pk__in=run.options["documents"])
     if not hasattr(run, "upload"):
         return documents
     return documents.filter(
@@ -111,13 +117,10 @@ def documents_of(run: Run) -> QuerySet[Document]:
     )
 
 
-def document_items(run: Run, result: str) -> Iterator[NewItem]:
-    """An item for each document that is due. `result` names its one-to-one row of results."""
-    documents = documents_of(run)
-    if not run.options.get("again"):
-        documents = documents.filter(Q(**{result: None}) | Q(**{f"{result}__model": ""}))
-    for document_id, name in documents.values_list("id", "name"):
-        yield NewItem(name, {"document": document_id})
+def is_asked_again(run: Run, task: Task) -> bool:
+    """Whether even fresh results are to be redone. The stages that it needs are not."""
+    last = run.stages.values_list("task_name", flat=True).last()
+    return bool(run.options.get("again")) and last == task.name
 
 
 def count_unanalysed(collection: Collection, results: QuerySet) -> int:
@@ -132,15 +135,17 @@ def document_of(item: Item) -> Document:
 
 def active_runs(collection: Collection, key: str) -> QuerySet[Run]:
     """The runs that have this analysis under way or still to come."""
-    task_name = _analyses[key].task.name
+    task_name = results_by_key()[key].task.name
     return collection.runs.filter(
         state__in=ACTIVE, stages__task_name=task_name, stages__ended_at=None
     )
 
 
-def start_analysis(collection: Collection, key: str, *, by: User, again: bool) -> Run:
-    """Analyse the documents that lack a result or, `again`, all of them."""
-    task = _analyses[key].task
+def start_analysis(collection: Collection, key: str, *, by: User, again: bool = False) -> Run:
+    """Analyse the documents whose result is missing or stale or, `again`, all of them."""
+    tasks = tasks_for(collection, [key])
     result_url = reverse(f"{key}:index", args=[collection.pk])
     options = {"again": again}
-    return start_run(collection, task.label, [task], by=by, options=options, result_url=result_url)
+    return start_run(
+        collection, tasks[-1].label, tasks, by=by, options=options, result_url=result_url
+    )

@@ -3,13 +3,11 @@ from collections.abc import Iterator
 from django.db.models import CASCADE, ForeignObjectRel, Model, QuerySet
 
 from engine.errors import InputError
-from webapp.collections.binnable import Binnable, register_binnable
+from webapp.collections.binnable import Binnable
 from webapp.collections.models import Deletion
-from webapp.documents import traces  # noqa: F401 (it registers itself)
 from webapp.documents.models import Document, Page
 
 
-@register_binnable
 class Documents(Binnable[Document]):
     key = "document"
     label = "Document"

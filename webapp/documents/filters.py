@@ -1,12 +1,16 @@
-import django_filters
-from django.db.models import BigIntegerField, Case, Q, QuerySet, When
+from functools import cache
 
-from webapp.documents.models import Outcome
-from webapp.documents.search import shelfmarks
-from webapp.documents.search.finding import MANY, among, find, having
-from webapp.documents.search.words import terms_of
+import django_filters
+from django.db.models import Q, QuerySet
+
+from webapp.documents.analyses import results_by_key
+from webapp.documents.models import Document
+from webapp.search import shelfmarks
+from webapp.search.finding import MANY, among, byte_of, find, having
+from webapp.search.query import Query
+from webapp.search.ranking import ranks_of
 from webapp.ui.listing import SortFilter
-from webapp.ui.search import SearchBox, WordsFilter
+from webapp.ui.search import SearchBox
 
 
 class DocumentSearch(SearchBox):
@@ -21,31 +25,25 @@ class DocumentSearch(SearchBox):
     def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
         if not value:
             return queryset
-        within = self.parent.form.cleaned_data.get("within")
+        within, query = self.parent.form.cleaned_data.get("within"), Query.of(value)
+        in_text = self.in_text and not within
         if within == "id":
             found = having(shelfmarks.exactly(value))
         elif within == "shelf":
             found = having(shelfmarks.on_the_shelf(value))
         else:
-            found = find(terms_of(value), in_text=self.in_text and not within)
+            found = find(query, in_text=in_text)
         rows = queryset.filter(among(self.field_name, found))
         if self.parent.form.cleaned_data.get("sort"):
             return rows
-        return self._shelfmarks_first(rows, value, len(found))
-
-    def _shelfmarks_first(self, rows: QuerySet, query: str, found_count: int) -> QuerySet:
-        """That very id, then ids of the same words, then its shelf; each in the list's order."""
-        entries = (shelfmarks.exactly, shelfmarks.in_the_same_words, shelfmarks.on_the_shelf)
-        ranks = [
-            When(among(self.field_name, ids), then=rank)
-            for rank, ids in enumerate(having(entry(query)) for entry in entries)
-            # Sorting keeps a list from walking its index, so only where it sets a few apart.
-            if 0 < len(ids) < min(found_count, MANY)
-        ]
-        if not ranks:
+        if len(found) <= MANY:
+            # What other collections hold must not show in the order.
+            own = Document.objects.filter(among("pk", found), collection=_collection_id(self))
+            found = list(own.order_by().values_list("pk", flat=True))
+        if not (ranks := ranks_of(value, found, in_text=in_text)):
             return rows
         usual_order = rows.query.order_by or rows.model._meta.ordering
-        return rows.order_by(Case(*ranks, default=len(entries)), *usual_order, "pk")
+        return rows.order_by(byte_of(self.field_name, ranks).desc(), *usual_order, "pk")
 
 
 class SearchScope(django_filters.ChoiceFilter):
@@ -78,11 +76,14 @@ def _collection_id(filter: django_filters.Filter) -> int:
     return filter.parent.request.resolver_match.kwargs["collection_id"]
 
 
-class DocumentFilters(django_filters.FilterSet):
-    q = DocumentSearch("pk")
-    within = SearchScope()
+@cache
+def document_filters() -> type[django_filters.FilterSet]:
+    """With those of the analyses."""
+    offered = {
+        name: one for results in results_by_key().values() for name, one in results.filters.items()
+    }
     sort = SortFilter(
-        default_label="First added",
+        default_label="First added, or best match",
         fields={"id": "added", "name": "name", "page_count": "pages"},
         choices=[
             ("-added", "Last added"),
@@ -91,22 +92,5 @@ class DocumentFilters(django_filters.FilterSet):
             ("pages", "Fewest pages"),
         ],
     )
-
-
-def offer_filter(name: str, filter: django_filters.Filter) -> None:
-    """Add an analysis's filter to the list of documents, on its page, in the API and in exports."""
-    filter.field_name = name
-    offered = DocumentFilters.base_filters
-    offered[name] = filter
-    offered["sort"] = offered.pop("sort")
-
-
-class FileFilters(django_filters.FilterSet):
-    q = WordsFilter(["path"], label="Search paths")
-    outcome = django_filters.ChoiceFilter(label="Outcome", choices=Outcome.choices)
-
-
-class ApiFileFilters(FileFilters):
-    upload = django_filters.NumberFilter(
-        label="The id of one upload", min_value=0, max_value=BigIntegerField.MAX_BIGINT
-    )
+    declared = {"q": DocumentSearch("pk"), "within": SearchScope(), **offered, "sort": sort}
+    return type("DocumentFilters", (django_filters.FilterSet,), declared)

@@ -7,24 +7,18 @@ from uuid import uuid4
 from django.core.files.storage import default_storage
 from django.core.validators import MaxValueValidator
 from django.db import connection, models, transaction
-from django.dispatch import Signal
 from django.urls import reverse
 
 from engine.geometry import Raster
+from engine.reading.paged import Size
+from engine.text.documents import PDF_DPI
 from webapp.collections.models import Collection
 from webapp.runs.models import Run
+from webapp.search.indexing import NAMING_FIELDS, index_names
 
 DETAIL_LENGTH = 200
 TITLE_LENGTH = 600
 LAST_YEAR = 9999
-PDF_DPI = 300
-# What a search looks in, besides the text.
-NAMING_FIELDS = ("name", "title", "authors", "year", "catalogue_id", "group", "path")
-
-# Sent with `ids` when any of those fields may have changed, be it by `save` or in bulk.
-names_written = Signal()
-# Sent with `document`, `year` and `by` when someone sets a year, which only its record can do.
-year_given = Signal()
 
 
 class Original(models.Model):
@@ -53,7 +47,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
         with transaction.atomic(savepoint=False):
             ids = list(self.values_list("pk", flat=True))
             count = super().update(**values)
-            names_written.send(Document, ids=ids)
+            index_names(ids)
         return count
 
     def write(self, values: Mapping[int, Mapping[str, Any]]) -> None:
@@ -65,7 +59,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
             for names, rows in alike.items():
                 columns = ", ".join(f"{connection.ops.quote_name(name)} = %s" for name in names)
                 cursor.executemany(f"UPDATE documents_document SET {columns} WHERE id = %s", rows)
-            names_written.send(Document, ids=list(values))
+            index_names(list(values))
 
 
 class Document(models.Model):
@@ -90,7 +84,12 @@ class Document(models.Model):
     sha256 = models.CharField(max_length=64)
     size_bytes = models.BigIntegerField()
     page_count = models.PositiveIntegerField()
+    # Whether its own file has any.
     has_text = models.BooleanField(default=False)
+    # Kept by text.layers. Of the layers that analyses read; empty until they have been stored.
+    text_digest = models.CharField(max_length=16, blank=True, default="", db_default="")
+    # Whether it is a scan whose opening pages are still to be read by OCR.
+    awaits_opening = models.BooleanField(default=False, db_default=False)
     warning = models.TextField(blank=True)
     catalogue_id = models.CharField(max_length=DETAIL_LENGTH, blank=True)
     # The book or series that it is part of.
@@ -98,7 +97,7 @@ class Document(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = DocumentQuerySet.as_manager()
-    # Each a search.matches.Match, set by attach_matches there.
+    # Each a matches.Match, set by attach_matches there.
     matches: list[Any]
 
     class Meta:
@@ -122,7 +121,7 @@ class Document(models.Model):
     def save(self, **options: Any) -> None:
         with transaction.atomic(savepoint=False):
             super().save(**options)
-            names_written.send(Document, ids=[self.pk])
+            index_names([self.pk])
 
     def get_absolute_url(self) -> str:
         return reverse("documents:detail", args=[self.collection_id, self.pk])
@@ -160,6 +159,7 @@ class Page(models.Model):
     height = models.FloatField()
     # An engine.geometry.Raster, for an image that is stored turned or with oblong pixels.
     stored_as = models.JSONField(null=True)
+    # That of its layer in use.
     text = models.TextField(blank=True)
 
     class Meta:
@@ -173,6 +173,10 @@ class Page(models.Model):
         return f"{self.document.get_absolute_url()}?page={self.number}"
 
     @property
+    def size(self) -> Size:
+        return Size(self.width, self.height)
+
+    @property
     def raster(self) -> Raster:
         """The original's own pixels. A PDF has none, so it is taken as drawn at PDF_DPI."""
         if self.stored_as:
@@ -181,28 +185,14 @@ class Page(models.Model):
         return Raster(round(self.width * scale), round(self.height * scale))
 
 
-class Words(models.Model):
-    """A part of a document's vocabulary, which the database's full-text index is made from.
+class Recheck(models.Model):
+    """Says that some input of the document's results may have changed."""
 
-    On SQLite, a migration that alters this table drops the index's triggers, and must make them
-    again.
-    """
-
-    # The part that has the words of the NAMING_FIELDS. The rest have those of the text.
-    NAMES = 0
-    PARTS = 256
-
-    document = models.ForeignKey(Document, models.CASCADE, related_name="+", db_index=False)
-    part = models.PositiveSmallIntegerField()
-    # Folded, each between spaces. A line has the words that first appear on one page.
-    words = models.TextField()
-    first_page = models.PositiveIntegerField(default=1)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["document", "part"], name="one_part")]
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    is_urgent = models.BooleanField()
 
     def __str__(self) -> str:
-        return f"Words of document {self.document_id}, part {self.part}"
+        return f"Recheck of document {self.document_id}"
 
 
 class Volumes(models.TextChoices):
@@ -217,6 +207,8 @@ class Upload(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="uploads")
     run = models.OneToOneField(Run, models.CASCADE, related_name="upload")
     volumes = models.CharField(max_length=10, choices=Volumes, default=Volumes.AUTO)
+    # If it was sent as the text of one document, that document's id.
+    text_of = models.BigIntegerField(null=True)
     # Opened by a file that named no batch; nobody will close it, so it closes when idle.
     is_implicit = models.BooleanField(default=False)
     last_file_at = models.DateTimeField()
@@ -228,12 +220,14 @@ class Upload(models.Model):
         return self.run.title
 
     def get_absolute_url(self) -> str:
-        return reverse("documents:upload-detail", args=[self.collection_id, self.pk])
+        return reverse("intake:upload-detail", args=[self.collection_id, self.pk])
 
 
 class Outcome(models.TextChoices):
     PENDING = "pending", "Waiting"
     ADDED = "added"
+    # As the text of a document's pages.
+    ATTACHED = "attached"
     DUPLICATE = "duplicate"
     SKIPPED = "skipped"
     REFUSED = "refused"

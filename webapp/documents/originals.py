@@ -1,6 +1,7 @@
 """Stores files once, by checksum, and sweeps away those that nothing refers to."""
 
 import hashlib
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import IO
@@ -14,6 +15,8 @@ from django.db.models.functions import Now
 
 from engine import limits
 from engine.errors import InputError
+from webapp.batching import batches
+from webapp.collections.traces import Scope
 from webapp.documents.images import forget_images
 from webapp.documents.models import Original, original_path, storage_name
 from webapp.documents.references import is_referred_to
@@ -105,3 +108,17 @@ def sweep_originals() -> None:
                 original.delete()
                 default_storage.delete(storage_name(sha256))
                 forget_images(sha256)
+
+
+def clear_disk(scope: Scope) -> None:
+    """Files need no time of grace if nobody can still be about to refer to them."""
+    early = Original.objects.filter(stored_at__lte=scope.given_up_at)
+    unused = unclaimed_originals().filter(stored_at__lte=scope.given_up_at)
+    for batch in batches(list(unused.values_list("pk", flat=True))):
+        early.filter(pk__in=batch).update(stored_at=Now() - 2 * GRACE)
+    sweep_originals()
+    # Those of a server that was killed. A request that is still reading one has it open.
+    for spooled in settings.SCRATCH_FOLDER.glob("*.upload*"):
+        with suppress(FileNotFoundError):
+            if spooled.stat().st_mtime <= scope.given_up_at.timestamp():
+                spooled.unlink()

@@ -1,15 +1,14 @@
 from django.db import transaction
 
-from webapp.collections.binnable import Binnable, register_binnable
+from webapp.collections.binnable import Binnable
 from webapp.collections.models import Deletion
-from webapp.collections.traces import Scope, clears_traces
+from webapp.collections.traces import Scope
 from webapp.experiments.models import Experiment, Study
 from webapp.experiments.tasks import PlanExperiment
 from webapp.runs.lifecycle import lock_run
 from webapp.runs.models import Item, ItemState, Run
 
 
-@register_binnable
 class Experiments(Binnable[Experiment]):
     key = "experiment"
     label = "Experiment"
@@ -20,14 +19,12 @@ class Experiments(Binnable[Experiment]):
         deletion.hold(Run.objects.filter(pk=thing.run_id))
 
 
-@register_binnable
 class Studies(Binnable[Study]):
     key = "study"
     label = "Study"
     model = Study
 
 
-@clears_traces
 def clear_samples(scope: Scope) -> None:
     """Any kind's sample and parts may name a document. Only a run that is under way needs them."""
     planned = Experiment.objects.filter(collection__in=scope.collection_ids).exclude(sample={})

@@ -1,4 +1,4 @@
-"""What an analysis registers in order to offer experiments and studies."""
+"""What an analysis gives in order to offer experiments and studies."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from engine.export import Sheet
 from webapp.collections.models import Collection
 from webapp.experiments.models import Experiment, Part
+from webapp.parts import analyses
 from webapp.runs.tasks import NewItem, Task, Workbench
 
 
@@ -99,31 +100,17 @@ class Scheme:
     choices: Callable[[Collection], dict[str, str]]
 
 
-_kinds: dict[str, dict[str, Kind]] = {}
-_schemes: dict[str, Scheme] = {}
-
-
-def register_kinds(*kinds: Kind) -> None:
-    """They are offered in this order."""
-    for kind in kinds:
-        _kinds.setdefault(kind.analysis, {})[kind.key] = kind
-
-
-def register_scheme(scheme: Scheme) -> None:
-    _schemes[scheme.analysis] = scheme
-
-
 def all_kinds() -> list[Kind]:
-    return [kind for kinds in _kinds.values() for kind in kinds.values()]
+    return [kind for analysis in analyses() for kind in analysis.experiments]
 
 
 def kinds_of(analysis: str) -> dict[str, Kind]:
-    return _kinds.get(analysis, {})
+    return {kind.key: kind for kind in all_kinds() if kind.analysis == analysis}
 
 
 def kind_of(experiment: Experiment) -> Kind:
-    return _kinds[experiment.analysis][experiment.kind]
+    return kinds_of(experiment.analysis)[experiment.kind]
 
 
 def scheme_of(analysis: str) -> Scheme | None:
-    return _schemes.get(analysis)
+    return next((one.scheme for one in analyses() if one.key == analysis), None)

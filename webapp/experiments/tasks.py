@@ -7,14 +7,13 @@ from engine.sandbox import Limits
 from webapp.experiments.kinds import Conclusion, Plan, kind_of
 from webapp.experiments.models import Experiment, Part
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 
 def _experiment_of(item: Item) -> Experiment:
     return Experiment.objects.get(run=item.stage.run_id)
 
 
-@register_task
 class PlanExperiment(Task[Plan]):
     name = "experiments.plan"
     label = "Planning the experiment"
@@ -38,7 +37,6 @@ class PlanExperiment(Task[Plan]):
         )
 
 
-@register_task
 class DoParts(Task[Any]):
     name = "experiments.part"
     label = "Running the experiment"
@@ -58,7 +56,6 @@ class DoParts(Task[Any]):
         Part.objects.filter(pk=item.data["part"]).update(outcome=computed)
 
 
-@register_task
 class CombineParts(Task[Conclusion]):
     name = "experiments.combine"
     label = "Putting the results together"

@@ -2,27 +2,17 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import Q
 
-from webapp.collections.binnable import (
-    Binnable,
-    Pupil,
-    Reference,
-    register_binnable,
-    register_pupil_finder,
-    register_reference,
-)
+from webapp.collections.binnable import Binnable, Pupil, Reference
 from webapp.collections.models import Collection, Deletion
-from webapp.documents.models import Document
-from webapp.fields import traces  # noqa: F401 (it registers itself)
 from webapp.fields.lines_in_bin import labels_of
 from webapp.fields.models import FieldModel, Fragment, FragmentSet, SetDocument
 from webapp.labels.binning import changes_made_of
 from webapp.runs.binning import stop_runs
 from webapp.runs.models import ACTIVE, Run
 
-register_reference(Reference("suggestions", SetDocument, "suggested_by"))
+SUGGESTED_BY = Reference("suggestions", SetDocument, "suggested_by")
 
 
-@register_binnable
 class FragmentSets(Binnable[FragmentSet]):
     key = "fragment-set"
     label = "Fragment set"
@@ -40,7 +30,6 @@ class FragmentSets(Binnable[FragmentSet]):
         )
 
 
-@register_binnable
 class FieldModels(Binnable[FieldModel]):
     """It waits in an empty set in the holder. Its run stays, as that also worked on the lines."""
 
@@ -71,6 +60,3 @@ class FieldModels(Binnable[FieldModel]):
 
 def find_pupils(collection_ids: Sequence[int], document_ids: Sequence[int]) -> Iterator[Pupil]:
     return map(Pupil.of, FieldModel.objects.filter(learned_from__in=document_ids).distinct())
-
-
-register_pupil_finder(Document, find_pupils)

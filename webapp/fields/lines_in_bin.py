@@ -1,9 +1,7 @@
 """A document's lines go into the bin with it, where they wait in a stand-in for their set."""
 
 from django.db.models import F, QuerySet
-from django.dispatch import receiver
 
-from webapp.collections.binnable import was_brought_back, was_put_away
 from webapp.collections.models import Deletion
 from webapp.documents.models import Document
 from webapp.fields.labelling import LineLabelling
@@ -25,8 +23,7 @@ def quoting(fragment_set: FragmentSet) -> dict[str, QuerySet]:
     return {"patterns": Pattern.objects.filter(fragment_set=fragment_set), "features": features}
 
 
-@receiver(was_put_away, sender=Document)
-def hold_lines(thing: Document, deletion: Deletion, **_: object) -> None:
+def hold_lines(thing: Document, deletion: Deletion) -> None:
     for document in SetDocument.objects.filter(source=thing).select_related("fragment_set"):
         home = document.fragment_set
         _count(document, home, -1)
@@ -35,8 +32,7 @@ def hold_lines(thing: Document, deletion: Deletion, **_: object) -> None:
         deletion.notes.setdefault(EXAMPLES, {})[str(document.pk)] = _take_examples(document, home)
 
 
-@receiver(was_brought_back, sender=Document)
-def return_lines(thing: Document, deletion: Deletion, **_: object) -> None:
+def return_lines(thing: Document, deletion: Deletion) -> None:
     for document in SetDocument.objects.filter(source=thing).select_related("fragment_set"):
         stand_in = document.fragment_set
         home = stand_in.stands_in_for

@@ -3,27 +3,20 @@
 from django.db.models import Exists, OuterRef, Q
 
 from engine.patterns.own_regexes import first_span
-from webapp.collections.traces import Scope, clears_traces
-from webapp.documents.models import Document
+from webapp.collections.traces import Scope
 from webapp.experiments.kinds import kind_of
 from webapp.experiments.models import Experiment
 from webapp.fields.lines_in_bin import quoting
 from webapp.fields.models import Fold, Fragment, FragmentSet, SetDocument
-from webapp.fields.tasks.reading import ReadDocuments
 from webapp.labels.models import Label
 from webapp.runs.models import Run
-from webapp.runs.traces import register_subject
-
-register_subject(ReadDocuments, "document", Document)
 
 
-@clears_traces
 def clear_labels(scope: Scope) -> None:
     labels = Label.objects.filter(change__collection__in=scope.collection_ids).exclude(line_id=None)
     labels.exclude(Exists(Fragment.objects.filter(pk=OuterRef("line_id")))).delete()
 
 
-@clears_traces
 def clear_sets(scope: Scope) -> None:
     sets = FragmentSet.objects.filter(collection__in=scope.collection_ids)
     for fragment_set in sets.exclude(first_pages=None):
@@ -52,7 +45,6 @@ def _drop_unmatched_patterns(fragment_set: FragmentSet, own: Q) -> None:
                 pattern.delete()
 
 
-@clears_traces
 def clear_experiments(scope: Scope) -> None:
     """They are named after their sets."""
     experiments = Experiment.objects.filter(collection__in=scope.collection_ids, analysis="fields")

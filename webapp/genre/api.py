@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
-from webapp.documents.api.documents import TableOutcomeSerializer, TableSerializer
+from webapp.documents.api import TableOutcomeSerializer, TableSerializer
 from webapp.genre import importing
 from webapp.genre.filters import GenreFilters
 from webapp.genre.models import DocumentGenre

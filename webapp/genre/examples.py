@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
-from engine.genre.features import EXTRACTOR_VERSION, Features, read_features
+from engine.genre.features import EXTRACTOR_VERSION, Features, features_from
 from engine.genre.lexicon import Example
 from webapp.collections.models import Collection
-from webapp.documents.analyses import document_of
+from webapp.documents.analyses import OF_DOCUMENT, document_of
+from webapp.documents.models import Document
 from webapp.genre.models import DocumentGenre, StoredFeatures
 from webapp.genre.vocabulary import genres_of
 from webapp.labels.models import Origin
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.text.reading import prepare, text_of
+from webapp.text.tasks import ReadOpenings
 
 
 def labelled(collection: Collection) -> QuerySet[DocumentGenre]:
@@ -45,23 +48,36 @@ def examples_of(rows: Iterable[DocumentGenre]) -> list[Example]:
     ]
 
 
-def store_features(document_id: int, features: Features) -> None:
-    record = features.as_record()
-    StoredFeatures(pk=document_id, extractor_version=EXTRACTOR_VERSION, record=record).save()
+def features_of(document: Document, workbench: Workbench) -> StoredFeatures:
+    """The stored ones while they are fresh. New ones are the caller's to save."""
+    prepare(document, workbench)
+    document.refresh_from_db()
+    digest = document.text_digest
+    if stored := fresh_features().filter(document=document, text_digest=digest).first():
+        return stored
+    features = workbench.call(features_from, document.file_paths(), text_of(document, workbench))
+    return StoredFeatures(
+        pk=document.pk,
+        extractor_version=EXTRACTOR_VERSION,
+        text_digest=digest,
+        record=features.as_record(),
+    )
 
 
-@register_task
-class StoreFeatures(Task[Features]):
+class StoreFeatures(Task[StoredFeatures]):
     name = "genre.features"
     label = "Measuring documents"
+    limits = ReadOpenings.limits
+    subjects = OF_DOCUMENT
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        stale = labelled(run.collection).exclude(pk__in=fresh_features().values("pk"))
+        fresh = fresh_features().filter(text_digest=F("document__text_digest"))
+        stale = labelled(run.collection).exclude(pk__in=fresh.values("pk"))
         return (NewItem(row.document.name, {"document": row.pk}) for row in stale)
 
-    def compute(self, item: Item, workbench: Workbench) -> Features:
-        document = document_of(item)
-        return workbench.call(read_features, document.file_paths())
+    def compute(self, item: Item, workbench: Workbench) -> StoredFeatures:
+        return features_of(document_of(item), workbench)
 
-    def store(self, item: Item, computed: Features) -> None:
-        store_features(document_of(item).pk, computed)
+    def store(self, item: Item, computed: StoredFeatures) -> None:
+        document_of(item)
+        computed.save()

@@ -38,6 +38,8 @@ class DocumentGenre(models.Model):
     note = models.TextField(blank=True)
     # Empty until the document has been analysed.
     model = models.CharField(max_length=100, blank=True)
+    # See documents.freshness.
+    inputs = models.TextField(blank=True, default="", db_default="")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
@@ -72,6 +74,8 @@ class StoredFeatures(models.Model):
         Document, models.CASCADE, primary_key=True, related_name="genre_features"
     )
     extractor_version = models.PositiveSmallIntegerField()
+    # The document's, when they were measured.
+    text_digest = models.CharField(max_length=16, blank=True, default="", db_default="")
     record = models.JSONField()
 
     def __str__(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from engine.genre.adaptation.training import MIN_LABELS, retrain
-from engine.genre.features import EXTRACTOR_VERSION
+from engine.genre.features import EXTRACTOR_VERSION, OLDEST_EXTRACTOR
 from engine.genre.model import CHECKSUM_DIGITS
 from engine.genre.predict import DEFAULT_MODEL
 from engine.genre.vocabulary import GENRES, genre_label
@@ -18,7 +18,7 @@ from webapp.documents.models import Document
 from webapp.genre.examples import StoreFeatures, examples_of, labelled, with_features
 from webapp.genre.vocabulary import genres_of, names_since
 from webapp.learning.current import current_model
-from webapp.learning.learners import Card, Fact, Learner, register_learner
+from webapp.learning.learners import Card, Fact, Learner
 from webapp.runs.tasks import Workbench
 from webapp.ui.templatetags.ui import counted, percent
 
@@ -66,21 +66,19 @@ def describe(training: dict[str, Any], scores: dict[str, Any]) -> Card:
     return Card(record, measured)
 
 
-register_learner(
-    Learner(
-        "genre",
-        title="Genre models",
-        unit="document",
-        label_heading="Genre",
-        shipped_path=DEFAULT_MODEL,
-        extractor_version=EXTRACTOR_VERSION,
-        describe=describe,
-        count_labels=lambda collection: labelled(collection).count(),
-        min_labels=MIN_LABELS,
-        preparation=[StoreFeatures],
-        train=train,
-        apply=lambda collection, by: start_analysis(collection, "genre", by=by, again=True),
-        label_names=genres_of,
-        has_learned_from=has_learned_from,
-    )
+LEARNER = Learner(
+    "genre",
+    title="Genre models",
+    unit="document",
+    label_heading="Genre",
+    shipped_path=DEFAULT_MODEL,
+    extractor_versions=range(OLDEST_EXTRACTOR, EXTRACTOR_VERSION + 1),
+    describe=describe,
+    count_labels=lambda collection: labelled(collection).count(),
+    min_labels=MIN_LABELS,
+    preparation=[StoreFeatures],
+    train=train,
+    apply=lambda collection, by: start_analysis(collection, "genre", by=by),
+    label_names=genres_of,
+    has_learned_from=has_learned_from,
 )

@@ -10,6 +10,7 @@ from engine.errors import InputError
 from engine.genre.vocabulary import GENRES, genre_label
 from webapp.batching import BATCH, batches
 from webapp.collections.models import Collection
+from webapp.documents.freshness import recheck
 from webapp.genre.models import GENRE_LENGTH, DocumentGenre, Scheme
 from webapp.genre.vocabulary import genres_of, keys_of, names_knowing, scheme_of
 from webapp.labels.models import Label, Origin
@@ -28,6 +29,7 @@ def settle(collection: Collection, rows: QuerySet[DocumentGenre]) -> None:
     predicted.exclude(predicted__in=genres).update(genre="", needs_review=True)
     given.filter(genre__in=genres).update(needs_review=False)
     given.exclude(genre__in=genres).update(needs_review=True)
+    recheck(rows.values_list("pk", flat=True))
 
 
 @transaction.atomic

@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Count
 from django.urls import reverse
 
-from engine.genre.sampling import sample_pages
 from engine.genre.views import VIEW_LABELS
 from engine.genre.vocabulary import genre_label
+from engine.text.documents import sample_pages
 from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
 from webapp.documents.analyses import count_unanalysed

@@ -1,56 +1,54 @@
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from engine.genre.features import Features, read_features
+from engine.genre.features import Features
 from engine.genre.predict import predict_features
 from engine.genre.prediction import Prediction
-from webapp.documents.analyses import document_items, document_of
-from webapp.documents.models import Document
-from webapp.genre.examples import fresh_features, store_features
-from webapp.genre.models import DocumentGenre
+from webapp.collections.models import Collection
+from webapp.documents.analyses import document_of
+from webapp.documents.freshness import DocumentTask
+from webapp.genre.examples import features_of
+from webapp.genre.models import DocumentGenre, StoredFeatures
 from webapp.genre.schemes import settle, with_names
 from webapp.genre.vocabulary import names_since
-from webapp.learning.current import current_model, current_model_path, path_of
-from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.learning.current import current_model, current_model_path, path_of, recipe_of
+from webapp.runs.models import Item
+from webapp.runs.tasks import Workbench
+from webapp.text.reading import prepare
 
 
 @dataclass(frozen=True)
 class Judged:
     prediction: Prediction
     model_path: Path | None
-    # None when the stored ones served.
-    new_features: Features | None
+    features: StoredFeatures
+    inputs: str
 
 
-def _reusable_features(document: Document) -> Features | None:
-    stored = fresh_features().filter(document=document).first()
-    features = Features.from_record(stored.record) if stored else None
-    return features if features and not features.awaits_ocr else None
-
-
-@register_task
-class PredictGenres(Task[Judged]):
+class PredictGenres(DocumentTask[Judged]):
     name = "genre.predict"
     label = "Telling genres"
+    result = "genre_result"
 
-    def plan(self, run: Run) -> Iterable[NewItem]:
-        return document_items(run, "genre_result")
+    @classmethod
+    def recipe(cls, collection: Collection) -> str:
+        return recipe_of(collection, "genre")
 
     def compute(self, item: Item, workbench: Workbench) -> Judged:
         document = document_of(item)
-        stored = _reusable_features(document)
-        features = stored or workbench.call(read_features, document.file_paths())
+        prepare(document, workbench)
+        inputs, stored = self.inputs_of(document), features_of(document, workbench)
         model_path = current_model_path(item.stage.run.collection, "genre")
-        prediction = workbench.call(predict_features, features, model_path)
-        return Judged(prediction, model_path, None if stored else features)
+        prediction = workbench.call(
+            predict_features, Features.from_record(stored.record), model_path
+        )
+        return Judged(prediction, model_path, stored, inputs)
 
     def store(self, item: Item, computed: Judged) -> None:
         prediction = computed.prediction
         document, run = document_of(item), item.stage.run
-        if computed.new_features:
-            store_features(document.pk, computed.new_features)
+        if computed.features._state.adding:
+            computed.features.save()
         model = current_model(run.collection, "genre")
         if computed.model_path != path_of(model):
             return  # The model was switched meanwhile, and that run may have answered already.
@@ -71,7 +69,9 @@ class PredictGenres(Task[Judged]):
                 "reasons": [asdict(reason) for reason in prediction.reasons],
                 "note": prediction.note,
                 "model": prediction.model,
+                "inputs": computed.inputs,
                 "run": run,
             },
         )
         settle(run.collection, DocumentGenre.objects.filter(document=document))
+        self.recheck_unless(document, computed.inputs)

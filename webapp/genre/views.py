@@ -6,7 +6,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.documents.analyses import active_runs, count_unanalysed
-from webapp.documents.search.matches import attach_matches
+from webapp.documents.matches import attach_matches
 from webapp.genre import importing, summaries
 from webapp.genre.filters import GenreFilters
 from webapp.genre.forms import FolderLevelForm, LabelTableForm, OwnGenresForm

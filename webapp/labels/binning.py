@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.dispatch import receiver
 
 from webapp.batching import batches
-from webapp.collections.binnable import was_brought_back, was_put_away
 from webapp.collections.models import Collection, Deletion
-from webapp.collections.traces import Scope, clears_traces
+from webapp.collections.traces import Scope
 from webapp.documents.models import Document
 from webapp.labels.labellings import Labelling, labelling_for, labelling_keys
 from webapp.labels.models import Change, DetailChange, Label
+from webapp.parts import Part
 
 
 def changes_made_of(labels: QuerySet[Label]) -> QuerySet[Change]:
@@ -28,8 +27,7 @@ def refresh_results(labelling: Labelling, collection: Collection, ids: Iterable[
         labelling.refresh(collection, list(results.values_list("pk", flat=True)))
 
 
-@receiver(was_put_away, sender=Document)
-def hold_changes(thing: Document, deletion: Deletion, **_: object) -> None:
+def hold_changes(thing: Document, deletion: Deletion) -> None:
     labels = Label.objects.filter(Q(document=thing) | Q(page__in=thing.pages.values("pk")))
     details = DetailChange.objects.filter(change=OuterRef("pk"))
     without_labels = Change.objects.filter(labels=None, details__document=thing)
@@ -37,15 +35,20 @@ def hold_changes(thing: Document, deletion: Deletion, **_: object) -> None:
         deletion.hold(changes.exclude(Exists(details.exclude(document=thing))))
 
 
-@clears_traces
 def clear_changes(scope: Scope) -> None:
     """One that has lost all its subjects has nothing to undo, and its summary may name them."""
     parts = {relation.name: None for relation in Change._meta.related_objects}
     Change.objects.filter(collection__in=scope.collection_ids, **parts).delete()
 
 
-@receiver(was_brought_back, sender=Document)
-def refresh_document(thing: Document, **_: object) -> None:
+def refresh_document(thing: Document, deletion: Deletion) -> None:
     subjects = {"document": [thing.pk], "page": list(thing.pages.values_list("pk", flat=True))}
     for labelling in map(labelling_for, labelling_keys()):
         refresh_results(labelling, thing.collection, subjects.get(labelling.subject, []))
+
+
+LABELS = Part(
+    put_away={Document: hold_changes},
+    brought_back={Document: refresh_document},
+    trace_clearers=[clear_changes],
+)

@@ -10,6 +10,7 @@ from django.http import Http404, QueryDict
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page
 from webapp.labels.models import Change
+from webapp.parts import analyses
 from webapp.ui.templatetags.ui import counted
 
 # The one field of an analysis whose labels have no others.
@@ -78,18 +79,15 @@ class Labelling(ABC):
         return Page.objects.filter(document__collection=collection).defer("text")
 
 
-_labellings: dict[str, Labelling] = {}
-
-
-def register_labelling(labelling: Labelling) -> None:
-    _labellings[labelling.key] = labelling
+def _labellings() -> dict[str, Labelling]:
+    return {one.key: one.labelling for one in analyses() if one.labelling}
 
 
 def labelling_keys() -> list[str]:
-    return list(_labellings)
+    return list(_labellings())
 
 
 def labelling_for(key: str) -> Labelling:
-    if key not in _labellings:
+    if key not in (labellings := _labellings()):
         raise Http404
-    return _labellings[key]
+    return labellings[key]

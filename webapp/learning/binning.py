@@ -2,14 +2,13 @@ from collections.abc import Iterator, Sequence
 
 from engine.errors import InputError
 from engine.learning.model_file import ModelFile
-from webapp.collections.binnable import Binnable, Pupil, register_binnable, register_pupil_finder
+from webapp.collections.binnable import Binnable, Pupil
 from webapp.collections.models import Deletion
 from webapp.documents.models import Document, original_path
 from webapp.learning.models import OwnModel
 from webapp.runs.models import Run
 
 
-@register_binnable
 class OwnModels(Binnable[OwnModel]):
     key = "own-model"
     label = "Model"
@@ -44,6 +43,3 @@ def find_pupils(collection_ids: Sequence[int], document_ids: Sequence[int]) -> I
         else:
             if model.learner.has_learned_from(file, documents):
                 yield Pupil.of(model)
-
-
-register_pupil_finder(Document, find_pupils)

@@ -5,7 +5,9 @@ from pathlib import Path
 from django.db.models import QuerySet
 
 from webapp.collections.models import Collection
+from webapp.documents.freshness import file_checksum, recipe
 from webapp.documents.models import original_path
+from webapp.learning.learners import learner_of
 from webapp.learning.models import OwnModel
 
 
@@ -24,3 +26,10 @@ def current_model_path(collection: Collection, key: str) -> Path | None:
 
 def path_of(model: OwnModel | None) -> Path | None:
     return original_path(model.file_id) if model and model.file_id else None
+
+
+def recipe_of(collection: Collection, key: str) -> str:
+    """What of a result's inputs is the same for the whole collection."""
+    learner, model = learner_of(key), current_model(collection, key)
+    checksum = str(model.file_id) if model else file_checksum(learner.shipped_path)
+    return recipe(learner.extractor_versions[-1], checksum)

@@ -1,4 +1,4 @@
-"""What an analysis registers so that collections can have models of their own for it."""
+"""What an analysis gives so that collections can have models of their own for it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from engine.learning.model_file import ModelFile
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.models import Document
+from webapp.parts import analyses
 from webapp.runs.models import Run
 from webapp.runs.tasks import Task, Workbench
 
@@ -41,7 +42,8 @@ class Learner:
     unit: str
     label_heading: str
     shipped_path: Path
-    extractor_version: int
+    # Those whose models read today's measures. The last is today's own.
+    extractor_versions: range
     # A model file's `training` and `scores`, as a card.
     describe: Callable[[dict[str, Any], dict[str, Any]], Card]
     # How many imported and reviewed labels there are, and the fewest worth training on.
@@ -51,7 +53,7 @@ class Learner:
     preparation: Sequence[type[Task]]
     # Train a model, and compare it with the one in that file, or else with the shipped one.
     train: Callable[[Collection, Path | None, Workbench], tuple[ModelFile, Comparison]]
-    # Analyse the collection again after a switch, leaving its labels alone.
+    # Bring the collection's results up to date after a switch, leaving its labels alone.
     apply: Callable[[Collection, User], Run]
     # The names that the collection shows for its labels.
     label_names: Callable[[Collection], dict[str, str]]
@@ -68,14 +70,8 @@ class Learner:
         return self.describe(file.training, file.scores)
 
 
-_learners: dict[str, Learner] = {}
-
-
-def register_learner(learner: Learner) -> None:
-    _learners[learner.key] = learner
-
-
 def learner_of(key: str) -> Learner:
-    if key not in _learners:
-        raise Http404
-    return _learners[key]
+    for analysis in analyses():
+        if analysis.key == key and analysis.learner:
+            return analysis.learner
+    raise Http404

@@ -49,7 +49,7 @@ class OwnModel(models.Model):
 
     @property
     def is_usable(self) -> bool:
-        return self.extractor_version == self.learner.extractor_version
+        return self.extractor_version in self.learner.extractor_versions
 
     @property
     def is_outdated(self) -> bool:

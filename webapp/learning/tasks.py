@@ -10,7 +10,7 @@ from webapp.learning.current import current_model, path_of
 from webapp.learning.learners import learner_of
 from webapp.learning.models import OwnModel
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,6 @@ class Trained:
     compared_with: str
 
 
-@register_task
 class TrainModel(Task[Trained]):
     name = "learning.train"
     label = "Learning from the labels"

@@ -1,15 +1,16 @@
 from django.db.models import F, Q, QuerySet
 
-from webapp.collections.binnable import Binnable, Reference, register_binnable, register_reference
+from webapp.collections.binnable import Binnable, Reference
 from webapp.collections.models import Collection, Deletion
 from webapp.ocr.models import ScanBatch, Synthesis, TestRun, TestSet, TextUpload
 from webapp.runs.models import Run
 
-register_reference(Reference("syntheses", Synthesis, "test_run"))
-register_reference(Reference("scan-batches", ScanBatch, "test_run"))
+REFERENCES = [
+    Reference("syntheses", Synthesis, "test_run"),
+    Reference("scan-batches", ScanBatch, "test_run"),
+]
 
 
-@register_binnable
 class TestSets(Binnable[TestSet]):
     key = "test-set"
     label = "Test set"
@@ -27,7 +28,6 @@ class TestSets(Binnable[TestSet]):
         )
 
 
-@register_binnable
 class TestRuns(Binnable[TestRun]):
     """Every report on its output goes with it, or that would be offered for rescoring.
 

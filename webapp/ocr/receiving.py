@@ -13,7 +13,7 @@ from engine.ocr.pairing import PagePair, pair_pages
 from engine.ocr.scoring import Reading
 from engine.ocr.text import READING_REVISION
 from engine.ocr.uploads import Upload, UploadedText, likeness, read_upload
-from engine.reading.documents import read_contents
+from engine.packages.intake import read_contents
 from engine.reading.names import is_system_file, natural_key, page_name
 from engine.reading.paged import Size
 from engine.sandbox import SandboxError

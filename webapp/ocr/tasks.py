@@ -14,7 +14,7 @@ from webapp.ocr import receiving, rereading
 from webapp.ocr.models import COUNT_COLUMNS, READ_EARLIER, UNSCORED, PageResult, TestRun, TextUpload
 from webapp.ocr.pairing import Paired, pair_test_run
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 Kind = TextUpload.Kind
 # Code points in both texts together. Up to here, even unrelated texts align in a second or two.
@@ -27,7 +27,6 @@ def _reading_item(upload: TextUpload) -> NewItem:
     return NewItem(upload.name, {"upload": upload.pk}, is_long)
 
 
-@register_task
 class ReadTexts(Task[receiving.Received | None]):
     """Every run reads the truth if that is still unread, so it never waits for another run."""
 
@@ -53,7 +52,6 @@ class ReadTexts(Task[receiving.Received | None]):
             receiving.store(computed)
 
 
-@register_task
 class ReadExtras(ReadTexts):
     """A stage of its own, because images and conditions need the truth's pages."""
 
@@ -62,7 +60,6 @@ class ReadExtras(ReadTexts):
     kinds = (Kind.IMAGES, Kind.CONDITIONS)
 
 
-@register_task
 class RereadTexts(Task[rereading.Reread | None]):
     name = "ocr.reread"
     label = "Reading earlier uploads again"
@@ -82,7 +79,6 @@ class RereadTexts(Task[rereading.Reread | None]):
             rereading.store(computed)
 
 
-@register_task
 class PairFiles(Task[Paired]):
     name = "ocr.pair"
     label = "Pairing output with ground truth"
@@ -99,7 +95,6 @@ class PairFiles(Task[Paired]):
         computed.save()
 
 
-@register_task
 class ScorePages(Task[Measures]):
     name = "ocr.score"
     label = "Scoring pages"

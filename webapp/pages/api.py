@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from engine.pages.findings import Kind
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
-from webapp.documents.api.documents import TableOutcomeSerializer, TableSerializer
+from webapp.documents.api import TableOutcomeSerializer, TableSerializer
 from webapp.pages import exports, importing, summaries, thresholds, volumes
 from webapp.pages.filters import PageFilters, kinds_shown
 from webapp.pages.forms import LOWEST_THRESHOLD

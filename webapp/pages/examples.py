@@ -9,7 +9,6 @@ from webapp.labels.models import Origin
 from webapp.pages.models import PageResult, results_with_pages
 from webapp.pages.tasks import DetectRegions
 from webapp.runs.models import Run
-from webapp.runs.tasks import register_task
 
 
 def labelled(collection: Collection) -> QuerySet[PageResult]:
@@ -17,7 +16,6 @@ def labelled(collection: Collection) -> QuerySet[PageResult]:
     return results_with_pages().filter(collection=collection).exclude(origin=Origin.PREDICTED)
 
 
-@register_task
 class DetectLabelled(DetectRegions):
     name = "pages.measure"
     label = "Measuring pages"

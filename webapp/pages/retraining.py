@@ -9,11 +9,11 @@ from engine.learning.comparison import Comparison
 from engine.learning.model_file import ModelFile
 from engine.pages.adaptation import MIN_LABELS, JudgedPage, retrain
 from engine.pages.findings import Kind
-from engine.pages.model import EXTRACTOR_VERSION, SHIPPED_MODEL, page_checksum
+from engine.pages.model import EXTRACTOR_VERSION, OLDEST_EXTRACTOR, SHIPPED_MODEL, page_checksum
 from webapp.collections.models import Collection
 from webapp.documents.analyses import start_analysis
 from webapp.documents.models import Document, Page
-from webapp.learning.learners import Card, Fact, Learner, register_learner
+from webapp.learning.learners import Card, Fact, Learner
 from webapp.pages.examples import DetectLabelled, labelled
 from webapp.runs.tasks import Workbench
 from webapp.ui.templatetags.ui import counted, percent
@@ -60,21 +60,19 @@ def describe(training: dict[str, Any], scores: dict[str, Any]) -> Card:
     return Card(record, measured)
 
 
-register_learner(
-    Learner(
-        "pages",
-        title="Footnote and table models",
-        unit="page",
-        label_heading="Kind",
-        shipped_path=SHIPPED_MODEL,
-        extractor_version=EXTRACTOR_VERSION,
-        describe=describe,
-        count_labels=lambda collection: labelled(collection).count(),
-        min_labels=MIN_LABELS,
-        preparation=[DetectLabelled],
-        train=train,
-        apply=lambda collection, by: start_analysis(collection, "pages", by=by, again=True),
-        label_names=lambda collection: KIND_NAMES,
-        has_learned_from=has_learned_from,
-    )
+LEARNER = Learner(
+    "pages",
+    title="Footnote and table models",
+    unit="page",
+    label_heading="Kind",
+    shipped_path=SHIPPED_MODEL,
+    extractor_versions=range(OLDEST_EXTRACTOR, EXTRACTOR_VERSION + 1),
+    describe=describe,
+    count_labels=lambda collection: labelled(collection).count(),
+    min_labels=MIN_LABELS,
+    preparation=[DetectLabelled],
+    train=train,
+    apply=lambda collection, by: start_analysis(collection, "pages", by=by),
+    label_names=lambda collection: KIND_NAMES,
+    has_learned_from=has_learned_from,
 )

@@ -1,21 +1,17 @@
 """Footnotes and tables as the overview and a document's page show them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from django.db.models import Sum
 
-from engine.errors import InputError, ServerError
-from engine.reading.regions import texts_within
-from engine.sandbox import SandboxError
 from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
 from webapp.documents.analyses import Outline
-from webapp.documents.images import renderers
-from webapp.documents.models import Document, Page, original_path
+from webapp.documents.models import Document, Page
 from webapp.pages.models import FOUND, PageResult, Region, Tally, results_with_pages
 from webapp.pages.tallies import totals
+from webapp.text.layers import layers_in_use
 
 PAGES_ON_OVERVIEW = 4
 
@@ -56,15 +52,10 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
 
 
 def region_texts(result: PageResult) -> list[tuple[Region, str]]:
-    """Each region with the text that the PDF has in it, if any."""
-    page, regions = result.page, result.regions
-    texts = [""] * len(regions)
-    if regions and page.text.strip():
-        # The regions are worth showing even if their text cannot be had.
-        with suppress(InputError, SandboxError, ServerError):
-            boxes = [region.box for region in regions]
-            texts = renderers.call(texts_within, original_path(page.original_id), page.index, boxes)
-    return list(zip(regions, texts, strict=True))
+    """Each region with the text that stands in it, if any."""
+    regions = result.regions
+    layer = layers_in_use([result.page]).get(result.pk) if regions else None
+    return [(region, layer.text_within(region.box) if layer else "") for region in regions]
 
 
 def outlines(pages: Sequence[Page]) -> dict[int, list[Outline]]:

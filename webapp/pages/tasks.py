@@ -2,20 +2,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from engine.errors import InputError, ServerError
 from engine.pages import detection
 from engine.pages.findings import Finding, Kind
 from engine.pages.model import EXTRACTOR_VERSION, PageModel
 from engine.sandbox import SandboxError
-from webapp.documents.analyses import documents_of
-from webapp.documents.models import Page, original_path
+from engine.text.layer import Source
+from webapp.collections.models import Collection
+from webapp.documents.analyses import documents_of, is_asked_again
+from webapp.documents.freshness import is_refresh
+from webapp.documents.models import Document, Page, original_path
 from webapp.pages.models import PageResult
 from webapp.pages.thresholds import model_of, settle
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.text.models import TextLayer
+from webapp.text.reading import ensure_layers
 
 PREDICTION_FIELDS = [
     *("footnote_confidence", "table_confidence"),
@@ -29,20 +34,31 @@ class Detected:
     unreadable: list[Page]
 
 
-def unanalysed(pages: QuerySet[Page]) -> QuerySet[Page]:
-    return pages.filter(Q(result=None) | Q(result__model=""))
+def _stale(collection: Collection) -> QuerySet[PageResult]:
+    """A page's image and its own type never change, so its other inputs are all that can."""
+    analysed = PageResult.objects.filter(collection=collection).exclude(model="")
+    return analysed.exclude(extractor_version=EXTRACTOR_VERSION, model=model_of(collection).name)
 
 
-@register_task
+def stale_documents(collection: Collection, documents: QuerySet[Document]) -> QuerySet[Document]:
+    return documents.filter(Exists(_stale(collection).filter(document=OuterRef("pk"))))
+
+
 class DetectRegions(Task[Detected]):
     """An item is a span of pages, named by id since a volume can be renumbered."""
 
     name = "pages.detect"
     label = "Finding footnotes and tables"
+    subjects = {"pages": (Page, "pk")}
 
     def pages(self, run: Run) -> QuerySet[Page]:
         pages = Page.objects.filter(document__in=documents_of(run))
-        return pages if run.options.get("again") else unanalysed(pages)
+        if is_asked_again(run, self):
+            return pages
+        is_stale = Exists(_stale(run.collection).filter(page=OuterRef("pk")))
+        return pages.filter(
+            is_stale if is_refresh(run) else Q(result=None) | Q(result__model="") | is_stale
+        )
 
     def plan(self, run: Run) -> Iterable[NewItem]:
         # Short documents share an item, or its bookkeeping would cost as much as their pages.
@@ -132,9 +148,11 @@ def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | I
         indexes = list(range(len(unread)))
     else:
         paths, indexes = [original_path(unread[0].original_id)], [page.index for page in unread]
-    return findings | dict(
-        zip(unread, workbench.call(detection.detect, paths, indexes, None), strict=True)
-    )
+    ensure_layers(unread[0].document, workbench)
+    own = TextLayer.objects.filter(page__in=unread, source=Source.PDF)
+    packed = {index: bytes(one) for index, one in own.values_list("page__index", "content")}
+    found = workbench.call(detection.detect, paths, indexes, None, packed)
+    return findings | dict(zip(unread, found, strict=True))
 
 
 def _result(page: Page, finding: Finding, model: PageModel, run: Run) -> PageResult:

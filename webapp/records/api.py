@@ -12,7 +12,7 @@ from engine.records.suggestion import FIELD_LABELS
 from webapp.accounts.models import user_of
 from webapp.collections.models import Role
 from webapp.collections.viewsets import CollectionViewSet
-from webapp.documents.api.documents import TableOutcomeSerializer, TableSerializer
+from webapp.documents.api import TableOutcomeSerializer, TableSerializer
 from webapp.labels.api import SeenSerializer
 from webapp.labels.changes import review
 from webapp.labels.models import Origin

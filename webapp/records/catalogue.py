@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from engine.catalogue.standards import STANDARDS
 from webapp.collections.viewsets import CollectionViewSet
-from webapp.documents.filters import DocumentFilters
+from webapp.documents.filters import document_filters
 from webapp.documents.models import Document
 from webapp.genre.filters import GenreFilters
 from webapp.genre.models import DocumentGenre
@@ -88,7 +88,7 @@ class Catalogue(CollectionViewSet):
 
 class DocumentCatalogue(Catalogue):
     queryset = Document.objects.all()
-    filterset_class = DocumentFilters
+    filterset_class = document_filters()
 
 
 class RecordCatalogue(Catalogue):

@@ -18,12 +18,12 @@ from engine.pages.findings import Kind
 from engine.records.suggestion import LIST_FIELDS
 from webapp.collections.models import Collection
 from webapp.documents.models import Document
-from webapp.documents.search.finding import among
 from webapp.genre.models import DocumentGenre
 from webapp.labels.models import Origin
 from webapp.pages.models import SURE, PageResult
 from webapp.records.models import DocumentRecord
 from webapp.runs.models import Run
+from webapp.search.finding import among
 from webapp.ui.templatetags.ui import counted
 
 # Each brings its pages with footnotes and tables, of which a volume may have thousands.

@@ -114,7 +114,7 @@ def settle(records: Sequence[DocumentRecord]) -> None:
 
 
 @transaction.atomic
-def set_year(document: Document, year: int | None, *, by: User) -> None:
+def set_year(document: Document, year: int | None, by: User) -> None:
     """As a catalogue's word, which claims no check; but over a review, only a review counts."""
     collection, labelling = document.collection, RecordLabelling()
     collection.lock()

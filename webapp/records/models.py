@@ -64,6 +64,8 @@ class DocumentRecord(models.Model):
     note = models.TextField(blank=True)
     # Empty until the document has been analysed.
     model = models.CharField(max_length=100, blank=True)
+    # See documents.freshness.
+    inputs = models.TextField(blank=True, default="", db_default="")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
 
     # The rest is kept by labelling.settle. A reviewed "" says that the document has no such value.

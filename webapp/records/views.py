@@ -8,7 +8,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.documents.analyses import active_runs, count_unanalysed
-from webapp.documents.search.matches import attach_matches
+from webapp.documents.matches import attach_matches
 from webapp.labels import changes
 from webapp.labels.posting import next_url, seen_change
 from webapp.records import summaries

@@ -32,6 +32,9 @@ class RunSerializer(serializers.Serializer):
     state = serializers.ChoiceField(RunState.choices, source="run.state")
     error = serializers.CharField(source="run.error", allow_blank=True)
     waiting_for = serializers.CharField(allow_blank=True)
+    is_background = serializers.BooleanField(source="run.is_background")
+    is_paused = serializers.BooleanField(source="run.is_paused")
+    seconds_left = serializers.FloatField(allow_null=True, help_text="In the current stage.")
     failed_items = serializers.IntegerField(source="failed")
     stages = StageSerializer(many=True)
     created_at = serializers.DateTimeField(source="run.created_at")
@@ -63,6 +66,20 @@ class Runs(mixins.ListModelMixin, CollectionViewSet):
         """Stop a run, keeping what it has finished."""
         run = self.get_object()
         lifecycle.cancel_run(run)
+        return run_response(run, status=200)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, **_: Any) -> Response:
+        """Hold a background run until it is resumed."""
+        lifecycle.pause_run(run := self.get_object(), is_paused=True)
+        return run_response(run, status=200)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, **_: Any) -> Response:
+        """Let a paused run go on."""
+        lifecycle.pause_run(run := self.get_object(), is_paused=False)
         return run_response(run, status=200)
 
     @extend_schema(request=None, responses={202: RunSerializer})

@@ -2,17 +2,12 @@
 
 from collections.abc import Iterable
 
-from django.dispatch import receiver
-
 from webapp.collections import bin
-from webapp.collections.binnable import was_brought_back, was_put_away
 from webapp.collections.compaction import compact_database
 from webapp.collections.models import Deletion, Erasure
 from webapp.collections.traces import Scope, clear_traces
-from webapp.runs import traces  # noqa: F401 (it registers itself)
 from webapp.runs.lifecycle import cancel_run, retry_run, stage_to_retry
 from webapp.runs.models import ACTIVE, Item, Run, RunState
-from webapp.runs.supervisor import housekeeping
 
 STOPPED = "stopped-runs"
 
@@ -23,21 +18,18 @@ def stop_runs(runs: Iterable[Run], deletion: Deletion) -> None:
         deletion.notes.setdefault(STOPPED, []).append(run.pk)
 
 
-@receiver(was_put_away)
-def stop_held_runs(deletion: Deletion, **_: object) -> None:
+def stop_held_runs(thing: object, deletion: Deletion) -> None:
     stop_runs(deletion.holder.runs.filter(state__in=ACTIVE), deletion)
 
 
-@receiver(was_brought_back)
-def resume_runs(deletion: Deletion, **_: object) -> None:
+def resume_runs(thing: object, deletion: Deletion) -> None:
     stopped = deletion.collection.runs.filter(pk__in=deletion.notes.get(STOPPED, []))
     for run in stopped.filter(state=RunState.CANCELLED).order_by("pk"):
         if stage_to_retry(run):
             retry_run(run)
 
 
-@receiver(housekeeping)
-def erase_expired(**_: object) -> None:
+def erase_expired() -> None:
     bin.erase_expired()
     finish_erasures()
 

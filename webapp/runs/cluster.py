@@ -22,6 +22,7 @@ from django_q import cluster as django_q_cluster
 # isort: split
 from django_q.worker import worker as django_q_worker
 
+from webapp.parts import parts
 from webapp.runs import leases
 from webapp.runs.models import Worker
 from webapp.runs.worker import CLUSTER_VARIABLE, patiently
@@ -79,6 +80,8 @@ if __name__ == "__main__":
         # As on macOS, where django-q2 would fork although that is unsafe.
         django_q_cluster.get_mp_context = lambda: multiprocessing.get_context("spawn")
     try:
+        # Before the workers are forked, so that each need not import them all.
+        parts()
         Cluster(int(sys.argv[1])).start()
     except Exception:
         logging.getLogger(__name__).exception("The workers could not go on")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from webapp.runs.lifecycle import lock_run, move_on
@@ -31,6 +31,17 @@ def current_stages() -> QuerySet[Stage]:
     return Stage.objects.filter(run__state__in=ACTIVE, began_at__isnull=False, ended_at=None)
 
 
+def stages_to_work_on() -> QuerySet[Stage]:
+    stages = current_stages().filter(run__is_paused=False)
+    return stages.filter(run__is_background=False) if is_anyone_waiting() else stages
+
+
+def is_anyone_waiting() -> bool:
+    """Whether there is work that goes before that of background runs."""
+    free = Item.objects.filter(stage=OuterRef("pk"), state=ItemState.QUEUED)
+    return current_stages().filter(Exists(free), run__is_background=False).exists()
+
+
 @transaction.atomic
 def claim(run_id: int, worker: Worker) -> Item | None:
     """Take the run's next free item, counting the attempt before the work starts."""
@@ -39,7 +50,7 @@ def claim(run_id: int, worker: Worker) -> Item | None:
     except Run.DoesNotExist:
         return None
     stage = current_stages().filter(run_id=run_id).first()
-    if stage is None:
+    if stage is None or run.is_paused or (run.is_background and is_anyone_waiting()):
         return None
     free = stage.items.filter(state=ItemState.QUEUED)
     item = free.first()
@@ -119,7 +130,14 @@ def _settle(
     if _while_held(item).update(state=state, error=error, attempts=attempts, worker=None):
         item.state, item.error = state, error
         then()
+        if run.is_background:
+            _note_time_taken(item)
         move_on(run)
+
+
+def _note_time_taken(item: Item) -> None:
+    taken = Item.objects.filter(pk=item.pk).values_list(Now() - F("claimed_at"), flat=True).get()
+    Stage.objects.filter(pk=item.stage_id).update(worked_s=F("worked_s") + taken.total_seconds())
 
 
 def retire(workers: QuerySet[Worker], *, crashed_pids: Collection[int] | None = None) -> None:

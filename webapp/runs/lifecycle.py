@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from django.db import OperationalError, transaction
+from django.db import OperationalError, connection, transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from engine.errors import InputError, describe_unexpected
@@ -43,10 +44,16 @@ def start_run(
     options: dict[str, Any] | None = None,
     result_url: str = "",
     is_open: bool = False,
+    is_background: bool = False,
 ) -> Run:
     """Queue a run with one stage for each task, and plan the first."""
     run = collection.runs.create(
-        title=title, started_by=by, options=options or {}, result_url=result_url, is_open=is_open
+        title=title,
+        started_by=by,
+        options=options or {},
+        result_url=result_url,
+        is_open=is_open,
+        is_background=is_background,
     )
     for task in tasks:
         run.stages.create(task_name=task.name, label=task.label)
@@ -62,12 +69,27 @@ def lock_run(run_id: int) -> Run:
 def add_items(stage: Stage, items: Iterable[NewItem]) -> None:
     """Add to a stage that is under way: from a task's `store`, or to a locked, open run."""
     all_long = task_named(stage.task_name).is_long
+    if isinstance(items, QuerySet):
+        _add_from_query(stage, items, all_long)
+        return
     rows = (
         Item(stage=stage, label=item.label, data=item.data, is_long=all_long or item.is_long)
         for item in items
     )
     while batch := list(islice(rows, INSERT_BATCH)):
         Item.objects.bulk_create(batch)
+
+
+def _add_from_query(stage: Stage, rows: QuerySet, is_long: bool) -> None:
+    """Inside the database: a million rows would keep SQLite's other writers waiting a minute."""
+    query, parameters = rows.query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {Item._meta.db_table} "
+            "(stage_id, is_long, state, attempts, error, label, data) "
+            f"SELECT %s, %s, %s, 0, '', planned.* FROM ({query}) AS planned",
+            [stage.pk, is_long, ItemState.QUEUED.value, *parameters],
+        )
 
 
 @transaction.atomic
@@ -93,6 +115,8 @@ def move_on(run: Run) -> None:
             return
         Stage.objects.filter(pk=stage.pk).update(ended_at=Now())
     _end(run, RunState.FINISHED)
+    for name in run.stages.values_list("task_name", flat=True):
+        task_named(name).finished(run)
 
 
 def _begin(run: Run, stage: Stage, task: Task) -> bool:
@@ -113,7 +137,9 @@ def _begin(run: Run, stage: Stage, task: Task) -> bool:
 
 
 def _end(run: Run, state: RunState, error: str = "") -> None:
-    Run.objects.filter(pk=run.pk).update(state=state, error=error, is_open=False, ended_at=Now())
+    Run.objects.filter(pk=run.pk).update(
+        state=state, error=error, is_open=False, is_paused=False, ended_at=Now()
+    )
     run.refresh_from_db()
 
 
@@ -128,6 +154,18 @@ def cancel_run(run: Run) -> None:
     _end(run, RunState.CANCELLED)
     for stage in run.stages.all():
         task_named(stage.task_name).cancelled(run)
+
+
+@transaction.atomic
+def pause_run(run: Run, *, is_paused: bool) -> None:
+    """Or let it go on. The items that are under way are finished."""
+    run = lock_run(run.pk)
+    if not run.is_active:
+        raise InputError("This run has already ended.")
+    if not run.is_background:
+        raise InputError("Only work in the background can be paused. Cancel this run instead.")
+    run.is_paused = is_paused
+    run.save(update_fields=["is_paused"])
 
 
 def stage_to_retry(run: Run) -> Stage | None:

@@ -43,6 +43,9 @@ class Run(models.Model):
     result_url = models.TextField(blank=True)
     # While a run is open, its first stage takes more items and does not end.
     is_open = models.BooleanField(default=False)
+    # It is worked on only while no other kind of run has an item waiting, and can be paused.
+    is_background = models.BooleanField(default=False, db_default=False)
+    is_paused = models.BooleanField(default=False, db_default=False)
     error = models.TextField(blank=True)
     started_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -68,6 +71,8 @@ class Stage(models.Model):
     task_name = models.CharField(max_length=100)
     label = models.TextField()
     began_at = models.DateTimeField(null=True)
+    # In a background run, the time that its items have taken.
+    worked_s = models.FloatField(default=0, db_default=0)
     ended_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -9,7 +9,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from webapp.room import is_data_disk_full
-from webapp.runs.leases import live_workers
+from webapp.runs.leases import is_anyone_waiting, live_workers
 from webapp.runs.models import UNFINISHED, UNSUCCESSFUL, Item, ItemState, Run, RunState, Stage
 from webapp.runs.tasks import task_named
 
@@ -58,7 +58,11 @@ class StageProgress:
 class Progress:
     run: Run
     stages: list[StageProgress]
-    has_workers: bool
+    worker_count: int
+
+    @property
+    def has_workers(self) -> bool:
+        return self.worker_count > 0
 
     @property
     def current(self) -> StageProgress | None:
@@ -75,7 +79,10 @@ class Progress:
 
     @property
     def seconds_left(self) -> float | None:
-        """In the current stage."""
+        """In the current stage. For a background run, once it has the workers to itself."""
+        if (stage := self.current) and stage.settled and self.run.is_background:
+            each_s = stage.stage.worked_s / stage.settled
+            return each_s * stage.left / max(self.worker_count, 1)
         if self.current is None or self.run.is_open or self.waiting_for:
             return None
         return self.current.seconds_left
@@ -85,6 +92,8 @@ class Progress:
         """Why an active run is not moving, or nothing if it is."""
         if self.current is None:
             return ""
+        if self.run.is_paused:
+            return "Paused."
         if is_data_disk_full():
             return "Waiting for room: the server's disk is full."
         if not self.has_workers:
@@ -92,6 +101,8 @@ class Progress:
         if self.run.is_open and not self.current.left:
             return "Waiting for more files."
         is_idle = not self.current.counts[ItemState.RUNNING]
+        if is_idle and self.run.is_background and is_anyone_waiting():
+            return "Waiting for other work, which goes first."
         if self.run.state == RunState.QUEUED or (
             is_idle and task_named(self.current.stage.task_name).is_long
         ):
@@ -109,5 +120,5 @@ def progress_of(runs: Iterable[Run]) -> list[Progress]:
     by_run = defaultdict(list)
     for stage in stages:
         by_run[stage.run_id].append(StageProgress(stage, counts[stage.pk]))
-    has_workers = live_workers().exists()
-    return [Progress(run, by_run[run.pk], has_workers) for run in runs]
+    worker_count = live_workers().count()
+    return [Progress(run, by_run[run.pk], worker_count) for run in runs]

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.conf import settings
-from django.core.cache import cache
 from django.db import connection
 
-from engine.text.tesseract import Tesseract, find_tesseract
+from engine.text.tesseract import Tesseract
+from webapp.collections.options import installed_tesseract
 from webapp.room import is_any_disk_full
 from webapp.runs.leases import current_stages, live_workers
 from webapp.runs.models import ACTIVE, Item, ItemState, Run
 from webapp.runs.site_storage import require_storage
-
-TESSERACT_CACHE_S = 60
 
 
 @dataclass(frozen=True)
@@ -60,5 +58,5 @@ def site_status() -> SiteStatus:
         disk_free_bytes=disk.free,
         disk_total_bytes=disk.total,
         is_disk_full=is_any_disk_full(),
-        tesseract=cache.get_or_set("tesseract", find_tesseract, TESSERACT_CACHE_S),
+        tesseract=installed_tesseract(),
     )

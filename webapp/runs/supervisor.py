@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 import uuid
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
 from datetime import timedelta
 
@@ -14,18 +15,16 @@ from django import db
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
-from django.dispatch import Signal, receiver
 
 from engine.sandbox import module_command, module_environment
 from webapp import room
+from webapp.parts import parts
 from webapp.runs import leases
 from webapp.runs.broker import send_message, waiting_messages
 from webapp.runs.models import Item, ItemState, Worker
 from webapp.runs.site_storage import StorageLostError, require_storage
-from webapp.runs.tasks import clear_abandoned_workbenches, task_named
+from webapp.runs.tasks import task_named
 from webapp.runs.worker import CLUSTER_VARIABLE
-from webapp.ui.models import Submission
-from webapp.ui.views import health_asked
 
 logger = logging.getLogger(__name__)
 
@@ -40,11 +39,6 @@ STOP_TIMEOUT_S = 5
 # The sandbox enforces an item's time limit. A worker that is this much later is itself stuck.
 OVERDUE = timedelta(minutes=10)
 DISK_FULL = "The data disk is full. The workers are waiting for room."
-
-# There is no other scheduler. `tick` is sent twice a second, for quick checks; `housekeeping`
-# every ten minutes, on a thread of its own.
-tick = Signal()
-housekeeping = Signal()
 
 
 class ClusterProcess:
@@ -87,13 +81,17 @@ class Supervisor:
         self._last_trouble = ""
         self._lapsed_ticks: dict[int, int] = {}
 
-    def run_until(self, stopping: threading.Event) -> None:
+    def run_until(
+        self, stopping: threading.Event, watch: Callable[[], None] = lambda: None
+    ) -> None:
+        """`watch` is called on every tick."""
         threading.Thread(target=_keep_house, args=[stopping], daemon=True).start()
         try:
             while not stopping.is_set():
                 try:
                     room.keep_reserve()
                     self._tick()
+                    watch()
                     self._report(DISK_FULL if room.is_data_disk_full() else "")
                 except db.Error as error:
                     self._report(f"The database cannot be used; trying again. {error}")
@@ -117,7 +115,7 @@ class Supervisor:
         if self._worker_count:
             self._keep_cluster()
         self._retire_lapsed_workers()
-        tick.send_robust(None)
+        _call_each(check for part in parts() for check in part.checks)
         if not room.is_data_disk_full():
             feed_queue()
 
@@ -167,7 +165,7 @@ def feed_queue() -> None:
     """Keep up to one message a worker waiting for each run that has free items."""
     worker_count = leases.live_workers().count()
     waiting = waiting_messages()
-    for stage in leases.current_stages():
+    for stage in leases.stages_to_work_on():
         waiting_count = waiting.get(stage.run_id, 0)
         if waiting_count < worker_count:
             free_count = stage.items.filter(state=ItemState.QUEUED)[:worker_count].count()
@@ -175,19 +173,17 @@ def feed_queue() -> None:
                 send_message(stage.run_id)
 
 
-@receiver(housekeeping)
-def _clear_scratch(**_: object) -> None:
-    clear_abandoned_workbenches()
+def keep_house() -> None:
+    _call_each(chore for part in parts() for chore in part.chores)
 
 
-@receiver(health_asked)
-def _check_storage(**_: object) -> None:
-    require_storage()
-
-
-@receiver(housekeeping)
-def _forget_old_submissions(**_: object) -> None:
-    Submission.forget_old()
+def _call_each(functions: Iterable[Callable[[], None]]) -> None:
+    """There is no other scheduler. One that fails keeps none of the others from their turn."""
+    for function in functions:
+        try:
+            function()
+        except Exception:
+            logger.exception("%s failed", function.__name__)
 
 
 def _keep_house(stopping: threading.Event) -> None:
@@ -195,7 +191,7 @@ def _keep_house(stopping: threading.Event) -> None:
         # Without its storage folder, a machine would forget files that it cannot remove.
         with suppress(StorageLostError, db.Error):
             require_storage()
-            housekeeping.send_robust(None)
+            keep_house()
         db.connection.close()
         due_at = time.monotonic() + HOUSEKEEPING_S
         while not stopping.wait(min(HOUSEKEEPING_S, HOUSEKEEPING_WHEN_FULL_S)):

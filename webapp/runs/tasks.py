@@ -3,17 +3,19 @@
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from django.conf import settings
+from django.db.models import Model
 
 from engine.errors import InputError
 from engine.sandbox import Limits, Result, Sandbox, SandboxError
+from webapp.parts import parts
 from webapp.runs.models import Item, Run, Worker
 from webapp.runs.soundness import check_stored_files
 
@@ -88,10 +90,16 @@ class Task(ABC, Generic[Computed]):
     is_long: ClassVar[bool] = False
     # Whether one unsuccessful item fails the run, since later stages cannot do without it.
     is_essential: ClassVar[bool] = False
+    # For things that can be erased while the run stays: by the key of an item's data, the model
+    # and field of the value, or list of values, there.
+    subjects: ClassVar[Mapping[str, tuple[type[Model], str]]] = {}
 
     @abstractmethod
     def plan(self, run: Run) -> Iterable[NewItem]:
-        """The stage's items. Called in a transaction when it begins, and again after a retry."""
+        """The stage's items. Called in a transaction when it begins, and again after a retry.
+
+        Very many are best given as a query of each one's label and data.
+        """
 
     @abstractmethod
     def compute(self, item: Item, workbench: Workbench) -> Computed:
@@ -104,20 +112,14 @@ class Task(ABC, Generic[Computed]):
     def give_up(self, item: Item) -> None:
         """Called when the item is refused or has failed for good, with `item.error` set."""
 
+    def finished(self, run: Run) -> None:
+        """Called when a run with a stage of this task has come to its end."""
+
     def cancelled(self, run: Run) -> None:
         """Called when a run with a stage of this task is cancelled."""
 
     def retried(self, run: Run) -> None:
         """Called when such a run is taken up again."""
-
-
-_tasks: dict[str, Task] = {}
-TaskClass = TypeVar("TaskClass", bound=type[Task])
-
-
-def register_task(task_class: TaskClass) -> TaskClass:
-    _tasks[task_class.name] = task_class()
-    return task_class
 
 
 class UnknownTask(Task[None]):
@@ -134,4 +136,9 @@ class UnknownTask(Task[None]):
 
 
 def task_named(name: str) -> Task:
-    return _tasks.get(name) or UnknownTask()
+    return all_tasks().get(name, UnknownTask)()
+
+
+@cache
+def all_tasks() -> dict[str, type[Task]]:
+    return {task.name: task for part in parts() for task in part.tasks}

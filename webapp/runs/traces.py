@@ -6,30 +6,18 @@ from typing import Any
 from django.db.models import Model
 
 from webapp.batching import batches
-from webapp.collections.traces import Scope, clears_traces
+from webapp.collections.traces import Scope
 from webapp.runs.models import ACTIVE, UNFINISHED, Item
-from webapp.runs.tasks import Task
+from webapp.runs.tasks import all_tasks
 
 ERASED = "Something that has been erased"
 PARTLY_ERASED = "Several things, of which some have been erased"
 
-# By task and key of its items' data: the model and field of the value, or list of values, there.
-_subjects: dict[tuple[str, str], tuple[type[Model], str]] = {}
 
-
-def register_subject(task: type[Task], key: str, model: type[Model], field: str = "pk") -> None:
-    """For a task whose subjects can be erased while its run stays."""
-    _subjects[task.name, key] = model, field
-
-
-def tasks_with_subjects() -> set[str]:
-    return {task_name for task_name, _ in _subjects}
-
-
-@clears_traces
 def clear_items(scope: Scope) -> None:
     items = Item.objects.filter(stage__run__collection__in=scope.collection_ids)
-    for (task_name, key), (model, field) in _subjects.items():
+    subjects = ((name, *one) for name, task in all_tasks().items() for one in task.subjects.items())
+    for task_name, key, (model, field) in subjects:
         own = items.filter(stage__task_name=task_name, data__has_key=key)
         for batch in batches(list(own.values_list("pk", flat=True))):
             rows = Item.objects.filter(pk__in=batch).values_list("pk", "data")

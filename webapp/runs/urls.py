@@ -7,6 +7,7 @@ in_collection = [
     path("", views.index, name="index"),
     path("<int:run_id>/", views.detail, name="detail"),
     path("<int:run_id>/cancel/", views.cancel, name="cancel"),
+    path("<int:run_id>/pause/", views.pause, name="pause"),
     path("<int:run_id>/retry/", views.retry, name="retry"),
 ]
 urlpatterns = [

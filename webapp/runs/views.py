@@ -57,5 +57,14 @@ def retry(request: HttpRequest, collection: Collection, run_id: int) -> HttpResp
     return redirect(run)
 
 
+@collection_view(Role.EDITOR)
+@require_POST
+def pause(request: HttpRequest, collection: Collection, run_id: int) -> HttpResponse:
+    run = get_object_or_404(collection.runs, pk=run_id)
+    with refusal_as_message(request):
+        lifecycle.pause_run(run, is_paused="resume" not in request.POST)
+    return redirect(run)
+
+
 def status(request: HttpRequest) -> HttpResponse:
     return render(request, "runs/status.html", {"status": site_status()})

@@ -3,13 +3,13 @@ import sys
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import connection
-from django.dispatch import Signal
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
 from engine import limits
 from engine.errors import ServerError
+from webapp.parts import parts
 from webapp.room import require_room
 from webapp.ui.outages import Outage, outage_behind
 
@@ -28,15 +28,13 @@ MALFORMED = (
     "(see --host, PRESSMARK_URL and PRESSMARK_ALLOWED_HOSTS)."
 )
 
-# A receiver raises ServerError if its part of the site is not well.
-health_asked = Signal()
-
 
 @login_not_required
 def health(request: HttpRequest) -> HttpResponse:
     connection.ensure_connection()
     try:
-        health_asked.send(None)
+        for check in (one for part in parts() for one in part.health):
+            check()
         require_room()
     except (OSError, ServerError) as error:
         if not (outage := outage_behind(error)):

@@ -8,7 +8,8 @@ from PIL import Image
 
 from engine import limits
 from engine.errors import InputError
-from engine.reading.documents import open_document, open_file, read_contents
+from engine.packages.intake import read_contents
+from engine.reading.documents import open_document, open_file
 from tests import generated
 from tests.support import AWKWARD, CORPUS, SAME_PAGE
 

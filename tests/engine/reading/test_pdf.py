@@ -4,8 +4,8 @@ import pytest
 
 from engine import limits
 from engine.errors import InputError
-from engine.packages.intake import examine
-from engine.reading.documents import open_document, read_contents
+from engine.packages.intake import examine, read_contents
+from engine.reading.documents import open_document
 from engine.reading.previews import preview_jpeg
 from engine.text.formats import parse_transcript
 from tests.generated import pdf

@@ -9,7 +9,8 @@ from PIL import ExifTags, Image
 
 from engine.errors import InputError
 from engine.geometry import Raster
-from engine.reading.documents import open_file, read_contents
+from engine.packages.intake import read_contents
+from engine.reading.documents import open_file
 
 TURNED = Image.Exif()
 TURNED[ExifTags.Base.Orientation] = 6

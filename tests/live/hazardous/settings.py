@@ -2,9 +2,9 @@ import multiprocessing
 import os
 
 from webapp.settings import *  # noqa: F403
-from webapp.settings import INSTALLED_APPS, STORAGES
+from webapp.settings import STORAGES
 
-INSTALLED_APPS.append("tests.live.hazardous")
+PARTS = "tests.live.hazardous.parts.PARTS"
 STORAGES["default"] = {"BACKEND": "tests.live.hazardous.disk.FailingStorage"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if method := os.environ.get("START_METHOD"):

@@ -13,15 +13,15 @@ from webapp.accounts.people import add_person
 from webapp.collections import bin, sharing
 from webapp.collections.access import collections_of
 from webapp.collections.models import Collection, Deletion, Role
-from webapp.documents import uploads
 from webapp.documents.analyses import start_analysis
-from webapp.documents.importing import collection_named
 from webapp.documents.models import Document, Original, original_path
+from webapp.intake import uploads
+from webapp.intake.importing import collection_named
 from webapp.labels import changes
 from webapp.labels.labellings import labelling_for
 from webapp.labels.models import Change, Label
 from webapp.runs import leases
-from webapp.runs.supervisor import housekeeping
+from webapp.runs.supervisor import keep_house
 from webapp.runs.tasks import task_named
 from webapp.runs.worker import do_item
 
@@ -143,7 +143,7 @@ def test_files_go_after_thirty_days_unless_held_elsewhere(document, upload, peop
             deletion.expires_at -= timedelta(days=days)
             deletion.save()
         Original.objects.update(stored_at=timezone.now() - timedelta(days=days))
-        housekeeping.send(None)
+        keep_house()
         return Document.objects.count(), original_path(document.sha256).exists()
 
     other = sharing.create_collection("Other", people["editor"], ["genre", "pages", "records"])

@@ -15,7 +15,6 @@ from tests.traces import traces_in, traces_under
 from tests.webapp.cast import THEIR_WORD, cast  # noqa: F401 (a fixture)
 from webapp.collections import bin, sharing
 from webapp.collections.models import Collection, Deletion, Erasure
-from webapp.documents import uploads
 from webapp.documents.analyses import start_analysis
 from webapp.documents.images import forget_strays
 from webapp.documents.models import Document, UploadedFile, original_path
@@ -25,6 +24,7 @@ from webapp.experiments.actions import start_experiment
 from webapp.experiments.kinds import kinds_of, scheme_of
 from webapp.fields import actions
 from webapp.fields.tasks.training import ScoreModel
+from webapp.intake import uploads
 from webapp.keeping.backup import back_up
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
@@ -35,7 +35,6 @@ from webapp.runs import leases, tasks
 from webapp.runs.binning import erase_expired, finish_erasures
 from webapp.runs.lifecycle import cancel_run, retry_run
 from webapp.runs.models import Item, Run
-from webapp.runs.traces import tasks_with_subjects
 from webapp.runs.worker import do_item
 
 NAME, TITLE, TEXT, BOOK = WORDS = ["nnnquokka", "tttwombat", "xxxnumbat", "bbbbilby"]
@@ -361,7 +360,7 @@ def test_every_stored_text_is_accounted_for():
 def test_every_task_says_what_its_items_name():
     ours = {
         name
-        for name, task in tasks._tasks.items()
-        if task.__module__.startswith("webapp.") and not name.startswith(APPS_WITHOUT_DOCUMENTS)
+        for name, task in tasks.all_tasks().items()
+        if not task.subjects and not name.startswith(APPS_WITHOUT_DOCUMENTS)
     }
-    assert ours - tasks_with_subjects() == TASKS_WITHOUT_SUBJECTS
+    assert ours == TASKS_WITHOUT_SUBJECTS

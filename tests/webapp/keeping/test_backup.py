@@ -18,12 +18,12 @@ from engine.errors import InputError
 from tests.webapp.keeping.sites import every_file, every_row, manifest_of, members_of
 from webapp.documents.models import Document, Original, original_path
 from webapp.documents.originals import sweep_originals
-from webapp.documents.search.finding import find
-from webapp.documents.search.words import terms_of
 from webapp.keeping import backup, schema
 from webapp.keeping.archive import ArchiveWriter
 from webapp.keeping.backup import back_up
 from webapp.keeping.restore import check_backup, restore
+from webapp.search.finding import find
+from webapp.search.query import Query
 
 
 def is_empty():
@@ -53,7 +53,7 @@ def test_a_restore_gives_back_every_row_and_file_and_reuses_no_id(
     assert (data_folder / "secret-key").read_text() == settings.SECRET_KEY
     assert (data_folder / "engines.toml.restored").read_text() == "# Commands"
     assert not (data_folder / "engines.toml").exists()
-    assert find(terms_of(document.name)) == [document.pk]
+    assert find(Query.of(document.name)) == [document.pk]
     assert add_document("New", b"new").pk > deleted.pk
     assert command("verify").exit_code == 0
 

@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from tests.generated import named
 from webapp import room
-from webapp.documents import uploads
 from webapp.documents.models import Original
 from webapp.documents.originals import store_original, sweep_originals
+from webapp.intake import uploads
 from webapp.runs import leases
 from webapp.runs.models import Item
 from webapp.runs.supervisor import Supervisor

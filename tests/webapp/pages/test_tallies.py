@@ -5,9 +5,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from engine.pages.findings import Kind
-from webapp.documents.analyses import pages_added
 from webapp.labels import changes
 from webapp.pages import summaries, thresholds
+from webapp.pages.analysis import renumber_results
 from webapp.pages.importing import import_file
 from webapp.pages.labelling import PageLabelling
 from webapp.pages.models import PageResult
@@ -54,7 +54,7 @@ def test_each_threshold_counts_the_pages_that_reach_it(collection, add_document)
 def test_results_keep_the_order_of_renumbered_pages(add_document):
     book = add_document("book", 0.1, 0.2)
     book.pages.filter(number=1).update(number=3)
-    pages_added.send(type(book), document=book)
+    renumber_results(book)
     assert list(PageResult.objects.values_list("number", "footnote_confidence")) == [
         (2, 0.2),
         (3, 0.1),

@@ -16,13 +16,12 @@ from webapp.runs.lifecycle import cancel_run, retry_run, start_run
 from webapp.runs.models import Item, Worker
 from webapp.runs.site_storage import mark_storage
 from webapp.runs.supervisor import LAPSED_TICKS, Supervisor, feed_queue
-from webapp.runs.tasks import NewItem, Task, register_task
+from webapp.runs.tasks import NewItem, Task, all_tasks
 from webapp.runs.worker import do_item, work_on
 
 BROKEN = set()
 
 
-@register_task
 class Note(Task):
     """Stores each item as a new row, so that storing twice would show."""
 
@@ -44,19 +43,16 @@ class Note(Task):
             raise RuntimeError("half stored")
 
 
-@register_task
 class Essential(Note):
     name = label = "test.essential"
     is_essential = True
 
 
-@register_task
 class Long(Note):
     name = label = "test.long"
     is_long = True
 
 
-@register_task
 class Sum(Note):
     name = label = "test.sum"
 
@@ -70,8 +66,10 @@ def stored():
 
 
 @pytest.fixture
-def start(collection):
+def start(collection, monkeypatch):
     BROKEN.clear()
+    for task in (Note, Essential, Long, Sum):
+        monkeypatch.setitem(all_tasks(), task.name, task)
 
     def start(*items, tasks=(Note,)):
         return start_run(collection, "Notes", tasks, by=None, options={"items": items})

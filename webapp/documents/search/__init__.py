@@ -1,1 +1,1 @@
-"""Finding documents by the words of their names and text."""
+"""Only for migration 0007, which is released and imports from here. See webapp/search."""

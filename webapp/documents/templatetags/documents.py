@@ -4,7 +4,7 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
-from engine.reading.paged import Size
+from engine.geometry import Box
 from webapp.documents.analyses import Outline
 from webapp.documents.images import LONGEST_PX
 from webapp.documents.models import Document, Page
@@ -24,15 +24,20 @@ def page_image_url(document: Document, number: int, size: str = "thumbnail") -> 
 
 @register.inclusion_tag("documents/page_image.html")
 def page_image(
-    page: Page, size: str = "thumbnail", outlines: Sequence[Outline] = (), alt: str = ""
+    page: Page,
+    size: str = "thumbnail",
+    outlines: Sequence[Outline] = (),
+    alt: str = "",
+    hits: Sequence[Sequence[Box]] = (),
 ) -> dict[str, Any]:
     """A page's picture with regions drawn on it. Select `page.document` beforehand."""
-    width, height = Size(page.width, page.height).fitted(LONGEST_PX[size])
+    width, height = page.size.fitted(LONGEST_PX[size])
     return {
         "url": page_image_url(page.document, page.number, size),
         "width": width,
         "height": height,
         "outlines": outlines,
+        "hits": hits,
         "alt": alt,
         "is_lazy": size == "thumbnail",
     }

@@ -15,7 +15,7 @@ from engine.errors import InputError
 from webapp.accounts.models import user_of
 from webapp.collections.models import Role
 from webapp.collections.viewsets import BinMixin, CollectionViewSet
-from webapp.documents.api.documents import image_schema, requested_size
+from webapp.documents.api import image_schema, requested_size
 from webapp.documents.images import image_response
 from webapp.experiments import studies
 from webapp.experiments.kinds import scheme_of

@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("documents", "0009_shelfmarks"),
+        ("documents", "0008_uuid"),
         ("fields", "0001_initial"),
     ]
 

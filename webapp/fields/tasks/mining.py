@@ -9,12 +9,11 @@ from webapp.fields.models import FragmentSet, Pattern
 from webapp.fields.tasks.reading import set_of
 from webapp.runs.lifecycle import INSERT_BATCH
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 PATTERNS_KEPT = 2000
 
 
-@register_task
 class MinePatterns(Task[PatternList]):
     name = "fields.mine"
     label = "Listing frequent patterns"

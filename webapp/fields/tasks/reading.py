@@ -9,14 +9,15 @@ from engine.errors import InputError
 from engine.patterns.settings import Settings
 from engine.sandbox import Limits
 from engine.text import fragments as reading
-from engine.text.fragment_sources import UploadedFragments, read_document_lines, read_upload
-from webapp.documents.analyses import document_of
+from engine.text.fragment_sources import UploadedFragments, fragments_of, read_upload
+from webapp.documents.analyses import OF_DOCUMENT, document_of
 from webapp.documents.models import original_path
 from webapp.fields.models import Fragment, FragmentSet, SetDocument
 from webapp.fields.tasks.training import add_model
 from webapp.runs.lifecycle import INSERT_BATCH
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.text.reading import whole_text
 
 # A file is stored in one transaction, and on SQLite every other writer waits for it.
 MAX_FRAGMENTS = 200_000
@@ -51,7 +52,6 @@ def _store_lines(
     )
 
 
-@register_task
 class ReadFile(Task[UploadedFragments]):
     name = "fields.read"
     label = "Reading the file"
@@ -89,13 +89,13 @@ class ReadFile(Task[UploadedFragments]):
             add_model(fragment_set, run, "", Settings(), run.options["group_separator"])
 
 
-@register_task
 class ReadDocuments(Task[list[reading.Fragment]]):
     """Reads the documents that the set lacks. Those that it has keep their lines and reviews."""
 
     name = "fields.read_documents"
     label = "Reading the documents' lines"
     limits = Limits(time_s=1800)
+    subjects = OF_DOCUMENT
 
     def plan(self, run: Run) -> Iterable[NewItem]:
         had = SetDocument.objects.filter(fragment_set=run.options["set"], problem="")
@@ -112,9 +112,8 @@ class ReadDocuments(Task[list[reading.Fragment]]):
                 f"This set is full, at {MAX_FRAGMENTS:,} lines. Make one of fewer pages."
             )
         document = document_of(item)
-        return workbench.call(
-            read_document_lines, document.file_paths(), document.name, fragment_set.first_pages
-        )
+        indexes = range(min(fragment_set.first_pages or 1, document.page_count))
+        return fragments_of(whole_text(document, indexes, workbench), document.name)
 
     def store(self, item: Item, computed: list[reading.Fragment]) -> None:
         if document := self._new_document(item):

@@ -11,7 +11,7 @@ from webapp.fields.models import FieldModel, Fragment, SetDocument, for_engine
 from webapp.fields.summaries import models_of
 from webapp.runs.lifecycle import INSERT_BATCH
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 LINES_AN_ITEM = 5000
 
@@ -23,7 +23,6 @@ class Suggested:
     predictions: list[Prediction]
 
 
-@register_task
 class SuggestLabels(Task[Suggested]):
     name = "fields.suggest"
     label = "Suggesting labels"

@@ -19,7 +19,7 @@ from webapp.fields.models import Feature, FieldModel, Fold, FragmentSet
 from webapp.fields.summaries import models_of
 from webapp.runs.models import Item, Run
 from webapp.runs.soundness import sound
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 
 def add_model(
@@ -56,7 +56,6 @@ class Trained:
     sources: list[int]
 
 
-@register_task
 class TrainModel(Task[Trained]):
     name = "fields.train"
     label = "Mining patterns and training"
@@ -113,7 +112,6 @@ class TrainModel(Task[Trained]):
         )
 
 
-@register_task
 class CrossValidate(Task[evaluation.FoldAnswers]):
     name = "fields.cross_validate"
     label = "Testing on unseen documents"
@@ -144,7 +142,6 @@ class Scored:
     file: Original
 
 
-@register_task
 class ScoreModel(Task[Scored]):
     name = "fields.score"
     label = "Scoring"

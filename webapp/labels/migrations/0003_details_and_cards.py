@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("collections", "0002_bin"),
-        ("documents", "0010_year_origin"),
+        ("documents", "0009_year_origin"),
         ("labels", "0002_label_line_id"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from engine.errors import InputError
 from webapp.accounts.models import user_of
 from webapp.collections.models import Role
-from webapp.documents.api.documents import image_schema, requested_size
+from webapp.documents.api import image_schema, requested_size
 from webapp.documents.images import image_response
 from webapp.ocr import verification
 from webapp.ocr.api import serializers

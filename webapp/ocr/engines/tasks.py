@@ -16,7 +16,7 @@ from webapp.ocr.engines.catalogue import catalogue
 from webapp.ocr.models import EngineOutput, TestRun, TruthPage
 from webapp.ocr.receiving import Received
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 
 def _test_run(item: Item) -> TestRun:
@@ -38,7 +38,6 @@ def _engine(test_run: TestRun) -> Engine:
     return catalogue().engine(test_run.ran["key"])
 
 
-@register_task
 class FindVersion(Task[dict[str, str]]):
     """It also ends the run at once if the program is missing, rather than page by page."""
 
@@ -65,7 +64,6 @@ class FindVersion(Task[dict[str, str]]):
         test_run.save(update_fields=["version", "ran"])
 
 
-@register_task
 class RunEngine(Task[PageOutput]):
     """An engine's crash is a finding, so it is stored like an output. A time-out is not."""
 
@@ -99,7 +97,6 @@ class RunEngine(Task[PageOutput]):
         self.store(item, PageOutput(error=item.error))
 
 
-@register_task
 class CollectOutputs(Task[Received]):
     name = "ocr.collect_outputs"
     label = "Collecting the outputs"
@@ -116,7 +113,6 @@ class CollectOutputs(Task[Received]):
         outputs.replace_output(_test_run(item), computed)
 
 
-@register_task
 class TryChecklist(Task[list[Check]]):
     name = "ocr.try_checklist"
     label = "Trying the checklist"

@@ -7,8 +7,7 @@ from django.urls import reverse
 
 from engine.geometry import Box
 from engine.ocr.scoring import Problem
-from engine.ocr.text import READING_REVISION
-from engine.text.formats import Region, TranscriptPage
+from engine.ocr.text import READING_REVISION, Region, TranscriptPage
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.models import Original, Outcome

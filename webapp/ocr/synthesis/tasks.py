@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from engine.ocr.synthesis.plans import PagePlan
 from engine.ocr.synthesis.sandboxed import print_page, printable_pdf
-from engine.reading.documents import read_contents
+from engine.packages.intake import read_contents
 from engine.reading.paged import Size
 from engine.sandbox import Limits
 from webapp.documents.models import Original
@@ -16,7 +16,7 @@ from webapp.ocr.models import ScanBatch, Synthesis, SyntheticPage, TextUpload
 from webapp.ocr.synthesis.archives import write_archive
 from webapp.ocr.synthesis.scans import receive_scans
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 # A finer page takes several seconds.
 LONG_DPI = 600
@@ -27,7 +27,6 @@ def order_of(run: Run) -> Synthesis | ScanBatch:
     return Synthesis.objects.filter(run=run).first() or ScanBatch.objects.get(run=run)
 
 
-@register_task
 class PrintPages(Task[SyntheticPage]):
     name = "ocr.print_pages"
     label = "Making the pages"
@@ -55,7 +54,6 @@ class PrintPages(Task[SyntheticPage]):
         computed.save(force_update=True)
 
 
-@register_task
 class PrintSheets(Task[Original]):
     name = "ocr.print_sheets"
     label = "Making the PDF to print"
@@ -96,7 +94,6 @@ class MakeTestSet(Task[receiving.Received]):
         receiving.store(computed)
 
 
-@register_task
 class FilePages(MakeTestSet):
     """The truth is read as any upload is. The images are stored already."""
 
@@ -117,7 +114,6 @@ class FilePages(MakeTestSet):
         return received
 
 
-@register_task
 class FileScans(MakeTestSet):
     name = "ocr.file_scans"
     label = "Pairing scans with their ground truth"
@@ -126,7 +122,6 @@ class FileScans(MakeTestSet):
         return receive_scans(ScanBatch.objects.get(run=item.stage.run), workbench)
 
 
-@register_task
 class StartEngine(Task[None]):
     """A stage of its own, so that the test set stays if the engine has gone meanwhile."""
 

@@ -14,19 +14,19 @@ from webapp.experiments.models import Experiment
 from webapp.pages.examples import labelled
 from webapp.pages.models import PageResult
 from webapp.runs.models import Item, ItemState, Run
-from webapp.runs.tasks import NewItem, Task, Workbench, register_task
+from webapp.runs.tasks import NewItem, Task, Workbench
 
 
 def labelled_for_footnotes(collection: Collection) -> QuerySet[PageResult]:
     return labelled(collection).exclude(footnote_given=None)
 
 
-@register_task
 class MeasureLayouts(Task[Measures]):
     """Only this experiment wants these measures, so they stay in its items and go with its run."""
 
     name = "pages.layouts"
     label = "Measuring pages"
+    subjects = {"page": (Page, "pk")}
 
     def plan(self, run: Run) -> Iterable[NewItem]:
         for result in labelled_for_footnotes(run.collection).defer("finding").iterator():

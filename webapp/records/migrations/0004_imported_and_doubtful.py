@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("collections", "0002_bin"),
-        ("documents", "0010_year_origin"),
+        ("documents", "0009_year_origin"),
         ("records", "0003_authors_on_documents"),
         ("runs", "0001_initial"),
     ]

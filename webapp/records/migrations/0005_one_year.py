@@ -7,7 +7,7 @@ from django.apps.registry import Apps
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from webapp.documents.search.indexing import index_names
+from webapp.search.indexing import index_names
 
 BATCH = 500
 FIELD_COUNT = 10
@@ -103,9 +103,10 @@ def _settle(record: Any) -> tuple[int | None, str]:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("documents", "0010_year_origin"),
+        ("documents", "0009_year_origin"),
         ("labels", "0004_own_fields_only"),
         ("records", "0004_imported_and_doubtful"),
+        ("search", "0001_initial"),
     ]
 
     operations = [

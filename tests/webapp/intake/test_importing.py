@@ -1,0 +1,35 @@
+"""Which collection `pressmark import` puts a folder into."""
+
+import pytest
+
+from engine.errors import InputError
+from webapp.collections.models import Collection
+from webapp.intake.importing import collection_given, collection_named
+
+
+@pytest.mark.parametrize("find", [collection_named, collection_given])
+def test_a_name_finds_only_the_named_owners_collection_or_one_without_an_owner(
+    find, collection, people
+):
+    assert find(collection.name, people["owner"]) == collection
+    ownerless, editors = find(collection.name, None), find(collection.name, people["editor"])
+    assert len({collection, ownerless, editors}) == 3
+    assert find(collection.name, None) == ownerless
+
+
+def test_an_id_needs_no_owner_but_must_agree_with_one(collection, people):
+    given = str(collection.pk)
+    assert collection_given(given, None) == collection_given(given, people["owner"]) == collection
+    with pytest.raises(InputError, match=f"No collection of editor has the id {given}"):
+        collection_given(given, people["editor"])
+
+
+@pytest.mark.parametrize("unknown", ["999999", "9" * 30])
+def test_an_unknown_id_is_refused(unknown):
+    with pytest.raises(InputError, match="No collection has the id"):
+        collection_given(unknown, None)
+    assert not Collection.objects.exists()
+
+
+def test_a_folder_named_by_a_number_is_no_id(collection):
+    assert collection_named(str(collection.pk), None).name == str(collection.pk)

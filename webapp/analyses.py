@@ -1,0 +1,20 @@
+"""What the site is made of. Analyses follow an upload in this order."""
+
+from webapp.collections.binning import COLLECTIONS
+from webapp.demo.part import DEMO
+from webapp.documents.part import DOCUMENTS
+from webapp.experiments.part import EXPERIMENTS
+from webapp.fields.analysis import FIELDS
+from webapp.genre.analysis import GENRE
+from webapp.intake.part import INTAKE
+from webapp.labels.binning import LABELS
+from webapp.learning.part import LEARNING
+from webapp.ocr.analysis import OCR
+from webapp.pages.analysis import PAGES
+from webapp.records.analysis import RECORDS
+from webapp.runs.part import RUNS
+from webapp.text.analysis import TEXT
+
+FRAME = [COLLECTIONS, RUNS, DOCUMENTS, INTAKE, LABELS, LEARNING, EXPERIMENTS]
+ANALYSES = [TEXT, GENRE, PAGES, FIELDS, OCR, RECORDS]
+PARTS = [*FRAME, *ANALYSES, DEMO]

@@ -1,0 +1,195 @@
+from copy import deepcopy
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp.accounts.models import user_of
+from webapp.collections.sections import switches
+from webapp.collections.viewsets import BinMixin, CollectionViewSet
+from webapp.documents import analyses
+from webapp.documents.downloads import OPAQUE, document_response
+from webapp.documents.filters import document_filters
+from webapp.documents.images import LONGEST_PX, image_response
+from webapp.documents.matches import attach_matches
+from webapp.documents.models import Document, Page
+from webapp.parts import analyses as all_analyses
+from webapp.runs.api import RunSerializer, run_response
+from webapp.ui.api import Router, validated
+from webapp.ui.exports import ExportMixin
+from webapp.ui.parsing import EncodingSerializer
+
+
+class DocumentSerializer(serializers.ModelSerializer):
+    predicted_year = serializers.IntegerField(
+        read_only=True, allow_null=True, help_text="The `year`, if it is only suggested."
+    )
+
+    class Meta:
+        model = Document
+        read_only_fields = [
+            "title",
+            "path",
+            "format",
+            "sha256",
+            "size_bytes",
+            "page_count",
+            "has_text",
+            "warning",
+            "created_at",
+            "uuid",
+            "year_origin",
+        ]
+        fields = [
+            "id",
+            "name",
+            "catalogue_id",
+            "year",
+            "group",
+            *read_only_fields,
+            "predicted_year",
+        ]
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        added = {column.name: deepcopy(column.api_field) for column in analyses.columns()}
+        return super().get_fields() | added
+
+    @transaction.atomic
+    def update(self, document: Document, given: dict[str, Any]) -> Document:
+        """Only the given columns are written, so that a colleague's change of another stays."""
+        # A year that the model has guessed too is then no longer a guess.
+        if "year" in given and (given["year"] != document.year or document.predicted_year):
+            by = user_of(self.context["request"])
+            set_year = next(one.set_year for one in all_analyses() if one.set_year)
+            set_year(document, given["year"], by)
+        given.pop("year", None)
+        Document.objects.filter(pk=document.pk).update(**given)
+        document.refresh_from_db()
+        return document
+
+
+class MatchSerializer(serializers.Serializer):
+    field = serializers.CharField(help_text="A field of the document or its record, or `text`.")
+    page = serializers.IntegerField(allow_null=True)
+    snippet = serializers.CharField(allow_blank=True, help_text="Plain text.")
+
+
+class ListedDocumentSerializer(DocumentSerializer):
+    matches = MatchSerializer(many=True, read_only=True, help_text="Where `q` was found.")
+
+    class Meta(DocumentSerializer.Meta):
+        fields = [*DocumentSerializer.Meta.fields, "matches"]
+
+
+class AnalyseSerializer(serializers.Serializer):
+    analysis = serializers.ChoiceField(list(dict(switches())))
+    again = serializers.BooleanField(default=False, help_text="Also those that have a result.")
+
+
+class TableSerializer(EncodingSerializer):
+    file = serializers.FileField(help_text="CSV or XLSX.")
+
+
+class TableOutcomeSerializer(serializers.Serializer):
+    taken = serializers.IntegerField(help_text="The documents or pages that were changed.")
+    unchanged = serializers.IntegerField(help_text="Those of which it said nothing new.")
+    problems = serializers.ListField(
+        source="all_problems",
+        child=serializers.CharField(),
+        help_text="What was left out, and why.",
+    )
+    unused_columns = serializers.ListField(child=serializers.CharField())
+
+
+class Documents(
+    mixins.ListModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.UpdateModelMixin,
+    BinMixin,
+    ExportMixin,
+    CollectionViewSet,
+):
+    """A collection's documents."""
+
+    queryset = Document.objects.all()
+    serializer_class = DocumentSerializer
+    filterset_class = document_filters()
+    export_name = "documents"
+
+    def get_queryset(self) -> QuerySet[Document]:
+        return analyses.with_columns(super().get_queryset())
+
+    def get_serializer_class(self) -> type[serializers.BaseSerializer]:
+        return ListedDocumentSerializer if self.action == "list" else super().get_serializer_class()
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        documents = super().paginate_queryset(queryset) or []
+        attach_matches(documents, self.request.query_params.get("q", ""))
+        return documents
+
+    @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def original(self, request: Request, **_: Any) -> FileResponse:
+        """The file as it was uploaded; for a volume, a ZIP of its pages."""
+        return document_response(self.get_object())
+
+    @extend_schema(request=AnalyseSerializer, responses={202: RunSerializer})
+    @action(detail=False, methods=["post"])
+    def analyse(self, request: Request, **_: Any) -> Response:
+        """Run an analysis on the documents whose result is missing or stale."""
+        given = validated(AnalyseSerializer, request)
+        run = analyses.start_analysis(
+            self.collection, given["analysis"], by=user_of(request), again=given["again"]
+        )
+        return run_response(run)
+
+
+class PageSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Page
+        fields = ["number", "file_name", "width", "height", "text"]
+
+
+class ImageSizeSerializer(serializers.Serializer):
+    size = serializers.ChoiceField(list(LONGEST_PX), default="view")
+
+
+image_schema = extend_schema(
+    parameters=[ImageSizeSerializer], responses={(200, "image/jpeg"): OpenApiTypes.BINARY}
+)
+
+
+def requested_size(request: Request) -> str:
+    query = ImageSizeSerializer(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return query.validated_data["size"]
+
+
+class Pages(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionViewSet):
+    """A document's pages, numbered from 1."""
+
+    queryset = Page.objects.all()
+    serializer_class = PageSerializer
+    lookup_field = "number"
+    url_lookups = {"collection_id": "document__collection", "document_id": "document"}
+
+    @image_schema
+    @action(detail=True)
+    def image(self, request: Request, **_: Any) -> HttpResponse:
+        """The upright page as a JPEG."""
+        page = self.get_object()
+        return image_response(page.original_id, page.index, requested_size(request))
+
+
+IN_COLLECTION = "collections/<int:collection_id>"
+router = Router()
+router.register(f"{IN_COLLECTION}/documents", Documents, basename="document")
+router.register(f"{IN_COLLECTION}/documents/<int:document_id>/pages", Pages, basename="page")
+urlpatterns = router.urls

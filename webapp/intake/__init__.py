@@ -1,0 +1,1 @@
+"""Uploads: how files become documents, pages and their text."""

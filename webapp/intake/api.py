@@ -1,0 +1,156 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp.accounts.models import user_of
+from webapp.collections.viewsets import CollectionViewSet
+from webapp.documents.models import Upload, UploadedFile, Volumes
+from webapp.intake import uploads
+from webapp.intake.filters import ApiFileFilters
+from webapp.ui.api import Router, validated
+from webapp.ui.exports import ExportMixin
+
+PATH_LENGTH = 2000
+
+
+class UploadSerializer(serializers.ModelSerializer):
+    name = serializers.CharField(
+        write_only=True,
+        max_length=PATH_LENGTH,
+        default="files",
+        help_text="What is sent. If your open batch has this name, it is resumed.",
+    )
+    is_open = serializers.BooleanField(source="run.is_open", read_only=True)
+    url = serializers.CharField(source="get_absolute_url", read_only=True)
+
+    class Meta:
+        model = Upload
+        fields = ["id", "name", "volumes", "is_open", "run", "url"]
+        read_only_fields = ["run"]
+
+    def create(self, data: dict[str, Any]) -> Upload:
+        collection, user = self.context["view"].collection, self.context["request"].user
+        volumes = data.get("volumes", Volumes.AUTO)
+        return uploads.resume_or_open(collection, user, data["name"], volumes)
+
+
+class UnsentSerializer(serializers.Serializer):
+    path = serializers.CharField(max_length=PATH_LENGTH, trim_whitespace=False)
+    reason = serializers.CharField(max_length=300)
+
+
+class FileSerializer(serializers.ModelSerializer):
+    name = serializers.CharField()
+    catalogue_id = serializers.CharField(source="document.catalogue_id", default="")
+
+    class Meta:
+        model = UploadedFile
+        fields = [
+            "id",
+            "name",
+            "path",
+            "outcome",
+            "reason",
+            "document",
+            "catalogue_id",
+            "upload",
+            "size_bytes",
+            "sha256",
+            "stamp",
+        ]
+
+
+class Uploads(
+    mixins.ListModelMixin, mixins.CreateModelMixin, mixins.RetrieveModelMixin, CollectionViewSet
+):
+    """Batches of files: open one, post files with its id, then close it."""
+
+    queryset = Upload.objects.select_related("run")
+    serializer_class = UploadSerializer
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def close(self, request: Request, **_: Any) -> Response:
+        """Say that no more files will come, so that volumes are made and the analyses start."""
+        uploads.close_upload(self.get_object())
+        return Response(self.get_serializer(self.get_object()).data)
+
+    @extend_schema(request=UnsentSerializer, responses=FileSerializer)
+    @action(detail=True, methods=["post"])
+    def unsent(self, request: Request, **_: Any) -> Response:
+        """List a file that could not be sent among the batch's outcomes."""
+        file = uploads.refuse_unread(self.get_object(), **validated(UnsentSerializer, request))
+        return Response(FileSerializer(file).data)
+
+
+class NewFileSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+    path = serializers.CharField(
+        default="",
+        allow_blank=True,
+        max_length=PATH_LENGTH,
+        trim_whitespace=False,
+        help_text="The file's relative path, with its name.",
+    )
+    upload = serializers.IntegerField(
+        required=False, help_text="An open batch. Without one, yours closes by itself when idle."
+    )
+    document = serializers.IntegerField(
+        required=False,
+        help_text="The document whose text the file or ZIP is, in a batch of its own.",
+    )
+    stamp = serializers.CharField(
+        default="",
+        allow_blank=True,
+        max_length=100,
+        help_text="Your mark for this state of the file.",
+    )
+
+
+class Files(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
+    """Each uploaded file's outcome."""
+
+    queryset = UploadedFile.objects.select_related("document")
+    serializer_class = FileSerializer
+    filterset_class = ApiFileFilters
+    parser_classes = [MultiPartParser]
+    url_lookups = {"collection_id": "upload__collection"}
+    export_name = "uploaded-files"
+
+    @extend_schema(request=NewFileSerializer, responses={202: FileSerializer})
+    def create(self, request: Request, **_: Any) -> Response:
+        """Take a document, a page's text, or a ZIP of them."""
+        given = validated(NewFileSerializer, request)
+        if len(request.FILES.getlist("file")) > 1:
+            raise serializers.ValidationError({"file": ["Send one file a request, or a ZIP."]})
+        upload = None
+        if "upload" in given:
+            upload = get_object_or_404(self.collection.uploads, pk=given["upload"])
+        path = given["path"]
+        if not path or path.endswith("/"):
+            path += given["file"].name
+        if "document" in given:
+            document = get_object_or_404(self.collection.documents, pk=given["document"])
+            file = uploads.receive_text(document, user_of(request), given["file"], path)
+            return Response(FileSerializer(file).data, status.HTTP_202_ACCEPTED)
+        file = uploads.receive(
+            self.collection,
+            user_of(request),
+            given["file"],
+            path,
+            upload=upload,
+            stamp=given["stamp"],
+        )
+        return Response(FileSerializer(file).data, status.HTTP_202_ACCEPTED)
+
+
+router = Router()
+router.register("collections/<int:collection_id>/uploads", Uploads, basename="upload")
+router.register("collections/<int:collection_id>/files", Files, basename="file")
+urlpatterns = router.urls

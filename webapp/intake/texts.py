@@ -1,0 +1,212 @@
+"""An upload's third stage: each text file becomes a layer of the pages that it belongs to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from django.db.models import QuerySet
+
+from engine.errors import InputError
+from engine.reading.names import is_table, natural_key, suffix
+from engine.sandbox import SandboxError
+from engine.text.formats import NotOcrError
+from engine.text.sidecars import may_be_text, name_of_page, names_it_serves, pack_sidecar
+from webapp.documents.models import Document, Outcome, Page, Upload, UploadedFile, original_path
+from webapp.runs.models import Item, Run
+from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.text import layers, reading
+from webapp.text.layers import NewLayer
+from webapp.text.models import TextLayer
+
+FILES_AN_ITEM = 16
+LAST_NUMBER = re.compile(r"(\d{1,9})\D*$")
+A_TABLE = (
+    "A table, not a PDF or a page image. Import catalogue ids under “Documents”, "
+    "and labels under an analysis's “Labels”."
+)
+NO_DOCUMENT = "Text or metadata, not a PDF or a page image."
+NO_PAGE = (
+    "No page of the document goes with this file. Name it as its page's image is named, or by "
+    "the page's number."
+)
+
+# A document's id, and the id of one of its pages or None for them all.
+Target = tuple[int, int | None]
+
+
+def why_no_document(path: str) -> str:
+    return A_TABLE if is_table(path) else NO_DOCUMENT
+
+
+@dataclass
+class ReadText:
+    file: UploadedFile
+    by_document: dict[Document, list[NewLayer]] = field(default_factory=dict)
+    refusal: Exception | None = None
+
+
+class AttachTexts(Task[list[ReadText]]):
+    name = "documents.attach"
+    label = "Reading the pages' text files"
+    subjects = {"files": (UploadedFile, "pk")}
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        waiting = run.upload.files.filter(outcome=Outcome.PENDING, image=None)
+        texts = [file for file in waiting.only("path", "folder_key") if may_be_text(file.path)]
+        # Plain text first, since the last of a page's files is chosen and the others say more.
+        texts.sort(key=lambda file: (suffix(file.path) != ".txt", natural_key(file.path)))
+        targets = (
+            _in_document(run.upload, texts) if run.upload.text_of else _beside(run.upload, texts)
+        )
+        files = iter(texts)
+        while some := list(islice(files, FILES_AN_ITEM)):
+            label = some[0].path + (f", and {len(some) - 1} more" if some[1:] else "")
+            data = {"files": [file.pk for file in some], "targets": [targets[f.pk] for f in some]}
+            yield NewItem(label, data)
+
+    def compute(self, item: Item, workbench: Workbench) -> list[ReadText]:
+        waiting, run = _waiting(item).in_bulk(), item.stage.run
+        pairs = zip(item.data["files"], item.data["targets"], strict=True)
+        return [
+            _read(run, waiting[pk], targets, workbench) for pk, targets in pairs if pk in waiting
+        ]
+
+    def store(self, item: Item, computed: list[ReadText]) -> None:
+        upload, waiting = item.stage.run.upload, set(_waiting(item).values_list("pk", flat=True))
+        for read in computed:
+            if read.file.pk in waiting:
+                _attach(upload, read)
+
+    def give_up(self, item: Item) -> None:
+        _waiting(item).update(
+            outcome=Outcome.FAILED, reason=f"{item.error} The run can be retried."
+        )
+
+
+def _waiting(item: Item) -> QuerySet[UploadedFile]:
+    return UploadedFile.objects.filter(pk__in=item.data["files"], outcome=Outcome.PENDING)
+
+
+def _beside(upload: Upload, texts: Sequence[UploadedFile]) -> dict[int, list[Target]]:
+    """By the name of an image or PDF in the same folder, of this upload or else an earlier one."""
+    by_folder = defaultdict(list)
+    for text in texts:
+        by_folder[text.folder_key].append(text)
+    uploads = Upload.objects.filter(collection=upload.collection_id).values("pk")
+    targets: dict[int, list[Target]] = {}
+    for key, own in by_folder.items():
+        here = _named_pages(upload.files.filter(folder_key=key))
+        earlier = None
+        for text in own:
+            names = names_it_serves(text.path)
+            found = next((here[name] for name in names if name in here), None)
+            if found is None:
+                if earlier is None:
+                    earlier = _named_pages(
+                        UploadedFile.objects.filter(upload__in=uploads, folder_key=key)
+                    )
+                # Where several have had that name, there is no telling which is meant.
+                found = next((earlier[n] for n in names if len(earlier.get(n, ())) == 1), [])
+            targets[text.pk] = found
+    return targets
+
+
+def _named_pages(files: QuerySet[UploadedFile]) -> dict[str, list[Target]]:
+    kept = files.filter(outcome__in=(Outcome.ADDED, Outcome.DUPLICATE), document__isnull=False)
+    volumes = Page.objects.filter(
+        document__in=kept.values("document"), document__format=Document.VOLUME
+    )
+    rows = volumes.values_list("document", "original", "file_name", "pk")
+    pages = {(document, sha256, name): pk for document, sha256, name, pk in rows}
+    named: dict[str, list[Target]] = defaultdict(list)
+    for path, sha256, document in kept.values_list("path", "sha256", "document"):
+        target = document, pages.get((document, sha256, path.rpartition("/")[2]))
+        if not may_be_text(path) and target not in named[name_of_page(path)]:
+            named[name_of_page(path)].append(target)
+    return named
+
+
+def _in_document(upload: Upload, texts: Sequence[UploadedFile]) -> dict[int, list[Target]]:
+    """By its image's name; else in order, if there is one for each page; else by its number."""
+    document = upload.text_of
+    assert document
+    pages = list(Page.objects.filter(document=document).values_list("pk", "file_name"))
+    by_name = {name_of_page(name): pk for pk, name in pages if name}
+    names = sorted({names_it_serves(text.path)[-1] for text in texts}, key=natural_key)
+    is_by_name = any(name in by_name for text in texts for name in names_it_serves(text.path))
+    if len(names) == len(pages) and not is_by_name:
+        by_name = {name: pk for name, (pk, _) in zip(names, pages, strict=True)}
+    elif not by_name:
+        numbers = {name: int(found[1]) for name in names if (found := LAST_NUMBER.search(name))}
+        first = min([1, *numbers.values()])
+        by_name = {n: pages[at - first][0] for n, at in numbers.items() if at - first < len(pages)}
+
+    def targets(text: UploadedFile) -> Iterator[Target]:
+        if page := next((by_name[n] for n in names_it_serves(text.path) if n in by_name), None):
+            yield document, page
+        # A file that came alone may hold all the pages.
+        if len(names) == 1 and len(pages) > 1:
+            yield document, None
+
+    return {text.pk: list(targets(text)) for text in texts}
+
+
+def _read(
+    run: Run, file: UploadedFile, targets: Sequence[Target], workbench: Workbench
+) -> ReadText:
+    read = ReadText(file)
+    for document_id, page_id in targets:
+        if not (document := run.collection.documents.filter(pk=document_id).first()):
+            continue
+        reading.ensure_layers(document, workbench)
+        pages = list(
+            (document.pages.filter(pk=page_id) if page_id else document.pages).defer("text")
+        )
+        try:
+            packed = workbench.call(
+                pack_sidecar, original_path(file.sha256), file.name, [p.raster for p in pages]
+            )
+        except (InputError, SandboxError) as refusal:
+            read.refusal = refusal
+        else:
+            pairs = zip(pages, packed, strict=True)
+            read.by_document[document] = [
+                NewLayer(p.pk, one, file.sha256, file.name) for p, one in pairs
+            ]
+    return read
+
+
+def _attach(upload: Upload, read: ReadText) -> None:
+    file, is_for_document = read.file, bool(upload.text_of)
+    present = upload.collection.documents.filter(pk__in=[one.pk for one in read.by_document])
+    if not (documents := list(present)):
+        file.settle(*_why_unattached(read, is_for_document))
+        return
+    is_new = False
+    for document in map(layers.lock, documents):
+        new = read.by_document[document]
+        had = TextLayer.objects.filter(page=new[0].page_id, original=file.sha256)
+        # Given for the document, the same text again takes the place of whatever came since.
+        if not (had.filter(is_chosen=True) if is_for_document else had).exists():
+            layers.add_layers(document, new, are_chosen=is_for_document)
+            is_new = True
+    document, new = documents[0], read.by_document[documents[0]]
+    number = Page.objects.values_list("number", flat=True).get(pk=new[0].page_id)
+    what = f"page {number}" if len(new) == 1 else f"all {len(new):,} pages"
+    if is_new:
+        file.settle(Outcome.ATTACHED, f"The text of {what}.", document)
+    else:
+        file.settle(Outcome.DUPLICATE, f"Already the text of {what}.", document)
+
+
+def _why_unattached(read: ReadText, is_for_document: bool) -> tuple[Outcome, str]:
+    """Notes and records also lie beside documents, and are no fault."""
+    refusal, path = read.refusal, read.file.path
+    if is_for_document:
+        return Outcome.REFUSED, str(refusal or NO_PAGE)
+    if refusal is None:
+        return Outcome.SKIPPED, f"{why_no_document(path)} No page beside it has its name."
+    is_other = isinstance(refusal, NotOcrError) or suffix(path) == ".txt"
+    return Outcome.SKIPPED if is_other else Outcome.REFUSED, str(refusal)

@@ -1,1 +1,0 @@
-from webapp.learning import tasks  # noqa: F401 (workers must know the task)

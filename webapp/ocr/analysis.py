@@ -1,0 +1,43 @@
+from typing import Any
+
+from django.urls import reverse
+
+from webapp.collections.headlines import Headline, Topic
+from webapp.collections.models import Collection
+from webapp.collections.sections import Section
+from webapp.ocr import binning, tasks
+from webapp.ocr.engines import tasks as engine_tasks
+from webapp.ocr.reports import all_test_runs, reports_of
+from webapp.ocr.synthesis import tasks as synthesis_tasks
+from webapp.parts import Analysis
+
+REPORTS_SHOWN = 3
+
+
+def overview(collection: Collection) -> dict[str, Any]:
+    test_runs = all_test_runs().filter(test_set__collection=collection)
+    return {
+        "test_set_count": collection.test_sets.count(),
+        "test_run_count": test_runs.count(),
+        "reports": reports_of(test_runs[:REPORTS_SHOWN]),
+    }
+
+
+def headlines(collection: Collection) -> list[Headline]:
+    url = reverse("ocr:index", args=[collection.pk])
+    return [Headline(Topic.HOLDS, "test_sets", collection.test_sets.count(), "OCR test set", url)]
+
+
+OCR = Analysis(
+    key="ocr",
+    section=Section("ocr", "OCR tests", position=50, overview=overview, headlines=headlines),
+    tasks=[
+        *(tasks.ReadTexts, tasks.ReadExtras, tasks.RereadTexts, tasks.PairFiles, tasks.ScorePages),
+        *(engine_tasks.FindVersion, engine_tasks.RunEngine),
+        *(engine_tasks.CollectOutputs, engine_tasks.TryChecklist),
+        *(synthesis_tasks.PrintPages, synthesis_tasks.PrintSheets, synthesis_tasks.StartEngine),
+        *(synthesis_tasks.FilePages, synthesis_tasks.FileScans),
+    ],
+    binnables=[binning.TestSets, binning.TestRuns],
+    references=binning.REFERENCES,
+)

@@ -1,0 +1,85 @@
+"""What an app gives the site, as one value. `webapp/analyses.py` lists them all.
+
+The frame asks for that list only when it runs, so it knows no analysis by name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+if TYPE_CHECKING:
+    from django.db.models import Model
+
+    from webapp.accounts.models import User
+    from webapp.collections.binnable import Binnable, PupilFinder, Reference
+    from webapp.collections.models import Collection, Deletion
+    from webapp.collections.sections import Section
+    from webapp.collections.traces import Clearer
+    from webapp.documents.analyses import DocumentResults
+    from webapp.documents.models import Document
+    from webapp.experiments.kinds import Kind, Scheme
+    from webapp.labels.labellings import Labelling
+    from webapp.learning.learners import Learner
+    from webapp.runs.tasks import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    # Its tab and its card on the overview.
+    section: Section | None = None
+    # Every task that its runs name.
+    tasks: Sequence[type[Task]] = ()
+    # Called with the names of the collection's fields that have changed.
+    settings_changed: Callable[[Collection, set[str]], None] | None = None
+
+    # What of its own can be deleted and restored, and what refers to such things.
+    binnables: Sequence[type[Binnable]] = ()
+    references: Sequence[Reference] = ()
+    # Each by the model of the thing that is deleted, which may be `Model` for any.
+    put_away: Mapping[type[Model], Callable[[Any, Deletion], None]] = field(default_factory=dict)
+    brought_back: Mapping[type[Model], Callable[[Any, Deletion], None]] = field(
+        default_factory=dict
+    )
+    pupil_finders: Mapping[type[Model], PupilFinder] = field(default_factory=dict)
+    trace_clearers: Sequence[Clearer] = ()
+
+    # The supervisor calls these twice a second, and those every ten minutes.
+    checks: Sequence[Callable[[], None]] = ()
+    chores: Sequence[Callable[[], None]] = ()
+    # Each raises ServerError if the site is not well.
+    health: Sequence[Callable[[], None]] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis(Part):
+    # Its URL namespace, and its name in the API and in stored rows.
+    key: str
+    # The keys of the analyses whose results it reads, each of which is listed before it.
+    needs: Sequence[str] = ()
+    # If it has a result for every document, or for every page.
+    results: DocumentResults | None = None
+    labelling: Labelling | None = None
+    learner: Learner | None = None
+    # In the order in which they are offered.
+    experiments: Sequence[Kind] = ()
+    scheme: Scheme | None = None
+    # Called when a volume has gained pages.
+    renumbered: Callable[[Document], None] | None = None
+    # For the one analysis that keeps a document's year.
+    set_year: Callable[[Document, int | None, User], None] | None = None
+
+
+@cache
+def parts() -> Sequence[Part]:
+    """Each after those that it builds on."""
+    return import_string(settings.PARTS)
+
+
+def analyses() -> list[Analysis]:
+    return [part for part in parts() if isinstance(part, Analysis)]

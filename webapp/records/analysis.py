@@ -1,0 +1,28 @@
+from webapp.collections.sections import Section
+from webapp.documents.analyses import DocumentResults
+from webapp.parts import Analysis
+from webapp.records import summaries
+from webapp.records.labelling import RecordLabelling, set_year
+from webapp.records.tasks import SuggestRecords
+
+RECORDS = Analysis(
+    key="records",
+    needs=["text", "genre"],
+    section=Section(
+        "records",
+        "Records",
+        position=15,
+        overview=summaries.overview,
+        headlines=summaries.headlines,
+        switch_label="Suggest a catalogue record for each document",
+    ),
+    tasks=[SuggestRecords],
+    results=DocumentResults(
+        SuggestRecords,
+        stale=SuggestRecords.stale,
+        panel=summaries.panel,
+        outlines=summaries.outlines,
+    ),
+    labelling=RecordLabelling(),
+    set_year=set_year,
+)

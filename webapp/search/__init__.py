@@ -1,0 +1,1 @@
+"""The full-text index of names and pages. It knows documents only by their ids."""

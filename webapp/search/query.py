@@ -1,0 +1,105 @@
+"""What someone has typed into a search box."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Self
+
+from webapp.search.words import (
+    JOINT,
+    SHORTEST_BEGINNING,
+    folded_words,
+    is_unspaced,
+    pairs_in,
+    whole,
+    words_in_order,
+)
+
+QUOTED = re.compile('["“”„«»「『]([^"“”„«»」』]*)["“”«»」』]')
+
+
+@dataclass(frozen=True)
+class Term:
+    """One word of a search. It holds only letters, marks and digits, so it is never syntax."""
+
+    word: str
+    is_exact: bool = False
+    # A word with an apostrophe is also found by having all of these.
+    halves: tuple["Term", ...] = ()
+
+    @classmethod
+    def of(cls, word: str, is_exact: bool) -> Self:
+        halves = word.split(JOINT) if JOINT in word else []
+        return cls(whole(word), is_exact, tuple(cls(half, is_exact) for half in halves))
+
+    @property
+    def is_beginning(self) -> bool:
+        return (
+            not self.is_exact and len(self.word) >= SHORTEST_BEGINNING and not self.word.isdigit()
+        )
+
+    def fits(self, word: str) -> bool:
+        return word.startswith(self.word) if self.is_beginning else word == self.word
+
+    def count_in(self, indexed: str) -> float:
+        """The word itself counts for more than a longer one that it begins."""
+        exact = indexed.count(f" {self.word} ")
+        count = (exact + indexed.count(f" {self.word}")) / 2 if self.is_beginning else exact
+        return count or min((half.count_in(indexed) for half in self.halves), default=0)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    words: tuple[str, ...]
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        """By what stands for a joint, in it and in the text alike."""
+        return {gap: f" {' '.join(self.words)} ".replace(JOINT, gap) for gap in ("", " ")}
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple(dict.fromkeys(_terms(self.words, is_exact=True)))
+
+    def count_in(self, indexed: str) -> int:
+        return max(indexed.replace(JOINT, gap).count(own) for gap, own in self.spellings.items())
+
+
+@dataclass(frozen=True)
+class Query:
+    # With the words of the phrases.
+    terms: tuple[Term, ...]
+    phrases: tuple[Phrase, ...] = ()
+    # Those outside the quotes.
+    loose: tuple[Term, ...] = ()
+    # All its words, which count for more where they stand together.
+    together: Phrase | None = None
+
+    @classmethod
+    def of(cls, typed: str) -> Self:
+        quoted = [words for text in QUOTED.findall(typed) if (words := words_in_order(text))]
+        chunks = QUOTED.sub(" ", typed).split()
+        loose = [term for chunk in chunks for term in _terms(folded_words(chunk), is_exact=False)]
+        loose += (Term.of(words[0], True) for words in quoted if len(words) == 1)
+        phrases = [Phrase(tuple(words)) for words in quoted if len(words) > 1]
+        exact = [term for phrase in phrases for term in phrase.terms]
+        words = tuple(words_in_order(typed))
+        return cls(
+            tuple(dict.fromkeys(exact + loose)),
+            tuple(phrases),
+            tuple(dict.fromkeys(loose)),
+            Phrase(words) if len(words) > 1 else None,
+        )
+
+    def is_met_by(self, indexed: str) -> bool:
+        return all(one.count_in(indexed) for one in self.terms) and all(
+            one.count_in(indexed) for one in self.phrases
+        )
+
+
+def _terms(words: tuple[str, ...], *, is_exact: bool) -> list[Term]:
+    terms: list[Term] = []
+    for are_unspaced, run in groupby(words, is_unspaced):
+        own = list(run)
+        terms += (Term.of(word, is_exact) for word in (are_unspaced and pairs_in(own)) or own)
+    return terms

@@ -1,0 +1,120 @@
+"""Puts what a search has found in order, the same on both databases."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, islice
+
+import numpy as np
+
+from webapp.search import shelfmarks
+from webapp.search.finding import MANY, Ids, find, having, listed, pages_with
+from webapp.search.models import PAGE_KEYS, PageWords
+from webapp.search.query import Query
+
+# So many pages are read in order to score them. Others come after those.
+SCORED = 2000
+# BM25's constants, and the length in characters of an ordinary page's words.
+SATURATION, LENGTH_WEIGHT, USUAL_LENGTH = 1.2, 0.75, 2000
+# A rank is one byte. Those above this are for what a document is called.
+BEST_BY_TEXT = 240
+# A list shows one page of each document, and this many of its matching pages are weighed for that.
+WEIGHED_A_DOCUMENT = 10
+
+
+def score(indexed: str, query: Query) -> float:
+    length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * len(indexed) / USUAL_LENGTH
+    counts = [term.count_in(indexed) for term in query.terms]
+    if query.together and all(counts):
+        counts += [query.together.count_in(indexed)] * len(counts)
+    return sum(count / (count + SATURATION * length) for count in counts)
+
+
+def ranked_pages(query: Query, document_ids: Sequence[int]) -> Ids:
+    """The keys of all the matching pages, the best first."""
+    keys = _by_promise(pages_with(query, document_ids))
+    scores = _scores(keys[:SCORED], query)
+    return np.append(keys[:SCORED][np.argsort(-scores, kind="stable")], keys[SCORED:])
+
+
+def _by_promise(keys: Ids) -> Ids:
+    """Given in order. If they are too many to score, the documents with most come first."""
+    if len(keys) <= SCORED:
+        return keys
+    starts = np.flatnonzero(np.diff(keys // PAGE_KEYS, prepend=-1))
+    counts = np.diff(starts, append=len(keys))
+    return keys[np.argsort(-np.repeat(counts, counts).astype(np.int16), kind="stable")]
+
+
+def _scores(keys: Ids, query: Query) -> np.ndarray:
+    found = {key: score(words, query) for key, words in _words(keys.tolist())}
+    return np.array([found.get(key, 0) for key in keys.tolist()])
+
+
+def _words(keys: Sequence[int]) -> Iterator[tuple[int, str]]:
+    yield from PageWords.objects.filter(listed("key", keys)).values_list("key", "words")
+
+
+def ranks_of(typed: str, found: Sequence[int], *, in_text: bool) -> dict[int, int]:
+    """By document, the higher the better. Empty if nothing sets any apart."""
+    query = Query.of(typed)
+    if len(found) < 2:
+        return {}
+    ranks = _by_text(query, found) if in_text and len(found) <= MANY else {}
+    entries = (
+        shelfmarks.on_the_shelf,
+        shelfmarks.titled,
+        shelfmarks.in_the_same_words,
+        shelfmarks.exactly,
+    )
+    named = [
+        find(query, in_text=False) if in_text else [],
+        *(having(one(typed)) for one in entries),
+    ]
+    for rank, ids in enumerate(named, BEST_BY_TEXT + 1):
+        # Sorting keeps a list from walking its index, so only where it sets a few apart.
+        if len(ids) < MANY:
+            ranks |= dict.fromkeys(ids, rank)
+    # The last needs a byte too, or it would come after the others that have no rank.
+    return ranks and {max(found): 0} | ranks
+
+
+def _by_text(query: Query, found: Sequence[int]) -> dict[int, int]:
+    """By its best page, and by how many more it has."""
+    keys = _by_promise(pages_with(query, found))
+    documents, places, counts = np.unique(
+        keys // PAGE_KEYS, return_inverse=True, return_counts=True
+    )
+    best = np.zeros(len(documents))
+    np.maximum.at(best, places[:SCORED], _scores(keys[:SCORED], query))
+    merits = best / len(query.terms) + 0.15 * np.log(counts)
+    ranks = 1 + merits / merits.max(initial=1e-9) * (BEST_BY_TEXT - 1)
+    return dict(zip(documents.tolist(), ranks.astype(int).tolist(), strict=True))
+
+
+def best_pages(query: Query, page_counts: Mapping[int, int]) -> dict[int, int]:
+    """For these documents, the number of a page that has every word, or else the longest."""
+    best: dict[int, tuple[float, int]] = {}
+    longest = sorted(query.terms, key=lambda term: -len(term.word))
+    fallbacks = [Query(one.terms, (one,)) for one in query.phrases] or [
+        Query((t,)) for t in longest
+    ]
+    for asked in [query, *(fallbacks if len(query.terms) > 1 else ())]:
+        left = {pk: count for pk, count in page_counts.items() if pk not in best}
+        for key, words in _candidates(asked, left):
+            pk, number = divmod(key, PAGE_KEYS)
+            best[pk] = max(best.get(pk, (-1, 0)), (score(words, query), -number))
+    return {pk: -number for pk, (_, number) in best.items()}
+
+
+def _candidates(query: Query, page_counts: Mapping[int, int]) -> Iterator[tuple[int, str]]:
+    """Reading a few documents' pages is quicker than asking the index for a common word."""
+    opening = [
+        pk * PAGE_KEYS + number
+        for pk, count in page_counts.items()
+        for number in range(1, 1 + min(count, 2 * WEIGHED_A_DOCUMENT))
+    ]
+    met = [(key, words) for key, words in _words(opening) if query.is_met_by(words)]
+    yield from met
+    done = {key // PAGE_KEYS for key, _ in met}
+    longer = [pk for pk, n in page_counts.items() if n > 2 * WEIGHED_A_DOCUMENT and pk not in done]
+    by_document = groupby(pages_with(query, longer).tolist(), lambda key: key // PAGE_KEYS)
+    yield from _words([key for _, own in by_document for key in islice(own, WEIGHED_A_DOCUMENT)])

@@ -1,0 +1,11 @@
+from webapp.documents.analyses import DocumentResults
+from webapp.parts import Analysis
+from webapp.text import tasks
+
+TEXT = Analysis(
+    key="text",
+    tasks=[tasks.ReadOpenings, tasks.PrepareDocuments, tasks.ReadPages],
+    results=DocumentResults(tasks.ReadOpenings),
+    settings_changed=tasks.follow_settings,
+    chores=[tasks.read_what_is_due],
+)

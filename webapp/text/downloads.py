@@ -1,0 +1,69 @@
+"""Documents' text as files to take away."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from django.http import StreamingHttpResponse
+
+from engine.reading.names import clean_path, page_name
+from engine.text.formats.alto_writer import write_alto
+from engine.text.layer import Layer
+from webapp.documents.models import Document, Page
+from webapp.text.layers import layers_in_use
+from webapp.ui.archives import zip_chunks
+from webapp.ui.exports import download_response
+
+FORMATS = ("txt", "alto")
+PAGES_A_QUERY = 50
+# With its ending and an id, a name must fit the 255 bytes that file systems allow.
+NAME_CHARACTERS = 55
+
+
+def document_response(document: Document, format: str) -> StreamingHttpResponse:
+    name = _name(document)
+    if format == "txt":
+        return download_response(f"{name}.txt", "text/plain; charset=utf-8", _plain(document))
+    return download_response(
+        f"{name}-alto.zip", "application/zip", zip_chunks(_alto(document, name))
+    )
+
+
+def list_response(documents: Iterable[Document], format: str) -> StreamingHttpResponse:
+    def members() -> Iterator[tuple[str, bytes]]:
+        for document in documents:
+            # The id keeps documents of one name apart.
+            name = f"{document.pk}-{_name(document)}"
+            if format == "txt":
+                yield f"{name}.txt", b"".join(_plain(document))
+            else:
+                yield from _alto(document, name)
+
+    return download_response(f"documents-{format}.zip", "application/zip", zip_chunks(members()))
+
+
+def _name(document: Document) -> str:
+    name = clean_path(document.name).replace("/", "_")
+    return (name if document.is_volume else page_name(name))[:NAME_CHARACTERS]
+
+
+def _plain(document: Document) -> Iterator[bytes]:
+    """Each page ends with a form feed."""
+    for text in document.pages.values_list("text", flat=True).iterator(PAGES_A_QUERY):
+        yield (text.replace("\f", "\n").rstrip() + "\n\f").encode()
+
+
+def _alto(document: Document, folder: str) -> Iterator[tuple[str, bytes]]:
+    """A volume's files are named as its images are, so that they pair when they come back."""
+    pages = document.pages.iterator(PAGES_A_QUERY)
+    names = [page_name(name) for name in document.pages.values_list("file_name", flat=True)]
+    are_named = document.is_volume and len({name.casefold() for name in names}) == len(names)
+    while some := list(islice(pages, PAGES_A_QUERY)):
+        layers = layers_in_use(some)
+        for page in some:
+            name = page_name(page.file_name) if are_named else f"{page.number:05}"
+            yield f"{folder}/{name}.xml", _alto_of(page, layers.get(page.pk))
+
+
+def _alto_of(page: Page, layer: Layer | None) -> bytes:
+    image_name = page.file_name or page.document.name
+    return write_alto(layer or Layer.of_text(page.text), page.raster, page.number, image_name)

@@ -1,0 +1,63 @@
+"""The pages that a search finds, with the places of its words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from engine.geometry import Box
+from engine.text.layer import Layer
+from engine.text.places import boxes_of
+from webapp.documents.matches import marked_pages
+from webapp.documents.models import Document, Page
+from webapp.search.finding import pages_with
+from webapp.search.marking import Mark, snippet
+from webapp.search.models import PAGE_KEYS
+from webapp.search.query import Query
+from webapp.text.layers import layers_in_use
+
+# For SQLite's limit on the depth of an expression.
+PAGES_A_QUERY = 200
+
+
+@dataclass(frozen=True)
+class Hit:
+    document: int
+    page: int
+    snippet: str
+    boxes: list[Box]
+
+
+def hits_at(keys: Sequence[int], query: Query) -> list[Hit]:
+    places = [divmod(key, PAGE_KEYS) for key in keys]
+    layers: dict[tuple[int, int], Layer | None] = {}
+    for start in range(0, len(places), PAGES_A_QUERY):
+        wanted = (Q(document=pk, number=n) for pk, n in places[start : start + PAGES_A_QUERY])
+        pages = list(Page.objects.filter(Q(*wanted, _connector=Q.OR)).only("document", "number"))
+        found = layers_in_use(pages)
+        layers |= {(page.document_id, page.number): found.get(page.pk) for page in pages}
+    return [
+        Hit(
+            *place,
+            "".join(piece for piece, _ in snippet(text, marks)),
+            [box for boxes in marked_boxes(layers.get(place), text, marks) for box in boxes],
+        )
+        for place, text, marks in marked_pages(places, query)
+    ]
+
+
+def marked_boxes(layer: Layer | None, text: str, marks: list[Mark]) -> list[list[Box]]:
+    """For each mark. The layer may have changed since the text was read."""
+    if layer is None or layer.text != text:
+        return [[] for _ in marks]
+    each = boxes_of(layer, marks)
+    return [[Box(*(round(edge, 4) for edge in box)) for box in boxes] for boxes in each]
+
+
+def numbers_found(document: Document, query: Query) -> list[int]:
+    """Of the pages that have all the words or, if there are none, of those that have any."""
+    parts = [Query(one.terms, (one,)) for one in query.phrases] + [Query((t,)) for t in query.loose]
+    keys = pages_with(query, [document.pk]).tolist() or [
+        key for part in parts for key in pages_with(part, [document.pk]).tolist()
+    ]
+    return sorted({key % PAGE_KEYS for key in keys})

@@ -1,0 +1,45 @@
+from django.db import models
+
+from engine.text.layer import Layer, Source
+from engine.text.packing import unpack
+from webapp.documents.models import Original, Page
+
+
+class TextLayer(models.Model):
+    """One page's text from one source. Only whether it is in use ever changes."""
+
+    page = models.ForeignKey(Page, models.CASCADE, related_name="layers")
+    # As engine.text.packing packs it. The next two repeat what it says.
+    content = models.BinaryField()
+    source = models.CharField(max_length=10, choices=[(one.value, one.value) for one in Source])
+    language = models.CharField(max_length=100, blank=True)
+    # The file that it was read from, unless that is the page's own.
+    original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
+    file_name = models.TextField(blank=True)
+    is_in_use = models.BooleanField(default=False)
+    # By an editor, which no later layer undoes.
+    is_chosen = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.file_name or self.source} of {self.page}"
+
+    def unpacked(self) -> Layer:
+        return unpack(bytes(self.content))
+
+
+class UnreadPage(models.Model):
+    """A page that is due for OCR."""
+
+    page = models.OneToOneField(Page, models.CASCADE, primary_key=True, related_name="unread")
+    # The page's own, repeated here so that counting needs no join.
+    collection = models.ForeignKey("collections.Collection", models.CASCADE, related_name="+")
+    # The language that it waits for, after a try without it.
+    missing_language = models.CharField(max_length=100, blank=True)
+    # The id of the background run that was given it. No other takes it unasked.
+    given_to = models.BigIntegerField(null=True)
+
+    def __str__(self) -> str:
+        return f"Unread page {self.pk}"

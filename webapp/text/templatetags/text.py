@@ -1,0 +1,21 @@
+from typing import Any
+
+from django import template
+
+from webapp.collections.models import Collection
+from webapp.documents.models import Page
+from webapp.text import summaries
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def page_text(context: template.Context, page: Page) -> dict[str, Any]:
+    """With the marks of the search in the page's address."""
+    return summaries.view_of(page, context["request"].GET.get("q", ""))
+
+
+@register.inclusion_tag("text/state.html", takes_context=True)
+def text_state(context: template.Context, collection: Collection) -> dict[str, Any]:
+    state = summaries.state_of(collection)
+    return state | {"collection": collection, "csrf_token": context.get("csrf_token")}
