@@ -1,6 +1,6 @@
 """A trained genre model: each view's evidence, weighed and summed. Plain NumPy."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -73,7 +73,7 @@ class GenreModel:
         if not evidence:
             tied = self._ranked(np.full(len(self.genres), 1 / len(self.genres)))
             return Prediction(self.genres[0], tied[self.genres[0]], True, tied, {}, note, self.name)
-        blend = self.blends[blend_key(evidence)]
+        blend = self.blend_for(evidence)
         probabilities = blend.probabilities(evidence, self.genres)
         sure = blend.threshold is not None and probabilities.max() >= blend.threshold
         if reading.text_problem and self.classifiers.learned.keys() != evidence.keys():
@@ -98,6 +98,13 @@ class GenreModel:
             group_confidence=of_group,
             reasons=self._reasons(reading, blend, genre),
         )
+
+    def blend_for(self, views: Collection[str]) -> Blend:
+        """Views that were never tried together, as for a plain text, are never sure."""
+        if blend := self.blends.get(blend_key(views)):
+            return blend
+        whole = max(self.blends.values(), key=lambda one: len(one.weights))
+        return Blend({view: whole.weights[view] for view in views}, whole.group_weight, None)
 
     def representation(self, features: Features) -> Array:
         """The views' centred inputs, from which a small model can learn other genres."""

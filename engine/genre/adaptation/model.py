@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from engine.genre.features import EXTRACTOR_VERSION, OLDEST_EXTRACTOR, Features
-from engine.genre.model import CHECKSUM_DIGITS, SURE_BY_LAYOUT, GenreModel, blend_key, held_down
+from engine.genre.model import CHECKSUM_DIGITS, SURE_BY_LAYOUT, GenreModel, held_down
 from engine.genre.prediction import SURE_OF_GROUP, Prediction, Reason, group_confidence
 from engine.genre.vocabulary import GENRES, genre_label
 from engine.learning.correction import Array, Correction, Inputs, softmax
@@ -80,7 +80,7 @@ class AdaptedModel:
         )
 
     def _threshold(self, genre: str, shipped: Prediction) -> float:
-        proven = self.base.blends[blend_key(shipped.views)].threshold
+        proven = self.base.blend_for(shipped.views).threshold
         return proven if proven and genre == shipped.genre else SURE_ALONE
 
     def _layout_justifies(self, place: int, shipped: Prediction, inputs: Inputs) -> bool:
