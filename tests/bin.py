@@ -6,12 +6,15 @@ from django.apps import apps
 
 from webapp.collections import bin
 from webapp.collections.models import Collection, Deletion
+from webapp.documents.models import Recheck
 from webapp.runs.binning import erase_expired
 
 
 def all_rows():
     ours = (model for model in apps.get_models() if model.__module__.startswith("webapp."))
-    return {model._meta.label: list(model._base_manager.order_by("pk").values()) for model in ours}
+    # Those only ask for results to be looked at.
+    kept = (model for model in ours if model is not Recheck)
+    return {model._meta.label: list(model._base_manager.order_by("pk").values()) for model in kept}
 
 
 @contextmanager

@@ -45,3 +45,19 @@ def named(name, data):
     file = io.BytesIO(data)
     file.name = name
     return file
+
+
+def alto(*lines, size=(1000, 1000)):
+    """Line n stands n tenths down the page, and each of its words takes a tenth of the width."""
+    width, height = size
+
+    def words(row, line):
+        return "<SP/>".join(
+            f'<String CONTENT="{word}" HPOS="{width * column // 10}" VPOS="{height * row // 10}" '
+            f'WIDTH="{width // 10}" HEIGHT="{height // 20}"/>'
+            for column, word in enumerate(line.split(), 1)
+        )
+
+    body = "".join(f"<TextLine>{words(*one)}</TextLine>" for one in enumerate(lines, 1))
+    page = f'<Page WIDTH="{width}" HEIGHT="{height}"><PrintSpace><TextBlock>{body}'
+    return f"<alto><Layout>{page}</TextBlock></PrintSpace></Page></Layout></alto>".encode()

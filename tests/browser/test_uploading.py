@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.touring import drop
 from tests.generated import image, pdf
 from tests.support import AWKWARD
 
@@ -13,16 +14,6 @@ def box_of_files(tmp_path, files):
         (tmp_path / "box" / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "box" / path).write_bytes(data)
     return tmp_path / "box"
-
-
-def drop(page, *paths):
-    """A real drop from the desktop, folders included."""
-    zone = page.locator("[data-dropzone]").bounding_box()
-    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
-    session = page.context.new_cdp_session(page)
-    for step in ("dragEnter", "dragOver", "drop"):
-        where = {"x": zone["x"] + 20, "y": zone["y"] + 20}
-        session.send("Input.dispatchDragEvent", {"type": step, "data": data, **where})
 
 
 def count_of(page, outcome):
@@ -43,7 +34,7 @@ def test_a_dropped_folder_is_one_run_with_an_outcome_for_each_file(page, tmp_pat
     page.get_by_role("link", name="Documents", exact=True).click()
     expect(page.get_by_role("row", name="atlas")).to_contain_text("105")
     page.get_by_role("link", name="Runs", exact=True).click()
-    expect(page.locator(".run")).to_have_count(1)
+    expect(page.locator(".run", has_text="Upload")).to_have_count(1)
 
 
 def test_the_same_folder_resumes_an_interrupted_upload(page, tmp_path):

@@ -37,3 +37,13 @@ def _markup_of(tree):
         (one.getparent().tag, one.tag, one.get("class"), one.get("type"), *sorted(one.attrib))
         for one in tree.iterfind(".//*")
     }
+
+
+def drop(page, *paths):
+    """A real drop from the desktop, folders included."""
+    zone = page.locator("[data-dropzone]").bounding_box()
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    session = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        where = {"x": zone["x"] + 20, "y": zone["y"] + 20}
+        session.send("Input.dispatchDragEvent", {"type": step, "data": data, **where})

@@ -53,7 +53,7 @@ class AttachTexts(Task[list[ReadText]]):
     subjects = {"files": (UploadedFile, "pk")}
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        waiting = run.upload.files.filter(outcome=Outcome.PENDING, image=None)
+        waiting = run.upload.files.filter(outcome=Outcome.PENDING, image__isnull=True)
         texts = [file for file in waiting.only("path", "folder_key") if may_be_text(file.path)]
         # Plain text first, since the last of a page's files is chosen and the others say more.
         texts.sort(key=lambda file: (suffix(file.path) != ".txt", natural_key(file.path)))

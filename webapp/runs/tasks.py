@@ -136,9 +136,9 @@ class UnknownTask(Task[None]):
 
 
 def task_named(name: str) -> Task:
-    return all_tasks().get(name, UnknownTask)()
+    return all_tasks().get(name) or UnknownTask()
 
 
 @cache
-def all_tasks() -> dict[str, type[Task]]:
-    return {task.name: task for part in parts() for task in part.tasks}
+def all_tasks() -> dict[str, Task]:
+    return {task.name: task() for part in parts() for task in part.tasks}

@@ -15,6 +15,7 @@ CONSTANTS = {
     **dict.fromkeys(["secret", "uidb64", "token"], "wrong"),
     "kind_key": "clusters",
     "extension": "csv",
+    "text_format": "alto",
     "standard": "marcxml",
 }
 # Logging in and out, and a message for the next page, are kept in the session.
@@ -54,6 +55,7 @@ class Route:
         query = {
             "api:full-comparison": f"?baseline={run}",
             "api:full-comparison-export": f"?baseline={run}",
+            "api:hit-list": "?q=the",
             "ocr:compare": f"?a={run}&b={run}",
             "fields:try": f"?line={ids['lines']}",
             "labels:queue": f"?subject={ids['documents']}",

@@ -70,6 +70,10 @@ def bodies(ids):
         ("api:truth-page-conditions", pages | {"conditions": {"paper": "damp"}}),
         ("api:collection-synthesis-list", recipe | {"kept_files": [ids["test-data/files"]]}),
         ("api:file-list", {"upload": ids["uploads"], "file": SimpleUploadedFile("a.pdf", b"?")}),
+        (
+            "api:file-list",
+            {"document": ids["documents"], "file": SimpleUploadedFile("a.txt", b"?")},
+        ),
         ("fields:apply", fragment_set),
         ("fields:from-documents", model | {"first_pages": 1}),
         ("labels:answer", {"answer": f"{ids['documents']}:form"}),

@@ -120,7 +120,7 @@ def test_an_import_stays_while_it_concerns_another_document(document, collection
 def test_a_result_that_arrives_after_the_deletion_is_not_shown(
     key, document, collection, people, worker, sandbox, monkeypatch
 ):
-    run = start_analysis(collection, key, by=people["editor"], again=False)
+    run = start_analysis(collection, key, by=people["editor"])
     item = leases.claim(run.pk, worker)
     task = task_named(item.stage.task_name)
     compute = task.compute

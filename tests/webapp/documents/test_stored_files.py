@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from tests.generated import image, named, pdf
 from webapp.collections import sharing
-from webapp.documents import images, uploads
+from webapp.documents import images
 from webapp.documents.analyses import start_analysis
 from webapp.documents.models import Original, Page, original_path
 from webapp.documents.originals import sweep_originals
-from webapp.genre.models import DocumentGenre
+from webapp.genre.models import DocumentGenre, StoredFeatures
+from webapp.intake import uploads
 from webapp.runs.lifecycle import retry_run
 from webapp.runs.models import Item
 from webapp.runs.site_storage import mark_path, mark_storage
@@ -93,14 +94,15 @@ def test_a_long_volume_is_summed_only_if_a_page_is_refused(
     upload, collection, people, work, monkeypatch
 ):
     def state():
-        run = start_analysis(collection, "records", by=people["editor"], again=True)
+        run = start_analysis(collection, "genre", by=people["editor"], again=True)
+        StoredFeatures.objects.all().delete()
         work()
         return Item.objects.get(stage__run=run).state
 
     upload({f"book/{number}.png": image(number) for number in range(20)})
     monkeypatch.setattr("webapp.runs.soundness.FILES_OF_A_VOLUME", 0)
-    first, *_, last = collection.documents.get().file_paths()
-    last.write_bytes(b"?")
+    first, *_, unsampled, _ = collection.documents.get().file_paths()
+    unsampled.write_bytes(b"?")
     assert state() == "done"
     first.write_bytes(b"?")
     assert state() == "failed"

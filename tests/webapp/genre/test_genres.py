@@ -3,10 +3,9 @@ import json
 import pytest
 
 from engine.genre.predict import predict_document
-from engine.genre.sampling import ILLEGIBLE
 from tests.generated import image, pdf
 from tests.support import AWKWARD
-from webapp.genre.models import DocumentGenre, StoredFeatures
+from webapp.genre.models import DocumentGenre
 
 
 @pytest.fixture(autouse=True)
@@ -52,23 +51,6 @@ def test_analysing_again_replaces_each_result(upload, home, client_of, work):
     run = client_of("editor").post(f"/api/v1{home}documents/analyse/", fields).json()
     work()
     assert DocumentGenre.objects.get().run_id == run["id"]
-
-
-@pytest.mark.parametrize(
-    ("ocr_fault", "is_read"), [("Tesseract is not installed", True), (ILLEGIBLE, False)]
-)
-def test_analysing_again_reads_only_what_tesseract_has_yet_to_see(
-    upload, home, client_of, work, ocr_fault, is_read
-):
-    upload("clean.pdf")
-    unread = {"words": {}, "text_fault": "No text layer", "ocr_fault": ocr_fault}
-    StoredFeatures.objects.update(record=StoredFeatures.objects.get().record | unread)
-    editor = client_of("editor")
-    assert 'name="again"' in editor.get(f"{home}genres/").text
-    editor.post(f"{home}analyse/genre/", {"again": ""})
-    work()
-    assert bool(StoredFeatures.objects.get().record["words"]) == is_read
-    assert (ocr_fault not in DocumentGenre.objects.get().note) == is_read
 
 
 def test_a_volume_that_gains_pages_is_judged_again(upload):

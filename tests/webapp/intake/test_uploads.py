@@ -13,8 +13,8 @@ from tests import hazards
 from tests.generated import image, named, pdf, zip_of
 from tests.support import AWKWARD, CASES
 from webapp.collections import sharing
-from webapp.documents import ingest, uploads
 from webapp.documents.models import Original, Upload, UploadedFile
+from webapp.intake import ingest, uploads
 from webapp.runs.lifecycle import cancel_run, retry_run
 
 REFUSALS = {
@@ -53,7 +53,7 @@ def test_each_awkward_file_gets_its_outcome(upload, collection):
     volume = collection.documents.get(format="Volume")
     assert [page.file_name for page in volume.pages.all()] == ["1.png", "2.png", "10.png"]
     assert batch.files.filter(outcome="skipped", reason="A system file.").count() == 5
-    assert (collection.runs.count(), batch.run.state) == (1, "finished")
+    assert (collection.runs.filter(is_background=False).count(), batch.run.state) == (1, "finished")
 
 
 def test_the_first_of_equal_files_is_added_and_the_rest_name_it(upload):
@@ -117,7 +117,11 @@ def test_files_posted_without_a_batch_share_one_that_closes_when_idle(client_of,
     def run_states():
         uploads.close_idle_uploads()
         work()
-        return [run["state"] for run in editor.get(f"{api}runs/").json()["results"]]
+        return [
+            run["state"]
+            for run in editor.get(f"{api}runs/").json()["results"]
+            if not run["is_background"]
+        ]
 
     for number in (1, 2):
         fields = {"file": named("x.png", image(number)), "path": f"book/{number}.png"}

@@ -2,7 +2,7 @@ import pytest
 
 from tests.generated import image, pdf, zip_of
 from tests.support import AWKWARD
-from webapp.documents import volumes
+from webapp.intake import volumes
 from webapp.runs.models import Item
 
 
@@ -29,7 +29,7 @@ def test_system_files_and_sidecars_do_not_stop_a_volume(upload, collection):
     batch = upload(images("b/p10.png", "b/p2.png") | beside)
     assert shelf(collection) == {"b": ["p2.png", "p10.png"]}
     skipped = dict(batch.files.filter(outcome="skipped").values_list("path", "reason"))
-    assert skipped.keys() == beside.keys()
+    assert skipped.keys() == beside.keys() - {"b/p2.txt"}
     assert "Import catalogue ids" in skipped["b/shelfmarks.xlsx"]
 
 

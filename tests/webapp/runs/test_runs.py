@@ -69,7 +69,7 @@ def stored():
 def start(collection, monkeypatch):
     BROKEN.clear()
     for task in (Note, Essential, Long, Sum):
-        monkeypatch.setitem(all_tasks(), task.name, task)
+        monkeypatch.setitem(all_tasks(), task.name, task())
 
     def start(*items, tasks=(Note,)):
         return start_run(collection, "Notes", tasks, by=None, options={"items": items})
