@@ -104,15 +104,12 @@ def grow(collection: "Collection", count: int) -> None:
     from webapp.ui.statistics import refresh_statistics
 
     last = Document.objects.latest("pk").pk
-    added = (
-        f"SELECT id AS n, name, path, sha256, page_count FROM documents_document WHERE id > {last}"
-    )
+    added = _added_since(last)
     with transaction.atomic(), connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("PRAGMA cache_size = -1000000")
-        _add_documents(collection, last, count, added)
+        add_documents(collection, last, count)
         _add_pages(collection, last, added)
-        _add_results(collection, added)
         _add_history(collection, added)
         fill()
         recount(list(collection.documents.values_list("pk", flat=True)))
@@ -122,8 +119,15 @@ def grow(collection: "Collection", count: int) -> None:
     refresh_statistics()
 
 
-def _add_documents(collection: "Collection", last: int, count: int, added: str) -> None:
-    document = collection.documents.earliest("pk")
+def _added_since(last: int) -> str:
+    return (
+        f"SELECT id AS n, name, path, sha256, page_count FROM documents_document WHERE id > {last}"
+    )
+
+
+def add_documents(collection: "Collection", last: int, count: int) -> None:
+    """With their genres and records, which are fresh, since the text's digest is copied too."""
+    document, added = collection.documents.earliest("pk"), _added_since(last)
     subject = _one_of(["harbour", "mine", "parish", "école", "railway", "नदी", "school"], "n")
     name = f"{subject} || '-' || (n * 7919 % 1000003) || '.pdf'"
     columns = {
@@ -133,6 +137,7 @@ def _add_documents(collection: "Collection", last: int, count: int, added: str) 
         "authors": "'A. Writer ' || (n % 5000)",
         "sha256": f"substr(n || '-{document.sha256}', 1, 64)",
         "page_count": f"CASE WHEN n % 1000 = 0 THEN {LONG_BOOK_PAGES} ELSE 1 + n % 17 END",
+        "catalogue_id": "'MS ' || (n / 100) || '/' || (n % 100)",
         "uuid": _uuid("n"),
         "year": "1700 + n * 13 % 300",
     }
@@ -140,6 +145,7 @@ def _add_documents(collection: "Collection", last: int, count: int, added: str) 
     outcome = _one_of(["added"] * 19 + ["duplicate"], "n")
     columns = {"document_id": "n", "path": "s.path", "sha256": "s.sha256", "outcome": outcome}
     _copy(document.files.get(), added, columns)
+    _add_results(collection, added)
 
 
 def _uuid(number: str) -> str:

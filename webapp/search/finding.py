@@ -39,7 +39,7 @@ def find(query: Query, *, in_text: bool = True) -> list[int]:
             return []
     if found is None:
         return []
-    for phrase in query.phrases:
+    for phrase in (one for one in query.phrases if not one.is_one_entry):
         alone = Query(phrase.terms, (phrase,))
         holders = _named_with(alone)
         if in_text:
@@ -122,6 +122,7 @@ def pages_with(query: Query, document_ids: Sequence[int]) -> Ids:
 
 def _phrase_checks(phrases: Sequence[Phrase], table: str) -> tuple[str, list[str]]:
     """The index gives the rows that have a phrase's words, and their text says if it is there."""
+    phrases = [phrase for phrase in phrases if not phrase.is_one_entry]
     position = "instr" if connection.vendor == "sqlite" else "strpos"
     either = " OR ".join([f"{position}(replace({table}.words, '{JOINT}', %s), %s) > 0"] * 2)
     given = [part for phrase in phrases for pair in phrase.spellings.items() for part in pair]

@@ -75,7 +75,7 @@ def index_document(document_id: int, pages: Mapping[int, str], apps: Apps = curr
     """Of one that has no pages in the index yet."""
     rows, parts = (apps.get_model("search", name) for name in ("PageWords", "Words"))
     _add_pages(rows, document_id, pages)
-    lines = enumerate(_parts(vocabulary_of("".join(pages.values()))), 1)
+    lines = enumerate(parts_of(vocabulary_of("".join(pages.values()))), 1)
     parts._base_manager.bulk_create(
         parts(document_id=document_id, part=n, words=one) for n, one in lines
     )
@@ -95,10 +95,10 @@ def index_pages(document_id: int, pages: Mapping[int, str]) -> None:
     if lost <= gained:
         # As when a scan is read: only the last part need change.
         gained -= vocabulary_of("".join(lines))
-        wanted = [*lines[:-1], *_parts(gained | vocabulary_of("".join(lines[-1:])))]
+        wanted = [*lines[:-1], *parts_of(gained | vocabulary_of("".join(lines[-1:])))]
     else:
         each = map(vocabulary_of, own.values_list("words", flat=True).iterator(BATCH))
-        wanted = list(_parts({word for words in each for word in words}))
+        wanted = list(parts_of({word for words in each for word in words}))
     kept = len(list(takewhile(bool, map(eq, lines, wanted))))
     stored.filter(part__gt=kept).delete()
     changed = list(enumerate(wanted, 1))[kept : Words.PARTS - 1]
@@ -116,7 +116,7 @@ def _add_pages(model: Any, document_id: int, pages: Mapping[int, str]) -> None:
     model._base_manager.bulk_create(rows, batch_size=100)
 
 
-def _parts(vocabulary: set[str]) -> Iterator[str]:
+def parts_of(vocabulary: set[str]) -> Iterator[str]:
     line: list[str] = []
     size = count = 0
     for word in sorted(vocabulary):

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import Self
 
 from webapp.search.words import (
@@ -11,6 +12,7 @@ from webapp.search.words import (
     folded_words,
     is_unspaced,
     pairs_in,
+    short_pairs,
     whole,
     words_in_order,
 )
@@ -52,16 +54,26 @@ class Term:
 class Phrase:
     words: tuple[str, ...]
 
-    @property
+    @cached_property
     def spellings(self) -> dict[str, str]:
         """By what stands for a joint, in it and in the text alike."""
         return {gap: f" {' '.join(self.words)} ".replace(JOINT, gap) for gap in ("", " ")}
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        return tuple(dict.fromkeys(_terms(self.words, is_exact=True)))
+        """What the index is asked for. A pair stands in for its words, which are commoner."""
+        paired = {word for two in pairwise(self.words) if short_pairs(two) for word in two}
+        own = [term for term in _terms(self.words, is_exact=True) if term.word not in paired]
+        return tuple(dict.fromkeys([*(Term(one, True) for one in short_pairs(self.words)), *own]))
+
+    @property
+    def is_one_entry(self) -> bool:
+        """Whether the index alone tells where it is."""
+        return len(self.words) == 2 and bool(short_pairs(self.words) or pairs_in(self.words))
 
     def count_in(self, indexed: str) -> int:
+        if JOINT not in indexed:
+            return max(map(indexed.count, set(self.spellings.values())))
         return max(indexed.replace(JOINT, gap).count(own) for gap, own in self.spellings.items())
 
 

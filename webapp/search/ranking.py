@@ -22,8 +22,9 @@ WEIGHED_A_DOCUMENT = 10
 
 def score(indexed: str, query: Query) -> float:
     length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * len(indexed) / USUAL_LENGTH
-    counts = [term.count_in(indexed) for term in query.terms]
-    if query.together and all(counts):
+    counts = [term.count_in(indexed) for term in query.loose]
+    counts += (phrase.count_in(indexed) for phrase in query.phrases)
+    if query.together and query.loose and all(counts):
         counts += [query.together.count_in(indexed)] * len(counts)
     return sum(count / (count + SATURATION * length) for count in counts)
 
@@ -85,7 +86,7 @@ def _by_text(query: Query, found: Sequence[int]) -> dict[int, int]:
     )
     best = np.zeros(len(documents))
     np.maximum.at(best, places[:SCORED], _scores(keys[:SCORED], query))
-    merits = best / len(query.terms) + 0.15 * np.log(counts)
+    merits = best / (len(query.loose) + len(query.phrases)) + 0.15 * np.log(counts)
     ranks = 1 + merits / merits.max(initial=1e-9) * (BEST_BY_TEXT - 1)
     return dict(zip(documents.tolist(), ranks.astype(int).tolist(), strict=True))
 

@@ -15,6 +15,10 @@ import regex
 LONGEST = 40
 # So many words begin with fewer letters that these stand only for themselves.
 SHORTEST_BEGINNING = 3
+# Words this short are on every page, in most languages, so the index also has their pairs.
+LONGEST_PAIRED = 4
+# From Thai on lie the scripts without spaces, whose characters are paired anyway.
+UNPAIRED = "\u0e00"
 # In a folded word, stands where it may be two: at an apostrophe, or at the end of a line.
 JOINT = "-"
 # Stands between words that do not follow each other.
@@ -94,6 +98,15 @@ def pairs_in(words: Iterable[str]) -> list[str]:
     ]
 
 
+def short_pairs(words: Iterable[str]) -> list[str]:
+    """Each two short neighbours as one entry. No word has both digits and letters, as these do."""
+    short = [
+        len(word) <= LONGEST_PAIRED and word.isalpha() and word < UNPAIRED and word
+        for word in words
+    ]
+    return [f"0{one}0{other}" for one, other in pairwise(short) if one and other]
+
+
 def indexed(text: str, others: Iterable[str] = ()) -> str:
     """Its words in order, for phrases, and then the other words by which it is found."""
     words = words_in_order(text)
@@ -102,7 +115,10 @@ def indexed(text: str, others: Iterable[str] = ()) -> str:
     if not text.isascii():
         further += pairs_in(words)
     tail = "".join(f"{APART} {word} " for word in dict.fromkeys(further))
-    return f" {' '.join(words)} {tail}" if words else ""
+    line, pairs = " ".join(words), []
+    for gap in ("", " ") if jointed else ("",):
+        pairs += short_pairs(line.replace(JOINT, gap).split())
+    return f" {line} {tail}{' '.join(dict.fromkeys(pairs))} " if words else ""
 
 
 def vocabulary_of(indexed_words: str) -> set[str]:

@@ -1,16 +1,21 @@
+import json
+
+import pymupdf
 import pytest
 from django.db import connection
 
 from tests.generated import pdf
+from tests.support import CASES
 from webapp.collections import bin
 from webapp.collections.sharing import create_collection
-from webapp.documents.models import Document, Original, Page, Words
+from webapp.documents.models import Document, Original, Page
 from webapp.genre.models import DocumentGenre
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.pages.models import Tally
-from webapp.search import finding, indexing
-from webapp.search.words import terms_of
+from webapp.search import finding, indexing, ranking
+from webapp.search.models import PageWords, Words
+from webapp.search.query import Query
 
 
 @pytest.fixture
@@ -26,7 +31,7 @@ def add(collection):
             Page(document=made, number=n, original=original, index=0, width=1, height=1, text=text)
             for n, text in enumerate(texts, 1)
         )
-        indexing.index_text(made, indexing.words_of_text(texts))
+        indexing.index_document(made.pk, indexing.words_of_pages(texts))
         return made
 
     return document
@@ -120,7 +125,7 @@ def test_the_index_follows_an_upload_and_every_change(
     bin.restore(deletion)
     assert names("breakwater") == ["Soundings"]
     document.delete()
-    assert finding.find(terms_of("breakwater")) == []
+    assert finding.find(Query.of("breakwater")) == []
 
 
 def test_filling_the_index_gives_what_keeping_it_did(add):
@@ -130,7 +135,7 @@ def test_filling_the_index_gives_what_keeping_it_did(add):
     kept = list(stored.all())
     indexing.fill()
     assert list(stored.all()) == kept
-    assert finding.find(terms_of("gales pier")) == [kept[0][0]]
+    assert finding.find(Query.of("gales pier")) == [kept[0][0]]
 
 
 def test_a_vocabulary_beyond_one_tsvector_is_searched_to_its_end(add, results):
@@ -138,7 +143,7 @@ def test_a_vocabulary_beyond_one_tsvector_is_searched_to_its_end(add, results):
     add("long", "tide", " ".join(numbers), "the pier")
     assert Words.objects.count() > 3
     assert results(f"tide {numbers[-1]}")[0]["matches"][0]["page"] == 2
-    assert results("tide pier")[0]["matches"] == [
+    assert results("pier tide")[0]["matches"] == [
         {"field": "text", "page": 3, "snippet": "the pier"}
     ]
 
@@ -151,7 +156,7 @@ def test_a_result_shows_where_it_matched_as_text(add, collection, client_of, res
     assert text["snippet"] == f"…{'before ' * 7}the <b>Pier</b> at low tide{' after' * 14}…"
     shown = client_of("viewer").get(f"/collections/{collection.pk}/documents/?q=pier+tide").text
     assert "&lt;b&gt;<mark>Pier</mark>&lt;/b&gt; at low <mark>tide</mark>" in shown
-    assert f'href="{document.get_absolute_url()}?page=2"' in shown
+    assert f'href="{document.get_absolute_url()}?page=2&amp;q=pier' in shown
 
 
 @pytest.mark.parametrize("many", [0, finding.MANY])
@@ -175,17 +180,19 @@ def test_a_search_combines_with_the_analyses_filters(add, collection, names, mon
 
 
 @pytest.mark.sqlite
-def test_no_migration_has_dropped_the_indexs_triggers():
+@pytest.mark.parametrize("table", [Words._meta.db_table, PageWords._meta.db_table])
+def test_no_migration_has_dropped_the_indexs_triggers(table):
     with connection.cursor() as cursor:
-        cursor.execute("SELECT name FROM sqlite_master WHERE tbl_name = %s", [Words._meta.db_table])
-        assert {"words_added", "words_changed", "words_removed"} <= {name for (name,) in cursor}
+        cursor.execute("SELECT name FROM sqlite_master WHERE tbl_name = %s", [table])
+        made = {name for (name,) in cursor}
+    assert {f"{table}_{one}" for one in ("added", "changed", "removed")} <= made
 
 
 def test_a_shelfmark_is_looked_up_outside_the_text(add, results):
     add("wanted", "", catalogue_id="MS 0003/b")
     add("other", "chapter 3", catalogue_id="MS 0009/b")
     add("box 3", "", catalogue_id="MS 0010/b")
-    expected = {"": ["wanted", "other", "box 3"], "names": ["wanted", "box 3"], "id": ["wanted"]}
+    expected = {"": ["wanted", "box 3", "other"], "names": ["wanted", "box 3"], "id": ["wanted"]}
     for within, names in expected.items():
         assert [found["name"] for found in results("ms 0003/b", within=within)] == names
 
@@ -231,3 +238,122 @@ def test_a_year_is_found(add, results):
         [{"field": "year", "page": None, "snippet": "1902"}]
     ]
     assert results("none") == []
+
+
+@pytest.mark.parametrize("case", sorted(CASES.glob("reported/search-*")), ids=lambda one: one.name)
+def test_reported_words_are_found(case, upload, names, results):
+    (file,) = case.glob("*.pdf")
+    upload({file.name: file.read_bytes()})
+    for word in json.loads((case / "expected.json").read_text("utf-8"))["expected"]:
+        assert names(word) == [file.name], word
+        assert results(word, "hits")[0]["boxes"], word
+
+
+@pytest.fixture
+def places(results):
+    return lambda q, **more: [(one["document"], one["page"]) for one in results(q, "hits", **more)]
+
+
+def test_a_phrase_is_its_words_in_order(add, names, places):
+    text = "Of the old\nharbour break-\nwater, l'école and so-\nme of it. 国立国会\n図書館"
+    document = add("a", "", text, title="Winter Gales at Sea")
+    add(
+        "b",
+        "it of some the water harbour old 館書図 会 国立 breakwater école l",
+        title="Sea at Gales Winter",
+    )
+    for query in [
+        *('"old harbour"', '"of the"', '"of the old harbour"', '"harbour breakwater"'),
+        *('"harbour break-water"', '"some of it"', '"breakwater l\u2019ecole"', '"国会図書館"'),
+        *('"図書"', "“old harbour”", "„old harbour“", "«old harbour» water", '"of the" "of it"'),
+    ]:
+        assert (names(query), places(query)) == (["a"], [(document.pk, 2)]), query
+    for query in ['"winter gales"', '"at sea"', '"gales at sea" harbour']:
+        assert names(query) == ["a"], query
+    for query in [
+        '"the of"',
+        '"breakwater harbour"',
+        '"old harb"',
+        '"harb"',
+        '"of the of it"',
+        '""',
+    ]:
+        assert (names(query), places(query)) == ([], []), query
+    assert sorted(names('"old harbour')) == ["a", "b"]
+
+
+def test_a_phrase_does_not_join_pages_or_fields(add, names):
+    add("a", "the harbour", "master of", "it", title="Winter", authors="Gales")
+    for query in ['"harbour master"', '"of it"', '"winter gales"']:
+        assert names(query) == [], query
+
+
+def test_what_a_document_is_called_counts_for_more_than_its_text(add, names):
+    filler = "and so on " * 30
+    add("sparse", f"tide tables {filler}")
+    add("dense", f"tide tables, tide tables, tide tables {filler}")
+    add("named", "", title="Tables of the tide")
+    add("titled", "", title="Tide Tables: 1902")
+    add("shelved", "", catalogue_id="Tide tables")
+    assert names("tide tables") == ["shelved", "titled", "named", "dense", "sparse"]
+    assert names('"tide tables"') == ["shelved", "titled", "dense", "sparse"]
+    assert names("tide tables", sort="name") == ["dense", "named", "shelved", "sparse", "titled"]
+
+
+@pytest.mark.parametrize("scored", [2, ranking.SCORED])
+def test_hits_list_every_matching_page_once(add, places, monkeypatch, scored):
+    monkeypatch.setattr(ranking, "SCORED", scored)
+    one, other = add("a", "tide and pier", "pier", "tide tide tide").pk, add("b", "the tide").pk
+    found = places("tide")
+    assert (found[0], sorted(found)) == ((one, 3), [(one, 1), (one, 3), (other, 1)])
+    assert [hit for n in (1, 2) for hit in places("tide", page_size=2, page=n)] == found
+    assert places("tide", page_size=2, page="last") == found[2:]
+    assert places("tide", document=other) == [(other, 1)]
+    assert places("tide pier") == [(one, 1)]
+
+
+def test_hits_keep_to_the_collection(add, places, people):
+    foreign = add("foreign", "tide", into=create_collection("Other", people["viewer"]))
+    first, binned, last = (add(name, "tide") for name in "abc")
+    bin.delete(binned, by=None)
+    assert places("tide") == [(first.pk, 1), (last.pk, 1)]
+    assert places("tide", document=foreign.pk) == places("tide", document=binned.pk) == []
+
+
+def test_a_hits_boxes_lie_on_its_words(upload, results):
+    content = pdf("nothing", "The tide rose over the old\npier at night, and the old wall fell")
+    upload({"a.pdf": content})
+    with pymupdf.open(stream=content) as opened:
+        page = opened[1]
+        wanted = [page.search_for(word)[0] for word in ("tide", "old", "pier")]
+        width, height = page.rect.br
+    (hit,) = results('"old pier" tide', "hits")
+    assert (hit["page"], hit["snippet"][:13]) == (2, "The tide rose")
+    for (x0, y0, x1, y1), box in zip(hit["boxes"], wanted, strict=True):
+        assert (x0 * width, x1 * width) == pytest.approx((box.x0, box.x1), abs=2)
+        assert box.y0 < (y0 + y1) / 2 * height < box.y1
+
+
+def test_hits_take_odd_parameters(add, collection, client_of):
+    add("a", "tide")
+    viewer = client_of("viewer")
+    for status, asked in [
+        (200, [{"q": one} for one in ("", '"', "§", "0of0the", "a " * 100, '"a b" ' * 33)]),
+        (200, [{"q": "".join(map(chr, range(0x4E00, 0x4EC8)))}, {"q": "\ufdfa" * 200}]),
+        (200, [{"document": 10**30}, {"document": -1}, {"page_size": 10**30}, {"sort": "x"}]),
+        (400, [{"q": "x" * 201}, {"q": "a\0"}, {"document": "x"}, {"footnotes": "x"}]),
+        (404, [{"page": 10**30}, {"page": 0}, {"page": "x"}]),
+    ]:
+        for one in asked:
+            answer = viewer.get(f"/api/v1/collections/{collection.pk}/hits/", {"q": "tide"} | one)
+            assert answer.status_code == status, one
+
+
+def test_a_page_is_found_by_its_new_text_only(add, names, places):
+    pk = add("a", "gale at sea", "gale pier", "").pk
+    indexing.index_pages(pk, {3: indexing.page_words("quay", "")})
+    assert (names("quay gale"), places("quay")) == (["a"], [(pk, 3)])
+    indexing.index_pages(pk, {1: indexing.page_words("calm", ""), 3: ""})
+    for query in ["sea", '"at sea"', "quay"]:
+        assert (names(query), places(query)) == ([], []), query
+    assert (names("calm gale"), places("gale"), places("calm")) == (["a"], [(pk, 2)], [(pk, 1)])

@@ -30,6 +30,8 @@ def on_postgresql(table: str) -> list[str]:
         # Long values lie outside the table, so that listing many rows reads little.
         f"ALTER TABLE {table} SET (toast_tuple_target = 128)",
         f"ALTER TABLE {table} ADD vector tsvector GENERATED ALWAYS AS (array_to_tsvector(array_remove(string_to_array({words}, ' '), ''))) STORED",
+        # Unpacking them would take longer than looking for a phrase in them.
+        f"ALTER TABLE {table} ALTER words SET STORAGE EXTERNAL, ALTER vector SET STORAGE EXTERNAL",
         f"CREATE INDEX {table}_index ON {table} USING gin (vector)",
     ]
 
