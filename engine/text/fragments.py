@@ -11,7 +11,7 @@ from engine.geometry import Box
 from engine.reading.formats import HEAD_BYTES
 from engine.reading.json_lines import BOX_KEYS, read_json_lines
 from engine.reading.tables import Row, Table, read_table
-from engine.text.formats import parse_text_file
+from engine.text.formats import PLAIN_TEXT, parse_text_file
 
 REQUIRED = ["document", "text"]
 COLUMNS = [*REQUIRED, "label", "group", "page", *Box._fields, *BOX_KEYS]
@@ -84,6 +84,12 @@ def read_fragments(
 
 def _read_ocr(data: bytes, name: str, encoding: str) -> FragmentFile:
     file = parse_text_file(data, encoding)
+    if file.format == PLAIN_TEXT:
+        # Its tags would become fragments.
+        raise InputError(
+            "This file opens with a tag, but is broken or is not PAGE-XML, ALTO or hOCR. "
+            "Export it as one of those."
+        )
     fragments = [
         Fragment(name, tidy_line(line.text), box=line.box, page=number)
         for number, page in enumerate(file.pages, start=1)

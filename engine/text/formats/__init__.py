@@ -20,6 +20,7 @@ DECLARATION = re.compile(r"<\?xml|<!doctype\s|<!--", re.IGNORECASE)
 OPENING_TAG = re.compile(r"<(?P<tag>(?:[\w.-]+:)?(?P<name>[A-Za-z][\w.-]*))(?=[\s>/])")
 HOCR_PAGE = re.compile(r"""class\s*=\s*["']?[\w\s-]{0,100}\bocr_page\b""")
 DETAILED = Frame()
+PLAIN_TEXT = "Plain text"
 FORMATS_READ = "plain text, PAGE-XML, ALTO, hOCR, Tesseract TSV or FineReader XML"
 
 
@@ -67,7 +68,7 @@ def _parse_text(data: bytes, encoding: str, frame: Frame) -> TextFile:
             "the file as Tesseract wrote it."
         )
     if not _is_markup(text):
-        return TextFile("Plain text", decoded.encoding, split_at_form_feeds(decoded.text))
+        return TextFile(PLAIN_TEXT, decoded.encoding, split_at_form_feeds(decoded.text))
     if "ocr_page" in text and HOCR_PAGE.search(text):
         from engine.text.formats.hocr import read_hocr
 

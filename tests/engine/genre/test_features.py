@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from engine.genre.appearance import image_grid
 from engine.genre.cues import CUES, find_cues
 from engine.genre.features import Features, read_features
-from engine.genre.sampling import sample_pages
 from engine.genre.sequences import word_pairs
 from engine.genre.vocabulary import GENRES
+from engine.text.documents import sample_pages
 from tests.engine.genre.samples import write_pdf
 from tests.support import AWKWARD
 

@@ -106,15 +106,13 @@ def test_a_scan_is_read_by_ocr_whatever_garbage_lies_over_it(minutes, tmp_path, 
         scan.save(tmp_path / "scan.pdf")
     answer = predict_document([tmp_path / "scan.pdf"])
     fault = "Garbled text layer" if layer else "No text layer"
-    assert (answer.genre, answer.note) == ("minutes", f"{fault}: a few pages were read by OCR.")
+    assert (answer.genre, answer.note) == ("minutes", f"{fault}: its pages were read by OCR.")
 
 
 @pytest.mark.parametrize("names", [["scan-without-text.pdf"], ["clean.png", "page.bmp"]])
 def test_without_tesseract_a_scan_is_judged_by_its_image_and_says_so(names, no_tesseract):
     answer = predict_document([AWKWARD / name for name in names])
-    assert (
-        answer.note == "No text layer, and Tesseract is not installed: judged by its image alone."
-    )
+    assert answer.note == "No text layer: judged by its image alone. Tesseract is not installed."
     assert list(answer.views) == ["image"]
     assert answer.needs_review
     assert answer.confidence < 0.501

@@ -10,6 +10,7 @@ from engine import limits
 from engine.errors import InputError
 from engine.packages.intake import read_contents
 from engine.reading.documents import open_document, open_file
+from engine.text.formats.pdf import read_page
 from tests import generated
 from tests.support import AWKWARD, CORPUS, SAME_PAGE
 
@@ -100,8 +101,9 @@ def test_a_tiffs_thumbnail_is_not_a_page(saved):
 
 def test_lines_of_a_rotated_page_are_where_they_are_shown():
     with open_file(AWKWARD / "rotated.pdf") as rotated, open_file(AWKWARD / "clean.pdf") as clean:
-        assert rotated.lines(0)[-1].text == clean.lines(1)[-1].text
-        assert rotated.lines(0)[-1].box == pytest.approx(clean.lines(1)[-1].box, abs=0.01)
+        turned, upright = read_page(rotated, 0).lines[-1], read_page(clean, 1).lines[-1]
+    assert turned.text == upright.text
+    assert turned.box == pytest.approx(upright.box, abs=0.01)
 
 
 def test_a_volume_is_its_images_in_the_order_given():
@@ -147,7 +149,7 @@ def test_a_pdf_cut_in_a_later_revision_is_refused(saved):
 
 def test_a_pdf_with_junk_after_its_end_is_whole(saved):
     path = saved(generated.pdf("First", "Second") + b"type /Font >> endobj 16 0 obj <<" * 100)
-    assert [page.text.strip() for page in read_contents(path).pages] == ["First", "Second"]
+    assert [page.layer.text.strip() for page in read_contents(path).pages] == ["First", "Second"]
 
 
 def test_too_many_pages_or_pixels_are_refused(monkeypatch):

@@ -187,7 +187,7 @@ def test_a_text_past_a_limit_is_refused(limit, refuses):
 def test_the_deepest_xml_allowed_is_read():
     content = nested("span", limits.XML_DEPTH - 4, "tide")
     odt = zip_of({"content.xml": f"<a><body><text><p>{content}</p></text></body></a>"})
-    assert read_text(odt).text == "tide"
+    assert read_text(odt).pages[0].text == "tide"
 
 
 def last_column(row_count):

@@ -7,7 +7,8 @@ from engine.errors import InputError
 from engine.packages.intake import examine, read_contents
 from engine.reading.documents import open_document
 from engine.reading.previews import preview_jpeg
-from engine.text.formats import parse_transcript
+from engine.text.formats import parse_text_file
+from engine.text.formats.pdf import read_page
 from tests.generated import pdf
 from tests.support import CASES
 
@@ -33,7 +34,7 @@ def with_attachment(*pages):
 
 
 def texts_of(path):
-    return [page.text.strip() for page in read_contents(path).pages]
+    return [page.layer.text.strip() for page in read_contents(path).pages]
 
 
 def test_a_portfolio_gives_its_files(tmp_path):
@@ -67,12 +68,12 @@ def test_a_portfolio_is_held_to_the_limits(tmp_path, monkeypatch):
 
 
 def test_a_pdf_with_an_attachment_stays_a_document(examined):
-    assert examined(with_attachment("letter")).pages[0].text.strip() == "letter"
+    assert examined(with_attachment("letter")).pages[0].layer.text.strip() == "letter"
 
 
 def test_a_static_xfa_form_stays_a_document(examined):
     form = examined(pymupdf.open(stream=pdf("Name:")), AcroForm="<</Fields[]/XFA[]>>")
-    assert form.pages[0].text.strip() == "Name:"
+    assert form.pages[0].layer.text.strip() == "Name:"
 
 
 def test_a_dynamic_xfa_form_is_known_by_its_notice_too(examined):
@@ -87,7 +88,7 @@ def test_a_placeholder_is_never_read_as_the_document_but_can_be_shown(path, reas
     with pytest.raises(InputError, match=reason):
         open_document([path])
     with pytest.raises(InputError, match=reason):
-        parse_transcript(path.read_bytes())
+        parse_text_file(path.read_bytes())
     assert preview_jpeg(path, 0, 100).startswith(b"\xff\xd8")
 
 
@@ -100,6 +101,6 @@ def test_a_lines_box_lies_on_its_ink_in_any_unit_and_rotation(tmp_path, rotation
             document.xref_set_key(document.page_xref(0), key, value)
         document.save(tmp_path / "page.pdf")
     with open_document([tmp_path / "page.pdf"]) as document:
-        (line,), grey = document.lines(0), document.render(0, 600)
+        (line,), grey = read_page(document, 0).lines, document.render(0, 600)
     ys, xs = np.nonzero(grey < 128) / np.array(grey.shape)[:, None]
     assert line.box == pytest.approx((xs.min(), ys.min(), xs.max(), ys.max()), abs=0.025)

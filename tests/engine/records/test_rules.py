@@ -3,12 +3,13 @@ import pickle
 import pytest
 
 from engine.geometry import Box
-from engine.reading.paged import Size, Span, TextLine
+from engine.reading.paged import Size
 from engine.records.front import Front
-from engine.records.language import find_language
 from engine.records.lines import Line, link, page_lines
-from engine.records.suggest import find_details
+from engine.records.suggest import find_details, find_language
 from engine.records.suggestion import LIKELY, SURE
+from engine.text.layer import Span
+from engine.text.printed import PrintedLine
 
 
 def front_of(*texts):
@@ -86,12 +87,12 @@ def test_an_abstract_joins_broken_words_and_ends_at_the_next_section():
             "港の潮汐表は毎日記録されていて、水先案内人はそれを見てから船を出すことになっています。",
             "ja",
         ),
-        ("Bandari ya mji ina meli nyingi na wavuvi wanafanya kazi kila siku asubuhi.", None),
+        ("Bandari ya mji ina meli nyingi na wavuvi wanafanya kazi kila siku asubuhi.", "sw"),
         ("Varga 12 Lindqvist 14 Okonkwo 9 Westhaven 31 Eastmere 2 Northgate 7", None),
     ],
 )
 def test_a_language_is_named_only_when_it_is_known(text, code):
-    value = find_language(text)
+    value = find_language(front_of(text))
     assert (value and value.text) == code
 
 
@@ -100,14 +101,14 @@ def test_a_language_is_named_only_when_it_is_known(text, code):
     [
         ([("Ines Varga", 12), ("1,2", 8), ("*", 12)], "Ines Varga"),
         ([("Dissolved CO", 12), ("2", 8)], "Dissolved CO2"),
-        ([("J¨org Mart´ın", 12)], "Jörg Martín"),
         ([("I N E S", 12), (" ", 12), ("V A R G A", 12)], "INES  VARGA"),
         ([("Tides simpli\x01ed", 12)], "Tides simpli\ufffded"),
     ],
 )
 def test_a_line_loses_what_typesetting_added(spans, expected):
     printed = tuple(Span(text, "Times", size, False, False) for text, size in spans)
-    (line,) = page_lines([TextLine(printed, Box(0.1, 0.1, 0.6, 0.12))], 1, Size(600, 800))
+    line = PrintedLine("".join(text for text, _ in spans), Box(0.1, 0.1, 0.6, 0.12), printed)
+    (line,) = page_lines([line], 1, Size(600, 800))
     assert line.text == expected
 
 

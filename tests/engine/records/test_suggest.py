@@ -6,6 +6,7 @@ import pytest
 from engine.errors import InputError
 from engine.records.suggest import suggest_record
 from engine.records.suggestion import FIELD_LABELS
+from engine.text.documents import open_text
 from tests import generated
 from tests.support import json_lines, pressmark, require
 
@@ -38,6 +39,11 @@ def write(path, *pages):
     return path
 
 
+def record_of(path, genre, model_path=None):
+    with open_text([path]) as text:
+        return suggest_record(text, genre, model_path)
+
+
 def texts(record):
     return {field: value.text for field, value in record.values.items()}
 
@@ -56,7 +62,7 @@ def scan(thesis, tmp_path):
 
 
 def test_a_thesis_gets_its_whole_record_and_not_its_supervisor_or_earlier_degree(thesis):
-    record = suggest_record([thesis], "thesis")
+    record = record_of(thesis, "thesis")
     assert texts(record) == {
         "title": TITLE,
         "authors": "Mara Okonkwo",
@@ -73,13 +79,13 @@ def test_a_thesis_gets_its_whole_record_and_not_its_supervisor_or_earlier_degree
 
 def test_a_plain_title_page_is_surer_in_a_measured_genre(thesis):
     measured, unmeasured = (
-        suggest_record([thesis], genre).values["title"].confidence for genre in ("thesis", None)
+        record_of(thesis, genre).values["title"].confidence for genre in ("thesis", None)
     )
     assert measured > max(0.95, unmeasured)
 
 
 def test_each_value_points_at_where_it_is_printed(thesis):
-    values = suggest_record([thesis], "thesis").values
+    values = record_of(thesis, "thesis").values
     del values["language"]
     with pymupdf.open(thesis) as document:
         for value in values.values():
@@ -92,14 +98,14 @@ def test_each_value_points_at_where_it_is_printed(thesis):
 def test_the_authors_of_an_article_are_parted(tmp_path):
     path = tmp_path / "article.pdf"
     path.write_bytes(generated.title_page(TITLE, "Ines K. Varga, Tomas de Wit and Li Na"))
-    found = texts(suggest_record([path], "scientific-article"))
+    found = texts(record_of(path, "scientific-article"))
     assert (found["title"], found["authors"]) == (TITLE, "Ines K. Varga | Tomas de Wit | Li Na")
 
 
 def test_the_title_page_is_found_behind_a_blank_leaf_and_a_cover_sheet(tmp_path):
     cover = [(60, 16, "Westhaven University Library"), (700, 9, "Downloaded from www.example.org")]
     path = write(tmp_path / "covered.pdf", [], cover, THESIS)
-    title = suggest_record([path], "thesis").values["title"]
+    title = record_of(path, "thesis").values["title"]
     assert (title.text, title.page) == (TITLE, 3)
 
 
@@ -110,7 +116,7 @@ def test_those_present_at_a_meeting_are_not_its_authors(tmp_path):
         (150, 11, "Ines Varga, Li Na"),
     ]
     path = write(tmp_path / "minutes.pdf", [*page, (200, 11, PROSE * 4)])
-    found = texts(suggest_record([path], "minutes"))
+    found = texts(record_of(path, "minutes"))
     assert found["title"] == "Harbour Board Minutes"
     assert "authors" not in found
 
@@ -118,31 +124,31 @@ def test_those_present_at_a_meeting_are_not_its_authors(tmp_path):
 def test_a_page_of_plain_prose_gets_no_title(tmp_path):
     path = tmp_path / "prose.pdf"
     path.write_bytes(generated.pdf(PROSE * 12))
-    assert texts(suggest_record([path], None)) == {"language": "en"}
+    assert texts(record_of(path, None)) == {"language": "en"}
 
 
 def test_a_blank_document_gets_nothing_and_says_so(tmp_path):
-    record = suggest_record([write(tmp_path / "blank.pdf", [])], None)
+    record = record_of(write(tmp_path / "blank.pdf", []), None)
     assert (record.values, record.note) == ({}, "No text could be read.")
 
 
 def test_a_scan_is_read_by_tesseract(scan):
     require(shutil.which("tesseract"), "Tesseract")
-    record = suggest_record([scan], "thesis")
+    record = record_of(scan, "thesis")
     assert (texts(record)["title"], texts(record)["authors"]) == (TITLE, "Mara Okonkwo")
     assert "OCR" in record.note
 
 
 def test_without_tesseract_a_scan_says_what_is_missing(scan, monkeypatch):
     monkeypatch.setattr("engine.text.tesseract.PROGRAM", "no-such-program")
-    record = suggest_record([scan], "thesis")
+    record = record_of(scan, "thesis")
     assert record.values == {}
     assert "Tesseract is not installed" in record.note
 
 
 def test_a_file_that_is_no_model_is_refused(thesis):
     with pytest.raises(InputError, match="not a Pressmark model"):
-        suggest_record([thesis], None, model_path=thesis)
+        record_of(thesis, None, model_path=thesis)
 
 
 def test_the_command_gives_a_line_for_each_file_and_a_bad_one_fails_alone(thesis):

@@ -4,7 +4,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.reading import tesseract
+from engine.text import tesseract
 from engine.text.fragment_sources import read_document_lines, read_upload
 from engine.text.fragments import Fragment, read_fragments
 from tests.generated import pdf, zip_of

@@ -4,7 +4,7 @@ import pytest
 
 from engine.errors import ServerError
 from engine.genre.predict import predict_document
-from engine.records.suggest import suggest_record
+from engine.records.front import read_front
 from engine.text.fragment_sources import read_document_lines
 from engine.text.tesseract import find_tesseract
 from tests.support import AWKWARD, require
@@ -39,7 +39,7 @@ def stand_in(monkeypatch, tmp_path):
     "analyse",
     [
         predict_document,
-        lambda paths: suggest_record(paths, None),
+        read_front,
         lambda paths: read_document_lines(paths, "a", 1),
     ],
     ids=["genre", "record", "fragments"],
@@ -57,6 +57,6 @@ def test_a_tesseract_that_hangs_or_dies_gives_no_result(
         analyse([AWKWARD / "clean.png"])
 
 
-def test_a_tesseract_without_english_is_as_good_as_none(stand_in):
-    stand_in("exit 1", language="hin")
-    assert "English data is not installed" in predict_document([AWKWARD / "clean.png"]).note
+def test_a_tesseract_without_languages_is_as_good_as_none(stand_in):
+    stand_in("exit 1", language="osd")
+    assert "is not installed" in predict_document([AWKWARD / "clean.png"]).note

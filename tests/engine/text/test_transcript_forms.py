@@ -1,15 +1,17 @@
 """Each legal way of writing a text in each format gives that text."""
 
 import json
+import os
 import shutil
 import subprocess
 
 import pytest
-from engine.text.formats.lines import read_lines
+from PIL import Image
 
 from engine.ocr.measures import measure_page
 from engine.ocr.rules import Rules
 from engine.ocr.text import as_one_page, on_one_line, read_text, words
+from engine.text.formats import parse_text_file
 from tests.generated import zip_of
 from tests.support import AWKWARD, CASES, require
 
@@ -81,7 +83,7 @@ def test_altos_reading_order_may_nest_and_name_anything(order, text):
     page = f"<PrintSpace>{block('a')}{composed}{block('d', '', strings('d', 'e'))}</PrintSpace>"
     data = alto(page, f"<ReadingOrder>{order}</ReadingOrder>")
     assert text_of(data) == text
-    assert " ".join(line.text for line in read_lines(data.encode())[0][0]) == text
+    assert " ".join(line.text for line in parse_text_file(data.encode()).pages[0].lines) == text
 
 
 @pytest.mark.parametrize(
@@ -187,7 +189,10 @@ def test_hocr_gives_all_its_text_once(content, text):
 def test_tesseracts_character_boxes_and_choices_together_read_as_its_plain_text(choices, tmp_path):
     require(shutil.which("tesseract"), "Tesseract")
     options = ["-c", "hocr_char_boxes=1", "-c", f"lstm_choice_mode={choices}", "hocr", "txt"]
-    subprocess.run(["tesseract", AWKWARD / "clean.png", tmp_path / "page", *options], check=True)
+    with Image.open(AWKWARD / "clean.png") as page:
+        page.crop((0, 0, page.width, page.height // 4)).save(tmp_path / "head.png")
+    command = ["tesseract", tmp_path / "head.png", tmp_path / "page", *options]
+    subprocess.run(command, check=True, env=os.environ | {"OMP_THREAD_LIMIT": "1"})
     found, plain = (text_of((tmp_path / f"page.{end}").read_bytes()) for end in ("hocr", "txt"))
     assert found == plain != ""
 

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from engine.errors import InputError
-from engine.text.formats import parse_transcript, text_layer
+from engine.text.formats import parse_text_file, whole_pdf
 from tests.generated import pdf, zip_of
 from tests.support import AWKWARD, CASES
 
@@ -11,7 +11,7 @@ GERMAN = "Die Straße führt über die Brücke, und die Bäume stehen schön in 
 
 
 def words_by_page(data):
-    return [" ".join(page.text.split()) for page in parse_transcript(data).pages]
+    return [" ".join(page.text.split()) for page in parse_text_file(data).pages]
 
 
 def alto(content, doctype=""):
@@ -21,27 +21,27 @@ def alto(content, doctype=""):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_text_is_the_same_however_it_was_saved(encoding):
     data = GERMAN.encode(encoding)
-    transcript = parse_transcript(data)
+    transcript = parse_text_file(data)
     assert transcript.text == GERMAN
     assert data.decode(transcript.encoding) == GERMAN
 
 
 @pytest.mark.parametrize("text", ["", "\f", " \n\f", "a\f", "12\n\f", "é\n\f"])
 def test_tesseracts_blank_and_nearly_blank_pages_are_text(text):
-    assert parse_transcript(text.encode()).text.split() == text.split()
+    assert parse_text_file(text.encode()).text.split() == text.split()
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
 def test_telugu_in_utf16_keeps_the_bytes_that_look_like_form_feeds(encoding):
     text = "ఇది ఒక చిన్న వాక్యం మరియు ఇది మరొక వాక్యం"
-    assert parse_transcript(text.encode(encoding)).text == text
+    assert parse_text_file(text.encode(encoding)).text == text
 
 
 @pytest.mark.parametrize(
     "text", ["<< speck", "<a line that OCR began badly", "<i>Hamlet</i> is a play", "Type <html>."]
 )
 def test_brackets_do_not_make_text_markup(text):
-    assert parse_transcript(text.encode()).text == text
+    assert parse_text_file(text.encode()).text == text
 
 
 @pytest.mark.parametrize(
@@ -56,9 +56,9 @@ def test_brackets_do_not_make_text_markup(text):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_formats_are_known_by_content_however_they_were_saved(file, found, encoding):
     clean = (CASES / "ocr" / file).read_bytes()
-    resaved = parse_transcript(clean.decode().replace("\n", "\r\n").encode(encoding))
+    resaved = parse_text_file(clean.decode().replace("\n", "\r\n").encode(encoding))
     assert resaved.format == found
-    assert resaved.text.split() == parse_transcript(clean).text.split() != []
+    assert resaved.text.split() == parse_text_file(clean).text.split() != []
 
 
 TWO_PAGES = {
@@ -90,17 +90,17 @@ TWO_PAGES = {
 
 @pytest.mark.parametrize("name", TWO_PAGES)
 def test_each_ocr_format_gives_its_pages_and_regions(name):
-    transcript = parse_transcript(TWO_PAGES[name].encode())
+    transcript = parse_text_file(TWO_PAGES[name].encode())
     assert transcript.format == name
-    regions = [[(each.text, each.box) for each in page.regions] for page in transcript.pages]
+    regions = [[(each.text, each.box) for each in page.blocks] for page in transcript.pages]
     assert regions == 2 * [[("a b", (0.1, 0.1, 0.5, 0.5))]]
 
 
 @pytest.mark.parametrize("width", ["0", "NaN", "wide"])
 def test_text_is_read_without_regions_when_the_page_has_no_size(width):
     data = TWO_PAGES["ALTO"].replace('WIDTH="100"', f'WIDTH="{width}"').encode()
-    page = parse_transcript(data).pages[0]
-    assert (page.text, page.regions) == ("a b", ())
+    page = parse_text_file(data).pages[0]
+    assert (page.text, [block.box for block in page.blocks]) == ("a b", [None])
 
 
 def test_form_feeds_part_pages_and_blank_pages_keep_their_place():
@@ -111,7 +111,7 @@ def test_form_feeds_part_pages_and_blank_pages_keep_their_place():
     "doctype", ["<!DOCTYPE alto>", '<!DOCTYPE alto SYSTEM "absent.dtd" [<!ENTITY unused "x">]>']
 )
 def test_a_doctype_and_predefined_entities_are_fine(doctype):
-    assert parse_transcript(alto("&lt;a&amp;b;&#233;", doctype)).text == "<a&b;é"
+    assert parse_text_file(alto("&lt;a&amp;b;&#233;", doctype)).text == "<a&b;é"
 
 
 @pytest.mark.parametrize(
@@ -119,14 +119,14 @@ def test_a_doctype_and_predefined_entities_are_fine(doctype):
 )
 def test_an_entity_in_an_attribute_is_not_expanded(doctype):
     with pytest.raises(InputError, match="never expanded"):
-        parse_transcript(alto("&e;", doctype))
+        parse_text_file(alto("&e;", doctype))
 
 
 def test_an_external_entity_is_not_read(tmp_path):
     (tmp_path / "other.txt").write_text("private")
     doctype = f'<!DOCTYPE PcGts [<!ENTITY e SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>'
     with pytest.raises(InputError, match="never expanded"):
-        parse_transcript((doctype + TWO_PAGES["PAGE-XML"].replace("a b", "&e;")).encode())
+        parse_text_file((doctype + TWO_PAGES["PAGE-XML"].replace("a b", "&e;")).encode())
 
 
 def test_docx_gives_tables_text_boxes_and_footnotes_but_no_deleted_text():
@@ -166,9 +166,9 @@ def test_rtf_keeps_pages_footnotes_joiners_and_every_script():
 def test_a_pdf_that_crashes_its_parser_fails_alone(monkeypatch):
     data = pdf("page one", "", "page three")
     with monkeypatch.context() as patch:
-        patch.setattr(text_layer, "_page_texts", sys.exit)
+        patch.setattr(whole_pdf, "_page_texts", sys.exit)
         with pytest.raises(InputError, match="crashed"):
-            parse_transcript(data)
+            parse_text_file(data)
     assert words_by_page(data) == ["page one", "", "page three"]
 
 
@@ -196,4 +196,4 @@ def test_a_pdf_that_crashes_its_parser_fails_alone(monkeypatch):
 )
 def test_broken_markup_and_other_files_are_never_taken_for_text(data, reason):
     with pytest.raises(InputError, match=reason):
-        parse_transcript(data)
+        parse_text_file(data)

@@ -8,7 +8,8 @@ from engine.pages.footnotes.columns import find_columns
 from engine.pages.footnotes.targets import label_blocks
 from engine.pages.footnotes.text_layer import TEXT_MEASURES, describe_text
 from engine.pages.view import view_page
-from engine.reading.paged import Span, TextLine
+from engine.text.layer import Span
+from engine.text.printed import PrintedLine
 from tests.engine.pages.printing import HEIGHT, LEFT, NOTES_TOP, RIGHT, WIDTH, print_page
 
 NOTES = Box(LEFT / WIDTH, NOTES_TOP / HEIGHT, RIGHT / WIDTH, (NOTES_TOP + 57) / HEIGHT)
@@ -16,7 +17,7 @@ NOTES = Box(LEFT / WIDTH, NOTES_TOP / HEIGHT, RIGHT / WIDTH, (NOTES_TOP + 57) / 
 
 def text_line(top, *parts, font="Times"):
     spans = tuple(Span(text, font, size, False, False) for text, size in parts)
-    return TextLine(spans, Box(0.1, top, 0.9, top + 0.02))
+    return PrintedLine("".join(text for text, _ in parts), Box(0.1, top, 0.9, top + 0.02), spans)
 
 
 def read_foot(marker="3", font="Times"):

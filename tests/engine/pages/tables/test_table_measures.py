@@ -7,12 +7,13 @@ from engine.pages.tables.boxes import overlaps
 from engine.pages.tables.features import measure
 from engine.pages.tables.proposals import MOST_REGIONS
 from engine.pages.view import view_page
-from engine.reading.paged import Span, TextLine
+from engine.text.layer import Span
+from engine.text.printed import PrintedLine
 from tests.engine.pages.tables.typesetting import table_among_prose
 
 
 def line(text, x, y):
-    return TextLine((Span(text, "Times", 10, False, False),), Box(x, y, x + 0.1, y + 0.01))
+    return PrintedLine(text, Box(x, y, x + 0.1, y + 0.01), (Span(text, "Times", 10),))
 
 
 def wording_of(lines):

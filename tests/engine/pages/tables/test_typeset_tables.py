@@ -4,7 +4,8 @@ from engine.geometry import Box
 from engine.pages.tables import setting, tints
 from engine.pages.tables.features import WITH_TEXT
 from engine.pages.tables.lookalikes import measure_lookalike
-from engine.reading.paged import Span, TextLine
+from engine.text.layer import Span
+from engine.text.printed import PrintedLine
 
 REGION = Box(0.1, 0.2, 0.9, 0.6)
 
@@ -15,9 +16,10 @@ def tints_of(grey):
 
 def setting_of(cells, bold_rows=()):
     lines = [
-        TextLine(
-            (Span("Tide", "Times", 10, row in bold_rows, False),),
+        PrintedLine(
+            "Tide",
             Box(0.15 + column / 4, 0.25 + row / 20, 0.25 + column / 4, 0.26 + row / 20),
+            (Span("Tide", "Times", 10, row in bold_rows),),
         )
         for row, column in cells
     ]
