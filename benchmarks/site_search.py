@@ -37,10 +37,11 @@ COMMONEST = (
     "but have an they were their had been one all we has will there its so no more if would other "
     "these may when them than some into any only such time upon who can those then two great made"
 )
-PREFIXES = [*"con pro re in de com dis pre ex un inter sub trans per".split(), *[""] * 22]
-ONSETS = "b c d f g h l m n p r s t v w st tr ch sh th pl gr br".split()
-VOWELS = "a e i o u a e i o ea ou".split()
-ENDINGS = [*"s ed ing er ly tion ment al ous ity n r t l d st nd".split(), ""]
+# Most words have no prefix.
+PREFIXES = "con,pro,re,in,de,com,dis,pre,ex,un,inter,sub,trans,per" + "," * 22
+ENDINGS = "s,ed,ing,er,ly,tion,ment,al,ous,ity,n,r,t,l,d,st,nd,"
+ONSETS = "b,c,d,f,g,h,l,m,n,p,r,s,t,v,w,st,tr,ch,sh,th,pl,gr,br"
+VOWELS = "a,e,i,o,u,a,e,i,o,ea,ou"
 # By rank. The second of each two often follows the first.
 NAMED = {150: "church", 400: "parish", 900: "register", 3000: "harbour", 100_000: "breakwater"}
 COLLOCATIONS = [("of", "the", 0.25), ("in", "the", 0.25), ("parish", "register", 0.1)]
@@ -114,10 +115,13 @@ def vocabulary() -> list[str]:
     """The commonest first, and the misreadings last."""
     chance = random.Random(0)
     words = dict.fromkeys(COMMONEST.split())
+    prefixes, onsets, vowels, endings = (
+        one.split(",") for one in (PREFIXES, ONSETS, VOWELS, ENDINGS)
+    )
     while len(words) < SHAPES - len(NAMED):
         count = chance.choice((1, 1, 2) if len(words) < 2000 else (1, 2, 2, 3))
-        stem = "".join(chance.choice(ONSETS) + chance.choice(VOWELS) for _ in range(count))
-        words[chance.choice(PREFIXES) + stem + chance.choice(ENDINGS)] = None
+        stem = "".join(chance.choice(onsets) + chance.choice(vowels) for _ in range(count))
+        words[chance.choice(prefixes) + stem + chance.choice(endings)] = None
     shapes = list(words)
     for rank, word in NAMED.items():
         shapes.insert(rank, word)
@@ -195,7 +199,9 @@ def time_searches(match: str, runs: int, explain: bool) -> None:
     client, root = client_of(reader), f"/collections/{collection.pk}"
     book = collection.documents.latest("page_count")
     slowest_ms = 0.0
-    click.echo(f"Wall ms, the best of {runs}\n{'':17}Documents    Pages  List   API  Hits  Viewer")
+    heads = "".join(f"{one:>13}" for one in ("List", "API list", "Hits", "Viewer"))
+    click.echo(f"The best of {runs}, in ms: wall (this process's CPU)")
+    click.echo(f"{'':17}Documents    Pages{heads}")
     for name, typed in SEARCHES.items():
         if match not in name:
             continue
@@ -203,13 +209,11 @@ def time_searches(match: str, runs: int, explain: bool) -> None:
         asked = [f"{one}?{urlencode({'q': typed})}" for one in (*routes, book.get_absolute_url())]
         documents, hits = (client.get(address).json() for address in asked[1:3])
         _add_layers([(book.pk, 1), *((hit["document"], hit["page"]) for hit in hits["results"])])
-        times_ms = [
-            min(time_request(client, address, explain).wall_ms for _ in range(runs))
-            for address in asked
-        ]
-        row = "".join(f"{ms:6.0f}" for ms in times_ms)
+        tries = [[time_request(client, one, explain) for _ in range(runs)] for one in asked]
+        best = [min(own, key=lambda one: one.wall_ms) for own in tries]
+        row = "".join(f"{one.wall_ms:6.0f} ({one.cpu_ms:4.0f})" for one in best)
         click.echo(f"{name:17}{documents['count']:9,}{hits['count']:9,}{row}")
-        slowest_ms = max(slowest_ms, *times_ms)
+        slowest_ms = max(slowest_ms, *(one.wall_ms for one in best))
     sys.exit(slowest_ms >= TARGET_MS)
 
 

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from webapp.documents.analyses import results_by_key
 from webapp.documents.models import Document
 from webapp.search import shelfmarks
-from webapp.search.finding import MANY, among, byte_of, find, having
+from webapp.search.finding import among, byte_of, find, having, ids_of
 from webapp.search.query import Query
 from webapp.search.ranking import ranks_of
 from webapp.ui.listing import SortFilter
@@ -36,10 +36,9 @@ class DocumentSearch(SearchBox):
         rows = queryset.filter(among(self.field_name, found))
         if self.parent.form.cleaned_data.get("sort"):
             return rows
-        if len(found) <= MANY:
-            # What other collections hold must not show in the order.
-            own = Document.objects.filter(among("pk", found), collection=_collection_id(self))
-            found = list(own.order_by().values_list("pk", flat=True))
+        # What other collections hold must not show in the order.
+        own = Document.objects.filter(among("pk", found), collection=_collection_id(self))
+        found = ids_of(own).tolist()
         if not (ranks := ranks_of(value, found, in_text=in_text)):
             return rows
         usual_order = rows.query.order_by or rows.model._meta.ordering

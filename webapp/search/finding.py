@@ -6,8 +6,9 @@ from contextlib import nullcontext
 from functools import reduce
 
 import numpy as np
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import BinaryField, F, Func, IntegerField, Q, Value
+from django.db.models import BinaryField, F, Func, IntegerField, Q, QuerySet, Value
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 from django.db.models.lookups import GreaterThan, In
@@ -43,7 +44,7 @@ def find(query: Query, *, in_text: bool = True) -> list[int]:
         alone = Query(phrase.terms, (phrase,))
         holders = _named_with(alone)
         if in_text:
-            holders = np.append(holders, pages_with(alone, found.tolist()) // PAGE_KEYS)
+            holders = np.append(holders, pages_with(alone, found) // PAGE_KEYS)
         found = found[np.isin(found, holders)]
     return np.unique(found).tolist()
 
@@ -93,12 +94,13 @@ def _named_with(query: Query) -> Ids:
     )
 
 
-def pages_with(query: Query, document_ids: Sequence[int]) -> Ids:
+def pages_with(query: Query, document_ids: Sequence[int] | Ids) -> Ids:
     """In order, the keys of these documents' pages that have every word and phrase."""
-    if not (query.terms and document_ids):
+    ids = np.asarray(document_ids, np.int64)
+    if not (query.terms and ids.size):
         return np.zeros(0, np.int64)
     checks, spellings = _phrase_checks(query.phrases, "search_pagewords")
-    first, last = min(document_ids) * PAGE_KEYS, (max(document_ids) + 1) * PAGE_KEYS
+    first, last = int(ids.min()) * PAGE_KEYS, (int(ids.max()) + 1) * PAGE_KEYS
     if connection.vendor == "sqlite":
         joined = (
             "CROSS JOIN search_pagewords ON key = search_pagewords_index.rowid" if checks else ""
@@ -110,14 +112,14 @@ def pages_with(query: Query, document_ids: Sequence[int]) -> Ids:
             [_expression(query), first, last, *spellings],
         )
     else:
-        few = list(document_ids) if len(document_ids) <= FEW else None
+        few = ids.tolist() if ids.size <= FEW else None
         keys = _ids(
             "SELECT string_agg(key::text, ',') FROM search_pagewords "
             "WHERE vector @@ %s::tsquery AND key + 0 BETWEEN %s AND %s "
             f"AND (%s::bigint[] IS NULL OR document_id = ANY(%s::bigint[])) {checks}",
             [_expression(query), first, last, few, few, *spellings],
         )
-    return np.sort(keys[np.isin(keys // PAGE_KEYS, document_ids)])
+    return np.sort(keys[np.isin(keys // PAGE_KEYS, ids)], kind="stable")
 
 
 def _phrase_checks(phrases: Sequence[Phrase], table: str) -> tuple[str, list[str]]:
@@ -145,13 +147,26 @@ def _spelled(term: Term) -> str:
     return f"'{term.word}'{':*' if term.is_beginning else ''}"
 
 
+def ids_of(rows: QuerySet) -> Ids:
+    """In no order, and five times sooner than as a list."""
+    try:
+        sql, parameters = rows.order_by().values("id").query.sql_with_params()
+    except EmptyResultSet:
+        return np.zeros(0, np.int64)
+    joined = "group_concat(id)" if connection.vendor == "sqlite" else "string_agg(id::text, ',')"
+    return _ids(f"SELECT {joined} FROM ({sql}) AS found", parameters)
+
+
 def _ids(sql: str, parameters: Sequence[object]) -> Ids:
     """From a query that gives them as one text, which is far quicker than a row for each."""
     is_sqlite = connection.vendor == "sqlite"
     with nullcontext() if is_sqlite else transaction.atomic(), connection.cursor() as cursor:
         if not is_sqlite:
             # For a common word the planner would unpack every vector, whose size it does not count.
-            cursor.execute("SET LOCAL enable_seqscan = off")
+            # So would a bitmap that outgrew its memory.
+            cursor.execute(
+                "SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '64MB'; SET LOCAL jit = off"
+            )
         cursor.execute(sql, parameters)
         return np.fromstring(cursor.fetchone()[0] or "", dtype=np.int64, sep=",")
 

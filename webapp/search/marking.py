@@ -1,6 +1,9 @@
 """Where a search's words stand in a text, and a snippet around them."""
 
+import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import regex
@@ -27,6 +30,7 @@ WORD = regex.compile(
     rf"(?V1)\p{{N}}++|{UNSPACED}|{LETTERS}(?:(?:[{APOSTROPHES}]++|{LINE_BREAK.pattern}){LETTERS})*+"
 )
 HALF = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}]--[{APOSTROPHES}]]+")
+CHUNK = re.compile(r"(\S+)")
 
 # A start and an end in a text.
 Mark = tuple[int, int]
@@ -44,16 +48,22 @@ def marks_in(
     text: str, query: Query, next_page: str = "", *, within_words: bool = False
 ) -> list[Mark]:
     """In order, with those that touch joined."""
-    words = list(_words(text))
-    halves = [half for word in words for half in _halves(word, text)]
-    candidates = words + halves + [_Word(*one) for one in broken_over_foot(text, next_page)]
-    forms = {word.folded for word in candidates}
-    sought = {form for form in forms if _is_sought(form, query.loose, within_words)}
-    marks = [(word.start, word.end) for word in candidates if word.folded in sought]
     runs = ["".join(phrase.words).replace(JOINT, "") for phrase in query.phrases]
     runs += (term.word for term in query.loose if term.halves or is_unspaced(term.word[0]))
-    for letters in runs:
-        marks += _runs(halves, letters)
+    candidates = [_Word(*one) for one in broken_over_foot(text, next_page)]
+    marks: list[Mark] = []
+    for stretch in _stretches(text, {*runs, *(term.word for term in query.loose)}):
+        words = list(_words(text, *stretch))
+        halves = [half for word in words for half in _halves(word, text)]
+        candidates += words if halves == words else words + halves
+        for letters in runs:
+            marks += _runs(halves, letters)
+    forms = {word.folded for word in candidates}
+    sought = {form for form in forms if _is_sought(form, query.loose, within_words)}
+    return _joined(marks + [(word.start, word.end) for word in candidates if word.folded in sought])
+
+
+def _joined(marks: list[Mark]) -> list[Mark]:
     joined: list[Mark] = []
     for start, end in sorted(marks):
         if joined and start <= joined[-1][1]:
@@ -63,10 +73,25 @@ def marks_in(
     return joined
 
 
-def _words(text: str) -> Iterator[_Word]:
-    for found in WORD.finditer(text):
+def _stretches(text: str, sought: set[str]) -> list[Mark]:
+    """From space to space, where these letters are. Placing every word takes five times as long."""
+    parts = CHUNK.split(LINE_BREAK.sub(lambda one: SOFT_HYPHEN * len(one[0]), text))
+    each = ["".join(folded_words(chunk)).replace(JOINT, "") for chunk in parts[1::2]]
+    letters, stretches = "".join(each), []
+    places, ends = list(accumulate(map(len, parts))), list(accumulate(map(len, each)))
+    for one in sought:
+        at = -1
+        while (at := letters.find(one, at + 1)) >= 0:
+            first, last = bisect(ends, at), bisect(ends, at + len(one) - 1)
+            stretches.append((places[2 * first], places[2 * last + 1]))
+    return _joined(stretches)
+
+
+def _words(text: str, start: int, end: int) -> Iterator[_Word]:
+    for found in WORD.finditer(text, start, end):
         chunk = LINE_BREAK.sub(SOFT_HYPHEN, found[0]) if "\n" in found[0] else found[0]
-        yield from (_Word(*found.span(), folded) for folded in folded_words(chunk))
+        for folded in folded_words(chunk):
+            yield _Word(*found.span(), folded)
 
 
 def _halves(word: _Word, text: str) -> list[_Word]:
@@ -110,9 +135,10 @@ def snippet(text: str, marks: list[Mark]) -> Pieces:
     if not marks:
         return []
 
+    said = [text[first:last].casefold() for first, last in marks]
+
     def variety(place: int) -> int:
-        near = (one for one in marks[place : place + 10] if one[0] < marks[place][1] + AFTER)
-        return len({text[first:last].casefold() for first, last in near})
+        return len(set(said[place : min(place + 10, bisect(marks, (marks[place][1] + AFTER,)))]))
 
     first, last = marks[max(range(len(marks)), key=variety)]
     start, end = max(first - BEFORE, 0), min(last + AFTER, len(text))
@@ -131,4 +157,4 @@ def snippet(text: str, marks: list[Mark]) -> Pieces:
 
 
 def _on_one_line(text: str) -> str:
-    return regex.sub(r"\s+", " ", LINE_BREAK.sub(SOFT_HYPHEN, text))
+    return re.sub(r"\s+", " ", LINE_BREAK.sub(SOFT_HYPHEN, text))

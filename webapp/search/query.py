@@ -34,7 +34,7 @@ class Term:
         halves = word.split(JOINT) if JOINT in word else []
         return cls(whole(word), is_exact, tuple(cls(half, is_exact) for half in halves))
 
-    @property
+    @cached_property
     def is_beginning(self) -> bool:
         return (
             not self.is_exact and len(self.word) >= SHORTEST_BEGINNING and not self.word.isdigit()

@@ -11,7 +11,7 @@ from webapp.search.models import PAGE_KEYS, PageWords
 from webapp.search.query import Query
 
 # So many pages are read in order to score them. Others come after those.
-SCORED = 2000
+SCORED = 1000
 # BM25's constants, and the length in characters of an ordinary page's words.
 SATURATION, LENGTH_WEIGHT, USUAL_LENGTH = 1.2, 0.75, 2000
 # A rank is one byte. Those above this are for what a document is called.
@@ -29,7 +29,7 @@ def score(indexed: str, query: Query) -> float:
     return sum(count / (count + SATURATION * length) for count in counts)
 
 
-def ranked_pages(query: Query, document_ids: Sequence[int]) -> Ids:
+def ranked_pages(query: Query, document_ids: Sequence[int] | Ids) -> Ids:
     """The keys of all the matching pages, the best first."""
     keys = _by_promise(pages_with(query, document_ids))
     scores = _scores(keys[:SCORED], query)
@@ -42,7 +42,9 @@ def _by_promise(keys: Ids) -> Ids:
         return keys
     starts = np.flatnonzero(np.diff(keys // PAGE_KEYS, prepend=-1))
     counts = np.diff(starts, append=len(keys))
-    return keys[np.argsort(-np.repeat(counts, counts).astype(np.int16), kind="stable")]
+    # Numbers of two bytes are sorted by radix.
+    places = (-counts).clip(-(2**15)).astype(np.int16)
+    return keys[np.argsort(np.repeat(places, counts), kind="stable")]
 
 
 def _scores(keys: Ids, query: Query) -> np.ndarray:

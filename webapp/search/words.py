@@ -64,6 +64,8 @@ def folded_words(chunk: str) -> tuple[str, ...]:
 
 
 def _folded_words(chunk: str) -> tuple[str, ...]:
+    if chunk.isascii() and chunk.isalpha():
+        return (chunk[:LONGEST].lower(),)
     apart = unicodedata.normalize("NFKD", chunk.translate(PREPARED))
     found = RUN.findall(IGNORED.sub("", apart.casefold()).translate(PLAIN))
     return tuple(

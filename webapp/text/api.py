@@ -19,12 +19,14 @@ from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.filters import document_filters
 from webapp.documents.models import Document, Page
 from webapp.runs.api import RunSerializer, run_response
+from webapp.search.finding import ids_of
 from webapp.search.query import Query
 from webapp.search.ranking import ranked_pages
 from webapp.text import downloads, layers, summaries, tasks
 from webapp.text.hits import hits_at
 from webapp.text.models import TextLayer
 from webapp.ui.api import validated
+from webapp.ui.api_defaults import Pagination
 from webapp.ui.exports import EXPORT_BATCH
 
 SOURCES = [one.value for one in Source]
@@ -168,9 +170,15 @@ class HitSerializer(serializers.Serializer):
     )
 
 
+class HitPagination(Pagination):
+    # Each row unpacks a layer, for its boxes.
+    page_size = 20
+
+
 class Hits(CollectionViewSet):
     queryset = Document.objects.all()
     serializer_class = HitSerializer
+    pagination_class = HitPagination
 
     @extend_schema(parameters=[HitQuerySerializer])
     def list(self, request: Request, **_: Any) -> Response:
@@ -187,7 +195,7 @@ class Hits(CollectionViewSet):
         if "document" in given.validated_data:
             documents = documents.filter(pk=given.validated_data["document"])
         query = Query.of(given.validated_data["q"])
-        ranked: Any = ranked_pages(query, list(documents.values_list("pk", flat=True)))
+        ranked: Any = ranked_pages(query, ids_of(documents))
         keys = list(map(int, self.paginate_queryset(ranked) or []))
         return self.get_paginated_response(HitSerializer(hits_at(keys, query), many=True).data)
 
