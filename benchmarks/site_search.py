@@ -157,10 +157,11 @@ def _add_pages(collection: "Collection", documents: Sequence[tuple[int, int]]) -
     original = collection.documents.earliest("pk").pages.get().original_id
     columns = 'document_id, number, text, original_id, "index", file_name, width, height'
     tables: dict[str, list[tuple[Any, ...]]] = {
-        f"documents_page ({columns})": (pages := []),
-        "search_pagewords (key, document_id, words)": (indexed := []),
-        "search_words (document_id, part, words)": (parts := []),
+        f"documents_page ({columns})": [],
+        "search_pagewords (key, document_id, words)": [],
+        "search_words (document_id, part, words)": [],
     }
+    pages, indexed, parts = tables.values()
     for (pk, _), own in zip(documents, generated(n for _, n in documents), strict=True):
         every: set[str] = set()
         for number, words in enumerate(own, 1):

@@ -100,7 +100,6 @@ def grow(collection: "Collection", count: int) -> None:
 
     from webapp.documents.models import Document
     from webapp.pages.tallies import recount
-    from webapp.search.indexing import fill
     from webapp.ui.statistics import refresh_statistics
 
     last = Document.objects.latest("pk").pk
@@ -111,7 +110,7 @@ def grow(collection: "Collection", count: int) -> None:
         add_documents(collection, last, count)
         _add_pages(collection, last, added)
         _add_history(collection, added)
-        fill()
+        _add_text(collection, last, added)
         recount(list(collection.documents.values_list("pk", flat=True)))
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         # As autovacuum would have by now.
@@ -189,6 +188,20 @@ def _add_pages(collection: "Collection", last: int, added: str) -> None:
     _copy(PageResult.objects.get(page=page), scored, columns)
 
 
+def _add_text(collection: "Collection", last: int, added: str) -> None:
+    """Every page has the same. site_search.py makes pages that differ."""
+    from webapp.search.indexing import index_names
+    from webapp.search.models import PAGE_KEYS, PageWords, Words
+
+    document = collection.documents.earliest("pk")
+    index_names(list(collection.documents.filter(pk__gt=last).values_list("pk", flat=True)))
+    _copy(Words.objects.get(document=document, part=1), added, {"document_id": "n"})
+    pages = f"SELECT id AS n, document_id, number FROM documents_page WHERE document_id > {last}"
+    _copy(document.pages.get().layers.get(), pages, {"page_id": "n"})
+    columns = {"key": f"s.document_id * {PAGE_KEYS} + s.number", "document_id": "s.document_id"}
+    _copy(PageWords.objects.get(document=document), f"{pages} ORDER BY 2, 3", columns)
+
+
 def _add_results(collection: "Collection", added: str) -> None:
     from webapp.genre.vocabulary import genres_of
 
@@ -207,6 +220,8 @@ def _add_results(collection: "Collection", added: str) -> None:
         | {
             "is_confirmed": "n % 50 = 0",
             "doubtful_values": f"CASE WHEN {confidence} < 0.3 THEN 1 ELSE 0 END",
+            # A record is stale unless it was made for the genre that its document has.
+            "inputs": f"'{document.record.inputs.removesuffix(document.genre_result.genre)}' || {genre}",
         },
     )
 

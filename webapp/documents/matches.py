@@ -61,7 +61,7 @@ def marked_pages(
     places: list[tuple[int, int]], query: Query
 ) -> Iterable[tuple[tuple[int, int], str, list[tuple[int, int]]]]:
     """For each document's id and page number: those, the page's text, and the marks in it."""
-    texts = {}
+    texts: dict[tuple[int, int], str] = {}
     for start in range(0, len(places), PAGES_A_QUERY):
         some = places[start : start + PAGES_A_QUERY]
         # A word may be broken over the foot of the page.

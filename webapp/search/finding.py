@@ -1,9 +1,10 @@
 """Asks the database's full-text index, which migration 0001 describes, for documents and pages."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import reduce
+from typing import Any
 
 import numpy as np
 from django.core.exceptions import EmptyResultSet
@@ -14,14 +15,15 @@ from django.db.models.functions import Cast
 from django.db.models.lookups import GreaterThan, In
 from numpy.typing import NDArray
 
-from webapp.search.models import PAGE_KEYS, Words
+from webapp.search.models import PAGE_KEYS, PageWords, Words
 from webapp.search.query import Phrase, Query, Term
-from webapp.search.words import JOINT
 
 # Beyond this, walking a list's own index is quicker than looking each document up.
 MANY = 20_000
 # Up to this, PostgreSQL checks the documents that are left sooner than it lists a common word's.
 FEW = 1000
+# Pages, whose words are held in memory meanwhile.
+READ_AT_ONCE = 2000
 
 Ids = NDArray[np.int64]
 
@@ -41,11 +43,9 @@ def find(query: Query, *, in_text: bool = True) -> list[int]:
     if found is None:
         return []
     for phrase in (one for one in query.phrases if not one.is_one_entry):
-        alone = Query(phrase.terms, (phrase,))
-        holders = _named_with(alone)
-        if in_text:
-            holders = np.append(holders, pages_with(alone, found) // PAGE_KEYS)
-        found = found[np.isin(found, holders)]
+        named = np.isin(found, _named_with(phrase, found))
+        pages = pages_with(Query(phrase.terms, (phrase,)), found[~named] if in_text else [])
+        found = found[named | np.isin(found, pages // PAGE_KEYS)]
     return np.unique(found).tolist()
 
 
@@ -77,21 +77,11 @@ def _holders(term: Term, in_text: bool, within: Ids | None) -> Ids:
     return np.append(found, reduce(np.intersect1d, each))
 
 
-def _named_with(query: Query) -> Ids:
-    checks, spellings = _phrase_checks(query.phrases, "search_words")
-    if connection.vendor == "sqlite":
-        return _ids(
-            "SELECT group_concat(document_id) FROM search_words_index CROSS JOIN search_words "
-            f"ON document_id = search_words_index.rowid / {Words.PARTS} AND part = {Words.NAMES} "
-            "WHERE search_words_index MATCH %s "
-            f"AND search_words_index.rowid %% {Words.PARTS} = {Words.NAMES} {checks}",
-            [_expression(query), *spellings],
-        )
-    return _ids(
-        "SELECT string_agg(document_id::text, ',') FROM search_words "
-        f"WHERE vector @@ %s::tsquery AND part = {Words.NAMES} {checks}",
-        [_expression(query), *spellings],
-    )
+def _named_with(phrase: Phrase, document_ids: Ids) -> list[int]:
+    holders = (_holders(term, False, document_ids) for term in phrase.terms)
+    candidates = reduce(np.intersect1d, holders, document_ids).tolist()
+    rows = Words.objects.filter(listed("document", candidates), part=Words.NAMES)
+    return [pk for pk, words in rows.values_list("document", "words") if phrase.count_in(words)]
 
 
 def pages_with(query: Query, document_ids: Sequence[int] | Ids) -> Ids:
@@ -99,36 +89,34 @@ def pages_with(query: Query, document_ids: Sequence[int] | Ids) -> Ids:
     ids = np.asarray(document_ids, np.int64)
     if not (query.terms and ids.size):
         return np.zeros(0, np.int64)
-    checks, spellings = _phrase_checks(query.phrases, "search_pagewords")
     first, last = int(ids.min()) * PAGE_KEYS, (int(ids.max()) + 1) * PAGE_KEYS
     if connection.vendor == "sqlite":
-        joined = (
-            "CROSS JOIN search_pagewords ON key = search_pagewords_index.rowid" if checks else ""
-        )
         keys = _ids(
-            "SELECT group_concat(search_pagewords_index.rowid) FROM search_pagewords_index "
-            f"{joined} WHERE search_pagewords_index MATCH %s "
-            f"AND search_pagewords_index.rowid BETWEEN %s AND %s {checks}",
-            [_expression(query), first, last, *spellings],
+            "SELECT group_concat(rowid) FROM search_pagewords_index "
+            "WHERE search_pagewords_index MATCH %s AND rowid BETWEEN %s AND %s",
+            [_expression(query), first, last],
         )
     else:
         few = ids.tolist() if ids.size <= FEW else None
         keys = _ids(
             "SELECT string_agg(key::text, ',') FROM search_pagewords "
             "WHERE vector @@ %s::tsquery AND key + 0 BETWEEN %s AND %s "
-            f"AND (%s::bigint[] IS NULL OR document_id = ANY(%s::bigint[])) {checks}",
-            [_expression(query), first, last, few, few, *spellings],
+            "AND (%s::bigint[] IS NULL OR document_id = ANY(%s::bigint[]))",
+            [_expression(query), first, last, few, few],
         )
-    return np.sort(keys[np.isin(keys // PAGE_KEYS, ids)], kind="stable")
+    keys = keys[np.isin(keys // PAGE_KEYS, ids)]
+    # The index gives the pages that have a phrase's words, and their text says if it is there.
+    if phrases := [phrase for phrase in query.phrases if not phrase.is_one_entry]:
+        read = words_at(keys.tolist())
+        met = (key for key, words in read if all(one.count_in(words) for one in phrases))
+        keys = np.fromiter(met, np.int64)
+    return np.sort(keys, kind="stable")
 
 
-def _phrase_checks(phrases: Sequence[Phrase], table: str) -> tuple[str, list[str]]:
-    """The index gives the rows that have a phrase's words, and their text says if it is there."""
-    phrases = [phrase for phrase in phrases if not phrase.is_one_entry]
-    position = "instr" if connection.vendor == "sqlite" else "strpos"
-    either = " OR ".join([f"{position}(replace({table}.words, '{JOINT}', %s), %s) > 0"] * 2)
-    given = [part for phrase in phrases for pair in phrase.spellings.items() for part in pair]
-    return "".join(f" AND ({either})" for _ in phrases), given
+def words_at(keys: Sequence[int]) -> Iterator[tuple[int, str]]:
+    for start in range(0, len(keys), READ_AT_ONCE):
+        rows = PageWords.objects.filter(listed("key", keys[start : start + READ_AT_ONCE]))
+        yield from rows.values_list("key", "words")
 
 
 def _expression(query: Query) -> str:
@@ -157,7 +145,7 @@ def ids_of(rows: QuerySet) -> Ids:
     return _ids(f"SELECT {joined} FROM ({sql}) AS found", parameters)
 
 
-def _ids(sql: str, parameters: Sequence[object]) -> Ids:
+def _ids(sql: str, parameters: Sequence[Any]) -> Ids:
     """From a query that gives them as one text, which is far quicker than a row for each."""
     is_sqlite = connection.vendor == "sqlite"
     with nullcontext() if is_sqlite else transaction.atomic(), connection.cursor() as cursor:

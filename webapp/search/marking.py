@@ -91,7 +91,7 @@ def _words(text: str, start: int, end: int) -> Iterator[_Word]:
     for found in WORD.finditer(text, start, end):
         chunk = LINE_BREAK.sub(SOFT_HYPHEN, found[0]) if "\n" in found[0] else found[0]
         for folded in folded_words(chunk):
-            yield _Word(*found.span(), folded)
+            yield _Word(found.start(), found.end(), folded)
 
 
 def _halves(word: _Word, text: str) -> list[_Word]:
@@ -101,7 +101,7 @@ def _halves(word: _Word, text: str) -> list[_Word]:
     places = [one.span() for one in HALF.finditer(text, word.start, word.end)]
     if len(places) != len(halves):
         places = [(word.start, word.end)] * len(halves)
-    return [_Word(*place, half) for place, half in zip(places, halves, strict=True)]
+    return [_Word(start, end, half) for (start, end), half in zip(places, halves, strict=True)]
 
 
 def _is_sought(folded: str, terms: tuple[Term, ...], within_words: bool) -> bool:

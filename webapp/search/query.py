@@ -72,8 +72,8 @@ class Phrase:
         return len(self.words) == 2 and bool(short_pairs(self.words) or pairs_in(self.words))
 
     def count_in(self, indexed: str) -> int:
-        if JOINT not in indexed:
-            return max(map(indexed.count, set(self.spellings.values())))
+        if JOINT not in indexed and self.spellings[""] == self.spellings[" "]:
+            return indexed.count(self.spellings[""])
         return max(indexed.replace(JOINT, gap).count(own) for gap, own in self.spellings.items())
 
 
@@ -95,12 +95,12 @@ class Query:
         loose += (Term.of(words[0], True) for words in quoted if len(words) == 1)
         phrases = [Phrase(tuple(words)) for words in quoted if len(words) > 1]
         exact = [term for phrase in phrases for term in phrase.terms]
-        words = tuple(words_in_order(typed))
+        every = tuple(words_in_order(typed))
         return cls(
             tuple(dict.fromkeys(exact + loose)),
             tuple(phrases),
             tuple(dict.fromkeys(loose)),
-            Phrase(words) if len(words) > 1 else None,
+            Phrase(every) if len(every) > 1 else None,
         )
 
     def is_met_by(self, indexed: str) -> bool:

@@ -6,8 +6,8 @@ from itertools import groupby, islice
 import numpy as np
 
 from webapp.search import shelfmarks
-from webapp.search.finding import MANY, Ids, find, having, listed, pages_with
-from webapp.search.models import PAGE_KEYS, PageWords
+from webapp.search.finding import MANY, Ids, find, having, pages_with, words_at
+from webapp.search.models import PAGE_KEYS
 from webapp.search.query import Query
 
 # So many pages are read in order to score them. Others come after those.
@@ -48,12 +48,8 @@ def _by_promise(keys: Ids) -> Ids:
 
 
 def _scores(keys: Ids, query: Query) -> np.ndarray:
-    found = {key: score(words, query) for key, words in _words(keys.tolist())}
+    found = {key: score(words, query) for key, words in words_at(keys.tolist())}
     return np.array([found.get(key, 0) for key in keys.tolist()])
-
-
-def _words(keys: Sequence[int]) -> Iterator[tuple[int, str]]:
-    yield from PageWords.objects.filter(listed("key", keys)).values_list("key", "words")
 
 
 def ranks_of(typed: str, found: Sequence[int], *, in_text: bool) -> dict[int, int]:
@@ -115,9 +111,9 @@ def _candidates(query: Query, page_counts: Mapping[int, int]) -> Iterator[tuple[
         for pk, count in page_counts.items()
         for number in range(1, 1 + min(count, 2 * WEIGHED_A_DOCUMENT))
     ]
-    met = [(key, words) for key, words in _words(opening) if query.is_met_by(words)]
+    met = [(key, words) for key, words in words_at(opening) if query.is_met_by(words)]
     yield from met
     done = {key // PAGE_KEYS for key, _ in met}
     longer = [pk for pk, n in page_counts.items() if n > 2 * WEIGHED_A_DOCUMENT and pk not in done]
     by_document = groupby(pages_with(query, longer).tolist(), lambda key: key // PAGE_KEYS)
-    yield from _words([key for _, own in by_document for key in islice(own, WEIGHED_A_DOCUMENT)])
+    yield from words_at([key for _, own in by_document for key in islice(own, WEIGHED_A_DOCUMENT)])

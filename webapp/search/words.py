@@ -132,7 +132,9 @@ def broken_over_foot(text: str, next_page: str) -> list[tuple[int, int, str]]:
     if not (rest := REST_AT_HEAD.match(next_page)):
         return []
     halves = BROKEN_AT_FOOT.finditer(text)
-    return [(*one.span(1), "".join(folded_words(one[1] + rest[1]))[:LONGEST]) for one in halves]
+    return [
+        (one.start(1), one.end(1), whole("".join(folded_words(one[1] + rest[1])))) for one in halves
+    ]
 
 
 def endings_of(words: Iterable[str]) -> list[str]:
