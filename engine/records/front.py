@@ -72,7 +72,8 @@ def front_of(text: DocumentText) -> Front:
     pages: list[list[Line]] = []
     turns: dict[int, int | None] = {}
     for index in front_pages(text.page_count):
-        printed = as_printed(text[index])
+        # Even guessed sizes and bold tell a title from its byline better than heights do.
+        printed = as_printed(text[index], trusts_hidden_type=True)
         if lines := page_lines(printed.lines, index + 1, printed.size):
             pages.append(lines)
             turns[index + 1] = text[index].layer.turn if printed.is_placed else None

@@ -1,5 +1,6 @@
 """The model: mined wording, and a forest each for titles and authors."""
 
+import math
 from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any, Self
@@ -41,11 +42,14 @@ class Caution:
 WITH_TITLE_PAGE = Caution(title=0.25, author=0.35, first_page_only=False)
 OFTEN_SIGNED = Caution(title=0.35, author=0.7, first_page_only=True)
 SELDOM_SIGNED = Caution(title=0.35, author=0.95, first_page_only=True)
+# Minutes name those present just where a paper names its authors, however sure the forest is.
+NEVER_SIGNED = Caution(title=0.35, author=math.inf, first_page_only=True)
 CAUTION_BY_GENRE: dict[str | None, Caution] = {
     None: WITH_TITLE_PAGE,
     **{genre: WITH_TITLE_PAGE for form in GENRE_FORMS for genre in form},
     **dict.fromkeys(("slides", "fact-sheet", "guideline", "business-report"), OFTEN_SIGNED),
     "job-course-project-description": OFTEN_SIGNED,
+    "minutes": NEVER_SIGNED,
 }
 
 

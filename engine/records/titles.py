@@ -24,6 +24,8 @@ LABEL = regex.compile(
 AFTER_TITLE = regex.compile(
     r"(?i)©|\bcopyright \d|\b(?:technical report|working paper|version|no\.) \S*\d|@|www\.|https?:"
 )
+# In a text as short as a title, a colon and a comma would pass for garbled letters.
+PUNCTUATION = regex.compile(r"\p{P}+")
 BYLINE = regex.compile(r"(?:^|,? )(?:[bB]y|\|) ((?:\p{Lu}[\p{L}.'’-]* ?){2,4})$")
 
 
@@ -122,7 +124,7 @@ def _measures(title: Title, opening: Opening) -> list[float]:
         text[0].isdigit(),
         sum(word[0].isupper() for word in words) / len(words),
         sum(map(str.isdigit, text)) / len(text),
-        sound_share(text),
+        sound_share(PUNCTUATION.sub(" ", text)),
         last.text.endswith("."),
         last.text.endswith((":", "?")),
         bool(cues.UNFINISHED.search(last.text)),

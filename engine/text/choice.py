@@ -21,6 +21,8 @@ UNNAMED = regex.compile(r"[\ufffd\p{Co}\p{Cc}--\s]", regex.V1)
 ENOUGH_TO_JUDGE = 60
 CHECKED_CHARACTERS = 600
 LEAST_SOUND_SHARE, SOUNDER_BY = 0.5, 0.3
+# No one sets type smaller than this.
+LEAST_SIZE_PT = 1
 # Print that a PDF's text leaves out matters from this many letters.
 LEAST_UNCOVERED = 20
 # Stamps stand within this share of the page from an edge.
@@ -63,6 +65,8 @@ def _detail(layer: Layer) -> tuple[bool, bool]:
 def _improves(ocr: Layer, own: Layer) -> bool:
     legible = [line for line in ocr.lines if line.is_legible]
     if own.gap == Gap.GARBLED:
+        if is_in_scraps(own):
+            return bool(legible)
         # Formulae and tables of codes can look garbled, and do so to OCR too.
         return bool(legible) and sound_share(ocr.text) > sound_share(own.text) + SOUNDER_BY
     if own.gap == Gap.UNCOVERED:
@@ -88,6 +92,13 @@ def is_garbled(text: str) -> bool:
     if len(text) < ENOUGH_TO_JUDGE and not UNNAMED.search(text):
         return False
     return sound_share(text) < LEAST_SOUND_SHARE
+
+
+def is_in_scraps(layer: Layer) -> bool:
+    """Old bitmap fonts claim next to no size, so each kern in a word is taken to end its line."""
+    spans = (span for line in layer.lines for span in line.spans)
+    tiny = sum(len(span.text) for span in spans if span.size_pt < LEAST_SIZE_PT)
+    return layer.source == Source.PDF and 2 * tiny > sum(len(line.text) for line in layer.lines)
 
 
 def leaves_print_uncovered(layer: Layer, grey: Pixels) -> bool:

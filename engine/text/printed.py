@@ -31,15 +31,19 @@ class PrintedPage:
 
 def type_lines(layer: Layer) -> list[PrintedLine]:
     """None unless they have real fonts and sizes."""
-    lines = layer.lines if layer.source == Source.PDF else []
+    return _as_typeset(layer.lines) if layer.source == Source.PDF else []
+
+
+def _as_typeset(lines: list[Line]) -> list[PrintedLine]:
     return [PrintedLine(line.text, line.box, line.spans) for line in lines if line.box]
 
 
-def as_printed(page: PageText) -> PrintedPage:
+def as_printed(page: PageText, *, trusts_hidden_type: bool = False) -> PrintedPage:
+    """The text hidden under a scan has the fonts and sizes that some OCR program guessed."""
     layer = page.layer
     lines = [] if layer.gap == Gap.GARBLED and layer is not page.chosen else layer.lines
-    if layer.source == Source.PDF:
-        return PrintedPage(page.size, type_lines(layer) if lines else [])
+    if layer.source == Source.PDF or (layer.source == Source.PDF_OCR and trusts_hidden_type):
+        return PrintedPage(page.size, _as_typeset(lines))
     size = Size(*page.size[::-1]) if layer.turn % 180 else page.size
     lines = [line for line in lines if line.is_legible]
     boxes = _own_boxes(lines, layer.turn)

@@ -10,7 +10,7 @@ import pymupdf
 from engine.geometry import Box
 from engine.reading.pdf import Pdf, to_fractions
 from engine.reading.text import storable
-from engine.text.choice import is_garbled, leaves_print_uncovered
+from engine.text.choice import is_garbled, is_in_scraps, leaves_print_uncovered
 from engine.text.formats import glyphs
 from engine.text.layer import Block, Gap, Layer, Line, Source, Span, Word
 
@@ -37,7 +37,7 @@ def read_page(pdf: Pdf, index: int, *, with_words: bool = True) -> Layer:
         return replace(layer, gap=Gap.NO_TEXT if drawn else Gap.NONE)
     if is_pictured and _is_hidden(drawn):
         layer = replace(layer, source=Source.PDF_OCR)
-    if is_garbled(layer.text):
+    if is_garbled(layer.text) or is_in_scraps(layer):
         return replace(layer, gap=Gap.GARBLED)
     covered = sum(line.box.width * line.box.height for line in layer.lines if line.box)
     if is_pictured and covered < TEXT_SHARE:
