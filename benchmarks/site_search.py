@@ -152,7 +152,7 @@ def generated(page_counts: Iterable[int]) -> Iterator[list[list[str]]]:
 def _add_pages(collection: "Collection", documents: Sequence[tuple[int, int]]) -> None:
     from webapp.search.indexing import parts_of
     from webapp.search.models import PAGE_KEYS
-    from webapp.search.words import short_pairs
+    from webapp.search.words import beginnings_of, short_pairs
 
     original = collection.documents.earliest("pk").pages.get().original_id
     columns = 'document_id, number, text, original_id, "index", file_name, width, height'
@@ -166,10 +166,13 @@ def _add_pages(collection: "Collection", documents: Sequence[tuple[int, int]]) -
         every: set[str] = set()
         for number, words in enumerate(own, 1):
             # What `page_words` gives for words that are folded already, in a fraction of its time.
-            text, pairs = " ".join(words), dict.fromkeys(short_pairs(words))
+            text, entries = (
+                " ".join(words),
+                dict.fromkeys(beginnings_of(words) + short_pairs(words)),
+            )
             pages.append((pk, number, text, original, 0, "", 595, 842))
-            indexed.append((pk * PAGE_KEYS + number, pk, f" {text} {' '.join(pairs)} "))
-            every.update(words, pairs)
+            indexed.append((pk * PAGE_KEYS + number, pk, f" {text} {' '.join(entries)} "))
+            every.update(words, entries)
         parts += ((pk, part, line) for part, line in enumerate(parts_of(every), 1))
         if len(pages) > 5000 or pk == documents[-1][0]:
             for table, rows in tables.items():

@@ -213,6 +213,7 @@ def _add_results(collection: "Collection", added: str) -> None:
     columns = {"genre": genre, "predicted": genre, "origin": origin}
     _copy(document.genre_result, added, shared | columns)
     _copy(document.genre_features, added, {"document_id": "n"})
+    other_inputs = document.record.inputs.removesuffix(document.genre_result.genre)
     _copy(
         document.record,
         added,
@@ -221,7 +222,7 @@ def _add_results(collection: "Collection", added: str) -> None:
             "is_confirmed": "n % 50 = 0",
             "doubtful_values": f"CASE WHEN {confidence} < 0.3 THEN 1 ELSE 0 END",
             # A record is stale unless it was made for the genre that its document has.
-            "inputs": f"'{document.record.inputs.removesuffix(document.genre_result.genre)}' || {genre}",
+            "inputs": f"'{other_inputs}' || {genre}",
         },
     )
 

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from webapp.search.models import PAGE_KEYS, PageWords, Words
 from webapp.search.query import Phrase, Query, Term
+from webapp.search.words import SHORTEST_BEGINNING, beginnings_of
 
 # Beyond this, walking a list's own index is quicker than looking each document up.
 MANY = 20_000
@@ -130,6 +131,8 @@ def _expression(query: Query) -> str:
 
 
 def _spelled(term: Term) -> str:
+    if term.is_beginning and len(term.word) == SHORTEST_BEGINNING:
+        term = Term(beginnings_of([term.word])[0], is_exact=True)
     if connection.vendor == "sqlite":
         return f'"{term.word}"{"*" if term.is_beginning else ""}'
     return f"'{term.word}'{':*' if term.is_beginning else ''}"
@@ -163,7 +166,7 @@ def among(field: str, ids: Sequence[int]) -> Q:
     """Like `field__in`, with one parameter however many ids there are."""
     if len(ids) > MANY:
         # PostgreSQL would expect an equality to keep very few rows.
-        return Q(GreaterThan(byte_of(field, dict.fromkeys(ids, 1)), b"\0"))
+        return Q(GreaterThan(_byte(field, ids, 1), b"\0"))
     return listed(field, ids)
 
 
@@ -178,7 +181,12 @@ def byte_of(field: str, values: Mapping[int, int]) -> Func:
 
     It is empty or 0 for an id that has none.
     """
-    row = np.zeros(max(values) + 1, np.uint8)
-    row[list(values)] = list(values.values())
+    return _byte(field, list(values), list(values.values()))
+
+
+def _byte(field: str, ids: Sequence[int], values: Sequence[int] | int) -> Func:
+    places = np.array(ids)
+    row = np.zeros(places.max() + 1, np.uint8)
+    row[places] = values
     place = Cast(field, IntegerField())
     return Func(Value(row[1:].tobytes()), place, 1, function="substr", output_field=BinaryField())

@@ -12,8 +12,8 @@ from webapp.search.query import Query
 
 # So many pages are read in order to score them. Others come after those.
 SCORED = 1000
-# BM25's constants, and the length in characters of an ordinary page's words.
-SATURATION, LENGTH_WEIGHT, USUAL_LENGTH = 1.2, 0.75, 2000
+# BM25's constants, and the length in characters of an ordinary page as it is indexed.
+SATURATION, LENGTH_WEIGHT, USUAL_LENGTH = 1.2, 0.75, 3500
 # A rank is one byte. Those above this are for what a document is called.
 BEST_BY_TEXT = 240
 # A list shows one page of each document, and this many of its matching pages are weighed for that.
@@ -78,7 +78,8 @@ def ranks_of(typed: str, found: Sequence[int], *, in_text: bool) -> dict[int, in
 
 def _by_text(query: Query, found: Sequence[int]) -> dict[int, int]:
     """By its best page, and by how many more it has."""
-    keys = _by_promise(pages_with(query, found))
+    # Phrases are not looked for again, except on the pages that are scored.
+    keys = _by_promise(pages_with(Query(query.terms), found))
     documents, places, counts = np.unique(
         keys // PAGE_KEYS, return_inverse=True, return_counts=True
     )

@@ -109,6 +109,16 @@ def short_pairs(words: Iterable[str]) -> list[str]:
     return [f"0{one}0{other}" for one, other in pairwise(short) if one and other]
 
 
+def beginnings_of(words: Iterable[str]) -> list[str]:
+    """Entries for the shortest, each of which begins too many words to look them all up."""
+    starts = dict.fromkeys([word[:SHORTEST_BEGINNING] for word in words])
+    return [
+        f"1{one}"
+        for one in starts
+        if len(one) == SHORTEST_BEGINNING and not one.isdigit() and JOINT not in one
+    ]
+
+
 def indexed(text: str, others: Iterable[str] = ()) -> str:
     """Its words in order, for phrases, and then the other words by which it is found."""
     words = words_in_order(text)
@@ -117,10 +127,10 @@ def indexed(text: str, others: Iterable[str] = ()) -> str:
     if not text.isascii():
         further += pairs_in(words)
     tail = "".join(f"{APART} {word} " for word in dict.fromkeys(further))
-    line, pairs = " ".join(words), []
+    line, entries = " ".join(words), beginnings_of(words + further)
     for gap in ("", " ") if jointed else ("",):
-        pairs += short_pairs(line.replace(JOINT, gap).split())
-    return f" {line} {tail}{' '.join(dict.fromkeys(pairs))} " if words else ""
+        entries += short_pairs(line.replace(JOINT, gap).split())
+    return f" {line} {tail}{' '.join(dict.fromkeys(entries))} " if words else ""
 
 
 def vocabulary_of(indexed_words: str) -> set[str]:

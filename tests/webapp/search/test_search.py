@@ -65,7 +65,7 @@ def test_words_are_found_however_they_are_written(add, names):
         "ശ്\u200dരീ": ["ശ്രീ"],
         "كِتَاب": ["كتاب"],
         "国立国会図書館の本": ["図書館", "本"],
-        "break-\nwater": ["breakwater", "water", "break-water"],
+        "break-\nwater": ["breakwater", "water", "break-water", "bre"],
         "x" * 5000: ["x" * 200],
     }
     for number, text in enumerate(found_by):
@@ -338,7 +338,7 @@ def test_hits_take_odd_parameters(add, collection, client_of):
     add("a", "tide")
     viewer = client_of("viewer")
     for status, asked in [
-        (200, [{"q": one} for one in ("", '"', "§", "0of0the", "a " * 100, '"a b" ' * 33)]),
+        (200, [{"q": one} for one in ("", '"', "§", "0of0the", "1tid", "a " * 100, '"a b" ' * 33)]),
         (200, [{"q": "".join(map(chr, range(0x4E00, 0x4EC8)))}, {"q": "\ufdfa" * 200}]),
         (200, [{"document": 10**30}, {"document": -1}, {"page_size": 10**30}, {"sort": "x"}]),
         (400, [{"q": "x" * 201}, {"q": "a\0"}, {"document": "x"}, {"footnotes": "x"}]),
