@@ -39,7 +39,8 @@ ROLE_OF_LABEL = {
 MIN_SOURCES = 3
 MIN_SUPPORT = 8
 PATTERNS_PER_ROLE = 120
-TREES = 120
+# With 120, chance in the votes cost about a point of titles and of authors.
+TREES = 300
 LITERAL_KINDS = (Kind.WORD, Kind.LITERAL)
 
 

@@ -130,8 +130,9 @@ def test_an_institution_that_is_cut_short_is_not_exact():
 
 
 @pytest.mark.corpus
-def test_forests_find_the_titles_and_authors_of_groups_that_they_never_saw():
+def test_forests_find_the_titles_and_authors_of_groups_that_they_never_saw(monkeypatch):
     """The floors, here and below, are a few documents under what was measured."""
+    monkeypatch.setattr("engine.records.training.TREES", 120)
     truths = read_truths(CORPUS / "genres" / "records.csv")
     examples = [
         Example(read_front([file.path]), truths[file.path], file.genre, file.group)
