@@ -52,7 +52,7 @@ def _in_fields(document: Document, query: Query) -> list[Match]:
     matches = []
     for field in NAMING_FIELDS:
         text = text_of_field(getattr(document, field))
-        if marks := marks_in(text, query, within_words=field == "name"):
+        if text and (marks := marks_in(text, query, within_words=field == "name")):
             matches.append(Match(field, snippet(text, marks)))
     return matches
 

@@ -23,64 +23,79 @@ from webapp.search.words import SHORTEST_BEGINNING, beginnings_of
 MANY = 20_000
 # Up to this, PostgreSQL checks the documents that are left sooner than it lists a common word's.
 FEW = 1000
+# So few documents' words are read sooner than the index lists a common word's documents.
+READ_INSTEAD = 100
 # Pages, whose words are held in memory meanwhile.
 READ_AT_ONCE = 2000
 
 Ids = NDArray[np.int64]
 
 
-def find(query: Query, *, in_text: bool = True) -> list[int]:
+def find(query: Query, *, in_text: bool = True, within: Ids | None = None) -> list[int]:
     """The ids of the documents, in any collection, that have every word and phrase somewhere.
 
-    They are fetched once, because a list both counts and pages its rows.
+    They are fetched once, because a list both counts and pages its rows. Those that are not
+    `within` may be left out.
     """
-    found = None
-    # The longest is likely the rarest, and may end the search.
-    for term in sorted(query.terms, key=lambda term: -len(term.word)):
-        holders = _holders(term, in_text, found)
-        found = holders if found is None else found[np.isin(found, holders)]
+    if not query.terms:
+        return []
+    found = within if in_text else _rows(query.terms, Words.NAMES, within)
+    # One at a time, as they may be in different parts. Numbers and long words are rarest.
+    rarest_first = sorted(query.terms, key=lambda term: (not term.word.isdigit(), -len(term.word)))
+    for term in rarest_first if in_text else ():
+        holders = _holders(term, found)
+        found = holders if found is None else _both(found, holders)
         if not found.size:
-            return []
-    if found is None:
+            break
+    if found is None or not found.size:
         return []
     for phrase in (one for one in query.phrases if not one.is_one_entry):
         named = np.isin(found, _named_with(phrase, found))
         pages = pages_with(Query(phrase.terms, (phrase,)), found[~named] if in_text else [])
         found = found[named | np.isin(found, pages // PAGE_KEYS)]
-    return np.unique(found).tolist()
+    # NumPy's `unique` takes twenty times as long.
+    return np.flatnonzero(np.bincount(found)).tolist()
 
 
 def having(entry: str) -> list[int]:
     """The ids of the documents, in any collection, that have this entry of `shelfmarks`."""
-    return _holders(Term(entry, is_exact=True), False, None).tolist()
+    return _rows([Term(entry, is_exact=True)], Words.NAMES).tolist()
 
 
-def _holders(term: Term, in_text: bool, within: Ids | None) -> Ids:
-    last_part = Words.PARTS if in_text else Words.NAMES
-    if connection.vendor == "sqlite":
-        found = _ids(
-            f"SELECT group_concat(rowid / {Words.PARTS}) FROM search_words_index "
-            f"WHERE search_words_index MATCH %s AND rowid %% {Words.PARTS} <= %s",
-            [_spelled(term), last_part],
-        )
-    else:
-        few = within.tolist() if within is not None and within.size <= FEW else None
-        found = _ids(
-            "SELECT string_agg(document_id::text, ',') FROM search_words "
-            "WHERE vector @@ %s::tsquery AND part <= %s "
-            "AND (%s::bigint[] IS NULL OR document_id = ANY(%s::bigint[]))",
-            [_spelled(term), last_part, few, few],
-        )
+def _both(some: Ids, others: Ids) -> Ids:
+    return some[np.isin(some, others)]
+
+
+def _holders(term: Term, within: Ids | None) -> Ids:
+    found = _rows([Term(term.word, term.is_exact)], Words.PARTS, within)
     if not term.halves:
         return found
-    # One at a time, since they may be in different parts.
-    each = [_holders(half, in_text, within) for half in term.halves]
-    return np.append(found, reduce(np.intersect1d, each))
+    return np.append(found, reduce(_both, (_holders(half, within) for half in term.halves)))
+
+
+def _rows(terms: Sequence[Term], last_part: int, within: Ids | None = None) -> Ids:
+    """The document of each part that has all the terms. It may include some not `within`."""
+    if within is not None and within.size <= READ_INSTEAD:
+        parts = Words.objects.filter(listed("document", within.tolist()), part__lte=last_part)
+        read, query = parts.values_list("document", "words").iterator(10), Query(tuple(terms))
+        return np.array([pk for pk, words in read if query.is_met_by(words)], np.int64)
+    if connection.vendor == "sqlite":
+        return _ids(
+            f"SELECT group_concat(rowid / {Words.PARTS}) FROM search_words_index "
+            f"WHERE search_words_index MATCH %s AND rowid %% {Words.PARTS} <= %s",
+            [_expression(terms), last_part],
+        )
+    few = within.tolist() if within is not None and within.size <= FEW else None
+    return _ids(
+        "SELECT string_agg(document_id::text, ',') FROM search_words "
+        "WHERE vector @@ %s::tsquery AND part <= %s "
+        "AND (%s::bigint[] IS NULL OR document_id = ANY(%s::bigint[]))",
+        [_expression(terms), last_part, few, few],
+    )
 
 
 def _named_with(phrase: Phrase, document_ids: Ids) -> list[int]:
-    holders = (_holders(term, False, document_ids) for term in phrase.terms)
-    candidates = reduce(np.intersect1d, holders, document_ids).tolist()
+    candidates = _both(document_ids, _rows(phrase.terms, Words.NAMES, document_ids)).tolist()
     rows = Words.objects.filter(listed("document", candidates), part=Words.NAMES)
     return [pk for pk, words in rows.values_list("document", "words") if phrase.count_in(words)]
 
@@ -95,7 +110,7 @@ def pages_with(query: Query, document_ids: Sequence[int] | Ids) -> Ids:
         keys = _ids(
             "SELECT group_concat(rowid) FROM search_pagewords_index "
             "WHERE search_pagewords_index MATCH %s AND rowid BETWEEN %s AND %s",
-            [_expression(query), first, last],
+            [_expression(query.terms), first, last],
         )
     else:
         few = ids.tolist() if ids.size <= FEW else None
@@ -103,7 +118,7 @@ def pages_with(query: Query, document_ids: Sequence[int] | Ids) -> Ids:
             "SELECT string_agg(key::text, ',') FROM search_pagewords "
             "WHERE vector @@ %s::tsquery AND key + 0 BETWEEN %s AND %s "
             "AND (%s::bigint[] IS NULL OR document_id = ANY(%s::bigint[]))",
-            [_expression(query), first, last, few, few],
+            [_expression(query.terms), first, last, few, few],
         )
     keys = keys[np.isin(keys // PAGE_KEYS, ids)]
     # The index gives the pages that have a phrase's words, and their text says if it is there.
@@ -120,13 +135,13 @@ def words_at(keys: Sequence[int]) -> Iterator[tuple[int, str]]:
         yield from rows.values_list("key", "words")
 
 
-def _expression(query: Query) -> str:
+def _expression(terms: Sequence[Term]) -> str:
     both, either = (" AND ", " OR ") if connection.vendor == "sqlite" else (" & ", " | ")
     return both.join(
         f"({_spelled(term)}{either}({both.join(map(_spelled, term.halves))}))"
         if term.halves
         else _spelled(term)
-        for term in query.terms
+        for term in terms
     )
 
 

@@ -76,7 +76,13 @@ def _joined(marks: list[Mark]) -> list[Mark]:
 def _stretches(text: str, sought: set[str]) -> list[Mark]:
     """From space to space, where these letters are. Placing every word takes five times as long."""
     parts = CHUNK.split(LINE_BREAK.sub(lambda one: SOFT_HYPHEN * len(one[0]), text))
-    each = ["".join(folded_words(chunk)).replace(JOINT, "") for chunk in parts[1::2]]
+    # Most are their own folded form, but for their case.
+    each = [
+        chunk.lower()
+        if chunk.isascii() and chunk.isalpha()
+        else "".join(folded_words(chunk)).replace(JOINT, "")
+        for chunk in parts[1::2]
+    ]
     letters, stretches = "".join(each), []
     places, ends = list(accumulate(map(len, parts))), list(accumulate(map(len, each)))
     for one in sought:

@@ -45,9 +45,10 @@ class Term:
 
     def count_in(self, indexed: str) -> float:
         """The word itself counts for more than a longer one that it begins."""
-        exact = indexed.count(f" {self.word} ")
-        count = (exact + indexed.count(f" {self.word}")) / 2 if self.is_beginning else exact
-        return count or min((half.count_in(indexed) for half in self.halves), default=0)
+        begun = indexed.count(f" {self.word}")
+        exact = begun and indexed.count(f" {self.word} ")
+        count = (exact + begun) / 2 if self.is_beginning else exact
+        return count or min([half.count_in(indexed) for half in self.halves] or [0])
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,9 @@ class Query:
         )
 
     def is_met_by(self, indexed: str) -> bool:
-        return all(one.count_in(indexed) for one in self.terms) and all(
+        # Counting a phrase's words would take as long as counting the phrase.
+        terms = self.loose if self.phrases else self.terms
+        return all(one.count_in(indexed) for one in terms) and all(
             one.count_in(indexed) for one in self.phrases
         )
 

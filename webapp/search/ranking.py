@@ -18,6 +18,8 @@ SATURATION, LENGTH_WEIGHT, USUAL_LENGTH = 1.2, 0.75, 3500
 BEST_BY_TEXT = 240
 # A list shows one page of each document, and this many of its matching pages are weighed for that.
 WEIGHED_A_DOCUMENT = 10
+# If any of these matches, the rest are not looked at.
+OPENING_PAGES = 20
 
 
 def score(indexed: str, query: Query) -> float:
@@ -65,7 +67,7 @@ def ranks_of(typed: str, found: Sequence[int], *, in_text: bool) -> dict[int, in
         shelfmarks.exactly,
     )
     named = [
-        find(query, in_text=False) if in_text else [],
+        find(query, in_text=False, within=np.array(found)) if in_text else [],
         *(having(one(typed)) for one in entries),
     ]
     for rank, ids in enumerate(named, BEST_BY_TEXT + 1):
@@ -97,24 +99,24 @@ def best_pages(query: Query, page_counts: Mapping[int, int]) -> dict[int, int]:
     fallbacks = [Query(one.terms, (one,)) for one in query.phrases] or [
         Query((t,)) for t in longest
     ]
+    # Reading a few documents' pages is quicker than asking the index for a common word.
+    keys = [
+        pk * PAGE_KEYS + number
+        for pk, count in page_counts.items()
+        for number in range(1, 1 + min(count, OPENING_PAGES))
+    ]
+    opening = list(words_at(keys))
     for asked in [query, *(fallbacks if len(query.terms) > 1 else ())]:
-        left = {pk: count for pk, count in page_counts.items() if pk not in best}
-        for key, words in _candidates(asked, left):
+        left = (row for row in opening if row[0] // PAGE_KEYS not in best)
+        met = [(key, words) for key, words in left if asked.is_met_by(words)]
+        done = best.keys() | {key // PAGE_KEYS for key, _ in met}
+        longer = [pk for pk, n in page_counts.items() if n > OPENING_PAGES and pk not in done]
+        for key, words in [*met, *_first_found(asked, longer)]:
             pk, number = divmod(key, PAGE_KEYS)
             best[pk] = max(best.get(pk, (-1, 0)), (score(words, query), -number))
     return {pk: -number for pk, (_, number) in best.items()}
 
 
-def _candidates(query: Query, page_counts: Mapping[int, int]) -> Iterator[tuple[int, str]]:
-    """Reading a few documents' pages is quicker than asking the index for a common word."""
-    opening = [
-        pk * PAGE_KEYS + number
-        for pk, count in page_counts.items()
-        for number in range(1, 1 + min(count, 2 * WEIGHED_A_DOCUMENT))
-    ]
-    met = [(key, words) for key, words in words_at(opening) if query.is_met_by(words)]
-    yield from met
-    done = {key // PAGE_KEYS for key, _ in met}
-    longer = [pk for pk, n in page_counts.items() if n > 2 * WEIGHED_A_DOCUMENT and pk not in done]
-    by_document = groupby(pages_with(query, longer).tolist(), lambda key: key // PAGE_KEYS)
-    yield from words_at([key for _, own in by_document for key in islice(own, WEIGHED_A_DOCUMENT)])
+def _first_found(query: Query, document_ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+    by_document = groupby(pages_with(query, document_ids).tolist(), lambda key: key // PAGE_KEYS)
+    return words_at([key for _, own in by_document for key in islice(own, WEIGHED_A_DOCUMENT)])

@@ -18,6 +18,11 @@ from webapp.search.models import PageWords, Words
 from webapp.search.query import Query
 
 
+@pytest.fixture(params=[0, finding.READ_INSTEAD], ids=["by index", "by reading"])
+def both_ways(request, monkeypatch):
+    monkeypatch.setattr(finding, "READ_INSTEAD", request.param)
+
+
 @pytest.fixture
 def add(collection):
     """`add(name, text of page 1, text of page 2...)`."""
@@ -54,6 +59,7 @@ def names(results):
     return lambda q="", **filters: [one["name"] for one in results(q, **filters)]
 
 
+@pytest.mark.usefixtures("both_ways")
 def test_words_are_found_however_they_are_written(add, names):
     found_by = {
         "L'École": ["ecole", "ÉCOLE", "E\u0301cole", "l\u2019école", "éco"],
@@ -83,6 +89,7 @@ def test_parts_of_a_file_name_are_found(add, names):
         assert names(query), query
 
 
+@pytest.mark.usefixtures("both_ways")
 def test_every_word_must_be_somewhere_in_a_document_of_the_collection(add, names, people):
     add("both", "tide", "", "pier", title="Minutes", authors="Jane Doe", catalogue_id="MS 41")
     add("one", "tide")
@@ -254,6 +261,7 @@ def places(results):
     return lambda q, **more: [(one["document"], one["page"]) for one in results(q, "hits", **more)]
 
 
+@pytest.mark.usefixtures("both_ways")
 def test_a_phrase_is_its_words_in_order(add, names, places):
     text = "Of the old\nharbour break-\nwater, l'école and so-\nme of it. 国立国会\n図書館"
     document = add("a", "", text, title="Winter Gales at Sea")
@@ -288,6 +296,7 @@ def test_a_phrase_does_not_join_pages_or_fields(add, names):
         assert names(query) == [], query
 
 
+@pytest.mark.usefixtures("both_ways")
 def test_what_a_document_is_called_counts_for_more_than_its_text(add, names):
     filler = "and so on " * 30
     add("sparse", f"tide tables {filler}")
