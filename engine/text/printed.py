@@ -11,6 +11,8 @@ from engine.text.layer import Gap, Layer, Line, Source, Span, turned
 
 # A text without boxes is set evenly, as if its page had at least so many lines.
 LEAST_ROWS = 40
+# That of Tesseract's invisible text, which may lie over a picture too small to pass for a scan.
+OCR_FONT = "GlyphLess"
 
 
 class PrintedLine(NamedTuple):
@@ -31,7 +33,8 @@ class PrintedPage:
 
 def type_lines(layer: Layer) -> list[PrintedLine]:
     """None unless they have real fonts and sizes."""
-    return _as_typeset(layer.lines) if layer.source == Source.PDF else []
+    lines = _as_typeset(layer.lines) if layer.source == Source.PDF else []
+    return [line for line in lines if OCR_FONT not in line.spans[0].font]
 
 
 def _as_typeset(lines: list[Line]) -> list[PrintedLine]:

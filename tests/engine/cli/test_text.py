@@ -1,7 +1,9 @@
 import shutil
 
+from click.testing import CliRunner
 from PIL import Image
 
+from engine.cli.text import text
 from tests import generated
 from tests.support import CASES, json_lines, pressmark, require
 
@@ -23,7 +25,9 @@ def test_a_scan_is_read_in_the_language_that_is_named(tmp_path):
     require(shutil.which("tesseract"), "Tesseract")
     with Image.open(CASES / "reported/scan-languages/german.png") as scan:
         scan.crop((0, 0, scan.width, scan.height // 4)).save(tmp_path / "a.png")
-    (page,) = json_lines(pressmark("text", tmp_path, "--language", "German", "--json"))
+    (page,) = json_lines(
+        CliRunner().invoke(text, [str(tmp_path), "--language", "German", "--json"])
+    )
     assert (page["page"], page["source"], page["language"], page["note"]) == (1, "ocr", "deu", "")
     assert "Größe" in page["text"]
 
@@ -31,6 +35,7 @@ def test_a_scan_is_read_in_the_language_that_is_named(tmp_path):
 def test_an_unknown_language_is_refused_with_those_that_are_installed(tmp_path):
     require(shutil.which("tesseract"), "Tesseract")
     completed = pressmark("text", tmp_path, "--language", "Elvish")
-    assert completed.returncode
+    assert completed.returncode == 1
     assert "“Elvish” is no language" in completed.stderr
     assert "eng" in completed.stderr
+    assert "Traceback" not in completed.stderr

@@ -9,7 +9,13 @@ from engine.genre.lexicon import Example
 from engine.genre.predict import load_model
 from engine.learning.model_file import ModelFile
 from tests.engine.genre.samples import write_collection, write_pdf, write_sample
-from tests.support import AWKWARD, json_lines, pressmark
+from tests.support import json_lines, pressmark
+
+COURSE = """Course syllabus: Introduction to Navigation
+Instructor: Ines Varga. Office hours are on Mondays. Prerequisites: none. Credits: 3.
+Course description: this course teaches students to read charts and tide tables.
+Learning outcomes: by the end of the course, students will be able to plan a passage.
+Grading: homework assignments count for a third, and the final exam for the rest."""
 
 
 @pytest.fixture(scope="module")
@@ -41,11 +47,13 @@ def sermon(tmp_path):
     return read_features([write_sample(tmp_path / "new.pdf", "Sermon", 99)])
 
 
-def test_twenty_corrections_are_learned_and_erase_nothing(labelled, adapted, sermon):
+def test_twenty_corrections_are_learned_and_erase_nothing(labelled, adapted, sermon, tmp_path):
     shipped, model = load_model(), adapted(labelled[:20])
     assert model.predict(sermon).genre == "Sermon"
     assert set(model.genres) == {*shipped.genres, "Sermon"}
-    unlike = read_features([AWKWARD / "clean.pdf"])
+    # Not one that the shipped model can hardly decide, which any retraining may tip.
+    unlike = read_features([write_pdf(tmp_path / "a.pdf", [COURSE])])
+    assert not shipped.predict(unlike).needs_review
     assert model.predict(unlike).genre == shipped.predict(unlike).genre
 
 

@@ -9,7 +9,7 @@ from engine.text.languages import language_label
     [
         ("deu", "German"),
         ("hin+lat", "Hindi and Latin"),
-        ("ell", "Modern Greek"),
+        ("ell", "Greek"),
         ("chi_sim_vert", "Chinese (simplified, vertical)"),
         ("frk", "German (Fraktur)"),
         ("Old French", "Old French"),

@@ -8,22 +8,22 @@ from engine.pages.footnotes.columns import find_columns
 from engine.pages.footnotes.targets import label_blocks
 from engine.pages.footnotes.text_layer import TEXT_MEASURES, describe_text
 from engine.pages.view import view_page
-from engine.text.layer import Span
-from engine.text.printed import PrintedLine
+from engine.text.layer import Block, Layer, Line, Source, Span
+from engine.text.printed import PrintedLine, type_lines
 from tests.engine.pages.printing import HEIGHT, LEFT, NOTES_TOP, RIGHT, WIDTH, print_page
 
 NOTES = Box(LEFT / WIDTH, NOTES_TOP / HEIGHT, RIGHT / WIDTH, (NOTES_TOP + 57) / HEIGHT)
 
 
-def text_line(top, *parts, font="Times"):
-    spans = tuple(Span(text, font, size, False, False) for text, size in parts)
+def text_line(top, *parts):
+    spans = tuple(Span(text, "Times", size) for text, size in parts)
     return PrintedLine("".join(text for text, _ in parts), Box(0.1, top, 0.9, top + 0.02), spans)
 
 
-def read_foot(marker="3", font="Times"):
+def read_foot(marker="3"):
     lines = [
-        text_line(0.3, ("The harbour was surveyed", 10), ("3", 7), (" in spring.", 10), font=font),
-        text_line(0.85, (marker, 5), ("See the pilot's log.", 8), font=font),
+        text_line(0.3, ("The harbour was surveyed", 10), ("3", 7), (" in spring.", 10)),
+        text_line(0.85, (marker, 5), ("See the pilot's log.", 8)),
     ]
     values = describe_text(lines, np.array([[0.1, 0.85, 0.9, 0.87]]))
     return dict(zip(TEXT_MEASURES, values[0], strict=True))
@@ -53,8 +53,13 @@ def test_a_raised_marker_is_matched_with_the_note_that_it_opens():
     assert np.exp(read_foot()["text_size"]) == pytest.approx(0.8)
 
 
-def test_the_invisible_text_of_ocr_is_not_believed():
-    assert not any(read_foot(font="GlyphLessFont").values())
+@pytest.mark.parametrize(
+    ("source", "font", "count"),
+    [(Source.PDF, "Times", 1), (Source.PDF, "GlyphLessFont", 0), (Source.PDF_OCR, "Times", 0)],
+)
+def test_the_invisible_text_of_ocr_is_not_believed(source, font, count):
+    line = Line("1 A note", Box(0.1, 0.9, 0.9, 0.92), spans=(Span("1 A note", font, 8),))
+    assert len(type_lines(Layer((Block((line,)),), source))) == count
 
 
 @pytest.mark.parametrize("boxes", [(NOTES,), ()], ids=["drawn", "not drawn"])
