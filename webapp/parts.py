@@ -52,6 +52,8 @@ class Part:
     # The supervisor calls these twice a second, and those every ten minutes.
     checks: Sequence[Callable[[], None]] = ()
     chores: Sequence[Callable[[], None]] = ()
+    # Chores that start runs, which are left to the supervisors that have workers.
+    starters: Sequence[Callable[[], None]] = ()
     # Each raises ServerError if the site is not well.
     health: Sequence[Callable[[], None]] = ()
 

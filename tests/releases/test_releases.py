@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import re
 import tarfile
 import urllib.request
 from urllib.parse import urlencode
@@ -9,7 +10,7 @@ from urllib.parse import urlencode
 import pytest
 from lxml import html
 
-from tests.live_site import LiveSite
+from tests.live_site import LiveSite, wait_until
 from tests.releases.freeze import RELEASES
 from tests.support import PASSWORD
 
@@ -62,3 +63,33 @@ def test_a_release_opens_whole(release, kept, tmp_path):
             if stored is not None:
                 now = json.loads(body.decode().replace(site.url, ""))
                 assert as_far_as(stored, now) == stored, address
+        if kept == "data folder":
+            gets_its_layers(site, browser)
+
+
+def gets_its_layers(site, browser):
+    """Given workers, and with no correction touched."""
+
+    def get(path):
+        return json.load(browser.open(f"{site.url}/api/v1/collections/1/{path}"))
+
+    def corrections():
+        genres = [
+            (one["document"], one["genre"]) for one in get("genres/?state=confirmed")["results"]
+        ]
+        return genres, get("label-changes/")
+
+    def is_done():
+        runs = [run for run in get("runs/")["results"] if run["is_background"]]
+        assert not any(run["failed_items"] or run["error"] for run in runs), runs
+        return len(runs) > 1 and all(run["state"] == "finished" for run in runs)
+
+    before = corrections()
+    site.interrupt()
+    site.start("--workers", "1")
+    wait_until(is_done, "the background runs have ended")
+    (document, *_) = (one for one in get("documents/")["results"] if one["has_text"])
+    (layer,) = get(f"documents/{document['id']}/pages/1/layers/")
+    word = max(re.findall(r"\w+", layer["text"]), key=len)
+    assert get(f"hits/?q={word}&document={document['id']}")["results"][0]["boxes"]
+    assert corrections() == before

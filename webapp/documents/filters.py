@@ -82,7 +82,7 @@ def document_filters() -> type[django_filters.FilterSet]:
         name: one for results in results_by_key().values() for name, one in results.filters.items()
     }
     sort = SortFilter(
-        default_label="First added, or best match",
+        default_label="Best match, or first added",
         fields={"id": "added", "name": "name", "page_count": "pages"},
         choices=[
             ("-added", "Last added"),

@@ -58,5 +58,6 @@ DOCUMENTS = Part(
     binnables=[Documents],
     trace_clearers=[clear_disk, clear_search_index],
     checks=[refresh_stale],
-    chores=[refresh_statistics, free_disk_space, recheck_everything],
+    chores=[refresh_statistics, free_disk_space],
+    starters=[recheck_everything],
 )

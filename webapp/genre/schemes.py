@@ -19,7 +19,9 @@ from webapp.learning.models import OwnModel
 MOST_OWN_GENRES = 100
 
 
-def settle(collection: Collection, rows: QuerySet[DocumentGenre]) -> None:
+def settle(
+    collection: Collection, rows: QuerySet[DocumentGenre], *, is_urgent: bool = True
+) -> None:
     """Let the prediction stand where nobody has spoken. A genre not in use needs review."""
     genres = list(genres_of(collection))
     predicted, given = rows.filter(origin=Origin.PREDICTED), rows.exclude(origin=Origin.PREDICTED)
@@ -29,7 +31,7 @@ def settle(collection: Collection, rows: QuerySet[DocumentGenre]) -> None:
     predicted.exclude(predicted__in=genres).update(genre="", needs_review=True)
     given.filter(genre__in=genres).update(needs_review=False)
     given.exclude(genre__in=genres).update(needs_review=True)
-    recheck(rows.values_list("pk", flat=True))
+    recheck(rows.values_list("pk", flat=True), is_urgent=is_urgent)
 
 
 @transaction.atomic

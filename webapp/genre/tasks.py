@@ -73,5 +73,5 @@ class PredictGenres(DocumentTask[Judged]):
                 "run": run,
             },
         )
-        settle(run.collection, DocumentGenre.objects.filter(document=document))
+        settle(run.collection, DocumentGenre.objects.filter(document=document), is_urgent=False)
         self.recheck_unless(document, computed.inputs)

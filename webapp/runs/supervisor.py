@@ -85,7 +85,9 @@ class Supervisor:
         self, stopping: threading.Event, watch: Callable[[], None] = lambda: None
     ) -> None:
         """`watch` is called on every tick."""
-        threading.Thread(target=_keep_house, args=[stopping], daemon=True).start()
+        threading.Thread(
+            target=_keep_house, args=[stopping, self._worker_count > 0], daemon=True
+        ).start()
         try:
             while not stopping.is_set():
                 try:
@@ -186,11 +188,13 @@ def _call_each(functions: Iterable[Callable[[], None]]) -> None:
             logger.exception("%s failed", function.__name__)
 
 
-def _keep_house(stopping: threading.Event) -> None:
+def _keep_house(stopping: threading.Event, has_workers: bool) -> None:
     while not stopping.is_set():
         # Without its storage folder, a machine would forget files that it cannot remove.
         with suppress(StorageLostError, db.Error):
             require_storage()
+            if has_workers:
+                _call_each(starter for part in parts() for starter in part.starters)
             keep_house()
         db.connection.close()
         due_at = time.monotonic() + HOUSEKEEPING_S

@@ -7,5 +7,5 @@ TEXT = Analysis(
     tasks=[tasks.ReadOpenings, tasks.PrepareDocuments, tasks.ReadPages],
     results=DocumentResults(tasks.ReadOpenings),
     settings_changed=tasks.follow_settings,
-    chores=[tasks.read_what_is_due],
+    starters=[tasks.read_what_is_due],
 )

@@ -232,7 +232,7 @@ class Unread(CollectionViewSet):
 
 
 DOCUMENT = "documents/<int:document_id>"
-ROUTES = [
+ROUTES: list[tuple[str, type[CollectionViewSet], Any, str]] = [
     (f"{DOCUMENT}/text/", Texts, {"get": "list"}, "document-text"),
     (
         f"{DOCUMENT}/text/<text_format:text_format>/",
