@@ -15,12 +15,14 @@ from tests.releases.freeze import RELEASES
 from tests.support import PASSWORD
 
 FOLDERS = sorted(path.parent for path in RELEASES.glob("*/backup.tar"))
+# Our own login, what describes the shipped models, and what `gets_its_layers` waits for.
+NOT_STORED = ("last_login", "shipped", "choices", "texts")
 
 
 def as_far_as(stored, now):
-    """`now` without the keys that later releases have added, or the trace of our own login."""
+    """`now` without the keys that later releases have added."""
     if isinstance(stored, dict) and isinstance(now, dict):
-        now = now | {"last_login": stored.get("last_login")}
+        now = now | {key: stored.get(key) for key in NOT_STORED}
         return {key: as_far_as(stored[key], now[key]) for key in stored if key in now}
     if isinstance(stored, list) and isinstance(now, list) and len(stored) == len(now):
         return list(map(as_far_as, stored, now))
@@ -56,18 +58,21 @@ def test_a_release_opens_whole(release, kept, tmp_path):
         site.start("--workers", "0")
         assert "are sound" in site.command("verify").stdout
         browser = logged_in(site)
+        changed = []
         for address, stored in answers.items():
             with browser.open(site.url + address) as answer:
                 assert answer.url == site.url + address
                 body = answer.read()
             if stored is not None:
                 now = json.loads(body.decode().replace(site.url, ""))
-                assert as_far_as(stored, now) == stored, address
+                if (kept_now := as_far_as(stored, now)) != stored:
+                    changed.append((address, stored, kept_now))
+        assert not changed, "\n".join(str(part) for one in changed for part in one)
         if kept == "data folder":
-            gets_its_layers(site, browser)
+            gets_its_layers(site, browser, answers)
 
 
-def gets_its_layers(site, browser):
+def gets_its_layers(site, browser, answers):
     """Given workers, and with no correction touched."""
 
     def get(path):
@@ -93,3 +98,6 @@ def gets_its_layers(site, browser):
     word = max(re.findall(r"\w+", layer["text"]), key=len)
     assert get(f"hits/?q={word}&document={document['id']}")["results"][0]["boxes"]
     assert corrections() == before
+    for address, stored in answers.items():
+        if isinstance(stored, dict) and "texts" in stored:
+            assert json.load(browser.open(site.url + address))["texts"] == stored["texts"]

@@ -99,7 +99,7 @@ def _report(upload: "Upload") -> None:
 
     counts = outcome_counts(upload)
     print_table(["Outcome", "Files"], [(outcome.label, n) for outcome, n in counts.items()])
-    if unread := UnreadPage.objects.filter(document__collection=upload.collection_id).count():
+    if unread := UnreadPage.objects.filter(collection=upload.collection_id).count():
         click.echo(f"Pages of this collection that OCR has not read yet: {unread:,}.")
     problems = dict(upload.files.filter(outcome__in=KEPT_OUT).values_list("path", "reason"))
     failed = Item.objects.filter(stage__run=upload.run, state__in=UNSUCCESSFUL)

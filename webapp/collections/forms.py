@@ -38,7 +38,7 @@ class SettingsForm(EditForm, NewCollectionForm):
         self.initial["automatic"] = [
             key for key, _ in switches() if key not in collection.switched_off
         ]
-        self.initial |= {"ocr_pages": collection.ocr_pages, "ocr_language": collection.ocr_language}
+        self.initial.update(ocr_pages=collection.ocr_pages, ocr_language=collection.ocr_language)
         named = (
             (f"{language_label(one)} ({one})" for one in tesseract.languages) if tesseract else ()
         )
