@@ -61,9 +61,15 @@ class ScanReader:
         layer = self._read(grey, first, 0)
         if _merit(layer) < (POOR if is_known else DOUBTFUL):
             layer = self._turned_or_in_another_script(grey, layer, is_known)
-        if self.is_set or layer.missing_language:
+        if self.is_set:
             return layer
-        return self._in_its_language(grey, layer, is_known)
+        if not layer.missing_language:
+            layer = self._in_its_language(grey, layer, is_known)
+        self.language = self.language or layer.missing_language
+        if layer.missing_language or layer.is_empty or not self.language:
+            return layer
+        # A title page says too little to tell, so it waits for the language of the other pages.
+        return replace(layer, missing_language=self.tesseract.lacking(self.language))
 
     def _turned_or_in_another_script(self, grey: Pixels, layer: Layer, is_known: bool) -> Layer:
         found, language = self.tesseract.orientation(grey), layer.language

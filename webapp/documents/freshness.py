@@ -15,7 +15,7 @@ from django.db import transaction
 from django.db.models import Exists, Expression, F, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat
 
-from webapp.batching import BATCH
+from webapp.batching import BATCH, batches
 from webapp.collections.models import Collection
 from webapp.documents.analyses import OF_DOCUMENT, documents_of, is_asked_again, results_by_key
 from webapp.documents.models import Document, Recheck
@@ -58,6 +58,8 @@ class DocumentTask(Task[Computed]):
     @classmethod
     def stale(cls, collection: Collection, documents: QuerySet[Document]) -> QuerySet[Document]:
         analysed = documents.filter(**{f"{cls.result}__model__gt": ""})
+        # A result from before layers was made from OCR that has not been done again yet.
+        analysed = analysed.exclude(**{f"{cls.result}__inputs": ""}, awaits_opening=True)
         return analysed.filter(~Q(**{f"{cls.result}__inputs": cls.inputs(collection)}))
 
     def inputs_of(self, document: Document) -> str:
@@ -94,8 +96,8 @@ def recheck(document_ids: Iterable[int], *, is_urgent: bool = True) -> None:
 
 
 def stale_among(collection: Collection, documents: QuerySet[Document]) -> dict[str, set[int]]:
-    """By analysis. A document keeps its results until the text that they need has been read."""
-    ready = documents.exclude(text_digest="").filter(awaits_opening=False)
+    """By analysis. A document keeps its results until it has its layers."""
+    ready = documents.exclude(text_digest="")
     return {
         key: set(results.stale(collection, ready).values_list("pk", flat=True))
         for key, results in results_by_key().items()
@@ -106,7 +108,7 @@ def stale_among(collection: Collection, documents: QuerySet[Document]) -> dict[s
 def refresh_stale() -> None:
     waiting = Recheck.objects.filter(document__collection__is_hidden=False)
     lanes = waiting.values_list("document__collection", "is_urgent").distinct()
-    for collection_id, is_urgent in list(lanes):
+    for collection_id, is_urgent in list(lanes.order_by("-is_urgent")):
         lane = _refreshes(collection_id).filter(is_background=not is_urgent)
         if not lane.filter(state__in=ACTIVE).exists():
             _refresh(Collection.objects.get(pk=collection_id), is_urgent)
@@ -116,8 +118,12 @@ def refresh_stale() -> None:
 def _refresh(collection: Collection, is_urgent: bool) -> None:
     collection.lock()
     waiting = Recheck.objects.filter(document__collection=collection, is_urgent=is_urgent)
-    taken = dict(waiting.order_by("pk").values_list("pk", "document")[:DOCUMENTS_A_RUN])
-    Recheck.objects.filter(pk__in=taken).delete()
+    first = list(waiting.order_by("pk").values_list("document", flat=True)[:DOCUMENTS_A_RUN])
+    # What is done at once need not be done in the background too.
+    settled = Recheck.objects.filter(document__in=first, is_urgent__in={is_urgent, False})
+    taken = dict(settled.values_list("pk", "document"))
+    for batch in batches(list(taken)):
+        Recheck.objects.filter(pk__in=batch).delete()
     stale = stale_among(collection, collection.documents.filter(pk__in=set(taken.values())))
     if not (ids := sorted(set().union(*stale.values()))):
         return

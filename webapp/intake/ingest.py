@@ -127,6 +127,10 @@ class ReadFiles(Task[ReadDocument | list[UploadedFile]]):
             file.update(outcome=outcome, reason=f"{item.error} The run can be retried.")
 
     def finished(self, run: Run) -> None:
+        # A run that was stored by release 0.1.0 has no stage for text files.
+        for file in run.upload.files.filter(outcome=Outcome.PENDING, image__isnull=True):
+            if may_be_text(file.path):
+                file.settle(Outcome.SKIPPED, why_no_document(file.path))
         read_in_background(run.collection)
 
     def cancelled(self, run: Run) -> None:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 from django.db.models import QuerySet
 
@@ -20,16 +20,16 @@ from webapp.text import layers, reading
 from webapp.text.layers import NewLayer
 from webapp.text.models import TextLayer
 
-FILES_AN_ITEM = 16
-LAST_NUMBER = re.compile(r"(\d{1,9})\D*$")
+PAGES_AN_ITEM = 16
+LAST_NUMBER = re.compile(r"(\d{1,9})(\D*)$")
 A_TABLE = (
     "A table, not a PDF or a page image. Import catalogue ids under “Documents”, "
     "and labels under an analysis's “Labels”."
 )
 NO_DOCUMENT = "Text or metadata, not a PDF or a page image."
 NO_PAGE = (
-    "No page of the document goes with this file. Name it as its page's image is named, or by "
-    "the page's number."
+    "No page of the document goes with this file. Name the files as their pages' images are "
+    "named, or alike but for each page's number."
 )
 
 # A document's id, and the id of one of its pages or None for them all.
@@ -60,8 +60,12 @@ class AttachTexts(Task[list[ReadText]]):
         targets = (
             _in_document(run.upload, texts) if run.upload.text_of else _beside(run.upload, texts)
         )
-        files = iter(texts)
-        while some := list(islice(files, FILES_AN_ITEM)):
+        # A page's files stay together, or workers would race to store the last.
+        by_target = defaultdict(list)
+        for text in texts:
+            by_target[tuple(targets[text.pk]) or text.pk].append(text)
+        groups = iter(by_target.values())
+        while some := list(chain.from_iterable(islice(groups, PAGES_AN_ITEM))):
             label = some[0].path + (f", and {len(some) - 1} more" if some[1:] else "")
             data = {"files": [file.pk for file in some], "targets": [targets[f.pk] for f in some]}
             yield NewItem(label, data)
@@ -129,19 +133,16 @@ def _named_pages(files: QuerySet[UploadedFile]) -> dict[str, list[Target]]:
 
 
 def _in_document(upload: Upload, texts: Sequence[UploadedFile]) -> dict[int, list[Target]]:
-    """By its image's name; else in order, if there is one for each page; else by its number."""
+    """By its image's name, or else by the number in its own."""
     document = upload.text_of
     assert document
     pages = list(Page.objects.filter(document=document).values_list("pk", "file_name"))
     by_name = {name_of_page(name): pk for pk, name in pages if name}
     names = sorted({names_it_serves(text.path)[-1] for text in texts}, key=natural_key)
-    is_by_name = any(name in by_name for text in texts for name in names_it_serves(text.path))
-    if len(names) == len(pages) and not is_by_name:
-        by_name = {name: pk for name, (pk, _) in zip(names, pages, strict=True)}
-    elif not by_name:
-        numbers = {name: int(found[1]) for name in names if (found := LAST_NUMBER.search(name))}
-        first = min([1, *numbers.values()])
-        by_name = {n: pages[at - first][0] for n, at in numbers.items() if at - first < len(pages)}
+    if len(names) == len(pages) == 1:
+        by_name = {names[0]: pages[0][0]}
+    elif not any(name in by_name for text in texts for name in names_it_serves(text.path)):
+        by_name = _by_number(_series_in(names), [pk for pk, _ in pages], by_name)
 
     def targets(text: UploadedFile) -> Iterator[Target]:
         if page := next((by_name[n] for n in names_it_serves(text.path) if n in by_name), None):
@@ -151,6 +152,28 @@ def _in_document(upload: Upload, texts: Sequence[UploadedFile]) -> dict[int, lis
             yield document, None
 
     return {text.pk: list(targets(text)) for text in texts}
+
+
+def _series_in(names: Iterable[str]) -> dict[int, str]:
+    """The most names that differ only in a number, which leaves out a README or a record."""
+    series: dict[str, dict[int, str]] = defaultdict(dict)
+    for name in names:
+        if found := LAST_NUMBER.search(name):
+            series[f"{name[: found.start()]}/{found[2]}"][int(found[1])] = name
+    return max(series.values(), key=len, default={})
+
+
+def _by_number(series: dict[int, str], pages: list[int], images: dict[str, int]) -> dict[str, int]:
+    """In order if there is one for each page. One number too high puts them all in doubt."""
+    if len(series) == len(pages):
+        return {series[number]: pk for number, pk in zip(sorted(series), pages, strict=True)}
+    if images:
+        numbered = {number: images[name] for number, name in _series_in(images).items()}
+    else:
+        numbered = dict(enumerate(pages, start=min([1, *series])))
+    if not series.keys() <= numbered.keys():
+        return {}
+    return {name: numbered[number] for number, name in series.items()}
 
 
 def _read(

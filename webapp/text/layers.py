@@ -117,7 +117,8 @@ def choose_layer(page: Page, layer_id: int | None, *, for_all_pages: bool) -> in
             raise InputError("This page has no such layer of text.")
         chosen = _alike(layers, layer) | {page.pk: layer.pk}
     before = layers.filter(is_chosen=True).values_list("page", flat=True)
-    page_ids = list(chosen or set(before))
+    if not (page_ids := list(chosen or set(before))):
+        return 0
     for batch in batches(page_ids):
         TextLayer.objects.filter(page__in=batch).update(is_chosen=False)
         ids = [chosen[pk] for pk in batch if pk in chosen]
@@ -127,9 +128,10 @@ def choose_layer(page: Page, layer_id: int | None, *, for_all_pages: bool) -> in
 
 
 def _alike(layers: QuerySet[TextLayer], layer: TextLayer) -> dict[int, int]:
-    """By page, its latest from the same source, and for files, with the same ending."""
+    """By page, its latest with text from the same source, and for files, the same ending."""
     rows = layers.filter(source=layer.source, file_name__iendswith=suffix(layer.file_name))
-    return dict(rows.values_list("page", "pk"))
+    alike = ((row, row.unpacked()) for row in rows.iterator(chunk_size=200))
+    return {row.page_id: row.pk for row, one in alike if not (one.is_empty or one.missing_language)}
 
 
 def settle(document: Document, page_ids: Sequence[int], *, is_urgent: bool = True) -> None:

@@ -25,8 +25,6 @@ from webapp.text.layers import NewLayer
 from webapp.text.models import TextLayer, UnreadPage
 
 SWITCHED_OFF = "OCR is switched off in this collection's settings"
-# A document's language is that of most of its first so many layers.
-LAYERS_ASKED = 9
 
 
 def obstacle_to_ocr(collection: Collection) -> str:
@@ -133,8 +131,9 @@ def _reader(document: Document) -> ScanReader:
         return ScanReader(tesseract, language, is_set=True)
     # A page that is due again was read wrongly, or for want of its language.
     read = TextLayer.objects.filter(page__document=document, page__unread=None, is_in_use=True)
-    languages = (
-        read.filter(source=Source.OCR).exclude(language="").values_list("language", flat=True)
-    )
-    commonest = Counter(languages[:LAYERS_ASKED]).most_common(1)
+    waiting = UnreadPage.objects.filter(page__document=document)
+    languages = Counter(waiting.values_list("missing_language", flat=True))
+    languages.update(read.filter(source=Source.OCR).values_list("language", flat=True))
+    del languages[""]
+    commonest = languages.most_common(1)
     return ScanReader(tesseract, commonest[0][0] if commonest else "")

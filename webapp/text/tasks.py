@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db import transaction
-from django.db.models import F, Q, QuerySet, TextField, Value
+from django.db import connection, transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Concat, JSONObject
 from django.urls import reverse
 
@@ -14,7 +14,7 @@ from engine.text.layer import Source
 from engine.text.packing import Packed
 from webapp.accounts.models import User
 from webapp.batching import batches
-from webapp.collections.models import Collection, OcrPages
+from webapp.collections.models import Collection, Deletion, OcrPages
 from webapp.documents.analyses import OF_DOCUMENT, document_of, documents_of
 from webapp.documents.models import Document, Page
 from webapp.runs.lifecycle import cancel_run, start_run
@@ -24,6 +24,8 @@ from webapp.text import reading
 from webapp.text.models import TextLayer, UnreadPage
 
 TITLE = "Reading pages in the background"
+# The first half of an advisory lock's key, whose second is a collection.
+STARTING = 1
 
 
 def unprepared(collection: Collection, documents: QuerySet[Document]) -> QuerySet[Document]:
@@ -85,6 +87,10 @@ class ReadPages(Task[Packed | None]):
     def finished(self, run: Run) -> None:
         read_in_background(run.collection, also_documents=False)
 
+    def cancelled(self, run: Run) -> None:
+        """Also the pages that it had not come to are left to a person."""
+        _for_background(run.collection).filter(given_to=None).update(given_to=run.pk)
+
     def _page(self, item: Item) -> Page:
         pages = Page.objects.select_related("document__collection").defer("text")
         return pages.get(pk=item.data["page"], document__collection=item.stage.run.collection_id)
@@ -101,17 +107,42 @@ def background_runs(collection: Collection) -> QuerySet[Run]:
 
 
 def read_in_background(
-    collection: Collection, *, by: User | None = None, also_documents: bool = True
+    collection: Collection, *, by: User | None = None, also_documents: bool | None = None
 ) -> Run | None:
     """Start reading whatever no run has been given. One at a time, so that one pause holds all."""
+    if not _may_start(collection):
+        return None
     if run := background_runs(collection).first():
         return run
+    if also_documents is None:
+        also_documents = _has_untried_documents(collection)
     has_documents = also_documents and unprepared(collection, collection.documents.all()).exists()
     if not (has_documents or _for_background(collection).filter(given_to=None).exists()):
         return None
     tasks: list[type[Task]] = [PrepareDocuments, ReadPages] if has_documents else [ReadPages]
     result_url = reverse("documents:index", args=[collection.pk])
     return start_run(collection, TITLE, tasks, by=by, result_url=result_url, is_background=True)
+
+
+def _may_start(collection: Collection) -> bool:
+    """No other transaction is about to. Waiting for it could deadlock, as both hold a run."""
+    if connection.vendor == "sqlite":
+        return True
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT pg_try_advisory_xact_lock(%s, %s)", [STARTING, collection.pk % 2**31]
+        )
+        return cursor.fetchone()[0]
+
+
+def _has_untried_documents(collection: Collection) -> bool:
+    """What a run has failed at, or was told to leave, waits for a person."""
+    tried = Item.objects.filter(
+        stage__run__collection=collection, stage__task_name=PrepareDocuments.name
+    )
+    left = tried.exclude(state=ItemState.DONE).values_list("data__document", flat=True)
+    due = set(unprepared(collection, collection.documents.all()).values_list("pk", flat=True))
+    return bool(due) and not due <= set(left)
 
 
 @transaction.atomic
@@ -122,25 +153,28 @@ def read_the_rest(collection: Collection, by: User | None) -> Run | None:
         UnreadPage.objects.filter(collection=collection).exclude(given_to=None).update(
             given_to=None
         )
-    return read_in_background(collection, by=by)
+    return read_in_background(collection, by=by, also_documents=True)
 
 
 def read_what_is_due() -> None:
     """After an upgrade, or once Tesseract or a language has been installed."""
     for collection in Collection.objects.filter(is_hidden=False):
-        # What a run has failed at, or was told to leave, waits for a person.
-        tried = Item.objects.filter(
-            stage__run__collection=collection, stage__task_name=PrepareDocuments.name
-        )
-        left = tried.exclude(state=ItemState.DONE).values_list("data__document", flat=True)
-        due = unprepared(collection, collection.documents.all()).values_list("pk", flat=True)
         with transaction.atomic():
-            read_in_background(collection, also_documents=not set(due) <= set(left))
+            read_in_background(collection)
+
+
+def read_when_restored(document: Document, _: Deletion) -> None:
+    """A run may have passed over it while it was in the bin."""
+    UnreadPage.objects.filter(page__document=document).update(given_to=None)
+    collection = document.collection
+    is_due = unprepared(collection, collection.documents.filter(pk=document.pk)).exists()
+    read_in_background(collection, also_documents=is_due)
 
 
 def follow_settings(collection: Collection, changed: set[str]) -> None:
     if changed.isdisjoint({"ocr_pages", "ocr_language"}):
         return
+    collection.lock_work()
     for run in background_runs(collection):
         cancel_run(run)
     if "ocr_language" in changed:
@@ -151,14 +185,14 @@ def follow_settings(collection: Collection, changed: set[str]) -> None:
 def _read_again_in(collection: Collection) -> None:
     """The pages that were read in another language than the one that has been set, or in none."""
     UnreadPage.objects.filter(collection=collection).update(missing_language="")
-    if not collection.ocr_language:
-        return
-    read = TextLayer.objects.filter(
-        page__document__collection=collection, source=Source.OCR, is_in_use=True, is_chosen=False
-    )
-    pages = read.exclude(language__in=["", collection.ocr_language]).values_list("page", flat=True)
-    for batch in batches(list(pages)):
-        rows = [UnreadPage(page_id=pk, collection=collection) for pk in batch]
-        UnreadPage.objects.bulk_create(rows, ignore_conflicts=True)
+    read = TextLayer.objects.filter(page__document__collection=collection, source=Source.OCR)
+    if collection.ocr_language:
+        is_later = Q(source=Source.OCR, pk__gt=OuterRef("pk"))
+        is_preferred = Q(is_chosen=True) | Q(source=Source.FILE, is_in_use=True)
+        rivals = TextLayer.objects.filter(is_later | is_preferred, page=OuterRef("page"))
+        wrong = read.exclude(language__in=["", collection.ocr_language]).filter(~Exists(rivals))
+        for batch in batches(list(wrong.values_list("page", flat=True))):
+            rows = [UnreadPage(page_id=pk, collection=collection) for pk in batch]
+            UnreadPage.objects.bulk_create(rows, ignore_conflicts=True)
     front = read.filter(page__number__lte=FRONT_PAGES, page__unread__isnull=False)
     collection.documents.filter(pk__in=front.values("page__document")).update(awaits_opening=True)

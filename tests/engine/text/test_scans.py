@@ -77,3 +77,14 @@ def test_a_blank_page_costs_no_reading(tmp_path, install, readings):
     Image.new("L", (600, 900), 240).save(tmp_path / "blank.png")
     with open_text([tmp_path / "blank.png"]) as text:
         assert (text[0].needs_ocr, text.trouble([0]), readings) == (False, "", [])
+
+
+def test_a_title_page_waits_for_the_missing_language_of_the_other_pages(tmp_path, install):
+    install("eng")
+    french = GERMAN.with_name("french.png")
+    with Image.open(french) as page:
+        page.crop((0, 0, page.width, page.height // 6)).save(tmp_path / "title.png")
+    with open_text([tmp_path / "title.png"]) as alone:
+        assert (alone[0].layer.is_empty, alone[0].missing_language) == (False, "")
+    with open_text([tmp_path / "title.png", french]) as text:
+        assert text[0].missing_language == "fra"

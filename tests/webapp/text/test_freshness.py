@@ -4,6 +4,7 @@ import pytest
 
 from engine.errors import InputError
 from tests.generated import alto, image, pdf, title_page
+from webapp.collections.options import change_settings
 from webapp.documents import freshness
 from webapp.documents.models import Document
 from webapp.genre.labelling import GenreLabelling
@@ -93,3 +94,17 @@ def test_a_document_from_before_layers_keeps_its_results_until_it_has_them(
     settle()
     assert (TextLayer.objects.count(), len(redone(collection))) == (2, 4)
     assert collection.documents.get(pk=paper.pk).title == "Tides of the North"
+
+
+@pytest.mark.parametrize("is_from_before_layers", [False, True])
+def test_a_scan_that_ocr_may_not_read_is_refreshed_unless_it_would_lose_by_that(
+    is_from_before_layers, upload, settle, collection, people
+):
+    change_settings(collection, {"ocr_pages": "none"})
+    upload({"leaf.png": image(size=(300, 450))})
+    if is_from_before_layers:
+        DocumentRecord.objects.update(inputs="")
+    answers = {collection.documents.get().pk: "minutes"}
+    changes.review(collection, GenreLabelling(), answers, by=people["reviewer"])
+    settle()
+    assert len(redone(collection)) == (not is_from_before_layers)

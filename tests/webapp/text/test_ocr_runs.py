@@ -5,12 +5,13 @@ import io
 import pytest
 
 from tests.generated import image, pdf
+from webapp.collections import bin
 from webapp.collections.options import change_settings
 from webapp.intake import uploads
 from webapp.runs import leases
 from webapp.runs.lifecycle import cancel_run
 from webapp.text import tasks
-from webapp.text.models import UnreadPage
+from webapp.text.models import TextLayer, UnreadPage
 
 BOOK = {f"book/{number}.png": image(number, size=(300, 450)) for number in range(1, 11)}
 
@@ -116,3 +117,32 @@ def test_setting_a_language_has_scans_read_again(upload, settle, ocr, api, colle
     assert set_language("German")["ocr_language"] == "deu"
     settle()
     assert [api("documents/", q=f'"in {one}"').json()["count"] for one in ("eng", "deu")] == [0, 1]
+
+
+def test_a_set_language_also_rereads_what_was_not_used(upload, settle, ocr, collection):
+    ocr.install("eng", "deu")
+    upload({"leaf.png": image(size=(300, 450))})
+    TextLayer.objects.update(is_in_use=False)
+    change_settings(collection, {"ocr_language": "deu"})
+    settle()
+    assert TextLayer.objects.get(is_in_use=True).language == "deu"
+
+
+def test_cancelling_holds_before_any_page_has_been_planned(upload, ocr, collection):
+    ocr.install()
+    upload(BOOK)
+    ocr.install("eng")
+    tasks.read_what_is_due()
+    cancel_run(tasks.background_runs(collection).get())
+    tasks.read_what_is_due()
+    upload({"a.pdf": pdf("Born digital")})
+    assert (tasks.background_runs(collection).exists(), ocr.read) == (False, [])
+
+
+def test_a_restored_document_is_read_on(upload, settle, ocr, collection):
+    upload(BOOK)
+    deletion = bin.delete(collection.documents.get(), by=None)
+    settle()
+    bin.restore(deletion)
+    settle()
+    assert len(ocr.read) == 10

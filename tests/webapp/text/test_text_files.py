@@ -7,10 +7,12 @@ import pytest
 
 from tests.generated import alto, image, named, pdf, zip_of
 from webapp.collections import bin
+from webapp.runs.models import Item
 from webapp.text.models import TextLayer, UnreadPage
 
 pytestmark = pytest.mark.usefixtures("text_only")
 BOOK = {f"book/{number}.png": image(number) for number in (1, 2, 3)}
+WITH_A_GAP = {f"000{number}.xml": alto(f"p{number}") for number in (1, 3)}
 
 
 def outcomes(batch):
@@ -64,8 +66,11 @@ def test_notes_beside_a_pdf_do_not_replace_its_type(upload, api, collection):
         ("all.txt", b"One\fTwo\fThree\f", ["One", "Two", "Three"]),
         ("page-0002.xml", alto("Two"), ["a", "Two", "c"]),
         ("ocr.zip", zip_of({f"x{n}.xml": alto(f"p{n}") for n in (8, 9, 10)}), ["p8", "p9", "p10"]),
+        ("ocr.zip", zip_of(WITH_A_GAP | {"README.txt": b"Notes"}), ["p1", "b", "p3"]),
+        ("ocr.zip", zip_of(WITH_A_GAP | {"1902 notes.txt": b"Notes"}), ["p1", "b", "p3"]),
+        ("ocr.zip", zip_of({f"{n}.xml": alto(f"p{n}") for n in (2, 4)}), ["a", "b", "c"]),
     ],
-    ids=["whole", "by number", "in order"],
+    ids=["whole", "by number", "in order", "readme", "numbered notes", "a number too high"],
 )
 def test_text_given_for_a_document_is_used(name, data, expected, upload, api, work, collection):
     upload({"a.pdf": pdf("a", "b", "c")})
@@ -128,3 +133,43 @@ def test_unread_pages_go_into_the_bin_and_come_back(upload, api, collection):
     assert api("unread/").json()["unread"] == 0
     bin.restore(deletion)
     assert api("unread/").json()["unread"] == 3
+
+
+def test_a_volumes_text_goes_by_the_numbers_of_its_images(upload, api, work, collection):
+    upload({f"book/scan{number}.png": image(number) for number in (2, 3, 4)})
+    book = collection.documents.get()
+    api("files/", {"file": named("0003.xml", alto("Third")), "document": book.pk})
+    work()
+    assert [text for _, text in texts(api, book)] == ["", "Third", ""]
+
+
+def test_a_pages_files_are_stored_together_and_the_fuller_is_used(
+    upload, api, work, collection, monkeypatch
+):
+    monkeypatch.setattr("webapp.intake.texts.PAGES_AN_ITEM", 1)
+    upload({"a.pdf": pdf("a", "b")})
+    document = collection.documents.get()
+    files = {"1.txt": b"plain", "2.txt": b"plain", "1.xml": alto("one"), "2.xml": alto("two")}
+    api("files/", {"file": named("ocr.zip", zip_of(files)), "document": document.pk})
+    work()
+    items = Item.objects.filter(stage__task_name="documents.attach")
+    assert [item.label for item in items] == [f"ocr.zip/{n}.txt, and 1 more" for n in (1, 2)]
+    assert [text for _, text in texts(api, document)] == ["one", "two"]
+
+
+def test_a_choice_for_all_pages_blanks_none(upload, api, collection):
+    upload({"a.pdf": pdf("Typed", ""), "a.txt": b"One\fTwo"})
+    document = collection.documents.get()
+    address = f"documents/{document.pk}/pages/1/layers/"
+    own = next(one["id"] for one in api(address).json() if one["source"] == "pdf")
+    api(address, {"layer": own, "all_pages": True}, content_type="application/json")
+    assert [text for _, text in texts(api, document)] == ["Typed", "Two"]
+
+
+def test_taking_back_no_choice_leaves_an_old_document_due_for_its_layers(upload, api, collection):
+    upload({"a.pdf": pdf("a")})
+    TextLayer.objects.all().delete()
+    collection.documents.update(text_digest="")
+    address = f"documents/{collection.documents.get().pk}/pages/1/layers/"
+    api(address, {"layer": None}, content_type="application/json")
+    assert collection.documents.get().text_digest == ""
