@@ -7,7 +7,8 @@ from engine.errors import InputError
 
 def named_encoding() -> str:
     """What the running command was given, if anything."""
-    return click.get_current_context().meta.get(__name__, "")
+    context = click.get_current_context(silent=True)
+    return context.meta.get(__name__, "") if context else ""
 
 
 def _keep(context: click.Context, _option: click.Parameter, name: str) -> None:
