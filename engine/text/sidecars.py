@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from engine.errors import InputError
@@ -14,7 +15,7 @@ from engine.reading.names import clean_path, page_name, suffix
 from engine.reading.text import read_bytes
 from engine.text.formats import NotOcrError, parse_text_file
 from engine.text.formats.pages import Frame
-from engine.text.layer import Layer
+from engine.text.layer import Layer, Line
 from engine.text.packing import Packed
 from engine.text.places import moved
 
@@ -22,6 +23,8 @@ TEXT_SUFFIXES = frozenset({".alto", ".hocr", ".htm", ".html", ".tsv", ".txt", ".
 FORMAT_IN_NAME = re.compile(r"[_-](alto|hocr|ocr|abbyy|page)$")
 # Far more than a broadsheet holds.
 PAGE_CHARACTERS = 200_000
+# As a share of the page's width. The narrowest space is wider.
+TOUCHING = 0.0015
 
 
 def may_be_text(path: str) -> bool:
@@ -54,12 +57,29 @@ def read_sidecar(path: Path, name: str, rasters: Sequence[Raster]) -> list[Layer
         raise InputError(
             f"A page of this text has more than {PAGE_CHARACTERS:,} characters. Split it by page."
         )
-    pages = (replace(page, producer=file.format) for page in file.pages)
+    pages = (_as_printed(replace(page, producer=file.format)) for page in file.pages)
     return [_as_shown(page, raster) for page, raster in zip(pages, rasters, strict=True)]
 
 
 def _pages(count: int) -> str:
     return "1 page" if count == 1 else f"{count:,} pages"
+
+
+def _as_printed(layer: Layer) -> Layer:
+    blocks = (block._replace(lines=tuple(map(_closed_up, block.lines))) for block in layer.blocks)
+    return replace(layer, blocks=tuple(blocks))
+
+
+def _closed_up(line: Line) -> Line:
+    """Some files give a hyphen or comma as a word of its own, though it touches its neighbour."""
+    if not line.words or line.text != " ".join(word.text for word in line.words):
+        return line._replace(text=line.text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = line.words[0].text
+    for before, word in pairwise(line.words):
+        is_sign = any(not any(map(str.isalnum, one.text)) for one in (before, word))
+        touches = before.box and word.box and abs(word.box.x0 - before.box.x1) < TOUCHING
+        text += word.text if is_sign and touches else f" {word.text}"
+    return line._replace(text=text)
 
 
 def _as_shown(layer: Layer, raster: Raster) -> Layer:

@@ -96,7 +96,8 @@ def known_language(typed: str, tesseract: Tesseract | None) -> str:
         raise InputError(f"{NOT_INSTALLED}, so no language can be chosen for it.")
     known = {language_label(code).casefold(): code for code in tesseract.languages}
     known |= {code.casefold(): code for code in tesseract.languages}
-    codes = [known.get(word.casefold(), word[:40]) for word in words]
+    by_name = (known.get(language_label(word.casefold()).casefold(), word[:40]) for word in words)
+    codes = [known.get(word.casefold(), other) for word, other in zip(words, by_name, strict=True)]
     if missing := tesseract.lacking("+".join(codes)):
         is_code = len(missing) > 2 and language_label(missing) != missing
         cause = (

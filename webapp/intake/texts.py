@@ -209,7 +209,9 @@ def _attach(upload: Upload, read: ReadText) -> None:
         return
     is_new = False
     for document in map(layers.lock, documents):
-        new = read.by_document[document]
+        # An empty layer would be offered as a text, and is never used.
+        if not (new := [one for one in read.by_document[document] if one.packed.text.strip()]):
+            continue
         had = TextLayer.objects.filter(page=new[0].page_id, original=file.sha256)
         # Given for the document, the same text again takes the place of whatever came since.
         if not (had.filter(is_chosen=True) if is_for_document else had).exists():
@@ -218,7 +220,9 @@ def _attach(upload: Upload, read: ReadText) -> None:
     document, new = documents[0], read.by_document[documents[0]]
     number = Page.objects.values_list("number", flat=True).get(pk=new[0].page_id)
     what = f"page {number}" if len(new) == 1 else f"all {len(new):,} pages"
-    if is_new:
+    if not any(one.packed.text.strip() for one in new):
+        file.settle(Outcome.SKIPPED, f"It has no text for {what}.", document)
+    elif is_new:
         file.settle(Outcome.ATTACHED, f"The text of {what}.", document)
     else:
         file.settle(Outcome.DUPLICATE, f"Already the text of {what}.", document)

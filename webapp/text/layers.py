@@ -98,9 +98,9 @@ def begin_pages(
 def add_layers(document: Document, new: Sequence[NewLayer], *, are_chosen: bool = False) -> None:
     """The caller has locked the document."""
     if are_chosen:
-        for batch in batches([one.page_id for one in new if one.packed.text.strip()]):
+        for batch in batches([one.page_id for one in new]):
             TextLayer.objects.filter(page__in=batch).update(is_chosen=False)
-    rows = [one.row(is_chosen=are_chosen and bool(one.packed.text.strip())) for one in new]
+    rows = [one.row(is_chosen=are_chosen) for one in new]
     TextLayer.objects.bulk_create(rows, batch_size=200)
     is_ocr = all(one.packed.source == Source.OCR for one in new)
     settle(document, [one.page_id for one in new], is_urgent=not is_ocr)
@@ -142,6 +142,8 @@ def settle(document: Document, page_ids: Sequence[int], *, is_urgent: bool = Tru
         changed += (page.number for page in pages if _settle_page(document, page, rows[page.pk]))
     if changed:
         reindex(document, changed)
+        has_text = document.pages.exclude(text="").exists()
+        Document.objects.filter(pk=document.pk).update(has_text=has_text)
     note_changes(document, may_await=document.awaits_opening, is_urgent=is_urgent)
 
 

@@ -128,3 +128,14 @@ def test_written_alto_is_valid_and_reads_back_the_same(tmp_path, orientation):
     (read,) = read_sidecar(tmp_path / "a.xml", "a.xml", [raster])
     assert read.text == "Größe <&>\none\ntw\ufffdo"
     assert read.lines[0].words == tuple(w._replace(box=pytest.approx(w.box)) for w in words)
+
+
+def test_a_sign_that_touches_its_word_gets_no_space(tmp_path):
+    strings = "".join(
+        f'<String CONTENT="{text}" HPOS="{left}" VPOS="20" WIDTH="10" HEIGHT="20"/>'
+        for text, left in (("Oui", 10), ("!", 25), ("am", 40), ("Man", 50), ("-", 60))
+    )
+    page = f'<Page WIDTH="100" HEIGHT="200"><TextLine>{strings}</TextLine></Page>'
+    (tmp_path / "1.xml").write_text(f"<alto><Layout>{page}</Layout></alto>")
+    (layer,) = read_sidecar(tmp_path / "1.xml", "1.xml", [Raster(100, 200)])
+    assert layer.text == "Oui ! am Man-"

@@ -114,6 +114,7 @@ def test_setting_a_language_has_scans_read_again(upload, settle, ocr, api, colle
         )
 
     assert "tesseract-ocr-fra" in set_language("fra")["ocr_language"][0]
+    assert set_language("DE")["ocr_language"] == "deu"
     assert set_language("German")["ocr_language"] == "deu"
     settle()
     assert [api("documents/", q=f'"in {one}"').json()["count"] for one in ("eng", "deu")] == [0, 1]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 
 from engine.errors import InputError
 from engine.patterns.settings import Settings
@@ -17,6 +17,7 @@ from webapp.fields.tasks.training import add_model
 from webapp.runs.lifecycle import INSERT_BATCH
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.text.models import UnreadPage
 from webapp.text.reading import whole_text
 
 # A file is stored in one transaction, and on SQLite every other writer waits for it.
@@ -102,8 +103,9 @@ class ReadDocuments(Task[list[reading.Fragment]]):
         documents = run.collection.documents.exclude(
             pk__in=had.filter(source__isnull=False).values("source")
         )
-        for pk, name, has_text in documents.values_list("pk", "name", "has_text").iterator():
-            yield NewItem(name, {"document": pk}, is_long=not has_text)
+        needs_ocr = Exists(UnreadPage.objects.filter(page__document=OuterRef("pk")))
+        for pk, name, is_long in documents.values_list("pk", "name", needs_ocr).iterator():
+            yield NewItem(name, {"document": pk}, is_long=is_long)
 
     def compute(self, item: Item, workbench: Workbench) -> list[reading.Fragment]:
         fragment_set = set_of(item.stage.run)
