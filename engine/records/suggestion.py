@@ -6,11 +6,19 @@ from engine.geometry import Box
 
 FIELD_LABELS = {
     "title": "Title",
+    "subtitle": "Subtitle",
     "authors": "Authors",
+    "organisation": "Issuing organisation",
     "year": "Year",
+    "date": "Date",
+    "publisher": "Publisher",
+    "place": "Place",
+    "journal": "Journal",
     "language": "Language",
     "doi": "DOI",
     "isbn": "ISBN",
+    "issn": "ISSN",
+    "rights": "Rights",
     "institution": "Institution",
     "degree": "Degree",
     "keywords": "Keywords",
@@ -21,6 +29,8 @@ LIST_FIELDS = ("authors", "keywords")
 SEPARATOR = " | "
 # The confidence of a value that a rule found: from a plain statement, or from a weaker one.
 SURE, LIKELY = 0.9, 0.7
+# A value with less confidence awaits review.
+NEEDS_NO_REVIEW = 0.8
 
 
 @dataclass(frozen=True)
