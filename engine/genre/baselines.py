@@ -1,4 +1,4 @@
-"""The three naive Bayes classifiers of section 2 of the paper."""
+"""The paper's naive Bayes classifiers: the three of its section 2, and two that it proposes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.genre.features import MEASURES
+from engine.genre.grammar import subjectivity, tag_ngrams
 from engine.genre.lexicon import Array, Learned, Lesson, Reading
 
 # The share of a feature's overall variance that is added to each genre's own.
@@ -53,41 +54,82 @@ class ImageView(NaiveBayes):
         return learned["log_odds"] @ reading.features.grid_cells() + learned["if_empty"]
 
 
-class StyleView(NaiveBayes):
-    """Gaussian naive Bayes on the frequencies of selected words, length and fonts."""
+class Gaussian(NaiveBayes):
+    @abstractmethod
+    def values(self, learned: Learned, reading: Reading) -> Array: ...
 
-    name = "style"
+    def prepare(self, by_genre: Sequence[Sequence[Reading]]) -> Learned:
+        """Learn whatever `values` needs."""
+        return {}
 
     def fit(self, lesson: Lesson) -> Learned:
         by_genre = lesson.by_genre()
-        selected = prolific_words(by_genre)
-        tables = [np.array([self._values(one, selected) for one in genre]) for genre in by_genre]
+        learned = self.prepare(by_genre)
+        tables = [np.array([self.values(learned, one) for one in genre]) for genre in by_genre]
         overall = np.vstack(tables).var(0)
         # A feature that never varies favours no genre, whatever variance it is given.
         added = np.where(overall > 1e-12, VARIANCE_SMOOTHING * overall, 1)
-        return {
-            "selected": selected,
+        return learned | {
             "means": np.array([table.mean(0) for table in tables]),
             "variances": np.array([table.var(0) for table in tables]) + added,
         }
 
     def log_likelihoods(self, learned: Learned, reading: Reading) -> Array:
-        offsets = self._values(reading, learned["selected"]) - learned["means"]
+        offsets = self.values(learned, reading) - learned["means"]
         return -0.5 * (offsets**2 / learned["variances"] + np.log(learned["variances"])).sum(1)
 
-    def _values(self, reading: Reading, selected: Array) -> Array:
-        measures = np.array([reading.features.measures[name] for name in MEASURES], float)
-        return np.concatenate([reading.counts[selected], measures])
 
-
-class LanguageView(NaiveBayes):
-    """Multinomial naive Bayes on word counts."""
-
-    name = "language"
+class Multinomial(NaiveBayes):
+    @abstractmethod
+    def counts(self, reading: Reading) -> Array: ...
 
     def fit(self, lesson: Lesson) -> Learned:
-        totals = np.array([sum(one.counts for one in genre) for genre in lesson.by_genre()]) + 1
+        totals = np.array([sum(map(self.counts, genre)) for genre in lesson.by_genre()]) + 1
         return {"log_rates": np.log(totals / totals.sum(1, keepdims=True))}
 
     def log_likelihoods(self, learned: Learned, reading: Reading) -> Array:
-        return learned["log_rates"] @ reading.counts
+        return learned["log_rates"] @ self.counts(reading)
+
+
+class StyleView(Gaussian):
+    """The frequencies of selected words, length and fonts."""
+
+    name = "style"
+
+    def prepare(self, by_genre: Sequence[Sequence[Reading]]) -> Learned:
+        return {"selected": prolific_words(by_genre)}
+
+    def values(self, learned: Learned, reading: Reading) -> Array:
+        measures = np.array([reading.features.measures[name] for name in MEASURES], float)
+        return np.concatenate([reading.counts[learned["selected"]], measures])
+
+
+class LanguageView(Multinomial):
+    name = "language"
+
+    def counts(self, reading: Reading) -> Array:
+        return reading.counts
+
+
+class PartOfSpeechView(Multinomial):
+    name = "part-of-speech"
+
+    def can_judge(self, reading: Reading) -> bool:
+        return _is_english(reading)
+
+    def counts(self, reading: Reading) -> Array:
+        return tag_ngrams(reading.features.excerpt)
+
+
+class SubjectivityView(Gaussian):
+    name = "subjectivity"
+
+    def can_judge(self, reading: Reading) -> bool:
+        return _is_english(reading)
+
+    def values(self, learned: Learned, reading: Reading) -> Array:
+        return subjectivity(reading.features.excerpt)
+
+
+def _is_english(reading: Reading) -> bool:
+    return reading.features.language == "en" and not reading.text_problem

@@ -1,10 +1,10 @@
-"""Finds the phrases that a cataloguer looks for, which cues.toml lists."""
+"""Finds what a cataloguer looks for, which the files of knowledge/ list."""
 
 import math
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,81 +12,101 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-TOKEN = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|0")
-NUMBER = re.compile(r"\d+")
-# "2.1 Results" and "IV. Results" are the heading "Results".
-NUMBERING = re.compile(r"^(?:[\W\d]|[IVXA-H]{1,4}[.)]\s)+")
-LONGEST_HEADING_WORDS = 7
+from engine.genre.phrases import Phrases, tokens
 
-Phrase = tuple[str, ...]
+KNOWLEDGE = Path(__file__).with_name("knowledge")
+ANY_LANGUAGE = "mul"
+SAME_LETTERS = "same-letters"
+# "2.1 Results" and "IV. Results" are the heading "Results".
+NUMBERING = re.compile(r"^(?:[^\w§]|\d|[IVXA-H]{1,4}[.)]\s)+")
+# As in "U R T E I L".
+LETTER_SPACED = re.compile(r"(?<!\S)(?:[^\W\d] ){3,}[^\W\d](?!\w)")
+LONGEST_HEADING_WORDS = 7
 
 
 @dataclass(frozen=True)
 class Cue:
+    key: str
     name: str
-    place: str
     # By genre, the cue's weight before training.
     suggests: dict[str, float]
-    phrases: list[Phrase]
+    # Where its phrases count; or else the measure that it is, and the range in which it holds.
+    place: str = ""
+    measure: str = ""
+    least: float = 0
+    most: float = math.inf
 
 
-def tokens(text: str) -> Phrase:
-    return tuple(TOKEN.findall(NUMBER.sub("0", text.lower().replace("’", "'"))))
+@dataclass(frozen=True)
+class Places:
+    title: str
+    front: str
+    rest: str
+    lines: Sequence[str]
+    fonts: str = ""
 
 
-def _read_cues() -> list[Cue]:
-    table = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
-    return [
-        Cue(name, cue["place"], cue["suggests"], list(map(tokens, cue["phrases"].split(","))))
-        for name, cue in table.items()
-    ]
+def _read(path: Path) -> dict:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
-CUES = _read_cues()
+CUES = [Cue(key, **cue) for key, cue in _read(KNOWLEDGE / "cues.toml").items()]
+LANGUAGES = sorted({path.stem for path in KNOWLEDGE.glob("*.toml")} - {"cues", ANY_LANGUAGE})
 
 
-def find_cues(title: str, front: str, rest: str, lines: Sequence[str]) -> dict[str, dict[str, int]]:
+def find_cues(places: Places, language: str) -> dict[str, dict[str, int]]:
     """For each cue that is there, how often each of its phrases occurs."""
-    front_words = tokens(front)
-    places: Mapping[str, Phrase] = {
-        "title": tokens(title),
-        "front": front_words,
-        "text": front_words + tokens(rest),
+    phrases, letters = _knowledge(language if language in LANGUAGES else "")
+
+    def words(text: str) -> list[str]:
+        return tokens(text.translate(letters) if letters else text)
+
+    front = words(places.front)
+    by_place = {
+        "title": words(_closed_up(places.title)),
+        "front": front,
+        "text": front + words(places.rest),
+        "font": tokens(places.fonts),
     }
-    matches = [match for place, words in places.items() for match in _matches(place, words)]
-    for line in set(lines):
+    matches = [match for place, own in by_place.items() for match in phrases[place].find(own)]
+    for line in map(_closed_up, set(places.lines)):
         if (
             line.count(" ") < LONGEST_HEADING_WORDS
-            and (bare := NUMBERING.sub("", line))[:1].isupper()
+            and not (bare := NUMBERING.sub("", line))[:1].islower()
         ):
-            matches += _matches("heading", tokens(bare), starts=1)
+            matches += phrases["heading"].find(words(bare), at_start=True)
     found: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for cue, phrase in sorted(matches):
-        text = " ".join(phrase)
-        found[cue][text] = found[cue].get(text, 0) + 1
+        found[cue][phrase] = found[cue].get(phrase, 0) + 1
     return dict(found)
 
 
-def cue_strengths(found: Mapping[str, Mapping[str, int]]) -> NDArray[np.float64]:
+def cue_strengths(
+    found: Mapping[str, Mapping[str, int]], marks: Mapping[str, float]
+) -> NDArray[np.float64]:
     """A figure for each of CUES. Several phrases of a family say more than one that is repeated."""
-    counts = (found.get(cue.name, {}).values() for cue in CUES)
-    return np.log1p([sum(1 + math.log(count) / 2 for count in family) for family in counts])
+
+    def strength(cue: Cue) -> float:
+        if cue.measure:
+            return cue.measure in marks and cue.least <= marks[cue.measure] <= cue.most
+        return math.log1p(sum(1 + math.log(count) / 2 for count in found.get(cue.key, {}).values()))
+
+    return np.array(list(map(strength, CUES)), float)
 
 
-def _matches(place: str, words: Phrase, starts: int | None = None) -> Iterator[tuple[str, Phrase]]:
-    index = _by_first_word(place)
-    for start, word in enumerate(words[:starts]):
-        for length, phrases in index.get(word, {}).items():
-            if (phrase := words[start : start + length]) in phrases:
-                yield from ((cue, phrase) for cue in phrases[phrase])
+def _closed_up(text: str) -> str:
+    return LETTER_SPACED.sub(lambda spaced: spaced[0].replace(" ", ""), text)
 
 
 @cache
-def _by_first_word(place: str) -> dict[str, dict[int, dict[Phrase, list[str]]]]:
-    """The names of the cues, by a phrase's first word, its length and the phrase."""
-    index: dict[str, dict[int, dict[Phrase, list[str]]]] = {}
+def _knowledge(language: str) -> tuple[dict[str, Phrases], dict[int, int]]:
+    """The phrases by place, and the letters that stand for others. For "", of every language."""
+    codes = [ANY_LANGUAGE, *([language] if language else LANGUAGES)]
+    tables = [_read(KNOWLEDGE / f"{code}.toml") for code in codes]
+    pairs = defaultdict(list)
     for cue in CUES:
-        for phrase in cue.phrases if cue.place == place else ():
-            alike = index.setdefault(phrase[0], {}).setdefault(len(phrase), {})
-            alike.setdefault(phrase, []).append(cue.name)
-    return index
+        listed = (one for table in tables for one in table.get(cue.key, "").split(","))
+        pairs[cue.place] += ((cue.key, " ".join(one.split())) for one in listed if one.strip())
+    same = (pair for table in tables for pair in table.get(SAME_LETTERS, "").split())
+    letters = {ord(one): ord(other) for one, other in same}
+    return {place: Phrases(own) for place, own in pairs.items()}, letters

@@ -15,16 +15,18 @@ import regex
 from numpy.typing import NDArray
 
 from engine.genre.appearance import GRID_SIDE, image_grid, measure_appearance
-from engine.genre.cues import cue_strengths, find_cues
+from engine.genre.cues import Places, cue_strengths, find_cues
 from engine.genre.layout import HEADING_SCALE, Page, body_size, measure_layout, shape_pairs
+from engine.genre.marks import measure_marks
 from engine.genre.sampling import find_front, read_sample
-from engine.genre.sequences import looks_foreign, word_pairs
+from engine.genre.sequences import word_pairs
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
 from engine.text.documents import FIRST_SAMPLED, DocumentText, open_text
+from engine.text.languages import identify
 
 # Raise this whenever the same file would give other features.
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 4
 # Models from this version on still read them. Raise it when a feature comes, goes or changes scale.
 OLDEST_EXTRACTOR = 2
 
@@ -36,6 +38,9 @@ MEASURES = ("font_changes", "font_size_range_pt", "pages", "word_length", "front
 MIN_TEXT_WORDS = 20
 TITLE_LINES = 4
 OPENING_WORDS = 80
+EXCERPT_CHARACTERS = 3000
+SURE_OF_LANGUAGE = 0.5
+MM_A_POINT = 25.4 / 72
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,11 @@ class Features:
     sequences: dict[str, int] = field(default_factory=dict)
     layout: dict[str, float] = field(default_factory=dict)
     appearance: dict[str, float] = field(default_factory=dict)
+    marks: dict[str, float] = field(default_factory=dict)
+    # ISO 639-1, or "" if the text does not tell.
+    language: str = ""
+    # Running text from each sampled page.
+    excerpt: str = ""
     # What is wrong with the text layer, and why OCR did not make up for it.
     text_fault: str = ""
     ocr_fault: str = ""
@@ -74,11 +84,7 @@ class Features:
 
     @cached_property
     def cue_strengths(self) -> NDArray[np.float64]:
-        return cue_strengths(self.cues)
-
-    @cached_property
-    def looks_foreign(self) -> bool:
-        return looks_foreign(self.folded_words)
+        return cue_strengths(self.cues, self.marks)
 
     @cached_property
     def folded_words(self) -> Counter[str]:
@@ -110,15 +116,25 @@ def measure(document: PagedDocument, text: DocumentText) -> Features:
     prominent = all_words[:OPENING_WORDS] + WORD.findall(f"{title} {_plain(_headings(pages))}")
     opening, rest = " ".join(texts[:FIRST_SAMPLED]), " ".join(texts[FIRST_SAMPLED:])
     shows_layout = sample.is_placed and len(all_words) >= MIN_TEXT_WORDS
+    lines = [line for page in pages for line in page.texts]
+    fonts = {span.font for page in pages for line in page.lines for span in line.spans}
+    excerpt = _excerpt(pages)
+    guess = identify(excerpt)
+    language = guess.code if guess and guess.confidence >= SURE_OF_LANGUAGE else ""
+    # Only a PDF says how large its pages are.
+    sheet_mm = max(text[0].size) * MM_A_POINT if document.format == "PDF" else 0
     return Features(
         grid=np.packbits(image_grid(front)).tobytes().hex() if front is not None else "",
         measures=_measures(pages, words, page_count),
         words=dict(Counter(all_words)),
         prominent_words=dict(Counter(map(str.lower, prominent))),
-        cues=find_cues(title, opening, rest, [line for page in pages for line in page.texts]),
+        cues=find_cues(Places(title, opening, rest, lines, " ".join(sorted(fonts))), language),
         sequences=word_pairs(texts) | shape_pairs(pages),
         layout=measure_layout(pages, page_count) if shows_layout else {},
         appearance=measure_appearance(front, page_count) if front is not None else {},
+        marks=measure_marks(pages, front, page_count, sheet_mm),
+        language=language,
+        excerpt=excerpt,
         text_fault=sample.fault,
         ocr_fault=sample.ocr_fault,
     )
@@ -130,6 +146,12 @@ def _plain(lines: Sequence[str]) -> str:
         # Addresses hold names in lower case, which would pass for common words.
         text = ADDRESS.sub("", text)
     return unicodedata.normalize("NFKC", text)
+
+
+def _excerpt(pages: Sequence[Page]) -> str:
+    each = EXCERPT_CHARACTERS // (sum(bool(page.lines) for page in pages) or 1)
+    texts = (_plain(page.texts) for page in pages if page.lines)
+    return "\n".join(text[max(len(text) - each, 0) // 2 :][:each] for text in texts)
 
 
 def _title_lines(pages: Sequence[Page]) -> list[str]:

@@ -25,8 +25,9 @@ MAX_SEQUENCES = 2000
 # A text with a smaller share of known words is garbage or in another language. A lexicon learned
 # from a few documents knows little of any text, so it asks for half of what is usual for it.
 MIN_KNOWN_SHARE = 0.25
-# A lexicon is taken to know another language than English if this share of its texts are in one.
-MIN_FOREIGN_TEXTS = 0.2
+# Words are learned only in the languages that this share of the texts are in. The words of a
+# rarer one would tell nothing but which genres its few documents happen to have.
+MIN_SHARE_OF_TEXTS = 0.2
 
 
 @dataclass(frozen=True)
@@ -69,22 +70,26 @@ class Lexicon:
     words: list[str]
     sequences: list[str]
     min_known_share: float
-    english_only: bool
+    # Empty for any.
+    languages: list[str]
 
     @classmethod
     def learn(cls, examples: Sequence[Example]) -> Self:
+        counts = Counter(one.features.language for one in examples if one.features.language)
+        least = MIN_SHARE_OF_TEXTS * counts.total()
+        languages = sorted(code for code, count in counts.items() if count >= least)
+        examples = [one for one in examples if _is_among(one.features, languages)]
         printed = _widespread((one.group, one.features.words) for one in examples)
         words = [word for word in printed if word == word.lower()][:MAX_WORDS]
         sequences = _widespread((one.group, one.features.sequences) for one in examples)
         known = set(words)
         texts = (example.features.folded_words for example in examples)
         shares = [len(known.intersection(text)) / len(text) for text in texts if text]
-        foreign_count = sum(example.features.looks_foreign for example in examples)
         return cls(
             words,
             sequences[:MAX_SEQUENCES],
             min_known_share=min(MIN_KNOWN_SHARE, median(shares or [0]) / 2),
-            english_only=foreign_count < MIN_FOREIGN_TEXTS * len(examples),
+            languages=languages,
         )
 
     @cached_property
@@ -114,9 +119,13 @@ class Lexicon:
         # Each word counts once, since "de", "la" and "die" turn up in English documents too.
         knows_too_little = known_count < self.min_known_share * len(words)
         # French shares so many words with English that the first test alone can pass it.
-        if knows_too_little or (self.english_only and features.looks_foreign):
+        if knows_too_little or not _is_among(features, self.languages):
             return "The text is garbled or in a language that the model does not know"
         return ""
+
+
+def _is_among(features: Features, languages: Sequence[str]) -> bool:
+    return not (features.language and languages) or features.language in languages
 
 
 def _widespread(documents: Iterable[tuple[str, Iterable[str]]]) -> list[str]:

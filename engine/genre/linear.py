@@ -91,10 +91,11 @@ class CueView(LinearView):
     name = "cues"
 
     def can_judge(self, reading: Reading) -> bool:
-        return not reading.text_problem
+        return bool(reading.features.words or reading.features.appearance)
 
     def inputs(self, learned: Learned, reading: Reading) -> Array:
-        return reading.features.cue_strengths
+        # A model knows the cues that there were when it was trained.
+        return reading.features.cue_strengths[: len(learned.get("centre", CUES))]
 
     def prior(self, input_count: int, genres: Sequence[str]) -> Array:
         return np.array([[cue.suggests.get(genre, 0) for genre in genres] for cue in CUES], float)

@@ -2,7 +2,13 @@
 
 from typing import Protocol
 
-from engine.genre.baselines import ImageView, LanguageView, StyleView
+from engine.genre.baselines import (
+    ImageView,
+    LanguageView,
+    PartOfSpeechView,
+    StyleView,
+    SubjectivityView,
+)
 from engine.genre.lexicon import Array, Learned, Lesson, Reading
 from engine.genre.linear import AppearanceView, CueView, LayoutView, SequenceView, TopicView
 
@@ -23,12 +29,16 @@ METHODS: dict[str, tuple[View, ...]] = {
     "image": (ImageView(),),
     "style": (StyleView(),),
     "language": (LanguageView(),),
+    "part-of-speech": (PartOfSpeechView(),),
+    "subjectivity": (SubjectivityView(),),
     "combined": (AppearanceView(), LayoutView(), SequenceView(), TopicView(), CueView()),
 }
 METHOD_LABELS = {
     "image": "Image (naive Bayes)",
     "style": "Style (naive Bayes)",
     "language": "Language (naive Bayes)",
+    "part-of-speech": "Parts of speech (naive Bayes)",
+    "subjectivity": "Subjectivity (naive Bayes)",
     "combined": "All views combined",
 }
 VIEW_LABELS = {
@@ -36,5 +46,7 @@ VIEW_LABELS = {
     "layout": "Layout",
     "style": "Style",
     "language": "Words",
+    "part-of-speech": "Parts of speech",
+    "subjectivity": "Subjectivity",
     "cues": "Cataloguer's cues",
 }

@@ -1,0 +1,81 @@
+"""Finds any of many phrases in a text, in any script."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import regex
+
+NUMBER, WILDCARD = "0", "*"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc]"
+TOKEN = regex.compile(rf"(?V1)\d+|§|{UNSPACED}|\*?[[\p{{L}}\p{{M}}]--{UNSPACED}]+\*?")
+# Accents, and the points of Arabic. The marks of Indian scripts are spelling, but for the nukta.
+IGNORED = regex.compile(r"[\u0300-\u036f\u0640\u064b-\u0655\u093c]")
+# The article, with the words that are written onto it.
+ARABIC_ARTICLE = regex.compile(r"^[وف]?(?:[بك]?ال|لل)(?=..)")
+# Signs that NFKD would turn into letters, as in “nº 4”.
+ORDINALS = "ºª"
+
+
+def tokens(text: str) -> list[str]:
+    """In a script without spaces, each character is one."""
+    return TOKEN.findall(text.replace(WILDCARD, " "))
+
+
+@lru_cache(maxsize=100_000)
+def _folded(token: str) -> str:
+    if token[0].isdigit():
+        return NUMBER
+    apart = unicodedata.normalize("NFKD", token.strip(ORDINALS).casefold())
+    return ARABIC_ARTICLE.sub("", IGNORED.sub("", apart))
+
+
+@dataclass
+class _Node:
+    # The phrases that end here, each with its cue.
+    ends: list[tuple[str, str]] = field(default_factory=list)
+    following: dict[str, "_Node"] = field(default_factory=dict)
+
+
+class Phrases:
+    """Given as pairs of a cue and a phrase."""
+
+    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self._root = _Node()
+        self._wild: set[str] = set()
+        for cue, phrase in pairs:
+            node = self._root
+            for pattern in map(_folded, TOKEN.findall(phrase)):
+                node = node.following.setdefault(pattern, _Node())
+                if WILDCARD in pattern:
+                    self._wild.add(pattern)
+            if all(cue != other for other, _ in node.ends):
+                node.ends.append((cue, phrase))
+        self._patterns = lru_cache(maxsize=20_000)(self._patterns_of)
+
+    def find(self, words: Sequence[str], *, at_start: bool = False) -> Iterator[tuple[str, str]]:
+        """Each occurrence's cue and phrase. Of a cue's phrases that start together, the longest."""
+        patterns = list(map(self._patterns, words))
+        for start in range(min(len(words), 1) if at_start else len(words)):
+            nodes, found = [self._root], {}
+            for place in range(start, len(words)):
+                nodes = [
+                    node.following[pattern]
+                    for node in nodes
+                    for pattern in patterns[place]
+                    if pattern in node.following
+                ]
+                if not nodes:
+                    break
+                found.update(end for node in nodes for end in node.ends)
+            yield from found.items()
+
+    def _patterns_of(self, token: str) -> list[str]:
+        word = _folded(token)
+        if not self._wild:
+            return [word]
+        # Longer than this, a word's middle cannot matter.
+        lengths = range(1, min(len(word), 40) + 1)
+        wild = (one for n in lengths for one in (word[:n] + WILDCARD, WILDCARD + word[-n:]))
+        return [word, *(one for one in wild if one in self._wild)]
