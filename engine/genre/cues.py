@@ -22,6 +22,8 @@ NUMBERING = re.compile(r"^(?:[^\w§]|\d|[IVXA-H]{1,4}[.)]\s)+")
 # As in "U R T E I L".
 LETTER_SPACED = re.compile(r"(?<!\S)(?:[^\W\d] ){3,}[^\W\d](?!\w)")
 LONGEST_HEADING_WORDS = 7
+# What a title's phrase counts for if it only stands near the title.
+NEAR_TITLE = 0.5
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Places:
     rest: str
     lines: Sequence[str]
     fonts: str = ""
+    # Where a title stands if it is neither large nor at the top.
+    near_title: str = ""
 
 
 def _read(path: Path) -> dict:
@@ -54,7 +58,7 @@ CUES = [Cue(key, **cue) for key, cue in _read(KNOWLEDGE / "cues.toml").items()]
 LANGUAGES = sorted({path.stem for path in KNOWLEDGE.glob("*.toml")} - {"cues", ANY_LANGUAGE})
 
 
-def find_cues(places: Places, language: str) -> dict[str, dict[str, int]]:
+def find_cues(places: Places, language: str) -> dict[str, dict[str, float]]:
     """For each cue that is there, how often each of its phrases occurs."""
     phrases, letters = _knowledge(language if language in LANGUAGES else "")
 
@@ -75,21 +79,26 @@ def find_cues(places: Places, language: str) -> dict[str, dict[str, int]]:
             and not (bare := NUMBERING.sub("", line))[:1].islower()
         ):
             matches += phrases["heading"].find(words(bare), at_start=True)
-    found: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    found: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for cue, phrase in sorted(matches):
         found[cue][phrase] = found[cue].get(phrase, 0) + 1
+    for cue, phrase in phrases["title"].find(words(_closed_up(places.near_title))):
+        found[cue].setdefault(phrase, NEAR_TITLE)
     return dict(found)
 
 
 def cue_strengths(
-    found: Mapping[str, Mapping[str, int]], marks: Mapping[str, float]
+    found: Mapping[str, Mapping[str, float]], marks: Mapping[str, float]
 ) -> NDArray[np.float64]:
     """A figure for each of CUES. Several phrases of a family say more than one that is repeated."""
 
     def strength(cue: Cue) -> float:
         if cue.measure:
             return cue.measure in marks and cue.least <= marks[cue.measure] <= cue.most
-        return math.log1p(sum(1 + math.log(count) / 2 for count in found.get(cue.key, {}).values()))
+        counts = found.get(cue.key, {}).values()
+        total = sum(count if count < 1 else 1 + math.log(count) / 2 for count in counts)
+        # In running text, a single phrase turns up by chance.
+        return 0.7 * math.log1p(total**2 / 2) if cue.place == "text" else math.log1p(total)
 
     return np.array(list(map(strength, CUES)), float)
 
@@ -101,7 +110,8 @@ def _closed_up(text: str) -> str:
 @cache
 def _knowledge(language: str) -> tuple[dict[str, Phrases], dict[int, int]]:
     """The phrases by place, and the letters that stand for others. For "", of every language."""
-    codes = [ANY_LANGUAGE, *([language] if language else LANGUAGES)]
+    # English terms are printed in every language.
+    codes = dict.fromkeys([ANY_LANGUAGE, "en", *([language] if language else LANGUAGES)])
     tables = [_read(KNOWLEDGE / f"{code}.toml") for code in codes]
     pairs = defaultdict(list)
     for cue in CUES:

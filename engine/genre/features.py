@@ -38,6 +38,7 @@ MEASURES = ("font_changes", "font_size_range_pt", "pages", "word_length", "front
 MIN_TEXT_WORDS = 20
 TITLE_LINES = 4
 OPENING_WORDS = 80
+NEAR_TITLE_CHARACTERS = 500
 EXCERPT_CHARACTERS = 3000
 SURE_OF_LANGUAGE = 0.5
 MM_A_POINT = 25.4 / 72
@@ -56,7 +57,7 @@ class Features:
     # Counts of the first words and of those in headings, in lower case.
     prominent_words: dict[str, int] = field(default_factory=dict)
     # For each cue found, the counts of its phrases.
-    cues: dict[str, dict[str, int]] = field(default_factory=dict)
+    cues: dict[str, dict[str, float]] = field(default_factory=dict)
     # Counts of pairs of function words, word shapes and line shapes.
     sequences: dict[str, int] = field(default_factory=dict)
     layout: dict[str, float] = field(default_factory=dict)
@@ -128,7 +129,10 @@ def measure(document: PagedDocument, text: DocumentText) -> Features:
         measures=_measures(pages, words, page_count),
         words=dict(Counter(all_words)),
         prominent_words=dict(Counter(map(str.lower, prominent))),
-        cues=find_cues(Places(title, opening, rest, lines, " ".join(sorted(fonts))), language),
+        cues=find_cues(
+            Places(title, opening, rest, lines, " ".join(sorted(fonts)), _near_title(pages)),
+            language,
+        ),
         sequences=word_pairs(texts) | shape_pairs(pages),
         layout=measure_layout(pages, page_count) if shows_layout else {},
         appearance=measure_appearance(front, page_count) if front is not None else {},
@@ -162,6 +166,13 @@ def _title_lines(pages: Sequence[Page]) -> list[str]:
     topmost = sorted(places, key=lambda place: page.lines[place].box.y0)[:TITLE_LINES]
     chosen = places if len(places) <= 3 * TITLE_LINES else sorted({*largest, *topmost})
     return [page.texts[place] for place in chosen if len(page.texts[place]) < 80]
+
+
+def _near_title(pages: Sequence[Page]) -> str:
+    """The first words, which may follow a letterhead, and the title of a page behind the cover."""
+    first, *others = [page for page in pages if page.lines] or pages
+    behind = _title_lines(others) if others else []
+    return _plain([" ".join(first.texts)[:NEAR_TITLE_CHARACTERS], *behind])
 
 
 def _headings(pages: Sequence[Page]) -> list[str]:

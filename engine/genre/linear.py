@@ -11,8 +11,15 @@ from engine.genre.prediction import Reason
 
 # Each view scales its inputs so that this one penalty suits them all.
 PENALTY = 5.0
+# Genres count alike, so a bias has little to learn but chance.
+BIAS_PENALTY = 2.0
+# For a cue's weights: those for the genres that it is meant for, and the others.
+MEANT_PENALTY, UNMEANT_PENALTY = 3.0, 15.0
+# Turns the weights of cues.toml into log-odds.
+PRIOR_SCALE = 1.4
 MAX_STEPS = 40
 QUOTED_PHRASES = 3
+LEFT_OPEN = str.maketrans("0*", "……")
 MAX_DEVIATIONS = 3
 # A measure nearer the mean than this many deviations is neither high nor low.
 NOTABLE_DEVIATIONS = 0.5
@@ -46,11 +53,15 @@ class LinearView(ABC):
     def prior(self, input_count: int, genres: Sequence[str]) -> Array:
         return np.zeros((input_count, len(genres)))
 
+    def penalties(self, prior: Array) -> Array:
+        return np.full(prior.shape, PENALTY)
+
     def fit(self, lesson: Lesson) -> Learned:
         learned = self.prepare(lesson.readings)
         table = np.array([self.inputs(learned, one) for one in lesson.readings], float)
         centre = table.mean(0)
-        fitted = _regress(table - centre, lesson, self.prior(len(centre), lesson.genres))
+        prior = self.prior(len(centre), lesson.genres)
+        fitted = _regress(table - centre, lesson, prior, self.penalties(prior))
         return learned | {"centre": centre, "weights": fitted[:-1], "bias": fitted[-1]}
 
     def centred(self, learned: Learned, reading: Reading) -> Array:
@@ -61,7 +72,7 @@ class LinearView(ABC):
         return logits - logits.mean()
 
 
-def _regress(table: Array, lesson: Lesson, prior: Array) -> Array:
+def _regress(table: Array, lesson: Lesson, prior: Array, penalties: Array) -> Array:
     """Weights that are pulled towards `prior`, with the biases as their last row."""
     # Imported late, so that predicting needs NumPy alone.
     from scipy.optimize import minimize
@@ -69,15 +80,15 @@ def _regress(table: Array, lesson: Lesson, prior: Array) -> Array:
 
     table = np.column_stack([table, np.ones(len(table))])
     prior = np.vstack([prior, np.zeros(prior.shape[1])])
+    penalties = np.vstack([penalties, np.full(prior.shape[1], BIAS_PENALTY)])
     is_true = np.eye(len(lesson.genres))[lesson.truth]
     importance = lesson.importance[:, None]
 
     def loss_and_gradient(flat: Array) -> tuple[float, Array]:
         change = flat.reshape(prior.shape)
         logs = log_softmax(table @ (prior + change), axis=1)
-        loss = -(importance * is_true * logs).sum() + PENALTY / 2 * (change[:-1] ** 2).sum()
-        gradient = table.T @ (importance * (np.exp(logs) - is_true))
-        gradient[:-1] += PENALTY * change[:-1]
+        loss = -(importance * is_true * logs).sum() + (penalties * change**2).sum() / 2
+        gradient = table.T @ (importance * (np.exp(logs) - is_true)) + penalties * change
         return loss, gradient.ravel()
 
     start, options = np.zeros(prior.size), {"maxiter": MAX_STEPS}
@@ -98,15 +109,21 @@ class CueView(LinearView):
         return reading.features.cue_strengths[: len(learned.get("centre", CUES))]
 
     def prior(self, input_count: int, genres: Sequence[str]) -> Array:
-        return np.array([[cue.suggests.get(genre, 0) for genre in genres] for cue in CUES], float)
+        written = [[cue.suggests.get(genre, 0) for genre in genres] for cue in CUES]
+        return PRIOR_SCALE * np.array(written, float)
+
+    def penalties(self, prior: Array) -> Array:
+        return np.where(prior != 0, MEANT_PENALTY, UNMEANT_PENALTY)
 
     def reasons(
         self, learned: Learned, reading: Reading, pulls: Array, lexicon: Lexicon
     ) -> Iterator[Reason]:
-        for cue, value, pull in zip(CUES, self.centred(learned, reading), pulls, strict=True):
-            if value > 0 and (found := reading.features.cues.get(cue.name)):
+        for cue, value, pull in zip(CUES, self.centred(learned, reading), pulls, strict=False):
+            if value > 0 and cue.measure:
+                yield Reason("trait", cue.name, float(value * pull))
+            elif value > 0 and (found := reading.features.cues.get(cue.key)):
                 phrases = sorted(found, key=lambda one: (-found[one] * len(one), one))
-                quoted = (f"“{one.replace('0', '…')}”" for one in phrases[:QUOTED_PHRASES])
+                quoted = (f"“{one.translate(LEFT_OPEN)}”" for one in phrases[:QUOTED_PHRASES])
                 yield Reason("word", f"{cue.name}: {', '.join(quoted)}", float(value * pull))
 
 

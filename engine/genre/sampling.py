@@ -16,7 +16,7 @@ from engine.text.printed import PrintedLine, PrintedPage, as_printed
 
 # Dense pages are slow to read and soon say all that they can, so reading stops past this effort.
 # A character costs one, and a change of font, line or page as much as several.
-READING_EFFORT = 10_000
+READING_EFFORT = 16_000
 SPAN_EFFORT = 10
 PAGE_EFFORT = 200
 # No real page has more; the limit bounds the time and the size of the stored features.
