@@ -11,6 +11,7 @@ from engine.genre.vocabulary import GENRES
 
 # By view, a score for each genre. A view that cannot judge the document is left out.
 Evidence = dict[str, Array]
+CUES = "cues"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,13 @@ class Blend:
     group_weight: float
     # The least confidence that needs no review; None if these views never proved that reliable.
     threshold: float | None
+    # The least that the cues must say for such an answer.
+    least_support: float | None = None
+
+    def is_sure(self, probabilities: Array, evidence: Evidence) -> bool:
+        if self.threshold is None or probabilities.max() < self.threshold:
+            return False
+        return self.least_support is None or support(probabilities, evidence) >= self.least_support
 
     def probabilities(self, evidence: Evidence, genres: Sequence[str]) -> Array:
         summed = sum(weight * evidence[view] for view, weight in self.weights.items())
@@ -36,6 +44,10 @@ class Blend:
 
     def _spread(self, genres: Sequence[str]) -> Array:
         return np.eye(len(genres)) + self.group_weight * group_means(tuple(genres))
+
+
+def support(probabilities: Array, evidence: Evidence) -> float:
+    return float(evidence[CUES][probabilities.argmax()])
 
 
 @lru_cache(maxsize=16)

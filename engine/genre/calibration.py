@@ -6,21 +6,28 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from engine.genre.blend import Blend, Evidence, group_means
+from engine.genre.blend import CUES, Blend, Evidence, group_means, support
 from engine.genre.lexicon import Array
 from engine.learning.calibration import review_threshold
 
 # Keeps the weights finite when a few documents all happen to be judged right.
 WEIGHT_PENALTY = 0.5
-# The promise is 90%. A threshold fitted to exactly that would miss it half the time.
-REQUIRED_ACCURACY = 0.93
+# The promise. A threshold alone would miss it half the time, but HELD_BACK raises it.
+REQUIRED_ACCURACY = 0.92
+# With so many documents that just these views can judge, the others are not learned from.
+ENOUGH_ALIKE = 60
+# A document of a genre that we lack can have the look of one of ours, but seldom its cues. So
+# this share of the confident answers, those with the weakest cues, goes to review all the same.
+HELD_BACK = 0.15
 
 
 def fit_blend(
     evidence: Sequence[Evidence], truth: Array, views: Sequence[str], genres: Sequence[str]
 ) -> Blend:
     """The blend that gives the true genres most probability, where all these views can judge."""
-    rows = [row for row, one in enumerate(evidence) if one.keys() >= set(views)]
+    rows = [row for row, one in enumerate(evidence) if one.keys() == set(views)]
+    if len(rows) < ENOUGH_ALIKE:
+        rows = [row for row, one in enumerate(evidence) if one.keys() >= set(views)]
     if not rows:
         return Blend(dict.fromkeys(views, 0.0), 0.0, None)
     scores = np.array([np.column_stack([evidence[row][view] for view in views]) for row in rows])
@@ -30,7 +37,12 @@ def fit_blend(
     blend = Blend(by_view, group_weight, None)
     answers = np.array([blend.probabilities(evidence[row], genres) for row in rows])
     right = answers.argmax(1) == truth[rows]
-    return Blend(by_view, group_weight, review_threshold(answers.max(1), right, REQUIRED_ACCURACY))
+    threshold = review_threshold(answers.max(1), right, REQUIRED_ACCURACY)
+    if threshold is None or CUES not in views or answers.max() < threshold:
+        return Blend(by_view, group_weight, threshold)
+    pairs = zip(answers, rows, strict=True)
+    supports = [support(one, evidence[row]) for one, row in pairs if one.max() >= threshold]
+    return Blend(by_view, group_weight, threshold, float(np.quantile(supports, HELD_BACK)))
 
 
 def _most_likely(scores: Array, truth: Array, pooling: Array) -> Array:

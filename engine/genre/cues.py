@@ -1,6 +1,7 @@
 """Finds what a cataloguer looks for, which the files of knowledge/ list."""
 
 import math
+import os
 import re
 import tomllib
 from collections import defaultdict
@@ -12,9 +13,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.errors import InputError, ServerError
 from engine.genre.phrases import Phrases, tokens
+from engine.reading.text import decode, read_bytes
 
 KNOWLEDGE = Path(__file__).with_name("knowledge")
+OWN_FOLDER = "PRESSMARK_PHRASES"
 ANY_LANGUAGE = "mul"
 SAME_LETTERS = "same-letters"
 # "2.1 Results" and "IV. Results" are the heading "Results".
@@ -51,16 +55,40 @@ class Places:
 
 
 def _read(path: Path) -> dict:
-    return tomllib.loads(path.read_text(encoding="utf-8"))
+    try:
+        return tomllib.loads(decode(read_bytes(path)).text)
+    except (InputError, tomllib.TOMLDecodeError) as error:
+        raise ServerError(f"The phrases in {path.name} cannot be read: {error}") from None
 
 
 CUES = [Cue(key, **cue) for key, cue in _read(KNOWLEDGE / "cues.toml").items()]
-LANGUAGES = sorted({path.stem for path in KNOWLEDGE.glob("*.toml")} - {"cues", ANY_LANGUAGE})
+
+
+def own_files() -> list[Path]:
+    """A library's files of phrases, which add to ours."""
+    if not (folder := os.environ.get(OWN_FOLDER)):
+        return []
+    if not Path(folder).is_dir():
+        raise ServerError(f"{OWN_FOLDER} names “{folder}”, which is not a folder.")
+    return sorted(path for path in Path(folder).iterdir() if path.suffix.lower() == ".toml")
+
+
+@cache
+def _files_by_language() -> dict[str, list[Path]]:
+    files = defaultdict(list)
+    for path in [*sorted(KNOWLEDGE.glob("*.toml")), *own_files()]:
+        files[path.stem.lower()].append(path)
+    del files["cues"]
+    return dict(files)
+
+
+def languages() -> set[str]:
+    return _files_by_language().keys() - {ANY_LANGUAGE}
 
 
 def find_cues(places: Places, language: str) -> dict[str, dict[str, float]]:
     """For each cue that is there, how often each of its phrases occurs."""
-    phrases, letters = _knowledge(language if language in LANGUAGES else "")
+    phrases, letters = _knowledge(language if language in languages() else "")
 
     def words(text: str) -> list[str]:
         return tokens(text.translate(letters) if letters else text)
@@ -111,8 +139,8 @@ def _closed_up(text: str) -> str:
 def _knowledge(language: str) -> tuple[dict[str, Phrases], dict[int, int]]:
     """The phrases by place, and the letters that stand for others. For "", of every language."""
     # English terms are printed in every language.
-    codes = dict.fromkeys([ANY_LANGUAGE, "en", *([language] if language else LANGUAGES)])
-    tables = [_read(KNOWLEDGE / f"{code}.toml") for code in codes]
+    codes = dict.fromkeys([ANY_LANGUAGE, "en", *([language] if language else sorted(languages()))])
+    tables = [_phrases_in(path) for code in codes for path in _files_by_language()[code]]
     pairs = defaultdict(list)
     for cue in CUES:
         listed = (one for table in tables for one in table.get(cue.key, "").split(","))
@@ -120,3 +148,19 @@ def _knowledge(language: str) -> tuple[dict[str, Phrases], dict[int, int]]:
     same = (pair for table in tables for pair in table.get(SAME_LETTERS, "").split())
     letters = {ord(one): ord(other) for one, other in same}
     return {place: Phrases(own) for place, own in pairs.items()}, letters
+
+
+def _phrases_in(path: Path) -> dict[str, str]:
+    table, keys = _read(path), {cue.key for cue in CUES if cue.place}
+    for key, value in table.items():
+        if key not in keys | {SAME_LETTERS}:
+            raise ServerError(
+                f"{path.name} has “{key}”, which is no cue with phrases in cues.toml."
+            )
+        if not isinstance(value, str):
+            raise ServerError(
+                f"In {path.name}, put all the phrases of “{key}” in one pair of quotes."
+            )
+        if key == SAME_LETTERS and any(len(pair) != 2 for pair in value.split()):
+            raise ServerError(f"In {path.name}, “{key}” must be pairs of letters.")
+    return table

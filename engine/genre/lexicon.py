@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.genre.cues import languages
 from engine.genre.features import MIN_TEXT_WORDS, Features
 
 Array = NDArray[Any]
@@ -49,6 +50,13 @@ class Reading:
     # Why the words cannot be used, or "" if they can.
     text_problem: str
 
+    @property
+    def is_understood(self) -> bool:
+        """By its words, or else by the cues of its language."""
+        features = self.features
+        has_cues = features.language in languages() and bool(features.layout)
+        return has_cues or not self.text_problem
+
 
 @dataclass(frozen=True)
 class Lesson:
@@ -77,8 +85,8 @@ class Lexicon:
     def learn(cls, examples: Sequence[Example]) -> Self:
         counts = Counter(one.features.language for one in examples if one.features.language)
         least = MIN_SHARE_OF_TEXTS * counts.total()
-        languages = sorted(code for code, count in counts.items() if count >= least)
-        examples = [one for one in examples if _is_among(one.features, languages)]
+        usual = sorted(code for code, count in counts.items() if count >= least)
+        examples = [one for one in examples if _is_among(one.features, usual)]
         printed = _widespread((one.group, one.features.words) for one in examples)
         words = [word for word in printed if word == word.lower()][:MAX_WORDS]
         sequences = _widespread((one.group, one.features.sequences) for one in examples)
@@ -89,7 +97,7 @@ class Lexicon:
             words,
             sequences[:MAX_SEQUENCES],
             min_known_share=min(MIN_KNOWN_SHARE, median(shares or [0]) / 2),
-            languages=languages,
+            languages=usual,
         )
 
     @cached_property
@@ -124,8 +132,8 @@ class Lexicon:
         return ""
 
 
-def _is_among(features: Features, languages: Sequence[str]) -> bool:
-    return not (features.language and languages) or features.language in languages
+def _is_among(features: Features, codes: Sequence[str]) -> bool:
+    return not (features.language and codes) or features.language in codes
 
 
 def _widespread(documents: Iterable[tuple[str, Iterable[str]]]) -> list[str]:

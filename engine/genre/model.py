@@ -24,6 +24,7 @@ MIN_REASON_WEIGHT = 0.01
 # So the answer is held to the lower figure, unless its layout takes it past the higher.
 MOST_WITHOUT_WORDS = 0.5
 SURE_BY_LAYOUT = 0.9
+FIRST_WITH_LANGUAGES = 4
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ class GenreModel:
             return Prediction(self.genres[0], tied[self.genres[0]], True, tied, {}, note, self.name)
         blend = self.blend_for(evidence)
         probabilities = blend.probabilities(evidence, self.genres)
-        sure = blend.threshold is not None and probabilities.max() >= blend.threshold
-        if reading.text_problem and self.classifiers.learned.keys() != evidence.keys():
+        sure = blend.is_sure(probabilities, evidence)
+        if not reading.is_understood and self.classifiers.learned.keys() != evidence.keys():
             sure = sure and "layout" in evidence and probabilities.max() >= SURE_BY_LAYOUT
             probabilities = probabilities if sure else held_down(probabilities)
         scores = self._ranked(probabilities)
@@ -168,7 +169,10 @@ class GenreModel:
             view, _, array_name = key.partition(".")
             learned.setdefault(view, {})[array_name] = array
         stored = file.parameters
-        lexicon = Lexicon(**stored["lexicon"])
+        words = dict(stored["lexicon"])
+        if file.extractor_version < FIRST_WITH_LANGUAGES:
+            words["languages"] = ["en"] if words.pop("english_only") else []
+        lexicon = Lexicon(**words)
         classifiers = Classifiers(file.method, stored["genres"], lexicon, learned)
         blends = {key: Blend(**blend) for key, blend in stored["blends"].items()}
         return cls(classifiers, blends, name, file)
@@ -185,7 +189,10 @@ def held_down(probabilities: Array) -> Array:
 
 
 def _note(reading: Reading, evidence: Evidence) -> str:
-    features, problem = reading.features, reading.text_problem
+    features = reading.features
+    problem = (
+        reading.text_problem if not (reading.is_understood and evidence.keys() - {"image"}) else ""
+    )
     why = f" {features.ocr_fault}." if features.ocr_fault else ""
     if not problem:
         return (

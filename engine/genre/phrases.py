@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import compress
 
 import regex
 
@@ -43,39 +44,37 @@ class Phrases:
 
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
         self._root = _Node()
-        self._wild: set[str] = set()
+        self._patterns: set[str] = set()
         for cue, phrase in pairs:
             node = self._root
             for pattern in map(_folded, TOKEN.findall(phrase)):
                 node = node.following.setdefault(pattern, _Node())
-                if WILDCARD in pattern:
-                    self._wild.add(pattern)
+                self._patterns.add(pattern)
             if all(cue != other for other, _ in node.ends):
                 node.ends.append((cue, phrase))
-        self._patterns = lru_cache(maxsize=20_000)(self._patterns_of)
+        self._wild_lengths = {len(one) - 1 for one in self._patterns if WILDCARD in one}
+        # Most of a text's words have been seen before.
+        self._fitting = lru_cache(maxsize=20_000)(self._patterns_of)
 
     def find(self, words: Sequence[str], *, at_start: bool = False) -> Iterator[tuple[str, str]]:
         """Each occurrence's cue and phrase. Of a cue's phrases that start together, the longest."""
-        patterns = list(map(self._patterns, words))
-        for start in range(min(len(words), 1) if at_start else len(words)):
-            nodes, found = [self._root], {}
-            for place in range(start, len(words)):
-                nodes = [
-                    node.following[pattern]
-                    for node in nodes
-                    for pattern in patterns[place]
-                    if pattern in node.following
-                ]
-                if not nodes:
-                    break
-                found.update(end for node in nodes for end in node.ends)
+        fitting = [*map(self._fitting, words), ()]
+        for start in compress(range(1 if at_start else len(words)), fitting):
+            found: dict[str, str] = {}
+            nodes, place = [self._root], start
+            while nodes := [
+                node.following[pattern]
+                for node in nodes
+                for pattern in fitting[place]
+                if pattern in node.following
+            ]:
+                for node in nodes:
+                    found.update(node.ends)
+                place += 1
             yield from found.items()
 
-    def _patterns_of(self, token: str) -> list[str]:
+    def _patterns_of(self, token: str) -> tuple[str, ...]:
         word = _folded(token)
-        if not self._wild:
-            return [word]
-        # Longer than this, a word's middle cannot matter.
-        lengths = range(1, min(len(word), 40) + 1)
+        lengths = (length for length in self._wild_lengths if length <= len(word))
         wild = (one for n in lengths for one in (word[:n] + WILDCARD, WILDCARD + word[-n:]))
-        return [word, *(one for one in wild if one in self._wild)]
+        return tuple(one for one in (word, *wild) if one in self._patterns)

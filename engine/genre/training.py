@@ -14,8 +14,13 @@ from engine.genre.model import Classifiers, GenreModel, blend_key
 from engine.genre.views import DEFAULT_METHOD, METHODS
 from engine.learning.folds import FOLD_COUNT, grouped_folds
 
-# The views that still judge a text in an unknown language, and a document with no usable image.
-PARTIAL_VIEWS = (("image", "layout"), ("layout", "style", "language", "cues"))
+# The views that still judge a text whose words were not learned, a document with no text, and one
+# with no usable image.
+PARTIAL_VIEWS = (
+    ("image", "layout", "cues"),
+    ("image", "cues"),
+    ("layout", "style", "language", "cues"),
+)
 
 
 def train(examples: Sequence[Example], method: str = DEFAULT_METHOD, seed: int = 0) -> GenreModel:

@@ -1,4 +1,4 @@
-"""Kim and Ross's 19 genres in their 7 groups, with the nearest catalogue terms."""
+"""The genres in their groups, with the nearest catalogue terms. Kim and Ross's 19 come first."""
 
 import csv
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ def _read_genres() -> dict[str, Genre]:
 
 
 GENRES = _read_genres()
+OTHER = "other"
 
 
 def genre_label(slug: str) -> str:

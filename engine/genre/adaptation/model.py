@@ -59,8 +59,8 @@ class AdaptedModel:
         probabilities = softmax(self.sharpness * self.correction.log_odds(inputs))[0]
         place = int(probabilities.argmax())
         genre = self.genres[place]
-        sure = probabilities[place] >= self._threshold(genre, shipped)
-        if self.base.classifiers.lexicon.read(features).text_problem:
+        sure = probabilities[place] >= self._threshold(genre, shipped, inputs)
+        if not self.base.classifiers.lexicon.read(features).is_understood:
             sure = sure and self._layout_justifies(place, shipped, inputs)
             probabilities = probabilities if sure else held_down(probabilities)
         pairs = zip(self.genres, probabilities.tolist(), strict=True)
@@ -79,9 +79,15 @@ class AdaptedModel:
             reasons=self._reasons(genre, shipped, inputs),
         )
 
-    def _threshold(self, genre: str, shipped: Prediction) -> float:
+    def _threshold(self, genre: str, shipped: Prediction, inputs: Inputs) -> float:
         proven = self.base.blend_for(shipped.views).threshold
-        return proven if proven and genre == shipped.genre else SURE_ALONE
+        if not (proven and genre == shipped.genre):
+            return SURE_ALONE
+        added = self.correction.added(inputs)[0]
+        is_borne_out = added[self.genres.index(genre)] - added.mean() >= LEAST_WEIGHT
+        # What the base held back for its weak cues waits until labels speak for it.
+        is_held_back = shipped.needs_review and shipped.confidence >= proven
+        return np.inf if is_held_back and not is_borne_out else proven
 
     def _layout_justifies(self, place: int, shipped: Prediction, inputs: Inputs) -> bool:
         """Without its words, either the base or the library's labels must be sure unaided."""
