@@ -164,7 +164,7 @@ def test_a_volume_goes_with_all_that_lay_in_its_folder(traces, unanalysed, colle
     delete_for_good(collection.documents.get(name=NAME))
     assert traces([NAME]) == []
     assert list(batch.files.values_list("path", flat=True)) == list(stays)
-    assert Run.objects.get().title == "Upload of box"
+    assert Run.objects.get(is_background=False).title == "Upload of box"
     assert bin.restore(binned).files.count() == 1
 
 

@@ -97,7 +97,7 @@ def test_a_long_volume_is_summed_only_if_a_page_is_refused(
         run = start_analysis(collection, "genre", by=people["editor"], again=True)
         StoredFeatures.objects.all().delete()
         work()
-        return Item.objects.get(stage__run=run).state
+        return Item.objects.get(stage=run.stages.last()).state
 
     upload({f"book/{number}.png": image(number) for number in range(20)})
     monkeypatch.setattr("webapp.runs.soundness.FILES_OF_A_VOLUME", 0)
