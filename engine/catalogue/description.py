@@ -1,13 +1,15 @@
 """What is known of one document, in no catalogue's format."""
 
-import re
+import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from functools import cached_property
 from itertools import groupby
 from uuid import UUID
 
-from engine.catalogue.names import Heading, heading_of
+from engine.catalogue import materials
+from engine.catalogue.names import Name, parse_name
+from engine.catalogue.titles import full_title, title_parts
 from engine.genre.vocabulary import GENRES, genre_label
 
 MEDIA_TYPES = {
@@ -22,8 +24,7 @@ MEDIA_TYPES = {
 UNTITLED_NOTE = "Title taken from the file name."
 STAFF_PAGE_LABEL = "Staff page in Pressmark"
 STAFF_PAGE_NOTE = "Needs an account."
-# The colon of "10:30" or of an address has no space after it. East Asian type needs none.
-BEFORE_SUBTITLE = re.compile(r"(?<=\S)\s*(?::\s+|：\s*)(?=\S)")
+MACHINE_NOTE = "Machine-generated and not checked: "
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Provenance:
 
     model: str
     confidence: float | None = None
-    made_on: date | None = None
+    made_on: datetime.date | None = None
     # People gave some of it, such as some of a list of pages.
     is_partial: bool = False
 
@@ -57,7 +58,7 @@ class Description:
     format: str
     sha256: str
     page_count: int
-    added_on: date
+    added_on: datetime.date
     # Where the library's own people see the document, if the site has a lasting address.
     staff_url: str = ""
     # The library's MARC organisation code or ISIL.
@@ -67,11 +68,23 @@ class Description:
     group: str = ""
 
     title: str = ""
+    subtitle: str = ""
+    # As printed.
     authors: Sequence[str] = ()
+    # By an author as printed. One that is not here is parsed.
+    names: Mapping[str, Name] = field(default_factory=dict)
+    organisation: str = ""
     year: str = ""
+    # YYYY-MM-DD or YYYY-MM.
+    date: str = ""
+    publisher: str = ""
+    place: str = ""
+    journal: str = ""
     language: str = ""
     doi: str = ""
     isbn: str = ""
+    issn: str = ""
+    rights: str = ""
     institution: str = ""
     degree: str = ""
     keywords: Sequence[str] = ()
@@ -88,20 +101,61 @@ class Description:
     @property
     def display_title(self) -> str:
         """Every format needs a title, and cataloguers bracket one that they have supplied."""
-        return self.title or f"[{self.name}]"
+        return full_title(self.title, self.subtitle) or f"[{self.name}]"
 
     @property
     def title_and_subtitle(self) -> tuple[str, str]:
-        title, *subtitle = BEFORE_SUBTITLE.split(self.title, maxsplit=1)
-        return title, "".join(subtitle)
+        """A subtitle says nothing without its title."""
+        return title_parts(self.title, self.subtitle) if self.title else ("", "")
+
+    @cached_property
+    def author_names(self) -> list[Name]:
+        return [self.names.get(one) or parse_name(one, self.language) for one in self.authors]
 
     @property
-    def headings(self) -> list[Heading]:
-        return [heading_of(author) for author in self.authors]
+    def issuer(self) -> str:
+        """The organisation, unless it is named as an author already."""
+        is_author = self.organisation.casefold() in map(str.casefold, self.authors)
+        return "" if is_author else self.organisation
 
     @property
-    def padded_year(self) -> str:
-        return self.year and self.year.zfill(4)
+    def is_by_its_issuer(self) -> bool:
+        return bool(self.issuer) and not self.authors and self.genre in materials.OF_THEIR_ISSUER
+
+    @property
+    def other_institution(self) -> str:
+        """The institution, unless it is named in another role and grants no degree."""
+        is_named = self.institution.casefold() in map(
+            str.casefold, [self.organisation, *self.authors]
+        )
+        return "" if is_named and not self.degree else self.institution
+
+    @property
+    def material(self) -> materials.Material:
+        return materials.BY_GENRE.get(self.genre) or (
+            materials.ARTICLE if self.journal else materials.BOOK
+        )
+
+    @property
+    def host_journal(self) -> str:
+        """An issue that bears its journal's title is not also a part of it."""
+        is_itself = self.journal.casefold() == self.title_and_subtitle[0].casefold()
+        return "" if is_itself and self.material is materials.SERIAL else self.journal
+
+    @property
+    def own_issn(self) -> str:
+        """That which an article prints is its journal's."""
+        return self.issn if self.material is materials.SERIAL or not self.journal else ""
+
+    @property
+    def host_group(self) -> str:
+        return "" if self.group.casefold() == self.host_journal.casefold() else self.group
+
+    @property
+    def issued(self) -> str:
+        """The date, or the year in four digits. Where they disagree, the year holds."""
+        year = self.year and self.year.zfill(4)
+        return self.date if self.date and self.date.startswith(year) else year
 
     @property
     def media_type(self) -> str:
@@ -138,7 +192,7 @@ class Description:
     def provenance_note(self) -> str:
         """For the formats that cannot mark a single value."""
         listed = "; ".join(_with_origin(*entry) for entry in self.machine_made.items())
-        return listed and f"Machine-generated and not checked: {listed}."
+        return listed and f"{MACHINE_NOTE}{listed}."
 
 
 def _ranges(numbers: Sequence[int]) -> str:

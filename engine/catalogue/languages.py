@@ -22,8 +22,8 @@ ARTICLES = {
     "swe": "den det de en ett",
     "wel": "y yr",
 }
-# The one article that is safe to skip in a title of unknown language.
-ARTICLE_OF_UNKNOWN = "the"
+# The one article that is safe to skip whatever the language of the text.
+ALWAYS_AN_ARTICLE = "the"
 # The standard knows these only with their dates.
 PLAIN_NAMES = {"greek": "el", "modern greek": "el", "ancient greek": "grc"}
 CODE_PARTS = ("pt1", "pt2b", "pt2t", "pt3")
@@ -73,9 +73,17 @@ def language_code(typed: str) -> str | None:
     return PLAIN_NAMES.get(typed.lower())
 
 
+def shortest_code(code: str) -> str:
+    """ "de" for "ger", as suggestions have it."""
+    from iso639 import Lang
+
+    return Lang(code).pt1 or code if language_of(code) else code
+
+
 def nonfiling_length(title: str, language_code: str) -> int:
     """The length of an opening article, with the marks and spaces before the first filing word."""
     language = language_of(language_code)
-    articles = ARTICLES.get(language.bibliographic, "") if language else ARTICLE_OF_UNKNOWN
+    articles = ARTICLES.get(language.bibliographic, "") if language else ""
+    articles += f" {ALWAYS_AN_ARTICLE}"
     opening = FIRST_WORD.match(title.replace("’", "'"))
     return opening.end() if opening and opening["word"].lower() in articles.split() else 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from engine.catalogue import materials
 from engine.catalogue.description import (
     STAFF_PAGE_LABEL,
     STAFF_PAGE_NOTE,
@@ -10,7 +11,8 @@ from engine.catalogue.description import (
 )
 from engine.catalogue.languages import language_of, nonfiling_length
 from engine.catalogue.markup import Element, Namespace, collection_chunks
-from engine.catalogue.names import Heading
+from engine.catalogue.names import ORGANISATION, Name
+from engine.catalogue.values import is_valid_issn
 from engine.records.isbn import has_valid_check_digit
 
 MODS = Namespace("http://www.loc.gov/mods/v3", "http://www.loc.gov/standards/mods/v3/mods-3-6.xsd")
@@ -23,7 +25,7 @@ def mods_chunks(descriptions: Iterable[Description]) -> Iterator[bytes]:
 
 def _record(described: Description) -> Element:
     record = MODS.root("mods", version="3.6")
-    for add_part in _title, _names, _kind, _content, _identifiers, _record_info:
+    for add_part in _title, _names, _kind, _content, _related, _identifiers, _record_info:
         add_part(record, described)
     return record
 
@@ -41,28 +43,34 @@ def _title(record: Element, described: Description) -> None:
 
 
 def _names(record: Element, described: Description) -> None:
-    for author in described.headings:
-        _name(record, author, "personal", "author")
-    if described.institution:
+    for author in described.author_names:
+        _name(record, author, "author")
+    if described.issuer:
+        _name(record, Name(described.issuer, ORGANISATION), "issuing body")
+    if described.other_institution:
         role = "degree granting institution" if described.degree else ""
-        _name(record, Heading(described.institution), "corporate", role)
+        _name(record, Name(described.institution, ORGANISATION), role)
 
 
-def _name(record: Element, heading: Heading, kind: str, role: str) -> None:
-    name = MODS.branch(record, "name", type=kind)
-    MODS.add(name, "namePart", heading.name)
-    MODS.add(name, "namePart", heading.addition, type="termsOfAddress")
-    MODS.add(name, "namePart", heading.dates, type="date")
+def _name(record: Element, named: Name, role: str) -> None:
+    name = MODS.branch(record, "name", type="corporate" if named.is_organisation else "personal")
+    if named.is_organisation:
+        MODS.add(name, "namePart", named.printed)
+    MODS.add(name, "namePart", named.family, type="family")
+    MODS.add(name, "namePart", named.given, type="given")
+    MODS.add(name, "namePart", named.addition, type="termsOfAddress")
+    MODS.add(name, "namePart", named.dates, type="date")
+    if named.printed != str(named):
+        MODS.add(name, "displayForm", named.printed)
     MODS.add(name, "role/roleTerm", role, type="text", authority="marcrelator")
 
 
 def _kind(record: Element, described: Description) -> None:
-    MODS.add(record, "typeOfResource", "text")
+    MODS.add(record, "typeOfResource", described.material.mods_type)
     for term in described.genre_terms:
         uri = {"valueURI": term.uri} if term.uri else {}
         MODS.add(record, "genre", term.text, authority=term.source, **uri)
-    year = described.padded_year
-    MODS.add(record, "originInfo/dateIssued", year, encoding="w3cdtf", keyDate="yes")
+    _origin(record, described)
     if language := language_of(described.language):
         terms = MODS.branch(record, "language")
         MODS.add(terms, "languageTerm", language.bibliographic, type="code", authority="iso639-2b")
@@ -74,6 +82,17 @@ def _kind(record: Element, described: Description) -> None:
     MODS.add(physical, "extent", described.extent)
 
 
+def _origin(record: Element, described: Description) -> None:
+    origin = MODS.branch(record, "originInfo")
+    MODS.add(origin, "place/placeTerm", described.place, type="text")
+    MODS.add(origin, "publisher", described.publisher)
+    MODS.add(origin, "dateIssued", described.issued, encoding="w3cdtf", keyDate="yes")
+    if described.material is materials.SERIAL:
+        MODS.add(origin, "issuance", "serial")
+    if not len(origin):
+        record.remove(origin)
+
+
 def _content(record: Element, described: Description) -> None:
     MODS.add(record, "abstract", described.abstract)
     if not described.title:
@@ -83,12 +102,26 @@ def _content(record: Element, described: Description) -> None:
         MODS.add(record, "note", note, type=name)
     for keyword in described.keywords:
         MODS.add(record, "subject/topic", keyword)
-    if described.group:
+    MODS.add(record, "accessCondition", described.rights, type="use and reproduction")
+
+
+def _related(record: Element, described: Description) -> None:
+    if described.host_journal:
+        host = MODS.branch(record, "relatedItem", type="host")
+        MODS.add(host, "titleInfo/title", described.journal)
+        MODS.add(host, "genre", "journal", authority="marcgt")
+        _issn(host, described.issn)
+    if described.host_group:
         host = MODS.branch(record, "relatedItem", type="host")
         MODS.add(host, "titleInfo/title", described.group)
     if url := described.staff_url:
         page = MODS.branch(record, "relatedItem", displayLabel=STAFF_PAGE_LABEL)
         MODS.add(page, "location/url", url, note=STAFF_PAGE_NOTE)
+
+
+def _issn(parent: Element, issn: str) -> None:
+    misprint = {} if is_valid_issn(issn) else {"invalid": "yes"}
+    MODS.add(parent, "identifier", issn, type="issn", **misprint)
 
 
 def _identifiers(record: Element, described: Description) -> None:
@@ -97,6 +130,7 @@ def _identifiers(record: Element, described: Description) -> None:
     if isbn := described.isbn:
         misprint = {} if has_valid_check_digit(isbn) else {"invalid": "yes"}
         MODS.add(record, "identifier", isbn, type="isbn", **misprint)
+    _issn(record, described.own_issn)
     MODS.add(record, "identifier", described.sha256, type="sha256")
     MODS.add(record, "identifier", described.path, type="path")
     MODS.add(record, "location/shelfLocator", described.catalogue_id)

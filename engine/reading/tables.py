@@ -92,16 +92,18 @@ def read_table(
     required: Sequence[str],
     aliases: Mapping[str, str] | None = None,
     encoding: str = "",
+    one_of: Sequence[str] = (),
 ) -> Table:
     """The rows under the first header that has the `required` columns, with all its columns.
 
     `aliases` maps other names that people give a column to ours: {"filename": "file"}.
+    The header must also have `one_of` those columns, if any are given.
     """
     if len(data) > limits.TEXT_BYTES:
         raise InputError(f"This table is over {limits.TEXT_BYTES // limits.MIB} MB. Split it.")
     if not data.strip():
         raise InputError("This file is empty. Save the table again.")
-    header = Header(required, aliases or {})
+    header = Header(required, aliases or {}, one_of)
     file_format = format_of(data[:HEAD_BYTES])
     if file_format == "ZIP":
         from engine.reading.isolation import read_isolated  # Late: text needs no subprocess.
@@ -126,6 +128,7 @@ class Header:
 
     required: Sequence[str]
     aliases: Mapping[str, str]
+    one_of: Sequence[str] = ()
 
     def names(self, cells: list[str]) -> list[str]:
         """Of several headings that could mean one column, the earliest alias does."""
@@ -138,13 +141,15 @@ class Header:
     def find(self, rows: Iterator[RawRow]) -> list[str]:
         """The header's cells, or none. `rows` is left at the row after it."""
         for _, cells in islice(rows, HEADER_SEARCH_ROWS):
-            if set(self.required) <= set(self.names(cells)):
+            names = set(self.names(cells))
+            if set(self.required) <= names and (not self.one_of or names & set(self.one_of)):
                 return cells
         return []
 
     def missing(self) -> InputError:
-        wanted = ", ".join(f"“{name}”" for name in self.required)
-        return InputError(f"This table needs a header row with these columns: {wanted}. Add one.")
+        wanted = ", ".join(f"“{name}”" for name in self.one_of or self.required)
+        which = "one of these" if self.one_of else "these"
+        return InputError(f"This table needs a header row with {which} columns: {wanted}. Add one.")
 
 
 def _read_workbook(data: bytes, header: Header) -> Table:

@@ -1,12 +1,15 @@
 """All the XML that we write is valid. Each test also shows that its validator can object."""
 
+import io
 import shutil
 import subprocess
 from dataclasses import replace
 
+import pymarc
 import pytest
 from lxml import etree
 
+from engine.catalogue.description import Provenance
 from engine.catalogue.standards import STANDARDS
 from engine.genre.vocabulary import GENRES
 from engine.geometry import Box
@@ -15,7 +18,8 @@ from engine.ocr.synthesis.printing import print_page
 from engine.ocr.synthesis.recipe import Recipe
 from engine.pages.findings import Kind
 from engine.pages.page_xml import write_page
-from tests.engine.catalogue.samples import BARE, FULL
+from engine.records.suggestion import FIELD_LABELS
+from tests.engine.catalogue.samples import ARTICLE, BARE, FULL
 from tests.schemas import mods_schema, oai_dc_schema, page_schema
 from tests.support import require
 
@@ -25,7 +29,12 @@ DESCRIPTIONS = [
     replace(FULL, title="The tides: a study", authors=["J. Doe, Jr., 1850-1920"]),
     replace(FULL, abstract="ज्वार " * 900, catalogue_id="a\x00]]>", organisation_code=""),
     *(replace(BARE, language=code, isbn="0306406153") for code in ("cmn", "xx")),
-    *(replace(BARE, genre=genre) for genre in [*GENRES, "Sermon"]),
+    *(replace(ARTICLE, genre=genre, authors=[]) for genre in [*GENRES, "Sermon"]),
+    replace(ARTICLE, title="Why tides?", subtitle="", issn="0317-8472", journal=""),
+    *(
+        replace(one, machine_made=dict.fromkeys(FIELD_LABELS, Provenance("titles-1", 0.9)))
+        for one in (ARTICLE, FULL)
+    ),
 ]
 
 
@@ -52,6 +61,21 @@ def test_marcxml_has_only_the_fields_indicators_and_subfields_of_marc_21(tmp_pat
     assert faults(written("marcxml")) == set()
     wrong = written("marcxml").replace(b'tag="100" ind1="1"', b'tag="100" ind1="7"')
     assert faults(wrong) == {("100", "unknown first indicator", "7")}
+
+
+def test_marclint_finds_nothing(tmp_path):
+    program = require(shutil.which("marclint"), "libmarc-lint-perl")
+
+    def warnings(records):
+        parsed = pymarc.parse_xml_to_array(io.BytesIO(records))
+        (file := tmp_path / "records.mrc").write_bytes(b"".join(one.as_marc() for one in parsed))
+        said = subprocess.run([program, "--quiet", file], capture_output=True, check=True).stdout
+        return said.decode(errors="replace").split()[-3:-1]
+
+    # It knows "Das" for an article, and not "Die".
+    records = written("marcxml").replace(b"Die Gezeiten", b"Das Gezeiten")
+    assert warnings(records) == [str(len(DESCRIPTIONS)), "0"]
+    assert warnings(records.replace(b"] :<", b"]<"))[1] != "0"
 
 
 def test_mods():

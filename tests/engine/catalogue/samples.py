@@ -2,6 +2,8 @@ from dataclasses import replace
 from datetime import date
 from uuid import UUID
 
+import pymarc
+
 from engine.catalogue.description import Description, Provenance
 
 BARE = Description(
@@ -38,3 +40,28 @@ FULL = replace(
         "footnotes": Provenance("layout-3", is_partial=True),
     },
 )
+ARTICLE = replace(
+    BARE,
+    title="The tides",
+    subtitle="a study",
+    authors=["Jan van der Berg", "Harbour Board"],
+    organisation="Ministry of Ports",
+    year="1902",
+    date="1902-03-24",
+    publisher="Quay Press",
+    place="Leith",
+    journal="Harbour Review",
+    language="en",
+    issn="0317-8471",
+    rights="CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/).",
+    genre="scientific-article",
+)
+
+
+def marc_record(*lines):
+    """Each line is a tag, two indicators and subfields, or a control field's tag and data."""
+    record = pymarc.Record(leader="00000nam a2200000 a 4500")
+    for line in lines:
+        subfields = [pymarc.Subfield(part[0], part[1:]) for part in line.split("$")[1:]]
+        record.add_field(pymarc.Field(line[:3], pymarc.Indicators(*line[3:5]), subfields, line[4:]))
+    return record

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from unittest.mock import ANY
 
 import pymarc
 import pymods
@@ -12,7 +13,7 @@ from engine.catalogue.description import MEDIA_TYPES
 from engine.catalogue.languages import nonfiling_length
 from engine.catalogue.standards import STANDARDS
 from engine.reading.formats import IMAGE_FORMATS
-from tests.engine.catalogue.samples import BARE, FULL
+from tests.engine.catalogue.samples import ARTICLE, BARE, FULL
 
 THESIS_URI = "http://purl.org/coar/resource_type/c_46ec"
 
@@ -46,8 +47,8 @@ def test_marc_has_each_value_in_its_field():
     assert lines(record, "035", "041", "100", "245", "502", "655", "700", "852") == [
         r"=035  \\$a(XX-Ex)MS 0042/b",
         r"=041  \\$ager",
-        r"=100  0\$81\p$aJane Doe$eauthor$4aut",
-        r"=245  14$aDie Gezeiten & <Häfen>",
+        r"=100  1\$81\p$aDoe, Jane$eauthor$4aut",
+        r"=245  14$aDie Gezeiten & <Häfen>$h[electronic resource].",
         r"=502  \\$bPhD$cExample University",
         r"=655  \7$83\p$athesis$2marcgt",
         rf"=655  \7$83\p$athesis$2coarrt$0{THESIS_URI}",
@@ -120,7 +121,9 @@ def test_the_staff_page_is_a_related_resource_and_not_the_file():
 )
 def test_a_subtitle_stands_apart_from_its_title(title, field, parts):
     described = replace(BARE, title=title, name="The log.pdf", language="en")
-    assert lines(marc(described), "245") == [f"=245  {field}"]
+    ending = "$h[electronic resource]"
+    field = field.replace("$b", f"{ending} :$b") if "$b" in field else field + ending
+    assert lines(marc(described), "245") == [f"=245  {field}."]
     assert mods_texts(described, "{*}titleInfo/*") == parts
     assert dublin_core(described)("title") == [title or "[The log.pdf]"]
 
@@ -133,19 +136,77 @@ def test_a_subtitle_stands_apart_from_its_title(title, field, parts):
         ("John Q. Roe Jr.", "1", {"a": "Roe, John Q.", "c": "Jr."}),
         ("Roe, John, 1850-1920", "1", {"a": "Roe, John", "d": "1850-1920"}),
         ("Roe, J. Quincy", "1", {"a": "Roe, J. Quincy"}),
-        ("John Roe, Jr.", "0", {"a": "John Roe", "c": "Jr."}),
-        ("Li Na", "0", {"a": "Li Na"}),
-        ("M. García López", "0", {"a": "M. García López"}),
-        ("ज्वाला प्रसाद", "0", {"a": "ज्वाला प्रसाद"}),
+        ("John Roe, Jr.", "1", {"a": "Roe, John", "c": "Jr."}),
+        ("Plato", "0", {"a": "Plato"}),
     ],
 )
-def test_a_name_files_under_its_surname_where_its_form_shows_that(given, indicator, parts):
+def test_a_name_files_under_its_surname(given, indicator, parts):
     described = replace(BARE, authors=[given])
     field = marc(described)["100"]
     assert field.indicator1 == indicator
     assert dict(field.subfields) == parts | {"e": "author", "4": "aut"}
-    assert mods_texts(described, "{*}namePart") == list(parts.values())
+    assert ", ".join(mods_texts(described, "{*}namePart")) == ", ".join(parts.values())
     assert dublin_core(described)("creator") == [", ".join(parts.values())]
+
+
+@pytest.mark.parametrize(
+    ("title", "subtitle", "parts"),
+    [
+        ("Tides: a study", "A Study", ["Tides", "A Study"]),
+        ("Tides – a studv of harbours", "A study of harbours", ["Tides", "A study of harbours"]),
+        ("Tides A study", "A study", ["Tides", "A study"]),
+        ("TIDES A STUDY", "A study", ["TIDES A STUDY"]),
+        ("Tides: a study of ports", "A study", ["Tides", "a study of ports"]),
+        ("Tides", "Tides", ["Tides"]),
+        ("Tides: part 1", "Part 2", ["Tides: part 1", "Part 2"]),
+        ("", "A study", ["0042.pdf"]),
+    ],
+)
+def test_a_subtitle_that_the_title_holds_is_not_said_twice(title, subtitle, parts):
+    assert mods_texts(replace(BARE, title=title, subtitle=subtitle), "{*}titleInfo/*") == parts
+
+
+def test_an_article_has_its_imprint_journal_and_bodies_in_each_format():
+    record = marc(ARTICLE)
+    assert (record.leader[6:8], record["008"].data[6:15]) == ("aa", "e19020324")
+    assert lines(record, "022", "046", "100", "110", "264", "540", "710", "773") == [
+        r"=046  \\$k1902-03-24$2edtf",
+        r"=100  1\$aBerg, Jan van der$eauthor$4aut",
+        r"=264  \1$aLeith :$bQuay Press,$c1902",
+        rf"=540  \\$a{ARTICLE.rights}$uhttps://creativecommons.org/licenses/by/4.0/",
+        r"=710  2\$aHarbour Board$eauthor$4aut",
+        r"=710  2\$aMinistry of Ports$eissuing body$4isb",
+        r"=773  0\$7nnas$tHarbour Review$x0317-8471",
+    ]
+    assert mods_texts(ARTICLE, "{*}originInfo//*") == [ANY, "Leith", "Quay Press", "1902-03-24"]
+    assert mods_texts(ARTICLE, "{*}namePart[@type='family']") == ["Berg"]
+    assert mods_texts(ARTICLE, "{*}relatedItem/{*}identifier") == ["0317-8471"]
+    texts = dublin_core(ARTICLE)
+    assert (texts("title"), texts("publisher")) == (["The tides: a study"], ["Quay Press"])
+    assert texts("relation") == ["Harbour Review", "urn:issn:0317-8471"]
+
+
+@pytest.mark.parametrize(
+    ("genre", "leader", "fixed", "content", "kind"),
+    [
+        ("map", "em", "s1902    xx |||||| a  |o | ||", "cri", "cartographic"),
+        ("sheet-music", "cm", "s1902    xx |||||o|||||||| | ", "ntm", "notated music"),
+        ("newsletter", "as", "u1902uuuuxx uu p|o||||||   ||", "txt", "text"),
+    ],
+)
+def test_maps_music_and_serials_are_coded_as_such(genre, leader, fixed, content, kind):
+    described = replace(BARE, genre=genre, year="1902", issn="0317-8471")
+    record = marc(described)
+    assert (record.leader[6:8], record["008"].data) == (leader, f"240309{fixed}und d")
+    assert (len(fixed), record["336"]["b"], record["022"]["a"]) == (29, content, "0317-8471")
+    assert mods_texts(described, "{*}typeOfResource") == [kind]
+
+
+def test_a_body_is_the_main_entry_only_of_its_own_affairs():
+    minutes = replace(BARE, title="Minutes", organisation="Harbour Board", genre="minutes")
+    assert (marc(minutes)["110"]["a"], marc(minutes)["245"].indicator1) == ("Harbour Board", "1")
+    assert lines(marc(replace(minutes, genre="fiction")), "110") == []
+    assert len(lines(marc(replace(minutes, authors=["Harbour Board"])), "110", "710")) == 1
 
 
 def test_marc_links_only_machine_made_fields_to_their_provenance():
@@ -160,7 +221,9 @@ def test_marc_links_only_machine_made_fields_to_their_provenance():
 
 def test_a_document_of_which_nothing_is_known_is_named_for_its_file():
     record = marc(BARE)
-    assert lines(record, "100", "245", "264", "655", "883") == ["=245  00$a[0042.pdf]"]
+    assert lines(record, "100", "245", "264", "655", "883") == [
+        "=245  00$a[0042.pdf]$h[electronic resource]."
+    ]
     assert record["008"].data == "240309nuuuuuuuuxx |||||o|||||||| ||und d"
     assert next(pymods.MODSReader(written("mods", BARE))).titles == ["0042.pdf"]
     assert dublin_core(BARE)("title") == ["[0042.pdf]"]
@@ -220,7 +283,7 @@ def test_mods_has_each_value_in_its_element():
     record = next(pymods.MODSReader(written("mods", FULL)))
     assert [part.text for part in record.find("{*}titleInfo")] == ["Die ", "Gezeiten & <Häfen>"]
     assert [(name.text, name.role.text) for name in record.names] == [
-        ("Jane Doe", "author"),
+        ("Doe, Jane", "author"),
         ("Roe, John", "author"),
         ("Example University", "degree granting institution"),
     ]
@@ -242,7 +305,7 @@ def test_mods_has_each_value_in_its_element():
 
 def test_dublin_core_has_each_value_in_its_element():
     texts = dublin_core(FULL)
-    assert (texts("title"), texts("creator")) == ([FULL.title], FULL.authors)
+    assert (texts("title"), texts("creator")) == ([FULL.title], ["Doe, Jane", "Roe, John"])
     assert (texts("date"), texts("language")) == (["1902"], ["ger"])
     assert texts("type") == ["Text", "Thesis", THESIS_URI]
     assert texts("identifier")[:3] == ["MS 0042/b", "doi:10.1000/182", "urn:isbn:9780306406157"]
