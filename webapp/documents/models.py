@@ -69,9 +69,12 @@ class Document(models.Model):
     # What other systems know it by, since two sites give out the same ids.
     uuid = models.UUIDField(default=uuid4, unique=True, editable=False)
     name = models.CharField(max_length=1000)
-    # These four are its catalogue record's, repeated here for lists and searches.
+    # These six are its catalogue record's, repeated here for lists and searches.
     title = models.CharField(max_length=TITLE_LENGTH, blank=True)
     authors = models.TextField(blank=True)
+    # Who issued it and where, and its journal; its DOI, ISBN and ISSN.
+    imprint = models.TextField(blank=True, default="", db_default="")
+    identifiers = models.TextField(blank=True, default="", db_default="")
     year = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=[MaxValueValidator(LAST_YEAR)]
     )

@@ -40,6 +40,7 @@ class TableOutcome:
     unused_columns: list[str] = field(default_factory=list)
     # Our own exports have many columns that are only there to be read.
     is_of_export: bool = False
+    column_noun = "columns"
 
     @classmethod
     def of(cls, table: Table, used: Sequence[str]) -> "TableOutcome":
@@ -57,11 +58,17 @@ class TableOutcome:
 
 
 def read_document_table(
-    file: PostedFile, required: Sequence[str], aliases: Mapping[str, str], encoding: str
+    file: PostedFile,
+    required: Sequence[str],
+    aliases: Mapping[str, str],
+    encoding: str,
+    named_by: Sequence[str] = (),
 ) -> Table:
+    """It needs the column "file", or else any one of those in `named_by`."""
     if (file.size or 0) > MAX_TABLE_BYTES:
         raise InputError(f"This table is over {MAX_TABLE_BYTES // limits.MIB} MB. Split it.")
-    return read_table(file.read(), ["file", *required], {**FILE_ALIASES, **aliases}, encoding)
+    required = required if named_by else ["file", *required]
+    return read_table(file.read(), required, {**FILE_ALIASES, **aliases}, encoding, named_by)
 
 
 def group_named(typed: str) -> dict[str, str]:
@@ -92,11 +99,14 @@ class DocumentFinder:
     def knows(self, typed: str) -> bool:
         return bool(self._candidates(_parts(typed)[:1]))
 
+    def candidates(self, typed: str) -> set[int]:
+        return self._candidates(_parts(typed))
+
     def find(self, typed: str) -> int:
         """The document whose path agrees with this one for longest, from the end."""
         if not typed.strip():
             raise InputError("it names no file.")
-        found = self._candidates(_parts(typed))
+        found = self.candidates(typed)
         if not found:
             raise InputError(f"no document here is named “{typed}”.")
         if len(found) > 1:

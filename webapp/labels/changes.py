@@ -84,7 +84,8 @@ def sift(
     clean, values, faults = labelling.cleaner(collection), {}, {}
     for pk, answer in answers.items():
         try:
-            values[pk] = clean(answer)
+            labelling.check(pk, value := clean(answer))
+            values[pk] = value
         except InputError as fault:
             faults[pk] = str(fault)
     if len(answers) == 1:

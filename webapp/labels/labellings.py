@@ -59,6 +59,9 @@ class Labelling(ABC):
     def value_of(self, fields: Mapping[str, Any]) -> Any:
         return dict(fields) if self.has_fields else fields[WHOLE]
 
+    def check(self, subject_id: int, value: Any) -> None:  # noqa: B027 (few need it)
+        """Raises an InputError if a clean value does not suit this subject."""
+
     def repeats(self, given: Any, current: Any) -> bool:
         """Whether a field's value adds nothing to the one that it has."""
         return given == current

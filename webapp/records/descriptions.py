@@ -88,6 +88,7 @@ def describe(
             record = records.get(document.pk) or DocumentRecord()
             record.document = document
             facts = _record_facts(record, run_date, with_doubtful)
+            facts["names"] = ({one.name.printed: one.name for one in record.names}, None)
             facts |= _genre_facts(genres.get(document.pk), run_date) | pages[document.pk]
             yield _description(document, facts)
 

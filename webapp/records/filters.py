@@ -9,11 +9,15 @@ STATES = {
     "suggested": ("Suggested", Q(needs_review=False, is_confirmed=False)),
     "confirmed": ("Confirmed", Q(is_confirmed=True)),
 }
+# Whatever its state, so it has no bar among those.
+DISPUTED = ~Q(disputed="")
 
 
 class RecordFilters(django_filters.FilterSet):
     q = DocumentSearch("document")
-    state = NamedConditionFilter(STATES, label="Review")
+    state = NamedConditionFilter(
+        STATES | {"disputed": ("Disagrees with its import", DISPUTED)}, label="Review"
+    )
     sort = ResultSort(
         default_label="First added",
         fields={"document__title": "title", "confidence": "confidence"},

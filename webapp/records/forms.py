@@ -1,27 +1,44 @@
-"""A record's values as people type them. The pages and the API both go through this."""
+"""A record's values as people type them. The pages, the API and imports all go through this."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
 from engine.catalogue.languages import language_code, language_name, language_of
+from engine.catalogue.names import DIVISION, ORGANISATION, PERSON
+from engine.catalogue.values import iso_date, plain_doi, plain_isbn, plain_issn
 from engine.errors import InputError
 from engine.reading.dates import year_in
 from engine.records.suggestion import FIELD_LABELS, SEPARATOR
 from webapp.documents.forms import TableForm
 from webapp.documents.models import TITLE_LENGTH
+from webapp.records.models import DocumentRecord, NameEntry
 
 LINE_LENGTH = 300
+RIGHTS_LENGTH = 2000
 PASSAGE_LENGTH = 10_000
+# Some papers have thousands of authors, and a request only so many fields.
+NAMES_SHOWN = 100
 
 
 class Passage(forms.CharField):
     """Text in which line breaks and runs of spaces mean nothing."""
 
-    def __init__(self, max_length: int = LINE_LENGTH, rows: int = 0, **options: Any) -> None:
+    def __init__(
+        self,
+        max_length: int = LINE_LENGTH,
+        rows: int = 0,
+        read: Callable[[str], object] = str,
+        **options: Any,
+    ) -> None:
+        """`read` gives the value to store, or raises an InputError."""
+        self.read = read
         attributes = {"dir": "auto", "autocomplete": "off"}
         widget = (
             forms.Textarea(attributes | {"rows": rows}) if rows else forms.TextInput(attributes)
@@ -37,6 +54,13 @@ class Passage(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return " ".join((super().to_python(value) or "").split())
+
+    def clean(self, value: Any) -> str:
+        text = super().clean(value)
+        try:
+            return text and str(self.read(text))
+        except InputError as problem:
+            raise forms.ValidationError(str(problem)) from None
 
 
 class Listed(Passage):
@@ -68,65 +92,107 @@ class LanguageField(Passage):
         return name if value and code and language_of(code) == language_of(value) else value
 
 
+FIELDS = {
+    "title": Passage(TITLE_LENGTH, rows=2),
+    "subtitle": Passage(TITLE_LENGTH, rows=1),
+    "authors": Listed(PASSAGE_LENGTH, rows=2, help_text="As printed, one a line."),
+    "organisation": Passage(rows=1),
+    "year": Passage(read=year_in),
+    "date": Passage(read=iso_date, help_text="Such as 1987-03-24 or 1987-03."),
+    "publisher": Passage(),
+    "place": Passage(),
+    "journal": Passage(rows=1),
+    "language": LanguageField(help_text="A name or code: German or de."),
+    "doi": Passage(read=plain_doi),
+    "isbn": Passage(read=plain_isbn),
+    "issn": Passage(read=plain_issn),
+    "rights": Passage(RIGHTS_LENGTH, rows=1),
+    "institution": Passage(),
+    "degree": Passage(),
+    "keywords": Listed(PASSAGE_LENGTH, rows=2, help_text="One a line."),
+    "abstract": Passage(PASSAGE_LENGTH, rows=4),
+}
+
+
+def cleaned_text(name: str, text: str) -> str:
+    try:
+        return FIELDS[name].clean(text)
+    except forms.ValidationError as error:
+        raise InputError(error.messages[0]) from None
+
+
+@dataclass(frozen=True)
+class NameRow:
+    """The boxes for one author's name. Their page sends back what it showed, as for any field."""
+
+    entry: NameEntry
+    # Each by the parts of DIVISION.
+    shown: Mapping[str, str]
+    typed: Mapping[str, str]
+
+    @property
+    def is_changed(self) -> bool:
+        return self.typed != self.shown
+
+
+def posted_names(data: QueryDict) -> dict[str, dict[str, str]]:
+    """By an author as printed, the division of each name that was changed on the page."""
+    columns = [data.getlist(f"{start}-{part}") for start in ("name", "shown") for part in DIVISION]
+    changed = {}
+    for printed, *cells in zip(data.getlist("name-printed"), *columns, strict=False):
+        typed, shown = cells[: len(DIVISION)], cells[len(DIVISION) :]
+        if typed != shown:
+            changed[printed] = dict(zip(DIVISION, typed, strict=True))
+    return changed
+
+
 class RecordForm(forms.Form):
-    title = Passage(TITLE_LENGTH, rows=2)
-    authors = Listed(PASSAGE_LENGTH, rows=3, help_text="One a line.")
-    year = Passage()
-    language = LanguageField(help_text="A name or code: German or de.")
-    doi = Passage()
-    isbn = Passage()
-    institution = Passage()
-    degree = Passage()
-    keywords = Listed(PASSAGE_LENGTH, rows=2, help_text="One a line.")
-    abstract = Passage(PASSAGE_LENGTH, rows=4)
+    NAME_KINDS = {PERSON: "Person", ORGANISATION: "Organisation"}
+    names: Sequence[NameEntry] = ()
+    typed_names: Mapping[str, Mapping[str, str]] = {}
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        for name, field in self.fields.items():
-            field.label = FIELD_LABELS[name]
+        for name, label in FIELD_LABELS.items():
+            self.fields[name] = field = deepcopy(FIELDS[name])
+            field.label = label
 
     @classmethod
-    def filled(cls, shown: Mapping[str, str], typed: Mapping[str, str]) -> "RecordForm":
+    def of(cls, record: DocumentRecord) -> "RecordForm":
+        form = cls(initial=record.texts)
+        form.names = record.names
+        return form
+
+    @classmethod
+    def posted(cls, record: DocumentRecord, data: QueryDict) -> "RecordForm":
+        shown = {name: data.get(f"initial-{name}", text) for name, text in record.texts.items()}
+        form = cls._filled(shown, {name: str(data[name]) for name in shown if name in data})
+        form.typed_names = posted_names(data)
+        return form
+
+    def shown_again(self, record: DocumentRecord) -> "RecordForm":
+        """What the person did not type is as it is now, since the new page counts as seen."""
+        form = self._filled(record.texts, {name: self.data[name] for name in self.changed_data})
+        authors = FIELDS["authors"].to_python(form.data["authors"])
+        form.names = [record.name_entry(one) for one in authors.split(SEPARATOR) if one]
+        form.typed_names = self.typed_names
+        return form
+
+    @classmethod
+    def _filled(cls, shown: Mapping[str, str], typed: Mapping[str, str]) -> "RecordForm":
         """As a page would send it that showed these values, and had those typed over them."""
         sent = {f"initial-{name}": text for name, text in shown.items()}
         return cls({**shown, **typed, **sent}, initial=dict(shown))
 
-    @classmethod
-    def posted(cls, current: Mapping[str, str], data: QueryDict) -> "RecordForm":
-        shown = {name: data.get(f"initial-{name}", text) for name, text in current.items()}
-        return cls.filled(shown, {name: str(data[name]) for name in current if name in data})
-
-    @property
-    def typed(self) -> dict[str, str]:
-        return {name: self.data[name] for name in self.changed_data}
-
-    def clean_year(self) -> str:
-        year = self.cleaned_data["year"]
-        try:
-            return year and str(year_in(year))
-        except InputError as problem:
-            raise forms.ValidationError(str(problem)) from None
-
-    def clean_doi(self) -> str:
-        typed = self.cleaned_data["doi"]
-        doi = re.sub(r"(?i)^((https?://)?(dx\.)?doi\.org/|doi:? ?)", "", typed)
-        if typed and not re.fullmatch(r"10\.[\d.]+/\S+", doi):
-            raise forms.ValidationError("A DOI looks like 10.1000/182.")
-        return doi
-
-    def clean_isbn(self) -> str:
-        # Misprinted ones are catalogued too, so the check digit is not checked.
-        typed = self.cleaned_data["isbn"]
-        isbn = re.sub(r"^ISBN(-1[03])?|[-‐–: ]", "", typed.upper())
-        if typed and not re.fullmatch("[0-9]{9}[0-9X]|[0-9]{13}", isbn):
-            raise forms.ValidationError("An ISBN has 10 or 13 digits.")
-        return isbn
+    @cached_property
+    def name_rows(self) -> list[NameRow]:
+        return [
+            NameRow(one, shown := one.name.division, self.typed_names.get(one.name.printed, shown))
+            for one in self.names[:NAMES_SHOWN]
+        ]
 
 
-class DetailsTableForm(TableForm):
+class ImportForm(TableForm):
     file = forms.FileField(
-        label="Table",
-        help_text="CSV or XLSX with a column “file” (a name, path or checksum) and any of "
-        "“catalogue id”, “year” and “group”. A group is a book or series: its documents are "
-        "never split between training and testing.",
+        label="File", help_text="CSV, XLSX, MARC (.mrc), MARCXML, MODS or Dublin Core, up to 20 MB."
     )

@@ -1,20 +1,27 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
 
 from engine.catalogue.languages import language_name
+from engine.catalogue.names import Name, divided, parse_name
+from engine.catalogue.titles import full_title, has_room_for, plainly_differ
 from engine.geometry import Box
-from engine.records.suggestion import FIELD_LABELS, LIST_FIELDS, SEPARATOR
+from engine.records.suggestion import FIELD_LABELS, LIST_FIELDS, NEEDS_NO_REVIEW, SEPARATOR
 from webapp.collections.models import Collection
 from webapp.documents.models import Document
 from webapp.labels.models import Origin
+from webapp.records import name_labels
 from webapp.runs.models import Run
 from webapp.ui.indexes import list_indexes
 
-# A suggestion that is less certain than this awaits review.
-SURE = 0.8
+# The fields that every record has had, and so the ones that confirming it has always covered.
+FIRST_FIELDS = frozenset(
+    {"title", "authors", "year", "language", "doi", "isbn"}
+    | {"institution", "degree", "keywords", "abstract"}
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,11 @@ class Entry:
 
     @property
     def needs_review(self) -> bool:
-        return bool(self.text) and self.origin == Origin.PREDICTED and (self.confidence or 0) < SURE
+        return self.is_machine_made and (self.confidence or 0) < NEEDS_NO_REVIEW
+
+    @property
+    def is_machine_made(self) -> bool:
+        return bool(self.text) and self.origin == Origin.PREDICTED
 
     @property
     def parts(self) -> list[str]:
@@ -46,6 +57,14 @@ class Entry:
     @property
     def for_reading(self) -> str:
         return language_name(self.text) if self.name == "language" else "; ".join(self.parts)
+
+
+@dataclass(frozen=True)
+class NameEntry:
+    """An author's name as it is now divided, and who divided it."""
+
+    name: Name
+    origin: Origin
 
 
 class DocumentRecord(models.Model):
@@ -74,6 +93,8 @@ class DocumentRecord(models.Model):
     is_confirmed = models.BooleanField(default=False)
     needs_review = models.BooleanField(default=True)
     doubtful_values = models.PositiveSmallIntegerField(default=0)
+    # The imported fields that the document plainly disagrees with, parted by spaces.
+    disputed = models.CharField(max_length=20, blank=True, default="", db_default="")
 
     class Meta:
         ordering = ["document_id"]
@@ -85,6 +106,13 @@ class DocumentRecord(models.Model):
             },
             filtered=["needs_review", "is_confirmed", "confidence", "model", "doubtful_values"],
         )
+        indexes += [
+            models.Index(
+                fields=["collection", "document"],
+                condition=~models.Q(disputed=""),
+                name="records_disputed",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.document.title or self.document.name
@@ -94,20 +122,83 @@ class DocumentRecord(models.Model):
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
-        return {name: self._entry(name) for name in FIELD_LABELS}
+        entries = {name: self._entry(name) for name in FIELD_LABELS}
+        if not _suits_title(entries["subtitle"], entries["title"], self.suggested):
+            entries["subtitle"] = Entry("subtitle", "", Origin.PREDICTED)
+        if not _suits_year(entries["date"], entries["year"]):
+            entries["date"] = Entry("date", "", Origin.PREDICTED)
+        return entries
+
+    @property
+    def full_title(self) -> str:
+        return full_title(self.entries["title"].text, self.entries["subtitle"].text)
+
+    @property
+    def names(self) -> list[NameEntry]:
+        return [self.name_entry(printed) for printed in self.entries["authors"].parts]
+
+    def name_entry(self, printed: str) -> NameEntry:
+        field = name_labels.field_of(printed)
+        for origin, said in (Origin.REVIEWED, self.reviewed), (Origin.IMPORTED, self.imported):
+            if field in said:
+                return NameEntry(divided(printed, said[field]), origin)
+        return NameEntry(parse_name(printed, self.entries["language"].text), Origin.PREDICTED)
+
+    @property
+    def unconfirmed(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.origin != Origin.REVIEWED]
+
+    @property
+    def lacks_title(self) -> bool:
+        # An imported year alone does not ask for a title that nobody has looked for yet.
+        title, is_begun = self.entries["title"], bool(self.model or self.reviewed)
+        return is_begun and not title.text and title.origin == Origin.PREDICTED
+
+    @property
+    def disputes(self) -> list[Entry]:
+        """What the document itself says, for each imported field that it disagrees with."""
+        return [self._suggestion(name) for name in self.disputed.split()]
+
+    @property
+    def open_questions(self) -> list[str]:
+        """The fields that a review asks about."""
+        others = [*self.disputed.split(), *["title"] * self.lacks_title]
+        return [name for name, one in self.entries.items() if one.needs_review or name in others]
 
     @property
     def texts(self) -> dict[str, str]:
         return {name: entry.text for name, entry in self.entries.items()}
 
     def _entry(self, name: str) -> Entry:
-        value = self.suggested.get(name, {})
-        text, origin = value.get("text", ""), Origin.PREDICTED
-        if name in self.reviewed:
-            text, origin = self.reviewed[name], Origin.REVIEWED
-        elif name in self.imported:
-            text, origin = self.imported[name], Origin.IMPORTED
-        if text != value.get("text"):
-            return Entry(name, text, origin)
+        suggestion = self._suggestion(name)
+        for origin, said in (Origin.REVIEWED, self.reviewed), (Origin.IMPORTED, self.imported):
+            if name in said:
+                is_as_read = said[name] == suggestion.text
+                return (
+                    replace(suggestion, origin=origin)
+                    if is_as_read
+                    else Entry(name, said[name], origin)
+                )
+        return suggestion
+
+    def _suggestion(self, name: str) -> Entry:
+        if not (value := self.suggested.get(name)):
+            return Entry(name, "", Origin.PREDICTED)
         boxes = tuple(Box(*box) for box in value["boxes"])
-        return Entry(name, text, origin, value["confidence"], value["page"], boxes)
+        return Entry(
+            name, value["text"], Origin.PREDICTED, value["confidence"], value["page"], boxes
+        )
+
+
+def _suits_title(subtitle: Entry, title: Entry, suggested: dict[str, Any]) -> bool:
+    """A title that people gave may hold its subtitle, or be another than the one that was read."""
+    if not subtitle.is_machine_made or title.origin == Origin.PREDICTED:
+        return True
+    read = suggested.get("title", {}).get("text", title.text)
+    is_other = not title.text or plainly_differ(title.text, read)
+    return not is_other and has_room_for(title.text, subtitle.text)
+
+
+def _suits_year(date: Entry, year: Entry) -> bool:
+    """People's dates bring their year along, so a year that differs is the later or weightier."""
+    return not date.text or year.origin == Origin.PREDICTED or date.text[:4] == year.text.zfill(4)

@@ -22,7 +22,10 @@ from webapp.search.words import (
 )
 
 # The fields of a document that a search looks in, besides the text.
-NAMING_FIELDS = ("name", "title", "authors", "year", "catalogue_id", "group", "path")
+NAMING_FIELDS = (
+    *("name", "title", "authors", "year", "catalogue_id", "group", "path"),
+    *("imprint", "identifiers"),
+)
 # Only a path or a list of authors far beyond reason is longer.
 FIELD_CHARACTERS = 10_000
 # PostgreSQL's tsvector holds less than a megabyte.
@@ -34,10 +37,12 @@ MERGED_A_STEP = 500
 def index_names(document_ids: Sequence[int], apps: Apps = current_apps) -> None:
     documents = apps.get_model("documents", "Document")._base_manager
     stored = apps.get_model("search", "Words")._base_manager
+    # An early migration's documents lack the later fields.
+    fields = [name for name in NAMING_FIELDS if hasattr(documents.model, name)]
     for batch in batches(document_ids):
         before = stored.filter(document__in=batch, part=Words.NAMES)
         unchanged = set(before.values_list("document", "words"))
-        now = documents.filter(pk__in=batch).values("pk", *NAMING_FIELDS)
+        now = documents.filter(pk__in=batch).values("pk", *fields)
         stored.bulk_create(
             [
                 stored.model(document_id=pk, part=Words.NAMES, words=words)

@@ -120,6 +120,7 @@ def test_doubtful_values_are_left_out_unless_asked_for(doubted, api, client_of, 
         exported = viewer.get(f"{api}records/catalogue/{standard}/?{query}").getvalue()
         texts = etree.fromstring(exported).xpath("//text()")
         notes = [f"Footnotes on {pages} of the digital copy." for pages in ("page 2", "pages 2-3")]
+        texts += ["Jane Doe"] * ("Doe, Jane" in texts)
         return [text for text in ["Tidcs", "Jane Doe", "1802", "Thesis", *notes] if text in texts]
 
     assert found("") == ["Tidcs", "Footnotes on page 2 of the digital copy."]
@@ -172,7 +173,7 @@ def test_a_list_says_what_is_left_out_and_offers_to_include_it(collection, doubt
         note = viewer.get(address, headers={"HX-Request": "true"}).text
         note = html.fragment_fromstring(note, create_parent=True)
         (export,) = page.xpath("//a[text()='MARCXML']/@href")
-        has_author = b"Jane Doe" in viewer.get(export).getvalue()
+        has_author = b"Doe, Jane" in viewer.get(export).getvalue()
         return " ".join(note.text_content().split()), note.xpath("a/@href"), has_author
 
     counts = "2 record values, 1 genre, 1 page’s footnotes or tables"

@@ -4,78 +4,15 @@ import importlib
 
 import pytest
 from django.apps import apps
-from lxml import html
 
-from engine.records.suggestion import FIELD_LABELS
-from tests.generated import named
+from tests.webapp.records.desk import JSON, SUGGESTED
 from webapp.documents.models import Document
 from webapp.labels.models import Change
 from webapp.pages.models import Tally
-from webapp.records.labelling import RecordLabelling, settle
-from webapp.records.models import DocumentRecord
+from webapp.records.labelling import RecordLabelling
+from webapp.records.models import FIRST_FIELDS, DocumentRecord
 
-JSON = "application/json"
-SUGGESTED = {"title": "Tidcs", "authors": "Jane Doe", "language": "en"}
-BLANK = dict.fromkeys(FIELD_LABELS, "")
-
-
-class Desk:
-    """One analysed document, and the ways in which people see and change it."""
-
-    def __init__(self, collection, client_of):
-        self.client_of, self.home = client_of, collection.get_absolute_url()
-        self.api, self.collection = f"/api/v1{self.home}", collection
-        self.document = collection.documents.create(
-            name="a.pdf", path="a.pdf", sha256="a", size_bytes=1, page_count=2
-        )
-        self.suggest(**SUGGESTED)
-
-    def suggest(self, confidence=0.9, **texts):
-        record, _ = DocumentRecord.objects.get_or_create(
-            document=self.document, collection=self.collection, model="titles-1"
-        )
-        for name, text in texts.items():
-            record.suggested[name] = {
-                "text": text,
-                "confidence": confidence,
-                "page": 1,
-                "boxes": [],
-            }
-        record.save()
-        settle([record])
-
-    def record(self):
-        return self.client_of("viewer").get(f"{self.api}records/{self.document.pk}/").json()
-
-    def open(self, name="reviewer"):
-        """Gives the function that sends the record's form, with this typed into it."""
-        client, page = self.client_of(name), f"{self.home}records/{self.document.pk}/"
-        shown = [client.get(page)]
-
-        def send(**typed):
-            form = html.fromstring(shown[-1].text).xpath("//main//form")[-1]
-            shown.append(client.post(page, dict(form.form_values()) | typed))
-            return shown[-1]
-
-        return send
-
-    def import_table(self, text):
-        file = named("details.csv", text.encode())
-        return self.client_of("editor").post(f"{self.api}documents/details/", {"file": file}).json()
-
-    def undo(self, change):
-        self.client_of("editor").post(f"{self.api}label-changes/{change.pk}/undo/")
-
-    def years(self):
-        """As the record, the document and a search have it."""
-        viewer, year = self.client_of("viewer"), self.record()["year"]
-        listed = viewer.get(f"{self.api}documents/", {"q": year}).json()["results"]
-        return year, *(one["year"] for one in listed)
-
-
-@pytest.fixture
-def desk(collection, client_of):
-    return Desk(collection, client_of)
+BLANK = dict.fromkeys(FIRST_FIELDS, "")
 
 
 def test_saving_confirms_only_what_was_changed(desk):
