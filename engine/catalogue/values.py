@@ -1,6 +1,7 @@
 """Dates and standard numbers, from the ways in which people and catalogues write them."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from datetime import date, datetime
 
@@ -16,14 +17,10 @@ YEAR_LAST = re.compile(
 MONTH_NAMED = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%B %Y", "%b %Y")
 
 
-class UnclearDateError(InputError):
-    """Its day and month could change places."""
-
-
 def iso_date(typed: str) -> str:
     """YYYY-MM-DD, or YYYY-MM."""
     with suppress(ValueError):
-        if (found := _date_parts(typed)) and 0 < found[0] <= LATEST:
+        if (found := _date_parts(_narrow(typed))) and 0 < found[0] <= LATEST:
             year, month, day = found
             return date(year, month, 1 if day is None else day).isoformat()[: 10 if day else 7]
     raise InputError(f"“{typed[:40]}” is not a day or a month. Write it as 1987-03-24 or 1987-03.")
@@ -36,13 +33,13 @@ def _date_parts(typed: str) -> tuple[int, int, int | None] | None:
         # Only Americans put the month first, and they do not write dots.
         if day and parts.groupdict().get("mark") in ("-", "/") and day != month:
             if day <= 12 and month <= 12:
-                raise UnclearDateError(
+                raise InputError(
                     f"“{typed}” could be {year}-{month:02}-{day:02} or {year}-{day:02}-{month:02}. "
                     "Write it in that way."
                 )
             month, day = sorted((month, day))
         return year, month, day
-    plain = " ".join(re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|[,.-]", " ", typed).split())
+    plain = " ".join(re.sub(r"(?<=\d)(?:ST|ND|RD|TH)\b|[,.-]", " ", typed).split())
     for form in MONTH_NAMED:
         with suppress(ValueError):
             read = datetime.strptime(plain, form)
@@ -59,10 +56,15 @@ def plain_doi(typed: str) -> str:
 
 def plain_isbn(typed: str) -> str:
     """Misprinted ones are catalogued too, so the check digit is not checked."""
-    isbn = re.sub(r"^(URN:)?ISBN(-1[03])?|\(.*|[-‐–: ]", "", typed.upper())
+    isbn = re.sub(r"^(URN:)?ISBN(-1[03])?|\(.*|[.,]0+$|[-‐–: ]", "", _narrow(typed))
     if not re.fullmatch("[0-9]{9}[0-9X]|[0-9]{13}", isbn):
         raise InputError("An ISBN has 10 or 13 digits.")
     return isbn
+
+
+def _narrow(typed: str) -> str:
+    """East Asian keyboards type wide digits."""
+    return unicodedata.normalize("NFKC", typed).upper()
 
 
 def isbn_stem(isbn: str) -> str:
@@ -71,7 +73,7 @@ def isbn_stem(isbn: str) -> str:
 
 
 def plain_issn(typed: str) -> str:
-    issn = re.sub(r"^(URN:)?(E-?)?ISSN|\(.*|[-‐–: ]", "", typed.upper())
+    issn = re.sub(r"^(URN:)?(E-?)?ISSN|\(.*|[-‐–: ]", "", _narrow(typed))
     if not re.fullmatch("[0-9]{7}[0-9X]", issn):
         raise InputError("An ISSN has 8 digits, such as 0317-8471.")
     return f"{issn[:4]}-{issn[4:]}"

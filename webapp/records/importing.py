@@ -1,7 +1,7 @@
 """Imports a library's own records, ids and groups, from a table or a catalogue's file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,6 @@ from engine.catalogue.names import parse_name
 from engine.catalogue.reading.files import read_records
 from engine.catalogue.reading.incoming import Incoming
 from engine.catalogue.titles import full_title
-from engine.catalogue.values import UnclearDateError, iso_date
 from engine.errors import InputError
 from engine.reading.dates import year_in
 from engine.reading.names import clean_path
@@ -37,6 +36,10 @@ from webapp.records.tables import read_rows
 ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
 # As repositories code a language: "en_US" or "pt-BR".
 WITH_REGION = re.compile(r"([a-z]{2,3})[-_][A-Za-z]{2,4}")
+# Such as "1987", "[c. 1900]", "1878-1880" or "MDCCXII", which have no day or month to lose.
+ONLY_YEARS = re.compile(
+    r"(?i)\W*(?:(?:ca?|circa|anno)\b\W*|c)?(?:\d{4}(?:\W+\d{4})?|[MDCLXVI.]+)\W*"
+)
 
 
 @dataclass
@@ -77,7 +80,7 @@ def import_records(
 
 def _read_catalogue(
     file: UploadedFile, encoding: str
-) -> tuple[list[Incoming], TableOutcome] | None:
+) -> tuple[Iterable[Incoming], TableOutcome] | None:
     if (file.size or 0) > MAX_TABLE_BYTES:
         raise InputError(f"This file is over {MAX_TABLE_BYTES // limits.MIB} MB. Split it.")
     records = read_records(file.read(), encoding)
@@ -150,7 +153,7 @@ def _sound_values(record: Incoming) -> tuple[dict[str, str], list[str]]:
     problems = []
     for name, text in record.values.items():
         try:
-            if name == "date":
+            if name == "date" and len(text) <= DETAIL_LENGTH:
                 said.setdefault("year", str(year_in(text)))
             if value := _cleaned(name, text):
                 said[name] = value
@@ -165,14 +168,8 @@ def _sound_values(record: Incoming) -> tuple[dict[str, str], list[str]]:
 
 
 def _cleaned(name: str, text: str) -> str:
-    if name == "date":
-        try:
-            return iso_date(text)
-        except UnclearDateError:
-            raise
-        except InputError:
-            # Such as "1987" or "c. 1900", of which the year has been taken.
-            return ""
+    if name == "date" and ONLY_YEARS.fullmatch(text):
+        return ""
     if name == "language" and (coded := WITH_REGION.fullmatch(text)):
         text = coded[1]
     if name in ("isbn", "catalogue_id") and ROUNDED_NUMBER.fullmatch(text):

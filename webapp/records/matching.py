@@ -89,7 +89,7 @@ class Matcher:
         }
         found = {kind: ids for kind, ids in found.items() if ids}
         if not found:
-            has_keys = any(vars(keys).values())
+            has_keys = keys != Keys()
             raise InputError(
                 "no document here has its catalogue id, file name, DOI or ISBN."
                 if has_keys

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from django.core.files.uploadedfile import UploadedFile
 
@@ -54,7 +54,7 @@ def fingerprint(text: str) -> str:
 
 def read_rows(
     file: UploadedFile, encoding: str, *, only_details: bool
-) -> tuple[list[Incoming], TableOutcome]:
+) -> tuple[Iterator[Incoming], TableOutcome]:
     aliases = {
         heading + ending: name
         for name, headings in (DETAIL_HEADINGS if only_details else HEADINGS).items()
@@ -75,7 +75,18 @@ def read_rows(
         )
     outcome = TableOutcome.of(table, [*names, *keys, "predicted_year"])
     outcome.is_of_export = is_ours
-    return [_incoming(row, names) for row in table.rows], outcome
+    return (_incoming(row, names) for row in table.rows), outcome
+
+
+def _as_exported(name: str, text: str) -> list[str]:
+    """What the cell may have held before a spreadsheet wrote its date in the local way."""
+    numbers = re.findall(r"\d+", text)[:3]
+    if name != "date" or len(numbers) < 3:
+        return [text]
+    *others, year = sorted(numbers, key=len)
+    dates = [f"{year}-{month:0>2}-{day:0>2}" for month, day in (others, others[::-1])]
+    # It makes the first of the month of a month.
+    return [*dates, *(date[:7] for date in dates if date.endswith("-01"))]
 
 
 def _incoming(row: Row, names: Sequence[str]) -> Incoming:
@@ -92,7 +103,9 @@ def _incoming(row: Row, names: Sequence[str]) -> Incoming:
     guesses = dict(guess.partition(":")[::2] for guess in row["guesses"].split())
     for name, text in list(found.values.items()):
         is_guessed_year = name == "year" and text == row["predicted_year"]
-        if is_guessed_year or (name in guesses and guesses[name] == fingerprint(text)):
+        if is_guessed_year or guesses.get(name) in map(
+            fingerprint, _as_exported(name, text) if name in guesses else ()
+        ):
             del found.values[name]
     # Without fingerprints, as release 0.1.0 exported it, an edit cannot be told from an old guess.
     told = guesses.keys() | ({"year"} if "predicted_year" in row.cells else set())

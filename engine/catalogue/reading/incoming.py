@@ -25,7 +25,7 @@ BODIES = {
 }
 
 
-@dataclass
+@dataclass(slots=True)
 class Keys:
     """What may tell a record's document, the most telling first."""
 
@@ -39,7 +39,7 @@ class Keys:
     isbns: list[str] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(slots=True)
 class Incoming:
     # For a message: "Line 4" or "Record 2".
     where: str

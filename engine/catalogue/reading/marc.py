@@ -13,6 +13,8 @@ from engine.catalogue.reading.incoming import AUTHORS, Incoming, tidy
 from engine.reading.text import known_encoding
 
 END_OF_RECORD = b"\x1d"
+# Bytes that MARC-8 does not use, and an accent with no letter after it.
+NOT_MARC_8 = re.compile(rb"[\x80-\x87\xaf\xbe\xbf\xc9-\xdf\xfc\xfd\xff]|[\xe0-\xe9][\x1e\x1f .,]")
 USED = {
     *("001", "003", "008", "020", "022", "024", "035", "041", "046", "090", "099", "100", "110"),
     *("111", "245", "260", "264", "502", "520", "540", "650", "653", "700", "710", "773", "852"),
@@ -35,27 +37,39 @@ UNKNOWN = re.compile(r"(?i)\[?(?:s\. ?[ln]\.?|n\.[dp]\.?|.* not identified|o\. ?
 
 def read_iso_2709(data: bytes, encoding: str) -> Iterator[Incoming]:
     """Parted here and not by their stated lengths, so that a broken record fails alone."""
-    pieces = (piece.lstrip(b" \r\n\0\x1a") for piece in data.split(END_OF_RECORD))
-    for number, piece in enumerate(filter(None, pieces), 1):
+    stripped = (piece.lstrip(b" \r\n\0\x1a") for piece in data.split(END_OF_RECORD))
+    pieces = [piece + END_OF_RECORD for piece in stripped if piece]
+    # A Windows code page would be read as MARC-8 without an error, and with the wrong accents.
+    is_marc_8 = not any(NOT_MARC_8.search(piece) for piece in pieces if not _is_utf_8(piece))
+    for number, piece in enumerate(pieces, 1):
         where = f"Record {number}"
         try:
-            yield _incoming(where, _decoded(piece + END_OF_RECORD, encoding))
+            yield _incoming(where, _decoded(piece, encoding, is_marc_8=is_marc_8))
         except UnicodeError:
             yield Incoming(where, fault="its text is not in UTF-8 or MARC-8. Name its encoding.")
         except (PymarcException, ValueError, IndexError):
             yield Incoming(where, fault="it is broken or cut short. Export it again.")
 
 
-def _decoded(piece: bytes, encoding: str) -> Record:
+def _decoded(piece: bytes, encoding: str, *, is_marc_8: bool) -> Record:
     if not re.fullmatch(rb"\d{5}", piece[:5]) or int(piece[:5]) != len(piece):
         raise ValueError("Its fields are not where its directory says.")
-    # Many systems write UTF-8 and do not say so. MARC-8 is ASCII with escapes, or is not UTF-8.
+    # Many systems write UTF-8 and do not say so.
+    if _is_utf_8(piece):
+        return Record(piece, force_utf8=True)
+    if encoding:
+        return Record(piece[:9] + b" " + piece[10:], file_encoding=known_encoding(encoding))
+    if not is_marc_8:
+        raise UnicodeError
+    return Record(piece, hide_utf8_warnings=True)
+
+
+def _is_utf_8(piece: bytes) -> bool:
+    """MARC-8 writes other scripts in ASCII, after an escape."""
     with suppress(UnicodeDecodeError):
-        if b"\x1b" not in piece and piece.decode():
-            return Record(piece, force_utf8=True)
-    if not encoding:
-        return Record(piece, hide_utf8_warnings=True)
-    return Record(piece[:9] + b" " + piece[10:], file_encoding=known_encoding(encoding))
+        piece.decode()
+        return b"\x1b" not in piece or piece[9:10] == b"a"
+    return False
 
 
 def read_marcxml(where: str, element: Element) -> Incoming:

@@ -60,6 +60,12 @@ def test_marc_reads_the_same_however_it_was_saved(data):
     assert record.unused == {"300", "names in the role translator"}
 
 
+def test_marc_in_a_windows_code_page_needs_its_encoding_named():
+    data = in_other_bytes([b"\xfce", b"\xe4e"])
+    assert "Name its encoding" in read_records(data)[0].fault
+    assert read_records(data, "cp1252")[0].values["title"] == "Die Häefen. Band 2"
+
+
 def test_a_broken_marc_record_fails_alone():
     records = read_records(ISO + ISO[:90] + ISO[99:] + ISO + ISO[:70])
     assert [bool(one.fault) for one in records] == [False, True, False, True]

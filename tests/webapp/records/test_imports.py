@@ -125,11 +125,13 @@ def test_every_field_reaches_another_site(desk, path):
 
 def test_an_old_guess_in_an_export_never_becomes_the_librarys_word(desk):
     Document.objects.update(sha256=SHA256)
+    desk.suggest(year="1902", date="1902-03-04")
     table, records = desk.export("export/csv/"), desk.export("catalogue/marcxml/")
+    edited = table.replace("Tidcs", "Tides").replace("1902-03-04", "4/3/1902")
     desk.suggest(title="Tidal", authors="John Roe")
     assert "marked as Pressmark's suggestion" in desk.import_records(records)["problems"][0]
-    assert counts(desk.import_records(table.replace("Tidcs", "Tides"))) == (1, 0, [])
-    assert desk.values("title", "machine_made") == ("Tides", "authors language")
+    assert counts(desk.import_records(edited)) == (1, 0, [])
+    assert desk.values("title", "machine_made") == ("Tides", "authors year date language")
 
 
 @pytest.mark.parametrize(
