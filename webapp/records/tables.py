@@ -103,9 +103,8 @@ def _incoming(row: Row, names: Sequence[str]) -> Incoming:
     guesses = dict(guess.partition(":")[::2] for guess in row["guesses"].split())
     for name, text in list(found.values.items()):
         is_guessed_year = name == "year" and text == row["predicted_year"]
-        if is_guessed_year or guesses.get(name) in map(
-            fingerprint, _as_exported(name, text) if name in guesses else ()
-        ):
+        is_guess = name in guesses and guesses[name] in map(fingerprint, _as_exported(name, text))
+        if is_guessed_year or is_guess:
             del found.values[name]
     # Without fingerprints, as release 0.1.0 exported it, an edit cannot be told from an old guess.
     told = guesses.keys() | ({"year"} if "predicted_year" in row.cells else set())
