@@ -25,6 +25,7 @@ fr | Jean-Marie LE GALL | Le Gall | Jean-Marie
 fr | ANTOINE DE SAINT - EXUPERY | Saint-Exupery | Antoine de
 es | Jorge Luis Borges | Borges | Jorge Luis
 es | Ana Pardo Bazán | Pardo Bazán | Ana
+es | Luis Cámara Ruiz | Cámara Ruiz | Luis
 es | Miguel de Cervantes Saavedra | Cervantes Saavedra | Miguel de
 es | José Ortega y Gasset | Ortega y Gasset | José
 pt | Maria Paiva de Sousa Baptista | Baptista | Maria Paiva de Sousa
