@@ -25,7 +25,9 @@ function targetOf(event) {
   if (!areKeysOn() || event.target.matches(FIELDS)) return null;
   if (event.key === "Enter" && event.target.closest("a, button, summary")) return null;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  return document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  const having = (name) => document.querySelector(`[data-key="${CSS.escape(name)}"]`);
+  // Some keyboards need Shift for digits and stops.
+  return (event.shiftKey && having(`Shift+${key}`)) || having(key);
 }
 
 document.addEventListener("keydown", (event) => {

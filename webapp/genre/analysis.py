@@ -13,7 +13,7 @@ from webapp.genre.labelling import GenreLabelling
 from webapp.genre.models import DocumentGenre
 from webapp.genre.retraining import LEARNER
 from webapp.genre.tasks import PredictGenres
-from webapp.genre.vocabulary import genres_of
+from webapp.genre.vocabulary import study_genres
 from webapp.labels.models import Origin
 from webapp.parts import Analysis
 
@@ -56,5 +56,5 @@ GENRE = Analysis(
     labelling=GenreLabelling(),
     learner=LEARNER,
     experiments=[AllGenres(), AgainstRest(), ChosenGenres(), TwoClusters()],
-    scheme=Scheme("genre", noun="genre", choices=genres_of),
+    scheme=Scheme("genre", noun="genre", choices=study_genres),
 )

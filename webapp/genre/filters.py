@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 
 from webapp.documents.filters import DocumentSearch, ResultSort, having_result
 from webapp.genre.models import DocumentGenre
-from webapp.genre.vocabulary import genres_of
+from webapp.genre.vocabulary import genres_of, in_order, present_name
 from webapp.labels.models import Origin
 from webapp.ui.listing import NamedConditionFilter
 
@@ -31,18 +31,27 @@ class GenreFilter(django_filters.CharFilter):
     @property
     def field(self) -> forms.Field:
         field = super().field
-        request = getattr(getattr(self, "parent", None), "request", None)
-        if collection := getattr(request, "collection", None):
-            genres = sorted(genres_of(collection).items(), key=lambda genre: genre[1].casefold())
-            field.widget.choices = [("", "Any"), *genres]
+        if genres := self._genres():
+            field.widget.choices = [("", "Any"), *in_order(genres)]
         return field
 
-
-class DocumentGenreFilter(GenreFilter):
     def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
         if not value:
             return queryset
-        return queryset.filter(having_result(self, DocumentGenre.objects.filter(genre=value)))
+        return self._having(queryset, present_name(self._genres(), value))
+
+    def _having(self, queryset: QuerySet, genre: str) -> QuerySet:
+        return queryset.filter(genre=genre)
+
+    def _genres(self) -> dict[str, str]:
+        request = getattr(getattr(self, "parent", None), "request", None)
+        collection = getattr(request, "collection", None)
+        return genres_of(collection) if collection else {}
+
+
+class DocumentGenreFilter(GenreFilter):
+    def _having(self, queryset: QuerySet, genre: str) -> QuerySet:
+        return queryset.filter(having_result(self, DocumentGenre.objects.filter(genre=genre)))
 
 
 class GenreFilters(django_filters.FilterSet):

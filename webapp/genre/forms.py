@@ -28,7 +28,7 @@ class OwnGenresForm(forms.Form):
         required=False,
     )
     own_only = forms.BooleanField(
-        label="Use these instead of Pressmark's 19", required=False, show_hidden_initial=True
+        label="Use these instead of Pressmark's", required=False, show_hidden_initial=True
     )
 
     def __init__(self, genres: Sequence[str], **options: Any) -> None:

@@ -21,7 +21,7 @@ from webapp.documents.tables import (
 )
 from webapp.genre.labelling import GenreLabelling
 from webapp.genre.schemes import drop_unused, edit_own_genres
-from webapp.genre.vocabulary import genres_of, names_knowing
+from webapp.genre.vocabulary import Names, genres_of
 from webapp.labels.imports import Given, import_labels
 from webapp.labels.labellings import WHOLE
 from webapp.labels.models import Change, Origin
@@ -50,7 +50,7 @@ def folders_at(collection: Collection, level: int) -> list[Folder]:
         if len(folders) >= max(level, 1):
             documents[folders[level - 1].removesuffix(".zip").strip()].append(document_id)
     genres = genres_of(collection)
-    names = names_knowing(genres)
+    names = Names(genres)
     return [
         Folder(name, genre, genre not in genres, documents[name])
         for name in sorted(filter(None, documents), key=natural_key)
@@ -86,7 +86,7 @@ def import_table(
         "predicted_genre",
         *(["origin", "predicted"] if "predicted" in table.columns else []),
     ]
-    names = names_knowing(genres)
+    names = Names(genres)
     outcome = TableOutcome.of(table, ["genre", "group", *guess_columns])
     unedited = 0
     given: dict[int, Given] = {}

@@ -1,6 +1,6 @@
 """Genres as labels: how reviews and imports decide a document's current genre."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from webapp.collections.models import Collection
 from webapp.genre import summaries
 from webapp.genre.models import DocumentGenre
 from webapp.genre.schemes import drop_unused, settle
-from webapp.genre.vocabulary import genres_of
+from webapp.genre.vocabulary import genres_of, present_name
 from webapp.labels.changes import current_labels
 from webapp.labels.labellings import Labelling
 from webapp.labels.models import Change, Origin
@@ -60,9 +60,9 @@ class GenreLabelling(Labelling):
         drop_unused(collection, change.notes.get("new_genres", []))
 
 
-def _cleaned(genres: Container[str], value: Any) -> str:
+def _cleaned(genres: Mapping[str, str], value: Any) -> str:
     if not value:
         raise InputError("A document with no genre cannot be confirmed. Choose its genre.")
-    if not isinstance(value, str) or value not in genres:
+    if not isinstance(value, str) or (genre := present_name(genres, value)) not in genres:
         raise InputError(f"“{value}” is not one of this collection's genres.")
-    return value
+    return genre

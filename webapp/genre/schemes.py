@@ -8,11 +8,12 @@ from django.db.models import F, QuerySet
 
 from engine.errors import InputError
 from engine.genre.vocabulary import GENRES, genre_label
+from engine.reading.tables import column_name
 from webapp.batching import BATCH, batches
 from webapp.collections.models import Collection
 from webapp.documents.freshness import recheck
 from webapp.genre.models import GENRE_LENGTH, DocumentGenre, Scheme
-from webapp.genre.vocabulary import genres_of, keys_of, names_knowing, scheme_of
+from webapp.genre.vocabulary import PLURALS, Names, genres_of, keys_of, scheme_of
 from webapp.labels.models import Label, Origin
 from webapp.learning.models import OwnModel
 
@@ -48,7 +49,9 @@ def set_own_genres(
     mention there.
     """
     collection.lock()
-    scheme, names = scheme_of(collection), names_knowing(())
+    scheme = scheme_of(collection)
+    # A library that told "Letters" from "Letter" before we had either still does.
+    names = Names(name for name in scheme.own if column_name(name) in PLURALS)
     own = list(dict.fromkeys(names.resolve(name) for name in typed if name.strip()))
     if len(own) > MOST_OWN_GENRES or any(len(name) > GENRE_LENGTH for name in own):
         raise InputError(

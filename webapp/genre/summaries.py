@@ -15,7 +15,7 @@ from webapp.documents.analyses import count_unanalysed
 from webapp.documents.models import Document, Page
 from webapp.genre.filters import STATES
 from webapp.genre.models import DocumentGenre
-from webapp.genre.vocabulary import genres_of, keys_of, scheme_of
+from webapp.genre.vocabulary import genres_of, in_order, keys_of, scheme_of
 from webapp.ui.charts import Bar, bars_by_state
 from webapp.ui.templatetags.ui import percent
 
@@ -29,12 +29,14 @@ class Choice:
     label: str
     key: str
 
+    @property
+    def key_cap(self) -> str:
+        return self.key.replace("Shift+", "⇧").upper()
+
 
 def choices(collection: Collection) -> list[Choice]:
-    genres = genres_of(collection)
     keys = keys_of(scheme_of(collection))
-    found = (Choice(genre, label, keys[label]) for genre, label in genres.items())
-    return sorted(found, key=lambda choice: choice.label.casefold())
+    return [Choice(genre, label, keys[label]) for genre, label in in_order(genres_of(collection))]
 
 
 def genre_bars(collection: Collection) -> list[Bar]:

@@ -4,6 +4,7 @@ import pytest
 from lxml import html
 
 from engine.errors import InputError
+from engine.genre.vocabulary import GENRES
 from tests.generated import named, pdf
 from webapp.collections import bin
 from webapp.genre.models import DocumentGenre
@@ -41,7 +42,7 @@ def test_ticked_folders_label_their_documents_and_can_add_a_genre(editor, collec
     assert offered == [("misc", True), ("Sermons", True), ("Thesis", False)]
     editor.post(page, {"folder": ["Thesis", "Sermons"]})
     assert labels() == dict(zip(PATHS, ["thesis", "Sermons", "Sermons"], strict=False))
-    assert len(genres_of(collection)) == 20
+    assert len(genres_of(collection)) == len(GENRES) + 1
 
 
 def test_a_table_finds_documents_by_name_path_or_checksum(editor, api, collection):
