@@ -73,6 +73,8 @@ class Analysis(Part):
     scheme: Scheme | None = None
     # Called when a volume has gained pages.
     renumbered: Callable[[Document], None] | None = None
+    # Called with the ids of documents whose group or path may have changed.
+    regrouped: Callable[[Sequence[int]], None] | None = None
     # For the one analysis that keeps a document's year.
     set_year: Callable[[Document, int | None, User], None] | None = None
 

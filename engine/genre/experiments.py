@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import InputError
+from engine.genre.context.experiment import held_out_answers
 from engine.genre.lexicon import Example
-from engine.genre.training import require_enough, train
+from engine.genre.training import require_enough
 from engine.learning.folds import grouped_folds
 from engine.learning.scores import LabelScore, score
 
@@ -105,10 +106,9 @@ def run_trial(examples: dict[str, Example], trial: Trial) -> list[Answer]:
             "One fold holds all the documents of a genre, which leaves nothing to tell apart. "
             "Label documents of that genre from more groups."
         )
-    model = train(seen, trial.method, trial.seed)
+    predictions = held_out_answers(seen, list(unseen.values()), trial.method, trial.seed)
     answers = []
-    for name, example in unseen.items():
-        prediction = model.predict(example.features)
+    for (name, example), prediction in zip(unseen.items(), predictions, strict=True):
         predicted = prediction.genre if prediction.views else NO_ANSWER
         answers.append(Answer(name, example.genre, predicted, prediction.confidence))
     return answers

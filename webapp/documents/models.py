@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 from uuid import uuid4
@@ -13,12 +13,14 @@ from engine.geometry import Raster
 from engine.reading.paged import Size
 from engine.text.documents import PDF_DPI
 from webapp.collections.models import Collection
+from webapp.parts import analyses
 from webapp.runs.models import Run
 from webapp.search.indexing import NAMING_FIELDS, index_names
 
 DETAIL_LENGTH = 200
 TITLE_LENGTH = 600
 LAST_YEAR = 9999
+GROUPING_FIELDS = frozenset({"group", "path"})
 
 
 class Original(models.Model):
@@ -40,6 +42,13 @@ def original_path(sha256: str) -> Path:
     return Path(default_storage.path(storage_name(sha256)))
 
 
+def _tell_analyses(document_ids: Sequence[int], changed: Iterable[str]) -> None:
+    if not GROUPING_FIELDS.isdisjoint(changed):
+        for analysis in analyses():
+            if analysis.regrouped:
+                analysis.regrouped(document_ids)
+
+
 class DocumentQuerySet(models.QuerySet["Document"]):
     def update(self, **values: Any) -> int:
         if values.keys().isdisjoint(NAMING_FIELDS):
@@ -48,6 +57,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
             ids = list(self.values_list("pk", flat=True))
             count = super().update(**values)
             index_names(ids)
+            _tell_analyses(ids, values)
         return count
 
     def write(self, values: Mapping[int, Mapping[str, Any]]) -> None:
@@ -60,6 +70,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
                 columns = ", ".join(f"{connection.ops.quote_name(name)} = %s" for name in names)
                 cursor.executemany(f"UPDATE documents_document SET {columns} WHERE id = %s", rows)
             index_names(list(values))
+            _tell_analyses(list(values), (name for names in alike for name in names))
 
 
 class Document(models.Model):
@@ -119,9 +130,11 @@ class Document(models.Model):
         return self.name
 
     def save(self, **options: Any) -> None:
+        changed = () if self._state.adding else options.get("update_fields") or GROUPING_FIELDS
         with transaction.atomic(savepoint=False):
             super().save(**options)
             index_names([self.pk])
+            _tell_analyses([self.pk], changed)
 
     def get_absolute_url(self) -> str:
         return reverse("documents:detail", args=[self.collection_id, self.pk])

@@ -3,8 +3,10 @@ from rest_framework import serializers
 from engine.genre.vocabulary import genre_label
 from webapp.collections.sections import Section
 from webapp.documents.analyses import Column, DocumentResults, result_value
+from webapp.documents.models import Document
 from webapp.experiments.kinds import Scheme
 from webapp.genre import summaries
+from webapp.genre.context import keeping_up
 from webapp.genre.examples import StoreFeatures
 from webapp.genre.experiments.clusters import TwoClusters
 from webapp.genre.experiments.comparisons import AgainstRest, AllGenres, ChosenGenres
@@ -45,7 +47,10 @@ GENRE = Analysis(
         headlines=summaries.headlines,
         switch_label="Tell each document's genre",
     ),
-    tasks=[PredictGenres, StoreFeatures],
+    tasks=[PredictGenres, StoreFeatures, keeping_up.CarryLabels],
+    checks=[keeping_up.start_what_is_due],
+    put_away={Document: keeping_up.document_deleted},
+    regrouped=keeping_up.documents_regrouped,
     results=DocumentResults(
         PredictGenres,
         stale=PredictGenres.stale,

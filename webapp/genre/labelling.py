@@ -11,11 +11,13 @@ from engine.errors import InputError
 from engine.genre.vocabulary import genre_label
 from webapp.collections.models import Collection
 from webapp.genre import summaries
+from webapp.genre.context.answers import labels_changed
 from webapp.genre.models import DocumentGenre
-from webapp.genre.schemes import drop_unused, settle
+from webapp.genre.schemes import drop_unused
+from webapp.genre.settling import settle
 from webapp.genre.vocabulary import genres_of, present_name
 from webapp.labels.changes import current_labels
-from webapp.labels.labellings import Labelling
+from webapp.labels.labellings import Labelling, Offer
 from webapp.labels.models import Change, Origin
 
 
@@ -43,6 +45,7 @@ class GenreLabelling(Labelling):
         for (genre, origin), pks in alike.items():
             rows.filter(pk__in=pks).update(genre=genre, origin=origin)
         settle(collection, rows)
+        labels_changed(collection, subject_ids)
 
     def results(self, collection: Collection) -> QuerySet[DocumentGenre]:
         return DocumentGenre.objects.filter(collection=collection).select_related("document")
@@ -55,6 +58,10 @@ class GenreLabelling(Labelling):
 
     def card(self, collection: Collection, result: DocumentGenre) -> dict[str, Any]:
         return summaries.review_card(collection, result)
+
+    def offer(self, collection: Collection, subject_id: int) -> Offer | None:
+        result = self.results(collection).filter(pk=subject_id).first()
+        return summaries.offer(result) if result else None
 
     def undone(self, collection: Collection, change: Change) -> None:
         drop_unused(collection, change.notes.get("new_genres", []))

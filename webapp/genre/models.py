@@ -1,3 +1,6 @@
+import math
+from typing import Any
+
 from django.db import models
 
 from engine.genre.vocabulary import genre_label
@@ -8,6 +11,19 @@ from webapp.runs.models import Run
 from webapp.ui.indexes import list_indexes
 
 GENRE_LENGTH = 100
+
+
+def _log_odds(probability: float) -> float:
+    return math.log((probability + 0.001) / (1.001 - probability))
+
+
+class Link(models.TextChoices):
+    """What ties a document to the labelled one that it follows."""
+
+    GROUP = "group", "they are in the same group"
+    FOLDER = "folder", "they are in the same folder"
+    NAME = "name", "their file names are alike"
+    TEMPLATE = "template", "their layout and wording are alike"
 
 
 class DocumentGenre(models.Model):
@@ -28,6 +44,13 @@ class DocumentGenre(models.Model):
     predicted = models.CharField(max_length=GENRE_LENGTH, blank=True)
     confidence = models.FloatField(default=0)
     is_doubtful = models.BooleanField(default=True)
+    # Kept by context.answers. With a link, the three above follow a labelled document, and the
+    # model's own are set aside here.
+    link = models.CharField(max_length=10, choices=Link, blank=True, default="", db_default="")
+    follows = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
+    alone_genre = models.CharField(max_length=GENRE_LENGTH, blank=True, default="", db_default="")
+    alone_confidence = models.FloatField(default=0, db_default=0)
+    alone_is_doubtful = models.BooleanField(default=True, db_default=True)
     # The group of genres, when the model is sure of that.
     group = models.CharField(max_length=GENRE_LENGTH, blank=True)
     # Probabilities by genre: the model's, and those of each of its views.
@@ -66,6 +89,29 @@ class DocumentGenre(models.Model):
     def is_confirmed(self) -> bool:
         return self.origin == Origin.REVIEWED
 
+    @property
+    def is_overruled(self) -> bool:
+        """Whether the label that it follows has replaced the model's own answer."""
+        return bool(self.link) and self.alone_genre != self.predicted
+
+    @property
+    def alone_label(self) -> str:
+        return genre_label(self.alone_genre)
+
+    @property
+    def all_reasons(self) -> list[dict[str, Any]]:
+        """The model's speak only for its own answer. The other's name is looked up, never kept."""
+        if not self.follows:
+            return self.reasons
+        text = f"Follows “{self.follows}”: {self.get_link_display()}"
+        gain = _log_odds(self.confidence) - _log_odds(self.scores.get(self.predicted, 0))
+        carried = {"kind": "context", "text": text, "weight": gain}
+        return [carried, *([] if self.is_overruled else self.reasons)]
+
+    @property
+    def sure_group(self) -> str:
+        return "" if self.is_overruled else self.group
+
 
 class StoredFeatures(models.Model):
     """What the engine measured, so that another model need not open the document again."""
@@ -80,6 +126,28 @@ class StoredFeatures(models.Model):
 
     def __str__(self) -> str:
         return f"Features of document {self.pk}"
+
+
+class Signature(models.Model):
+    """Its template, for engine.genre.context. Apart from the features, so that all load quickly."""
+
+    document = models.OneToOneField(
+        Document, models.CASCADE, primary_key=True, related_name="genre_signature"
+    )
+    bits = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Signature of document {self.pk}"
+
+
+class DueContext(models.Model):
+    """Says that the collection's labels may now carry otherwise."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    is_urgent = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"Context of collection {self.collection_id}"
 
 
 class Scheme(models.Model):

@@ -4,35 +4,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from engine.errors import InputError
 from engine.genre.vocabulary import GENRES, genre_label
 from engine.reading.tables import column_name
 from webapp.batching import BATCH, batches
 from webapp.collections.models import Collection
-from webapp.documents.freshness import recheck
+from webapp.genre.context.answers import labels_changed
 from webapp.genre.models import GENRE_LENGTH, DocumentGenre, Scheme
-from webapp.genre.vocabulary import PLURALS, Names, genres_of, keys_of, scheme_of
+from webapp.genre.settling import settle
+from webapp.genre.vocabulary import PLURALS, Names, keys_of, scheme_of
 from webapp.labels.models import Label, Origin
 from webapp.learning.models import OwnModel
 
 MOST_OWN_GENRES = 100
-
-
-def settle(
-    collection: Collection, rows: QuerySet[DocumentGenre], *, is_urgent: bool = True
-) -> None:
-    """Let the prediction stand where nobody has spoken. A genre not in use needs review."""
-    genres = list(genres_of(collection))
-    predicted, given = rows.filter(origin=Origin.PREDICTED), rows.exclude(origin=Origin.PREDICTED)
-    predicted.filter(predicted__in=genres).update(
-        genre=F("predicted"), needs_review=F("is_doubtful")
-    )
-    predicted.exclude(predicted__in=genres).update(genre="", needs_review=True)
-    given.filter(genre__in=genres).update(needs_review=False)
-    given.exclude(genre__in=genres).update(needs_review=True)
-    recheck(rows.values_list("pk", flat=True), is_urgent=is_urgent)
 
 
 @transaction.atomic
@@ -71,6 +57,7 @@ def set_own_genres(
         _rename(scheme, new_names)
     scheme.save()
     settle(collection, DocumentGenre.objects.filter(collection=collection))
+    labels_changed(collection, [])
 
 
 @transaction.atomic
@@ -138,6 +125,7 @@ def _rename(scheme: Scheme, new_names: Mapping[str, str]) -> None:
             Label.objects.filter(pk__in=batch).update(value=new)
         results.filter(genre=old).update(genre=new)
         results.filter(predicted=old).update(predicted=new)
+        results.filter(alone_genre=old).update(alone_genre=new)
     models = OwnModel.objects.filter(collection__in=places, analysis="genre")
     for model_id in map(str, models.values_list("pk", flat=True)):
         earlier = scheme.renamed.get(model_id, {})

@@ -13,9 +13,11 @@ from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
 from webapp.documents.analyses import count_unanalysed
 from webapp.documents.models import Document, Page
+from webapp.genre.context import alike
 from webapp.genre.filters import STATES
 from webapp.genre.models import DocumentGenre
 from webapp.genre.vocabulary import genres_of, in_order, keys_of, scheme_of
+from webapp.labels.labellings import Offer
 from webapp.ui.charts import Bar, bars_by_state
 from webapp.ui.templatetags.ui import percent
 
@@ -76,8 +78,15 @@ def headlines(collection: Collection) -> list[Headline]:
 
 def panel(document: Document, page: Page) -> dict[str, Any]:
     result = DocumentGenre.objects.filter(document=document).first()
-    evidence = _evidence(result) if result else {}
+    evidence = _evidence(result) | {"offer": offer(result)} if result else {}
     return {"result": result, "choices": choices(document.collection), **evidence}
+
+
+def offer(result: DocumentGenre) -> Offer | None:
+    if not (count := alike.like(result).values("pk")[: alike.MOST_SHOWN].count()):
+        return None
+    text = f"Confirm these {count} like it…" if count > 1 else "Confirm the one like it…"
+    return Offer(text, reverse("genre:alike", args=[result.collection_id, result.pk]))
 
 
 def review_card(collection: Collection, result: DocumentGenre) -> dict[str, Any]:

@@ -1,18 +1,22 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from engine.genre.context.signatures import signature_of
 from engine.genre.features import Features
 from engine.genre.predict import predict_features
 from engine.genre.prediction import Prediction
 from webapp.collections.models import Collection
 from webapp.documents.analyses import document_of
 from webapp.documents.freshness import DocumentTask
+from webapp.genre.context.answers import make_due
+from webapp.genre.context.keeping_up import start_if_due
 from webapp.genre.examples import features_of
-from webapp.genre.models import DocumentGenre, StoredFeatures
-from webapp.genre.schemes import settle, with_names
+from webapp.genre.models import DocumentGenre, Signature, StoredFeatures
+from webapp.genre.schemes import with_names
+from webapp.genre.settling import settle
 from webapp.genre.vocabulary import names_since
 from webapp.learning.current import current_model, current_model_path, path_of, recipe_of
-from webapp.runs.models import Item
+from webapp.runs.models import Item, Run
 from webapp.runs.tasks import Workbench
 from webapp.text.reading import prepare
 
@@ -22,6 +26,7 @@ class Judged:
     prediction: Prediction
     model_path: Path | None
     features: StoredFeatures
+    signature: bytes
     inputs: str
 
 
@@ -39,10 +44,9 @@ class PredictGenres(DocumentTask[Judged]):
         prepare(document, workbench)
         inputs, stored = self.inputs_of(document), features_of(document, workbench)
         model_path = current_model_path(item.stage.run.collection, "genre")
-        prediction = workbench.call(
-            predict_features, Features.from_record(stored.record), model_path
-        )
-        return Judged(prediction, model_path, stored, inputs)
+        features = Features.from_record(stored.record)
+        prediction = workbench.call(predict_features, features, model_path)
+        return Judged(prediction, model_path, stored, signature_of(features), inputs)
 
     def store(self, item: Item, computed: Judged) -> None:
         prediction = computed.prediction
@@ -63,6 +67,8 @@ class PredictGenres(DocumentTask[Judged]):
                 else "",
                 "confidence": prediction.confidence,
                 "is_doubtful": prediction.needs_review,
+                "link": "",
+                "follows": None,
                 "group": prediction.group,
                 "scores": with_names(prediction.scores, names),
                 "views": {view: with_names(one, names) for view, one in prediction.views.items()},
@@ -74,4 +80,10 @@ class PredictGenres(DocumentTask[Judged]):
             },
         )
         settle(run.collection, DocumentGenre.objects.filter(document=document), is_urgent=False)
+        Signature(document=document, bits=computed.signature).save()
+        make_due(run.collection_id, is_urgent=False)
         self.recheck_unless(document, computed.inputs)
+
+    def finished(self, run: Run) -> None:
+        """Without waiting for the supervisor, so that whoever watches the runs sees no gap."""
+        start_if_due(run.collection)

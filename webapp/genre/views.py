@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
@@ -8,13 +9,16 @@ from webapp.collections.models import Collection, Role
 from webapp.documents.analyses import active_runs, count_unanalysed
 from webapp.documents.matches import attach_matches
 from webapp.genre import importing, summaries
+from webapp.genre.context.alike import MOST_SHOWN, confirm, like
 from webapp.genre.filters import GenreFilters
 from webapp.genre.forms import FolderLevelForm, LabelTableForm, OwnGenresForm
 from webapp.genre.models import DocumentGenre
 from webapp.genre.schemes import edit_own_genres
 from webapp.genre.vocabulary import scheme_of
+from webapp.labels.posting import next_url, number_in
 from webapp.ui.forms import bound, refusal_as_message, refusal_on
 from webapp.ui.listing import listing
+from webapp.ui.templatetags.ui import counted
 
 # Django takes 1,000 fields in a form, and no library has that many genres.
 FOLDERS_SHOWN = 300
@@ -36,6 +40,31 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
         "missing": count_unanalysed(collection, results),
     }
     return render(request, "genre/index.html", context)
+
+
+@collection_view(Role.REVIEWER)
+def alike(request: HttpRequest, collection: Collection, document_id: int) -> HttpResponse:
+    results = DocumentGenre.objects.filter(collection=collection).select_related("document")
+    leader = get_object_or_404(results, pk=document_id)
+    back = next_url(request) or reverse("genre:index", args=[collection.pk])
+    if request.method == "POST":
+        with refusal_as_message(request):
+            ticked = [number_in(one) or 0 for one in request.POST.getlist("documents")]
+            genre = request.POST.get("genre", "")
+            done = confirm(collection, leader.pk, genre, ticked, by=user_of(request))
+            messages.success(request, f"Confirmed {counted(len(done.confirmed), 'document')}.")
+            if done.left_out:
+                left_out = counted(len(done.left_out), "document")
+                messages.warning(request, f"Left out {left_out} that someone has just labelled.")
+            return redirect(back)
+    found = like(leader).select_related("document").defer("scores", "views", "reasons")
+    context = {
+        "leader": leader,
+        "results": found[:MOST_SHOWN],
+        "count": found.count(),
+        "back": back,
+    }
+    return render(request, "genre/alike.html", context)
 
 
 @collection_view(Role.EDITOR)

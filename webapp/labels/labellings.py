@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from django.db.models import Q, QuerySet
@@ -15,6 +16,14 @@ from webapp.ui.templatetags.ui import counted
 
 # The one field of an analysis whose labels have no others.
 WHOLE = ""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A link to what one review makes it quick to do next."""
+
+    text: str
+    url: str
 
 
 class Labelling(ABC):
@@ -52,6 +61,10 @@ class Labelling(ABC):
     def on_card_of(self, result: Any) -> Q:
         """The results that are shown, and skipped, along with this one."""
         return Q(pk=result.pk)
+
+    def offer(self, collection: Collection, subject_id: int) -> Offer | None:
+        """Shown beside the reader's last review, if that was of this subject alone."""
+        return None
 
     def fields_of(self, value: Any) -> Mapping[str, Any]:
         return value if self.has_fields else {WHOLE: value}

@@ -12,7 +12,6 @@ from engine.cli.batch import run_each
 from engine.cli.encoding import named_encoding
 from engine.cli.genre.labelled import (
     SCORE_COLUMNS,
-    Method,
     data_argument,
     examples_by_file,
     score_row,
@@ -20,22 +19,24 @@ from engine.cli.genre.labelled import (
 from engine.cli.options import jobs_option, json_option
 from engine.cli.output import Report, print_table, with_progress
 from engine.errors import InputError
+from engine.genre.context.experiment import CLASSIFIER_LABELS, CONTEXT, held_out_answers
 from engine.genre.labels import GenreNames, find_labelled
 from engine.genre.lexicon import Example
-from engine.genre.views import METHODS
 from engine.genre.vocabulary import genre_label
+from engine.learning.folds import FOLD_SEEDS
 
 if TYPE_CHECKING:
     from engine.genre.evaluation import Evaluation
     from engine.genre.experiments import Comparison
 
+Classifier = click.Choice(list(CLASSIFIER_LABELS))
 TEN_FOLD_COLUMNS = ("Method", "Accuracy %", "Macro-F1 %", "Always the largest class %")
 GENRE_COLUMNS = ("Genre", "Documents", "Precision %", "Recall %")
 
 
 @click.command()
 @data_argument
-@click.option("--method", "methods", type=Method, multiple=True, help="[default: all]")
+@click.option("--method", "methods", type=Classifier, multiple=True, help="[default: all]")
 @click.option("--ten-fold", is_flag=True, help="Run the paper's experiment: ten folds, once.")
 @click.option("--against-rest", metavar="GENRE", default="", help="Tell it from all the others.")
 @click.option("--genre", "genres", metavar="GENRE", multiple=True, help="Take only these genres.")
@@ -56,6 +57,9 @@ def evaluate(
 
     It uses five folds over three seeds, as the model card does. With --ten-fold it always prints
     scores by genre and a confusion matrix, and --json adds each document's answer.
+
+    The method "context" also knows the labels of a document's neighbours, in its group or of its
+    template, so it shows what reviewing them would add to "combined".
     """
     from engine.genre.experiments import Question
 
@@ -67,7 +71,7 @@ def evaluate(
     question = Question(list(map(names.resolve, genres)), names.resolve(against_rest))
     question.check(present)
 
-    methods = list(dict.fromkeys(methods or METHODS))
+    methods = list(dict.fromkeys(methods or CLASSIFIER_LABELS))
     with Report(as_json, TEN_FOLD_COLUMNS if ten_fold else list(SCORE_COLUMNS.values())) as report:
         examples = question.pose(examples_by_file(data, jobs, report))
         if ten_fold:
@@ -84,10 +88,24 @@ def _compare_as_the_model_card(
     from engine.genre.evaluation import evaluate
 
     for method in with_progress(methods, len(methods), "Cross-validating"):
-        evaluation = evaluate(list(examples.values()), method)
+        given = list(examples.values())
+        evaluation = _evaluate_context(given) if method == CONTEXT else evaluate(given, method)
         report.add(asdict(evaluation), score_row(evaluation))
         if print_details:
             _print_genres(evaluation)
+
+
+def _evaluate_context(examples: Sequence[Example]) -> "Evaluation":
+    from engine.genre.evaluation import Answer, summarise
+    from engine.genre.training import splits
+
+    runs: list[list[Answer]] = []
+    for seed in FOLD_SEEDS:
+        runs.append([])
+        for seen, unseen in splits(examples, seed):
+            answers = held_out_answers(seen, unseen, CONTEXT, seed)
+            runs[-1] += map(Answer, (one.genre for one in unseen), answers)
+    return summarise(CONTEXT, runs)
 
 
 def _compare_as_the_paper(

@@ -323,7 +323,7 @@ APPS_WITHOUT_DOCUMENTS = ("accounts", "ocr", "demo")
 TASKS_WITHOUT_SUBJECTS = {
     *("experiments.plan", "experiments.part", "experiments.combine", "learning.train"),
     *("fields.read", "fields.train", "fields.cross_validate", "fields.score"),
-    *("fields.suggest", "fields.mine"),
+    *("fields.suggest", "fields.mine", "genre.context"),
 }
 
 

@@ -13,7 +13,7 @@ from webapp.collections import sharing
 from webapp.documents.analyses import start_analysis
 from webapp.genre.examples import examples_of, labelled
 from webapp.genre.models import DocumentGenre
-from webapp.genre.schemes import settle
+from webapp.genre.settling import settle
 from webapp.labels.keys import assign_keys
 from webapp.labels.models import Change, OpenCard
 

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from django.http import HttpRequest
 
 from engine.export import Sheet
+from engine.genre.context.experiment import CLASSIFIER_LABELS, CONTEXT
 from engine.genre.experiments import Answer, Trial, plan_folds, run_trial, summarise
-from engine.genre.views import METHODS
 from engine.genre.vocabulary import genre_label
 from webapp.experiments.kinds import Conclusion, Kind, OptionsForm, Plan
 from webapp.experiments.models import Experiment, Part
@@ -41,7 +41,7 @@ class AllGenres(Kind):
                 f"{method_label(method)}, fold {number}",
                 asdict(Trial(method, held_out, options["seed"])),
             )
-            for method in METHODS
+            for method in CLASSIFIER_LABELS
             if method in options["methods"]
             for number, held_out in enumerate(folds, start=1)
         ]
@@ -58,12 +58,14 @@ class AllGenres(Kind):
         methods = [summarise(method, given) for method, given in answers.items()]
         target = experiment.options.get("target")
         result = {"folds": len(parts) // len(methods), "methods": list(map(asdict, methods))}
+        # Context is told more than the others, so it does not compete with them.
+        rivals = [method for method in methods if method.method != CONTEXT] or methods
         if target:
-            found = [(m, one) for m in methods for one in m.by_genre if one.label == target]
+            found = [(m, one) for m in rivals for one in m.by_genre if one.label == target]
             best, scores = max(found, key=lambda pair: pair[1].f1)
             figures = f"precision {scores.precision:.1%} and recall {scores.recall:.1%}"
         else:
-            best = max(methods, key=lambda method: method.accuracy)
+            best = max(rivals, key=lambda method: method.accuracy)
             figures = f"{best.accuracy:.1%} right"
         headline = f"Best: {method_label(best.method)}, with {figures}."
         return Conclusion(headline, result | {"best": best.method})

@@ -5,8 +5,8 @@ from django import forms
 from django.db.models import Count
 
 from engine.errors import InputError
+from engine.genre.context.experiment import CLASSIFIER_LABELS
 from engine.genre.experiments import Question
-from engine.genre.views import METHOD_LABELS
 from engine.genre.vocabulary import genre_label
 from webapp.experiments.kinds import OptionsForm
 from webapp.genre.examples import labelled
@@ -49,8 +49,8 @@ class LabelledForm(OptionsForm):
 class ComparisonForm(LabelledForm):
     methods = forms.MultipleChoiceField(
         label="Classifiers",
-        choices=list(METHOD_LABELS.items()),
-        initial=list(METHOD_LABELS),
+        choices=list(CLASSIFIER_LABELS.items()),
+        initial=list(CLASSIFIER_LABELS),
         widget=forms.CheckboxSelectMultiple,
     )
     field_order = ["target", "genres", "methods", "seed"]

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 from django.http import HttpRequest
 
+from engine.genre.context.experiment import CLASSIFIER_LABELS, CONTEXT
 from engine.genre.experiments import answer_columns
-from engine.genre.views import METHOD_LABELS
 from engine.genre.vocabulary import genre_label
 from webapp.experiments.models import Experiment
 from webapp.ui.listing import paginate
@@ -30,7 +30,7 @@ class Cell:
 
 
 def method_label(method: str) -> str:
-    return METHOD_LABELS.get(method, method)
+    return CLASSIFIER_LABELS.get(method, method)
 
 
 def comparison_context(experiment: Experiment, request: HttpRequest) -> dict[str, Any]:
@@ -46,6 +46,7 @@ def comparison_context(experiment: Experiment, request: HttpRequest) -> dict[str
     return {
         "methods": methods.values(),
         "shown": shown,
+        "has_context": CONTEXT in methods,
         "by_genre": [(genre_label(genre), [one.get(genre) for one in scores]) for genre in genres],
         "columns": list(map(genre_label, columns)),
         "matrix": [(genre_label(genre), _row(shown, genre, columns, chosen)) for genre in genres],

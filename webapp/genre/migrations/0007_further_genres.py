@@ -112,7 +112,7 @@ def adopt_own_genres(apps: Apps, schema_editor: BaseDatabaseSchemaEditor | None)
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("genre", "0005_inputs"),
+        ("genre", "0006_context"),
         ("collections", "0002_bin"),
         ("labels", "0003_details_and_cards"),
         ("learning", "0001_initial"),

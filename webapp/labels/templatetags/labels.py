@@ -4,6 +4,7 @@ from django import template
 from django.template import Context
 
 from webapp.labels.changes import latest_change_id
+from webapp.labels.labellings import labelling_for
 from webapp.labels.models import Origin
 
 register = template.Library()
@@ -26,7 +27,16 @@ def last_change(context: Context, key: str, queue_url: str = "") -> dict[str, An
         analysis=key, made_by=request.user, origin=Origin.REVIEWED, is_undone=False
     )
     change = own.first()
-    next = request.get_full_path()
-    if change and queue_url and (label := change.labels.first()):
-        next = f"{queue_url}{'&' if '?' in queue_url else '?'}subject={label.subject_id}"
-    return {"collection": collection, "change": change, "next": next, "has_key": bool(queue_url)}
+    labels = list(change.labels.order_by("pk")[:2]) if change else []
+    next = here = queue_url or request.get_full_path()
+    if labels and queue_url:
+        next = f"{queue_url}{'&' if '?' in queue_url else '?'}subject={labels[0].subject_id}"
+    offer = labelling_for(key).offer(collection, labels[0].subject_id) if len(labels) == 1 else None
+    return {
+        "collection": collection,
+        "change": change,
+        "next": next,
+        "has_key": bool(queue_url),
+        "offer": offer,
+        "here": here,
+    }

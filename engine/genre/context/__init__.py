@@ -1,0 +1,1 @@
+"""The paper's contextual classifier: a label carries to its folder, series and template."""

@@ -1,0 +1,1 @@
+"""Labels carry to the documents of their folder, series or template."""

@@ -1,0 +1,24 @@
+"""Which genre a document has now, and whether it needs review."""
+
+from django.db.models import F, QuerySet
+
+from webapp.collections.models import Collection
+from webapp.documents.freshness import recheck
+from webapp.genre.models import DocumentGenre
+from webapp.genre.vocabulary import genres_of
+from webapp.labels.models import Origin
+
+
+def settle(
+    collection: Collection, rows: QuerySet[DocumentGenre], *, is_urgent: bool = True
+) -> None:
+    """Let the prediction stand where nobody has spoken. A genre not in use needs review."""
+    genres = list(genres_of(collection))
+    predicted, given = rows.filter(origin=Origin.PREDICTED), rows.exclude(origin=Origin.PREDICTED)
+    predicted.filter(predicted__in=genres).update(
+        genre=F("predicted"), needs_review=F("is_doubtful")
+    )
+    predicted.exclude(predicted__in=genres).update(genre="", needs_review=True)
+    given.filter(genre__in=genres).update(needs_review=False)
+    given.exclude(genre__in=genres).update(needs_review=True)
+    recheck(rows.values_list("pk", flat=True), is_urgent=is_urgent)
