@@ -3,7 +3,7 @@
 Usage: python benchmarks/genre_context.py [--fit] [--cache FILE] DATA...
 
 Every answer of the model is from a fold that never saw the document's group, and every document is
-weighed with weights fitted on other groups. --fit then fits them on all, and writes the shipped file.
+weighed with weights fitted on other groups. --fit then fits them on all, and ships them.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from scipy.optimize import minimize
@@ -35,7 +36,6 @@ from engine.genre.context.ties import (
 )
 from engine.genre.lexicon import Example
 from engine.genre.training import splits, train
-from engine.learning.calibration import review_threshold
 from engine.learning.folds import FOLD_SEEDS
 from engine.learning.scores import Spread
 
@@ -43,7 +43,9 @@ REVIEWS = 20
 PARTS = 3
 PENALTY = 0.3
 # The promise is 92%. A threshold fitted to exactly that would miss it half the time.
-REQUIRED_ACCURACY = 0.96
+REQUIRED_ACCURACY = 0.94
+# Lower ones pass on the groups that they were fitted to, and then fail on other publishers.
+LEVELS = (0.99, 0.995, 0.999)
 NEVER = 2.0
 # The traits that each route may weigh. In a series of several genres, only likeness can choose.
 FREE = np.array(
@@ -53,7 +55,6 @@ FREE = np.array(
         [trait in (*TEMPLATE_TRAITS, "size") for trait in SERIES_TRAITS],
     ]
 )
-PUBLISHERS = ("Publishers of 3 or more, a folder each", "Everything, a folder a publisher")
 # Publishers' folders are the only ones that we did not sort by their labels, so they count most.
 IMPORTANCE = {
     "Publishers of 3 or more, a folder each": 4,
@@ -142,6 +143,11 @@ def libraries(everything: list[Judged], seed: int) -> dict[str, Library]:
     mostly = [one for one in everything if one.genre == commonest]
     mostly += pick.sample([one for one in everything if one.genre != commonest], len(mostly) // 4)
 
+    odd = pick.sample([one for one in everything if one.series not in boxes], 40)
+
+    def folder_or_odd(one: Judged) -> str:
+        return one.series if one.series in boxes else "odd"
+
     def astray(one: Judged) -> str:
         return pick.choice(everything).genre if pick.random() < 0.2 else one.genre
 
@@ -152,6 +158,7 @@ def libraries(everything: list[Judged], seed: int) -> dict[str, Library]:
         "Those in one folder": (short, lambda one: ""),
         "Those with own genres, a folder each": (as_own_genres(short, pick), lambda d: d.series),
         "Those with several series to a folder": (short, lambda one: boxes[one.series]),
+        "Those beside a folder of odds and ends": ([*short, *odd], folder_or_odd),
         "Publishers of 3 or more, a folder each": (publishers, lambda one: one.group),
         "Publishers in one folder": (publishers, lambda one: ""),
         "Everything, a folder a genre": (everything, lambda one: one.genre),
@@ -217,45 +224,67 @@ def fit_routes(runs: list[dict[str, Library]], likeness: Array) -> Array:
 
     # Each route starts out as what it is meant to be, or two would end up doing one job.
     start = np.zeros(FREE.shape)
-    start[:, :2] = [[2, 0.8], [-2, 0], [3, 0.8]]
+    start[:, :2] = np.array([[2, 0.8], [-2, 0], [3, 0.8]])
     fitted = minimize(loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B")
     return fitted.x.reshape(FREE.shape)
 
 
-def fit_thresholds(runs: list[dict[str, Library]], weights: Weights) -> list[float]:
-    """Publishers' folders mix genres and are the hard case, so they must pass by themselves."""
-    answers, pick = [], random.Random(1)
+def spared(library: Library, carried: dict[int, Carried]) -> list[tuple[float, bool]]:
+    """The confidence of each answer that only context could spare review, and if it is right."""
+    return [
+        (one.confidence, one.genre == library.documents[place].genre)
+        for place, one in carried.items()
+        if one.is_changed or library.documents[place].is_doubtful
+    ]
+
+
+def fit_threshold(runs: list[dict[str, Library]], weights: Weights) -> float:
+    """The lowest level that is reliable in every kind of collection, each by itself."""
+    answers: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+    pick = random.Random(1)
     for name, library in (pair for run in runs for pair in run.items()):
         for _ in states(library, pick):
-            for place, one in carry(library.shelf, weights=weights).items():
-                document = library.documents[place]
-                if document.is_doubtful or one.is_changed:
-                    is_right = one.genre == document.genre
-                    answers.append((one.confidence, is_right, one.is_changed, name in PUBLISHERS))
-    confidences, *flags = np.array(answers).T
-    right, changed, hard = (flag.astype(bool) for flag in flags)
-    return [
-        max(
-            review_threshold(confidences[chosen], right[chosen], REQUIRED_ACCURACY) or NEVER
-            for chosen in (kind, kind & hard)
-        )
-        for kind in (~changed, changed)
-    ]
+            answers[name] += spared(library, carry(library.shelf, weights=weights))
+    for level in LEVELS:
+        above = [[right for value, right in one if value >= level] for one in answers.values()]
+        if all(fmean(rights) >= REQUIRED_ACCURACY for rights in above if rights):
+            return level
+    return NEVER
 
 
 def fit(runs: list[list[Judged]]) -> Weights:
     likeness = np.mean([fit_likeness(documents) for documents in runs], axis=0)
     arranged = [libraries(documents, seed) for seed, documents in enumerate(runs)]
     template, pure, mixed = fit_routes(arranged, likeness).round(3).tolist()
-    weights = Weights(likeness.astype(float).round(3).tolist(), template, pure, mixed, NEVER, NEVER)
-    same, changed = fit_thresholds(arranged, weights)
-    return replace(weights, sure_if_same=round(same, 3), sure_if_changed=round(changed, 3))
+    weights = Weights(likeness.astype(float).round(3).tolist(), template, pure, mixed, NEVER)
+    return replace(weights, sure_from=fit_threshold(arranged, weights))
 
 
-def review(library: Library, part_of: dict[str, int], weights: list[Weights]) -> Counter[str]:
+def carry_held_out(library: Library, weights: dict[str, Weights]) -> dict[int, Carried]:
+    """`weights` has, for each group, some that were fitted without it."""
+    carried: dict[int, Carried] = {}
+    for own in {id(one): one for one in weights.values()}.values():
+        is_theirs = np.array([weights[one.group] is own for one in library.documents])
+        followers = np.flatnonzero(is_theirs & (library.shelf.labels < 0))
+        carried |= carry(library.shelf, followers, own)
+    return carried
+
+
+def count_sure(library: Library, weights: dict[str, Weights]) -> Counter[str]:
+    """Twenty reviews spare too few to measure, so this labels up to three tenths."""
+    tally: Counter[str] = Counter()
+    for _ in states(library, random.Random(2)):
+        sure = {
+            place: one for place, one in carry_held_out(library, weights).items() if one.is_sure
+        }
+        rights = [right for _, right in spared(library, sure)]
+        tally.update(spared=len(rights), spared_right=sum(rights))
+    return tally
+
+
+def review(library: Library, weights: dict[str, Weights]) -> Counter[str]:
     """Answer the queue's first card twenty times, and count what became of the other documents."""
     documents, reviewed = library.documents, list[int]()
-    parts = np.array([part_of[one.group] for one in documents])
     carried: dict[int, Carried] = {}
 
     def place_in_queue(place: int) -> tuple[bool, float]:
@@ -271,24 +300,18 @@ def review(library: Library, part_of: dict[str, int], weights: list[Weights]) ->
         reviewed.append(min(rest, key=place_in_queue))
         rest.remove(reviewed[-1])
         library.label(reviewed)
-        carried = {}
-        for part, own in enumerate(weights):
-            followers = np.flatnonzero((parts == part) & (library.shelf.labels < 0))
-            carried |= carry(library.shelf, followers, own)
+        carried = carry_held_out(library, weights)
     tally = Counter(plain=sum(documents[p].predicted != documents[p].genre for p in plain))
     reached = {documents[place].series for place in reviewed}
     for place in rest:
         one, follows = documents[place], carried.get(place)
         was_right = one.predicted == one.genre
         is_right = follows.genre == one.genre if follows else was_right
-        is_spared = bool(follows and follows.is_sure and (one.is_doubtful or follows.is_changed))
         tally.update(
             before=int(not was_right),
             after=int(not is_right),
             in_reach=int(not was_right and one.series in reached),
             spoiled=int(was_right and not is_right),
-            spared=int(is_spared),
-            spared_right=int(is_spared and is_right),
         )
     return tally
 
@@ -298,16 +321,15 @@ def print_table(runs: list[list[Judged]]) -> None:
     for seed, documents in enumerate(runs):
         groups = sorted({one.group for one in documents})
         random.Random(seed).shuffle(groups)
-        part_of = {group: place % PARTS for place, group in enumerate(groups)}
-        weights = [
-            fit([[one for one in documents if part_of[one.group] != part]]) for part in range(PARTS)
-        ]
+        weights: dict[str, Weights] = {}
+        for part in (set(groups[start::PARTS]) for start in range(PARTS)):
+            weights |= dict.fromkeys(part, fit([[d for d in documents if d.group not in part]]))
         for name, library in libraries(documents, seed).items():
-            tally = review(library, part_of, weights) + Counter(size=len(library.documents))
-            tallies.setdefault(name, []).append(tally)
+            tally = review(library, weights) + count_sure(library, weights)
+            tallies.setdefault(name, []).append(tally + Counter(size=len(library.documents)))
     print(
-        "| Collection | Documents | Errors among the rest | In a reviewed series | Removed, % | Newly wrong "
-        "| Fewer than without context, % | Spared review: right of all |"
+        "| Collection | Documents | Errors among the rest | In a reviewed series | Removed, % "
+        "| Newly wrong | Fewer than without context, % | Spared review: right of all |"
     )
     for name, found in tallies.items():
         total = sum(found, Counter())

@@ -7,7 +7,7 @@ from engine.genre.predict import predict_features
 from engine.genre.prediction import Prediction
 from webapp.collections.models import Collection
 from webapp.documents.analyses import document_of
-from webapp.documents.freshness import DocumentTask
+from webapp.documents.freshness import DocumentTask, is_refresh
 from webapp.genre.context.answers import make_due
 from webapp.genre.context.keeping_up import start_if_due
 from webapp.genre.examples import features_of
@@ -86,4 +86,5 @@ class PredictGenres(DocumentTask[Judged]):
 
     def finished(self, run: Run) -> None:
         """Without waiting for the supervisor, so that whoever watches the runs sees no gap."""
-        start_if_due(run.collection)
+        if not is_refresh(run):
+            start_if_due(run.collection, is_awaited=True)

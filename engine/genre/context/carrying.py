@@ -33,10 +33,8 @@ class Weights:
     template: list[float]
     pure: list[float]
     mixed: list[float]
-    # The least confidence at which a carried answer needs no review: where it bears out the
-    # model's own, and where it replaces that. Above 1 if none proved reliable enough.
-    sure_if_same: float
-    sure_if_changed: float
+    # The least confidence that needs no review; above 1 if none proved reliable enough.
+    sure_from: float
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ def credible(ties: Ties) -> Ties:
 
 
 def routes(ties: Ties, weights: Array) -> Array:
-    """What each tie adds to its genre's odds: as a template, a series of one genre, or of several."""
+    """What each tie adds to its genre's odds: as a template, a pure series or a mixed one."""
     is_template = ties.links == TEMPLATE
     applies = np.column_stack([is_template, ~is_template, ~is_template])
     return np.exp(np.minimum(ties.traits @ weights.T, 30)) * applies
@@ -109,7 +107,7 @@ def _weigh(shelf: Shelf, ties: Ties, weights: Weights) -> dict[int, Carried]:
             carried[place] = Carried(
                 shelf.genres[genre],
                 confidence,
-                confidence >= (weights.sure_if_changed if is_changed else weights.sure_if_same),
+                confidence >= weights.sure_from,
                 int(ties.leaders[tie]),
                 LINKS[links[tie]],
                 is_changed,

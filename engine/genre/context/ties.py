@@ -21,14 +21,14 @@ LEADERS_OF_A_SERIES = 16
 DOCUMENTS_AT_ONCE = 1000
 # A short series is taken to be like the collection's others, and a small collection to be mixed.
 PRIOR_PAIRS = 1
-PRIOR_AGREEMENT = 0.5
+PRIOR_PURITY = 0.5
 # Added to the model's probability of every genre, since it can be wrong beyond its own doubts.
 FLOOR = 0.003
 
 TEMPLATE_TRAITS = ("constant", "likeness", "surprise", "unknown genre", "rival's lead")
 SERIES_TRAITS = (
     *TEMPLATE_TRAITS,
-    *("cohesion", "usual cohesion", "purity", "usual purity", "size"),
+    *("purity", "purity, at most the usual", "size"),
     *("labels for", "labels against"),
 )
 
@@ -88,29 +88,30 @@ class _Series:
         )
         self._counts = np.bincount(self._numbers[self._leaders], minlength=len(sizes))
         self._starts = np.cumsum(self._counts) - self._counts
+        # A label is never set against a prediction: a series that the model gets wrong throughout
+        # would seem the more mixed, the more of it was corrected.
+        predictions = self._pairs(shelf.scores.argmax(1), shelf.scores.max(1) ** 2)
+        labels = self._pairs(shelf.labels, shelf.labels >= 0)
+        agreeing, pairs = predictions + labels
+        usual = (agreeing.sum() + PRIOR_PAIRS * PRIOR_PURITY) / (pairs.sum() + PRIOR_PAIRS)
+        purity = (agreeing + PRIOR_PAIRS * usual) / (pairs + PRIOR_PAIRS)
+        # A folder of odds and ends gains nothing from standing among pure ones. Sizes beyond
+        # those that the weights were fitted on would be a guess.
         self._traits = np.column_stack(
-            [
-                *self._agreement(shelf.profiles, np.ones(len(shelf))),
-                *self._agreement(*_verdicts(shelf)),
-                # Beyond the sizes that the weights were fitted on, more would be a guess.
-                np.log(np.minimum(sizes, 30)),
-            ]
+            [purity, np.minimum(purity, usual), np.log(np.minimum(sizes, 30))]
         )
 
-    def _agreement(self, vectors: Array, weights: Array) -> tuple[Array, Array]:
-        """The mean product of two members' vectors: in each series, and in the usual one."""
-        weights = weights * self._is_in
-        weighted = vectors * weights[:, None]
-        # A series' sum gives that without visiting its pairs.
-        sums = np.zeros((len(self._counts), vectors.shape[1]))
-        np.add.at(sums, self._numbers, weighted)
-        products = (sums**2).sum(1) - np.bincount(self._numbers, (weighted**2).sum(1))
-        pairs = np.bincount(self._numbers, weights) ** 2 - np.bincount(self._numbers, weights**2)
+    def _pairs(self, genres: Array, weights: Array) -> Array:
+        """The weight of each series' pairs of members: of those that agree, and of all."""
+        weights = (weights * self._is_in).astype(float)
+        # Sums by genre give that without visiting the pairs.
+        sums = np.zeros((len(self._counts), len(self._shelf.genres)))
+        np.add.at(sums, (self._numbers, genres), weights)
+        pairs = np.array([(sums**2).sum(1), sums.sum(1) ** 2]) - np.bincount(
+            self._numbers, weights**2
+        )
         # Each series then counts by its members, not by their square.
-        sizes = np.bincount(self._numbers)
-        products, pairs = products / sizes, pairs / sizes
-        usual = (products.sum() + PRIOR_PAIRS * PRIOR_AGREEMENT) / (pairs.sum() + PRIOR_PAIRS)
-        return (products + PRIOR_PAIRS * usual) / (pairs + PRIOR_PAIRS), np.full(len(sums), usual)
+        return pairs / np.bincount(self._numbers)
 
     def ties(self, followers: Array, likeness_weights: Array) -> Ties:
         numbers = self._numbers[followers]
@@ -127,16 +128,8 @@ class _Series:
         return ties
 
 
-def _verdicts(shelf: Shelf) -> tuple[Array, Array]:
-    """Each document's genre as a unit vector, and a weight that only labels and sure answers have."""
-    is_labelled = shelf.labels >= 0
-    genres = np.where(is_labelled, shelf.labels, shelf.scores.argmax(1))
-    weights = np.where(is_labelled, 1, shelf.scores.max(1) ** 2)
-    return np.eye(len(shelf.genres), dtype=np.float32)[genres], weights
-
-
 def _varied(shelf: Shelf, labelled: Array, numbers: Array, most: int) -> Array:
-    """At most so many of each number, in their order. Forty confirmed at once crowd out no other."""
+    """At most so many of each number, in their order. Forty alike do not crowd out one other."""
     labelled = labelled[::-1]
     keys = np.stack([numbers[labelled], shelf.labels[labelled], *shelf.series[:2, labelled]])
     _, kinds = np.unique(keys, axis=1, return_inverse=True)

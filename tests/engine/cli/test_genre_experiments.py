@@ -65,3 +65,10 @@ def test_agreement_refuses_two_answers_by_one_person(tmp_path):
     table.write_text("document,person,genre\na,Ann,form\na,Ann,minutes\n")
     done = run("agreement", table)
     assert (done.exit_code, "Line 3" in done.stderr) == (1, True)
+
+
+def test_context_is_evaluated_by_name_but_cannot_be_trained(folder, tmp_path):
+    options = "--genre", "form", "--genre", "minutes", "--method", "context", "--jobs", 1
+    result = json.loads(run("evaluate", folder, *options, "--json").stdout)
+    assert (result["method"], result["accuracy"]["mean"]) == ("context", 1)
+    assert run("train", folder, "--method", "context", "--out", tmp_path / "m").exit_code == 2

@@ -42,7 +42,7 @@ class Following:
     genre: str
     confidence: float
     is_doubtful: bool
-    leader_id: int | None
+    leader_id: int
     link: str
 
     def repeats(self, other: "Following") -> bool:

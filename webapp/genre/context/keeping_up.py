@@ -38,14 +38,14 @@ def start_what_is_due() -> None:
 
 
 @transaction.atomic
-def start_if_due(collection: Collection) -> None:
+def start_if_due(collection: Collection, *, is_awaited: bool = False) -> None:
     """One pass at a time, which serves all that has changed since the last began."""
     passes = collection.runs.filter(stages__task_name=CarryLabels.name)
     if passes.filter(state__in=ACTIVE).exists():
         return
     due = DueContext.objects.filter(collection=collection)
     # A pass after each part of a long analysis would cost the square of the collection.
-    if _is_being_analysed(collection):
+    if not is_awaited and _is_being_analysed(collection):
         due = due.filter(is_urgent=True)
     ids = list(due.values_list("pk", flat=True))
     taken = sum(DueContext.objects.filter(pk__in=batch).delete()[0] for batch in batches(ids))
