@@ -143,6 +143,7 @@ def libraries(everything: list[Judged], seed: int) -> dict[str, Library]:
     mostly = [one for one in everything if one.genre == commonest]
     mostly += pick.sample([one for one in everything if one.genre != commonest], len(mostly) // 4)
 
+    with_own = as_own_genres(short, pick)
     odd = pick.sample([one for one in everything if one.series not in boxes], 40)
 
     def folder_or_odd(one: Judged) -> str:
@@ -156,7 +157,8 @@ def libraries(everything: list[Judged], seed: int) -> dict[str, Library]:
         "The same in one folder": (series, lambda one: ""),
         "Series of 2 or more, a folder each": (short, lambda one: one.series),
         "Those in one folder": (short, lambda one: ""),
-        "Those with own genres, a folder each": (as_own_genres(short, pick), lambda d: d.series),
+        "Those with own genres, a folder each": (with_own, lambda one: one.series),
+        "Those with own genres, in one folder": (with_own, lambda one: ""),
         "Those with several series to a folder": (short, lambda one: boxes[one.series]),
         "Those beside a folder of odds and ends": ([*short, *odd], folder_or_odd),
         "Publishers of 3 or more, a folder each": (publishers, lambda one: one.group),

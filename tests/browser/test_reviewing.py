@@ -143,10 +143,21 @@ def test_genres_are_reviewed_by_keyboard_and_confirmed_in_bulk(page, tmp_path):
         page.keyboard.press(key)
         expect(page.get_by_role("heading", level=1)).to_contain_text(f"{left} document")
 
-    press(page.get_by_role("button", name="Minutes").last.get_attribute("data-key"), left=2)
+    # The three are of one template, so one answer settles them all.
+    press(page.get_by_role("button", name="Minutes").last.get_attribute("data-key"), left=0)
     expect(page.locator(".last-change")).to_contain_text(": Minutes")
     press("z", left=3)
-    press("Enter", left=2)
+    press("Enter", left=0)
+    press("z", left=3)
+    press("Shift+L", left=0)
+    load_axe_with(page)
+    page.wait_for_load_state()
+    page.keyboard.press("=")
+    expect(page.locator(".tile")).to_have_count(2)
+    assert violations(page) == []
+    page.locator(".tile input").first.uncheck()
+    page.get_by_role("button", name="Confirm the ticked as Letter").click()
+    expect(page.locator(".last-change")).to_contain_text("1 like document: Letter")
 
     page.get_by_role("link", name="Genres", exact=True).first.click()
     page.get_by_label("All on this screen").check()

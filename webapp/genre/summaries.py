@@ -23,6 +23,7 @@ from webapp.ui.templatetags.ui import percent
 
 GENRES_ON_OVERVIEW = 6
 RUNNERS_UP = 4
+RUNNERS_UP_ON_A_PHONE = 2
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ class Choice:
     key: str
 
     @property
-    def key_cap(self) -> str:
-        return self.key.replace("Shift+", "⇧").upper()
+    def needs_shift(self) -> bool:
+        return self.key.startswith("Shift+")
 
 
 def choices(collection: Collection) -> list[Choice]:
@@ -92,7 +93,11 @@ def offer(result: DocumentGenre) -> Offer | None:
 def review_card(collection: Collection, result: DocumentGenre) -> dict[str, Any]:
     numbers = [index + 1 for index in sample_pages(result.document.page_count)]
     pages = list(result.document.pages.filter(number__in=numbers).defer("text"))
-    return {"pages": pages, "choices": choices(collection), **_evidence(result)}
+    offered = choices(collection)
+    others = [one for one in offered if one.genre != result.genre and one.genre in result.scores]
+    others.sort(key=lambda one: -result.scores[one.genre])
+    runners_up = others[:RUNNERS_UP_ON_A_PHONE] if result.genre else []
+    return {"pages": pages, "choices": offered, "runners_up": runners_up, **_evidence(result)}
 
 
 def _evidence(result: DocumentGenre) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from engine.genre.context.shelf import Array, Shelf
 from engine.genre.context.ties import (
     FLOOR,
     LINKS,
+    SERIES_TRAITS,
     TEMPLATE,
     Ties,
     find_ties,
@@ -21,6 +22,10 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 LEAST_LIKENESS = -4.5
 # A tie that does not multiply a genre's odds by this much is not worth naming.
 LEAST_FACTOR = 2.0
+# Nor is an answer that would more likely be wrong than right.
+LEAST_CONFIDENCE = 0.5
+# Where fewer pairs of members agree, as in one folder of everything, membership alone says nothing.
+LEAST_PURITY = 0.3
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,8 @@ def credible(ties: Ties) -> Ties:
 def routes(ties: Ties, weights: Array) -> Array:
     """What each tie adds to its genre's odds: as a template, a pure series or a mixed one."""
     is_template = ties.links == TEMPLATE
-    applies = np.column_stack([is_template, ~is_template, ~is_template])
+    may_be_pure = ties.traits[:, SERIES_TRAITS.index("purity")] >= LEAST_PURITY
+    applies = np.column_stack([is_template, may_be_pure, ~is_template])
     return np.exp(np.minimum(ties.traits @ weights.T, 30)) * applies
 
 
@@ -95,7 +101,7 @@ def _weigh(shelf: Shelf, ties: Ties, weights: Weights) -> dict[int, Carried]:
     np.maximum.at(strongest, (rows, genres), strengths)
     odds = (shelf.scores[places] + FLOOR) * (1 + strongest)
     probabilities = odds / odds.sum(1, keepdims=True)
-    tells = (genres == probabilities.argmax(1)[rows]) & (1 + strengths >= LEAST_FACTOR)
+    tells = (probabilities[rows, genres] > LEAST_CONFIDENCE) & (1 + strengths >= LEAST_FACTOR)
     order = np.lexsort([-strengths, links == TEMPLATE])
     carried: dict[int, Carried] = {}
     # A series is named before a template, since a reader can check it at a glance.

@@ -50,9 +50,11 @@ def test_a_correction_carries_to_its_series_and_to_no_other(link, place_of):
     assert answers(*series(place_of)) == dict.fromkeys(range(1, 5), ("minutes", 0, link))
 
 
+@pytest.mark.parametrize("label", ["minutes", "Sermon"])
 @pytest.mark.parametrize("folders", [1, 5])
-def test_nothing_carries_through_folders_that_mix_genres(folders):
+def test_nothing_carries_through_folders_that_mix_genres(folders, label):
     members = series(lambda _, n: {"path": f"{n % folders}/scan{n}.pdf"})
+    members[0] = replace(members[0], label=label)
     assert answers(*members) == {}
 
 
