@@ -47,7 +47,9 @@ class DocumentGenre(models.Model):
     # Kept by context.answers. With a link, the three above follow a labelled document, and the
     # model's own are set aside here.
     link = models.CharField(max_length=10, choices=Link, blank=True, default="", db_default="")
-    follows = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
+    follows = models.ForeignKey(
+        Document, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
     alone_genre = models.CharField(max_length=GENRE_LENGTH, blank=True, default="", db_default="")
     alone_confidence = models.FloatField(default=0, db_default=0)
     alone_is_doubtful = models.BooleanField(default=True, db_default=True)
@@ -75,7 +77,14 @@ class DocumentGenre(models.Model):
                 "genres_most_certain": ["-confidence", "document"],
             },
             filtered=["genre", "origin", "needs_review", "confidence", "model"],
-        )
+        ) + [
+            # Without the many that follow nothing, which would make SQLite think it useless.
+            models.Index(
+                name="genres_following",
+                fields=["follows"],
+                condition=models.Q(follows__isnull=False),
+            )
+        ]
 
     def __str__(self) -> str:
         return genre_label(self.genre) or "Unknown"

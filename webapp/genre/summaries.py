@@ -84,7 +84,7 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
 
 
 def offer(result: DocumentGenre) -> Offer | None:
-    if not (count := alike.like(result).values("pk")[: alike.MOST_SHOWN].count()):
+    if not (count := alike.like(result).order_by().values("pk")[: alike.MOST_SHOWN].count()):
         return None
     text = f"Confirm these {count} like it…" if count > 1 else "Confirm the one like it…"
     return Offer(text, reverse("genre:alike", args=[result.collection_id, result.pk]))

@@ -32,23 +32,20 @@ class Confirmation:
 
 def like(leader: DocumentGenre) -> QuerySet[DocumentGenre]:
     """Those that follow it, or another of its genre in its series. The least certain first."""
-    results = DocumentGenre.objects.filter(collection=leader.collection_id)
     if not leader.label:
-        return results.none()
+        return DocumentGenre.objects.none()
     document = leader.document
+    labelled = DocumentGenre.objects.filter(collection=leader.collection_id, genre=leader.label)
+    peers = labelled.filter(origin__in=[Origin.IMPORTED, Origin.REVIEWED]).order_by()
     folder = document.path[: document.path.rfind("/") + 1]
-    peers = results.filter(genre=leader.label).exclude(origin=Origin.PREDICTED)
-    in_folder = peers.filter(document__path__startswith=folder)
-    is_like = Q(follows=leader.pk) | Q(link=Link.FOLDER, follows__in=_directly(in_folder, folder))
-    if document.group:
-        in_group = peers.filter(document__group=document.group)
-        is_like |= Q(link=Link.GROUP, follows__in=in_group.values("pk"))
-    return results.filter(is_like).order_by("confidence", "pk")
-
-
-def _directly(results: QuerySet[DocumentGenre], folder: str) -> QuerySet:
-    below = results.alias(rest=Substr("document__path", len(folder) + 1))
-    return below.exclude(rest__contains="/").values("pk")
+    below = peers.alias(rest=Substr("document__path", len(folder) + 1))
+    in_folder = below.filter(document__path__startswith=folder).exclude(rest__contains="/")
+    in_group = peers.filter(document__group=document.group) if document.group else peers.none()
+    is_like = Q(follows=leader.pk)
+    for link, series in ((Link.FOLDER, in_folder), (Link.GROUP, in_group)):
+        is_like |= Q(link=link, follows__in=list(series.values_list("pk", flat=True)[:MOST_SHOWN]))
+    # Followers are always in their leader's collection. Saying so would have SQLite walk all of it.
+    return DocumentGenre.objects.filter(is_like).order_by("confidence", "pk")
 
 
 @transaction.atomic

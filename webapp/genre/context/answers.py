@@ -60,12 +60,12 @@ class _Row:
 
 def labels_changed(collection: Collection, document_ids: Sequence[int]) -> None:
     """The caller holds the collection's lock."""
-    results = DocumentGenre.objects.filter(collection=collection)
     take_back(collection, DocumentGenre.objects.filter(pk__in=document_ids))
     if _is_small(collection):
+        results = DocumentGenre.objects.filter(collection=collection)
         _store(collection, _changes(collection, results))
         return
-    take_back(collection, results.filter(follows__in=document_ids))
+    take_back(collection, DocumentGenre.objects.filter(follows__in=document_ids))
     make_due(collection.pk, is_urgent=True)
     if len(document_ids) == 1:
         _reach_next_cards(collection, document_ids[0])
@@ -95,7 +95,7 @@ def make_due(collection_id: int, *, is_urgent: bool) -> None:
 
 def take_back(collection: Collection, rows: QuerySet[DocumentGenre]) -> None:
     """The model's own answer stands again."""
-    for batch in batches(list(rows.exclude(link="").values_list("pk", flat=True))):
+    for batch in batches(list(rows.exclude(link="").order_by().values_list("pk", flat=True))):
         some = DocumentGenre.objects.filter(pk__in=batch)
         some.exclude(link="").update(
             predicted=F("alone_genre"),
