@@ -12,7 +12,7 @@ from tests.generated import named, pdf
 from webapp.collections import sharing
 from webapp.documents.analyses import start_analysis
 from webapp.genre.examples import examples_of, labelled
-from webapp.genre.models import DocumentGenre
+from webapp.genre.models import DocumentGenre, Signature
 from webapp.genre.settling import settle
 from webapp.labels.keys import assign_keys
 from webapp.labels.models import Change, OpenCard
@@ -26,8 +26,13 @@ def ids(collection, upload):
     upload({name: pdf(name) for name in PREDICTIONS})
     for name, (genre, confidence) in PREDICTIONS.items():
         DocumentGenre.objects.filter(document__name=name).update(
-            predicted=genre, confidence=confidence, is_doubtful=confidence < 0.5
+            predicted=genre,
+            confidence=confidence,
+            is_doubtful=confidence < 0.5,
+            scores={genre: confidence},
         )
+    # They are to be unlike, so that no review carries.
+    Signature.objects.all().delete()
     settle(collection, DocumentGenre.objects.all())
     return {document.name[0]: document.pk for document in collection.documents.all()}
 
