@@ -44,8 +44,8 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 @collection_view(Role.REVIEWER)
 def alike(request: HttpRequest, collection: Collection, document_id: int) -> HttpResponse:
-    results = DocumentGenre.objects.filter(collection=collection).select_related("document")
-    leader = get_object_or_404(results, pk=document_id)
+    document = get_object_or_404(collection.documents, pk=document_id)
+    leader = get_object_or_404(DocumentGenre, document=document)
     back = next_url(request) or reverse("genre:index", args=[collection.pk])
     if request.method == "POST":
         with refusal_as_message(request):

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 from django.utils import timezone
 
+from engine.genre.vocabulary import GENRES
 from tests.generated import named, pdf
 from webapp.collections import sharing
 from webapp.documents.analyses import start_analysis
@@ -29,7 +30,7 @@ def ids(collection, upload):
             predicted=genre,
             confidence=confidence,
             is_doubtful=confidence < 0.5,
-            scores={genre: confidence},
+            scores=dict.fromkeys(GENRES, 0.001) | {genre: confidence},
         )
     # They are to be unlike, so that no review carries.
     Signature.objects.all().delete()
