@@ -145,7 +145,7 @@ def test_a_blank_pdf_or_sheet_of_grey_paper_gets_no_confident_answer(tmp_path):
     for path in (tmp_path / "a.png", write_pdf(tmp_path / "a.pdf", ["", ""])):
         answer = predict_document([path])
         assert (answer.needs_review, answer.views) == (True, {})
-        assert answer.confidence == pytest.approx(1 / 19)
+        assert answer.confidence == pytest.approx(1 / len(answer.scores))
         assert "blank" in answer.note
 
 
