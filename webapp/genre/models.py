@@ -69,21 +69,22 @@ class DocumentGenre(models.Model):
 
     class Meta:
         ordering = ["document_id"]
-        indexes = list_indexes(
-            {
-                "genres_in_order": ["document"],
-                "genres_by_genre": ["genre", "document"],
-                "genres_least_certain": ["confidence", "document"],
-                "genres_most_certain": ["-confidence", "document"],
-            },
-            filtered=["genre", "origin", "needs_review", "confidence", "model"],
-        ) + [
+        indexes = [
+            *list_indexes(
+                {
+                    "genres_in_order": ["document"],
+                    "genres_by_genre": ["genre", "document"],
+                    "genres_least_certain": ["confidence", "document"],
+                    "genres_most_certain": ["-confidence", "document"],
+                },
+                filtered=["genre", "origin", "needs_review", "confidence", "model"],
+            ),
             # Without the many that follow nothing, which would make SQLite think it useless.
             models.Index(
                 name="genres_following",
                 fields=["follows"],
                 condition=models.Q(follows__isnull=False),
-            )
+            ),
         ]
 
     def __str__(self) -> str:
