@@ -13,14 +13,17 @@ from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
 from webapp.documents.analyses import count_unanalysed
 from webapp.documents.models import Document, Page
+from webapp.genre.context import alike
 from webapp.genre.filters import STATES
 from webapp.genre.models import DocumentGenre
-from webapp.genre.vocabulary import genres_of, keys_of, scheme_of
+from webapp.genre.vocabulary import genres_of, in_order, keys_of, scheme_of
+from webapp.labels.labellings import Offer
 from webapp.ui.charts import Bar, bars_by_state
 from webapp.ui.templatetags.ui import percent
 
 GENRES_ON_OVERVIEW = 6
 RUNNERS_UP = 4
+RUNNERS_UP_ON_A_PHONE = 2
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,14 @@ class Choice:
     label: str
     key: str
 
+    @property
+    def needs_shift(self) -> bool:
+        return self.key.startswith("Shift+")
+
 
 def choices(collection: Collection) -> list[Choice]:
-    genres = genres_of(collection)
     keys = keys_of(scheme_of(collection))
-    found = (Choice(genre, label, keys[label]) for genre, label in genres.items())
-    return sorted(found, key=lambda choice: choice.label.casefold())
+    return [Choice(genre, label, keys[label]) for genre, label in in_order(genres_of(collection))]
 
 
 def genre_bars(collection: Collection) -> list[Bar]:
@@ -74,14 +79,25 @@ def headlines(collection: Collection) -> list[Headline]:
 
 def panel(document: Document, page: Page) -> dict[str, Any]:
     result = DocumentGenre.objects.filter(document=document).first()
-    evidence = _evidence(result) if result else {}
+    evidence = _evidence(result) | {"offer": offer(result)} if result else {}
     return {"result": result, "choices": choices(document.collection), **evidence}
+
+
+def offer(result: DocumentGenre) -> Offer | None:
+    if not (count := alike.like(result).order_by().values("pk")[: alike.MOST_SHOWN].count()):
+        return None
+    text = f"Confirm these {count} like it…" if count > 1 else "Confirm the one like it…"
+    return Offer(text, reverse("genre:alike", args=[result.collection_id, result.pk]))
 
 
 def review_card(collection: Collection, result: DocumentGenre) -> dict[str, Any]:
     numbers = [index + 1 for index in sample_pages(result.document.page_count)]
     pages = list(result.document.pages.filter(number__in=numbers).defer("text"))
-    return {"pages": pages, "choices": choices(collection), **_evidence(result)}
+    offered = choices(collection)
+    others = [one for one in offered if one.genre != result.genre and one.genre in result.scores]
+    others.sort(key=lambda one: -result.scores[one.genre])
+    runners_up = others[:RUNNERS_UP_ON_A_PHONE] if result.genre else []
+    return {"pages": pages, "choices": offered, "runners_up": runners_up, **_evidence(result)}
 
 
 def _evidence(result: DocumentGenre) -> dict[str, Any]:
