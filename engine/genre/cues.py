@@ -1,5 +1,6 @@
 """Finds what a cataloguer looks for, which the files of knowledge/ list."""
 
+import hashlib
 import math
 import os
 import re
@@ -71,6 +72,16 @@ def own_files() -> list[Path]:
     if not Path(folder).is_dir():
         raise ServerError(f"{OWN_FOLDER} names “{folder}”, which is not a folder.")
     return sorted(path for path in Path(folder).iterdir() if path.suffix.lower() == ".toml")
+
+
+@cache
+def own_digest() -> str:
+    """Empty without any. A fault in them is reported when a document is measured."""
+    try:
+        files = [(path.name, read_bytes(path)) for path in own_files()]
+    except (InputError, ServerError):
+        return "unreadable"
+    return hashlib.sha256(repr(files).encode()).hexdigest()[:16] if files else ""
 
 
 @cache

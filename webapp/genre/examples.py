@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import F, QuerySet
 
+from engine.genre.cues import own_digest
 from engine.genre.features import EXTRACTOR_VERSION, Features, features_from
 from engine.genre.lexicon import Example
 from webapp.collections.models import Collection
@@ -26,11 +27,16 @@ def labelled(collection: Collection) -> QuerySet[DocumentGenre]:
 
 
 def fresh_features() -> QuerySet[StoredFeatures]:
-    return StoredFeatures.objects.filter(extractor_version=EXTRACTOR_VERSION)
+    return StoredFeatures.objects.filter(
+        extractor_version=EXTRACTOR_VERSION, phrases_digest=own_digest()
+    )
 
 
 def with_features(rows: QuerySet[DocumentGenre]) -> QuerySet[DocumentGenre]:
-    return rows.filter(document__genre_features__extractor_version=EXTRACTOR_VERSION)
+    return rows.filter(
+        document__genre_features__extractor_version=EXTRACTOR_VERSION,
+        document__genre_features__phrases_digest=own_digest(),
+    )
 
 
 def examples_of(rows: Iterable[DocumentGenre]) -> list[Example]:
@@ -60,6 +66,7 @@ def features_of(document: Document, workbench: Workbench) -> StoredFeatures:
         pk=document.pk,
         extractor_version=EXTRACTOR_VERSION,
         text_digest=digest,
+        phrases_digest=own_digest(),
         record=features.as_record(),
     )
 

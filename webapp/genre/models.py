@@ -132,6 +132,8 @@ class StoredFeatures(models.Model):
     extractor_version = models.PositiveSmallIntegerField()
     # The document's, when they were measured.
     text_digest = models.CharField(max_length=16, blank=True, default="", db_default="")
+    # Of the library's own phrases, which are found while measuring.
+    phrases_digest = models.CharField(max_length=16, blank=True, default="", db_default="")
     record = models.JSONField()
 
     def __str__(self) -> str:

@@ -2,6 +2,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from engine.genre.context.signatures import signature_of
+from engine.genre.cues import own_digest
 from engine.genre.features import Features
 from engine.genre.predict import predict_features
 from engine.genre.prediction import Prediction
@@ -37,7 +38,7 @@ class PredictGenres(DocumentTask[Judged]):
 
     @classmethod
     def recipe(cls, collection: Collection) -> str:
-        return recipe_of(collection, "genre")
+        return recipe_of(collection, "genre") + own_digest()
 
     def compute(self, item: Item, workbench: Workbench) -> Judged:
         document = document_of(item)

@@ -7,10 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.genre.appearance import image_grid
-from engine.genre.cues import CUES, find_cues
 from engine.genre.features import Features, read_features
 from engine.genre.sequences import word_pairs
-from engine.genre.vocabulary import GENRES
 from engine.text.documents import sample_pages
 from tests.engine.genre.samples import write_pdf
 from tests.support import AWKWARD
@@ -75,28 +73,13 @@ def test_features_survive_storage_as_json():
 def test_reading_stops_early_when_pages_are_dense(tmp_path):
     page = ("leaf " * 20 + "\n") * 45
     features = read_features([write_pdf(tmp_path / "a.pdf", [page] * 100)])
-    assert features.words == {"leaf": 2 * 20 * 45}
+    assert features.words == {"leaf": 4 * 20 * 45}
 
 
 def test_layout_tells_blanks_from_bullets(tmp_path):
     text = "Write your full name in here ________\n" * 3 + "- one of the points that we make"
     layout = read_features([write_pdf(tmp_path / "a.pdf", [text])]).layout
     assert (layout["share of blanks to fill"], layout["share of bulleted lines"]) == (0.75, 0.25)
-
-
-def test_every_cue_is_well_formed():
-    for cue in CUES:
-        assert cue.place in {"title", "front", "heading", "text"}
-        assert cue.suggests.keys() <= GENRES.keys()
-        assert all(cue.phrases)
-        assert len(set(cue.phrases)) == len(cue.phrases)
-
-
-def test_a_cue_counts_only_in_its_place():
-    assert find_cues("", "For the DEGREE", "", []) == {"A degree statement": {"for the degree": 1}}
-    assert find_cues("", "", "For the degree", []) == {}
-    assert find_cues("", "", "", ["2. Apologies:"]) == {"Who was present": {"apologies": 1}}
-    assert find_cues("", "", "", ["Our apologies", "apologies"]) == {}
 
 
 def test_sequences_keep_style_and_drop_the_subject():

@@ -9,12 +9,12 @@ import pytest
 from PIL import Image
 
 from engine.errors import InputError
+from engine.genre.blend import Blend
 from engine.genre.evaluation import evaluate
 from engine.genre.features import read_features
 from engine.genre.labels import find_labelled
 from engine.genre.lexicon import Example
 from engine.genre.predict import DEFAULT_MODEL, load_model, predict_document
-from engine.genre.views import VIEW_LABELS
 from engine.genre.vocabulary import GENRES
 from engine.learning.model_file import ModelFile
 from tests.engine.genre.samples import write_pdf
@@ -26,13 +26,37 @@ The meeting was called to order at seven. The minutes of the last meeting were a
 It was moved and seconded that the agenda be adopted. The motion carried unanimously.
 The committee discussed the budget, and the board agreed to a vote at the next meeting.
 There being no further business, the meeting was adjourned."""
+# Written for these tests, each with its genre.
 FOREIGN = {
-    "German": "Die Sitzung wurde um sieben Uhr eröffnet, und das Protokoll der letzten Sitzung ist "
-    "ohne Änderungen genehmigt worden. Der Vorstand berichtet über den Stand der Arbeiten. ",
-    "French": "La commission a adopté la motion sur le budget et les questions de transport. Le "
-    "document est une information importante pour la population, date et signature du président. ",
-    "Hindi": "समिति की बैठक सात बजे शुरू हुई और पिछली बैठक का विवरण सबकी सहमति से स्वीकार किया गया। ",
+    "de": (
+        "minutes",
+        "Protokoll der Vorstandssitzung<br>Anwesend: sieben Mitglieder<br>Entschuldigt: zwei<br>Die "
+        "Vorsitzende eröffnet die Sitzung und stellt die Beschlussfähigkeit fest. Der Kassenwart "
+        "berichtet über den Stand der Arbeiten. Der Plan wird einstimmig angenommen.",
+    ),
+    "fr": (
+        "letter",
+        "Objet : votre demande de prêt<br>Madame,<br>J'ai l'honneur de répondre à votre courrier du "
+        "mois dernier, et je vous remercie de votre patience. Le volume vous attend à l'accueil."
+        "<br>Veuillez agréer, Madame, l'expression de mes salutations distinguées.",
+    ),
+    "ru": (
+        "contract",
+        "ДОГОВОР ПОСТАВКИ<br>Поставщик, с одной стороны, и библиотека, именуемая в дальнейшем "
+        "Покупатель, заключили настоящий договор о нижеследующем. Поставщик обязуется передать "
+        "книги. Споры и расторжение настоящего договора стороны решают путем переговоров.",
+    ),
+    "ja": (
+        "exam",
+        "数学 期末試験<br>試験時間は、九十分です。解答は、すべて、解答用紙に、記入しなさい。<br>問1 次の"
+        "方程式の、解を、求めよ。また、その理由を、述べよ。配点は、20点です。<br>問2 次の図形の、面積を、"
+        "求めよ。途中の式も、示せ。なお、円周率は、三とする。<br>問3 正しいものを、一つ、選べ。",
+    ),
 }
+UNKNOWN = (
+    "Kokous avattiin kello seitsemän, ja edellisen kokouksen pöytäkirja hyväksyttiin ilman "
+    "muutoksia. Hallitus kertoi töiden etenemisestä ja ensi vuoden suunnitelmista. "
+)
 
 
 @pytest.fixture
@@ -53,7 +77,7 @@ def minutes(tmp_path):
 def test_shipped_model_recognises_minutes(tmp_path):
     answer = predict_document([write_pdf(tmp_path / "a.pdf", [MINUTES] * 2)])
     assert (answer.genre, answer.note) == ("minutes", "")
-    assert list(answer.views) == list(VIEW_LABELS)
+    assert list(answer.views) == ["image", "layout", "style", "language", "cues"]
     assert answer.confidence == max(answer.scores.values())
     for scores in (answer.scores, *answer.views.values()):
         assert scores.keys() == GENRES.keys()
@@ -70,14 +94,14 @@ def test_a_sure_answer_has_a_group_and_reasons_found_in_the_document(minutes):
 
 def test_a_reasons_weight_is_what_the_answer_owes_to_it(minutes):
     model, features = load_model(), read_features([minutes])
-    name = "A meeting's proceedings"
+    key, name = "proceedings", "A meeting's proceedings"
 
     def log_odds_and_weight(found):
-        answer = model.predict(replace(features, cues=features.cues | {name: found}))
+        answer = model.predict(replace(features, cues=features.cues | {key: found}))
         logs = np.log(list(answer.scores.values()))
         return logs[0] - logs.mean(), next(r.weight for r in answer.reasons if name in r.text)
 
-    more, fewer = map(log_odds_and_weight, [features.cues[name], {"seconded": 9, "quorum": 9}])
+    more, fewer = map(log_odds_and_weight, [features.cues[key], {"seconded": 9, "quorum": 9}])
     assert more[0] - fewer[0] == pytest.approx(more[1] - fewer[1])
     assert more[0] > fewer[0]
 
@@ -113,7 +137,7 @@ def test_a_scan_is_read_by_ocr_whatever_garbage_lies_over_it(minutes, tmp_path, 
 def test_without_tesseract_a_scan_is_judged_by_its_image_and_says_so(names, no_tesseract):
     answer = predict_document([AWKWARD / name for name in names])
     assert answer.note == "No text layer: judged by its image alone. Tesseract is not installed."
-    assert list(answer.views) == ["image"]
+    assert list(answer.views) == ["image", "cues"]
     assert answer.needs_review
     assert answer.confidence < 0.501
 
@@ -125,18 +149,35 @@ def test_without_tesseract_a_scan_is_judged_by_its_image_and_says_so(names, no_t
 def test_a_useless_text_layer_is_set_aside(tmp_path, text, cause, no_tesseract):
     answer = predict_document([write_pdf(tmp_path / "a.pdf", [text])])
     assert cause in answer.note
-    assert (list(answer.views), answer.needs_review) == (["image"], True)
+    assert (list(answer.views), answer.needs_review) == (["image", "cues"], True)
+
+
+def typeset(path, html):
+    with pymupdf.open() as pdf:
+        pdf.new_page().insert_htmlbox((72, 72, 520, 770), html)
+        pdf.save(path)
+    return path
 
 
 @pytest.mark.parametrize("language", FOREIGN)
-def test_prose_in_an_unseen_language_gets_no_confident_answer(tmp_path, language):
-    with pymupdf.open() as pdf:
-        pdf.new_page().insert_htmlbox((72, 72, 520, 770), FOREIGN[language] * 12)
-        pdf.save(tmp_path / "a.pdf")
-    answer = predict_document([tmp_path / "a.pdf"])
-    assert answer.views.keys() <= {"image", "layout"}
+def test_other_languages_are_judged_by_their_own_cues(tmp_path, language):
+    genre, text = FOREIGN[language]
+    features = read_features([typeset(tmp_path / "a.pdf", text)])
+    answer = load_model().predict(features)
+    assert (features.language, answer.genre, answer.note) == (language, genre, "")
+
+
+def test_prose_in_an_unseen_language_gets_no_confident_answer(tmp_path):
+    answer = predict_document([typeset(tmp_path / "a.pdf", UNKNOWN * 12)])
+    assert "a language that the model does not know" in answer.note
     assert answer.needs_review
     assert answer.confidence < 0.501
+
+
+def test_a_confident_answer_that_no_cue_bears_out_is_doubted():
+    blend, confident = Blend({}, 0, threshold=0.8, least_support=3), np.array([0.9, 0.1])
+    assert blend.is_sure(confident, {"cues": np.array([4, -4])})
+    assert not blend.is_sure(confident, {"cues": np.array([1, -1])})
 
 
 def test_a_blank_pdf_or_sheet_of_grey_paper_gets_no_confident_answer(tmp_path):

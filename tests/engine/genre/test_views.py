@@ -7,6 +7,7 @@ from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 
 from engine.genre.baselines import ImageView, LanguageView, StyleView
 from engine.genre.features import MEASURES
+from engine.genre.grammar import subjectivity, tag_ngrams
 from engine.genre.lexicon import Lesson, Lexicon
 
 
@@ -49,3 +50,10 @@ def test_style_words_are_those_in_over_half_the_files_of_a_genre(readings):
     selected = StyleView().fit(lesson(readings, 10, 20))["selected"]
     assert 0 not in selected
     assert 1 in selected
+
+
+def test_parts_of_speech_ignore_the_subject_and_subjectivity_follows_opinion():
+    assert (tag_ngrams("The dog chased a cat.") == tag_ngrams("The judge signed a letter.")).all()
+    assert (tag_ngrams("The dog chased a cat.") != tag_ngrams("Why do we wait?")).any()
+    opinion = subjectivity("I love this wonderful book and its amazing story!")
+    assert opinion[0] > subjectivity("The annual meeting took place in the main hall.")[0]
