@@ -30,13 +30,13 @@ There being no further business, the meeting was adjourned."""
 FOREIGN = {
     "de": (
         "minutes",
-        "Protokoll der Vorstandssitzung<br>Anwesend: sieben Mitglieder<br>Entschuldigt: zwei<br>Die "
-        "Vorsitzende eröffnet die Sitzung und stellt die Beschlussfähigkeit fest. Der Kassenwart "
+        "Protokoll der Vorstandssitzung<br>Anwesend: sieben Mitglieder<br>Entschuldigt: zwei<br>"
+        "Die Vorsitzende eröffnet die Sitzung und stellt die Beschlussfähigkeit fest. Der Wart "
         "berichtet über den Stand der Arbeiten. Der Plan wird einstimmig angenommen.",
     ),
     "fr": (
         "letter",
-        "Objet : votre demande de prêt<br>Madame,<br>J'ai l'honneur de répondre à votre courrier du "
+        "Objet : votre demande<br>Madame,<br>J'ai l'honneur de répondre à votre courrier du "
         "mois dernier, et je vous remercie de votre patience. Le volume vous attend à l'accueil."
         "<br>Veuillez agréer, Madame, l'expression de mes salutations distinguées.",
     ),
@@ -48,8 +48,9 @@ FOREIGN = {
     ),
     "ja": (
         "exam",
-        "数学 期末試験<br>試験時間は、九十分です。解答は、すべて、解答用紙に、記入しなさい。<br>問1 次の"
-        "方程式の、解を、求めよ。また、その理由を、述べよ。配点は、20点です。<br>問2 次の図形の、面積を、"
+        "数学 期末試験<br>試験時間は、九十分です。解答は、すべて、解答用紙に、"
+        "記入しなさい。<br>問1 次の方程式の、解を、求めよ。また、その理由を、述べよ。"
+        "配点は、20点です。<br>問2 次の図形の、面積を、"
         "求めよ。途中の式も、示せ。なお、円周率は、三とする。<br>問3 正しいものを、一つ、選べ。",
     ),
 }
