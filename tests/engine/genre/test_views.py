@@ -53,7 +53,7 @@ def test_style_words_are_those_in_over_half_the_files_of_a_genre(readings):
 
 
 def test_parts_of_speech_ignore_the_subject_and_subjectivity_follows_opinion():
-    assert (tag_ngrams("The dog chased a cat.") == tag_ngrams("The judge signed a letter.")).all()
-    assert (tag_ngrams("The dog chased a cat.") != tag_ngrams("Why do we wait?")).any()
+    assert (tag_ngrams("The dog took a cat.") == tag_ngrams("The judge wrote a letter.")).all()
+    assert (tag_ngrams("The dog took a cat.") != tag_ngrams("Why do we wait?")).any()
     opinion = subjectivity("I love this wonderful book and its amazing story!")
     assert opinion[0] > subjectivity("The annual meeting took place in the main hall.")[0]
