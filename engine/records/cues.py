@@ -1,68 +1,148 @@
-"""The stock phrases of covers and title pages."""
+"""The signs of what a line is. `languages/en.toml` says what each list of phrases means."""
+
+from functools import lru_cache
 
 import regex
 
-
-def _any(phrases: str) -> regex.Pattern:
-    return regex.compile(rf"(?i)(?<!\w)(?:{phrases})(?!\w)")
+from engine.records.phrases import UNSPACED, Cue
 
 
-MONTH = (
-    "january|february|march|april|may|june|july|august|september|october|november|december"
-    "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
-    "|januar|februar|märz|mai|juni|juli|oktober|dezember"
-)
-YEAR = r"(?<![\d/.])(?:1[5-9]|20)\d\d(?!\d)"
+def _cue(*keys: str) -> Cue:
+    return Cue(keys)
 
-DATE = regex.compile(rf"(?i)\b(?:{MONTH})\b.{{0,8}}{YEAR}|^\W*{YEAR}\W*$")
-INSTITUTION = _any(
-    r"univer[sz]\w+|institut\w*|college|school|department|dept|facult\w+|fakult\w+|laborator\w+"
-    r"|labs?|cent(?:er|re)|academy|hochschule|polytechnic|division"
-)
-BODY = _any(
-    r"press|publish\w+|publications?|books|society|association|council|foundation|library|inc|ltd"
-    r"|llc|gmbh|corp\w*|company|agency|office|ministry|committee|commission|group|project|team"
-    r"|services?|survey|administration|bureau|board|program\w*|research|sciences?|engineering"
-)
-PLACE = _any(r"street|avenue|road|box|suite|usa|u\.s\.a?|united states|\d{5}|tel|phone|fax")
+
+UNIVERSITY = _cue("university")
+INSTITUTION = _cue("university", "institution")
+COURT = _cue("court")
+ORGANISATION = _cue("organisation", "court")
+LEGAL_FORM = _cue("legal_form")
+PUBLISHER = _cue("publisher")
+ANY_BODY = INSTITUTION | ORGANISATION | PUBLISHER
+TEAM = _cue("team")
+ADDRESS = _cue("address")
+
+SUBMISSION = _cue("submission")
+THESIS = _cue("thesis", "submission")
+SCHOLARLY = _cue("thesis", "submission", "scholarly")
+KIND = _cue("kind")
+MINUTES = _cue("minutes")
+BANNER = _cue("banner")
+VERSUS = _cue("versus")
+PARTY = _cue("party")
+
+JOURNAL = _cue("journal")
+VOLUME = _cue("volume")
+SERIAL = _cue("serial", "volume")
+PUBLISHED_IN = _cue("published_in")
+PUBLISHED_BY = _cue("published_by")
+COPYRIGHT = _cue("copyright")
+RIGHTS = _cue("rights", "copyright")
+RIGHTS_RESERVED = _cue("rights_reserved")
+PUBLIC_DOMAIN = _cue("public_domain")
+CC_TERMS = {term: _cue(f"cc_{term.lower()}") for term in ("BY", "NC", "ND", "SA")}
+ISBN = _cue("isbn")
+COVER_SHEET = _cue("cover_sheet")
+CITATION = _cue("citation")
+OTHER_WORK = _cue("other_work")
+
+PUBLISHED = _cue("published")
+ONLINE = _cue("online")
+EDITION = _cue("edition")
+EARLIER_EDITION = _cue("earlier_edition")
+DATED = _cue("dated")
+ACCEPTED = _cue("accepted")
+RECEIVED = _cue("received")
+NOT_OF_ISSUE = _cue("not_of_issue")
+
+HEADING = _cue("heading", "abstract", "keywords", "references")
+NUMBERED = _cue("numbered")
+ABSTRACT = _cue("abstract")
+KEYWORDS = _cue("keywords")
+AFTER_ABSTRACT = _cue("after_abstract", "copyright")
+REFERENCES = _cue("references")
+SUBJECT = _cue("subject")
+ADDRESSEE = _cue("addressee")
+SALUTATION = _cue("salutation")
+CLOSING = _cue("closing")
+
+BY = _cue("by", "author")
+AUTHOR = _cue("author")
+CONTRIBUTED = _cue("contributed")
+OTHER_ROLE = _cue("other_role", "contributed")
+CONTACT = _cue("contact")
+ATTENDEES = _cue("attendees")
+HONORIFIC = _cue("honorific")
+QUALIFICATION = _cue("qualification")
+CONJUNCTION = _cue("conjunction")
+PARTICLE = _cue("particle")
+SUBTITLE_WORD = _cue("subtitle_word")
+SMALL_WORD = _cue("small_word")
+GIVEN_NAME = _cue("given_name")
+FAMILY_NAME = _cue("family_name")
+DEGREE = _cue("degree")
+DEGREE_SUBJECT = _cue("degree_subject")
+THESIS_FOR_DEGREE = _cue("thesis_for_degree")
+
 LINK = regex.compile(r"(?i)@|https?:|www\.|\.(?:com|org|edu|net|gov)\b")
-SERIAL = _any(
-    r"journal|proceedings|transactions|conference|symposium|workshop|vol|volume|issue|no\.|pp"
-    r"|issn|isbn|doi|series|edition|version|revision|draft|preprint|page"
+POSTCODE = regex.compile(
+    r"\b\d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b\d{4} ?[A-Z]{2} +\p{Lu}\p{Ll}"
 )
-KIND = _any(
-    r"thesis|theses|dissertations?|\w+arbeit|(?:technical|research|final|project) (?:report|note)"
-    r"|working paper|(?:original|research|review) (?:article|paper)|submitted|fulfil+ment|degree"
-    r"|doctor|master|bachelor"
-)
-RIGHTS = _any(r"©|copyright|rights|licen[cs]ed?|permission|e-?books?|e-?texts?|download\w*|free")
-HEADING = regex.compile(
-    r"(?i)^\W*(?:[\divx]+\W+)?(?:(?:table of )?contents|abstract|summary|introduction|preface"
-    r"|foreword|acknowledge?ments?|dedication|declaration|key ?words|index|references|notes?"
-    r"|disclaimer|notice|title|authors?|(?:chapter|part|book|act|section|list of) \w+)\W*$"
-)
-FOLIO = regex.compile(r"(?i)^page \d+|(?:\. ?){4}")
-BY_WORDS = (
-    r"(?:(?:written|prepared|presented|submitted|vorgelegt) )?(?:by|von|par|por)\b:?"
-    r"|(?:authors?|author\(s\)|autor|verfasser|candidate|student|name) ?(?::|$)"
-)
-BY = regex.compile(rf"(?i)^\W*(?:{BY_WORDS})")
-ENDS_WITH_BY = regex.compile(rf"(?i)(?<!\w)(?:{BY_WORDS})\W*$")
-# No person is called by one of these.
-NOT_A_PERSON = _any(
-    r"press|publish\w+|publications?|society|association|council|foundation|library|inc|ltd|llc"
-    r"|gmbh|corporation|company|agency|office|ministry|committee|commission|group|project|team"
-    r"|alliance|theses|thesis|dissertations?|report|journal|edition|chapter|annex|appendix"
-    r"|univer[sz]\w+|institut\w*|college|school|department|faculty|laborator\w+|of|the|for"
-)
-# People whom a title page names besides the authors.
-OTHER_ROLE = _any(
-    r"supervis\w+|advis[oe]rs?|committee|chair\w*|examiners?|professor|prof|dean|director|secretary"
-    r"|edit(?:ed|ors?)|translat\w+|illustrat\w+|foreword|approved|certified|accepted|reviewers?"
-    r"|betreuer\w*|gutachter\w*|prüfer\w*|(?:produced|published|scanned|communicated|designed) by"
-    r"|dedicated|thanks|based on|direction"
-)
-# A title does not end on one of these, and seldom starts with one in small letters.
-UNFINISHED = regex.compile(r"(?i)(?:\b(?:of|the|an?|and|for|in|on|to|with|from|at|by)|[,&-])$")
+# A leader of dots, as in a table of contents or a form.
+LEADER = regex.compile(r"(?:\. ?){4}|…{2}")
+NUMBER_AFTER = regex.compile(r"\.? ?(?:\d+|[IVX]+|\p{Lu})\b")
+CHAPTER_NUMBER = regex.compile(r"第.{1,6}[章回节節条條]|§")
+IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 
-ALL = (DATE, INSTITUTION, BODY, PLACE, LINK, SERIAL, KIND, RIGHTS, HEADING, BY, OTHER_ROLE)
+
+@lru_cache(maxsize=4096)
+def is_heading(text: str) -> bool:
+    """Whether it is only a section's usual name, or its number."""
+    if len(text) > 40:
+        return False
+    if (found := HEADING.ends(text)) and regex.fullmatch(r"(?i)[\W\divx]*", text[: found.start]):
+        return True
+    found = NUMBERED.starts(text)
+    return bool(found and regex.fullmatch(r"\.? \w+\W*", text[found.end :]) and is_numbered(text))
+
+
+def is_numbered(text: str) -> bool:
+    found = NUMBERED.starts(text)
+    return bool(CHAPTER_NUMBER.match(text) or (found and NUMBER_AFTER.match(text, found.end)))
+
+
+@lru_cache(maxsize=4096)
+def is_unfinished(text: str) -> bool:
+    """A title does not end so."""
+    found = SMALL_WORD.ends(text)
+    is_small = found and found.end == len(text) and not regex.search(r"\p{Ll} \p{Lu}$", text)
+    return bool(is_small) or text.endswith((",", "&", "-", "–"))
+
+
+def starts_with_by(text: str) -> bool:
+    found = BY.starts(text)
+    if found is None or not AUTHOR.starts(text):
+        return found is not None
+    # "Student" and "Author" are labels, where "Student Life" is not.
+    return " " in text[found.start : found.end] or AUTHOR.after_label(text) is not None
+
+
+def has_legal_form(text: str) -> bool:
+    """As "Tides S.A." has, and "S. A. Varga" has not."""
+    return any(
+        not regex.match(r"\p{L}\. ?\p{L}\.? ?\p{Lu}", text, pos=found.start)
+        for found in LEGAL_FORM.all_in(text)
+    )
+
+
+def names_a_body(text: str) -> bool:
+    return ANY_BODY.is_in(text) or has_legal_form(text)
+
+
+def is_address(text: str) -> bool:
+    return ADDRESS.is_in(text) or bool(POSTCODE.search(text))
+
+
+@lru_cache(maxsize=4096)
+def word_count(text: str) -> float:
+    """Two characters of a script without spaces are about a word."""
+    return len(IS_UNSPACED.sub(" ", text).split()) + len(IS_UNSPACED.findall(text)) / 2

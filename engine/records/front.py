@@ -9,13 +9,16 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from engine.records.lines import Line, link, page_lines
+from engine.reading.paged import Size
+from engine.records import cues
+from engine.records.lines import Line, is_sideways, link, page_lines
 from engine.text.documents import DocumentText, front_pages, is_scanned, middle_page, open_text
-from engine.text.layer import Source
-from engine.text.printed import as_printed
+from engine.text.layer import Source, turned
+from engine.text.printed import PrintedLine, PrintedPage, as_printed
 
 # Once two pages or more have given this many characters, the front matter is over.
 ENOUGH_CHARACTERS = 7000
+MOST_ON_COVER_SHEET = 2500
 READ_BY_OCR = "Read by OCR. Check the spelling."
 NO_TEXT = "No text could be read."
 
@@ -35,10 +38,14 @@ class Front:
     is_misread: bool = False
     # By page, the clockwise turn that made its lines upright, or None if their boxes are made up.
     turns: dict[int, int | None] = field(default_factory=dict)
+    # The last page, unless it is among the others. Letters and contracts are signed there.
+    back: list[Line] = field(default_factory=list)
+    # What is stamped up the margin of the first page, as preprint servers do.
+    stamps: list[Line] = field(default_factory=list)
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
-        for page in self.pages:
+        for page in (*self.pages, self.back):
             link(page)
 
     @cached_property
@@ -52,6 +59,18 @@ class Front:
     @cached_property
     def small_words(self) -> frozenset[str]:
         return frozenset(small_words(self.text))
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        return Counter(WORD.findall(self.text.lower()))
+
+    @cached_property
+    def cover_sheets(self) -> frozenset[int]:
+        """The page that a repository or a publisher has put in front, if there is one."""
+        first = self.pages[0] if self.pages[1:] else []
+        is_sparse = sum(len(line.text) for line in first) < MOST_ON_COVER_SHEET
+        has_signs = is_sparse and any(cues.COVER_SHEET.is_in(line.text) for line in first)
+        return frozenset([first[0].page] if has_signs else [])
 
     @cached_property
     def body_size(self) -> float:
@@ -71,12 +90,18 @@ def small_words(text: str) -> set[str]:
 def front_of(text: DocumentText) -> Front:
     pages: list[list[Line]] = []
     turns: dict[int, int | None] = {}
-    for index in front_pages(text.page_count):
+
+    def lines_of(index: int) -> list[Line]:
         # Even guessed sizes and bold tell a title from its byline better than heights do.
         printed = as_printed(text[index], trusts_hidden_type=True)
-        if lines := page_lines(printed.lines, index + 1, printed.size):
+        upright, size, turn = _upright(printed)
+        if lines := page_lines(upright, index + 1, size):
+            turns[index + 1] = text[index].layer.turn + turn if printed.is_placed else None
+        return lines
+
+    for index in front_pages(text.page_count):
+        if lines := lines_of(index):
             pages.append(lines)
-            turns[index + 1] = text[index].layer.turn if printed.is_placed else None
         if len(pages) > 1 and _characters(pages) > ENOUGH_CHARACTERS:
             break
     middle = "\n".join(line.text for line in as_printed(text[middle_page(text.page_count)]).lines)
@@ -87,7 +112,26 @@ def front_of(text: DocumentText) -> Front:
     note = READ_BY_OCR if is_read else "" if pages else NO_TEXT
     if trouble:
         note = f"{note if is_read else 'This document has little or no usable text.'} {trouble}."
-    return Front(pages, middle[:ENOUGH_CHARACTERS], note, is_misread, turns)
+    back = [] if text.page_count in turns or not pages else lines_of(text.page_count - 1)
+    stamps = _stamps(as_printed(text[0])) if turns.get(1) == 0 else []
+    return Front(pages, middle[:ENOUGH_CHARACTERS], note, is_misread, turns, back, stamps)
+
+
+def _upright(page: PrintedPage) -> tuple[list[PrintedLine], Size, int]:
+    """Turned clockwise by some degrees, if it lies on its side or is written in columns."""
+    sideways = [line for line in page.lines if is_sideways(line, page.size)]
+    if 3 * sum(len(one.text) for one in sideways) <= 2 * sum(len(one.text) for one in page.lines):
+        return page.lines, page.size, 0
+    steps = np.sign(np.diff([line.box.x0 for line in sideways]))
+    turn = 90 if steps.sum() >= 0 else 270
+    lines = [line._replace(box=turned(line.box, turn)) for line in page.lines]
+    return lines, Size(*page.size[::-1]), turn
+
+
+def _stamps(page: PrintedPage) -> list[Line]:
+    sideways = (line for line in page.lines if is_sideways(line, page.size))
+    in_margin = (line for line in sideways if line.box.x1 < 0.12 or line.box.x0 > 0.88)
+    return [Line(line.text, 1, line.box, line.box.width) for line in in_margin if line.box.width]
 
 
 def read_front(paths: Sequence[Path]) -> Front:

@@ -1,149 +1,191 @@
-"""The year, the institution and the degree that a title page states."""
+"""The publisher, the place, the journal and the rights that a document states."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import regex
 
 from engine.records import cues
+from engine.records.dates import dates_in, without_dates
 from engine.records.front import Front
-from engine.records.lines import Line, value_at
+from engine.records.lines import Line, joined, value_at
+from engine.records.opening import is_prose
+from engine.records.organisations import BETWEEN_PARTS, copyright_holder, trimmed
 from engine.records.suggestion import LIKELY, SURE, Value
+from engine.records.years import Mention, is_at_edge, is_citation_line
 
-YEAR = regex.compile(cues.YEAR)
-PAST_DEGREE = regex.compile(
-    r"^\W*(?:[BMS]\. ?[A-Z][a-z]{0,3}[.,]|A\. ?[BM][.,]|Ph\. ?D\.,|(?:BS|MS|BA|MA|[BM]Sc),)"
+# The imprint is at most this many pages after the title.
+IMPRINT_REACH = 2
+MAX_NAME_WORDS, MAX_JOURNAL_WORDS = 8, 12
+PLACE = regex.compile(r"\p{Lu}[\p{L}.'’-]+(?: \p{Lu}[\p{L}'’-]+){0,2}|\p{Lu}\.")
+CC_ADDRESS = regex.compile(r"(?i)creativecommons\.org/licen[sc]es/ ?(by[a-z-]*)/ ?(\d\.\d)?")
+CC_SHORT = regex.compile(r"\bCC[ -](BY(?:[ -](?:NC|ND|SA))*)\b(?:[ -](\d\.\d))?")
+CC_ZERO = regex.compile(r"\bCC0\b|creativecommons\.org/publicdomain/zero")
+CC_NAME = regex.compile(r"(?i)creative ?commons|知识共享|クリエイティブ・コモンズ")
+VERSION = regex.compile(r"\b[1-4]\.[05]\b")
+OTHER_LICENCE = regex.compile(
+    r"GNU Free Documentation License|Open Government Licence|Open Publication License"
 )
-NOT_OF_ISSUE = regex.compile(
-    r"(?i)\b(?:download|access|retriev|receiv|digiti[sz]|scann|born|died|expir|deadline|due\b|since)"
-    r"|https?:|\bgrant\b|\bact\b|\bbox\b|\bno\. \d{4}|\butc\b"
-)
-PUBLISHED = regex.compile(r"(?i)^\W*(?:first |date )?(?:published|publication date|issued)\b")
-COPYRIGHT = regex.compile(
-    rf"(?i)(?:©|\(c\)|\bcopyright\b)\W{{0,5}}{cues.YEAR}|^\W*(?:©|copyright ©).{{0,60}}{cues.YEAR}"
-)
-CITATION = regex.compile(
-    rf"(?i)\b(?:vol|volume|journal|proceedings|issue|no)\b|\({cues.YEAR}\)|\d[,:] \d+[-–]\d+"
-)
-MAX_DATE_WORDS = 8
-
-_WORD = r"(?!(?i:of|the|at|in|to|by|for|and|from|submitted|presented)\b)\p{Lu}[\p{L}.'’&-]*"
-_PLACE = rf"(?:(?i:the) )?{_WORD}(?: (?:de |do |& )?{_WORD}){{0,3}}"
-UNIVERSITY = regex.compile(
-    rf"(?:{_WORD} ){{0,3}}"
-    r"(?:(?i:university|institute|universidade?|universit[éàa]|universiteit)"
-    rf" (?i:of|de|di|van) {_PLACE}"
-    rf"(?: (?i:at) {_PLACE})?|(?i:universität|hochschule) {_PLACE})"
-    rf"|(?:{_WORD} ){{1,4}}(?i:university|univerzita|universitet)\b"
-)
-OTHER_INSTITUTION = regex.compile(
-    rf"(?:{_WORD} ){{1,4}}(?=\p{{Lu}})(?i:college|institute|laboratory|laboratories|academy)\b"
-    rf"(?: (?i:of|for) {_PLACE})?"
-)
-NOT_AN_INSTITUTION = regex.compile(
-    r"(?i)\b(?:press|microfilms|librar\w+|download\w*|graduate college)\b"
-)
-GENRES_WITH_INSTITUTION = frozenset(
-    {"thesis", "technical-report", "scientific-article", "other-research-article", "slides", None}
-    | {"academic-book", "job-course-project-description"}
-)
-MAX_INSTITUTION_LINE_WORDS = 20
-
-DEGREE = regex.compile(
-    r"(?i)\b(?:doctor|master|bachelor)(?:['’]?s)? (?:of|in) "
-    r"(?:(?:applied|fine|business|public|city|urban|computer|civil|electrical|mechanical|musical"
-    r"|landscape|social|library) )?\p{L}{3,}"
-)
-DEGREE_BY_KIND = regex.compile(
-    r"(?i)\b(?:(?:ph\.? ?d\.?|doctoral|master(?:['’]?s)?|bachelor(?:['’]?s)?|[bm]\.?sc\.?|diploma"
-    r"|honou?rs) (?:thesis|dissertation)|(?:diplom|master|bachelor|magister)arbeit)"
-)
-SUBMISSION = regex.compile(r"(?i)\b(?:thesis|dissertation|fulfil+ment|\w+arbeit)\b")
+# So many characters around "Creative Commons" may hold the licence's terms.
+CC_REACH = 110
 
 
-def find_year(front: Front, title_page: int) -> Value | None:
-    """From the surest kind of statement that there is. Of several years, the latest."""
-    near = [
-        line
-        for line in front.lines
-        if line.page <= title_page + 2
-        and YEAR.search(line.text)
-        and not (NOT_OF_ISSUE.search(line.text) or PAST_DEGREE.match(line.text))
-    ]
-    on_front = [line for line in near if line.page <= title_page]
-    statements = (
-        ([line for line in near if PUBLISHED.match(line.text)], SURE),
-        ([line for line in on_front if _is_date(line)], LIKELY),
-        ([line for line in near if COPYRIGHT.search(line.text)], LIKELY),
-        ([line for line in on_front if _is_own_citation(line)], LIKELY),
-    )
-    for lines, confidence in statements:
-        years = {year: line for line in reversed(lines) for year in YEAR.findall(line.text)}
-        # A page of many dates is a calendar or a list.
-        if len(years) > 3:
-            return None
-        if years:
-            return value_at(max(years), confidence, [years[max(years)]])
-    return None
-
-
-def _is_date(line: Line) -> bool:
-    is_short = len(line.text.split()) <= MAX_DATE_WORDS and not line.text[0].islower()
-    in_prose = line.above and len(line.above.text) > 60 and line.above.gap_to(line) < 0.5
-    return bool(is_short and not in_prose and cues.DATE.search(line.text))
-
-
-def _is_own_citation(line: Line) -> bool:
-    """A journal's line at the head or the very foot of the page."""
-    at_edge = line.box.y1 < 0.13 or line.box.y0 > 0.91 or (line.box.y1 < 0.25 and not line.above)
-    return bool(at_edge and CITATION.search(line.text))
-
-
-def find_institution(page: Sequence[Line], genre: str | None) -> Value | None:
-    """The first university that the title page names outside its prose, or else an institute."""
-    if genre not in GENRES_WITH_INSTITUTION and not _is_submission(page):
-        return None
-    lines = [line for line in page if _may_name_institution(line)]
-    for pattern, confidence in ((UNIVERSITY, SURE), (OTHER_INSTITUTION, LIKELY)):
+def find_publisher(front: Front, title_page: int) -> Value | None:
+    lines = [line for line in _imprint(front, title_page) if line.page not in front.cover_sheets]
+    for names_in in (_called_publisher, _named_as_publisher):
         for line in lines:
-            wraps = line.below and regex.search(r"(?i)\b(?:of|at|institute)$", line.text)
-            printed = [line, line.below] if wraps and line.below else [line]
-            if found := pattern.search(_spaced(printed)):
-                used = printed if found.end() > len(line.text) else [line]
-                # After "and", what was found may be only the end of a longer name.
-                may_be_cut = found.string[: found.start()].lower().endswith(" and ")
-                return value_at(found[0].rstrip("."), LIKELY if may_be_cut else confidence, used)
+            for name in map(trimmed, names_in(line)):
+                is_name = regex.match(r"[\p{Lu}\p{Lo}]", name) and not cues.is_unfinished(name)
+                if (
+                    is_name
+                    and cues.word_count(name) <= MAX_NAME_WORDS
+                    and not cues.LINK.search(name)
+                ):
+                    return value_at(name, LIKELY, [line])
     return None
 
 
-def _may_name_institution(line: Line) -> bool:
-    words = line.text.split()
-    return (
-        len(words) <= MAX_INSTITUTION_LINE_WORDS
-        and sum(word.islower() and len(word) > 3 for word in words) <= 3
-        and not (PAST_DEGREE.match(line.text) or NOT_AN_INSTITUTION.search(line.text))
+def _called_publisher(line: Line) -> Iterator[str]:
+    text = " ".join(without_dates(line.text).split())
+    if cues.EARLIER_EDITION.is_in(text):
+        return
+    label = cues.PUBLISHED_BY.starts(text)
+    rest = cues.PUBLISHED_BY.after_label(text)
+    if rest is None and label and " " in text[label.start : label.end]:
+        rest = text[label.end :]
+    # As in "This edition published in 2015 by ...".
+    if (
+        rest is None
+        and dates_in(line.text)
+        and cues.PUBLISHED.is_in(text)
+        and not cues.RIGHTS.is_in(text)
+    ):
+        rest = next(
+            (text[by.end :] for by in cues.BY.all_in(text) if text[by.start :].startswith("by ")),
+            None,
+        )
+    if rest is not None:
+        yield BETWEEN_PARTS.split(rest or (line.below.text if line.below else ""))[0]
+
+
+def _named_as_publisher(line: Line) -> Iterator[str]:
+    holder = copyright_holder(line.text)
+    in_text = is_prose(line) or (
+        line.above and is_prose(line.above) and line.above.gap_to(line) < 0.5
     )
+    if (
+        cues.EARLIER_EDITION.is_in(line.text)
+        or cues.BANNER.is_in(line.text)
+        or (in_text and not holder)
+    ):
+        return
+    for part in [holder] if holder else BETWEEN_PARTS.split(without_dates(line.text)):
+        is_named = (
+            cues.PUBLISHER.starts(part) or cues.PUBLISHER.ends(part)
+        ) and not cues.PUBLISHER.is_all(part)
+        if is_named and not regex.search(r"\b[a-z]{4}", part):
+            yield part
 
 
-def find_degree(front: Front, title_page: int, genre: str | None) -> Value | None:
-    pages = [page for page in front.pages if page[0].page <= title_page + 1]
-    lines = [line for page in pages if genre == "thesis" or _is_submission(page) for line in page]
-    # An author's earlier degrees stand above the one sought.
-    sought = [line for line in lines if line.above and "degree" in line.above.text.lower()]
-    sought += [line for line in lines if "degree" in line.text.lower()]
-    for pattern, confidence in ((DEGREE, SURE), (DEGREE_BY_KIND, LIKELY)):
-        for line in [*sought, *lines]:
-            printed = [line, line.below] if line.below else [line]
-            found = pattern.search(_spaced(printed))
-            if found and found.start() < len(_spaced([line])):
-                used = printed if found.end() > len(line.text) else [line]
-                return value_at(found[0], confidence, used)
+def find_place(front: Front, dated: Mention | None, publisher: Value | None) -> Value | None:
+    """That of the dateline, or the one in "Place: Publisher" or "Publisher, Place"."""
+    if dated and dated.place:
+        return value_at(dated.place, LIKELY, [dated.line])
+    for line in front.lines:
+        if publisher and line.page == publisher.page and line.box in publisher.boxes:
+            before, _, after = without_dates(line.text).partition(publisher.text)
+            sides = (
+                before.rstrip().endswith(":") and before.strip(" :"),
+                after.startswith(",") and after.split(",")[1].strip(" ."),
+            )
+            for side in filter(None, sides):
+                if PLACE.fullmatch(side) and not (
+                    cues.PUBLISHED_BY.is_in(side) or cues.names_a_body(side)
+                ):
+                    return value_at(side, LIKELY, [line])
     return None
 
 
-def _is_submission(page: Sequence[Line]) -> bool:
-    text = _spaced(page)
-    return len(text) < 1500 and bool(SUBMISSION.search(text))
+def find_journal(front: Front, title_page: int) -> Value | None:
+    """From the line that gives its volume, or from a label."""
+    lines = [line for line in front.lines if line.page <= title_page + 1]
+    for line in lines:
+        if is_at_edge(line) and is_citation_line(line.text) and regex.search(r"\d", line.text):
+            if name := _journal_in(line.text):
+                return value_at(name, LIKELY, [line])
+    for line in lines:
+        if line.page <= title_page and (
+            name := _journal_in(cues.PUBLISHED_IN.after_label(line.text) or "")
+        ):
+            return value_at(name, LIKELY, [line])
+    return None
 
 
-def _spaced(lines: Sequence[Line]) -> str:
-    return " ".join(word for line in lines for word in line.text.split())
+def _journal_in(text: str) -> str:
+    numbers = [found.start for found in (*cues.VOLUME.all_in(text), *dates_in(text))]
+    numbers += [found.start() for found in regex.finditer(r"第|№|\(?\b\d|\bN[or°º]\b|ISSN", text)]
+    name = text[: min(numbers, default=None)].strip(" ,.;:|–—-(")
+    if not regex.match(r"[\p{Lu}\p{Lo}].*\p{L}", name) or cues.word_count(name) > MAX_JOURNAL_WORDS:
+        return ""
+    is_other = (cues.RIGHTS | cues.NOT_OF_ISSUE | cues.KIND | cues.SCHOLARLY | cues.NUMBERED).is_in(
+        name
+    )
+    is_other = (is_other and not cues.JOURNAL.is_in(name)) or cues.JOURNAL.is_all(name)
+    return "" if is_other or cues.LINK.search(name) or cues.is_unfinished(name) else name
+
+
+def find_rights(front: Front, title_page: int) -> Value | None:
+    """A licence by its short name, or else the copyright statement as it is printed."""
+    lines = [*_imprint(front, title_page), *front.back]
+    licences: dict[str, list[Line]] = {}
+    for line in lines:
+        printed = list(filter(None, (line, line.below, line.below and line.below.below)))
+        if licence := _licence(line.text, joined(printed)):
+            licences.setdefault(licence, [line])
+    # "CC BY" and "CC BY 4.0" are one licence.
+    names = [
+        name
+        for name in licences
+        if not any(regex.fullmatch(rf"{name} [\d.]+", other) for other in licences)
+    ]
+    if names:
+        return value_at(names[0], SURE if len(names) == 1 else LIKELY, licences[names[0]])
+    for line in lines:
+        mark = next(iter(cues.COPYRIGHT.all_in(line.text)), None)
+        if (
+            mark
+            and (cues.COPYRIGHT.starts(line.text) or "©" in line.text)
+            and (dates_in(line.text) or "©" in line.text)
+        ):
+            text = " ".join(line.text[mark.start :].split())
+            if regex.search(r"\p{L}{2}", text[mark.end - mark.start :]):
+                return value_at(_statement(text), LIKELY, [line])
+    return None
+
+
+def _statement(text: str) -> str:
+    """Up to the end of its sentence, or of "All rights reserved"."""
+    if reserved := cues.RIGHTS_RESERVED.all_in(text):
+        return text[: reserved[0].end]
+    return regex.split(r"(?<=\p{Ll}{3})\.(?: |$)| [|•] ", text)[0]
+
+
+def _licence(line: str, passage: str) -> str:
+    """The one that a line begins to name, in the passage that starts with it."""
+    if CC_ZERO.search(line):
+        return "CC0 1.0"
+    if found := OTHER_LICENCE.search(line):
+        return found[0]
+    if found := CC_ADDRESS.search(line) or CC_SHORT.search(line):
+        return f"CC {found[1].upper().replace(' ', '-')} {found[2] or ''}".strip()
+    if not (line.endswith("Creative") or CC_NAME.search(line)) or not (
+        found := CC_NAME.search(passage)
+    ):
+        return ""
+    around = passage[max(0, found.start() - CC_REACH // 2) : found.end() + CC_REACH]
+    terms = [term for term, cue in cues.CC_TERMS.items() if cue.is_in(around)]
+    version = VERSION.search(around)
+    return f"CC {'-'.join(terms)} {version[0] if version else ''}".strip() if "BY" in terms else ""
+
+
+def _imprint(front: Front, title_page: int) -> Sequence[Line]:
+    return [line for line in front.lines if line.page <= title_page + IMPRINT_REACH]

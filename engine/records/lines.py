@@ -1,13 +1,14 @@
 """A page's printed lines, cleaned of what typesetting adds, and which stands under which."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import regex
 
 from engine.geometry import Box
 from engine.reading.paged import Size
+from engine.records.phrases import UNSPACED
 from engine.records.suggestion import Value
 from engine.text.layer import Span
 from engine.text.printed import PrintedLine
@@ -20,12 +21,23 @@ MIN_SIZE_PT = 2
 # Sizes within this ratio are one type. OCR gives only heights, which vary with the letters.
 SAME_SIZE, SAME_HEIGHT = 1.07, 1.4
 
-NOTE_MARK = regex.compile(r"[\s\d,*∗†‡§¶⋆)(]+|\s*[a-h](,[a-h\d*])*[,)]?\s*")
+NOTE_MARK = regex.compile(r"[\s\d,*∗†‡§¶⋆#)(\p{So}]+|\s*[a-z\d](, ?[a-z\d*∗†])*[,)]?\s*")
 CHEMICAL_SYMBOL = regex.compile(r"(?<!\w)\p{Lu}{1,2}$")
 # A letter that its font does not name stays visible, so that a reader can put it right.
 LOST_LETTER = regex.compile(r"(?<=\p{L})(?!\s)[\p{Co}\p{Cc}]+(?=\p{L})")
-ORNAMENT = regex.compile(r"[*∗†‡§¶⋆\p{Co}\p{Cc}]|_{2,}|(?<!\p{L})\ufffd+(?!\p{L})")
-LETTER_SPACED = regex.compile(r"(?<!\S)(?:\p{Lu} ){2,}\p{Lu}(?!\S)")
+# The star of "A* search" and "C*-algebra" is none.
+ORNAMENT = regex.compile(
+    r"(?<!\b\p{Lu})[*∗]|(?<=\w\w)[*∗]|[†‡¶⋆\p{Co}\p{Cc}]|§(?! ?\d)|_{2,}"
+    r"|(?<!\p{L})\ufffd+(?!\p{L})"
+)
+INVISIBLE = regex.compile(r"[\u200b\u200e\u200f\u2060\ufeff\u202a-\u202e]")
+LETTER_SPACED = regex.compile(r"(?<!\S)(?:(?:\p{Lu} ){2,}\p{Lu}|(?:\p{LC} ){4,}\p{LC})(?!\S)")
+RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
+NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}，、：]) (?=[{UNSPACED}])")
+BROKEN_WORD = regex.compile(r"(\p{L}+)[-‐\xad]\n(\p{L}+)")
+# So many of the lines before one are searched for its double.
+OVERPRINT_REACH = 4
+LONGEST_LABEL = 30
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 
@@ -40,6 +52,8 @@ class Line:
     font: str = ""
     bold: bool = False
     italic: bool = False
+    # Whether its letters were spaced out, so that its words may have run together.
+    is_spaced_out: bool = False
     # The nearest lines that overlap it from left to right.
     above: "Line | None" = field(default=None, repr=False)
     below: "Line | None" = field(default=None, repr=False)
@@ -63,16 +77,47 @@ class Line:
 def page_lines(printed: Sequence[PrintedLine], page: int, size: Size) -> list[Line]:
     """The lines in the file's own order, with the pieces of each put together."""
     lines: list[Line] = []
-    for piece in printed[:MAX_LINES]:
+    for piece in _worth_reading(printed):
         line = _cleaned(piece, page, size)
-        if line and lines and _continues(lines[-1], line, size):
-            first = lines.pop()
-            longer = max(first, line, key=lambda one: len(one.text))
-            box = Box.around([first.box, line.box])
-            lines.append(replace(longer, text=f"{first.text} {line.text}", box=box))
-        elif line:
-            lines.append(line)
+        if line is None or any(_overprints(one, line) for one in lines[-OVERPRINT_REACH:]):
+            continue
+        lines.append(line)
+        while len(lines) > 1 and (whole := _as_one(lines[-2], lines[-1], size)):
+            lines[-2:] = [whole]
     return link(lines)
+
+
+def is_sideways(line: PrintedLine, size: Size) -> bool:
+    """Upright type is never taller than it is wide."""
+    return len(line.text) > 5 and line.box.height * size.height > line.box.width * size.width
+
+
+def _worth_reading(printed: Sequence[PrintedLine]) -> Sequence[PrintedLine]:
+    """A map's title may come after thousands of labels, so the largest type is always read."""
+    if len(printed) <= MAX_LINES:
+        return printed
+    worded = [line for line in printed if regex.search(r"\p{L}{2}|\d{4}", line.text)]
+    by_size = sorted(range(len(worded)), key=lambda row: -worded[row].spans[0].size_pt)
+    kept = {*by_size[: MAX_LINES // 4], *range(len(worded))[: MAX_LINES * 3 // 4]}
+    return [worded[row] for row in sorted(kept)]
+
+
+def _overprints(first: Line, second: Line) -> bool:
+    """A shadow, an outline and a false bold are all made by printing a line twice."""
+    shift = abs(first.box.x0 - second.box.x0) + abs(first.box.y0 - second.box.y0)
+    return first.text == second.text and shift < first.size / 2
+
+
+def _as_one(first: Line, second: Line, size: Size) -> Line | None:
+    leftwards = RIGHT_TO_LEFT.search(first.text) and RIGHT_TO_LEFT.search(second.text)
+    if _continues(first, second, size):
+        texts = (second.text, first.text) if leftwards else (first.text, second.text)
+    elif leftwards and _continues(second, first, size):
+        texts = (first.text, second.text)
+    else:
+        return None
+    longer = max(first, second, key=lambda one: len(one.text))
+    return replace(longer, text=" ".join(texts), box=Box.around([first.box, second.box]))
 
 
 def link(lines: list[Line]) -> list[Line]:
@@ -84,11 +129,36 @@ def link(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def joined(lines: Iterable[Line]) -> str:
-    """The lines as running text. A hyphen before a small letter is taken for a broken word."""
-    text = "\n".join(line.text for line in lines)
-    text = regex.sub(r"(?<=\p{Ll})[-\xad]\n(?=\p{Ll})", "", text)
-    return " ".join(regex.sub(r"(?<=\w-)\n", "", text).replace("\xad", "-").split())
+def beside(line: Line, page: Sequence[Line], *, before: bool = False) -> Line | None:
+    """The next on its row to the right, or else the one `before` it, as a label and its value."""
+    middle = (line.box.y0 + line.box.y1) / 2
+    row = [one for one in page if one.box.y0 < middle < one.box.y1]
+    row.sort(key=lambda one: one.box.x0, reverse=before)
+    return next(iter(row[row.index(line) + 1 :]), None) if line in row else None
+
+
+def label_of(line: Line, page: Sequence[Line]) -> str:
+    """The few words to its left, or else above it, that may say what it is."""
+    near = line.above if line.above and line.above.gap_to(line) < 2 else None
+    labels = [one.text for one in (beside(line, page, before=True), near) if one]
+    short = [text for text in labels if len(text) <= LONGEST_LABEL]
+    return max(short, key=lambda text: text.endswith((":", "：")), default="")
+
+
+def joined(lines: Iterable[Line], is_word: Callable[[str], bool] = lambda _: False) -> str:
+    """The lines as running text. A hyphen at a line's end stays between two whole words."""
+
+    def mended(found: regex.Match) -> str:
+        head, tail = found.groups()
+        if is_word(head + tail):
+            return head + tail
+        is_broken = head[-1].islower() and tail[0].islower()
+        is_compound = min(len(head), len(tail)) > 2 and is_word(head) and is_word(tail)
+        return head + tail if is_broken and not is_compound else f"{head}-{tail}"
+
+    text = BROKEN_WORD.sub(mended, "\n".join(line.text for line in lines))
+    text = " ".join(regex.sub(r"(?<=\w-)\n", "", text).replace("\xad", "-").split())
+    return NEEDLESS_SPACE.sub("", text)
 
 
 def value_at(text: str, confidence: float, lines: Sequence[Line]) -> Value:
@@ -100,16 +170,16 @@ def value_at(text: str, confidence: float, lines: Sequence[Line]) -> Value:
 def _cleaned(printed: PrintedLine, page: int, size: Size) -> Line | None:
     main = max(printed.spans, key=lambda span: len(span.text.strip()))
     text = _plain_text(printed.spans, main)
-    # Upright type is never taller than it is wide: the line runs up the margin.
-    sideways = len(text) > 5 and printed.box.height * size.height > printed.box.width * size.width
-    if sideways or main.size_pt < MIN_SIZE_PT or not regex.search(r"\w", text):
+    if is_sideways(printed, size) or main.size_pt < MIN_SIZE_PT or not regex.search(r"\w", text):
         return None
     size_pt = main.size_pt
     if main.text.isupper():
         # Small capitals are set as two sizes, of which the larger is the line's.
         size_pt = max(span.size_pt for span in printed.spans if span.text.strip())
     bold = main.bold or "bold" in main.font.lower()
-    return Line(text, page, printed.box, size_pt / size.height, main.font, bold, main.italic)
+    is_spaced_out = bool(LETTER_SPACED.search(printed.text))
+    height = size_pt / size.height
+    return Line(text, page, printed.box, height, main.font, bold, main.italic, is_spaced_out)
 
 
 def _plain_text(spans: Sequence[Span], main: Span) -> str:
@@ -118,7 +188,7 @@ def _plain_text(spans: Sequence[Span], main: Span) -> str:
         is_note = span.size_pt < 0.85 * main.size_pt and _is_mark(span)
         # Two spaces, since a note's mark often stands in place of the comma between two names.
         text += "  " if is_note and not CHEMICAL_SYMBOL.search(text[-4:]) else span.text
-    text = text[:MAX_LINE_CHARACTERS].translate(LIGATURES)
+    text = INVISIBLE.sub("", text[:MAX_LINE_CHARACTERS]).translate(LIGATURES)
     if LETTER_SPACED.search(text):
         text = _closed_up(spans, text)
     text = ORNAMENT.sub(" ", LOST_LETTER.sub("\ufffd", text))

@@ -1,131 +1,167 @@
-"""The model: mined wording, and a forest each for titles and authors."""
+"""The model: mined wording, a forest for authors, and weights for the other learned fields."""
 
-import math
-from dataclasses import asdict, dataclass
-from statistics import fmean
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
+
+import numpy as np
 
 from engine.learning.model_file import ModelFile
 from engine.learning.trees import Trees
 from engine.patterns.elements import Element, Kind
-from engine.records.authors import Name, name_candidates, name_measures
+from engine.records.authors import likeliest_authors, signatory, weighed
 from engine.records.calibration import Calibration
-from engine.records.front import Front
+from engine.records.choosing import chances
 from engine.records.lines import value_at
-from engine.records.opening import GENRE_FORMS, Opening, is_same_text
+from engine.records.opening import letters_and_digits
+from engine.records.reading import AroundTitle, Candidate, Measured, Reading
 from engine.records.suggestion import SEPARATOR, Value
-from engine.records.titles import Title, title_candidates, title_measures, with_subtitle
+from engine.records.titles import Title
 from engine.records.wording import Wording
+from engine.records.years import Mention
 
 ANALYSIS = "record"
 METHOD = "title-page"
 # Raise this whenever the same file would give other measures.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 # Models from this version on still read them.
 OLDEST_EXTRACTOR = 1
 
-SAME_NAME_RATIO = 85
+# The fields that it learns, and the raw score below which each is left empty.
+LEAST_SCORES = {"title": 0.1, "subtitle": 0.4, "authors": 0.45, "organisation": 0.3, "year": 0.45}
+WEIGHED_FIELDS = ("title", "subtitle", "organisation", "year")
+# The raw score of a letter's signature, which no example has taught.
+SIGNED = 0.5
 
 
 @dataclass(frozen=True)
-class Caution:
-    """The shares of a forest's votes below which a title, or the surest author, is left empty."""
-
-    title: float
-    author: float
-    # Whether the title must be on the first page with text, and the authors beside it.
-    first_page_only: bool
-
-
-# The forests learned from books, articles, theses and reports. Other genres have no title page to
-# look for, and the names on them are as often those of a chairman, a street or a dish.
-WITH_TITLE_PAGE = Caution(title=0.25, author=0.35, first_page_only=False)
-OFTEN_SIGNED = Caution(title=0.35, author=0.7, first_page_only=True)
-SELDOM_SIGNED = Caution(title=0.35, author=0.95, first_page_only=True)
-# Minutes name those present just where a paper names its authors, however sure the forest is.
-NEVER_SIGNED = Caution(title=0.35, author=math.inf, first_page_only=True)
-CAUTION_BY_GENRE: dict[str | None, Caution] = {
-    None: WITH_TITLE_PAGE,
-    **{genre: WITH_TITLE_PAGE for form in GENRE_FORMS for genre in form},
-    **dict.fromkeys(("slides", "fact-sheet", "guideline", "business-report"), OFTEN_SIGNED),
-    "job-course-project-description": OFTEN_SIGNED,
-    "minutes": NEVER_SIGNED,
-}
+class Answer:
+    values: dict[str, Value]
+    # The mention that gave the year.
+    dated: Mention | None = None
 
 
 @dataclass(frozen=True)
 class RecordModel:
     wording: Wording
-    titles: Trees
+    # For each of WEIGHED_FIELDS. A title's last is its intercept.
+    weights: Mapping[str, np.ndarray]
     authors: Trees
-    # Without one, a title's confidence is its share of the votes.
-    calibration: Calibration | None = None
+    # By field. Without one, a field's values all await review.
+    calibrations: Mapping[str, Calibration] = field(default_factory=dict)
+    # What chose the title in models of release 0.1.0.
+    title_forest: Trees | None = None
 
-    def title_and_authors(self, front: Front, genre: str | None) -> dict[str, Value]:
-        if not front.pages:
-            return {}
-        caution = CAUTION_BY_GENRE.get(genre, SELDOM_SIGNED)
-        opening = Opening(front, self.wording, genre)
-        if caution.first_page_only:
-            opening.lines = [line for line in opening.lines if line.page == front.lines[0].page]
-        titles = title_candidates(opening)
-        if not titles:
-            return {}
-        votes = self.titles.predict(title_measures(titles, opening))
-        title = with_subtitle(titles[votes.argmax()], opening)
-        values = {}
-        if (share := votes.max()) >= caution.title:
-            confidence = self.calibration.confidence(share, genre) if self.calibration else share
-            values["title"] = value_at(title.text, confidence, title.lines)
-        authors = self._likeliest_authors(title, opening)
-        if max(authors.values(), default=0) >= caution.author:
-            text = SEPARATOR.join(name.text for name in authors)
-            lines = [name.line for name in authors]
-            values["authors"] = value_at(text, fmean(authors.values()), lines)
-        return values
+    def answer(self, reading: Reading) -> Answer:
+        raw = self.raw_answer(reading)
+        values = {name: self.calibrated(name, value) for name, value in raw.values.items()}
+        return Answer(values, raw.dated)
 
-    def _likeliest_authors(self, title: Title, opening: Opening) -> dict[Name, float]:
-        """The surest name and its fellows on that page, in their printed order."""
-        names = name_candidates(opening, title)
-        if not names:
-            return {}
-        votes = self.authors.predict(name_measures(names, title, opening))
-        surest = names[votes.argmax()].line
-        authors: dict[Name, float] = {}
-        for name, share in zip(names, votes, strict=True):
-            # Co-authors are set in one type, so a name in the surest one's needs fewer votes.
-            alike = name.line.has_type_of(surest) and name.line.font == surest.font
-            if (
-                share >= votes.max() * (0.45 if alike else 0.8)
-                and name.line.page == surest.page
-                and not any(is_same_text(name.text, one.text, SAME_NAME_RATIO) for one in authors)
-            ):
-                authors[name] = share
-        return authors
+    def calibrated(self, name: str, value: Value) -> Value:
+        # No set labels dates, whose scores are those of years less their rivals in that year.
+        curve = self.calibrations.get("year" if name == "date" else name, Calibration())
+        confidence = curve.confidence(value.confidence)
+        return replace(value, confidence=round(confidence, 3))
+
+    def raw_answer(self, reading: Reading) -> Answer:
+        """Each confidence is a raw score."""
+        title, score = self._title(reading.titles)
+        around = reading.around(title)
+        values = {"title": title and value_at(title.text, score, title.lines)}
+        subtitle, share = self._best("subtitle", around.subtitles, _letters)
+        if subtitle:
+            values["subtitle"] = value_at(subtitle.text, share * score, subtitle.lines)
+        values["authors"] = self._authors(around)
+        body, share = self._best("organisation", around.bodies, _letters)
+        values["organisation"] = body and value_at(body.text, share, body.lines)
+        dated, share = self._best("year", around.dates, lambda mention: mention.date.year)
+        values["year"] = dated and value_at(str(dated.date.year), share, [dated.line])
+        values["date"] = dated and self._date(dated, around.dates)
+        return Answer({name: value for name, value in values.items() if value}, dated)
+
+    def _date(self, dated: Mention, mentions: Measured[Mention]) -> Value | None:
+        if not dated.date.month or not dated.may_date_it:
+            return None
+        iso, shares = dated.date.iso, chances(mentions.rows, self.weights["year"])
+        agree = [iso.startswith(mention.date.iso) for mention in mentions.candidates]
+        return value_at(iso, shares[agree].sum(), [dated.line])
+
+    def _title(self, titles: Measured[Title]) -> tuple[Title | None, float]:
+        if not titles.candidates:
+            return None, 0
+        if self.title_forest:
+            votes = self.title_forest.predict(titles.rows)
+            is_enough = votes.max() >= 2 * LEAST_SCORES["title"]
+            return titles.candidates[votes.argmax()] if is_enough else None, votes.max()
+        rows = np.c_[titles.rows, np.ones(len(titles.rows))]
+        return self._best("title", Measured(titles.candidates, rows), _letters)
+
+    def _best(
+        self, name: str, measured: Measured[Candidate], key: Callable[[Candidate], Hashable]
+    ) -> tuple[Candidate | None, float]:
+        """Candidates that say the same pool their chances."""
+        if not measured.candidates:
+            return None, 0
+        shares = chances(measured.rows, self.weights[name])
+        pools = defaultdict(list)
+        for row, candidate in enumerate(measured.candidates):
+            pools[key(candidate)].append(row)
+        rows = max(pools.values(), key=lambda rows: shares[rows].sum())
+        best, score = rows[shares[rows].argmax()], float(shares[rows].sum())
+        return measured.candidates[best] if score >= LEAST_SCORES[name] else None, score
+
+    def _authors(self, around: AroundTitle) -> Value | None:
+        (names, rows), opening = around.names, around.opening
+        title, votes = around.title, np.zeros(0)
+        if title and names:
+            votes = weighed(names, self.authors.predict(rows), title, opening)
+        if not title or votes.max(initial=0) < LEAST_SCORES["authors"]:
+            signed = signatory(opening)
+            return signed and value_at(signed.text, SIGNED, [signed.line])
+        authors = likeliest_authors(names, votes, title)
+        taken = set(map(_letters, authors))
+        others = (
+            vote for name, vote in zip(names, votes, strict=True) if _letters(name) not in taken
+        )
+        # The list is right only if its weakest name is an author and the next strongest is none.
+        score = min(authors.values()) * (1 - max(others, default=0))
+        text = SEPARATOR.join(name.text for name in authors)
+        return value_at(text, score, [name.line for name in authors])
 
     def to_file(self, training: dict[str, Any], scores: dict[str, Any]) -> ModelFile:
         wording = self.wording
         arrays = {"weights": wording.weights, "intercepts": wording.intercepts}
-        arrays |= self.titles.to_arrays("titles_") | self.authors.to_arrays("authors_")
+        arrays |= {f"{name}_weights": weights for name, weights in self.weights.items()}
+        arrays |= self.authors.to_arrays("authors_")
         parameters = {
             "patterns": wording.patterns,
             "common_words": sorted(wording.common_words),
-            "calibration": asdict(self.calibration) if self.calibration else None,
+            "calibrations": {name: asdict(curve) for name, curve in self.calibrations.items()},
         }
         return ModelFile(ANALYSIS, METHOD, EXTRACTOR_VERSION, arrays, parameters, training, scores)
 
     @classmethod
-    def from_file(cls, file: ModelFile) -> Self:
-        file.require_extractor(EXTRACTOR_VERSION, OLDEST_EXTRACTOR)
+    def from_file(cls, file: ModelFile, shipped: Callable[[], "RecordModel"] | None = None) -> Self:
+        """A model of 0.1.0 knows only titles and authors. It takes the rest from the `shipped`."""
+        file.require_extractor(EXTRACTOR_VERSION, OLDEST_EXTRACTOR if shipped else None)
         arrays, parameters = file.arrays, file.parameters
         patterns = [
             tuple(Element(Kind(kind), value) for kind, value in pattern)
             for pattern in parameters["patterns"]
         ]
         words = frozenset(parameters["common_words"])
-        return cls(
-            Wording(patterns, arrays["weights"], arrays["intercepts"], words),
-            Trees.from_arrays(arrays, "titles_"),
-            Trees.from_arrays(arrays, "authors_"),
-            Calibration(**curve) if (curve := parameters.get("calibration")) else None,
-        )
+        wording = Wording(patterns, arrays["weights"], arrays["intercepts"], words)
+        authors = Trees.from_arrays(arrays, "authors_")
+        if shipped and "titles_roots" in arrays:
+            # Its own fields stay uncalibrated, since it now chooses among other candidates.
+            borrowed = {name: shipped().calibrations[name] for name in ("organisation", "year")}
+            titles = Trees.from_arrays(arrays, "titles_")
+            return cls(wording, shipped().weights, authors, borrowed, titles)
+        weights = {name: arrays[f"{name}_weights"] for name in WEIGHED_FIELDS}
+        curves = {name: Calibration(**one) for name, one in parameters["calibrations"].items()}
+        return cls(wording, weights, authors, curves)
+
+
+def _letters(candidate: Any) -> str:
+    return letters_and_digits(candidate.text)

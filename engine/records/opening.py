@@ -1,5 +1,6 @@
 """The lines in which a title or an author may stand, and the measures that both searches use."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -8,8 +9,9 @@ import regex
 from rapidfuzz import fuzz
 
 from engine.records import cues
+from engine.records.dates import dates_in
 from engine.records.front import Front
-from engine.records.lines import SAME_HEIGHT, SAME_SIZE, Line
+from engine.records.lines import SAME_HEIGHT, SAME_SIZE, Line, beside
 from engine.records.wording import ROLES, Wording
 
 TITLE_PAGES = 4
@@ -23,10 +25,13 @@ GENRE_FORMS = (
     ("technical-report",),
 )
 FAR = 10.0
+HAS_WORD = regex.compile(r"(?:(?![œŒ])[\p{L}\p{M}]){2}")
+NEITHER = regex.compile(r"[^\p{L}\p{N}]+")
+PROSE_WORDS = 9
 
 
 def letters_and_digits(text: str) -> str:
-    return regex.sub(r"[^\p{L}\p{N}]+", "", text.casefold())
+    return NEITHER.sub("", text.casefold())
 
 
 def is_same_text(one: str, other: str, least_ratio: float) -> bool:
@@ -35,7 +40,27 @@ def is_same_text(one: str, other: str, least_ratio: float) -> bool:
 
 @lru_cache(maxsize=1024)
 def cue_flags(text: str) -> tuple[bool, ...]:
-    return tuple(bool(cue.search(text)) for cue in cues.ALL)
+    return (
+        is_dated(text),
+        cues.INSTITUTION.is_in(text),
+        (cues.ORGANISATION | cues.PUBLISHER | cues.TEAM).is_in(text) or cues.has_legal_form(text),
+        cues.is_address(text),
+        bool(cues.LINK.search(text)),
+        cues.SERIAL.is_in(text),
+        cues.SCHOLARLY.is_in(text),
+        cues.RIGHTS.is_in(text),
+        cues.is_heading(text),
+        cues.starts_with_by(text),
+        cues.OTHER_ROLE.is_in(text),
+    )
+
+
+def is_dated(text: str) -> bool:
+    return any(date.month or date.end - date.start > len(text) - 4 for date in dates_in(text))
+
+
+def is_prose(line: Line) -> bool:
+    return cues.word_count(line.text) >= PROSE_WORDS and not line.text.isupper()
 
 
 class Opening:
@@ -48,7 +73,11 @@ class Opening:
         self._page_letters = [
             letters_and_digits(" ".join(line.text for line in page)) for page in front.pages
         ]
-        worded = [line for line in self.lines if regex.search(r"\p{L}{3}", line.text)]
+        worded = [
+            line
+            for line in self.lines
+            if regex.search(r"(?:(?![œŒ])[\p{L}\p{M}]){3}|\p{Han}{2}", line.text)
+        ]
         self._sizes = {
             number: sorted({line.size for line in worded if line.page == number}) or [page[0].size]
             for number, page in self.pages.items()
@@ -57,6 +86,12 @@ class Opening:
             number: np.array([(line.size, line.bold, line.box.y1) for line in page]).T
             for number, page in self.pages.items()
         }
+        self._prose_bottoms = {
+            number: sorted(line.box.y1 for line in page if is_prose(line))
+            for number, page in self.pages.items()
+        }
+        head = front.pages[0][:TOP_LINES]
+        self.is_of_a_court = any((cues.COURT | cues.PARTY).is_in(line.text) for line in head)
         self._page_measures = {number: self._measure_page(number) for number in self.pages}
 
     def roles(self, line: Line | None) -> list[float]:
@@ -64,6 +99,15 @@ class Opening:
 
     def role(self, line: Line | None, role: str) -> float:
         return self.roles(line)[ROLES.index(role)]
+
+    def is_word(self, text: str) -> bool:
+        """Whether it is a common word, or one that this document prints more than once."""
+        word = text.lower()
+        return word in self.wording.common_words or self.front.words[word] > 1
+
+    def prose_above(self, line: Line) -> int:
+        """How many lines of running text its page has above it."""
+        return bisect(self._prose_bottoms[line.page], line.box.y0)
 
     def pages_with(self, text: str) -> int:
         letters = letters_and_digits(text)
@@ -111,7 +155,13 @@ class Opening:
 
 
 def _prominent(page: Sequence[Line]) -> list[Line]:
-    top = sorted(page, key=lambda line: line.box.y0)[:TOP_LINES]
-    large = sorted(page, key=lambda line: -line.size)[:LARGE_LINES]
-    chosen = {*top, *large}
+    # Line numbers, the scales of a map and the notes of a score would crowd the words out.
+    worded = [line for line in page if HAS_WORD.search(line.text)]
+    top = sorted(worded, key=lambda line: line.box.y0)[:TOP_LINES]
+    large = sorted(worded, key=lambda line: -line.size)[:LARGE_LINES]
+    labelled = [
+        line for line in page if cues.SUBJECT.starts(line.text) or cues.AUTHOR.starts(line.text)
+    ]
+    values = [one for line in labelled for one in (line.below, beside(line, page)) if one]
+    chosen = {*top, *large, *labelled, *values}
     return [line for line in page if line in chosen]

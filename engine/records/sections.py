@@ -7,65 +7,67 @@ from engine.records.front import Front
 from engine.records.lines import Line, joined, value_at
 from engine.records.suggestion import LIKELY, SEPARATOR, SURE, Value
 
-_ABSTRACT = (
-    r"(?=\p{Lu})(?i:abstract|a b s t r a c t"
-    r"|zusammenfassung|kurzfassung|résumé|resumen|resumo)"
-)
-ABSTRACT = regex.compile(
-    rf"^{_ABSTRACT}(?:(?i: of (?:the )?(?:thesis|dissertation))?\W*$"
-    r"|\s*[:.—–-]+\s*|\s+(?=\p{Lu}\S* \p{Ll}))"
-)
-KEYWORDS = regex.compile(
-    r"^(?=\p{Lu})(?i:(?:additional )?key[ -]?words?(?: and phrases)?|index terms|schlagwörter"
-    r"|schlüsselwörter|mots[ -]clés|palabras clave|palavras-chave)"
-    r"(?:\s*[:.—–-]+\s*|\s*$|\s+(?=.*[,;·]))"
-)
-NEXT_SECTION = regex.compile(
-    r"^(?:(?:1|I)\.?(?:\s+\p{Lu}|$)|©"
-    r"|(?i:categories and subject|general terms|ccs concepts|jel\b|pacs\b"
-    r"|copyright\b|permission to|doi\b|received\b|(?:thesis )?(?:supervisor|advisor):|e-?mail))"
-)
+AFTER_HEADING = regex.compile(r"\s*[:：.—–\]】-]+\s*|\W*$")
+# What shows that the text has begun, where no sign follows its heading.
+ABSTRACT_BEGINS = regex.compile(r"\s+(?=\p{Lu}\S* \p{Ll}|\p{Lo}.{20})")
+KEYWORDS_BEGIN = regex.compile(r"\s+(?=.*[,;·，；、،])")
+FIRST_SECTION = regex.compile(r"(?:1|I)\.?(?:\s+[\p{Lu}\p{Lo}]|$)")
 RIGHTS_AFTER = regex.compile(r"(?<=\.) (?:c ?)?(?:©|⃝|Copyright|\bc\b)\W*\d{4}.{0,150}$")
-KEYWORD_SEPARATORS = (r"[;·•|]", r",", r"\s[-–—/]\s|—|\.\s")
-SENTENCE_END = regex.compile(r"[.?!][\"”’)\]\d]*$")
+KEYWORD_SEPARATORS = (r"[;；؛·•|]", r"[,，、،]", r"\s[-–—/]\s|—|\.\s")
+SENTENCE_END = regex.compile(r"[.?!。।؟][\"”’)\]\d]*$")
 
 # A thesis repeats its title and author between the heading and the text.
 MAX_LINES_TO_PROSE = 14
+MIN_CASELESS_PROSE = 24
 MIN_ABSTRACT_WORDS, MAX_ABSTRACT_WORDS = 20, 700
 MAX_KEYWORD_LINES, MAX_KEYWORD_WORDS = 4, 8
 
 
 def find_abstract(front: Front) -> Value | None:
     for heading in front.lines:
-        if not (found := ABSTRACT.match(heading.text)):
+        if not (start := _after(cues.ABSTRACT, heading.text)):
             continue
-        is_run_in = found.end() < len(heading.text)
+        is_run_in = start < len(heading.text)
         first = heading if is_run_in else _first_prose(heading)
         if first is None:
             continue
         lines = _passage(first)
-        text = ABSTRACT.sub("", joined(lines)) if is_run_in else joined(lines)
-        text = RIGHTS_AFTER.sub("", text)
-        if MIN_ABSTRACT_WORDS <= len(text.split()) <= MAX_ABSTRACT_WORDS:
+        text = joined(lines, front.words.__contains__)
+        text = RIGHTS_AFTER.sub("", without_heading(text) if is_run_in else text)
+        if MIN_ABSTRACT_WORDS <= cues.word_count(text) <= MAX_ABSTRACT_WORDS:
             return value_at(text, SURE if SENTENCE_END.search(text) else LIKELY, lines)
     return None
 
 
 def find_keywords(front: Front) -> Value | None:
     for heading in front.lines:
-        if not (found := KEYWORDS.match(heading.text)):
+        if not (start := _after(cues.KEYWORDS, heading.text)):
             continue
-        first = heading if found.end() < len(heading.text) else heading.below
+        first = heading if start < len(heading.text) else heading.below
         if first is None:
             continue
         lines = _passage(first)[:MAX_KEYWORD_LINES]
         widest = max(line.box.width for line in lines)
         last = next((line for line in lines if _ends_list(line, widest)), lines[-1])
         lines = lines[: lines.index(last) + 1]
-        keywords = _split(KEYWORDS.sub("", joined(lines)))
+        keywords = _split(without_heading(joined(lines)))
         if keywords and all(len(one.split()) <= MAX_KEYWORD_WORDS for one in keywords):
             return value_at(SEPARATOR.join(keywords), SURE if keywords[1:] else LIKELY, lines)
     return None
+
+
+def without_heading(text: str) -> str:
+    return text[_after(cues.ABSTRACT, text) or _after(cues.KEYWORDS, text) :]
+
+
+def _after(heading: cues.Cue, text: str) -> int:
+    """Where the text after this heading begins, or 0 if it has none."""
+    found = None if text[:1].islower() else heading.starts(text[:60])
+    if found is None:
+        return 0
+    begins = ABSTRACT_BEGINS if heading is cues.ABSTRACT else KEYWORDS_BEGIN
+    gap = AFTER_HEADING.match(text, found.end) or begins.match(text, found.end)
+    return gap.end() if gap else 0
 
 
 def _ends_list(line: Line, widest: float) -> bool:
@@ -75,7 +77,7 @@ def _ends_list(line: Line, widest: float) -> bool:
 
 def _split(text: str) -> list[str]:
     separator = next((one for one in KEYWORD_SEPARATORS if regex.search(one, text)), "$")
-    parts = (part.strip(" .,").removeprefix("and ") for part in regex.split(separator, text))
+    parts = (part.strip(" .,。").removeprefix("and ") for part in regex.split(separator, text))
     return [part for part in parts if part]
 
 
@@ -83,11 +85,12 @@ def _first_prose(heading: Line) -> Line | None:
     line = heading.below
     for _ in range(MAX_LINES_TO_PROSE):
         # A leader of dots means that this is the table of contents.
-        if line is None or cues.HEADING.match(line.text) or regex.search(r"(\. ?){4}", line.text):
+        if line is None or cues.is_heading(line.text) or cues.LEADER.search(line.text):
             return None
         words = line.text.split()
         is_prose = sum(map(str.islower, words)) >= max(3, 0.4 * len(words))
-        if is_prose and not regex.search(r"(?i)fulfil+ment|for the degree|submitted", line.text):
+        is_prose |= len(regex.findall(r"\p{Lo}", line.text)) > MIN_CASELESS_PROSE
+        if is_prose and not cues.SUBMISSION.is_in(line.text):
             return line
         line = line.below
     return None
@@ -101,7 +104,7 @@ def _passage(first: Line) -> list[Line]:
         usual_gap = lines[0].gap_to(lines[1]) if lines[1:] else 1.0
         if SENTENCE_END.search(last.text):
             goes_on = last.has_type_of(below) and last.font == below.font
-            goes_on &= last.gap_to(below) < usual_gap + 1.2 and len(below.text.split()) > 3
+            goes_on &= last.gap_to(below) < usual_gap + 1.2 and cues.word_count(below.text) > 3
             # An abstract is often set narrower than the text that follows it.
             goes_on &= (
                 below.box.width < 1.05 * max(line.box.width for line in lines) or not lines[2:]
@@ -115,6 +118,7 @@ def _passage(first: Line) -> list[Line]:
 
 
 def _starts_section(line: Line) -> bool:
-    is_heading = not line.text[0].islower() and cues.HEADING.match(line.text)
-    patterns = (KEYWORDS, ABSTRACT, NEXT_SECTION)
-    return bool(is_heading or any(pattern.match(line.text) for pattern in patterns))
+    text = line.text
+    if _after(cues.ABSTRACT, text) or _after(cues.KEYWORDS, text) or FIRST_SECTION.match(text):
+        return True
+    return not text[0].islower() and bool(cues.is_heading(text) or cues.AFTER_ABSTRACT.starts(text))

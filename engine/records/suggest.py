@@ -6,12 +6,17 @@ from functools import lru_cache
 from pathlib import Path
 
 from engine.learning.model_file import ModelFile
+from engine.records.dates import Form
+from engine.records.degrees import find_degree, find_institution
 from engine.records.front import Front, front_of
-from engine.records.identifiers import find_doi, find_isbn
-from engine.records.imprint import find_degree, find_institution, find_year
+from engine.records.identifiers import find_doi, find_isbn, find_issn
+from engine.records.imprint import find_journal, find_place, find_publisher, find_rights
 from engine.records.model import ANALYSIS, RecordModel
+from engine.records.opening import Opening
+from engine.records.reading import Reading
 from engine.records.sections import find_abstract, find_keywords
-from engine.records.suggestion import LIKELY, Record, Value
+from engine.records.suggestion import FIELD_LABELS, LIKELY, Record, Value
+from engine.records.years import Mention
 from engine.text.documents import DocumentText
 from engine.text.languages import MOST_CHARACTERS, identify
 from engine.text.layer import turned
@@ -26,12 +31,24 @@ def suggest_record(text: DocumentText, genre: str | None, model_path: Path | Non
     front = front_of(text)
     if not front.pages:
         return Record({}, name, front.note)
-    values = model.title_and_authors(front, genre)
-    title_page = values["title"].page if "title" in values else None
-    values |= find_details(front, title_page, genre)
-    return Record(
-        {field: _on_page(value, front) for field, value in values.items()}, name, front.note
-    )
+    answer = model.answer(Reading(Opening(front, model.wording, genre)))
+    title_page = answer.values["title"].page if "title" in answer.values else None
+    values = answer.values | find_details(front, title_page, genre, answer.dated)
+    if (
+        "date" in values
+        and answer.dated
+        and not _is_plain_date(answer.dated, values.get("language"))
+    ):
+        values["date"] = replace(values["date"], confidence=min(values["date"].confidence, LIKELY))
+    ordered = {field: _on_page(values[field], front) for field in FIELD_LABELS if field in values}
+    return Record(ordered, name, front.note)
+
+
+def _is_plain_date(dated: Mention, language: Value | None) -> bool:
+    """In English, 3/4/2021 may be in March or in April."""
+    if dated.date.form == Form.EITHER_ORDER:
+        return language is not None and language.text != "en"
+    return dated.date.form == Form.DATE
 
 
 def _on_page(value: Value, front: Front) -> Value:
@@ -54,15 +71,22 @@ def find_language(front: Front) -> Value | None:
     return Value(guess.code, round(guess.confidence, 3))
 
 
-def find_details(front: Front, title_page: int | None, genre: str | None) -> dict[str, Value]:
-    """The fields that rules find, which is all but the title and the authors."""
+def find_details(
+    front: Front, title_page: int | None, genre: str | None, dated: Mention | None = None
+) -> dict[str, Value]:
+    """The fields that rules find. `dated` is the mention that gave the year."""
     page = next((page for page in front.pages if page[0].page == title_page), front.pages[0])
     number = page[0].page
+    publisher = find_publisher(front, number)
     found = {
-        "year": find_year(front, number),
+        "publisher": publisher,
+        "place": find_place(front, dated, publisher),
+        "journal": find_journal(front, number),
         "language": find_language(front),
         "doi": find_doi(front, number),
         "isbn": find_isbn(front, genre),
+        "issn": find_issn(front),
+        "rights": find_rights(front, number),
         "institution": find_institution(page, genre),
         "degree": find_degree(front, number, genre),
         "keywords": find_keywords(front),
@@ -81,4 +105,4 @@ def load_model(path: Path | None = None) -> tuple[RecordModel, str]:
 def _load(path: Path, modified_ns: int | None) -> tuple[RecordModel, str]:
     file = ModelFile.load(path, ANALYSIS)
     checksum = hashlib.sha256(path.read_bytes()).hexdigest()
-    return RecordModel.from_file(file), f"{file.method}-{checksum[:8]}"
+    return RecordModel.from_file(file, lambda: load_model()[0]), f"{file.method}-{checksum[:8]}"

@@ -49,3 +49,9 @@ class Record:
     model: str
     # What a reader should know, such as why a scan was not read.
     note: str = ""
+
+    @property
+    def doubtful_fields(self) -> list[str]:
+        """Those whose values await review, and the title if there is none."""
+        doubtful = [name for name, one in self.values.items() if one.confidence < NEEDS_NO_REVIEW]
+        return doubtful if "title" in self.values else ["title", *doubtful]

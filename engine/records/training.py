@@ -1,8 +1,9 @@
 """Learns the wording of lines from labelled fragments, then title pages from whole documents."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
@@ -15,12 +16,13 @@ from engine.patterns.mining import mine
 from engine.patterns.patterns import Pattern
 from engine.patterns.selection import Correlations
 from engine.patterns.settings import Settings
-from engine.records.authors import name_candidates, name_measures
+from engine.records import organisations, subtitles, title_measures, years
+from engine.records.choosing import Candidates, fit_weights
 from engine.records.examples import Example
 from engine.records.front import WORD, small_words
 from engine.records.model import RecordModel
 from engine.records.opening import Opening
-from engine.records.titles import title_candidates, title_measures, with_subtitle
+from engine.records.reading import Measured, Reading
 from engine.records.wording import ROLES, Wording
 from engine.text.fragments import Fragment
 
@@ -39,8 +41,9 @@ ROLE_OF_LABEL = {
 MIN_SOURCES = 3
 MIN_SUPPORT = 8
 PATTERNS_PER_ROLE = 120
-# With 120, chance in the votes cost about a point of titles and of authors.
-TREES = 300
+TREES = 150
+# How firmly weights are held to their priors. A few hundred titles cannot move 150 weights far.
+PULL, TITLE_SIGN_PULL, TITLE_PULL = 3, 20, 15
 LITERAL_KINDS = (Kind.WORD, Kind.LITERAL)
 
 
@@ -88,49 +91,76 @@ def _has_only(words: frozenset[str], pattern: Pattern) -> bool:
 
 
 @dataclass(frozen=True)
-class Candidates:
-    """One document's candidates for one field: their measures, and which are right."""
-
-    measures: np.ndarray
-    right: list[bool]
-
-
-@dataclass(frozen=True)
 class Lesson:
-    titles: Candidates
-    authors: Candidates | None
+    example: Example
+    # None for a document without text.
+    reading: Reading | None
+    # By field.
+    candidates: dict[str, Candidates]
 
-
-def lesson_from(example: Example, wording: Wording) -> Lesson | None:
-    """None for a document whose title is not among its candidates."""
-    if not example.front.pages:
-        return None
-    opening, truth = Opening(example.front, wording, example.genre), example.truth
-    titles = title_candidates(opening)
-    right = [truth.has_title(title.text) for title in titles]
-    if not any(right):
-        return None
-    found = (title for title, is_right in zip(titles, right, strict=True) if is_right)
-    title = max(found, key=lambda one: (one.lines[0].size, len(one.lines)))
-    authors = None
-    if names := name_candidates(opening, title):
-        authors = Candidates(
-            name_measures(names, with_subtitle(title, opening), opening),
-            [bool(truth.authors_found([name.text])) for name in names],
+    def only(self, field: str) -> "Lesson":
+        return replace(
+            self, candidates={k: one for k, one in self.candidates.items() if k == field}
         )
-    return Lesson(Candidates(title_measures(titles, opening), right), authors)
 
 
-def lessons_from(examples: Iterable[Example], wording: Wording) -> list[Lesson]:
-    return [lesson for example in examples if (lesson := lesson_from(example, wording))]
+def lesson_from(example: Example, wording: Wording) -> Lesson:
+    """No genre is given, so that the model does not lean on one that may be wrong."""
+    if not example.front.pages:
+        return Lesson(example, None, {})
+    reading, truth = Reading(Opening(example.front, wording, None)), example.truth
+    titles = reading.titles.candidates
+    right = [truth.agrees("title", title.text) for title in titles]
+    found = (title for title, is_right in zip(titles, right, strict=True) if is_right)
+    title = max(found, key=lambda one: (one.lines[0].size, len(one.lines)), default=None)
+    around = reading.around(title)
+    candidates = {"title": Candidates(reading.titles.rows, np.array(right, bool))}
+
+    def add(name: str, measured: Measured, is_right: Callable[[Any], object]) -> None:
+        marks = [bool(is_right(candidate)) for candidate in measured.candidates]
+        candidates[name] = Candidates(measured.rows, np.array(marks, bool))
+
+    add("authors", around.names, lambda name: truth.authors_found([name.text]))
+    if "subtitle" in truth.texts:
+        add("subtitle", around.subtitles, lambda one: truth.agrees("subtitle", one.text))
+    if "organisation" in truth.texts:
+        add("organisation", around.bodies, lambda one: truth.agrees("organisation", one.text))
+    if "year" in truth.texts:
+        add("year", around.dates, lambda one: str(one.date.year) == truth.texts["year"])
+    return Lesson(
+        example, reading, {name: one for name, one in candidates.items() if len(one.right)}
+    )
 
 
 def train(lessons: Sequence[Lesson], wording: Wording, seed: int = 0) -> RecordModel:
-    titles = [lesson.titles for lesson in lessons]
-    authors = [lesson.authors for lesson in lessons if lesson.authors]
-    if not authors:
+    def of(name: str) -> list[Candidates]:
+        return [lesson.candidates[name] for lesson in lessons if name in lesson.candidates]
+
+    if not any(one.right.any() for one in of("authors")):
         raise InputError("No title and author were found as given. Check them against the files.")
-    return RecordModel(wording, _forest(titles, seed), _forest(authors, seed))
+    weights = {"title": _title_weights(of("title"))}
+    for name, signs in (
+        ("subtitle", subtitles.SIGNS),
+        ("organisation", organisations.SIGNS),
+        ("year", years.SIGNS),
+    ):
+        weights[name] = fit_weights(of(name), np.array(list(signs.values())), PULL)
+    return RecordModel(wording, weights, _forest(of("authors"), seed))
+
+
+def _title_weights(documents: Sequence[Candidates]) -> np.ndarray:
+    """Fitted to scaled measures, and given back for unscaled ones with an intercept."""
+    rows, signs = np.concatenate([one.measures for one in documents]), title_measures.SIGNS
+    is_sign = np.arange(rows.shape[1]) >= rows.shape[1] - len(signs)
+    mean, scale = rows.mean(axis=0), np.where(is_sign, 1, np.maximum(rows.std(axis=0), 0.25))
+    scaled = [
+        Candidates(np.c_[(one.measures - mean) / scale, np.ones(len(one.right))], one.right)
+        for one in documents
+    ]
+    prior = np.r_[np.zeros((~is_sign).sum()), list(signs.values()), 0]
+    fitted = fit_weights(scaled, prior, np.r_[np.where(is_sign, TITLE_SIGN_PULL, TITLE_PULL), 0.1])
+    weights = fitted[:-1] / scale
+    return np.r_[weights, fitted[-1] - weights @ mean].astype(np.float32)
 
 
 def _forest(documents: Sequence[Candidates], seed: int) -> Trees:

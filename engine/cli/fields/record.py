@@ -24,6 +24,8 @@ from engine.records.suggestion import LIST_FIELDS, SEPARATOR, Record
 from engine.text.documents import open_text
 
 SHOWN_FIELDS = ("title", "authors", "year")
+# In JSON these are there even when empty.
+ALWAYS_GIVEN = ("title", "subtitle", "authors", "organisation", "publisher")
 
 
 @click.command()
@@ -76,10 +78,11 @@ def _genre_and_record(
 
 
 def _as_json(found: Record) -> dict[str, Any]:
-    fields: dict[str, Any] = {"title": "", "authors": []}
+    fields: dict[str, Any] = dict.fromkeys(ALWAYS_GIVEN, "") | {"authors": []}
     evidence = {}
     for field, value in found.values.items():
         evidence[field] = asdict(value)
         text = evidence[field].pop("text")
         fields[field] = text.split(SEPARATOR) if field in LIST_FIELDS else text
-    return fields | {"evidence": evidence, "model": found.model, "note": found.note}
+    review = {"needs_review": bool(found.doubtful_fields), "doubtful": found.doubtful_fields}
+    return fields | review | {"evidence": evidence, "model": found.model, "note": found.note}

@@ -7,18 +7,22 @@ from typing import TYPE_CHECKING
 import click
 
 from engine.cli.batch import run_each
-from engine.cli.genre.labelled import examples_by_file
 from engine.cli.options import NewFile, jobs_option, json_option
 from engine.cli.output import Report, print_json, print_table
 from engine.errors import InputError
-from engine.genre.lexicon import Example as GenreExample
 from engine.learning.scores import Spread
+from engine.reading.tables import read_table
 from engine.reading.text import read_bytes
 
 if TYPE_CHECKING:
     from engine.records.building import Sources
 
-TABLES = ("genres/labels.csv", "genres/records.csv", "fields/theses.csv", "fields/headers.csv")
+SETS = ("genres", "genres-more")
+FRAGMENT_TABLES = ("fields/theses.csv", "fields/headers.csv")
+TABLES = (
+    *(f"{name}/{table}.csv" for name in SETS for table in ("labels", "records")),
+    *FRAGMENT_TABLES,
+)
 
 
 @click.command("train-record")
@@ -29,8 +33,8 @@ TABLES = ("genres/labels.csv", "genres/records.csv", "fields/theses.csv", "field
 def train_record(data: Path, out: Path, jobs: int, as_json: bool) -> None:
     """Train the model that suggests catalogue records, and cross-validate it.
 
-    DATA is a folder with genres/labels.csv, genres/records.csv and the PDFs that they name, and
-    with fields/theses.csv and fields/headers.csv.
+    DATA holds the folders genres and genres-more, each with labels.csv, records.csv and the PDFs
+    that they name, and also fields/theses.csv and fields/headers.csv.
     """
     from engine.records.building import build
 
@@ -57,35 +61,26 @@ def _read_sources(data: Path, jobs: int, report: Report) -> "Sources":
     from engine.records.front import read_front
     from engine.text.fragments import read_fragments
 
-    labels, records, *fragment_tables = (data / name for name in TABLES)
-    truths = read_truths(records)
     theses, headers = (
-        read_fragments(read_bytes(table), labelled=True).fragments for table in fragment_tables
+        read_fragments(read_bytes(data / name), labelled=True).fragments for name in FRAGMENT_TABLES
     )
-    labelled = {Path(file): one for file, one in examples_by_file(labels, jobs, report).items()}
-    for path in truths.keys() - labelled.keys():
-        report.fail(path, "It is in records.csv, but was not read from labels.csv.")
-    genres = _held_out_genres(list(labelled.values()))
     examples, texts = [], defaultdict(list)
-    for (path,), front in run_each(read_front, [[path] for path in labelled], jobs, "Reading"):
-        known = labelled[path]
-        if isinstance(front, Exception):
-            report.fail(path, front)
-        elif path in truths:
-            examples.append(Example(front, truths[path], genres[known.sha256], known.group))
-        else:
-            texts[known.group].append(front.text)
-    other_groups = texts.keys() - {example.group for example in examples}
+    for name in SETS:
+        truths = read_truths(data / name / "records.csv")
+        rows = read_table(read_bytes(data / name / "labels.csv"), ("file", "group")).rows
+        labels = {data / name / row["file"]: row for row in rows}
+        for path in truths.keys() - labels.keys():
+            report.fail(path, "It is in records.csv, but not in labels.csv.")
+        for (path,), front in run_each(read_front, [[path] for path in labels], jobs, "Reading"):
+            group, language = (
+                labels[path]["group"].casefold() or str(path),
+                labels[path]["language"],
+            )
+            if isinstance(front, Exception):
+                report.fail(path, front)
+            elif path in truths:
+                examples.append(Example(front, truths[path], group, name, language))
+            else:
+                texts[group].append(front.text)
+    other_groups = sorted(texts.keys() - {example.group for example in examples})
     return Sources(examples, theses, headers, ["\n".join(texts[one]) for one in other_groups])
-
-
-def _held_out_genres(examples: list[GenreExample]) -> dict[str, str]:
-    """By checksum, the answer of a genre model that never saw the document's group."""
-    from engine.genre.training import splits, train
-    from engine.genre.views import DEFAULT_METHOD
-
-    genres: dict[str, str] = {}
-    for seen, unseen in splits(examples, 0):
-        model = train(seen, DEFAULT_METHOD)
-        genres |= {one.sha256: model.predict(one.features).genre for one in unseen}
-    return genres
