@@ -29,6 +29,11 @@ CALLED_AUTHOR = 0.55
 # The last word of a line, and any initials after it.
 LAST_WORD = regex.compile(r"(?<=[,;&] ?| and )\p{Lu}[\p{L}'’.-]*(?: \p{L}[\p{L}.'’-]*)*$")
 CASELESS = regex.compile(r"\p{Lo}")
+# Two or three words and any initials. A longer one may be two names, or a name and a post.
+USUAL_SHAPE = regex.compile(
+    r"(?:(?:\p{LC}\.|\p{Ll}+) ?)*(?:\p{Lu}[\p{LC}'’-]+,?(?: |$)(?:(?:\p{Lu}\.|\p{Ll}+) ?)*){2,3}|.*\p{Lu}\..*|\p{Han}{2,3}"
+)
+DOUBT = 0.75
 OTHER_SCRIPT = regex.compile(r"[\p{Lo}\p{Cyrillic}]")
 
 
@@ -110,6 +115,21 @@ def likeliest_authors(names: list[Name], votes: np.ndarray, title: Title) -> dic
         if not any(is_same_text(_sorted(name), _sorted(one), SAME_NAME_RATIO) for one in authors):
             authors[name] = shares[name]
     return authors
+
+
+def surety(authors: dict[Name, float], rival: float, title: Title, opening: Opening) -> float:
+    """How likely the whole list is. `rival` is the most votes that a name left out of it has."""
+    first = next(iter(authors))
+    doubts = (
+        # What is left of a line may be a name that was not understood.
+        any(name.share_of_line < 1 for name in authors),
+        any(not USUAL_SHAPE.fullmatch(name.text) for name in authors),
+        first.line.page != title.lines[0].page,
+        not first.line.font,
+        # On an invoice or a poster, a name under the title is as often someone else's.
+        not (opening.is_a_publication or _follows_by(first, opening)),
+    )
+    return min(authors.values()) * (1 - rival) * DOUBT ** sum(doubts)
 
 
 def _sorted(name: Name) -> str:

@@ -49,9 +49,10 @@ def build(sources: Sources, seeds: Sequence[int] = FOLD_SEEDS) -> ModelFile:
     fragments = [*(one for one in sources.theses if one.document in pages), *sources.headers]
     wording = learn_wording(fragments, common_words(fragments, sources.other_texts))
     lessons = [lesson_from(example, wording) for example in examples]
-    # So many title pages of one kind would teach that every title and date looks like theirs.
+    # So many title pages of one kind would teach that every date stands alone, as theirs do.
     scans = [
-        lesson_from(page.as_thesis(name), wording).only("authors") for name, page in pages.items()
+        lesson_from(page.as_thesis(name), wording).only("authors", "scanned_title")
+        for name, page in pages.items()
     ]
 
     runs = [cross_validate(lessons, scans, wording, seed) for seed in seeds]

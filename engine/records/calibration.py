@@ -7,11 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from engine.learning.calibration import review_threshold
+from engine.learning.calibration import ASSUMED_ERRORS
 from engine.records.suggestion import NEEDS_NO_REVIEW
 
-# The share of the values that need no review which must be right.
-REQUIRED_ACCURACY = 0.95
+# Of the values that need no review, 95% must be right. A bar that is fitted to just that falls short
+# on new documents.
+REQUIRED_ACCURACY = 0.96
 JUST_DOUBTFUL = NEEDS_NO_REVIEW - 0.01
 
 
@@ -46,10 +47,17 @@ class Calibration:
         )
         curve = cls(fitted.coef_.item(), fitted.intercept_.item())
         chances = np.array([curve.chance(score) for score in scores])
-        parts = (np.array(sources) == source for source in set(sources))
-        bars = [review_threshold(chances[part], hits[part], REQUIRED_ACCURACY) for part in parts]
-        bar = max(NEEDS_NO_REVIEW, *filter(None, bars)) if all(bars) else None
-        return cls(curve.slope, curve.intercept, bar)
+        return cls(curve.slope, curve.intercept, _bar(chances, hits, np.array(sources)))
+
+
+def _bar(chances: np.ndarray, right: np.ndarray, sources: np.ndarray) -> float | None:
+    for bar in np.unique(chances[chances >= NEEDS_NO_REVIEW]):
+        sure = chances >= bar
+        parts = (right[sure & (sources == source)] for source in set(sources[sure]))
+        is_enough = right[sure].sum() / (sure.sum() + ASSUMED_ERRORS) >= REQUIRED_ACCURACY
+        if is_enough and all(part.mean() >= REQUIRED_ACCURACY for part in parts):
+            return float(bar)
+    return None
 
 
 def _log_odds(score: float) -> float:

@@ -43,7 +43,10 @@ SHORT_YEAR = regex.compile(
     r"(?P<year>\d\d)(?![-/.]?\d)"
 )
 MONTH_FIRST = regex.compile(rf"{_MONTH} *{_DAY}(?: ?[-–] ?\d\d?)?(?:,|\s)+{_YEAR}")
-DAY_FIRST = regex.compile(rf"(?i)(?:(?<!\d){_DAY}{_LINK})?{_MONTH}{_LINK}{_YEAR}")
+# The day is not taken from "no. 1, May 2005", nor from the end of "8-9 May 2005".
+DAY_FIRST = regex.compile(
+    rf"(?i)(?:(?<!\d|\d ?[-–] ?){_DAY}(?!(?<=\d),){_LINK})?{_MONTH}{_LINK}{_YEAR}"
+)
 HIJRI = regex.compile(r"(?<!\d)(?P<year>1[34]\d\d) ?ه(?!\p{Lo})")
 SPAN = regex.compile(rf"{_ALONE}{_YEAR} ?[-–/] ?(?P<last>(?:19|20)?\d\d)(?![-/]?\d)")
 MONTH_AND_YEAR = regex.compile(rf"{_ALONE}(?P<month>0?[1-9]|1[0-2])[/.]{_YEAR}")
@@ -156,6 +159,14 @@ def _exists(date: PrintedDate) -> bool:
     except ValueError:
         return False
     return EARLIEST_YEAR <= date.year <= LATEST_YEAR
+
+
+@cache
+def weekdays() -> frozenset[str]:
+    from babel.dates import get_day_names
+
+    names = (get_day_names("wide", locale=locale).values() for locale in MONTH_LOCALES.split())
+    return frozenset(folded(name) for week in names for name in week)
 
 
 @cache

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import regex
 
 from engine.records import cues
+from engine.records.dates import dates_in
+from engine.records.opening import is_same_text
 from engine.records.front import Front
 from engine.records.lines import Line, joined, value_at
 from engine.records.organisations import BETWEEN_PARTS, names_of_bodies, trimmed
@@ -17,6 +19,7 @@ GENRES_WITH_INSTITUTION = frozenset(
 )
 MAX_INSTITUTION_LINE_WORDS = 20
 MOST_ON_TITLE_PAGE = 1500
+SAME_NAME_RATIO = 80
 NEXT_WORD = regex.compile(r"[ -]\p{L}{3,}")
 
 
@@ -28,10 +31,21 @@ def find_institution(page: Sequence[Line], genre: str | None) -> Value | None:
     for cue in (cues.UNIVERSITY, cues.INSTITUTION):
         names = [found for line in page if _may_name_one(line) for found in _named(line, cue)]
         if names:
-            name, lines = names[0]
+            # An earlier degree has its year beside or under its university.
+            name, lines = min(names, key=lambda found: _is_dated(found[1][-1]))
+            is_alone = all(is_same_text(name, other, SAME_NAME_RATIO) for other, _ in names)
             # Only theses have been measured, and an article's authors may each have their own.
-            return value_at(name, SURE if is_thesis and cue is cues.UNIVERSITY else LIKELY, lines)
+            is_sure = is_thesis and cue is cues.UNIVERSITY and is_alone and not _is_dated(lines[-1])
+            return value_at(name, SURE if is_sure else LIKELY, lines)
     return None
+
+
+def _is_dated(line: Line) -> bool:
+    is_under_degree = line.above and (
+        PAST_DEGREE.match(line.above.text)
+        or regex.match(r"\(\d{4}", line.below.text if line.below else "")
+    )
+    return bool(is_under_degree or any(not date.month for date in dates_in(line.text)))
 
 
 def _named(line: Line, cue: cues.Cue) -> list[tuple[str, list[Line]]]:

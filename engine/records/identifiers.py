@@ -11,7 +11,7 @@ from engine.records.lines import Line, beside, value_at
 from engine.records.suggestion import LIKELY, SURE, Value
 from engine.records.years import is_at_edge, is_how_to_cite
 
-DOI = regex.compile(r"\b10\.\d{4,9}/[!-~]+")
+DOI = regex.compile(r"\b10\.\d{4,9}/(?:\(\p{Han}\)|[!-~])+")
 OPEN_DOI = regex.compile(r"(?i:doi\S*\s*10\.\d*|\b10\.\d{4,9}/\S*)$")
 DASH = regex.compile(r"[\p{Pd}−\xad]")
 # What a web address adds after a DOI.

@@ -19,7 +19,7 @@ MAX_NAME_WORDS, MAX_JOURNAL_WORDS = 8, 12
 PLACE = regex.compile(r"\p{Lu}[\p{L}.'’-]+(?: \p{Lu}[\p{L}'’-]+){0,2}|\p{Lu}\.")
 CC_ADDRESS = regex.compile(r"(?i)creativecommons\.org/licen[sc]es/ ?(by[a-z-]*)/ ?(\d\.\d)?")
 CC_SHORT = regex.compile(r"\bCC[ -](BY(?:[ -](?:NC|ND|SA))*)\b(?:[ -](\d\.\d))?")
-CC_ZERO = regex.compile(r"\bCC0\b|creativecommons\.org/publicdomain/zero")
+CC_ZERO = regex.compile(r"\bCC0 (?:1\.0|Universal)|creativecommons\.org/publicdomain/zero")
 CC_NAME = regex.compile(r"(?i)creative ?commons|知识共享|クリエイティブ・コモンズ")
 VERSION = regex.compile(r"\b[1-4]\.[05]\b")
 OTHER_LICENCE = regex.compile(
@@ -34,7 +34,9 @@ def find_publisher(front: Front, title_page: int) -> Value | None:
     for names_in in (_called_publisher, _named_as_publisher):
         for line in lines:
             for name in map(trimmed, names_in(line)):
-                is_name = regex.match(r"[\p{Lu}\p{Lo}]", name) and not cues.is_unfinished(name)
+                is_name = regex.match(r"[\p{Lu}\p{Lo}]", name) and not (
+                    cues.is_unfinished(name) or cues.OTHER_ROLE.is_in(name)
+                )
                 if (
                     is_name
                     and cues.word_count(name) <= MAX_NAME_WORDS
@@ -129,7 +131,11 @@ def _journal_in(text: str) -> str:
     is_other = (cues.RIGHTS | cues.NOT_OF_ISSUE | cues.KIND | cues.SCHOLARLY | cues.NUMBERED).is_in(
         name
     )
-    is_other = (is_other and not cues.JOURNAL.is_in(name)) or cues.JOURNAL.is_all(name)
+    is_other = (
+        (is_other and not cues.JOURNAL.is_in(name))
+        or cues.JOURNAL.is_all(name)
+        or cues.DATED.is_in(name)
+    )
     return "" if is_other or cues.LINK.search(name) or cues.is_unfinished(name) else name
 
 
@@ -148,13 +154,15 @@ def find_rights(front: Front, title_page: int) -> Value | None:
         if not any(regex.fullmatch(rf"{name} [\d.]+", other) for other in licences)
     ]
     if names:
-        return value_at(names[0], SURE if len(names) == 1 else LIKELY, licences[names[0]])
+        # Without its version, a licence is as often one that the text talks about.
+        is_plain = len(names) == 1 and names[0][-1].isdigit()
+        return value_at(names[0], SURE if is_plain else LIKELY, licences[names[0]])
     for line in lines:
         mark = next(iter(cues.COPYRIGHT.all_in(line.text)), None)
         if (
             mark
             and (cues.COPYRIGHT.starts(line.text) or "©" in line.text)
-            and (dates_in(line.text) or "©" in line.text)
+            and (dates_in(line.text) or regex.search(r"© ?\p{Lu}", line.text))
         ):
             text = " ".join(line.text[mark.start :].split())
             if regex.search(r"\p{L}{2}", text[mark.end - mark.start :]):

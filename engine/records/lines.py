@@ -32,6 +32,7 @@ ORNAMENT = regex.compile(
 )
 INVISIBLE = regex.compile(r"[\u200b\u200e\u200f\u2060\ufeff\u202a-\u202e]")
 LETTER_SPACED = regex.compile(r"(?<!\S)(?:(?:\p{Lu} ){2,}\p{Lu}|(?:\p{LC} ){4,}\p{LC})(?!\S)")
+TEX_COPYRIGHT = regex.compile(r"c ?\u20dd|\u20dd ?c\b")
 RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}，、：]) (?=[{UNSPACED}])")
 BROKEN_WORD = regex.compile(r"(\p{L}+)[-‐\xad]\n(\p{L}+)")
@@ -189,6 +190,7 @@ def _plain_text(spans: Sequence[Span], main: Span) -> str:
         # Two spaces, since a note's mark often stands in place of the comma between two names.
         text += "  " if is_note and not CHEMICAL_SYMBOL.search(text[-4:]) else span.text
     text = INVISIBLE.sub("", text[:MAX_LINE_CHARACTERS]).translate(LIGATURES)
+    text = TEX_COPYRIGHT.sub("©", text)
     if LETTER_SPACED.search(text):
         text = _closed_up(spans, text)
     text = ORNAMENT.sub(" ", LOST_LETTER.sub("\ufffd", text))

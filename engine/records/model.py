@@ -10,7 +10,7 @@ import numpy as np
 from engine.learning.model_file import ModelFile
 from engine.learning.trees import Trees
 from engine.patterns.elements import Element, Kind
-from engine.records.authors import likeliest_authors, signatory, weighed
+from engine.records.authors import likeliest_authors, signatory, surety, weighed
 from engine.records.calibration import Calibration
 from engine.records.choosing import chances
 from engine.records.lines import value_at
@@ -30,7 +30,8 @@ OLDEST_EXTRACTOR = 1
 
 # The fields that it learns, and the raw score below which each is left empty.
 LEAST_SCORES = {"title": 0.1, "subtitle": 0.4, "authors": 0.45, "organisation": 0.3, "year": 0.45}
-WEIGHED_FIELDS = ("title", "subtitle", "organisation", "year")
+# What OCR reads has no fonts and only rough sizes, so its titles have weights of their own.
+WEIGHED_FIELDS = ("title", "scanned_title", "subtitle", "organisation", "year")
 # The raw score of a letter's signature, which no example has taught.
 SIGNED = 0.5
 
@@ -95,15 +96,20 @@ class RecordModel:
             is_enough = votes.max() >= 2 * LEAST_SCORES["title"]
             return titles.candidates[votes.argmax()] if is_enough else None, votes.max()
         rows = np.c_[titles.rows, np.ones(len(titles.rows))]
-        return self._best("title", Measured(titles.candidates, rows), _letters)
+        weights = "title" if titles.candidates[0].lines[0].font else "scanned_title"
+        return self._best("title", Measured(titles.candidates, rows), _letters, weights)
 
     def _best(
-        self, name: str, measured: Measured[Candidate], key: Callable[[Candidate], Hashable]
+        self,
+        name: str,
+        measured: Measured[Candidate],
+        key: Callable[[Candidate], Hashable],
+        weights: str = "",
     ) -> tuple[Candidate | None, float]:
         """Candidates that say the same pool their chances."""
         if not measured.candidates:
             return None, 0
-        shares = chances(measured.rows, self.weights[name])
+        shares = chances(measured.rows, self.weights[weights or name])
         pools = defaultdict(list)
         for row, candidate in enumerate(measured.candidates):
             pools[key(candidate)].append(row)
@@ -124,8 +130,7 @@ class RecordModel:
         others = (
             vote for name, vote in zip(names, votes, strict=True) if _letters(name) not in taken
         )
-        # The list is right only if its weakest name is an author and the next strongest is none.
-        score = min(authors.values()) * (1 - max(others, default=0))
+        score = surety(authors, max(others, default=0), title, opening)
         text = SEPARATOR.join(name.text for name in authors)
         return value_at(text, score, [name.line for name in authors])
 

@@ -28,7 +28,9 @@ MOST_WORDS, MOST_CHARACTERS = 6, 6
 LONGEST_BYLINE = 250
 NOT_A_PERSON = cues.INSTITUTION | cues.PUBLISHER | cues.THESIS | cues.BANNER
 # A person may be called Church, Page or Bill, but then has a given name or an initial.
-SELDOM_A_PERSON = cues.ORGANISATION | cues.TEAM | cues.KIND | cues.SERIAL | cues.NUMBERED
+SELDOM_A_PERSON = (
+    cues.OTHER_ROLE | cues.ORGANISATION | cues.TEAM | cues.KIND | cues.SERIAL | cues.NUMBERED
+)
 LABEL = cues.BY | cues.COPYRIGHT | cues.CONTRIBUTED
 
 
@@ -97,7 +99,7 @@ def is_name(text: str) -> bool:
         and not regex.search(r" in \p{Lu}", text)
         and not any(map(_is_small_word, full))
         and not regex.match(r"(?:An?|AN|I) \w+$", text)
-        and not text.endswith("-")
+        and not text.endswith(("-", ".."))
         and not cues.SALUTATION.starts(text)
         and bool(regex.search(r"[\p{L}\p{M}]{2}", text))
         and _may_be_person(text)

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import regex
@@ -104,6 +104,13 @@ class Opening:
         """Whether it is a common word, or one that this document prints more than once."""
         word = text.lower()
         return word in self.wording.common_words or self.front.words[word] > 1
+
+    @cached_property
+    def is_a_publication(self) -> bool:
+        """Whether it has the marks of a paper, a thesis or a book."""
+        marks = cues.THESIS | cues.UNIVERSITY | cues.ABSTRACT | cues.PUBLISHER | cues.ISBN
+        pages = self.front.pages[:2]
+        return any(marks.is_in(line.text) for page in pages for line in page[:TOP_LINES])
 
     def prose_above(self, line: Line) -> int:
         """How many lines of running text its page has above it."""

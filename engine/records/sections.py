@@ -35,7 +35,9 @@ def find_abstract(front: Front) -> Value | None:
         text = joined(lines, front.words.__contains__)
         text = RIGHTS_AFTER.sub("", without_heading(text) if is_run_in else text)
         if MIN_ABSTRACT_WORDS <= cues.word_count(text) <= MAX_ABSTRACT_WORDS:
-            return value_at(text, SURE if SENTENCE_END.search(text) else LIKELY, lines)
+            # At the foot of a page it may go on overleaf.
+            is_whole = SENTENCE_END.search(text) and lines[-1].below
+            return value_at(text, SURE if is_whole else LIKELY, lines)
     return None
 
 
@@ -52,7 +54,11 @@ def find_keywords(front: Front) -> Value | None:
         lines = lines[: lines.index(last) + 1]
         keywords = _split(without_heading(joined(lines)))
         if keywords and all(len(one.split()) <= MAX_KEYWORD_WORDS for one in keywords):
-            return value_at(SEPARATOR.join(keywords), SURE if keywords[1:] else LIKELY, lines)
+            is_closed = last.text.endswith((".", "。")) and (
+                not last.below or _starts_section(last.below)
+            )
+            confidence = SURE if keywords[1:] and is_closed else LIKELY
+            return value_at(SEPARATOR.join(keywords), confidence, lines)
     return None
 
 

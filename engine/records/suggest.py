@@ -52,12 +52,13 @@ def _is_plain_date(dated: Mention, language: Value | None) -> bool:
 
 
 def _on_page(value: Value, front: Front) -> Value:
-    """With its boxes where the page shows them. What may lack its accents awaits review."""
+    """With its boxes where the page shows them. What may lack its accents or a letter awaits review."""
     if value.page is None:
         return value
     turn = front.turns[value.page]
     boxes = () if turn is None else tuple(turned(box, -turn) for box in value.boxes)
-    confidence = min(value.confidence, LIKELY) if front.is_misread else value.confidence
+    is_spoilt = front.is_misread or "\ufffd" in value.text
+    confidence = min(value.confidence, LIKELY) if is_spoilt else value.confidence
     return replace(value, boxes=boxes, confidence=confidence)
 
 

@@ -102,10 +102,11 @@ def _parted(letters: str, is_word: Callable[[str], bool]) -> str:
                 for start, part in parts
             )
         )
-    words = best[-1][1]
-    known = sum(len(word) for word in words if is_word(word))
-    reads_well = known >= 0.6 * len(letters) and len(letters) >= 3.5 * len(words)
-    return " ".join(words) if reads_well and min(map(len, words)) > 1 else letters
+    known = sum(len(part) for part in best[-1][1] if is_word(part))
+    # A letter left over is an ending that the known word lacks.
+    text = regex.sub(r" (\p{L})\b", r"\1", " ".join(best[-1][1]))
+    reads_well = known >= 0.6 * len(letters) and len(letters) >= 3.5 * len(text.split())
+    return text if reads_well else letters
 
 
 def title_candidates(opening: Opening) -> list[Title]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import regex
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -18,8 +19,9 @@ from engine.patterns.selection import Correlations
 from engine.patterns.settings import Settings
 from engine.records import organisations, subtitles, title_measures, years
 from engine.records.choosing import Candidates, fit_weights
-from engine.records.examples import Example
-from engine.records.front import WORD, small_words
+from engine.records.examples import Example, Truth
+from engine.records.front import WORD, Front, small_words
+from engine.records.lines import Line, link
 from engine.records.model import RecordModel
 from engine.records.opening import Opening
 from engine.records.reading import Measured, Reading
@@ -44,6 +46,8 @@ PATTERNS_PER_ROLE = 120
 TREES = 150
 # How firmly weights are held to their priors. A few hundred titles cannot move 150 weights far.
 PULL, TITLE_SIGN_PULL, TITLE_PULL = 3, 20, 15
+DESCENDER = regex.compile(r"[gjpqyуруфдц,;(]")
+SCANNED_PAGES = 3
 LITERAL_KINDS = (Kind.WORD, Kind.LITERAL)
 
 
@@ -98,9 +102,9 @@ class Lesson:
     # By field.
     candidates: dict[str, Candidates]
 
-    def only(self, field: str) -> "Lesson":
+    def only(self, *fields: str) -> "Lesson":
         return replace(
-            self, candidates={k: one for k, one in self.candidates.items() if k == field}
+            self, candidates={k: one for k, one in self.candidates.items() if k in fields}
         )
 
 
@@ -114,7 +118,13 @@ def lesson_from(example: Example, wording: Wording) -> Lesson:
     found = (title for title, is_right in zip(titles, right, strict=True) if is_right)
     title = max(found, key=lambda one: (one.lines[0].size, len(one.lines)), default=None)
     around = reading.around(title)
-    candidates = {"title": Candidates(reading.titles.rows, np.array(right, bool))}
+    candidates = {"scanned_title": _title_candidates(reading, truth)}
+    if example.front.lines[0].font:
+        scanned = Reading(Opening(as_if_scanned(example.front), wording, None))
+        candidates = {
+            "title": candidates["scanned_title"],
+            "scanned_title": _title_candidates(scanned, truth),
+        }
 
     def add(name: str, measured: Measured, is_right: Callable[[Any], object]) -> None:
         marks = [bool(is_right(candidate)) for candidate in measured.candidates]
@@ -132,13 +142,31 @@ def lesson_from(example: Example, wording: Wording) -> Lesson:
     )
 
 
+def _title_candidates(reading: Reading, truth: Truth) -> Candidates:
+    titles, rows = reading.titles
+    return Candidates(rows, np.array([truth.agrees("title", one.text) for one in titles], bool))
+
+
+def as_if_scanned(front: Front) -> Front:
+    """As OCR would give it: without fonts, and with each line as high as its letters reach."""
+
+    def scanned(line: Line) -> Line:
+        height = line.size * (0.95 if DESCENDER.search(line.text) else 0.72)
+        top = (line.box.y0 + line.box.y1) / 2 - 0.45 * line.size
+        return Line(line.text, line.page, line.box._replace(y0=top, y1=top + height), height)
+
+    return Front([link(list(map(scanned, page))) for page in front.pages[:SCANNED_PAGES]])
+
+
 def train(lessons: Sequence[Lesson], wording: Wording, seed: int = 0) -> RecordModel:
     def of(name: str) -> list[Candidates]:
         return [lesson.candidates[name] for lesson in lessons if name in lesson.candidates]
 
     if not any(one.right.any() for one in of("authors")):
         raise InputError("No title and author were found as given. Check them against the files.")
-    weights = {"title": _title_weights(of("title"))}
+    weights = {
+        name: _title_weights(of(name) or of("scanned_title")) for name in ("title", "scanned_title")
+    }
     for name, signs in (
         ("subtitle", subtitles.SIGNS),
         ("organisation", organisations.SIGNS),

@@ -9,10 +9,11 @@ import regex
 
 from engine.records import cues
 from engine.records.choosing import as_rows
-from engine.records.dates import Form, PrintedDate, dates_in, without_dates
+from engine.records.dates import Form, PrintedDate, dates_in, weekdays, without_dates
 from engine.records.front import Front
 from engine.records.lines import Line, label_of
 from engine.records.opening import is_prose
+from engine.records.phrases import folded
 
 # The log odds that a cataloguer would give each sign. Training starts from these, and a sign that
 # no example shows keeps its own.
@@ -70,7 +71,7 @@ DATELINE = regex.compile(
     r"(?:,(?: \p{Ll}{1,3}\.?){0,2}| [–—-]) *$"
 )
 NUMBERS_OF_ISSUE = regex.compile(
-    r"\d ?\((?:19|20)\d\d\)|\d\d\) ?,? ?\d|\d[,:] ?\d+ ?[-–] ?\d|№|\d\(\d+\)"
+    r"\d ?\((?:19|20)\d\d\)|\d{4}\) ?,? ?\d|\d[,:] ?\d+ ?[-–] ?\d|№|\d\(\d+\)"
 )
 
 
@@ -83,15 +84,16 @@ class Mention:
 
     @property
     def may_date_it(self) -> bool:
-        """A step in an article's history gives its year, but is not the article's date."""
-        return not (cues.ACCEPTED | cues.RECEIVED | cues.ONLINE).is_in(self.lead)
+        """A step in an article's history, or the end of a report's period, gives only a year."""
+        return not (cues.ACCEPTED | cues.RECEIVED | cues.ONLINE | cues.PERIOD).is_in(self.lead)
 
     @property
     def place(self) -> str:
         """Of a dateline."""
         found = DATELINE.match(self.line.text[: self.date.start])
         name = found["place"] if found else ""
-        is_other = (cues.DATED | cues.PUBLISHED | cues.SERIAL | cues.KIND).is_in(name)
+        is_other = (cues.DATED | cues.PUBLISHED | cues.SERIAL | cues.KIND | cues.RIGHTS).is_in(name)
+        is_other |= any(folded(word.strip(".-")) in weekdays() for word in name.split())
         return "" if is_other or cues.names_a_body(name) else name
 
 
@@ -169,7 +171,10 @@ def _signs_of_wording(mention: Mention) -> dict[str, float]:
     is_stated = is_copyright or (cues.PUBLISHED | cues.EDITION | cues.ACCEPTED).is_in(lead)
     at_edge = is_at_edge(line) and not is_run_on
     is_citation = at_edge and date.form != Form.SPAN and is_citation_line(text)
-    is_dateline, to_cite = bool(mention.place) and not is_run_on, is_how_to_cite(line)
+    is_dateline, to_cite = (
+        bool(DATELINE.match(text[: date.start])) and not is_run_on,
+        is_how_to_cite(line),
+    )
     later = [one for one in dates_in(text) if one.year > date.year and one.form != Form.SPAN]
     return {
         "any": 1,
@@ -212,7 +217,7 @@ def is_at_edge(line: Line) -> bool:
 
 def is_citation_line(text: str) -> bool:
     """Whether it reads as a journal's name and numbers."""
-    if cues.OTHER_WORK.is_in(text) or regex.match(r"\d+ ?\p{Lu}\p{Ll}+, ", text):
+    if (cues.OTHER_WORK | cues.ADDRESS).is_in(text) or regex.match(r"\d+ ?\p{Lu}\p{Ll}+, ", text):
         return False
     has_journal = cues.JOURNAL.is_in(text) and not any(date.day for date in dates_in(text))
     return has_journal or cues.VOLUME.is_in(text) or bool(NUMBERS_OF_ISSUE.search(text))
