@@ -47,9 +47,17 @@ class Name:
 
 
 def name_candidates(opening: Opening, title: Title) -> list[Name]:
-    names = (name for line in opening.lines for name in _names_in(line))
+    lines = (line for line in opening.lines if not _is_deep_in_prose(line, opening))
+    names = (name for line in lines for name in _names_in(line))
     parts = (title.text.casefold(), title.subtitle.casefold())
     return [name for name in names if name.text.casefold() not in parts]
+
+
+def _is_deep_in_prose(line: Line, opening: Opening) -> bool:
+    if not is_prose(line) or opening.prose_above(line) < 2:
+        return False
+    words = line.text.split()
+    return sum(map(str.islower, words)) > len(words) / 2 and not cues.RIGHTS.is_in(line.text)
 
 
 def weighed(names: list[Name], votes: np.ndarray, title: Title, opening: Opening) -> np.ndarray:

@@ -119,6 +119,7 @@ def is_unfinished(text: str) -> bool:
     return bool(is_small) or text.endswith((",", "&", "-", "–"))
 
 
+@lru_cache(maxsize=4096)
 def starts_with_by(text: str) -> bool:
     found = BY.starts(text)
     if found is None or not AUTHOR.starts(text):
@@ -127,6 +128,7 @@ def starts_with_by(text: str) -> bool:
     return " " in text[found.start : found.end] or AUTHOR.after_label(text) is not None
 
 
+@lru_cache(maxsize=4096)
 def has_legal_form(text: str) -> bool:
     """As "Tides S.A." has, and "S. A. Varga" has not."""
     return any(

@@ -33,7 +33,9 @@ def find_institution(page: Sequence[Line], genre: str | None) -> Value | None:
         if names:
             # An earlier degree has its year beside or under its university.
             name, lines = min(names, key=lambda found: _is_dated(found[1][-1]))
-            is_alone = all(is_same_text(name, other, SAME_NAME_RATIO) for other, _ in names)
+            is_alone = all(
+                other in name or is_same_text(name, other, SAME_NAME_RATIO) for other, _ in names
+            )
             # Only theses have been measured, and an article's authors may each have their own.
             is_sure = is_thesis and cue is cues.UNIVERSITY and is_alone and not _is_dated(lines[-1])
             return value_at(name, SURE if is_sure else LIKELY, lines)

@@ -123,6 +123,8 @@ def calibrated_apart(runs: Sequence[Sequence[Outcome]]) -> list[list[Outcome]]:
 
 def score_values(outcomes: Sequence[Outcome]) -> dict[str, float]:
     """An empty value is not right. Names are pooled over the documents."""
+    if not outcomes:
+        return {}
     found = sum(one.example.truth.authors_found(one.names) for one in outcomes)
     given = sum(len(one.names) for one in outcomes)
     wanted = sum(len(one.example.truth.authors) for one in outcomes)

@@ -11,7 +11,7 @@ import regex
 
 from engine.reading.paged import Size
 from engine.records import cues
-from engine.records.lines import Line, is_sideways, link, page_lines
+from engine.records.lines import BROKEN_WORD, Line, is_sideways, link, page_lines
 from engine.text.documents import DocumentText, front_pages, is_scanned, middle_page, open_text
 from engine.text.layer import Source, turned
 from engine.text.printed import PrintedLine, PrintedPage, as_printed
@@ -62,7 +62,7 @@ class Front:
 
     @cached_property
     def words(self) -> Counter[str]:
-        return Counter(WORD.findall(self.text.lower()))
+        return Counter(WORD.findall(BROKEN_WORD.sub(" ", self.text).lower()))
 
     @cached_property
     def cover_sheets(self) -> frozenset[int]:

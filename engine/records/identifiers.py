@@ -99,7 +99,8 @@ def find_isbn(front: Front, genre: str | None) -> Value | None:
     """The first of this edition whose check digit is right, without its hyphens."""
     found: dict[str, Line] = {}
     for line in _before_references(front.lines) if genre not in GENRES_WITHOUT_ISBN else ():
-        for label in cues.ISBN.all_in(line.text):
+        has_number = any(one and ISBN.search(one.text) for one in (line, line.below))
+        for label in cues.ISBN.all_in(line.text) if has_number or len(line.text) < 50 else ():
             if cues.EARLIER_EDITION.is_in(line.text[: label.start]):
                 continue
             rest, holder = ISBN_LENGTH.sub("", line.text[label.end :]), line

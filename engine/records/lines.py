@@ -35,7 +35,9 @@ LETTER_SPACED = regex.compile(r"(?<!\S)(?:(?:\p{Lu} ){2,}\p{Lu}|(?:\p{LC} ){4,}\
 TEX_COPYRIGHT = regex.compile(r"c ?\u20dd|\u20dd ?c\b")
 RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}，、：]) (?=[{UNSPACED}])")
-BROKEN_WORD = regex.compile(r"(\p{L}+)[-‐\xad]\n(\p{L}+)")
+AFTER_HYPHEN = regex.compile(r"(?<=\w-)\n")
+SAYS_SOMETHING = regex.compile(r"\w")
+BROKEN_WORD = regex.compile(r"\b(\p{L}++)[-‐\xad]\n(\p{L}+)")
 # So many of the lines before one are searched for its double.
 OVERPRINT_REACH = 4
 LONGEST_LABEL = 30
@@ -158,7 +160,7 @@ def joined(lines: Iterable[Line], is_word: Callable[[str], bool] = lambda _: Fal
         return head + tail if is_broken and not is_compound else f"{head}-{tail}"
 
     text = BROKEN_WORD.sub(mended, "\n".join(line.text for line in lines))
-    text = " ".join(regex.sub(r"(?<=\w-)\n", "", text).replace("\xad", "-").split())
+    text = " ".join(AFTER_HYPHEN.sub("", text).replace("\xad", "-").split())
     return NEEDLESS_SPACE.sub("", text)
 
 
@@ -171,7 +173,7 @@ def value_at(text: str, confidence: float, lines: Sequence[Line]) -> Value:
 def _cleaned(printed: PrintedLine, page: int, size: Size) -> Line | None:
     main = max(printed.spans, key=lambda span: len(span.text.strip()))
     text = _plain_text(printed.spans, main)
-    if is_sideways(printed, size) or main.size_pt < MIN_SIZE_PT or not regex.search(r"\w", text):
+    if is_sideways(printed, size) or main.size_pt < MIN_SIZE_PT or not SAYS_SOMETHING.search(text):
         return None
     size_pt = main.size_pt
     if main.text.isupper():

@@ -23,6 +23,15 @@ SURNAME_FIRST = regex.compile(
 ONE_INVERTED = regex.compile(r"\p{Lu}[\p{L}'’-]+, (\p{Lu}[\p{L}-]+)(?: \p{Lu}[\p{L}.]*)?")
 UNSPACED_WORDS = regex.compile(rf"[{UNSPACED}々・ ]+")
 INITIAL = regex.compile(r"\b\p{Lu}\b")
+# Two words with capitals, a word after a label, or a script that has no capitals.
+MAY_HOLD_NAME = regex.compile(
+    r"\p{Lu}\S*\s(?:\S{1,5}\s){0,3}\W*\p{Lu}|\p{Lo}|^\S+(?: \S+)? \S+$|\.\p{Lu}"
+)
+DOTTED_INITIAL = regex.compile(r"\b\p{Lu}\.")
+AFTER_HONORIFIC = regex.compile(r"[.\s-]+")
+# Such as the "rer. nat." of a German doctorate.
+SMALL_ABBREVIATION = regex.compile(r"\p{Ll}{2,4}\.\s*")
+LAST_STOP = regex.compile(r"(?<=\p{L}{3})[.'’]+$")
 LATIN = regex.compile(r"\p{Latin}")
 MOST_WORDS, MOST_CHARACTERS = 6, 6
 LONGEST_BYLINE = 250
@@ -47,8 +56,9 @@ def parts_of(text: str) -> tuple[str, ...]:
     return tuple(part for part in parts if len(part) > (1 if cues.IS_UNSPACED.match(part) else 2))
 
 
+@lru_cache(maxsize=2048)
 def names_in(text: str) -> list[str]:
-    if len(text) > LONGEST_BYLINE:
+    if len(text) > LONGEST_BYLINE or not MAY_HOLD_NAME.search(text):
         return []
     parts = parts_of(text)
     whole = list(map(is_name, parts))
@@ -78,7 +88,7 @@ def has_name_sign(text: str) -> bool:
         # Patronymics, and the commonest family names of Hindi and Arabic, come later.
         or (not LATIN.search(text) and cues.GIVEN_NAME.is_in(text))
         or cues.FAMILY_NAME.starts(text)
-        or regex.search(r"\b\p{Lu}\.", text)
+        or DOTTED_INITIAL.search(text)
     )
 
 
@@ -169,10 +179,10 @@ def _unspaced_names(text: str) -> list[str]:
 def _bare(part: str) -> str:
     while True:
         title = cues.HONORIFIC.starts(part)
-        found = regex.match(r"[.\s-]+", part, pos=title.end) if title else None
-        if not (found := found or regex.match(r"\p{Ll}{2,4}\.\s*", part)):
+        found = AFTER_HONORIFIC.match(part, title.end) if title else None
+        if not (found := found or SMALL_ABBREVIATION.match(part)):
             break
         part = part[found.end() :]
     while (degree := cues.QUALIFICATION.ends(part)) and len(part[: degree.start].split()) != 1:
         part = part[: degree.start].rstrip()
-    return regex.sub(r"(?<=\p{L}{3})[.'’]+$", "", part)
+    return LAST_STOP.sub("", part)

@@ -25,6 +25,8 @@ GENRE_FORMS = (
     ("technical-report",),
 )
 FAR = 10.0
+# Music fonts give their notes as "œ".
+HAS_LONG_WORD = regex.compile(r"(?:(?![œŒ])[\p{L}\p{M}]){3}|\p{Han}{2}")
 HAS_WORD = regex.compile(r"(?:(?![œŒ])[\p{L}\p{M}]){2}")
 NEITHER = regex.compile(r"[^\p{L}\p{N}]+")
 PROSE_WORDS = 9
@@ -73,11 +75,7 @@ class Opening:
         self._page_letters = [
             letters_and_digits(" ".join(line.text for line in page)) for page in front.pages
         ]
-        worded = [
-            line
-            for line in self.lines
-            if regex.search(r"(?:(?![œŒ])[\p{L}\p{M}]){3}|\p{Han}{2}", line.text)
-        ]
+        worded = [line for line in self.lines if HAS_LONG_WORD.search(line.text)]
         self._sizes = {
             number: sorted({line.size for line in worded if line.page == number}) or [page[0].size]
             for number, page in self.pages.items()

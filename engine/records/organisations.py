@@ -14,6 +14,7 @@ from engine.records.lines import Line, joined, label_of
 from engine.records.names import looks_like_a_name
 from engine.records.opening import is_prose, letters_and_digits
 from engine.records.titles import goes_on
+from engine.records.years import PAST_DEGREE
 
 # The log odds from which training starts, as for years.
 SIGNS = {
@@ -23,6 +24,7 @@ SIGNS = {
     "university": 0.5,
     "university of a thesis": 3.0,
     "affiliation": -2.0,
+    "earlier degree": -5.0,
     "court": 1.5,
     "holds a university": -2.0,
     "part of an institution": -0.5,
@@ -92,7 +94,7 @@ def _bodies_from(line: Line) -> Iterator[Body]:
     if _is_letterhead(line):
         yield Body(trimmed(BETWEEN_PARTS.split(line.text)[0]), (line,))
     run = [line]
-    while True:
+    while cues.names_a_body(line.text) or not is_prose(line):
         parts = BETWEEN_PARTS.split(joined(run))
         for part in filter(cues.names_a_body, parts if len(run) == 1 else parts[:1]):
             for name in dict.fromkeys(map(trimmed, (part, *names_of_bodies(part)))):
@@ -197,6 +199,7 @@ def body_measures(bodies: Sequence[Body], front: Front, title: Sequence[Line]) -
             "university": cues.UNIVERSITY.is_in(text),
             "university of a thesis": is_thesis and cues.UNIVERSITY.is_in(text),
             "affiliation": is_academic and not is_sparse and first.box.y0 > title[0].box.y0,
+            "earlier degree": bool(PAST_DEGREE.match(first.text)),
             "court": cues.COURT.is_in(text),
             "holds a university": is_thesis and len(cues.INSTITUTION.all_in(text)) > 1,
             "part of an institution": is_academic and not cues.UNIVERSITY.is_in(text),

@@ -18,6 +18,7 @@ ACCENT = regex.compile(r"[\u0300-\u036f\u064b-\u0655\u0640\u200c\u200d]")
 ARABIC_FORMS = str.maketrans("ىیک", "ييك")
 ARABIC_ARTICLE = regex.compile(r"^ال(?=...)")
 ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
+AFTER_LABEL = regex.compile(r"[\s.)]*[:：]+[\s-]*|\s*$")
 SHORTEST_STEM = 3
 
 
@@ -47,6 +48,9 @@ class Cue:
         return not _phrases_in(text).keys().isdisjoint(self.keys)
 
     def starts(self, text: str) -> Found | None:
+        # Most lines are ruled out by their first word, and the rest of them is never read.
+        if _keys_begun(text).isdisjoint(self.keys):
+            return None
         places = self.all_in(text)
         return places[0] if places and not ALPHANUMERIC.search(text, 0, places[0].start) else None
 
@@ -60,7 +64,7 @@ class Cue:
     def after_label(self, text: str) -> str | None:
         """What follows in a line such as "Subject: Tides", which may be nothing."""
         found = self.starts(text)
-        colon = found and regex.match(r"[\s.)]*[:：]+[\s-]*|\s*$", text, pos=found.end)
+        colon = found and AFTER_LABEL.match(text, found.end)
         return text[colon.end() :] if colon else None
 
 
@@ -75,6 +79,8 @@ class _Node:
     """A place in the tree of phrases: the keys of those that end here, and the words that go on."""
 
     keys: set[str] = field(default_factory=set)
+    # Those of all that pass through here.
+    reached: set[str] = field(default_factory=set)
     following: dict[str, "_Node"] = field(default_factory=dict)
 
 
@@ -87,6 +93,7 @@ def _tree() -> _Node:
                 node = root
                 for word in [phrase.strip()] if "*" in phrase else TOKEN.findall(phrase):
                     node = node.following.setdefault(folded(word), _Node())
+                    node.reached.add(key)
                 node.keys.add(key)
     return root
 
@@ -97,6 +104,13 @@ def _begun_by(word: str) -> list[_Node]:
     forms = [word, *(f"{word[:cut]}*" for cut in cuts), *(f"*{word[-cut:]}" for cut in cuts)]
     firsts = _tree().following
     return [firsts[form] for form in forms if form in firsts]
+
+
+@lru_cache(maxsize=8192)
+def _keys_begun(text: str) -> frozenset[str]:
+    first = TOKEN.search(text)
+    nodes = _begun_by(folded(first[0])) if first else []
+    return frozenset().union(*(node.reached for node in nodes))
 
 
 @lru_cache(maxsize=4096)

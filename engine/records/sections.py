@@ -68,7 +68,7 @@ def without_heading(text: str) -> str:
 
 def _after(heading: cues.Cue, text: str) -> int:
     """Where the text after this heading begins, or 0 if it has none."""
-    found = None if text[:1].islower() else heading.starts(text[:60])
+    found = None if text[:1].islower() else heading.starts(text)
     if found is None:
         return 0
     begins = ABSTRACT_BEGINS if heading is cues.ABSTRACT else KEYWORDS_BEGIN

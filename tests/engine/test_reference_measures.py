@@ -22,10 +22,9 @@ from engine.pages.findings import Kind
 from engine.patterns.elements import elements_of
 from engine.reading.documents import open_file
 from engine.records import model as records_model
-from engine.records.authors import name_candidates, name_measures
 from engine.records.front import read_front
 from engine.records.opening import Opening
-from engine.records.titles import title_candidates, title_measures
+from engine.records.reading import Reading
 from engine.records.wording import ROLES, Wording
 from engine.text.fragment_sources import read_document_lines
 from tests.support import AWKWARD, CASES
@@ -66,11 +65,11 @@ def of_records(path):
     weights = np.sin(np.arange(len(patterns) * len(ROLES))).reshape(-1, len(ROLES))
     wording = Wording(patterns, weights, np.zeros(len(ROLES)), frozenset({"of", "the", "study"}))
     opening = Opening(read_front([path]), wording, "thesis")
-    titles = title_candidates(opening)
-    names = name_candidates(opening, titles[0])
-    return summary("title", title_measures(titles, opening)) | summary(
-        "name", name_measures(names, titles[0], opening)
-    )
+    reading = Reading(opening)
+    around = reading.around(reading.titles.candidates[0])
+    measured = {"title": reading.titles, "subtitle": around.subtitles, "name": around.names}
+    measured |= {"body": around.bodies, "date": around.dates}
+    return {k: v for what, one in measured.items() for k, v in summary(what, one.rows).items()}
 
 
 def of_pages(path):

@@ -30,8 +30,26 @@ def front_of(*texts):
         ("doi", ["(https://doi.org/10.1000/tide(4)2)."], "10.1000/tide(4)2"),
         ("doi", ["doi:10.1000/", "tide.42"], "10.1000/tide.42"),
         ("doi", ["doi:10.1000/a", "doi:10.1000/b", "doi:10.1000/c"], None),
-        ("year", ["Downloaded 3 May 2021", "© 1987 Harbour Press"], "1987"),
-        ("year", ["The storm of 1953 broke the wall"], None),
+        ("doi", ["doi:10.1000/tide.42.", "2019 was wet"], "10.1000/tide.42"),
+        ("issn", ["ISSN 1234–5679 (print)"], "1234-5679"),
+        ("issn", ["ISSN 1234-5678"], None),
+        (
+            "rights",
+            ["© 2019 Ines Varga", "creativecommons.org/licenses/by-nc/4.0/"],
+            "CC BY-NC 4.0",
+        ),
+        (
+            "rights",
+            ["Lizenziert unter Creative Commons Namensnennung -", "Keine Bearbeitung 3.0"],
+            "CC BY-ND 3.0",
+        ),
+        ("rights", ["© 1987 Harbour Press. Printed in Westhaven"], "© 1987 Harbour Press"),
+        ("rights", ["The law of copyright changed in 1911"], None),
+        ("publisher", ["Westhaven: Harbour Press, 1987"], "Harbour Press"),
+        ("place", ["Westhaven: Harbour Press, 1987"], "Westhaven"),
+        ("publisher", ["First published in 1962 by Quay Books"], None),
+        ("journal", ["Published in: Journal of Tides 14 (2003)"], "Journal of Tides"),
+        ("keywords", ["关键词：潮汐；港口；领航"], "潮汐 | 港口 | 领航"),
         (
             "institution",
             ["at the Westhaven Institute of", "Technology"],
@@ -53,14 +71,14 @@ def test_a_field_is_taken_only_from_a_statement_about_the_document(field, printe
     assert (value and value.text) == expected
 
 
-@pytest.mark.parametrize("name", ["Westhaven Polytechnic Institute", "Westhaven Mining"])
-def test_an_institution_whose_name_may_be_cut_short_is_not_sure(name):
-    cut, whole = (
-        find_details(front_of(line), 1, None)["institution"]
-        for line in (f"{name} and State University", "at Westhaven State University")
+def test_an_institution_is_sure_only_on_a_thesis_that_names_no_other():
+    name = "Westhaven Polytechnic Institute and State University"
+    alone, second = (
+        find_details(front_of("A thesis", *lines), 1, None)["institution"]
+        for lines in ([name], ["Eastmere University, 1991", name])
     )
-    assert (cut.text, cut.confidence) == ("State University", LIKELY)
-    assert (whole.text, whole.confidence) == ("Westhaven State University", SURE)
+    assert (alone.text, alone.confidence) == (name, SURE)
+    assert (second.text, second.confidence) == (name, LIKELY)
 
 
 def test_an_isbn_in_a_course_description_is_not_its_own():

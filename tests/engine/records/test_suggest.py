@@ -66,7 +66,9 @@ def test_a_thesis_gets_its_whole_record_and_not_its_supervisor_or_earlier_degree
     assert texts(record) == {
         "title": TITLE,
         "authors": "Mara Okonkwo",
+        "organisation": "University of Westhaven",
         "year": "1998",
+        "date": "1998-06",
         "language": "en",
         "institution": "University of Westhaven",
         "degree": "Doctor of Philosophy",
@@ -77,16 +79,24 @@ def test_a_thesis_gets_its_whole_record_and_not_its_supervisor_or_earlier_degree
     assert record.note == ""
 
 
-def test_a_plain_title_page_is_surer_in_a_measured_genre(thesis):
-    measured, unmeasured = (
-        record_of(thesis, genre).values["title"].confidence for genre in ("thesis", None)
-    )
-    assert measured > max(0.95, unmeasured)
+def test_a_plain_title_page_needs_no_review_whatever_its_genre_is_taken_for(thesis):
+    right, wrong = (record_of(thesis, genre) for genre in ("thesis", "slides"))
+    assert not {"title", "authors", "year"} & set(right.doubtful_fields)
+    assert all(right.values[field] == wrong.values[field] for field in ("title", "authors", "year"))
+
+
+def test_a_page_that_lies_on_its_side_is_read_and_its_boxes_stay_where_it_shows_them(thesis):
+    with pymupdf.open(thesis) as document:
+        document[0].set_rotation(90)
+        document.saveIncr()
+    title = record_of(thesis, None).values["title"]
+    assert title.text == TITLE
+    assert title.boxes[0].x0 > 0.8
 
 
 def test_each_value_points_at_where_it_is_printed(thesis):
     values = record_of(thesis, "thesis").values
-    del values["language"]
+    del values["language"], values["date"]
     with pymupdf.open(thesis) as document:
         for value in values.values():
             page, (x0, y0, x1, y1) = document[value.page - 1], value.boxes[0]
@@ -159,4 +169,6 @@ def test_the_command_gives_a_line_for_each_file_and_a_bad_one_fails_alone(thesis
     assert set(failed) == {"file", "error"}
     assert (found["title"], found["authors"]) == (TITLE, ["Mara Okonkwo"])
     assert (found["genre"], found["keywords"]) == ("thesis", ["tides", "pilots"])
+    assert (found["subtitle"], found["publisher"]) == ("", "")
+    assert (found["needs_review"], "organisation" in found["doubtful"]) == (True, True)
     assert found["evidence"]["abstract"]["page"] == 2
