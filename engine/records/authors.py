@@ -31,7 +31,7 @@ LAST_WORD = regex.compile(r"(?<=[,;&] ?| and )\p{Lu}[\p{L}'’.-]*(?: \p{L}[\p{L
 CASELESS = regex.compile(r"\p{Lo}")
 # Two or three words and any initials. A longer one may be two names, or a name and a post.
 USUAL_SHAPE = regex.compile(
-    r"(?:(?:\p{LC}\.|\p{Ll}+) ?)*(?:\p{Lu}[\p{LC}'’-]+,?(?: |$)(?:(?:\p{Lu}\.|\p{Ll}+) ?)*){2,3}|.*\p{Lu}\..*|\p{Han}{2,3}"
+    r"(?:\p{Lu}[\p{LC}'’-]+,?(?: |$)(?:\p{Ll}+ )*){2,3}|.*\p{Lu}\..*|\p{Han}{2,3}"
 )
 DOUBT = 0.75
 OTHER_SCRIPT = regex.compile(r"[\p{Lo}\p{Cyrillic}]")

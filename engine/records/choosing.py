@@ -1,4 +1,4 @@
-"""Chooses one of a document's candidates, or none, by weighing their signs (a conditional logit)."""
+"""Chooses one of a document's candidates, or none, by their signs: a conditional logit."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

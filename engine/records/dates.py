@@ -111,29 +111,32 @@ def _readings(text: str) -> Iterator[PrintedDate]:
     for at in IN_HAN.finditer(text):
         year = _han_number(at["year"]) + ERAS.get(at["era"], 0)
         month, day = (_han_number(at[part]) if at[part] else None for part in ("month", "day"))
-        yield PrintedDate(*at.span(), Form.DATE if month else Form.YEAR, year, month, day)
+        yield PrintedDate(at.start(), at.end(), Form.DATE if month else Form.YEAR, year, month, day)
     for at in YEAR_FIRST.finditer(text):
-        yield PrintedDate(*at.span(), Form.DATE, *map(int, at.group("year", "month", "day")))
+        year, month, day = map(int, at.group("year", "month", "day"))
+        yield PrintedDate(at.start(), at.end(), Form.DATE, year, month, day)
     for at in (*YEAR_LAST.finditer(text), *SHORT_YEAR.finditer(text)):
         yield _in_numbers(at)
     for at in (*MONTH_FIRST.finditer(text), *DAY_FIRST.finditer(text)):
         if month := _months().get(folded(at["name"])):
             day = int(at["day"]) if at["day"] else None
-            yield PrintedDate(*at.span(), Form.DATE, int(at["year"]), month, day)
+            yield PrintedDate(at.start(), at.end(), Form.DATE, int(at["year"]), month, day)
     for at in HIJRI.finditer(text):
-        yield PrintedDate(*at.span(), Form.HIJRI, int(int(at["year"]) * 0.970229 + 622.05))
+        yield PrintedDate(
+            at.start(), at.end(), Form.HIJRI, int(int(at["year"]) * 0.970229 + 622.05)
+        )
     for at in SPAN.finditer(text):
         last = int(at["year"][: 4 - len(at["last"])] + at["last"])
         # "2013-09" is a month or an issue.
         form = Form.SPAN if last > int(at["year"]) else Form.YEAR
-        yield PrintedDate(*at.span(), form, max(last, int(at["year"])))
+        yield PrintedDate(at.start(), at.end(), form, max(last, int(at["year"])))
     for at in (*MONTH_AND_YEAR.finditer(text), *YEAR.finditer(text)):
         # "8/2013" is as often the number of an issue or a law as a month.
-        yield PrintedDate(*at.span(), Form.YEAR, int(at["year"]))
+        yield PrintedDate(at.start(), at.end(), Form.YEAR, int(at["year"]))
     for at in IN_ROMAN.finditer(text):
         values = [ROMAN[letter] for letter in at[0]]
         signed = (-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
-        yield PrintedDate(*at.span(), Form.YEAR, sum(signed))
+        yield PrintedDate(at.start(), at.end(), Form.YEAR, sum(signed))
 
 
 def _in_numbers(at: regex.Match) -> PrintedDate:
@@ -141,11 +144,10 @@ def _in_numbers(at: regex.Match) -> PrintedDate:
     is_either = at["mark"] != "." and day != month and max(day, month) <= 12
     if month > 12:
         day, month = month, day
+    form = Form.EITHER_ORDER if is_either else Form.DATE
     if year < 100:
-        return PrintedDate(
-            *at.span(), Form.SHORT_YEAR, year + (2000 if year < 50 else 1900), month, day
-        )
-    return PrintedDate(*at.span(), Form.EITHER_ORDER if is_either else Form.DATE, year, month, day)
+        form, year = Form.SHORT_YEAR, year + (2000 if year < 50 else 1900)
+    return PrintedDate(at.start(), at.end(), form, year, month, day)
 
 
 def _han_number(text: str) -> int:

@@ -6,9 +6,9 @@ import regex
 
 from engine.records import cues
 from engine.records.dates import dates_in
-from engine.records.opening import is_same_text
 from engine.records.front import Front
 from engine.records.lines import Line, joined, value_at
+from engine.records.opening import is_same_text
 from engine.records.organisations import BETWEEN_PARTS, names_of_bodies, trimmed
 from engine.records.suggestion import LIKELY, SURE, Value
 from engine.records.years import PAST_DEGREE

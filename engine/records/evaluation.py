@@ -38,7 +38,7 @@ class Outcome:
         )
 
     def can_judge(self, name: str) -> bool:
-        """Many documents that print a date have no year among their labels, so those do not count."""
+        """Some documents that print a date are labelled with no year, so those do not count."""
         texts = self.example.truth.texts
         return name in self.values and (bool(texts.get(name)) if name == "year" else name in texts)
 
@@ -153,7 +153,7 @@ def score_values(outcomes: Sequence[Outcome]) -> dict[str, float]:
 
 
 def score_confidence(outcomes: Sequence[Outcome]) -> dict[str, float]:
-    """Of each field's values, the share that needs no review, and the share of those that is right."""
+    """For each field, the share of values that need no review, and of those that are right."""
     scores = {}
     for name in LEAST_SCORES:
         judged = [one for one in outcomes if one.can_judge(name)]

@@ -31,7 +31,7 @@ OF_ANY_UNIVERSITY = {"university", "institute", "technology", "polytechnic", "st
 
 @dataclass(frozen=True)
 class Truth:
-    # By field, as a Value's text. A field is absent if nobody labelled it, and empty if it has none.
+    # By field, as a Value's text: absent if it was not labelled, and empty if there is none.
     texts: Mapping[str, str]
 
     @property

@@ -95,14 +95,10 @@ def find_place(front: Front, dated: Mention | None, publisher: Value | None) -> 
     for line in front.lines:
         if publisher and line.page == publisher.page and line.box in publisher.boxes:
             before, _, after = without_dates(line.text).partition(publisher.text)
-            sides = (
-                before.rstrip().endswith(":") and before.strip(" :"),
-                after.startswith(",") and after.split(",")[1].strip(" ."),
-            )
-            for side in filter(None, sides):
-                if PLACE.fullmatch(side) and not (
-                    cues.PUBLISHED_BY.is_in(side) or cues.names_a_body(side)
-                ):
+            sides = [before.strip(" :")] if before.rstrip().endswith(":") else []
+            sides += [after.split(",")[1].strip(" .")] if after.startswith(",") else []
+            for side in filter(PLACE.fullmatch, sides):
+                if not (cues.PUBLISHED_BY.is_in(side) or cues.names_a_body(side)):
                     return value_at(side, LIKELY, [line])
     return None
 
@@ -110,20 +106,18 @@ def find_place(front: Front, dated: Mention | None, publisher: Value | None) -> 
 def find_journal(front: Front, title_page: int) -> Value | None:
     """From the line that gives its volume, or from a label."""
     lines = [line for line in front.lines if line.page <= title_page + 1]
-    for line in lines:
-        if is_at_edge(line) and is_citation_line(line.text) and regex.search(r"\d", line.text):
-            if name := _journal_in(line.text):
-                return value_at(name, LIKELY, [line])
-    for line in lines:
-        if line.page <= title_page and (
-            name := _journal_in(cues.PUBLISHED_IN.after_label(line.text) or "")
-        ):
+    cited = (line for line in lines if is_at_edge(line) and is_citation_line(line.text))
+    statements = [(line.text, line) for line in cited if regex.search(r"\d", line.text)]
+    statements += [(cues.PUBLISHED_IN.after_label(line.text) or "", line) for line in lines]
+    for text, line in statements:
+        if text and (name := _journal_in(text)):
             return value_at(name, LIKELY, [line])
     return None
 
 
 def _journal_in(text: str) -> str:
-    numbers = [found.start for found in (*cues.VOLUME.all_in(text), *dates_in(text))]
+    numbers = [found.start for found in cues.VOLUME.all_in(text)]
+    numbers += [date.start for date in dates_in(text)]
     numbers += [found.start() for found in regex.finditer(r"第|№|\(?\b\d|\bN[or°º]\b|ISSN", text)]
     name = text[: min(numbers, default=None)].strip(" ,.;:|–—-(")
     if not regex.match(r"[\p{Lu}\p{Lo}].*\p{L}", name) or cues.word_count(name) > MAX_JOURNAL_WORDS:

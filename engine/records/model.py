@@ -69,21 +69,25 @@ class RecordModel:
         """Each confidence is a raw score."""
         title, score = self._title(reading.titles)
         around = reading.around(title)
-        values = {"title": title and value_at(title.text, score, title.lines)}
+        values = {}
+        if title:
+            values["title"] = value_at(title.text, score, title.lines)
         subtitle, share = self._best("subtitle", around.subtitles, _letters)
         if subtitle:
             values["subtitle"] = value_at(subtitle.text, share * score, subtitle.lines)
-        values["authors"] = self._authors(around)
+        if authors := self._authors(around):
+            values["authors"] = authors
         body, share = self._best("organisation", around.bodies, _letters)
-        values["organisation"] = body and value_at(body.text, share, body.lines)
+        if body:
+            values["organisation"] = value_at(body.text, share, body.lines)
         dated, share = self._best("year", around.dates, lambda mention: mention.date.year)
-        values["year"] = dated and value_at(str(dated.date.year), share, [dated.line])
-        values["date"] = dated and self._date(dated, around.dates)
-        return Answer({name: value for name, value in values.items() if value}, dated)
+        if dated:
+            values["year"] = value_at(str(dated.date.year), share, [dated.line])
+        if dated and dated.date.month and dated.may_date_it:
+            values["date"] = self._date(dated, around.dates)
+        return Answer(values, dated)
 
-    def _date(self, dated: Mention, mentions: Measured[Mention]) -> Value | None:
-        if not dated.date.month or not dated.may_date_it:
-            return None
+    def _date(self, dated: Mention, mentions: Measured[Mention]) -> Value:
         iso, shares = dated.date.iso, chances(mentions.rows, self.weights["year"])
         agree = [iso.startswith(mention.date.iso) for mention in mentions.candidates]
         return value_at(iso, shares[agree].sum(), [dated.line])
@@ -124,7 +128,7 @@ class RecordModel:
             votes = weighed(names, self.authors.predict(rows), title, opening)
         if not title or votes.max(initial=0) < LEAST_SCORES["authors"]:
             signed = signatory(opening)
-            return signed and value_at(signed.text, SIGNED, [signed.line])
+            return value_at(signed.text, SIGNED, [signed.line]) if signed else None
         authors = likeliest_authors(names, votes, title)
         taken = set(map(_letters, authors))
         others = (

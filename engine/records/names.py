@@ -145,11 +145,7 @@ def _between_conjunctions(text: str) -> Iterator[str]:
         return
     words, start = text.split(), 0
     for place, word in enumerate(words):
-        if (
-            cues.CONJUNCTION.is_all(word)
-            and not regex.match(r"\p{Lu}(?:\p{Ll}|\.|$)|.*\.", word)
-            or word == "And"
-        ):
+        if _is_conjunction(word):
             # "Ortega y Gasset" is one name, and "Ana Ruiz y Luis Gil" two.
             if place == 0 or not cues.PARTICLE.is_all(word) or len(words) - place > 2:
                 yield " ".join(words[start:place])
@@ -159,6 +155,12 @@ def _between_conjunctions(text: str) -> Iterator[str]:
             yield " ".join(words[start:place])
             words[place], start = word[1:], place
     yield " ".join(words[start:])
+
+
+def _is_conjunction(word: str) -> bool:
+    """As "and" and "UND" are, and the names "Dan" and "E." are not."""
+    is_like_a_name = "." in word or (word.istitle() and word != "And")
+    return cues.CONJUNCTION.is_all(word) and not is_like_a_name
 
 
 def _unspaced_names(text: str) -> list[str]:

@@ -52,7 +52,7 @@ def _is_plain_date(dated: Mention, language: Value | None) -> bool:
 
 
 def _on_page(value: Value, front: Front) -> Value:
-    """With its boxes where the page shows them. What may lack its accents or a letter awaits review."""
+    """With its boxes where the page shows them. What may be misspelt awaits review."""
     if value.page is None:
         return value
     turn = front.turns[value.page]

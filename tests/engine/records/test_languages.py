@@ -1,4 +1,4 @@
-"""Letters, minutes and papers get a cataloguer's record in each language. The texts are invented."""
+"""Invented letters, minutes and papers get a cataloguer's record in each language."""
 
 import tomllib
 
@@ -15,12 +15,12 @@ from engine.text.documents import DocumentText, PageText
 from engine.text.layer import Block, Layer, Line, Source, Span
 
 PROSE = {
-    "de": "die Anlegestelle im Hafen wird seit dem Winter nicht mehr gewartet und soll bald saniert werden",
-    "fr": "le quai du port est fermé depuis cet hiver et les pilotes demandent que la ville le répare",
-    "en": "the quay of the harbour has been closed since the winter and the pilots ask that it be mended",
-    "es": "el muelle del puerto está cerrado desde el invierno y los prácticos piden que sea reparado",
+    "de": "die Anlegestelle im Hafen wird seit dem Winter nicht mehr gewartet",
+    "fr": "le quai du port est fermé depuis cet hiver et les pilotes demandent son ouverture",
+    "en": "the quay of the harbour has been closed since the winter and the pilots ask why",
+    "es": "el muelle del puerto está cerrado desde el invierno y los prácticos lo piden",
     "pt": "o cais do porto está fechado desde o inverno e os pilotos pedem que ele seja reparado",
-    "it": "la banchina del porto è chiusa dallo scorso inverno e i piloti chiedono che sia riparata",
+    "it": "la banchina del porto è chiusa da marzo e i piloti chiedono che sia riparata",
     "nl": "de kade van de haven is sinds de winter gesloten en de loodsen vragen om snel herstel",
     "ru": "причал в порту закрыт с зимы и лоцманы просят как можно скорее начать его ремонт",
     "zh": "港口的码头自冬季以来一直关闭，领航员要求尽快对其进行修复并且重新开放使用。",
@@ -56,13 +56,15 @@ SPECIMENS = {
         | {"organisation": "Ayuntamiento de Villamar"},
     ),
     "pt": (
-        "13 Universidade de Vilamar|18b As marés do porto: um estudo dos registos|13 Joana do Carmo Reis"
-        "|11 Dissertação de Mestrado|11 Orientador: Prof. Paulo Neves|11 Julho de 2017",
+        "13 Universidade de Vilamar|18b As marés do porto: um estudo dos registos"
+        "|13 Joana do Carmo Reis|11 Dissertação de Mestrado|11 Orientador: Prof. Paulo Neves"
+        "|11 Julho de 2017",
         {"title": "As marés do porto", "subtitle": "um estudo dos registos", "year": "2017"}
         | {"authors": "Joana do Carmo Reis", "institution": "Universidade de Vilamar"},
     ),
     "it": (
-        "14b Comune di Portonuovo|11 Portonuovo, 9 ottobre 2020|11b Oggetto: Chiusura della banchina|¶",
+        "14b Comune di Portonuovo|11 Portonuovo, 9 ottobre 2020"
+        "|11b Oggetto: Chiusura della banchina|¶",
         {"title": "Chiusura della banchina", "date": "2020-10-09", "place": "Portonuovo"},
     ),
     "nl": (

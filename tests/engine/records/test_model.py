@@ -94,7 +94,7 @@ def test_a_built_model_keeps_no_name_and_answers_after_it_is_saved(tmp_path, mon
 
 
 def test_a_model_of_the_first_release_still_chooses_the_title_and_borrows_the_year(tmp_path):
-    """Its forest of one split takes the run that stands highest, which the shipped weights never do."""
+    """Its forest of one split takes the running head, which the shipped weights never do."""
     shipped = ModelFile.load(DEFAULT_MODEL, ANALYSIS)
     article = CASES / "reported/author-conjunctions/au-et.pdf"
     reading = Reading(Opening(read_front([article]), load_model()[0].wording, None))
