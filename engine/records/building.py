@@ -49,10 +49,10 @@ def build(sources: Sources, seeds: Sequence[int] = FOLD_SEEDS) -> ModelFile:
     fragments = [*(one for one in sources.theses if one.document in pages), *sources.headers]
     wording = learn_wording(fragments, common_words(fragments, sources.other_texts))
     lessons = [lesson_from(example, wording) for example in examples]
-    # So many title pages of one kind would teach that every date stands alone, as theirs do.
+    scans = [lesson_from(page.as_thesis(name), wording) for name, page in pages.items()]
+    # All of them would teach that a date always stands alone, as theirs do.
     scans = [
-        lesson_from(page.as_thesis(name), wording).only("authors", "scanned_title")
-        for name, page in pages.items()
+        one.only("authors", "scanned_title") if row % 4 else one for row, one in enumerate(scans)
     ]
 
     runs = [cross_validate(lessons, scans, wording, seed) for seed in seeds]

@@ -12,7 +12,7 @@ from engine.records.suggestion import NEEDS_NO_REVIEW
 
 # Of the values that need no review, 95% must be right. A bar that is fitted to just that falls
 # short on new documents.
-REQUIRED_ACCURACY = 0.96
+REQUIRED_ACCURACY = 0.97
 JUST_DOUBTFUL = NEEDS_NO_REVIEW - 0.01
 
 

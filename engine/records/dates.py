@@ -55,7 +55,7 @@ IN_ROMAN = regex.compile(r"\bM(?:DC{0,3}|CM|M)(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3
 # Four digits in these are no year.
 IDENTIFIER = regex.compile(
     r"(?i)https?:\S+|www\.\S+|\b10\.\d{4,}/\S+|is[sb]n\W*[\d -]+|arxiv:\S+|\S+@\S+"
-    r"|\b(?:no|nr|n[º°]|iso|din|rfc)\.? ?\d{4}\b"
+    r"|\b(?:no|nr|n[º°]|iso|din|rfc)\.? ?\d{4}\b|\b(?:iso|iec|din) ?[\d-]+: ?\d{4}"
 )
 MAY_HOLD_DATE = regex.compile(r"\d{4}|\d[-/.]\d\d?[-/.]\d|年|\bM[DCM][CLXVI]{3}")
 OTHER_DIGIT = regex.compile(r"(?![0-9])\d")

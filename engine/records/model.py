@@ -29,7 +29,7 @@ EXTRACTOR_VERSION = 3
 OLDEST_EXTRACTOR = 1
 
 # The fields that it learns, and the raw score below which each is left empty.
-LEAST_SCORES = {"title": 0.1, "subtitle": 0.4, "authors": 0.42, "organisation": 0.3, "year": 0.45}
+LEAST_SCORES = {"title": 0.1, "subtitle": 0.4, "authors": 0.42, "organisation": 0.3, "year": 0.55}
 # What OCR reads has no fonts and only rough sizes, so its titles have weights of their own.
 WEIGHED_FIELDS = ("title", "scanned_title", "subtitle", "organisation", "year")
 # The raw score of a letter's signature, which no example has taught.

@@ -25,6 +25,8 @@ SIGNS = {
     "university of a thesis": 3.0,
     "affiliation": -2.0,
     "earlier degree": -5.0,
+    "in the title of minutes": 2.5,
+    "ordinary words": -0.7,
     "court": 1.5,
     "holds a university": -2.0,
     "part of an institution": -0.5,
@@ -43,7 +45,7 @@ SIGNS = {
     "on a cover sheet": -3.0,
     "over an address": 0.7,
     "addressed": -2.5,
-    "kind of document": -2.0,
+    "kind of document": -3.5,
     "repeated": 0.7,
     "in a web address": 1.0,
     "one word": -1.5,
@@ -123,6 +125,7 @@ def names_of_bodies(
 ) -> Iterator[str]:
     """The capitalised words around each word such as "Council", and the small words among them."""
     words = list(regex.finditer(r"\S+", text))
+    kinds = {kind.start for kind in cues.KIND.all_in(text)}
     for found in cue.all_in(text):
         inside = [
             at
@@ -134,7 +137,12 @@ def names_of_bodies(
             first -= 1
         for place in range(last + 1, len(words)):
             word = words[place][0]
-            if words[place - 1][0][-1] in ",;:" or word[0] == "(" or ends(word):
+            if (
+                words[place - 1][0][-1] in ",;:"
+                or word[0] == "("
+                or ends(word)
+                or words[place].start() in kinds
+            ):
                 break
             if _is_own_word(word) or regex.match(r"[dl]['’]\p{Lu}", word):
                 last = place
@@ -176,6 +184,7 @@ def body_measures(bodies: Sequence[Body], front: Front, title: Sequence[Line]) -
     pages = {page[0].page: page for page in front.pages}
     is_thesis = any(cues.THESIS.is_in(line.text) for line in pages[title[0].page])
     is_sparse = is_thesis or sum(map(is_prose, pages[title[0].page])) < 3
+    is_of_minutes = any(cues.MINUTES.is_in(line.text) for line in title)
     letters = letters_and_digits(front.text)
     hosts = " ".join(HOST.findall(front.text)).lower()
     firsts = {
@@ -200,6 +209,8 @@ def body_measures(bodies: Sequence[Body], front: Front, title: Sequence[Line]) -
             "university of a thesis": is_thesis and cues.UNIVERSITY.is_in(text),
             "affiliation": is_academic and not is_sparse and first.box.y0 > title[0].box.y0,
             "earlier degree": bool(PAST_DEGREE.match(first.text)),
+            "in the title of minutes": is_of_minutes and first in title,
+            "ordinary words": bool(words) and front.small_words.issuperset(words),
             "court": cues.COURT.is_in(text),
             "holds a university": is_thesis and len(cues.INSTITUTION.all_in(text)) > 1,
             "part of an institution": is_academic and not cues.UNIVERSITY.is_in(text),

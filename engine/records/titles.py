@@ -26,6 +26,7 @@ BYLINE = regex.compile(
 )
 COLON = regex.compile(r"(?<!(?i:\bin re)) ?(?::(?: |$)|：|——)")
 DASH = regex.compile(r" [-–—] |—")
+RULE = regex.compile(r"[-–—]{4,}")
 QUOTED = regex.compile(r"[\"“”„«《「]([^\"“”„«»《》「」]+)[\"“”»》」]")
 LAST_MARK = regex.compile(r"(?<=\w\w)\.$|(?<=\p{L}{3})[¹²³]$")
 DEFINED_TERM = regex.compile(r" \((?:the )?[\"“][^()]+[\"”]\)$")
@@ -74,7 +75,7 @@ def _without_notes(text: str) -> str:
     banner = cues.BANNER.ends(text)
     if banner and (dash := regex.search(r" [-–—(] ?$", text[: banner.start])):
         return text[: dash.start()]
-    return DEFINED_TERM.sub("", text)
+    return RULE.split(DEFINED_TERM.sub("", text))[0] or text
 
 
 def tidied(text: str) -> str:

@@ -32,6 +32,7 @@ SIGNS = {
     "opens the text": 2.0,
     "in the title": 2.5,
     "by the title": 1.0,
+    "on a bare title page": 1.5,
     "large": 0.5,
     "published": 4.0,
     "online": -2.5,
@@ -60,6 +61,7 @@ SIGNS = {
 }
 PAGES_AFTER_TITLE = 3
 MAX_MENTIONS = 80
+BARE_PAGE_LINES = 25
 # So many characters before a date may say what it dates.
 LEAD = 45
 PAST_DEGREE = regex.compile(
@@ -134,6 +136,8 @@ def mention_measures(
     stated = [one for one in plausible if not is_prose(one.line) and one.date.form != Form.SPAN]
     latest = max((one.date.year for one in stated), default=0)
     first_full = next((one for one in plausible if one.date.day), None)
+    # A cover or a title page, where a date is seldom another thing's.
+    is_bare = sum(line.page == title[0].page for line in front.lines) < BARE_PAGE_LINES
     last_page = (front.back or front.pages[-1])[0].page
 
     def signs(mention: Mention) -> dict[str, float]:
@@ -143,6 +147,7 @@ def mention_measures(
         return _signs_of_wording(mention) | {
             "in the title": line in title,
             "by the title": after == 0 and is_near,
+            "on a bare title page": after == 0 and is_bare and len(line.text) < 40,
             "large": line.size > 1.15 * front.body_size,
             "margin stamp": line in front.stamps,
             "opens the text": after == 0 and mention is first_full and _is_in_first_lines(line),
