@@ -28,6 +28,7 @@ SAME_NAME_RATIO = 85
 CALLED_AUTHOR = 0.55
 # The last word of a line, and any initials after it.
 LAST_WORD = regex.compile(r"(?<=[,;&] ?| and )\p{Lu}[\p{L}'’.-]*(?: \p{L}[\p{L}.'’-]*)*$")
+NUMERAL = regex.compile(r"[IVX]+\. ")
 CASELESS = regex.compile(r"\p{Lo}")
 # Two or three words and any initials. A longer one may be two names, or a name and a post.
 USUAL_SHAPE = regex.compile(
@@ -88,7 +89,12 @@ def weighed(names: list[Name], votes: np.ndarray, title: Title, opening: Opening
                 if opening.prose_above(name.line) or name.line.above not in title.lines
                 else vote
             )
-        return vote if is_near else vote / 2
+        # Outside papers and books, most pairs of capitalised words are places, headings or goods.
+        is_vouched_for = opening.is_a_publication or _follows_by(name, opening)
+        is_known = any(map(has_name_sign, names_in(name.line.text))) and not NUMERAL.match(
+            name.text
+        )
+        return vote * (1 if is_near else 0.5) * (1 if is_vouched_for or is_known else DOUBT)
 
     return np.array(list(map(weight, names, votes)))
 
@@ -114,7 +120,7 @@ def likeliest_authors(names: list[Name], votes: np.ndarray, title: Title) -> dic
     kept |= {
         name
         for name, share in shares.items()
-        if name.line in bylines and (share >= top / 4 or " " not in name.text)
+        if name.line in bylines and (share >= top / 4 or _is_hard_to_judge(name))
     }
     # Names in another script than the title's repeat those in its own.
     kept = {name for name in kept if _has_script_of(name, title)} or kept
@@ -138,6 +144,11 @@ def surety(authors: dict[Name, float], rival: float, title: Title, opening: Open
         not (opening.is_a_publication or _follows_by(first, opening)),
     )
     return min(authors.values()) * (1 - rival) * DOUBT ** sum(doubts)
+
+
+def _is_hard_to_judge(name: Name) -> bool:
+    """The forest has seen few names of one word, or without capitals."""
+    return " " not in name.text or bool(CASELESS.match(name.text))
 
 
 def _sorted(name: Name) -> str:

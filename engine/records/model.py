@@ -19,7 +19,7 @@ from engine.records.reading import AroundTitle, Candidate, Measured, Reading
 from engine.records.suggestion import SEPARATOR, Value
 from engine.records.titles import Title
 from engine.records.wording import Wording
-from engine.records.years import Mention
+from engine.records.years import Mention, is_contested
 
 ANALYSIS = "record"
 METHOD = "title-page"
@@ -29,11 +29,13 @@ EXTRACTOR_VERSION = 3
 OLDEST_EXTRACTOR = 1
 
 # The fields that it learns, and the raw score below which each is left empty.
-LEAST_SCORES = {"title": 0.1, "subtitle": 0.4, "authors": 0.42, "organisation": 0.3, "year": 0.55}
+LEAST_SCORES = {"title": 0.1, "subtitle": 0.4, "authors": 0.42, "organisation": 0.3, "year": 0.45}
 # What OCR reads has no fonts and only rough sizes, so its titles have weights of their own.
 WEIGHED_FIELDS = ("title", "scanned_title", "subtitle", "organisation", "year")
 # The raw score of a letter's signature, which no example has taught.
 SIGNED = 0.5
+# What is left of the score of a year that has a rival, since weights overstate a narrow lead.
+CONTESTED = 0.75
 
 
 @dataclass(frozen=True)
@@ -82,15 +84,16 @@ class RecordModel:
             values["organisation"] = value_at(body.text, share, body.lines)
         dated, share = self._best("year", around.dates, lambda mention: mention.date.year)
         if dated:
-            values["year"] = value_at(str(dated.date.year), share, [dated.line])
-        if dated and dated.date.month and dated.may_date_it:
-            values["date"] = self._date(dated, around.dates)
+            trust = CONTESTED if is_contested(dated, *around.dates) else 1
+            values["year"] = value_at(str(dated.date.year), share * trust, [dated.line])
+            if dated.date.month and dated.may_date_it:
+                values["date"] = self._date(dated, around.dates, trust)
         return Answer(values, dated)
 
-    def _date(self, dated: Mention, mentions: Measured[Mention]) -> Value:
+    def _date(self, dated: Mention, mentions: Measured[Mention], trust: float) -> Value:
         iso, shares = dated.date.iso, chances(mentions.rows, self.weights["year"])
         agree = [iso.startswith(mention.date.iso) for mention in mentions.candidates]
-        return value_at(iso, shares[agree].sum(), [dated.line])
+        return value_at(iso, shares[agree].sum() * trust, [dated.line])
 
     def _title(self, titles: Measured[Title]) -> tuple[Title | None, float]:
         if not titles.candidates:

@@ -164,6 +164,20 @@ def mention_measures(
     return as_rows(map(signs, mentions), SIGNS)
 
 
+def is_contested(chosen: Mention, mentions: Sequence[Mention], rows: np.ndarray) -> bool:
+    """Whether cataloguers could differ: it is unclear itself, or another year is as plainly put."""
+
+    def has(*names: str) -> np.ndarray:
+        return rows[:, [list(SIGNS).index(name) for name in names]].any(axis=1)
+
+    is_plain = has("alone", "dateline", "in the title", "published", "copyright", "own citation")
+    is_explained = has("not of issue", "received", "accepted", "earlier degree", "earlier edition")
+    is_explained |= has("deep inside", "on a cover sheet", "online", "not the last of its line")
+    rivals = (one for one, counts in zip(mentions, is_plain & ~is_explained, strict=True) if counts)
+    is_unclear = chosen.date.form in (Form.SPAN, Form.HIJRI, Form.SHORT_YEAR)
+    return is_unclear or any(one.date.year != chosen.date.year for one in rivals)
+
+
 def _signs_of_wording(mention: Mention) -> dict[str, float]:
     date, line, lead = mention.date, mention.line, mention.lead
     text, rest = line.text, without_dates(line.text)

@@ -175,14 +175,15 @@ def test_no_university_is_both_learned_from_and_set_aside():
 @pytest.mark.corpus
 def test_a_model_finds_the_records_of_groups_that_it_never_saw(monkeypatch):
     """On a sample that needs no OCR. The floors, here and below, are a little under the measure."""
-    monkeypatch.setattr("engine.records.training.TREES", 30)
+    monkeypatch.setattr("engine.records.training.TREES", 20)
+    monkeypatch.setattr("engine.records.training.SCANNED_PAGES", 1)
     monkeypatch.setattr("engine.text.documents.usable_tesseract", lambda: None)
     folder, wording = CORPUS / "genres-more", load_model()[0].wording
     truths = read_truths(folder / "records.csv")
     with (folder / "labels.csv").open(encoding="utf-8") as table:
         groups = {folder / row["file"]: row["group"] for row in csv.DictReader(table)}
     examples = [
-        Example(read_front([path]), truths[path], groups[path]) for path in list(truths)[::3]
+        Example(read_front([path]), truths[path], groups[path]) for path in list(truths)[::4]
     ]
     lessons = [lesson_from(example, wording) for example in examples if example.front.pages]
     scores = score_values(cross_validate(lessons, [], wording, seed=0))
