@@ -89,12 +89,8 @@ def weighed(names: list[Name], votes: np.ndarray, title: Title, opening: Opening
                 if opening.prose_above(name.line) or name.line.above not in title.lines
                 else vote
             )
-        # Outside papers and books, most pairs of capitalised words are places, headings or goods.
-        is_vouched_for = opening.is_a_publication or _follows_by(name, opening)
-        is_known = any(map(has_name_sign, names_in(name.line.text))) and not NUMERAL.match(
-            name.text
-        )
-        return vote * (1 if is_near else 0.5) * (1 if is_vouched_for or is_known else DOUBT)
+        is_heading = NUMERAL.match(name.text) and not opening.is_a_publication
+        return vote if is_near and not is_heading else vote / 2
 
     return np.array(list(map(weight, names, votes)))
 
