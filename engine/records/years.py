@@ -168,7 +168,7 @@ def is_contested(chosen: Mention, mentions: Sequence[Mention], rows: np.ndarray)
     """Whether cataloguers could differ: it is unclear itself, or another year is as plainly put."""
 
     def has(*names: str) -> np.ndarray:
-        return rows[:, [list(SIGNS).index(name) for name in names]].any(axis=1)
+        return np.asarray(rows[:, [list(SIGNS).index(name) for name in names]].any(axis=1))
 
     is_plain = has("alone", "dateline", "in the title", "published", "copyright", "own citation")
     is_explained = has("not of issue", "received", "accepted", "earlier degree", "earlier edition")
