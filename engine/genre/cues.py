@@ -152,12 +152,12 @@ def _knowledge(language: str) -> tuple[dict[str, Phrases], dict[int, int]]:
     # English terms are printed in every language.
     codes = dict.fromkeys([ANY_LANGUAGE, "en", *([language] if language else sorted(languages()))])
     tables = [_phrases_in(path) for code in codes for path in _files_by_language()[code]]
-    pairs = defaultdict(list)
+    pairs: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for cue in CUES:
         listed = (one for table in tables for one in table.get(cue.key, "").split(","))
         pairs[cue.place] += ((cue.key, " ".join(one.split())) for one in listed if one.strip())
     same = (pair for table in tables for pair in table.get(SAME_LETTERS, "").split())
-    letters = {ord(one): ord(other) for one, other in same}
+    letters = {ord(pair[0]): ord(pair[1]) for pair in same}
     return {place: Phrases(own) for place, own in pairs.items()}, letters
 
 
