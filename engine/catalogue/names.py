@@ -45,7 +45,9 @@ INITIALS_LAST = regex.compile(
 CAPITALS_FIRST = regex.compile(
     r"(?P<family>(?:[\p{Lu}'’-]{2,} )*\p{Lu}[\p{Lu}'’-]{2,}) (?P<given>\p{Lu}\p{Ll}.*)"
 )
-CAPITALS_LAST = regex.compile(r"(?P<given>.*\p{Ll}\.?) (?P<family>\p{Lu}[\p{Lu}'’ -]{3,})")
+CAPITALS_LAST = regex.compile(
+    r"(?P<given>.*\p{Ll}\.?) (?![IVX]+$)(?P<family>\p{Lu}[\p{Lu}'’ -]{3,})"
+)
 RUSSIAN_SURNAME = regex.compile(r"(?i)\p{Cyrillic}{2,}(?:[оеё]ва?|ин|[сц]кий|[сц]кая|енко|[ую]к)")
 # Given names that end as surnames do.
 RUSSIAN_GIVEN = {"валентин", "вениамин", "константин", "мартин", "яков", "любовь"}

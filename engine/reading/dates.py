@@ -18,6 +18,13 @@ ROMAN = re.compile(r"M{1,2}(?:CM|CD|D?C{0,4})(?:XC|XL|L?X{0,4})(?:IX|IV|V?I{0,4}
 ROMAN_VALUES = {"M": 1000, "D": 500, "C": 100, "L": 50, "X": 10, "V": 5, "I": 1}
 
 
+def from_roman(numeral: str) -> int:
+    values = [ROMAN_VALUES[letter] for letter in numeral]
+    return sum(
+        -one if one < after else one for one, after in zip(values, [*values[1:], 0], strict=True)
+    )
+
+
 def year_in(date: str) -> int:
     """Of "c. 1900", "[1712]", "3.1.1878" or "MDCCXII". Of a range, the first."""
     text = CORRECTION.split(date)[-1].strip()
@@ -31,10 +38,7 @@ def year_in(date: str) -> int:
     elif found := FOUR_DIGITS.search(text):
         year = int(found[0])
     elif len(numeral) > 1 and ROMAN.fullmatch(numeral):
-        values = [ROMAN_VALUES[letter] for letter in numeral]
-        year = sum(
-            -one if one < next else one for one, next in zip(values, [*values[1:], 0], strict=True)
-        )
+        year = from_roman(numeral)
     if not 0 < year <= LATEST:
         raise InputError(f"“{date}” gives no year. Write it in full, such as 1987.")
     return year

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from engine.reading.dates import from_roman
 from engine.records.phrases import folded
 
 # Where two languages give one name to different months, the earlier counts.
@@ -16,12 +17,12 @@ MONTH_LOCALES = (
 )
 # Of these, short forms are read too. Those of all would match many ordinary words.
 SHORT_MONTH_LOCALES = "en en_GB de fr es pt it nl ru"
-EARLIEST_YEAR, LATEST_YEAR = 1500, 2099
+# A book that is printed in autumn may bear the next year. Later ones are plans and deadlines.
+EARLIEST_YEAR, LATEST_YEAR = 1500, datetime.date.today().year + 1
 # The year before the first of each Japanese era, and of the Republic of China.
 ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
 ERAS |= {"民国": 1911, "民國": 1911}
 HAN_DIGITS = str.maketrans("〇○零元一二三四五六七八九", "0001123456789")
-ROMAN = {"M": 1000, "D": 500, "C": 100, "L": 50, "X": 10, "V": 5, "I": 1}
 
 _YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)(?!\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?!\d)(?:\.?[º°ª]|st|nd|rd|th|er|\.)?"
@@ -88,7 +89,7 @@ class PrintedDate(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def dates_in(text: str) -> tuple[PrintedDate, ...]:
-    """From left to right. A span of years gives its last."""
+    """From left to right. A span of years gives its last, unless that is still to come."""
     if not MAY_HOLD_DATE.search(text):
         return ()
     text = OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
@@ -128,15 +129,16 @@ def _readings(text: str) -> Iterator[PrintedDate]:
     for at in SPAN.finditer(text):
         last = int(at["year"][: 4 - len(at["last"])] + at["last"])
         # "2013-09" is a month or an issue.
-        form = Form.SPAN if last > int(at["year"]) else Form.YEAR
-        yield PrintedDate(at.start(), at.end(), form, max(last, int(at["year"])))
+        first = int(at["year"])
+        form = Form.SPAN if last > first else Form.YEAR
+        yield PrintedDate(
+            at.start(), at.end(), form, last if first < last <= LATEST_YEAR else first
+        )
     for at in (*MONTH_AND_YEAR.finditer(text), *YEAR.finditer(text)):
         # "8/2013" is as often the number of an issue or a law as a month.
         yield PrintedDate(at.start(), at.end(), Form.YEAR, int(at["year"]))
     for at in IN_ROMAN.finditer(text):
-        values = [ROMAN[letter] for letter in at[0]]
-        signed = (-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
-        yield PrintedDate(at.start(), at.end(), Form.YEAR, sum(signed))
+        yield PrintedDate(at.start(), at.end(), Form.YEAR, from_roman(at[0]))
 
 
 def _in_numbers(at: regex.Match) -> PrintedDate:
@@ -146,7 +148,7 @@ def _in_numbers(at: regex.Match) -> PrintedDate:
         day, month = month, day
     form = Form.EITHER_ORDER if is_either else Form.DATE
     if year < 100:
-        form, year = Form.SHORT_YEAR, year + (2000 if year < 50 else 1900)
+        form, year = Form.SHORT_YEAR, year + (2000 if 2000 + year <= LATEST_YEAR else 1900)
     return PrintedDate(at.start(), at.end(), form, year, month, day)
 
 

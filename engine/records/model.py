@@ -36,6 +36,8 @@ WEIGHED_FIELDS = ("title", "scanned_title", "subtitle", "organisation", "year")
 SIGNED = 0.5
 # What is left of the score of a year that has a rival, since weights overstate a narrow lead.
 CONTESTED = 0.75
+# And of one that is a span or lacks its century, which is to await review.
+UNCLEAR = 0.3
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ class RecordModel:
         dated, share = self._best("year", around.dates, lambda mention: mention.date.year)
         if dated:
             trust = CONTESTED if is_contested(dated, *around.dates) else 1
+            trust *= UNCLEAR if dated.is_unclear else 1
             values["year"] = value_at(str(dated.date.year), share * trust, [dated.line])
             if dated.date.month and dated.may_date_it:
                 values["date"] = self._date(dated, around.dates, trust)

@@ -85,6 +85,11 @@ class Mention:
     lead: str
 
     @property
+    def is_unclear(self) -> bool:
+        """Whether it could itself mean another year."""
+        return self.date.form in (Form.SPAN, Form.HIJRI, Form.SHORT_YEAR)
+
+    @property
     def may_date_it(self) -> bool:
         """A step in an article's history, or the end of a report's period, gives only a year."""
         return not (cues.ACCEPTED | cues.RECEIVED | cues.ONLINE | cues.PERIOD).is_in(self.lead)
@@ -165,7 +170,7 @@ def mention_measures(
 
 
 def is_contested(chosen: Mention, mentions: Sequence[Mention], rows: np.ndarray) -> bool:
-    """Whether cataloguers could differ: it is unclear itself, or another year is as plainly put."""
+    """Whether cataloguers could differ: another year is as plainly put."""
 
     def has(*names: str) -> np.ndarray:
         return np.asarray(rows[:, [list(SIGNS).index(name) for name in names]].any(axis=1))
@@ -174,8 +179,7 @@ def is_contested(chosen: Mention, mentions: Sequence[Mention], rows: np.ndarray)
     is_explained = has("not of issue", "received", "accepted", "earlier degree", "earlier edition")
     is_explained |= has("deep inside", "on a cover sheet", "online", "not the last of its line")
     rivals = (one for one, counts in zip(mentions, is_plain & ~is_explained, strict=True) if counts)
-    is_unclear = chosen.date.form in (Form.SPAN, Form.HIJRI, Form.SHORT_YEAR)
-    return is_unclear or any(one.date.year != chosen.date.year for one in rivals)
+    return any(one.date.year != chosen.date.year for one in rivals)
 
 
 def _signs_of_wording(mention: Mention) -> dict[str, float]:

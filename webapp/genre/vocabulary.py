@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from engine.genre.labels import GenreNames
-from engine.genre.vocabulary import GENRES, genre_label
+from engine.genre.vocabulary import GENRES, OTHER, genre_label
 from engine.reading.tables import column_name
 from webapp.collections.models import Collection
 from webapp.genre.models import Scheme
@@ -25,7 +25,6 @@ FURTHER_KEYS = {
     "other": "Shift+n",
 }
 PLURALS = {column_name(f"{genre}s"): genre for genre in FURTHER_KEYS}
-NO_GENRE = "other"
 
 
 class Names(GenreNames):
@@ -52,7 +51,7 @@ def genres_of(collection: Collection) -> dict[str, str]:
 
 def in_order(genres: Mapping[str, str]) -> list[tuple[str, str]]:
     """By name, and “None of these” after those that it speaks of."""
-    return sorted(genres.items(), key=lambda pair: (pair[0] == NO_GENRE, pair[1].casefold()))
+    return sorted(genres.items(), key=lambda pair: (pair[0] == OTHER, pair[1].casefold()))
 
 
 def present_name(genres: Mapping[str, str], given: str) -> str:
@@ -69,7 +68,7 @@ def study_genres(collection: Collection) -> dict[str, str]:
     return {
         genre: label
         for genre, label in _genres_in(scheme).items()
-        if genre != NO_GENRE and (genre in scheme.own or genre not in FURTHER_KEYS)
+        if genre != OTHER and (genre in scheme.own or genre not in FURTHER_KEYS)
     }
 
 

@@ -142,7 +142,9 @@ def posted_names(data: QueryDict) -> dict[str, dict[str, str]]:
     for printed, *cells in zip(data.getlist("name-printed"), *columns, strict=False):
         typed, shown = cells[: len(DIVISION)], cells[len(DIVISION) :]
         if typed != shown:
-            changed[printed] = dict(zip(DIVISION, typed, strict=True))
+            changed[printed] = division = dict(zip(DIVISION, typed, strict=True))
+            if typed[0] == shown[0]:
+                division["kind"] = PERSON  # Only a person has a family or given name to change.
     return changed
 
 

@@ -13,7 +13,7 @@ from engine.catalogue.languages import language_of, shortest_code
 from engine.catalogue.names import parse_name
 from engine.catalogue.reading.files import read_records
 from engine.catalogue.reading.incoming import Incoming
-from engine.catalogue.titles import full_title
+from engine.catalogue.titles import full_title, plainly_differ
 from engine.errors import InputError
 from engine.reading.dates import year_in
 from engine.reading.names import clean_path
@@ -24,7 +24,7 @@ from webapp.collections.models import Collection
 from webapp.documents.models import DETAIL_LENGTH
 from webapp.documents.tables import MAX_TABLE_BYTES, TableOutcome
 from webapp.labels.imports import Given, import_labels
-from webapp.labels.models import Change
+from webapp.labels.models import Change, Origin
 from webapp.records import name_labels
 from webapp.records.forms import cleaned_text
 from webapp.records.labelling import RecordLabelling
@@ -139,8 +139,20 @@ def _said_by(record: Incoming, current: DocumentRecord, outcome: TableOutcome) -
                 f"its {_noun(name)} is marked as Pressmark's suggestion. If someone has "
                 "corrected it, take that mark off."
             )
+    _pair_with_title(said, current)
     outcome.problems += [f"{label_of(record)}: {problem}" for problem in problems]
     return said | _divisions(record, said, current)
+
+
+def _pair_with_title(said: dict[str, str], current: DocumentRecord) -> None:
+    """A subtitle comes and goes with its own title."""
+    title = current.entries["title"]
+    if not (title.text and "title" in said and plainly_differ(said["title"], title.text)):
+        return
+    if title.origin == Origin.REVIEWED:
+        said.pop("subtitle", None)
+    elif current.imported.get("subtitle"):
+        said.setdefault("subtitle", "")
 
 
 def _is_year_of_guess(record: Incoming) -> bool:

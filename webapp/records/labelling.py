@@ -131,7 +131,7 @@ def settle(records: Sequence[DocumentRecord]) -> None:
             one.text or one.name in FIRST_FIELDS for one in record.unconfirmed
         )
         record.doubtful_values = sum(one.needs_review for one in entries.values())
-        record.needs_review = record.lacks_title or record.doubtful_values > 0
+        record.needs_review = record.awaits_review
         year = entries["year"]
         repeated = {
             "title": record.full_title[:TITLE_LENGTH],

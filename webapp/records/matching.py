@@ -102,7 +102,26 @@ class Matcher:
             raise InputError(
                 f"{len(common):,} documents fit its {kinds}. Give it the path of just one file."
             )
-        return Match(common.pop(), is_named=False, agreeing=len(found))
+        self._refuse_another_work(keys, pk := common.pop(), set(found))
+        return Match(pk, is_named=False, agreeing=len(found))
+
+    def _refuse_another_work(self, keys: Keys, pk: int, agreeing: set[str]) -> None:
+        """Many works' files are called “fulltext.pdf”, and a book's chapters share its ISBN."""
+        has_other_doi = any(map(_doi, keys.dois)) and pk in self._with_doi
+        if has_other_doi and agreeing.isdisjoint({"DOI", "catalogue id"}):
+            raise InputError("the document that it leads to has another DOI.")
+        paths = filter(None, map(_path_in, keys.links))
+        is_by_name = agreeing == {"link"} and not any(map(self._finder.candidates, paths))
+        if is_by_name and keys.catalogue_ids and pk in self._with_id:
+            raise InputError("the document that has its file's name has another catalogue id.")
+
+    @cached_property
+    def _with_doi(self) -> set[int]:
+        return {pk for key, ids in self._numbers.items() if "/" in key for pk in ids}
+
+    @cached_property
+    def _with_id(self) -> set[int]:
+        return set().union(*self._ids.values())
 
     @staticmethod
     def _look_up(keys: Iterable[str], documents_with: Callable[[str], set[int]]) -> set[int]:
@@ -112,9 +131,8 @@ class Matcher:
         return self._ids.get(_plain_id(catalogue_id), set())
 
     def _by_link(self, link: str) -> set[int]:
-        if not (found := FILE_IN_LINK.match(link)):
+        if not (path := _path_in(link)):
             return set()
-        path = unquote(found[0]).replace("\\", "/")
         # A server's folders need not be those of the upload.
         return self._finder.candidates(path) or self._finder.candidates(path.rpartition("/")[2])
 
@@ -148,6 +166,11 @@ class Matcher:
                 if key := key_of(str(text)):
                     index[key].add(pk)
         return index
+
+
+def _path_in(link: str) -> str:
+    found = FILE_IN_LINK.match(link)
+    return unquote(found[0]).replace("\\", "/") if found else ""
 
 
 def _plain_id(catalogue_id: str) -> str:

@@ -131,7 +131,18 @@ class DocumentRecord(models.Model):
 
     @property
     def full_title(self) -> str:
-        return full_title(self.entries["title"].text, self.entries["subtitle"].text)
+        """A doubtful subtitle does not join a title that people gave."""
+        title, subtitle = self.entries["title"], self.entries["subtitle"]
+        is_left_out = subtitle.needs_review and title.origin != Origin.PREDICTED
+        return full_title(title.text, "" if is_left_out else subtitle.text)
+
+    @property
+    def awaits_review(self) -> bool:
+        """Once catalogued or confirmed, it does not come back for a guess at a further field."""
+        is_settled = self.entries["title"].origin == Origin.IMPORTED
+        is_settled |= self.reviewed.keys() >= FIRST_FIELDS
+        doubtful = {name for name, one in self.entries.items() if one.needs_review}
+        return self.lacks_title or bool(doubtful & FIRST_FIELDS if is_settled else doubtful)
 
     @property
     def names(self) -> list[NameEntry]:

@@ -172,3 +172,12 @@ def test_the_command_gives_a_line_for_each_file_and_a_bad_one_fails_alone(thesis
     assert (found["subtitle"], found["publisher"]) == ("", "")
     assert (found["needs_review"], "organisation" in found["doubtful"]) == (True, True)
     assert found["evidence"]["abstract"]["page"] == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "year"), [("Harbour Strategy 2020-2090", "2020"), ("Leith, 12.03.78", "1978")]
+)
+def test_a_year_is_never_still_to_come_and_an_unclear_one_awaits_review(line, year, tmp_path):
+    path = write(tmp_path / "a.pdf", [(90, 20, TITLE), (130, 14, line), (300, 11, PROSE * 3)])
+    found = record_of(path, None).values.get("year")
+    assert not found or (found.text, found.confidence < 0.8) == (year, True)

@@ -243,7 +243,8 @@ def test_no_document_of_another_collection_is_confirmed(ids, review, home, clien
     assert Change.objects.count() == 1
 
 
-def test_a_series_with_two_reviews_is_offered_whole_but_not_its_subfolder(add, review, collection):
+def test_a_series_with_two_reviews_is_offered_whole_but_not_its_subfolder(add, review, monkeypatch):
+    monkeypatch.setattr(alike, "MOST_SHOWN", 1)
     ids = [add("list", n, "a/", 0.8) for n in range(8)]
     below = [add("thesis", n, "a/b/", 0.8) for n in range(8, 16)]
     for pk in (ids[0], ids[1], below[0]):

@@ -158,3 +158,28 @@ def test_a_plain_disagreement_is_shown_and_listed(desk, title, year, confidence,
     assert ("has the title “<bdi>Northern tides" in page) == bool(disputed)
     desk.patch(title=title, year=str(year))
     assert desk.record()["disputed"] == ""
+
+
+@pytest.mark.parametrize("key", ["001 45", "0247 $a10.1000/other$2doi"])
+def test_another_work_with_the_same_file_name_is_refused(desk, key):
+    Document.objects.update(path="99/a.pdf", catalogue_id="99")
+    desk.patch(doi="10.1000/mine")
+    file = marc([key, "24510$aAnother work.", "85640$uhttps://example.org/45/a.pdf"])
+    taken, _, (problem,) = counts(desk.import_records(file, "ours.mrc"))
+    assert (taken, "has another" in problem, desk.values("title")) == (0, True, ("Tidcs",))
+
+
+def test_a_subtitle_comes_and_goes_with_its_own_title(desk):
+    desk.import_records("file,title,subtitle\na.pdf,Wrong book,its subtitle")
+    desk.import_records("file,title\na.pdf,Tides")
+    assert desk.values("title", "subtitle") == ("Tides", "")
+    desk.patch(title="Harbour dues")
+    desk.import_records("file,title,subtitle\na.pdf,Old name,of something else")
+    assert desk.values("title", "subtitle") == ("Harbour dues", "")
+
+
+def test_a_catalogued_record_leaves_the_queue_and_its_title_takes_no_guess(desk):
+    desk.suggest(0.4, organisation="Port Board", subtitle="Printed in Leith")
+    assert desk.values("needs_review") == (True,)
+    desk.import_records("file,title\na.pdf,Tidcs")
+    assert (desk.values("needs_review"), Document.objects.get().title) == ((False,), "Tidcs")

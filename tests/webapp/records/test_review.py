@@ -116,3 +116,16 @@ def test_a_name_that_cannot_be_stored_is_refused(desk, name, refusal):
     answer = desk.client_of("reviewer").post(f"{desk.api}label-changes/", body, JSON)
     assert refusal in answer.json()["detail"]
     assert not Change.objects.exists()
+
+
+def test_a_year_that_is_cleared_takes_its_date_along(desk):
+    desk.suggest(0.5, year="1999", date="1999-03-04")
+    desk.open(in_queue=True)(year="", confirm="asked")
+    assert not any(desk.values("year", "date"))
+
+
+def test_typing_a_family_name_makes_a_person_of_an_organisation(desk):
+    desk.suggest(authors="Ann Council")
+    assert desk.record()["names"][0]["kind"] == "organisation"
+    desk.open()(**{"name-family": ["Council"], "name-given": ["Ann"]})
+    assert desk.values("headings") == ("Council, Ann",)

@@ -40,10 +40,12 @@ def like(leader: DocumentGenre) -> QuerySet[DocumentGenre]:
     folder = document.path[: document.path.rfind("/") + 1]
     below = peers.alias(rest=Substr("document__path", len(folder) + 1))
     in_folder = below.filter(document__path__startswith=folder).exclude(rest__contains="/")
-    in_group = peers.filter(document__group=document.group) if document.group else peers.none()
+    in_group = (
+        peers.filter(document__group__iexact=document.group) if document.group else peers.none()
+    )
     is_like = Q(follows=leader.pk)
     for link, series in ((Link.FOLDER, in_folder), (Link.GROUP, in_group)):
-        is_like |= Q(link=link, follows__in=list(series.values_list("pk", flat=True)[:MOST_SHOWN]))
+        is_like |= Q(link=link, follows__in=series.values("pk"))
     # Followers are always in their leader's collection. Saying so would have SQLite walk all of it.
     return DocumentGenre.objects.filter(is_like).order_by("confidence", "pk")
 

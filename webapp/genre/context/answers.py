@@ -15,7 +15,7 @@ from engine.genre.context.shelf import Member, Shelf
 from webapp.batching import batches
 from webapp.collections.models import Collection
 from webapp.genre.models import DocumentGenre, DueContext
-from webapp.genre.settling import settle
+from webapp.genre.settling import settle_carried
 from webapp.genre.vocabulary import genres_of
 from webapp.labels.models import Origin
 
@@ -104,7 +104,7 @@ def take_back(collection: Collection, rows: QuerySet[DocumentGenre]) -> None:
             follows=None,
             link="",
         )
-        settle(collection, some)
+        settle_carried(collection, some)
 
 
 def _is_small(collection: Collection) -> bool:
@@ -192,4 +192,4 @@ def _store(collection: Collection, changes: Mapping[int, Following | None]) -> N
                 if labels.get(one.leader_id) == one.genre
             ],
         )
-    settle(collection, results.filter(pk__in=following))
+    settle_carried(collection, results.filter(pk__in=following))
