@@ -167,6 +167,11 @@ class Description:
         return f"{self.page_count} page{'s' * (self.page_count != 1)}"
 
     @property
+    def relator(self) -> tuple[str, str]:
+        """The names' role and its code. On a score or map we cannot tell who did what."""
+        return ("creator", "cre") if self.genre in ("sheet-music", "map") else ("author", "aut")
+
+    @property
     def genre_terms(self) -> list[GenreTerm]:
         """The standard terms are broader than ours, so ours goes beside them."""
         terms = []

@@ -143,7 +143,7 @@ def _names(described: Description) -> Iterator[Field]:
         # 2 and 0 stand for a name in direct order.
         ending, first = ("10", "2") if name.is_organisation else ("00", str(int(bool(name.family))))
         subfields = {"a": name.heading, "c": name.addition, "d": name.dates}
-        subfields |= {"e": "author", "4": "aut"}
+        subfields |= dict(zip("e4", described.relator, strict=True))
         yield Field(f"{7 if position else 1}{ending}", f"{first} ", subfields, ["authors"])
     issuer = {"a": described.issuer, "e": "issuing body", "4": "isb"}
     yield Field("110" if described.is_by_its_issuer else "710", "2 ", issuer, ["organisation"])

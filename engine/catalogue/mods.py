@@ -44,7 +44,7 @@ def _title(record: Element, described: Description) -> None:
 
 def _names(record: Element, described: Description) -> None:
     for author in described.author_names:
-        _name(record, author, "author")
+        _name(record, author, described.relator[0])
     if described.issuer:
         _name(record, Name(described.issuer, ORGANISATION), "issuing body")
     if described.other_institution:

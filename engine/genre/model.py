@@ -25,6 +25,7 @@ MIN_REASON_WEIGHT = 0.01
 MOST_WITHOUT_WORDS = 0.5
 SURE_BY_LAYOUT = 0.9
 FIRST_WITH_LANGUAGES = 4
+WEAK_CUES = "It has the look of this genre, but little of its wording."
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ class GenreModel:
         if not reading.is_understood and self.classifiers.learned.keys() != evidence.keys():
             sure = sure and "layout" in evidence and probabilities.max() >= SURE_BY_LAYOUT
             probabilities = probabilities if sure else held_down(probabilities)
+        if not (sure or note) and blend.threshold and probabilities.max() >= blend.threshold:
+            note = WEAK_CUES
         scores = self._ranked(probabilities)
         genre, confidence = next(iter(scores.items()))
         of_group = group_confidence(genre, scores)

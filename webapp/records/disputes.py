@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from engine.catalogue.titles import full_title, is_printed_in, plainly_differ
-from engine.records.suggestion import NEEDS_NO_REVIEW
+from engine.records.suggestion import LIKELY, NEEDS_NO_REVIEW
 from webapp.documents.models import Page
 from webapp.labels.models import Origin
 from webapp.records.models import DocumentRecord
 
 # A cover, a title page and its back, and the page of a dense book's opening that is searched.
 OPENING_PAGES, PAGE_CHARACTERS = 4, 6000
+# Few titles are sure, and a likely one is enough beside another that is printed nowhere.
+LEAST_CONFIDENCE = {"title": LIKELY, "year": NEEDS_NO_REVIEW}
 
 
 def note_disputes(records: Sequence[DocumentRecord]) -> None:
@@ -35,7 +37,7 @@ def _differing(record: DocumentRecord) -> list[str]:
         name: value["text"]
         for name in ("title", "year")
         if (value := record.suggested.get(name))
-        and value["confidence"] >= NEEDS_NO_REVIEW
+        and value["confidence"] >= LEAST_CONFIDENCE[name]
         and record.entries[name].origin == Origin.IMPORTED
         and record.entries[name].text not in ("", value["text"])
     }

@@ -142,7 +142,8 @@ class DocumentRecord(models.Model):
         is_settled = self.entries["title"].origin == Origin.IMPORTED
         is_settled |= self.reviewed.keys() >= FIRST_FIELDS
         doubtful = {name for name, one in self.entries.items() if one.needs_review}
-        return self.lacks_title or bool(doubtful & FIRST_FIELDS if is_settled else doubtful)
+        asked = doubtful & FIRST_FIELDS if is_settled else doubtful
+        return self.lacks_title or bool(asked or self.disputed)
 
     @property
     def names(self) -> list[NameEntry]:

@@ -86,8 +86,8 @@ def _save(
     answer = {name: form.cleaned_data[name] for name in names}
     if answer.get("date") and "date" in form.changed_data and "year" not in form.changed_data:
         answer.pop("year", None)  # It follows the new date.
-    elif answer.get("year") == "" and answer.get("date") and "date" not in form.changed_data:
-        answer["date"] = ""  # Or it would bring the year back.
+    elif "year" in form.changed_data and answer.get("date") and "date" not in form.changed_data:
+        answer["date"] = ""  # It is in the year that has been corrected.
     answer["names"] = [{"printed": printed, **one} for printed, one in form.typed_names.items()]
     by, seen = user_of(request), seen_change(request)
     changes.review(collection, RecordLabelling(), {record.pk: answer}, by=by, seen=seen)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from engine.genre.features import EXTRACTOR_VERSION, OLDEST_EXTRACTOR, Features
-from engine.genre.model import CHECKSUM_DIGITS, SURE_BY_LAYOUT, GenreModel, held_down
+from engine.genre.model import CHECKSUM_DIGITS, SURE_BY_LAYOUT, WEAK_CUES, GenreModel, held_down
 from engine.genre.prediction import SURE_OF_GROUP, Prediction, Reason, group_confidence
 from engine.genre.vocabulary import GENRES, genre_label
 from engine.learning.correction import Array, Correction, Inputs, softmax
@@ -67,12 +67,14 @@ class AdaptedModel:
         scores = dict(sorted(pairs, key=lambda pair: -pair[1]))
         of_group = group_confidence(genre, scores)
         knows_group = genre in GENRES and (sure or of_group >= SURE_OF_GROUP)
+        keeps_note = shipped.note != WEAK_CUES or (genre == shipped.genre and not sure)
         return replace(
             shipped,
             genre=genre,
             confidence=scores[genre],
             needs_review=not sure,
             scores=scores,
+            note=shipped.note if keeps_note else "",
             model=self.name,
             group=GENRES[genre].group if knows_group else "",
             group_confidence=of_group,

@@ -165,7 +165,8 @@ def test_other_languages_are_judged_by_their_own_cues(tmp_path, language):
     genre, text = FOREIGN[language]
     features = read_features([typeset(tmp_path / "a.pdf", text)])
     answer = load_model().predict(features)
-    assert (features.language, answer.genre, answer.note) == (language, genre, "")
+    assert (features.language, answer.genre) == (language, genre)
+    assert "does not know" not in answer.note
 
 
 def test_prose_in_an_unseen_language_gets_no_confident_answer(tmp_path):

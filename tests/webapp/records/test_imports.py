@@ -138,7 +138,8 @@ def test_an_old_guess_in_an_export_never_becomes_the_librarys_word(desk):
     ("title", "year", "confidence", "disputed"),
     [
         ("Report of the mining company", 1950, 0.9, "title year"),
-        ("Report of the mining company", 1950, 0.7, ""),
+        ("Report of the mining company", 1950, 0.7, "title"),
+        ("Report of the mining company", 1950, 0.5, ""),
         ("NORTHERN TIDES: a study", 1902, 0.9, ""),
         ("[Letter to a harbour master]", 1902, 0.9, ""),
         ("Moorings of Leith", 1899, 0.9, ""),

@@ -118,10 +118,11 @@ def test_a_name_that_cannot_be_stored_is_refused(desk, name, refusal):
     assert not Change.objects.exists()
 
 
-def test_a_year_that_is_cleared_takes_its_date_along(desk):
+@pytest.mark.parametrize("year", ["", "2000"])
+def test_a_year_that_is_corrected_takes_its_date_along(desk, year):
     desk.suggest(0.5, year="1999", date="1999-03-04")
-    desk.open(in_queue=True)(year="", confirm="asked")
-    assert not any(desk.values("year", "date"))
+    desk.open(in_queue=True)(year=year, confirm="asked")
+    assert desk.values("year", "date") == (year, "")
 
 
 def test_typing_a_family_name_makes_a_person_of_an_organisation(desk):
