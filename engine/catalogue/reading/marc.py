@@ -29,7 +29,7 @@ LINKED = {
     **{"245": "title subtitle", "264": "year publisher place", "502": "degree institution"},
     **{"520": "abstract", "540": "rights", "653": "keywords", "773": "journal issn"},
 }
-BODY_LINKS = {"aut": "authors", "isb": "organisation"}
+BODY_LINKS = {"aut": "authors", "cre": "authors", "isb": "organisation"}
 # A last full stop that belongs to its word.
 ABBREVIATED = re.compile(r"(?:\b[^\W\d_]|\b(?:Jr|Sr|Inc|Ltd|Co|Corp|Dept|Bros|etc)|\.\.)\.$")
 UNKNOWN = re.compile(r"(?i)\[?(?:s\. ?[ln]\.?|n\.[dp]\.?|.* not identified|o\. ?[OJ]\.?)\]?")
