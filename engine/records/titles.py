@@ -30,6 +30,8 @@ RULE = regex.compile(r"[-–—]{4,}")
 QUOTED = regex.compile(r"[\"“”„«《「]([^\"“”„«»《》「」]+)[\"“”»》」]")
 LAST_MARK = regex.compile(r"(?<=\w\w)\.$|(?<=\p{L}{3})[¹²³]$")
 DEFINED_TERM = regex.compile(r" \((?:the )?[\"“][^()]+[\"”]\)$")
+# A line such as "Present: the chair" goes on with nothing.
+LABEL_OF_ITS_OWN = cues.ATTENDEES | cues.DATED | cues.AUTHOR | cues.ADDRESSEE
 LONGEST_WORD = 20
 LEADING_PROSE = 5
 
@@ -201,6 +203,8 @@ def next_line(line: Line) -> Line | None:
     if below is None or line.gap_to(below) > MAX_GAP or BYLINE.fullmatch(below.text):
         return None
     if AFTER_TITLE.search(below.text) and not cues.is_unfinished(line.text):
+        return None
+    if LABEL_OF_ITS_OWN.after_label(below.text):
         return None
     if line.has_type_of(below):
         return below

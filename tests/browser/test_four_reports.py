@@ -66,7 +66,7 @@ def browse_genres(page):
     expect(page.locator(".tile")).to_have_count(3)
     page.get_by_label("Genre", exact=True).select_option("Minutes")
     press(page, "Apply")
-    expect(page.locator(".tile-name")).to_have_text(["meeting.pdf"])
+    expect(page.locator(".tile-name")).to_have_text([MINUTES.splitlines()[0], "meeting.pdf"])
 
 
 def browse_footnotes(page):

@@ -181,3 +181,9 @@ def test_a_year_is_never_still_to_come_and_an_unclear_one_awaits_review(line, ye
     path = write(tmp_path / "a.pdf", [(90, 20, TITLE), (130, 14, line), (300, 11, PROSE * 3)])
     found = record_of(path, None).values.get("year")
     assert not found or (found.text, found.confidence < 0.8) == (year, True)
+
+
+def test_a_title_does_not_take_in_the_label_under_it(tmp_path):
+    title = "Minutes of the meeting of the Harbour Committee"
+    (tmp_path / "a.pdf").write_bytes(generated.pdf(f"{title}\nPresent: the chair, the secretary."))
+    assert texts(record_of(tmp_path / "a.pdf", "minutes"))["title"] == title
