@@ -13,11 +13,10 @@ from engine.cli.output import Report, harmless, print_json
 from engine.errors import InputError
 from engine.sandbox import Limits
 from engine.text.documents import open_text
-from engine.text.languages import identify
+from engine.text.languages import likely_language
 
 # The longest document, with each page read by OCR.
 LIMITS = Limits(time_s=200_000)
-LEAST_SURE_OF_LANGUAGE = 0.5
 
 
 @click.command()
@@ -75,5 +74,5 @@ def _pages(path: Path, language: str) -> list[dict[str, Any] | InputError]:
 
 
 def _language_of(text: str) -> str:
-    guess = identify(text)
-    return guess.tesseract_code if guess and guess.confidence >= LEAST_SURE_OF_LANGUAGE else ""
+    guess = likely_language(text)
+    return guess.tesseract_code if guess else ""

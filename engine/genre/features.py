@@ -23,7 +23,7 @@ from engine.genre.sequences import word_pairs
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
 from engine.text.documents import FIRST_SAMPLED, DocumentText, open_text
-from engine.text.languages import identify
+from engine.text.languages import likely_language
 
 # Raise this whenever the same file would give other features.
 EXTRACTOR_VERSION = 4
@@ -40,7 +40,6 @@ TITLE_LINES = 4
 OPENING_WORDS = 80
 NEAR_TITLE_CHARACTERS = 500
 EXCERPT_CHARACTERS = 3000
-SURE_OF_LANGUAGE = 0.5
 MM_A_POINT = 25.4 / 72
 
 
@@ -119,9 +118,9 @@ def measure(document: PagedDocument, text: DocumentText) -> Features:
     shows_layout = sample.is_placed and len(all_words) >= MIN_TEXT_WORDS
     lines = [line for page in pages for line in page.texts]
     fonts = {span.font for page in pages for line in page.lines for span in line.spans}
-    excerpt = _excerpt(pages)
-    guess = identify(excerpt)
-    language = guess.code if guess and guess.confidence >= SURE_OF_LANGUAGE else ""
+    excerpt = _excerpt([own for page, own in zip(pages, texts, strict=True) if page.lines])
+    guess = likely_language(excerpt)
+    language = guess.code if guess else ""
     # Only a PDF says how large its pages are.
     sheet_mm = max(text[0].size) * MM_A_POINT if document.format == "PDF" else 0
     return Features(
@@ -152,9 +151,8 @@ def _plain(lines: Sequence[str]) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
-def _excerpt(pages: Sequence[Page]) -> str:
-    each = EXCERPT_CHARACTERS // (sum(bool(page.lines) for page in pages) or 1)
-    texts = (_plain(page.texts) for page in pages if page.lines)
+def _excerpt(texts: Sequence[str]) -> str:
+    each = EXCERPT_CHARACTERS // (len(texts) or 1)
     return "\n".join(text[max(len(text) - each, 0) // 2 :][:each] for text in texts)
 
 

@@ -38,7 +38,6 @@ PUBLISHED_BY = _cue("published_by")
 COPYRIGHT = _cue("copyright")
 RIGHTS = _cue("rights", "copyright")
 RIGHTS_RESERVED = _cue("rights_reserved")
-PUBLIC_DOMAIN = _cue("public_domain")
 CC_TERMS = {term: _cue(f"cc_{term.lower()}") for term in ("BY", "NC", "ND", "SA")}
 ISBN = _cue("isbn")
 COVER_SHEET = _cue("cover_sheet")

@@ -18,11 +18,10 @@ from engine.records.sections import find_abstract, find_keywords
 from engine.records.suggestion import FIELD_LABELS, LIKELY, Record, Value
 from engine.records.years import Mention
 from engine.text.documents import DocumentText
-from engine.text.languages import MOST_CHARACTERS, identify
+from engine.text.languages import MOST_CHARACTERS, likely_language
 from engine.text.layer import turned
 
 DEFAULT_MODEL = Path(__file__).with_name("default.npz")
-LEAST_SURE_OF_LANGUAGE = 0.5
 
 
 def suggest_record(text: DocumentText, genre: str | None, model_path: Path | None = None) -> Record:
@@ -64,10 +63,10 @@ def _on_page(value: Value, front: Front) -> Value:
 
 def find_language(front: Front) -> Value | None:
     # The body comes first: an abstract or a cover sheet is often in English.
-    guess = identify(
+    guess = likely_language(
         f"{front.middle[: MOST_CHARACTERS // 2]} {front.text[-MOST_CHARACTERS // 2 :]}"
     )
-    if guess is None or guess.confidence < LEAST_SURE_OF_LANGUAGE:
+    if guess is None:
         return None
     return Value(guess.code, round(guess.confidence, 3))
 

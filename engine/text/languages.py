@@ -71,6 +71,7 @@ NO_LANGUAGE = "zxx"
 WORDS = regex.compile(r"\p{L}[\p{L}\p{M}'’]*")
 MOST_CHARACTERS = 4000
 LEAST_BYTES = 24
+LEAST_CONFIDENCE = 0.5
 
 
 class Guess(NamedTuple):
@@ -93,6 +94,12 @@ def identify(text: str) -> Guess | None:
     is_shouted = 2 * sum(map(str.isupper, words)) > len(words)
     code, confidence = _identifier().classify(words.lower() if is_shouted else words)
     return None if code == NO_LANGUAGE else Guess(code, confidence, evidence)
+
+
+def likely_language(text: str) -> Guess | None:
+    """Only a guess that is more likely right than wrong."""
+    guess = identify(text)
+    return guess if guess and guess.confidence >= LEAST_CONFIDENCE else None
 
 
 @cache
