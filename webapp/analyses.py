@@ -5,6 +5,7 @@ from webapp.demo.part import DEMO
 from webapp.documents.part import DOCUMENTS
 from webapp.experiments.part import EXPERIMENTS
 from webapp.fields.analysis import FIELDS
+from webapp.findings.part import FINDINGS
 from webapp.genre.analysis import GENRE
 from webapp.intake.part import INTAKE
 from webapp.labels.binning import LABELS
@@ -15,6 +16,6 @@ from webapp.records.analysis import RECORDS
 from webapp.runs.part import RUNS
 from webapp.text.analysis import TEXT
 
-FRAME = [COLLECTIONS, RUNS, DOCUMENTS, INTAKE, LABELS, LEARNING, EXPERIMENTS]
+FRAME = [COLLECTIONS, RUNS, DOCUMENTS, INTAKE, FINDINGS, LABELS, LEARNING, EXPERIMENTS]
 ANALYSES = [TEXT, GENRE, PAGES, FIELDS, OCR, RECORDS]
 PARTS = [*FRAME, *ANALYSES, DEMO]

@@ -35,6 +35,8 @@ class Part:
     section: Section | None = None
     # Every task that its runs name.
     tasks: Sequence[type[Task]] = ()
+    # Those of them that follow every upload, before the analyses and whichever are switched off.
+    after_upload: Sequence[type[Task]] = ()
     # Called with the names of the collection's fields that have changed.
     settings_changed: Callable[[Collection, set[str]], None] | None = None
 

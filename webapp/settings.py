@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "webapp.search",
     "webapp.documents",
     "webapp.text",
+    "webapp.findings",
     "webapp.intake",
     "webapp.labels",
     "webapp.learning",

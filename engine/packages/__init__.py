@@ -1,1 +1,1 @@
-"""What a set of uploaded files holds."""
+"""What a delivery says of itself, and what is wrong with it."""

@@ -19,6 +19,7 @@ from webapp.search.indexing import NAMING_FIELDS, index_names
 
 DETAIL_LENGTH = 200
 TITLE_LENGTH = 600
+LABEL_LENGTH = 100
 LAST_YEAR = 9999
 GROUPING_FIELDS = frozenset({"group", "path"})
 
@@ -86,6 +87,8 @@ class Document(models.Model):
     # Who issued it and where, and its journal; its DOI, ISBN and ISSN.
     imprint = models.TextField(blank=True, default="", db_default="")
     identifiers = models.TextField(blank=True, default="", db_default="")
+    # Those that its package gave, such as a URN or a handle, one a line.
+    other_ids = models.TextField(blank=True, default="", db_default="")
     year = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=[MaxValueValidator(LAST_YEAR)]
     )
@@ -165,11 +168,14 @@ class Document(models.Model):
 class Page(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="pages", db_index=False)
     number = models.PositiveIntegerField()
-    # The file that holds the page, and the page's index within it.
-    original = models.ForeignKey(Original, models.PROTECT, related_name="+")
+    # The file that holds the page, and the page's index within it. A package may list a page
+    # whose picture did not come.
+    original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
     index = models.PositiveIntegerField()
     # In a volume, the name of the page's own file.
     file_name = models.TextField(blank=True)
+    # As it is printed, or as its package gives it: "xii", "[Plate 3]".
+    label = models.CharField(max_length=LABEL_LENGTH, blank=True, default="", db_default="")
     # Upright: in points for a PDF, in pixels for an image.
     width = models.FloatField()
     height = models.FloatField()
@@ -227,6 +233,10 @@ class Upload(models.Model):
     text_of = models.BigIntegerField(null=True)
     # Opened by a file that named no batch; nobody will close it, so it closes when idle.
     is_implicit = models.BooleanField(default=False)
+    # Whether its sender has said which files will come.
+    is_announced = models.BooleanField(default=False, db_default=False)
+    # Whether any of them may describe a package, which then has a say in what its PDFs are.
+    may_have_packages = models.BooleanField(default=False, db_default=False)
     last_file_at = models.DateTimeField()
 
     class Meta:
@@ -244,15 +254,19 @@ class Outcome(models.TextChoices):
     ADDED = "added"
     # As the text of a document's pages.
     ATTACHED = "attached"
+    # With its document, as one of its package's own files.
+    KEPT = "kept"
     DUPLICATE = "duplicate"
     SKIPPED = "skipped"
     REFUSED = "refused"
     # For a reason on our side, so that another try may add it.
     FAILED = "failed"
     UNPACKED = "unpacked"
+    # It was announced, and the upload ended without it.
+    MISSING = "missing", "Never arrived"
 
 
-KEPT_OUT = (Outcome.REFUSED, Outcome.FAILED)
+KEPT_OUT = (Outcome.REFUSED, Outcome.FAILED, Outcome.MISSING)
 
 
 class UploadedFile(models.Model):
@@ -267,10 +281,12 @@ class UploadedFile(models.Model):
     sha256 = models.CharField(max_length=64, blank=True)
     # Kept only while the file may yet be read; after that its pages refer to the original.
     original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
-    # Its format and size, once the file is known to be a single page image.
+    # Its format, page count and first page's size, once it is known to be an image or a PDF.
     image = models.JSONField(null=True)
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
     reason = models.TextField(blank=True)
+    # Whether a file that was kept out has since come in, or an editor has dismissed it.
+    is_cleared = models.BooleanField(default=False, db_default=False)
     document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="files")
 
     class Meta:

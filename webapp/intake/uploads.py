@@ -19,6 +19,7 @@ from webapp.documents.originals import store_original
 from webapp.intake.ingest import ReadFiles, enlist, new_file
 from webapp.intake.texts import AttachTexts
 from webapp.intake.volumes import AssembleVolumes
+from webapp.parts import parts
 from webapp.runs.lifecycle import close_run, lock_run, start_run
 from webapp.runs.models import ACTIVE
 
@@ -38,12 +39,13 @@ def open_upload(
     text_of: Document | None = None,
 ) -> Upload:
     wanted = (key for key, _ in switches() if key not in collection.switched_off)
+    always = [task for part in parts() for task in part.after_upload]
     following = tasks_for(collection, wanted)
     title = f"Upload of {name}" if name else "Upload"
     run = start_run(
         collection,
         title,
-        [ReadFiles, AssembleVolumes, AttachTexts, *following],
+        [ReadFiles, AssembleVolumes, AttachTexts, *always, *following],
         by=user,
         is_open=True,
     )

@@ -24,7 +24,7 @@ from webapp.search.words import (
 # The fields of a document that a search looks in, besides the text.
 NAMING_FIELDS = (
     *("name", "title", "authors", "year", "catalogue_id", "group", "path"),
-    *("imprint", "identifiers"),
+    *("imprint", "identifiers", "other_ids"),
 )
 # Only a path or a list of authors far beyond reason is longer.
 FIELD_CHARACTERS = 10_000

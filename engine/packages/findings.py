@@ -1,0 +1,56 @@
+"""Something that is wrong with a delivery."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """The gravest first."""
+
+    MISSING = "missing"
+    UNREADABLE = "unreadable"
+    CHECKSUM = "checksum"
+    UNLISTED = "unlisted"
+    GAP = "gap"
+    REPEATED = "repeated"
+    NO_TEXT = "no-text"
+    WRONG_TEXT = "wrong-text"
+    UPSIDE_DOWN = "upside-down"
+    RESOLUTION = "resolution"
+    COLOUR = "colour"
+    FORMAT = "format"
+    RECORD = "record"
+
+    @property
+    def label(self) -> str:
+        return LABELS[self]
+
+
+LABELS = {
+    Kind.MISSING: "Missing file",
+    Kind.UNREADABLE: "Unreadable file",
+    Kind.CHECKSUM: "Failed checksum",
+    Kind.UNLISTED: "Unlisted file",
+    Kind.GAP: "Gap in the page numbers",
+    Kind.REPEATED: "Page scanned twice",
+    Kind.NO_TEXT: "Page without text",
+    Kind.WRONG_TEXT: "Text of another page",
+    Kind.UPSIDE_DOWN: "Upside down",
+    Kind.RESOLUTION: "Resolution too low",
+    Kind.COLOUR: "Wrong colour mode",
+    Kind.FORMAT: "Wrong format",
+    Kind.RECORD: "Fault in the record",
+}
+# What was sent is not all there, or not as it left.
+NOT_INTACT = frozenset({Kind.MISSING, Kind.UNREADABLE, Kind.CHECKSUM})
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    # Within the delivery, or the web address of a file that did not come.
+    path: str
+    # A sentence or two, with the remedy.
+    message: str
+    # Its place in its document, from 1.
+    page: int | None = None

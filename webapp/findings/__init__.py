@@ -1,0 +1,1 @@
+"""What is wrong with what was uploaded, and the report on it."""

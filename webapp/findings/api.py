@@ -1,0 +1,4 @@
+from webapp.ui.api import Router
+
+router = Router()
+urlpatterns = router.urls

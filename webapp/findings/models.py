@@ -1,0 +1,52 @@
+from django.db import models
+
+from engine.packages.findings import Kind
+from webapp.accounts.models import User
+from webapp.collections.models import Collection
+from webapp.documents.models import Document, Page, Upload
+
+
+class Check(models.TextChoices):
+    """What makes a finding. Each check mends only its own."""
+
+    FILES = "files"
+    TEXTS = "texts"
+    PAGES = "pages"
+    RECORD = "record"
+
+
+class State(models.TextChoices):
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    MENDED = "mended"
+
+
+class Finding(models.Model):
+    # Its document's, if it has one, so it goes to the bin with that.
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="findings")
+    # The upload in which it was first seen.
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="findings")
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="findings")
+    page = models.ForeignKey(Page, models.SET_NULL, null=True, related_name="findings")
+    found_by = models.CharField(max_length=10, choices=Check)
+    kind = models.CharField(max_length=20, choices=[(kind.value, kind.label) for kind in Kind])
+    path = models.TextField()
+    message = models.TextField()
+    # The same for the same fault in a later delivery, so that its acceptance holds.
+    key = models.CharField(max_length=64)
+
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    # When it was accepted or mended.
+    settled_at = models.DateTimeField(null=True)
+    accepted_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    note = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [
+            models.Index(fields=["collection", "state", "id"]),
+            models.Index(fields=["collection", "key"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}: {self.path}"

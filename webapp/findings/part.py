@@ -1,0 +1,3 @@
+from webapp.parts import Part
+
+FINDINGS = Part()
