@@ -54,3 +54,20 @@ class Finding:
     message: str
     # Its place in its document, from 1.
     page: int | None = None
+
+
+def missing(
+    path: str, listed_in: str, page: int | None = None, *, is_remote: bool = False
+) -> Finding:
+    if is_remote:
+        message = (
+            f"{listed_in} gives only a web address for it, which is never fetched. Send the file."
+        )
+    else:
+        message = f"{listed_in} lists this file, but it did not come. Send it."
+    return Finding(Kind.MISSING, path, message, page)
+
+
+def unlisted(path: str, listed_in: str) -> Finding:
+    message = f"{listed_in} does not list this file. Add it there, or leave it out of the delivery."
+    return Finding(Kind.UNLISTED, path, message)

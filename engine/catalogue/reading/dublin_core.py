@@ -18,6 +18,7 @@ FIELDS = {
     **dict.fromkeys(("language", "language.iso"), "language"),
     **dict.fromkeys(("rights", "license", "rights.uri"), "rights"),
     "publisher": "publisher",
+    "publisher.place": "place",
     "subject": "keywords",
 }
 OUR_NOTE = re.compile(r"(?:Footnotes|Tables) on pages? \d|Machine-generated and not checked")

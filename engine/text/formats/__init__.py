@@ -11,7 +11,7 @@ from engine.reading.text import decode
 from engine.text.formats.pages import Frame, TextFile, split_at_form_feeds
 
 SIGNATURE_BYTES = 32
-XML_ROOTS = ("PcGts", "alto", "document")
+XML_ROOTS = ("PcGts", "alto", "document", "DjVuXML")
 RTF_START = re.compile(rb"(\xef\xbb\xbf)?\s*\{\\rtf")
 TSV_HEADER = "level\tpage_num"
 HEADER_LENGTH = 500
@@ -79,7 +79,7 @@ def _parse_text(data: bytes, encoding: str, frame: Frame) -> TextFile:
 
 
 def _parse_xml(data: bytes, frame: Frame) -> TextFile:
-    from engine.text.formats import alto, finereader, markup, page_xml
+    from engine.text.formats import alto, djvu, finereader, markup, page_xml
 
     root = markup.parse_xml(data)
     encoding = (root.getroottree().docinfo.encoding or "utf-8").lower()
@@ -90,6 +90,8 @@ def _parse_xml(data: bytes, frame: Frame) -> TextFile:
             return TextFile("ALTO", encoding, alto.read_pages(root, frame))
         case "document" if root.find("{*}page") is not None:
             return TextFile("FineReader XML", encoding, finereader.read_pages(root, frame))
+        case "DjVuXML":
+            return TextFile("DjVu XML", encoding, djvu.read_pages(root, frame))
         case other:
             raise NotOcrError(
                 f"This XML, which opens with <{other[:40]}>, is not in a known OCR format. "

@@ -1,0 +1,251 @@
+"""Finds the packages among a delivery's files. What one states outranks what names suggest."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from engine.errors import InputError
+from engine.packages import checksums, mets, repositories
+from engine.packages.findings import Finding, Kind, unlisted
+from engine.packages.listing import Entry, Listing, folder_of, is_web_address, name_of
+from engine.packages.names import Volumes, guess
+from engine.packages.package import Delivery, Package, PageFile, Role, Wrapping
+from engine.reading.formats import read_head
+from engine.reading.names import DOCUMENT_SUFFIXES, is_system_file, natural_key, suffix
+from engine.text.sidecars import may_be_text, name_of_page
+
+Producer = Callable[[Listing, str], list[Wrapping]]
+
+# By a file's name. The first two say which files there are, and the others what these make.
+LISTS: dict[Producer, re.Pattern[str]] = {
+    checksums.read_bag: re.compile(r"bagit\.txt"),
+    checksums.read_checksum_list: checksums.LIST_NAME,
+}
+BY_NAME: dict[Producer, re.Pattern[str]] = {
+    repositories.read_internet_archive: re.compile(r".+_meta\.xml"),
+    repositories.read_dspace: re.compile(r"dublin_core\.xml"),
+    repositories.read_hathitrust: re.compile(r"(?i)meta\.ya?ml"),
+}
+METS_SUFFIXES = (".xml", ".mets")
+METS_NAME = re.compile(r"(?i)(?:.*[\W_])?mets(?:\.xml)?")
+ROOT_ELEMENT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
+COMMENT = re.compile(rb"<!--.*?(?:-->|$)", re.DOTALL)
+MASTER_GROUP = re.compile(r"(?i)master|original|preserv|archiv|^ocr-d-img$")
+
+
+def may_describe(path: str) -> bool:
+    """Whether by its name a file could say what other files are."""
+    patterns = (*LISTS.values(), *BY_NAME.values())
+    return suffix(path) in METS_SUFFIXES or any(one.fullmatch(name_of(path)) for one in patterns)
+
+
+def producer_for(entry: Entry) -> Producer | None:
+    if not entry.file or is_system_file(entry.path) or not may_describe(entry.path):
+        return None
+    name, root, head = name_of(entry.path), b"", b""
+    if suffix(name) in METS_SUFFIXES:
+        # Without its zero bytes, UTF-16 begins as any other XML does.
+        head = COMMENT.sub(b"", read_head(entry.file).replace(b"\0", b""))
+        root = found[1] if (found := ROOT_ELEMENT.search(head)) else b""
+    # It may come in an OAI-PMH response, and one that is broken is known only by its name.
+    if root == b"mets" or METS_NAME.fullmatch(name):
+        return mets.read_mets
+    if root == b"batch" and b"ndnp" in head:
+        return mets.read_batch
+    if name.endswith("_meta.xml") and root != b"metadata":
+        return None
+    return next((one for one, form in (LISTS | BY_NAME).items() if form.fullmatch(name)), None)
+
+
+def find_packages(listing: Listing, volumes: Volumes = Volumes.AUTO) -> Delivery:
+    """No picture is opened, and no checksum is computed."""
+    # The deepest first, so that a package keeps its files from one that lies around it.
+    paths = sorted(listing.entries, key=lambda path: (-path.count("/"), natural_key(path)))
+    producers = [(path, one) for path in paths if (one := producer_for(listing[path]))]
+    found = _read_lists(listing, [one for one in producers if one[1] in LISTS])
+    found += _read_packages(listing, [one for one in producers if one[1] not in LISTS])
+    packages = [one for one in found if isinstance(one, Package)]
+    for package in packages:
+        if package.producer == "METS" and package.has_content:
+            _take_strays(listing, package)
+    packages += guess(listing, volumes)
+    packages.sort(key=lambda package: natural_key(package.file or package.folder))
+    wrappings = [one for one in found if not isinstance(one, Package)]
+    return _share_out(listing, packages, wrappings)
+
+
+def _read(listing: Listing, path: str, producer: Producer) -> list[Wrapping]:
+    """A file that is broken costs a finding, and leaves the others to be judged by their names."""
+    try:
+        return producer(listing, path)
+    except InputError as error:
+        finding = Finding(Kind.UNREADABLE, path, str(error))
+        return [Wrapping(folder=folder_of(path), own_files=[path], findings=[finding])]
+
+
+def _read_lists(listing: Listing, producers: Sequence[tuple[str, Producer]]) -> list[Wrapping]:
+    found: list[Wrapping] = []
+    bags = {folder_of(path) for path, producer in producers if producer is checksums.read_bag}
+    for path, producer in producers:
+        is_tag = folder_of(path) in bags and checksums.TAG_FILE.fullmatch(name_of(path))
+        if producer is checksums.read_bag or not is_tag:
+            found += _read(listing, path, producer)
+    lists = [one for one in found if one.producer == "checksum list"]
+    found.append(Wrapping(folder="", findings=list(checksums.unlisted_by(listing, lists))))
+    for wrapping in found:
+        listing.claimed.update(wrapping.own_files)
+        for finding in wrapping.findings:
+            if finding.kind == Kind.MISSING and finding.path.startswith(wrapping.folder):
+                listing.expect(finding.path)
+    return found
+
+
+def _read_packages(listing: Listing, producers: Sequence[tuple[str, Producer]]) -> list[Wrapping]:
+    found: list[Wrapping] = []
+    # The claims of a folder's files take effect together, since a METS often comes twice.
+    for of_folder in _by_folder(producers).values():
+        by_pages: dict[frozenset[str], Package] = {}
+        before = len(found)
+        for path, producer in of_folder:
+            if producer is repositories.read_hathitrust and by_pages:
+                continue
+            for one in _read(listing, path, producer):
+                shown = _shown(one)
+                if first := by_pages.get(shown):
+                    first.own_files += one.own_files
+                    first.checksums += one.checksums
+                    continue
+                if shown and isinstance(one, Package):
+                    by_pages[shown] = one
+                found.append(one)
+        listing.claimed.update(path for one in found[before:] for path in one.paths())
+    return found
+
+
+def _by_folder(producers: Sequence[tuple[str, Producer]]) -> dict[str, list[tuple[str, Producer]]]:
+    by_folder = defaultdict(list)
+    for path, producer in producers:
+        by_folder[folder_of(path)].append((path, producer))
+    for own in by_folder.values():
+        own.sort(key=lambda one: one[1] is not mets.read_mets)
+    return by_folder
+
+
+def _shown(found: Wrapping) -> frozenset[str]:
+    if not isinstance(found, Package):
+        return frozenset()
+    pictures = (path for page in found.pages for path in page.present(Role.PICTURE))
+    texts = (path for page in found.pages for path in page.present(Role.TEXT))
+    return frozenset([found.file] if found.file else [*pictures] or texts)
+
+
+def _take_strays(listing: Listing, package: Package) -> None:
+    """Files beside those that a METS lists stay with it. Another folder may be another book."""
+    source = name_of(package.own_files[0])
+    folders = {folder_of(path) for path in package.paths() if listing.has(path)}
+    pages = {name_of_page(name): page for page in package.pages for name in page.names}
+    for path in listing.below(package.folder):
+        folder = folder_of(path)
+        if path in listing.claimed or listing[path].is_archive:
+            continue
+        page = pages.get(name_of_page(path))
+        is_content = suffix(path) in DOCUMENT_SUFFIXES or (page and may_be_text(path))
+        is_inside = package.folder or (folder and folder in folders)
+        if is_inside and (is_content or folder != package.folder):
+            package.findings.append(unlisted(path, source))
+        # A PDF among loose files need have nothing to do with it.
+        if (folder in folders and (folder or page)) or (page and package.folder):
+            listing.claimed.add(path)
+            package.own_files.append(path)
+
+
+def _share_out(listing: Listing, packages: list[Package], wrappings: list[Wrapping]) -> Delivery:
+    """What is said of a file goes to its package, or else to the only one near it."""
+    delivery = Delivery(packages, [], [])
+    owners = {path: package for package in reversed(packages) for path in package.paths()}
+    below = defaultdict(list)
+    for package in packages:
+        for folder in _folders_above(package.file or f"{package.folder}/"):
+            below[folder].append(package)
+
+    def owner_of(path: str, folder: str) -> Package | Delivery:
+        if path in owners:
+            return owners[path]
+        near = [folder] if is_web_address(path) else _folders_above(path)
+        found = next((below[one] for one in near if below[one] and one.startswith(folder)), [])
+        return (
+            found[0]
+            if len(found) == 1 and not (found[0].file and not found[0].producer)
+            else delivery
+        )
+
+    for wrapping in wrappings:
+        _wrap(wrapping, below[wrapping.folder], owners)
+        for checksum in wrapping.checksums:
+            owner_of(checksum.path, wrapping.folder).checksums.append(checksum)
+        for finding in wrapping.findings:
+            owner_of(finding.path, wrapping.folder).findings.append(finding)
+    pictures = {
+        f.path for one in packages for p in one.pages for f in p.files if f.role == Role.PICTURE
+    }
+    for path, entry in listing.entries.items():
+        is_wanted = path in pictures or suffix(path) in DOCUMENT_SUFFIXES | {".zip"}
+        if entry.fault and (is_wanted or (not entry.file and path in owners) or entry.is_absent):
+            kind = Kind.MISSING if entry.is_absent else Kind.UNREADABLE
+            owners.get(path, delivery).findings.append(Finding(kind, path, entry.fault))
+    for package in packages:
+        package.own_files = [one for one in dict.fromkeys(package.own_files) if listing.has(one)]
+        package.findings = _once_each(package.findings, package)
+    delivery.findings = _once_each(delivery.findings)
+    return delivery
+
+
+def _wrap(wrapping: Wrapping, inside: list[Package], owners: dict[str, Package]) -> None:
+    """A checksum list concerns only the documents that it lists."""
+    if wrapping.producer == "checksum list":
+        listed = (owners.get(one.path) for one in wrapping.checksums)
+        inside = list({id(one): one for one in listed if one}.values())
+    for package in inside:
+        package.own_files += (one for one in wrapping.own_files if one not in owners)
+        if len(inside) == 1:
+            package.identifiers += (
+                one for one in wrapping.identifiers if one not in package.identifiers
+            )
+        if wrapping.producer and wrapping.producer not in package.producer:
+            link = "with a" if wrapping.producer == "checksum list" else "in a"
+            package.producer = f"{package.producer or 'Files'} {link} {wrapping.producer}"
+
+
+def _folders_above(path: str) -> Iterator[str]:
+    """The nearest first, and the delivery's own last."""
+    while path:
+        yield (path := folder_of(path))
+
+
+def _once_each(findings: list[Finding], package: Package | None = None) -> list[Finding]:
+    """A bag and its METS may miss the same file. Each finding gets its page, if it has one."""
+    pages = enumerate(package.pages if package else (), 1)
+    numbers = {file.path: number for number, page in pages for file in page.files}
+    once: dict[object, Finding] = {}
+    for one in findings:
+        one = replace(one, page=one.page or numbers.get(one.path))
+        once.setdefault((one.kind, one.path, one.page), one)
+    return list(once.values())
+
+
+def picture_of(files: Sequence[PageFile], listing: Listing, failed: set[str]) -> str:
+    """The copy of a page to show: a sound one, the master, the largest. Empty if there is none."""
+    pictures = (one for one in files if one.role == Role.PICTURE)
+
+    def rank(file: PageFile) -> tuple[bool, bool, bool, float]:
+        entry = listing[file.path]
+        return (
+            file.path not in failed,
+            entry.is_image,
+            bool(MASTER_GROUP.search(file.group)),
+            entry.area,
+        )
+
+    copies = [one for one in pictures if listing[one.path].page_count == 1]
+    return max(copies, key=rank).path if copies else ""
