@@ -73,7 +73,7 @@ class Analysis(Part):
     # In the order in which they are offered.
     experiments: Sequence[Kind] = ()
     scheme: Scheme | None = None
-    # Called when a volume has gained pages.
+    # Called when a document has gained or lost pages, or has them in another order.
     renumbered: Callable[[Document], None] | None = None
     # Called with the ids of documents whose group or path may have changed.
     regrouped: Callable[[Sequence[int]], None] | None = None

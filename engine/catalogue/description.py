@@ -64,6 +64,8 @@ class Description:
     # The library's MARC organisation code or ISIL.
     organisation_code: str = ""
     catalogue_id: str = ""
+    # Those that its package gave.
+    other_ids: Sequence[str] = ()
     # The book or series that it is part of.
     group: str = ""
 
@@ -97,6 +99,12 @@ class Description:
 
     # By the name of a field above. People gave the fields that are not here.
     machine_made: Mapping[str, Provenance] = field(default_factory=dict)
+
+    @property
+    def persistent_ids(self) -> list[tuple[str, str]]:
+        """Each with its scheme, as MARC's list of identifier sources names it."""
+        parted = ((one.partition(":")[0].lower(), one) for one in self.other_ids)
+        return [(scheme, one) for scheme, one in parted if scheme in ("urn", "ark", "hdl")]
 
     @property
     def display_title(self) -> str:

@@ -61,6 +61,7 @@ def _elements(described: Description) -> dict[str, Iterable[str]]:
             described.doi and f"doi:{described.doi}",
             described.isbn and f"urn:isbn:{described.isbn}",
             described.own_issn and issn,
+            *(identifier for _, identifier in described.persistent_ids),
             f"sha256:{described.sha256}",
             described.uuid.urn,
         ],

@@ -113,6 +113,8 @@ def _numbers(described: Description) -> Iterator[Field]:
     if issn := described.own_issn:
         yield Field("022", "  ", {"a" if is_valid_issn(issn) else "y": issn}, ["issn"])
     yield Field("024", "7 ", {"a": described.doi, "2": "doi"}, ["doi"])
+    for scheme, identifier in described.persistent_ids:
+        yield Field("024", "7 ", {"a": identifier, "2": scheme})
     yield Field("024", "8 ", {"a": described.sha256, "q": "SHA-256"})
     # Nothing says whether it is a system's number or a shelfmark, so it stands in both places.
     code = described.organisation_code

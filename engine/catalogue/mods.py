@@ -131,6 +131,8 @@ def _identifiers(record: Element, described: Description) -> None:
         misprint = {} if has_valid_check_digit(isbn) else {"invalid": "yes"}
         MODS.add(record, "identifier", isbn, type="isbn", **misprint)
     _issn(record, described.own_issn)
+    for scheme, identifier in described.persistent_ids:
+        MODS.add(record, "identifier", identifier, type=scheme)
     MODS.add(record, "identifier", described.sha256, type="sha256")
     MODS.add(record, "identifier", described.path, type="path")
     MODS.add(record, "location/shelfLocator", described.catalogue_id)

@@ -100,7 +100,7 @@ def read_features(paths: Sequence[Path], language: str = "") -> Features:
         return measure(text.document, text)
 
 
-def features_from(paths: Sequence[Path], text: DocumentText) -> Features:
+def features_from(paths: Sequence[Path | None], text: DocumentText) -> Features:
     """The same, given its stored text."""
     with open_document(paths) as document:
         return measure(document, text)

@@ -1,5 +1,6 @@
 """Something that is wrong with a delivery."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -71,3 +72,10 @@ def missing(
 def unlisted(path: str, listed_in: str) -> Finding:
     message = f"{listed_in} does not list this file. Add it there, or leave it out of the delivery."
     return Finding(Kind.UNLISTED, path, message)
+
+
+def once_each(findings: Iterable[Finding]) -> list[Finding]:
+    first: dict[object, Finding] = {}
+    for one in findings:
+        first.setdefault((one.kind, one.path, one.page), one)
+    return list(first.values())

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from engine import limits
 from engine.errors import InputError
 from engine.geometry import Raster
+from engine.packages.listing import Entry
 from engine.reading.archives import Member, is_archive, unpack
 from engine.reading.documents import open_document
-from engine.reading.formats import IMAGE_FORMATS
+from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
 from engine.reading.paged import PortfolioError, Size
-from engine.text.documents import own_layers
+from engine.text.documents import own_layers, raster_of
 from engine.text.packing import Packed
 
 PROOF_PX = 64
@@ -45,12 +47,40 @@ def read_contents(path: Path) -> Contents:
         return Contents(document.format, pages)
 
 
-def examine(path: Path, zip_depth: int, scratch: Path) -> Contents | list[Member]:
+class Glance(NamedTuple):
+    """What a package needs to know of a PDF or an image. The size is its first page's."""
+
+    format: str
+    pages: int
+    width: float
+    height: float
+    stored_as: Raster | None
+
+    def entry(self, path: str, file: Path | None, sha256: str = "") -> Entry:
+        return Entry(path, file, sha256, self.pages, self.format == "PDF", self.width * self.height)
+
+
+def glance(path: Path) -> Glance:
+    with open_document([path]) as document:
+        size, raster = document.size(0), raster_of(document, 0)
+        if document.format in IMAGE_FORMATS:
+            document.render(0, PROOF_PX)
+        stored_as = None if raster == (*size, 1) else raster
+        return Glance(document.format, document.page_count, *size, stored_as)
+
+
+def examine(
+    path: Path, zip_depth: int, scratch: Path, may_read: bool = False
+) -> Contents | Glance | list[Member]:
+    """A file of several pages is read through only if `may_read`: it may be a package's copy."""
     if is_archive(path):
         _check_depth("ZIP", zip_depth)
         return unpack(path, scratch)
     try:
-        return read_contents(path)
+        if may_read and format_of(read_head(path)) == "PDF":
+            return read_contents(path)
+        seen = glance(path)
+        return read_contents(path) if may_read and seen.pages > 1 else seen
     except PortfolioError:
         from engine.reading.pdf import Pdf
 

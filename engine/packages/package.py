@@ -1,11 +1,11 @@
 """A package: which document a set of files makes."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
-from engine.packages.findings import Finding, Kind
+from engine.packages.findings import Finding, Kind, once_each
 
 
 class Role(StrEnum):
@@ -84,6 +84,8 @@ class Package(Wrapping):
     lists_pages: bool = False
     # Pictures that by their names are pages, but did not come or cannot be read.
     lacking: list[str] = field(default_factory=list)
+    # Files that a manifest vouches for and that did not come, so an earlier copy will not do.
+    promised: list[str] = field(default_factory=list)
     # Each holds the text of all the pages.
     texts: list[str] = field(default_factory=list)
     contents: list[Section] = field(default_factory=list)
@@ -101,6 +103,15 @@ class Package(Wrapping):
     def has_content(self) -> bool:
         pages = (page.present(Role.PICTURE) or page.present(Role.TEXT) for page in self.pages)
         return bool(self.file or self.texts or any(pages))
+
+    def add_findings(self, findings: Iterable[Finding] = ()) -> None:
+        """Each gets its page. A bag and its METS may say the same, which then stands once."""
+        numbers = {file.path: n for n, page in enumerate(self.pages, 1) for file in page.files}
+        placed = (
+            replace(one, page=one.page or numbers.get(one.path))
+            for one in (*self.findings, *findings)
+        )
+        self.findings = once_each(placed)
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:

@@ -3,11 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from engine.errors import InputError
 from engine.packages import checksums, mets, repositories
-from engine.packages.findings import Finding, Kind, unlisted
+from engine.packages.findings import Finding, Kind, once_each, unlisted
 from engine.packages.listing import Entry, Listing, folder_of, is_web_address, name_of
 from engine.packages.names import Volumes, guess
 from engine.packages.package import Delivery, Package, PageFile, Role, Wrapping
@@ -196,8 +195,10 @@ def _share_out(listing: Listing, packages: list[Package], wrappings: list[Wrappi
             owners.get(path, delivery).findings.append(Finding(kind, path, entry.fault))
     for package in packages:
         package.own_files = [one for one in dict.fromkeys(package.own_files) if listing.has(one)]
-        package.findings = _once_each(package.findings, package)
-    delivery.findings = _once_each(delivery.findings)
+        package.add_findings()
+        absent = (one.path for one in package.findings if one.kind == Kind.MISSING)
+        package.promised = [path for path in absent if path in listing.entries]
+    delivery.findings = once_each(delivery.findings)
     return delivery
 
 
@@ -221,17 +222,6 @@ def _folders_above(path: str) -> Iterator[str]:
     """The nearest first, and the delivery's own last."""
     while path:
         yield (path := folder_of(path))
-
-
-def _once_each(findings: list[Finding], package: Package | None = None) -> list[Finding]:
-    """A bag and its METS may miss the same file. Each finding gets its page, if it has one."""
-    pages = enumerate(package.pages if package else (), 1)
-    numbers = {file.path: number for number, page in pages for file in page.files}
-    once: dict[object, Finding] = {}
-    for one in findings:
-        one = replace(one, page=one.page or numbers.get(one.path))
-        once.setdefault((one.kind, one.path, one.page), one)
-    return list(once.values())
 
 
 def picture_of(files: Sequence[PageFile], listing: Listing, failed: set[str]) -> str:

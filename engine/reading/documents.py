@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from engine import limits
 from engine.errors import InputError
 from engine.geometry import Raster
 from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
 from engine.reading.paged import PagedDocument, Pixels, Size
+
+# Taken for a page that has no picture, until its text says otherwise.
+USUAL_SIZE = Size(2480, 3508)
 
 
 def open_file(path: Path) -> PagedDocument:
@@ -36,9 +41,9 @@ def open_file(path: Path) -> PagedDocument:
     )
 
 
-def open_document(paths: Sequence[Path]) -> PagedDocument:
+def open_document(paths: Sequence[Path | None]) -> PagedDocument:
     """Open one file, or several page images as a volume, to read what it says."""
-    document = open_file(paths[0]) if len(paths) == 1 else Volume(paths)
+    document = open_file(paths[0]) if len(paths) == 1 and paths[0] else Volume(paths)
     try:
         document.refuse_if_placeholder()
     except InputError:
@@ -48,9 +53,11 @@ def open_document(paths: Sequence[Path]) -> PagedDocument:
 
 
 class Volume(PagedDocument):
+    """Each page is a file. One that has no picture is blank."""
+
     format = "Volume"
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path | None]) -> None:
         limits.check_page_count(len(paths))
         self._paths = paths
         self.page_count = len(paths)
@@ -59,13 +66,30 @@ class Volume(PagedDocument):
         """Nothing stays open between pages."""
 
     def size(self, index: int) -> Size:
-        with open_file(self._paths[index]) as image:
+        with self._page(index) as image:
             return image.size(0)
 
     def raster(self, index: int) -> Raster | None:
-        with open_file(self._paths[index]) as image:
+        with self._page(index) as image:
             return image.raster(0)
 
     def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
-        with open_file(self._paths[index]) as image:
+        with self._page(index) as image:
             return image.render(0, longest_px, colour=colour)
+
+    def _page(self, index: int) -> PagedDocument:
+        return open_file(path) if (path := self._paths[index]) else Blank()
+
+
+class Blank(PagedDocument):
+    format, page_count = "Blank", 1
+
+    def close(self) -> None:
+        """It has no file."""
+
+    def size(self, index: int) -> Size:
+        return USUAL_SIZE
+
+    def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
+        width, height = USUAL_SIZE.fitted(longest_px)
+        return np.full((height, width, 3) if colour else (height, width), 255, np.uint8)

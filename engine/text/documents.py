@@ -34,6 +34,7 @@ class PageText:
     layers: tuple[Layer, ...] = ()
     # The one that an editor chose.
     chosen: Layer | None = None
+    has_image: bool = True
 
     @cached_property
     def layer(self) -> Layer:
@@ -46,7 +47,7 @@ class PageText:
 
     @property
     def needs_ocr(self) -> bool:
-        return not self.chosen and needs_ocr(self.layers)
+        return self.has_image and not self.chosen and needs_ocr(self.layers)
 
     @property
     def is_usable(self) -> bool:
@@ -250,7 +251,7 @@ def pack_own_layers(path: Path) -> list[Packed]:
 
 
 def pack_opening(
-    paths: Sequence[Path], text: DocumentText, reader: ScanReader
+    paths: Sequence[Path | None], text: DocumentText, reader: ScanReader
 ) -> dict[int, Packed]:
     with open_document(paths) as document:
         read = read_opening(text, document, reader)

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any, Self
@@ -27,10 +27,12 @@ class Packed:
     source: Source
     gap: Gap
     language: str
+    # The page's width and height in a file's own unit, if it says.
+    size: Sequence[float] | None = None
 
     @classmethod
     def of(cls, layer: Layer) -> Self:
-        return cls(pack(layer), layer.text, layer.source, layer.gap, layer.language)
+        return cls(pack(layer), layer.text, layer.source, layer.gap, layer.language, layer.size)
 
 
 def pack(layer: Layer) -> bytes:

@@ -17,7 +17,7 @@ from webapp.collections.viewsets import BinMixin, CollectionViewSet
 from webapp.documents import analyses
 from webapp.documents.downloads import OPAQUE, document_response
 from webapp.documents.filters import document_filters
-from webapp.documents.images import LONGEST_PX, image_response
+from webapp.documents.images import LONGEST_PX, page_response
 from webapp.documents.matches import attach_matches
 from webapp.documents.models import Document, Page
 from webapp.parts import analyses as all_analyses
@@ -30,6 +30,13 @@ from webapp.ui.parsing import EncodingSerializer
 class DocumentSerializer(serializers.ModelSerializer):
     predicted_year = serializers.IntegerField(
         read_only=True, allow_null=True, help_text="The `year`, if it is only suggested."
+    )
+
+    other_ids = serializers.ListField(
+        source="other_id_list",
+        child=serializers.CharField(),
+        read_only=True,
+        help_text="Those that its package gave, such as a URN.",
     )
 
     class Meta:
@@ -55,6 +62,7 @@ class DocumentSerializer(serializers.ModelSerializer):
             "group",
             *read_only_fields,
             "predicted_year",
+            "other_ids",
         ]
 
     def get_fields(self) -> dict[str, serializers.Field]:
@@ -154,7 +162,7 @@ class Documents(
 class PageSerializer(serializers.ModelSerializer):
     class Meta:
         model = Page
-        fields = ["number", "file_name", "width", "height", "text"]
+        fields = ["number", "label", "file_name", "has_image", "width", "height", "text"]
 
 
 class ImageSizeSerializer(serializers.Serializer):
@@ -183,9 +191,8 @@ class Pages(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionViewSet)
     @image_schema
     @action(detail=True)
     def image(self, request: Request, **_: Any) -> HttpResponse:
-        """The upright page as a JPEG."""
-        page = self.get_object()
-        return image_response(page.original_id, page.index, requested_size(request))
+        """The upright page as a JPEG. That of a page without `has_image` says so."""
+        return page_response(self.get_object(), requested_size(request))
 
 
 IN_COLLECTION = "collections/<int:collection_id>"

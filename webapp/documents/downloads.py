@@ -2,6 +2,7 @@
 
 import tempfile
 import zipfile
+from collections.abc import Iterable
 
 from django.conf import settings
 from django.http import FileResponse
@@ -21,14 +22,19 @@ def original_response(sha256: str, name: str) -> FileResponse:
 
 
 def document_response(document: Document) -> FileResponse:
-    name = _download_name(document)
     if not document.is_volume:
-        return original_response(document.sha256, name)
-    folder = name.removesuffix(".zip")
+        return original_response(document.sha256, _download_name(document))
+    pages = document.pages.exclude(original=None).values_list("file_name", "original")
+    return zip_response(document, pages)
+
+
+def zip_response(document: Document, files: Iterable[tuple[str, str]]) -> FileResponse:
+    """Each stored file at its path, in a folder of the document's name."""
+    folder = _download_name(document).removesuffix(".zip")
     stream = tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER)  # noqa: SIM115 (the response closes it)
     with zipfile.ZipFile(stream, "w") as archive:
-        for sha256, file_name in document.pages.values_list("original", "file_name"):
-            archive.write(sound(original_path(sha256)), f"{folder}/{file_name}")
+        for path, sha256 in files:
+            archive.write(sound(original_path(sha256)), f"{folder}/{path}")
     stream.seek(0)
     return FileResponse(stream, as_attachment=True, filename=f"{folder}.zip")
 

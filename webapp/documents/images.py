@@ -10,10 +10,10 @@ from django.utils.cache import patch_cache_control
 
 from engine.files import write_atomically
 from engine.limits import GIB
-from engine.reading.previews import preview_jpeg
+from engine.reading.previews import placeholder_jpeg, preview_jpeg
 from engine.sandbox import Limits
 from engine.sandbox_pool import SandboxPool
-from webapp.documents.models import Original, original_path
+from webapp.documents.models import Original, Page, original_path
 from webapp.room import is_data_disk_full
 from webapp.runs.soundness import check_stored_files
 
@@ -23,6 +23,13 @@ BROWSER_CACHE_S = 3600
 PRUNE_TO = 0.9
 
 renderers = SandboxPool(size=3, limits=Limits(time_s=30, memory_bytes=3 * GIB))
+
+
+def page_response(page: Page, size: str) -> HttpResponse:
+    """The caller has checked access."""
+    if page.original_id:
+        return image_response(page.original_id, page.index, size)
+    return HttpResponse(placeholder_jpeg(page.size, LONGEST_PX[size]), content_type="image/jpeg")
 
 
 def image_response(sha256: str, index: int, size: str) -> HttpResponse:

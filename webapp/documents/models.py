@@ -150,6 +150,10 @@ class Document(models.Model):
         return self.format == self.VOLUME
 
     @property
+    def other_id_list(self) -> list[str]:
+        return self.other_ids.splitlines()
+
+    @property
     def predicted_year(self) -> int | None:
         return self.year if self.year_origin == "predicted" else None
 
@@ -158,11 +162,12 @@ class Document(models.Model):
         """What cross-validation keeps together."""
         return self.group.casefold() or self.sha256
 
-    def file_paths(self) -> list[Path]:
+    def file_paths(self) -> list[Path | None]:
         """What `engine.reading.documents.open_document` takes."""
         if not self.is_volume:
             return [original_path(self.sha256)]
-        return [original_path(sha256) for sha256 in self.pages.values_list("original", flat=True)]
+        stored = self.pages.values_list("original", flat=True)
+        return [original_path(sha256) if sha256 else None for sha256 in stored]
 
 
 class Page(models.Model):
@@ -193,6 +198,10 @@ class Page(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"{self.document.get_absolute_url()}?page={self.number}"
+
+    @property
+    def has_image(self) -> bool:
+        return self.original_id is not None
 
     @property
     def size(self) -> Size:
@@ -281,13 +290,18 @@ class UploadedFile(models.Model):
     sha256 = models.CharField(max_length=64, blank=True)
     # Kept only while the file may yet be read; after that its pages refer to the original.
     original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="+")
-    # Its format, page count and first page's size, once it is known to be an image or a PDF.
+    # Once it has been opened: an engine.packages.intake.Glance, or the `fault` that it has.
     image = models.JSONField(null=True)
+    # For a package's text: its `document` and `page`, and its `rank` among that page's texts.
+    target = models.JSONField(null=True)
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
     reason = models.TextField(blank=True)
     # Whether a file that was kept out has since come in, or an editor has dismissed it.
     is_cleared = models.BooleanField(default=False, db_default=False)
     document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="files")
+
+    # Whether its content is still at hand. Set by intake.assembling.
+    is_stored: bool
 
     class Meta:
         ordering = ["id"]

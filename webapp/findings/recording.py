@@ -1,13 +1,14 @@
 """Keeps a document's findings as its latest check left them."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from engine.packages import findings as engine
 from webapp.batching import batches
+from webapp.collections.models import Collection
 from webapp.documents.models import Document, Upload
 from webapp.findings.models import Check, Finding, State
 
@@ -78,3 +79,28 @@ def key_of(*parts: object) -> str:
 
 def mend(findings: QuerySet[Finding]) -> None:
     findings.exclude(state=State.MENDED).update(state=State.MENDED, settled_at=Now())
+
+
+def record_loose(upload: Upload, found: Iterable[engine.Finding]) -> None:
+    """Those that concern no document. One that was accepted in an earlier upload still is."""
+    for batch in batches(list(found)):
+        rows = {key_of(one.kind, one.path): one for one in batch}
+        before = upload.collection.findings.filter(document=None, key__in=rows)
+        known = set(
+            before.filter(upload=upload).exclude(state=State.MENDED).values_list("key", flat=True)
+        )
+        accepted = {one.key: one for one in before.filter(state=State.ACCEPTED)}
+        new = [row(upload, one, key, Check.FILES) for key, one in rows.items() if key not in known]
+        for one in new:
+            if earlier := accepted.get(one.key):
+                one.state, one.settled_at = earlier.state, earlier.settled_at
+                one.accepted_by_id, one.note = earlier.accepted_by_id, earlier.note
+        Finding.objects.bulk_create(new)
+
+
+def mend_loose(collection: Collection, sound_paths: Container[str]) -> None:
+    loose = collection.findings.filter(document=None).exclude(state=State.MENDED)
+    for batch in batches(
+        [pk for pk, path in loose.values_list("pk", "path") if path in sound_paths]
+    ):
+        mend(Finding.objects.filter(pk__in=batch))

@@ -12,6 +12,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.models import Upload, UploadedFile, Volumes
 from webapp.intake import uploads
+from webapp.intake.delivered import Delivered
 from webapp.intake.filters import ApiFileFilters
 from webapp.ui.api import Router, validated
 from webapp.ui.exports import ExportMixin
@@ -153,4 +154,5 @@ class Files(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
 router = Router()
 router.register("collections/<int:collection_id>/uploads", Uploads, basename="upload")
 router.register("collections/<int:collection_id>/files", Files, basename="file")
+router.register("collections/<int:collection_id>/documents", Delivered, basename="document")
 urlpatterns = router.urls

@@ -1,25 +1,24 @@
-"""An upload's first stage: each file becomes a document, a page image, or more files."""
+"""An upload's first stage: each file is opened, and each ZIP gives more files."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from engine.errors import InputError
-from engine.limits import MIB, TEXT_BYTES
-from engine.packages.intake import Contents, examine
+from engine.limits import MIB
+from engine.packages.intake import Contents, Glance, examine
+from engine.packages.survey import may_describe
 from engine.reading.archives import Member
-from engine.reading.formats import IMAGE_FORMATS
 from engine.reading.names import is_sidecar, is_system_file, is_table, suffix
 from engine.sandbox import Limits, SandboxError
 from engine.text.sidecars import may_be_text
 from webapp.documents.models import Original, Outcome, Upload, UploadedFile, original_path
 from webapp.documents.originals import store_file
-from webapp.intake.library import NewPage, add_file
+from webapp.intake.library import ReadDocument, add_document
 from webapp.intake.texts import why_no_document
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, ItemState, Run
 from webapp.runs.tasks import NewItem, Task, Workbench
-from webapp.search.indexing import words_of_pages
 from webapp.text.tasks import read_in_background
 from webapp.ui.templatetags.ui import counted
 
@@ -35,10 +34,6 @@ def new_file(path: str, size_bytes: int, store: Callable[[], Original]) -> Uploa
     file = UploadedFile(path=path, size_bytes=size_bytes)
     if is_system_file(path):
         file.outcome, file.reason = Outcome.SKIPPED, "A system file."
-    elif (is_sidecar(path) or is_table(path)) and not (
-        may_be_text(path) and size_bytes <= TEXT_BYTES
-    ):
-        file.outcome, file.reason = Outcome.SKIPPED, why_no_document(path)
     else:
         try:
             file.original = store()
@@ -59,24 +54,25 @@ def enlist(
         place = f"{archive.pk if archive else ''}/{file.folder}"
         file.folder_key = hashlib.sha256(place.encode()).hexdigest()
     UploadedFile.objects.bulk_create(files, batch_size=500)
+    if any(may_describe(file.path) for file in files):
+        Upload.objects.filter(pk=upload.pk).update(may_have_packages=True)
     add_items(
         upload.run.stages.get(task_name=ReadFiles.name),
         (
             NewItem(file.path, {"file": file.pk}, is_long=file.size_bytes > LONG_READ_BYTES)
             for file in files
-            # A text waits until its page has come.
-            if file.original_id and not may_be_text(file.path)
+            # A text or a list waits until what it speaks of has come.
+            if file.original_id and not (is_sidecar(file.path) or is_table(file.path))
         ),
     )
 
 
-@dataclass(frozen=True)
-class ReadDocument:
-    contents: Contents
-    words: dict[int, str]
+Opened = ReadDocument | Glance | InputError | list[UploadedFile]
 
 
-class ReadFiles(Task[ReadDocument | list[UploadedFile]]):
+class ReadFiles(Task[Opened]):
+    """A file that no package can claim is added or refused at once. The others wait."""
+
     name = "documents.read"
     label = "Reading files"
     limits = Limits(time_s=1800)
@@ -86,37 +82,42 @@ class ReadFiles(Task[ReadDocument | list[UploadedFile]]):
         """Items are added as the files arrive."""
         return ()
 
-    def compute(self, item: Item, workbench: Workbench) -> ReadDocument | list[UploadedFile]:
-        file = UploadedFile.objects.get(pk=item.data["file"])
+    def compute(self, item: Item, workbench: Workbench) -> Opened:
+        file = UploadedFile.objects.select_related("upload__run").get(pk=item.data["file"])
+        stored, is_loose = original_path(file.sha256), _is_loose(file)
         try:
-            found = workbench.call(
-                examine, original_path(file.sha256), file.zip_depth, workbench.folder
-            )
+            found = workbench.call(examine, stored, file.zip_depth, workbench.folder, is_loose)
         except SandboxError as error:
             raise SandboxError(f"{error} {SAVE_IT_ANEW}") from error
-        if isinstance(found, Contents):
-            if file.upload.text_of:
-                raise InputError(FOR_TEXT_ONLY)
-            texts = (page.layer.text if page.layer else "" for page in found.pages)
-            return ReadDocument(found, words_of_pages(texts))
-        return [_member_file(file, member) for member in found]
+        except InputError as refusal:
+            if is_loose:
+                raise
+            return refusal
+        if isinstance(found, list):
+            folder = _folder_for(file)
+            return [_member_file(folder, member) for member in found]
+        if file.upload.text_of:
+            raise InputError(FOR_TEXT_ONLY)
+        return ReadDocument.of(found) if isinstance(found, Contents) else found
 
-    def store(self, item: Item, computed: ReadDocument | list[UploadedFile]) -> None:
+    def store(self, item: Item, computed: Opened) -> None:
         file = UploadedFile.objects.select_related("upload").get(pk=item.data["file"])
         if file.outcome != Outcome.PENDING:
             return
-        if not isinstance(computed, ReadDocument):
+        if isinstance(computed, ReadDocument):
+            add_document(file, computed)
+            return
+        if isinstance(computed, list):
             enlist(file.upload, computed, archive=file)
             kind = "PDF portfolio" if suffix(file.path) == ".pdf" else "ZIP"
-            file.settle(Outcome.UNPACKED, f"A {kind} of {counted(len(computed), 'file')}.")
-        elif (contents := computed.contents).format in IMAGE_FORMATS and len(contents.pages) == 1:
-            # Whether it is a document or a page is known only when the batch is whole.
-            (page,) = contents.pages
-            file.image = {"format": contents.format, "stored_as": page.stored_as}
-            file.image |= page.size._asdict()
-            file.save()
+            # It keeps its original until the run ends, since a list may give its checksum.
+            file.outcome = Outcome.UNPACKED
+            file.reason = f"A {kind} of {counted(len(computed), 'file')}."
         else:
-            _add_file_and_twins(file, contents, computed.words)
+            file.image = (
+                computed._asdict() if isinstance(computed, Glance) else {"fault": str(computed)}
+            )
+        file.save()
 
     def give_up(self, item: Item) -> None:
         file = UploadedFile.objects.filter(pk=item.data["file"], outcome=Outcome.PENDING)
@@ -131,33 +132,47 @@ class ReadFiles(Task[ReadDocument | list[UploadedFile]]):
         for file in run.upload.files.filter(outcome=Outcome.PENDING, image__isnull=True):
             if may_be_text(file.path):
                 file.settle(Outcome.SKIPPED, why_no_document(file.path))
+        _release_archives(run)
         read_in_background(run.collection)
 
     def cancelled(self, run: Run) -> None:
         waiting = run.upload.files.filter(outcome=Outcome.PENDING)
         waiting.update(outcome=Outcome.SKIPPED, reason=CANCELLED)
+        _release_archives(run)
 
     def retried(self, run: Run) -> None:
         # Only the files that another try could add still have their original.
-        run.upload.files.exclude(original=None).update(outcome=Outcome.PENDING, reason="")
+        waiting = run.upload.files.exclude(original=None).exclude(outcome=Outcome.UNPACKED)
+        waiting.update(outcome=Outcome.PENDING, reason="")
 
 
-def _member_file(archive: UploadedFile, member: Member) -> UploadedFile:
+def _is_loose(file: UploadedFile) -> bool:
+    """Whether no package has come that could claim it, and none is still to come."""
+    upload = file.upload
+    is_all_known = upload.is_announced or not upload.run.is_open
+    # A script that names no batch and no folder is sending documents one by one.
+    stands_alone = upload.is_implicit and not file.folder
+    return bool(upload.text_of) or (not upload.may_have_packages and (is_all_known or stands_alone))
+
+
+def _release_archives(run: Run) -> None:
+    run.upload.files.filter(outcome=Outcome.UNPACKED).update(original=None)
+
+
+def _folder_for(archive: UploadedFile) -> str:
+    """The files of two different ZIPs of one name must not mix."""
+    namesakes = archive.upload.files.filter(folder_key=archive.folder_key, path=archive.path)
+    contents = list(dict.fromkeys(namesakes.exclude(sha256="").values_list("sha256", flat=True)))
+    if not (place := contents.index(archive.sha256)):
+        return archive.path
+    ending = PurePosixPath(archive.path).suffix
+    return f"{archive.path.removesuffix(ending)} ({place + 1}){ending}"
+
+
+def _member_file(folder: str, member: Member) -> UploadedFile:
     def store() -> Original:
         if member.file is None:
             raise InputError(member.error)
         return store_file(member.file)
 
-    return new_file(f"{archive.path}/{member.path}", member.size_bytes, store)
-
-
-def _add_file_and_twins(file: UploadedFile, contents: Contents, words: dict[int, str]) -> None:
-    """Of equal files, the first to arrive is the one added, whichever is read first."""
-    pages = [
-        NewPage(file.sha256, index, page.size, page.layer, stored_as=page.stored_as)
-        for index, page in enumerate(contents.pages)
-    ]
-    # Asked for the outcome too, SQLite would take that index and scan every waiting file.
-    for twin in file.upload.files.filter(sha256=file.sha256):
-        if twin.outcome == Outcome.PENDING:
-            add_file(twin, contents.format, pages, words)
+    return new_file(f"{folder}/{member.path}", member.size_bytes, store)

@@ -24,24 +24,30 @@ class Description(models.Model):
     document = models.OneToOneField(
         Document, models.CASCADE, primary_key=True, related_name="description"
     )
-    # Such as "METS", or "METS in a bag".
-    producer = models.CharField(max_length=100)
-    # By which the same thing is known when it is delivered again.
-    key = models.CharField(max_length=64, blank=True, db_index=True)
+    # Such as "METS in a bag". Empty for a volume that was told by its files' names alone.
+    producer = models.CharField(max_length=100, blank=True)
+    # Digests by which it is known when it is delivered again: of its folder's name, and of what
+    # its package says that it is.
+    place = models.CharField(max_length=64, db_index=True)
+    key = models.CharField(max_length=64, blank=True)
+    # Whether it stated the order of the pages, which otherwise follows from their names.
+    lists_pages = models.BooleanField(default=False)
     # Each section's level, title and page number.
     contents = models.JSONField(default=list)
     # MODS, Dublin Core or MARCXML, and the file that it came in.
     record = models.TextField(blank=True)
     record_path = models.TextField(blank=True)
+    # Each is imported once, so that the same delivery again undoes no later import.
+    is_record_new = models.BooleanField(default=False)
     # How many of its files were compared with a stated checksum, and agreed.
     verified_count = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
-        return f"{self.producer} of {self.document}"
+        return f"Description of {self.document}"
 
 
 class KeptFile(models.Model):
-    """A package's own file: its METS or manifest, a text, or another copy of a page."""
+    """A file of a package that is more than its pictures: a METS, a text, any copy of a page."""
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="kept_files")
     original = models.ForeignKey(Original, models.PROTECT, related_name="+")
@@ -62,7 +68,8 @@ class EarlierScan(models.Model):
     # Null once it has been erased, and then the scan is erased too.
     volume = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="earlier_scans")
     successor = models.ForeignKey(Page, models.SET_NULL, null=True, related_name="earlier_scans")
-    number = models.PositiveIntegerField()
+    # The ids of the findings that were mended by its going.
+    findings = models.JSONField(default=list)
 
     def __str__(self) -> str:
-        return f"Earlier scan of page {self.number}"
+        return str(self.holder)

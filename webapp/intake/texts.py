@@ -9,11 +9,17 @@ from itertools import chain, islice
 from django.db.models import QuerySet
 
 from engine.errors import InputError
+from engine.packages.findings import Finding, Kind
+from engine.reading.documents import USUAL_SIZE
 from engine.reading.names import is_table, natural_key, suffix
+from engine.reading.paged import Size
 from engine.sandbox import SandboxError
 from engine.text.formats import NotOcrError
 from engine.text.sidecars import may_be_text, name_of_page, names_it_serves, pack_sidecar
+from webapp.batching import batches
 from webapp.documents.models import Document, Outcome, Page, Upload, UploadedFile, original_path
+from webapp.findings import recording
+from webapp.findings.models import Check
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench
 from webapp.text import layers, reading
@@ -53,13 +59,18 @@ class AttachTexts(Task[list[ReadText]]):
     subjects = {"files": (UploadedFile, "pk")}
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        waiting = run.upload.files.filter(outcome=Outcome.PENDING, image__isnull=True)
-        texts = [file for file in waiting.only("path", "folder_key") if may_be_text(file.path)]
+        waiting = run.upload.files.filter(outcome=Outcome.PENDING)
+        texts = [
+            file
+            for file in waiting.only("path", "folder_key", "target")
+            if file.target or may_be_text(file.path)
+        ]
         # Plain text first, since the last of a page's files is chosen and the others say more.
         texts.sort(key=lambda file: (suffix(file.path) != ".txt", natural_key(file.path)))
-        targets = (
-            _in_document(run.upload, texts) if run.upload.text_of else _beside(run.upload, texts)
-        )
+        texts.sort(key=lambda file: (file.target or {}).get("rank", 0))
+        loose = [file for file in texts if not file.target]
+        targets = (_in_document if run.upload.text_of else _beside)(run.upload, loose)
+        targets |= {f.pk: [(f.target["document"], f.target["page"])] for f in texts if f.target}
         # A page's files stay together, or workers would race to store the last.
         by_target = defaultdict(list)
         for text in texts:
@@ -187,6 +198,9 @@ def _read(
         pages = list(
             (document.pages.filter(pk=page_id) if page_id else document.pages).defer("text")
         )
+        # Its page may have been replaced meanwhile.
+        if not pages:
+            continue
         try:
             packed = workbench.call(
                 pack_sidecar, original_path(file.sha256), file.name, [p.raster for p in pages]
@@ -204,8 +218,12 @@ def _read(
 def _attach(upload: Upload, read: ReadText) -> None:
     file, is_for_document = read.file, bool(upload.text_of)
     present = upload.collection.documents.filter(pk__in=[one.pk for one in read.by_document])
+    if file.target:
+        _note_refusal(upload, read)
     if not (documents := list(present)):
-        file.settle(*_why_unattached(read, is_for_document))
+        file.settle(
+            *(_as_kept(upload, read) if file.target else _why_unattached(read, is_for_document))
+        )
         return
     is_new = False
     for document in map(layers.lock, documents):
@@ -216,16 +234,52 @@ def _attach(upload: Upload, read: ReadText) -> None:
         # Given for the document, the same text again takes the place of whatever came since.
         if not (had.filter(is_chosen=True) if is_for_document else had).exists():
             layers.add_layers(document, new, are_chosen=is_for_document)
+            _shape_bare_pages(new)
             is_new = True
     document, new = documents[0], read.by_document[documents[0]]
     number = Page.objects.values_list("number", flat=True).get(pk=new[0].page_id)
     what = f"page {number}" if len(new) == 1 else f"all {len(new):,} pages"
     if not any(one.packed.text.strip() for one in new):
-        file.settle(Outcome.SKIPPED, f"It has no text for {what}.", document)
+        file.settle(
+            Outcome.KEPT if file.target else Outcome.SKIPPED,
+            f"It has no text for {what}.",
+            document,
+        )
     elif is_new:
         file.settle(Outcome.ATTACHED, f"The text of {what}.", document)
     else:
         file.settle(Outcome.DUPLICATE, f"Already the text of {what}.", document)
+
+
+def _shape_bare_pages(new: Sequence[NewLayer]) -> None:
+    """A page without a picture takes its proportions from its text."""
+    sizes = {one.page_id: one.packed.size for one in new if one.packed.size}
+    for batch in batches(list(sizes)):
+        for page in Page.objects.filter(pk__in=batch, original=None).only("pk"):
+            page.width, page.height = Size(*sizes[page.pk]).fitted(max(USUAL_SIZE))
+            page.save(update_fields=["width", "height"])
+
+
+def _note_refusal(upload: Upload, read: ReadText) -> None:
+    """Or that the text of this name is now sound. A package's XML need not be OCR."""
+    file, target = read.file, read.file.target or {}
+    if not (document := upload.collection.documents.filter(pk=target["document"]).first()):
+        return
+    found = []
+    if read.refusal and not isinstance(read.refusal, NotOcrError):
+        number = document.pages.filter(pk=target["page"]).values_list("number", flat=True).first()
+        found.append(Finding(Kind.UNREADABLE, file.path, str(read.refusal), number))
+    among = document.findings.filter(page=target["page"], path__endswith=file.name)
+    recording.record(upload, document, Check.TEXTS, found, {file.path: file.sha256}, among)
+
+
+def _as_kept(upload: Upload, read: ReadText) -> tuple[Outcome, str, Document | None]:
+    document = upload.collection.documents.filter(pk=(read.file.target or {})["document"]).first()
+    if document is None or read.refusal is None:
+        return Outcome.SKIPPED, "Its page has been deleted.", None
+    if isinstance(read.refusal, NotOcrError):
+        return Outcome.KEPT, "Kept with its document.", document
+    return Outcome.REFUSED, str(read.refusal), None
 
 
 def _why_unattached(read: ReadText, is_for_document: bool) -> tuple[Outcome, str]:

@@ -9,14 +9,17 @@ from django.db.models import QuerySet
 from engine.reading.names import IMAGE_SUFFIXES, page_name, suffix
 from engine.text.sidecars import may_be_text
 from webapp.batching import batches
+from webapp.collections import bin
 from webapp.collections.binnable import Reference
-from webapp.collections.models import Collection
+from webapp.collections.models import Collection, Deletion
 from webapp.collections.traces import Scope
+from webapp.documents.binning import Documents
 from webapp.documents.models import Outcome, UploadedFile
+from webapp.intake.models import EarlierScan
 from webapp.runs.models import Run
 
 DOCUMENT_OF_FILE = Reference("uploaded-files", UploadedFile, "document")
-WITH_DOCUMENT = (Outcome.ADDED, Outcome.ATTACHED, Outcome.DUPLICATE)
+WITH_DOCUMENT = (Outcome.ADDED, Outcome.ATTACHED, Outcome.KEPT, Outcome.DUPLICATE)
 
 
 def clear_uploads(scope: Scope) -> None:
@@ -24,6 +27,12 @@ def clear_uploads(scope: Scope) -> None:
         files = UploadedFile.objects.filter(upload__collection=collection)
         if erased := _erased_files(collection, files):
             _remove([*erased, *_companions(erased, files)], files)
+
+
+def clear_earlier_scans(scope: Scope) -> None:
+    """They go with their volume, unless someone has taken them out of the bin."""
+    orphans = EarlierScan.objects.filter(volume=None).values("holder")
+    bin.give_up(Deletion.objects.filter(kind=Documents.key, thing_id__in=orphans))
 
 
 def _erased_files(collection: Collection, files: QuerySet[UploadedFile]) -> list[UploadedFile]:

@@ -16,9 +16,9 @@ from webapp.collections.sections import switches
 from webapp.documents.analyses import tasks_for
 from webapp.documents.models import Document, Outcome, Upload, UploadedFile, Volumes
 from webapp.documents.originals import store_original
+from webapp.intake.assembling import AssemblePackages
 from webapp.intake.ingest import ReadFiles, enlist, new_file
 from webapp.intake.texts import AttachTexts
-from webapp.intake.volumes import AssembleVolumes
 from webapp.parts import parts
 from webapp.runs.lifecycle import close_run, lock_run, start_run
 from webapp.runs.models import ACTIVE
@@ -45,7 +45,7 @@ def open_upload(
     run = start_run(
         collection,
         title,
-        [ReadFiles, AssembleVolumes, AttachTexts, *always, *following],
+        [ReadFiles, AssemblePackages, AttachTexts, *always, *following],
         by=user,
         is_open=True,
     )

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from webapp.intake import views
+from webapp.intake import delivered, views
 
 app_name = "intake"
 in_collection = [
@@ -9,5 +9,10 @@ in_collection = [
     path("uploads/<int:upload_id>/close/", views.close, name="close-upload"),
     path("files/", views.files, name="files"),
     path("documents/<int:document_id>/add-text/", views.add_text, name="add-text"),
+    path(
+        "documents/<int:document_id>/pages/<int:number>/put-back/",
+        delivered.put_scan_back,
+        name="put-back",
+    ),
 ]
 urlpatterns = [path("collections/<int:collection_id>/", include(in_collection))]

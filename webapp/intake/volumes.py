@@ -1,133 +1,166 @@
-"""An upload's second stage: each folder's page images become a volume, or documents."""
+"""Makes a package's pages a volume, or brings the volume that it is up to date."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from uuid import uuid4
 
-from django.db.models import Min, QuerySet
+from engine.packages.listing import name_of
+from engine.packages.names import in_page_order
+from engine.packages.package import Package, PackagePage, Role
+from engine.reading.documents import USUAL_SIZE
+from engine.text.layer import Source
+from engine.text.sidecars import name_of_page
+from webapp.documents.models import LABEL_LENGTH, Document, Outcome, Page, Upload, UploadedFile
+from webapp.intake.arranging import arrange, hand_over, set_aside
+from webapp.intake.library import NAME_LENGTH, glance_of
+from webapp.intake.redelivery import Arrival, counterparts, earlier_volume
+from webapp.text import layers
+from webapp.text.models import TextLayer
 
-from engine import limits
-from engine.reading.names import IMAGE_SUFFIXES, named_alike, natural_key, suffix
-from engine.text.sidecars import may_be_text
-from webapp.documents.models import KEPT_OUT, Outcome, Upload, UploadedFile, Volumes
-from webapp.intake.library import add_file, add_volume, image_page, settle_duplicate
-from webapp.runs.lifecycle import add_items
-from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench
-from webapp.ui.templatetags.ui import counted
-
-MISSING_NAMES_SHOWN = 5
-# Storing an item keeps SQLite's other writers waiting, so it has to be brief.
-DOCUMENTS_AN_ITEM = 100
+PICTURE_FIELDS = ["original", "file_name", "width", "height", "stored_as"]
 
 
-class AssembleVolumes(Task[None]):
-    """An item is a folder or, once that has proved to be no volume, some of its `files`."""
+@dataclass
+class Placed:
+    document: Document
+    # For each of the package's pages.
+    pages: list[Page]
+    # By the index of each page whose picture is now another: what has become of it.
+    news: dict[int, str] = field(default_factory=dict)
 
-    name = "documents.assemble"
-    label = "Putting page images together"
-    subjects = {"files": (UploadedFile, "pk"), "folder": (UploadedFile, "folder_key")}
+    def outcome(self, index: int) -> tuple[Outcome, str]:
+        """Of a page's picture."""
+        if index in self.news:
+            return Outcome.ADDED, f"Page {self.pages[index].number} of a volume.{self.news[index]}"
+        return Outcome.DUPLICATE, f"Already a page of “{self.document}”."
 
-    def plan(self, run: Run) -> Iterable[NewItem]:
-        images = run.upload.files.filter(outcome=Outcome.PENDING, image__isnull=False)
-        folders = images.values_list("folder_key").annotate(Min("path"), first=Min("id"))
-        parents = _folders_with_subfolders(run.upload)
-        for key, path, _ in folders.order_by("first"):
-            folder = path.rpartition("/")[0]
-            data = {"folder": key, "has_subfolders": folder in parents}
-            yield NewItem(folder or "Loose images", data)
 
-    def compute(self, item: Item, workbench: Workbench) -> None:
-        """The images have been read already; what is left is bookkeeping."""
+def arrival_of(page: PackagePage, picture: str, files: Mapping[str, UploadedFile]) -> Arrival:
+    row = Page(index=0, file_name=next(iter(page.names), ""), label=page.label[:LABEL_LENGTH])
+    row.width, row.height = USUAL_SIZE
+    if picture and (seen := glance_of(files[picture])):
+        row.original_id, row.file_name = files[picture].sha256, name_of(picture)
+        row.width, row.height, row.stored_as = seen.width, seen.height, seen.stored_as
+    listed = [file.path for file in page.files if file.role == Role.PICTURE]
+    came = {path: files[path].sha256 for path in listed if path in files and glance_of(files[path])}
+    absent = frozenset(name_of(path) for path in listed if path not in came)
+    return Arrival(row, page.names, frozenset(came.values()), absent)
 
-    def store(self, item: Item, computed: None) -> None:
-        if "files" in item.data:
-            _add_singly(_files_of(item).filter(outcome=Outcome.PENDING))
+
+def place_volume(upload: Upload, package: Package, arrivals: Sequence[Arrival]) -> Placed | None:
+    """None if nothing of it came and it is not here already. The collection is locked."""
+    if document := earlier_volume(upload.collection, package, arrivals):
+        return _update(upload, layers.lock(document), package, arrivals)
+    if not package.has_content:
+        return None
+    document = upload.collection.documents.create(
+        name=package.name[:NAME_LENGTH],
+        path=package.folder,
+        sha256=uuid4().hex,
+        size_bytes=0,
+        page_count=0,
+    )
+    pages = [one.page for one in arrivals]
+    arrange(document, pages)
+    return Placed(document, pages, dict.fromkeys(range(len(pages)), ""))
+
+
+def _update(
+    upload: Upload, document: Document, package: Package, arrivals: Sequence[Arrival]
+) -> Placed:
+    before = list(document.pages.defer("text"))
+    placed, replaced, filled = Placed(document, []), {}, []
+    for index, (arrival, page) in enumerate(
+        zip(arrivals, counterparts(before, arrivals), strict=True)
+    ):
+        new = arrival.page
+        if page is None:
+            placed.news[index] = ""
+        elif _is_redone(page, arrival):
+            placed.news[index] = (
+                " It replaces an earlier scan, which is in the bin with its labels."
+            )
+            new.label = new.label or page.label
+            replaced[page] = new
         else:
-            _assemble(item)
-
-    def give_up(self, item: Item) -> None:
-        waiting = _files_of(item).filter(outcome=Outcome.PENDING, image__isnull=False)
-        waiting.update(outcome=Outcome.FAILED, reason=item.error)
-
-
-def _files_of(item: Item) -> QuerySet[UploadedFile]:
-    files = item.stage.run.upload.files
-    if "files" in item.data:
-        return files.filter(pk__in=item.data["files"])
-    return files.filter(folder_key=item.data["folder"])
-
-
-def _assemble(item: Item) -> None:
-    unskipped = _files_of(item).exclude(outcome=Outcome.SKIPPED)
-    files = [file for file in unskipped if not may_be_text(file.path)]
-    # A file that was sent twice, as after a broken connection, is still one page.
-    distinct = {(file.path, file.sha256): file for file in reversed(files)}
-    images = sorted(
-        (file for file in distinct.values() if file.image), key=lambda file: natural_key(file.name)
-    )
-    read_paths = {file.path for file in images}
-    # A page that was refused and then sent again in good order is not missing.
-    unread = {file.name for file in files if _is_unread_image(file) and file.path not in read_paths}
-    holds_more = item.data["has_subfolders"] or not all(
-        file.image or _is_unread_image(file) for file in files
-    )
-    waiting = [file for file in files if file.image and file.outcome == Outcome.PENDING]
-    if _is_volume(item.stage.run.upload, images, unread, holds_more):
-        volume = add_volume(images, _missing_pages_warning(unread))
-        for repeat in waiting:
-            if repeat.outcome == Outcome.PENDING:
-                settle_duplicate(repeat, volume)
-    else:
-        _add_singly(waiting[:DOCUMENTS_AN_ITEM])
-        _leave_to_further_items(item, [file.pk for file in waiting[DOCUMENTS_AN_ITEM:]])
+            if new.has_image and not page.has_image:
+                placed.news[index] = ""
+                filled.append(page)
+            _take_over(page, new, package)
+            new = page
+        placed.pages.append(new)
+    kept = [page for page in placed.pages if page.pk]
+    Page.objects.bulk_update(kept, [*PICTURE_FIELDS, "label"], batch_size=100)
+    pages = _in_order(before, placed.pages, replaced, package)
+    _rename(document, package)
+    if (
+        filled
+        or not document.is_volume
+        or [page.pk for page in pages] != [page.pk for page in before]
+    ):
+        staying = {page.pk for page in pages}
+        earlier = {
+            page: set_aside(page, upload.run.started_by)
+            for page in before
+            if page.pk not in staying
+        }
+        arrange(document, pages)
+        for page, successor in replaced.items():
+            hand_over(earlier[page], page, successor)
+            _carry_text(page, successor)
+        if changed := [page.pk for page in (*filled, *replaced.values())]:
+            layers.settle(document, changed)
+    return placed
 
 
-def _add_singly(images: Iterable[UploadedFile]) -> None:
-    for file in images:
-        add_file(file, (file.image or {})["format"], [image_page(file)])
+def _is_redone(page: Page, arrival: Arrival) -> bool:
+    """A lesser copy does not take the place of one that was just not sent again."""
+    is_other = page.has_image and arrival.copies and page.original_id not in arrival.copies
+    return bool(is_other) and page.file_name not in arrival.absent
 
 
-def _leave_to_further_items(item: Item, file_ids: Sequence[int]) -> None:
-    starts = range(0, len(file_ids), DOCUMENTS_AN_ITEM)
-    batches = (file_ids[start : start + DOCUMENTS_AN_ITEM] for start in starts)
-    add_items(item.stage, (NewItem(item.label, {"files": batch}) for batch in batches))
+def _take_over(page: Page, new: Page, package: Package) -> None:
+    if new.has_image and page.original_id in (None, new.original_id):
+        page.original_id, page.file_name = new.original_id, new.file_name
+        page.width, page.height, page.stored_as = new.width, new.height, new.stored_as
+    if new.label or package.lists_pages:
+        page.label = new.label
 
 
-def _is_unread_image(file: UploadedFile) -> bool:
-    return file.outcome in KEPT_OUT and suffix(file.path) in IMAGE_SUFFIXES
+def _in_order(
+    before: list[Page], arrived: list[Page], replaced: Mapping[Page, Page], package: Package
+) -> list[Page]:
+    """Names do not say that a page is to go, unless another has taken its name."""
+    if package.lists_pages:
+        return arrived
+    by_name = {name_of_page(page.file_name): page for page in arrived}
+    own = {page.pk for page in arrived}
+    in_place = [
+        replaced.get(page, page)
+        for page in before
+        if page.pk in own or page in replaced or name_of_page(page.file_name) not in by_name
+    ]
+    order = {id(page): place for place, page in enumerate(in_place)}
+    places = [order.get(id(page), -1) for page in arrived]
+    if -1 not in places and places == sorted(places):
+        return in_place
+    by_name = {name_of_page(page.file_name): page for page in in_place} | by_name
+    return [by_name[name] for name in in_page_order(by_name)]
 
 
-def _is_volume(
-    upload: Upload, images: Sequence[UploadedFile], unread: set[str], holds_more: bool
-) -> bool:
-    names = [file.name for file in images]
-    if not 1 < len(names) <= limits.PAGES or len(set(names)) < len(names):
-        return False
-    if upload.volumes != Volumes.AUTO:
-        return upload.volumes == Volumes.ALWAYS
-    folder = images[0].folder
-    # The same pages in two formats, as 1.tif and 1.jpg, are not one run of pages.
-    stems = {name.rpartition(".")[0] or name for name in names}
-    return (
-        bool(folder)
-        and not holds_more
-        and len(stems) == len(names)
-        and named_alike([*names, *unread])
-    )
+def _rename(document: Document, package: Package) -> None:
+    """A name that a person gave stays, and so does one that an earlier package did."""
+    is_guessed = document.name == PurePosixPath(document.path).name
+    if not document.is_volume or (is_guessed and package.lists_pages):
+        document.name = package.name[:NAME_LENGTH] if is_guessed else document.name
+        document.path = package.folder
+        document.save(update_fields=["name", "path"])
 
 
-def _folders_with_subfolders(upload: Upload) -> set[str]:
-    paths = upload.files.exclude(outcome=Outcome.SKIPPED).values_list("path", flat=True)
-    folders = {path.rpartition("/")[0] for path in paths.iterator() if not may_be_text(path)}
-    return {str(parent) for folder in folders for parent in PurePosixPath(folder).parents}
-
-
-def _missing_pages_warning(unread: set[str]) -> str:
-    if not unread:
-        return ""
-    names = sorted(unread, key=natural_key)
-    listed = ", ".join(names[:MISSING_NAMES_SHOWN]) + ("…" if names[MISSING_NAMES_SHOWN:] else "")
-    return (
-        f"This volume lacks {counted(len(names), 'page')} that could not be read ({listed}). "
-        "Upload the folder again with sound copies to complete it."
-    )
+def _carry_text(page: Page, successor: Page) -> None:
+    """The text that was delivered for it holds until another comes."""
+    rows = list(page.layers.filter(source=Source.FILE))
+    for row in rows:
+        row.pk, row.page, row.is_in_use, row.is_chosen = None, successor, False, False
+    TextLayer.objects.bulk_create(rows)

@@ -13,6 +13,7 @@ from webapp.pages.filters import HasKindFilter
 from webapp.pages.labelling import PageLabelling
 from webapp.pages.models import PageResult, Tally
 from webapp.pages.retraining import LEARNER
+from webapp.pages.tallies import recount
 from webapp.pages.tasks import DetectRegions, stale_documents
 from webapp.parts import Analysis
 
@@ -30,7 +31,10 @@ COLUMNS = [
 
 def renumber_results(document: Document) -> None:
     number = Page.objects.filter(pk=OuterRef("pk")).order_by().values("number")
-    PageResult.objects.filter(document=document).update(number=Subquery(number))
+    results = PageResult.objects.filter(page__document=document)
+    results.update(document=document, number=Subquery(number))
+    Tally.objects.filter(document=document).delete()
+    recount([document.pk])
 
 
 # It needs no OCR: it reads the image, and the type that is stored with a PDF's page.

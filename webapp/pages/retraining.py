@@ -30,7 +30,7 @@ def train(
             finding,
             {kind: boxes != [] for kind, boxes in result.label.items()},
             result.page.document.fold_group,
-            page_checksum(result.page.original_id, result.page.index),
+            page_checksum(result.page.original_id or "", result.page.index),
         )
         for result in labelled(collection).order_by("pk").iterator()
         if (finding := result.stored_finding)
@@ -39,7 +39,11 @@ def train(
 
 
 def has_learned_from(model: ModelFile, documents: QuerySet[Document]) -> bool:
-    pages = Page.objects.filter(document__in=documents).values_list("original", "index")
+    pages = (
+        Page.objects.filter(document__in=documents)
+        .exclude(original=None)
+        .values_list("original", "index")
+    )
     return not {page_checksum(*page) for page in pages}.isdisjoint(model.parameters["checksums"])
 
 

@@ -21,7 +21,9 @@ def counts(collection: Collection) -> dict[str, int]:
 
 
 def page_count(collection: Collection) -> int:
-    return collection.documents.aggregate(total=Sum("page_count", default=0))["total"]
+    """Of those that can be analysed."""
+    bare = Page.objects.filter(original=None, document__collection=collection).count()
+    return collection.documents.aggregate(total=Sum("page_count", default=0))["total"] - bare
 
 
 def overview(collection: Collection) -> dict[str, Any]:

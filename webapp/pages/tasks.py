@@ -52,7 +52,7 @@ class DetectRegions(Task[Detected]):
     subjects = {"pages": (Page, "pk")}
 
     def pages(self, run: Run) -> QuerySet[Page]:
-        pages = Page.objects.filter(document__in=documents_of(run))
+        pages = Page.objects.filter(document__in=documents_of(run)).exclude(original=None)
         if is_asked_again(run, self):
             return pages
         is_stale = Exists(_stale(run.collection).filter(page=OuterRef("pk")))
@@ -115,7 +115,8 @@ class DetectRegions(Task[Detected]):
 def _pages_of(item: Item) -> QuerySet[Page]:
     """Those that have not been deleted since the item was planned."""
     collection_id = item.stage.run.collection_id
-    return Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
+    pages = Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
+    return pages.exclude(original=None)
 
 
 def _spans(pages: QuerySet[Page]) -> Iterator[tuple[str, Sequence[int]]]:
@@ -143,14 +144,15 @@ def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | I
     unread = [page for page in pages if page not in findings]
     if not unread:
         return findings
+    paths = [original_path(page.original_id) for page in unread if page.original_id]
     if unread[0].document.is_volume:
-        paths = [original_path(page.original_id) for page in unread]
         indexes = list(range(len(unread)))
     else:
-        paths, indexes = [original_path(unread[0].original_id)], [page.index for page in unread]
+        paths, indexes = paths[:1], [page.index for page in unread]
     ensure_layers(unread[0].document, workbench)
     own = TextLayer.objects.filter(page__in=unread, source=Source.PDF)
-    packed = {index: bytes(one) for index, one in own.values_list("page__index", "content")}
+    places = dict(zip((page.pk for page in unread), indexes, strict=True))
+    packed = {places[page]: bytes(one) for page, one in own.values_list("page", "content")}
     found = workbench.call(detection.detect, paths, indexes, None, packed)
     return findings | dict(zip(unread, found, strict=True))
 

@@ -2,6 +2,7 @@ from webapp.collections.sections import Section
 from webapp.documents.analyses import DocumentResults
 from webapp.parts import Analysis
 from webapp.records import summaries
+from webapp.records.delivered import ImportDelivered
 from webapp.records.labelling import RecordLabelling, set_year
 from webapp.records.tasks import SuggestRecords
 
@@ -16,7 +17,8 @@ RECORDS = Analysis(
         headlines=summaries.headlines,
         switch_label="Suggest a catalogue record for each document",
     ),
-    tasks=[SuggestRecords],
+    tasks=[ImportDelivered, SuggestRecords],
+    after_upload=[ImportDelivered],
     results=DocumentResults(
         SuggestRecords,
         stale=SuggestRecords.stale,

@@ -105,6 +105,7 @@ def _description(document: Document, facts: Facts) -> Description:
         staff_url=_staff_url(document),
         organisation_code=settings.ORGANISATION_CODE,
         catalogue_id=document.catalogue_id,
+        other_ids=document.other_id_list,
         group=document.group,
         machine_made={name: made for name, (_, made) in facts.items() if made},
         **{name: value for name, (value, _) in facts.items()},

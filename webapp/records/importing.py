@@ -67,12 +67,12 @@ def import_records(
     )
     given: dict[int, Given] = {}
     for batch in batches(list(matched(collection, records, outcome))):
-        for record, current in _with_current(collection, batch):
+        for record, current in with_current(collection, batch):
             before = len(outcome.problems)
-            said = _said_by(record, current, outcome)
+            said = said_by(record, current, outcome)
             if said or len(outcome.problems) == before:
                 one = given.setdefault(current.pk, Given(label_of(record), current.pk))
-                _merge(said, one, record, outcome)
+                merge(said, one, record, outcome)
     change = Change(made_by=by, source=clean_path(file.name or ""))
     import_labels(collection, RecordLabelling(), given, outcome, change)
     return outcome
@@ -92,7 +92,7 @@ def _read_catalogue(
     return records, CatalogueOutcome(unused_columns=unused, is_of_export=is_ours)
 
 
-def _with_current(
+def with_current(
     collection: Collection, batch: Sequence[tuple[Incoming, int]]
 ) -> Iterator[tuple[Incoming, DocumentRecord]]:
     ids = [pk for _, pk in batch]
@@ -107,7 +107,7 @@ def _with_current(
         yield record, stored.get(pk) or DocumentRecord(document_id=pk)
 
 
-def _merge(said: dict[str, Any], given: Given, record: Incoming, outcome: TableOutcome) -> None:
+def merge(said: dict[str, Any], given: Given, record: Incoming, outcome: TableOutcome) -> None:
     for name, value in said.items():
         so_far = given.details if name in ("catalogue_id", "group") else given.fields
         if so_far.setdefault(name, value) != value:
@@ -122,7 +122,7 @@ def _noun(name: str) -> str:
     return label if label.isupper() else label[0].lower() + label[1:]
 
 
-def _said_by(record: Incoming, current: DocumentRecord, outcome: TableOutcome) -> dict[str, Any]:
+def said_by(record: Incoming, current: DocumentRecord, outcome: TableOutcome) -> dict[str, Any]:
     """The clean values that are the library's word, by a label's field or a document's detail."""
     said, problems = _sound_values(record)
     if record.keys.checksums:

@@ -57,7 +57,7 @@ def rows_by_page(pages: Iterable[Page]) -> dict[int, list[TextLayer]]:
 def page_text(page: Page, rows: Sequence[TextLayer]) -> PageText:
     layers = tuple(row.unpacked() for row in rows)
     chosen = (layer for layer, row in zip(layers, rows, strict=True) if row.is_chosen)
-    return PageText(page.size, layers, next(chosen, None))
+    return PageText(page.size, layers, next(chosen, None), page.has_image)
 
 
 def stored_text(document: Document, indexes: Iterable[int]) -> DocumentText:
@@ -83,7 +83,7 @@ def begin_pages(
     pairs = list(zip(pages, own, strict=True))
     layers = [NewLayer(page.pk, packed).row(is_in_use=True) for page, packed in pairs if packed]
     TextLayer.objects.bulk_create(layers, batch_size=200)
-    unread = [page for page, packed in pairs if packed is None or packed.gap]
+    unread = [page for page, packed in pairs if page.has_image and (packed is None or packed.gap)]
     UnreadPage.objects.bulk_create(
         [UnreadPage(page=page, collection_id=document.collection_id) for page in unread],
         batch_size=500,

@@ -112,6 +112,7 @@ def _read_opening(document: Document, workbench: Workbench) -> None:
 
 
 def read_page(page: Page, workbench: Workbench) -> Packed:
+    assert page.original_id, "a page without a picture is never due"
     path = original_path(page.original_id)
     return workbench.call(documents.pack_page, path, page.index, _reader(page.document))
 

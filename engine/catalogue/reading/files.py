@@ -21,7 +21,7 @@ def read_records(data: bytes, encoding: str = "") -> list[Incoming] | None:
     if head.startswith(b"=LDR"):
         raise InputError("This is MarcEdit's text form. Compile it to MARC or MARCXML.")
     if re.match(rb"<[?!A-Za-z_]", head):
-        return read_isolated("file", _read_xml, data)
+        return read_isolated("file", read_xml, data)
     if LEADER.match(data) and b"\x1e" in data:
         return read_isolated("file", _read_iso_2709, data, encoding)
     return None
@@ -34,7 +34,7 @@ def _read_iso_2709(data: bytes, encoding: str) -> list[Incoming]:
     return list(read_iso_2709(data, encoding))
 
 
-def _read_xml(data: bytes) -> list[Incoming]:
+def read_xml(data: bytes) -> list[Incoming]:
     """The records may lie in any wrapping, such as an OAI-PMH response."""
     from engine.catalogue.reading import dublin_core, marc, mods
     from engine.text.formats.markup import parse_xml

@@ -2,7 +2,7 @@ import pytest
 
 from tests.generated import image, pdf, zip_of
 from tests.support import AWKWARD
-from webapp.intake import volumes
+from webapp.intake import assembling
 from webapp.runs.models import Item
 
 
@@ -29,7 +29,7 @@ def test_system_files_and_sidecars_do_not_stop_a_volume(upload, collection):
     batch = upload(images("b/p10.png", "b/p2.png") | beside)
     assert shelf(collection) == {"b": ["p2.png", "p10.png"]}
     skipped = dict(batch.files.filter(outcome="skipped").values_list("path", "reason"))
-    assert skipped.keys() == beside.keys() - {"b/p2.txt"}
+    assert skipped.keys() == beside.keys() - {"b/p2.txt", "b/alto/p2.xml", "b/SHA256SUMS"}
     assert "Import catalogue ids" in skipped["b/shelfmarks.xlsx"]
 
 
@@ -39,8 +39,7 @@ def test_system_files_and_sidecars_do_not_stop_a_volume(upload, collection):
         {"b/notes.pdf": pdf("Notes")},
         {"b/3.tif": (AWKWARD / "three-pages.tif").read_bytes()},
         {"b/more/notes.pdf": pdf("Notes")},
-        {"b/1.jpg": image(format="JPEG")},
-        images("b/cover.png"),
+        images("b/portrait.png"),
     ],
     ids=lambda files: next(iter(files)),
 )
@@ -115,8 +114,8 @@ def test_a_page_that_is_mended_within_its_batch_is_not_missing(upload, collectio
 
 
 def test_many_loose_images_are_added_in_several_transactions(upload, collection, monkeypatch):
-    monkeypatch.setattr(volumes, "DOCUMENTS_AN_ITEM", 2)
+    monkeypatch.setattr(assembling, "DOCUMENTS_AN_ITEM", 2)
     names = [f"{number}.png" for number in range(5)]
     upload(images(*names))
     assert list(shelf(collection)) == names
-    assert Item.objects.filter(stage__task_name=volumes.AssembleVolumes.name).count() == 3
+    assert Item.objects.filter(stage__task_name=assembling.AssemblePackages.name).count() == 4

@@ -177,6 +177,6 @@ def test_taking_back_no_choice_leaves_an_old_document_due_for_its_layers(upload,
 
 def test_an_empty_text_is_not_called_attached(upload, api, collection):
     batch = upload(BOOK | {"book/1.txt": b" \r\n", "book/2.txt": b"Tide\r\ntables"})
-    assert (outcomes(batch)["1.txt"], TextLayer.objects.count()) == ("skipped", 1)
+    assert (outcomes(batch)["1.txt"], TextLayer.objects.count()) == ("kept", 1)
     assert texts(api, collection.documents.get())[1] == ("file", "Tide\ntables")
     assert collection.documents.get().has_text

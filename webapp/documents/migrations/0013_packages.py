@@ -35,6 +35,11 @@ class Migration(migrations.Migration):
             name="is_cleared",
             field=models.BooleanField(db_default=False, default=False),
         ),
+        migrations.AddField(
+            model_name="uploadedfile",
+            name="target",
+            field=models.JSONField(null=True),
+        ),
         migrations.AlterField(
             model_name="page",
             name="original",

@@ -16,7 +16,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.models import Role
 from webapp.collections.viewsets import BinMixin, CollectionViewSet
 from webapp.documents.api import image_schema, requested_size
-from webapp.documents.images import image_response
+from webapp.documents.images import page_response
 from webapp.experiments import studies
 from webapp.experiments.kinds import scheme_of
 from webapp.experiments.models import BlindAnswer, Specimen, Study
@@ -127,7 +127,7 @@ class Specimens(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionView
     def image(self, request: Request, number: int, **_: Any) -> HttpResponse:
         """An upright page as a JPEG."""
         page = get_object_or_404(self.get_object().document.pages, number=number)
-        return image_response(page.original_id, page.index, requested_size(request))
+        return page_response(page, requested_size(request))
 
 
 class BlindAnswerSerializer(serializers.Serializer):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
+from engine.errors import InputError
 from engine.geometry import Box
 from engine.pages.findings import Example, Kind
 from engine.pages.paper.measures import Measures, measure_page
@@ -42,6 +43,8 @@ class MeasureLayouts(Task[Measures]):
 
     def compute(self, item: Item, workbench: Workbench) -> Measures:
         page = Page.objects.defer("text").get(pk=item.data["page"])
+        if not page.original_id:
+            raise InputError("This page has no picture.")
         return workbench.call(measure_page, original_path(page.original_id), page.index)
 
     def store(self, item: Item, computed: Measures) -> None:

@@ -1,0 +1,80 @@
+"""A document's package: what it said, its files, and the scans that it replaced."""
+
+import posixpath
+from typing import Any
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from engine.errors import InputError
+from engine.packages.package import Section
+from webapp.accounts.models import user_of
+from webapp.collections.access import collection_view
+from webapp.collections.models import Collection, Role
+from webapp.collections.viewsets import CollectionViewSet
+from webapp.documents.downloads import OPAQUE, zip_response
+from webapp.documents.models import Document, Page
+from webapp.intake.arranging import put_back
+from webapp.intake.models import Description
+
+
+class SectionSerializer(serializers.Serializer):
+    level = serializers.IntegerField(help_text="From 0.")
+    title = serializers.CharField()
+    page = serializers.IntegerField(allow_null=True)
+
+
+class Delivered(CollectionViewSet):
+    """What came with a document in its package."""
+
+    queryset = Document.objects.all()
+    serializer_class = SectionSerializer
+    pagination_class = None
+
+    @extend_schema(responses=SectionSerializer(many=True))
+    @action(detail=True)
+    def contents(self, request: Request, **_: Any) -> Response:
+        """Its table of contents, which is empty unless its package had one."""
+        stated = Description.objects.filter(document=self.get_object())
+        sections = stated.values_list("contents", flat=True).first() or []
+        return Response([dict(zip(Section._fields, one, strict=True)) for one in sections])
+
+    @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def delivered(self, request: Request, **_: Any) -> FileResponse:
+        """A ZIP of its package's files, in their folders, each as it last came."""
+        document = self.get_object()
+        if not (kept := list(document.kept_files.values_list("path", "original"))):
+            raise Http404
+        # A bag's manifests lie above the folder of its METS.
+        paths = [posixpath.normpath(f"/{document.path}/{path}") for path, _ in kept]
+        top = posixpath.commonpath([posixpath.dirname(path) for path in paths])
+        inner = (posixpath.relpath(path, top) for path in paths)
+        return zip_response(document, zip(inner, (sha256 for _, sha256 in kept), strict=True))
+
+
+@collection_view(Role.EDITOR)
+@require_POST
+def put_scan_back(
+    request: HttpRequest, collection: Collection, document_id: int, number: int
+) -> HttpResponse:
+    pages = Page.objects.filter(document__collection=collection, document=document_id)
+    page, earlier = get_object_or_404(pages, number=number), request.POST.get("earlier", "")
+    address = page.get_absolute_url()
+    try:
+        put_back(
+            page, int(earlier) if earlier.isdecimal() and len(earlier) < 19 else 0, user_of(request)
+        )
+    except InputError as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, "The other scan is back, with its labels.")
+    return redirect(address)
