@@ -7,10 +7,10 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.pages.findings import Finding
 from engine.pages.model import load_model, measure
-from engine.pages.preparation import PAGE_PX
 from engine.pages.view import PageView, view_page
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
+from engine.reading.preparation import PAGE_PX
 from engine.text.documents import own_layers
 from engine.text.layer import Layer
 from engine.text.packing import unpack

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engine.pages.marks import Marks, find_glyphs_and_rules, project, ranked
+from engine.reading.marks import Marks, find_glyphs_and_rules, project, ranked
 from engine.reading.paged import Pixels
 
 # The paper projects only this much of the width, since catchwords stand in the rest.

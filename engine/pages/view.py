@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.pages.marks import Marks, find_glyphs_and_rules
-from engine.pages.preparation import PreparedPage, prepare
+from engine.reading.marks import Marks, find_glyphs_and_rules
 from engine.reading.paged import Pixels
+from engine.reading.preparation import PreparedPage, prepare
 from engine.text.printed import PrintedLine
 
 

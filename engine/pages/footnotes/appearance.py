@@ -5,7 +5,7 @@ import numpy as np
 from engine.pages.footnotes.blocks import Blocks
 from engine.pages.footnotes.columns import Column
 from engine.pages.footnotes.line_measures import LineMeasures
-from engine.pages.marks import ranked
+from engine.reading.marks import ranked
 
 Measures = dict[str, np.ndarray]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.pages.footnotes.columns import FEWEST_LINES
 from engine.pages.footnotes.line_measures import LineMeasures
-from engine.pages.marks import ranked
+from engine.reading.marks import ranked
 
 # From baseline to baseline, in x-heights. Notes may stand well apart, but less space than that
 # is enough to part them from the page's last few lines, which are then a running footer.

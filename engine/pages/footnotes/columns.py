@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from engine.pages.lines import Layout, find_lines, ink_across
-from engine.pages.marks import Marks, ranked
 from engine.pages.view import PageView
+from engine.reading.marks import Marks, ranked
 
 # Shares of the type that stands inside a column.
 DENSE = 0.3

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.pages.footnotes.columns import Column
-from engine.pages.marks import ranked
 from engine.pages.paper.typography import measure_type
+from engine.reading.marks import ranked
 from engine.reading.paged import Pixels
 
 

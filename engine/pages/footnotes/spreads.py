@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.pages.marks import find_glyphs_and_rules
-from engine.pages.preparation import levelled
 from engine.pages.view import PageView
+from engine.reading.marks import find_glyphs_and_rules
+from engine.reading.preparation import levelled
 
 # How far from the middle the fold may lie, as a share of the width.
 FURTHEST_FOLD = 0.12

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.pages.marks import Marks
+from engine.reading.marks import Marks
 
 # Left, top, right and bottom, in pixels.
 Region = tuple[int, int, int, int]

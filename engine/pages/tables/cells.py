@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engine.pages.marks import Marks
 from engine.pages.tables.rules import find_rules
 from engine.pages.view import PageView
+from engine.reading.marks import Marks
 
 # Glyphs are joined on a grid with squares of this size.
 GRID_X_PX, GRID_Y_PX = 4, 2

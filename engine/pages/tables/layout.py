@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from engine.pages.marks import Marks, project
 from engine.pages.tables.boxes import Region, spans
 from engine.pages.tables.cells import Sheet, number_rows
+from engine.reading.marks import Marks, project
 from engine.reading.paged import Pixels
 
 Measures = dict[str, float]

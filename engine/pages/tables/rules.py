@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from engine.pages.marks import Marks
+from engine.reading.marks import Marks
 from engine.reading.paged import Pixels
 
 # Along a rule the ink is read in steps of this length, each either unbroken or not.

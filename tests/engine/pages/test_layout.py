@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.pages.lines import find_layout
-from engine.pages.preparation import prepare
+from engine.reading.preparation import prepare
 from tests.engine.pages import printing
 from tests.engine.pages.printing import BODY_LINES, WIDTH, print_page, skewed
 

@@ -7,8 +7,8 @@ import pytest
 from engine.pages.findings import Kind
 from engine.pages.footnotes import measure
 from engine.pages.model import load_model
-from engine.pages.preparation import PAGE_PX
 from engine.pages.view import view_page
+from engine.reading.preparation import PAGE_PX
 from tests.engine.pages.printing import HEIGHT, NOTES_TOP, print_page, skewed, word_image
 
 

@@ -11,7 +11,7 @@ from engine.pages.paper.features import measure_layout
 from engine.pages.paper.line_boxes import COEFFICIENTS, normalise, summarise
 from engine.pages.paper.typography import measure_type
 from engine.pages.paper.wording import GAP_MEASURES, MEASURES, describe_term
-from engine.pages.preparation import prepare
+from engine.reading.preparation import prepare
 from tests.engine.pages.printing import print_page
 
 AT_BEST_GAP = list(GAP_MEASURES).index
