@@ -20,7 +20,7 @@ from engine import limits
 from engine.errors import InputError
 from engine.geometry import STORED_AXES, Raster
 from engine.reading.formats import HEAD_BYTES
-from engine.reading.paged import PagedDocument, Pixels, Size
+from engine.reading.paged import BITONAL, COLOUR, GREY, PagedDocument, Pixels, Scan, Size
 
 # We check the size ourselves, on every page of a TIFF, and refuse with a remedy.
 Image.MAX_IMAGE_PIXELS = None
@@ -114,6 +114,10 @@ class ImageFile(PagedDocument):
                 pixels = np.asarray(_on_white(image).convert(mode))
         return _resized(pixels, target)
 
+    def scan(self, index: int) -> Scan:
+        with self._page(index) as image:
+            return Scan(_colour_mode(image), _stated_dpi(image))
+
     def is_ordinary(self, index: int) -> bool:
         with self._page(index) as image:
             is_turned = image.getexif().get(ExifTags.Base.Orientation) in range(2, 9)
@@ -205,6 +209,28 @@ def _upright_dpi(image: Image.Image) -> tuple[float, float] | None:
         return None
     is_turned = image.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS
     return (dpi_y, dpi_x) if is_turned else (dpi_x, dpi_y)
+
+
+def _stated_dpi(image: Image.Image) -> int | None:
+    # Pillow makes up 72 dpi for a JPEG whose EXIF is silent.
+    is_made_up = (
+        image.format in ("JPEG", "MPO")
+        and not image.info.get("jfif_unit")
+        and not {ExifTags.Base.XResolution, ExifTags.Base.ResolutionUnit} <= set(image.getexif())
+    )
+    dpi = None if is_made_up else _upright_dpi(image)
+    return round(min(dpi)) if dpi else None
+
+
+def _colour_mode(image: Image.Image) -> str:
+    if image.mode in ("P", "PA"):
+        colours = np.reshape(image.getpalette() or [], (-1, 3))
+        if (colours != colours[:, :1]).any():
+            return COLOUR
+        return BITONAL if len(np.unique(colours)) <= 2 else GREY
+    if image.mode == "1":
+        return BITONAL
+    return GREY if Image.getmodebase(image.mode) == "L" else COLOUR
 
 
 def _upright_size(image: Image.Image) -> Size:

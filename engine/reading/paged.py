@@ -11,6 +11,8 @@ from engine.geometry import Raster
 
 Pixels = NDArray[np.uint8]
 
+BITONAL, GREY, COLOUR = COLOUR_MODES = ("bitonal", "grey", "colour")
+
 
 class PortfolioError(InputError):
     """A PDF that only wraps other files, which an upload takes in its place."""
@@ -25,6 +27,15 @@ class Size(NamedTuple):
     def fitted(self, longest_px: float) -> tuple[int, int]:
         scale = longest_px / max(self)
         return max(1, round(self.width * scale)), max(1, round(self.height * scale))
+
+
+class Scan(NamedTuple):
+    """What a file states of a page's image."""
+
+    # One of COLOUR_MODES.
+    colour_mode: str
+    # The lower of the two directions'.
+    dpi: int | None
 
 
 class PagedDocument(ABC):
@@ -59,6 +70,10 @@ class PagedDocument(ABC):
 
     def raster(self, index: int) -> Raster | None:
         """How an image's file stores the page."""
+        return None
+
+    def scan(self, index: int) -> Scan | None:
+        """None for a page that is not an image."""
         return None
 
     def is_ordinary(self, index: int) -> bool:

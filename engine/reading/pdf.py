@@ -16,7 +16,16 @@ from engine import limits
 from engine.errors import InputError
 from engine.reading.archives import Member
 from engine.reading.names import clean_path
-from engine.reading.paged import PagedDocument, Pixels, PortfolioError, Size
+from engine.reading.paged import (
+    BITONAL,
+    COLOUR,
+    GREY,
+    PagedDocument,
+    Pixels,
+    PortfolioError,
+    Scan,
+    Size,
+)
 
 # MuPDF would print each fault that it repairs on standard output.
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -81,6 +90,19 @@ class Pdf(PagedDocument):
             # MuPDF would keep 256 MB of images that no later page needs.
             pymupdf.TOOLS.store_shrink(100)
         return grey
+
+    def scan(self, index: int) -> Scan | None:
+        """Of the images that cover most of the page: some programs keep print and paper apart."""
+        with self.page(index) as page:
+            least_area = page.rect.get_area() / 2
+            shown = [(one, pymupdf.Rect(one["bbox"]).get_area()) for one in page.get_image_info()]
+        scans = [(one, area) for one, area in shown if area > least_area]
+        if not scans:
+            return None
+        dpi = max(72 * math.sqrt(one["width"] * one["height"] / area) for one, area in scans)
+        if any(one["colorspace"] > 1 for one, _ in scans):
+            return Scan(COLOUR, round(dpi))
+        return Scan(GREY if any(one["bpc"] > 1 for one, _ in scans) else BITONAL, round(dpi))
 
     def sharp_px(self, index: int) -> int:
         """That of a scan. The size of a page that was made from one often means nothing."""

@@ -1,0 +1,1 @@
+"""The checks of a delivery that look at its pages. `checks` is the way in."""

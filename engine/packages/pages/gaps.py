@@ -1,0 +1,128 @@
+"""Finds the places where a volume's printed page numbers leap."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from engine.packages.pages.folios import Folio, folio_of_label
+from engine.packages.pages.looks import LookedPage
+
+# A number in a text is believed if a page this near counts on from it.
+NEAR = 4
+# On both sides of a gap together, so many pages of a text must count on.
+LEAST_COUNTING = 5
+# So many pages in a row may have one digit misread or misprinted, as 31 to 39 have.
+LONGEST_SLIP = 12
+
+
+class Numbered(NamedTuple):
+    page: int
+    folio: Folio
+    # The same for pages that count on from each other.
+    offset: int
+
+
+Run = list[Numbered]
+
+
+def gaps(pages: Sequence[LookedPage]) -> Iterator[tuple[int, str]]:
+    """The index of the page after each gap, and what to say."""
+    labelled = _by_labels(pages)
+    numbered = labelled or _by_text(pages)
+    places = defaultdict(list)
+    for one in numbered:
+        places[one.folio.system, one.folio.number].append(one.page)
+    for before, after in pairwise(_without_slips(_runs(numbered))):
+        last, first = before[-1], after[0]
+        lacking = first.offset - last.offset
+        if lacking <= 0 or last.folio.system != first.folio.system:
+            continue
+        if not labelled and not _is_sure(before, after):
+            continue
+        # A page that is only bound or filed out of its place is not missing.
+        elsewhere = places.get((first.folio.system, first.folio.number - 1), ())
+        if not any(abs(page - first.page) <= LONGEST_SLIP for page in elsewhere):
+            yield first.page, _message(last.folio, first.folio, lacking)
+
+
+def _message(last: Folio, first: Folio, lacking: int) -> str:
+    count, them = ("1 page is", "it") if lacking == 1 else (f"{lacking:,} pages are", "them")
+    return (
+        f"The page numbers go from {last.name_after(last.further)} to {first.name_after(0)}, so "
+        f"{count} missing. Send {them}, or confirm that the original lacks {them}."
+    )
+
+
+def _by_labels(pages: Sequence[LookedPage]) -> list[Numbered]:
+    numbered, further = [], 0
+    for index, page in enumerate(pages):
+        if folio := folio_of_label(page.label):
+            numbered.append(Numbered(index, folio, folio.number - index - further))
+            further += folio.further
+    # Labels that only count the pictures say nothing of what is printed.
+    if len(numbered) == len(pages) and all(one.offset == 1 for one in numbered):
+        return []
+    # Nor do those that seldom count on by one: columns, years, or a choice of pages.
+    steps = [after.offset - before.offset for before, after in pairwise(numbered)]
+    return numbered if steps and 2 * sum(step <= 0 for step in steps) >= len(steps) else []
+
+
+def _by_text(pages: Sequence[LookedPage]) -> list[Numbered]:
+    candidates = [
+        [Numbered(index, folio, folio.number - index) for folio in page.look.text.folios]
+        if page.look.text
+        else []
+        for index, page in enumerate(pages)
+    ]
+    counts = [{_count_of(one) for one in found} for found in candidates]
+    totals = Counter(count for found in counts for count in found)
+    numbered = []
+    for index, found in enumerate(candidates):
+        near = Counter(
+            one for some in counts[max(index - NEAR, 0) : index + NEAR + 1] for one in some
+        )
+        if believed := [one for one in found if near[_count_of(one)] > 1]:
+            numbered.append(max(believed, key=lambda one: totals[_count_of(one)]))
+    # Notes, figures and sections count on too, but not on most pages.
+    return numbered if 3 * len(numbered) >= sum(bool(page.look.text) for page in pages) else []
+
+
+def _count_of(one: Numbered) -> tuple[str, int]:
+    return one.folio.system, one.offset
+
+
+def _runs(numbered: Sequence[Numbered]) -> list[Run]:
+    return [list(run) for _, run in groupby(numbered, _count_of)]
+
+
+def _without_slips(runs: Sequence[Run]) -> list[Run]:
+    """Leaves out what strays from a count that then goes on as before."""
+    kept: list[Run] = []
+    for run in runs:
+        while len(kept) > 1 and _is_slip(kept[-2], kept[-1], run):
+            kept.pop()
+        if kept and _count_of(kept[-1][0]) == _count_of(run[0]):
+            kept[-1] += run
+        else:
+            kept.append(run)
+    return kept
+
+
+def _is_slip(before: Run, run: Run, after: Run) -> bool:
+    last, first = before[-1], after[0]
+    if len(run) > LONGEST_SLIP or last.folio.system != first.folio.system:
+        return False
+    # A page that came twice, in the place of the next, is no slip: that one is missing.
+    if run[0].folio == last.folio:
+        return False
+    lies_between = last.folio.number < run[0].folio.number < first.folio.number
+    goes_on = last.folio.number < first.folio.number and abs(first.offset - last.offset) <= NEAR
+    return first.offset == last.offset or (goes_on and not lies_between)
+
+
+def _is_sure(before: Run, after: Run) -> bool:
+    places = [
+        Counter(one.folio.place for one in run).most_common(1)[0][0] for run in (before, after)
+    ]
+    return len(before) + len(after) >= LEAST_COUNTING and places[0] == places[1]

@@ -1,0 +1,160 @@
+"""Looks at a page once, and keeps the few kilobytes that the checks need of it."""
+
+import json
+import unicodedata
+from base64 import b64decode, b64encode
+from collections import Counter
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.packages.pages import sketches, spaces
+from engine.packages.pages.folios import Folio, folios_in_text
+from engine.packages.pages.printing import find_print
+from engine.packages.pages.stance import ascent_of, stance_of
+from engine.reading.documents import open_file
+from engine.reading.paged import Pixels, Scan
+from engine.reading.preparation import PAGE_PX
+from engine.text.ink import paper_tone
+from engine.text.layer import Layer
+
+# Raise it when a look changes, so that stored ones are taken again.
+LOOK_VERSION = 1
+# With fewer letters, a page is known by all its ink and not by its print alone.
+LETTERS_TO_KNOW_BY = 150
+# Of each side, where the edges of the book lie.
+MARGIN = 0.08
+# What the two comparisons of a text with a picture reach at the least, if they belong together.
+BOXES_FIT, SPACES_FIT = 0.3, 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    format: str
+    scan: Scan | None
+    # Width over height.
+    aspect: float
+    paper_tone: int
+    contrast: float
+    skew_degrees: float
+    letters: int
+    # The share of the page, within its margins, that has ink which is not print.
+    drawn: float
+    ascent: float
+    stance: bytes = field(repr=False)
+    spaces: bytes = field(repr=False)
+    sketch: bytes = field(repr=False)
+    outline: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    letters: int
+    # The first word of its commonest letters' Unicode names, such as "LATIN".
+    script: str
+    folios: tuple[Folio, ...]
+    spaces: bytes = field(repr=False)
+    sketch: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    picture: Picture | None = None
+    text: Text | None = None
+    # See `fit_of`. The second is for the picture turned on its head.
+    fit: float = 0
+    turned_fit: float = 0
+
+    def pack(self) -> bytes:
+        return json.dumps(
+            asdict(self), default=lambda data: {"": b64encode(data).decode()}
+        ).encode()
+
+    @classmethod
+    def unpack(cls, data: bytes) -> Self:
+        parts = json.loads(data, object_hook=lambda one: b64decode(one[""]) if "" in one else one)
+        if picture := parts["picture"]:
+            scan = picture["scan"] and Scan(*picture["scan"])
+            parts["picture"] = Picture(**picture | {"scan": scan})
+        if text := parts["text"]:
+            folios = tuple(Folio(*one) for one in text["folios"])
+            parts["text"] = Text(**text | {"folios": folios})
+        return cls(**parts)
+
+
+class LookedPage(NamedTuple):
+    # Of its picture and of its text, within the delivery. Empty for one that it lacks.
+    path: str
+    text_path: str
+    # As its package gives it.
+    label: str
+    look: Look
+
+
+def look_at(picture: Path | None, layer: Layer | None) -> Look:
+    """At a one-page image or PDF, and the text that came for it. Raises InputError."""
+    look = Look(_picture(picture) if picture else None, _text(layer) if layer else None)
+    if not (look.picture and look.text):
+        return look
+    fit = fit_of(look.text, look.picture)
+    turned_fit = 0 if fit >= 2 else fit_of(look.text, look.picture, is_turned=True)
+    return replace(look, fit=fit, turned_fit=turned_fit)
+
+
+def fit_of(text: Text, picture: Picture, *, is_turned: bool = False) -> float:
+    """From 1 up, the text is this picture's. That of another page gives about a third."""
+    step = -1 if is_turned else 1
+    rows = spaces.profiles(picture.spaces)[::step, ::step]
+    fit = spaces.agreement(spaces.profiles(text.spaces), rows) / SPACES_FIT
+    if fit < 2 and text.sketch and picture.sketch:
+        ink = sketches.unpacked(picture.sketch)[::step, ::step].copy()
+        boxes = sketches.tilted(
+            sketches.unpacked(text.sketch), picture.skew_degrees, picture.aspect
+        )
+        fit = max(fit, sketches.correlation(*sketches.laid_over(ink, boxes)) / BOXES_FIT)
+    return round(fit, 2)
+
+
+def _picture(path: Path) -> Picture:
+    with open_file(path) as file:
+        format, scan, grey = file.format, file.scan(0), file.render_quickly(0, PAGE_PX)
+    page = find_print(grey)
+    inner = _within_margins(page.ink)
+    sketch = sketches.sketch_of_ink(page.lettering if page.letters >= LETTERS_TO_KNOW_BY else inner)
+    return Picture(
+        format=format,
+        scan=scan,
+        aspect=grey.shape[1] / grey.shape[0],
+        paper_tone=paper_tone(grey),
+        contrast=page.contrast,
+        skew_degrees=page.skew_degrees,
+        letters=page.letters,
+        drawn=np.count_nonzero(inner > page.lettering) / inner.size,
+        ascent=ascent_of(page),
+        stance=stance_of(page),
+        spaces=spaces.spaces_in_print(page),
+        sketch=sketch,
+        outline=sketches.outline(sketch),
+    )
+
+
+def _within_margins(ink: Pixels) -> Pixels:
+    down, across = (round(MARGIN * side) for side in ink.shape)
+    inner = ink[down : ink.shape[0] - down, across : ink.shape[1] - across]
+    return np.pad(inner, ((down, down), (across, across)))
+
+
+def _text(layer: Layer) -> Text:
+    scripts: Counter[str] = Counter()
+    for character, count in Counter(layer.text).items():
+        if character.isalpha():
+            scripts[unicodedata.name(character, "").partition(" ")[0]] += count
+    return Text(
+        letters=sum(map(str.isalnum, layer.text)),
+        script=max(scripts, key=scripts.__getitem__, default=""),
+        folios=folios_in_text(layer),
+        spaces=spaces.spaces_in_text(layer),
+        sketch=sketches.sketch_of_boxes(layer),
+    )

@@ -1,0 +1,47 @@
+"""Measures of print that change their sign when the page is turned on its head."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.packages.pages.printing import Print
+from engine.packages.pages.vectors import in_bytes
+
+# Around a point of ink, in usual heights of a glyph.
+ACROSS, DOWN = np.linspace(-0.5, 0.5, 5), np.linspace(-1, 1, 9)
+POINTS = 8000
+LEAST_LETTERS = 60
+
+
+def stance_of(page: Print) -> bytes:
+    """How often ink lies at two places around a point of ink, less the same on the turned page.
+
+    Pairs of points look the same either way up, so it takes three.
+    """
+    if page.letters < LEAST_LETTERS:
+        return b""
+    margin = round(page.glyph_px) + 1
+    ink, letters = np.pad(page.ink, margin), np.pad(page.lettering, margin)
+    points = np.flatnonzero(letters.view(bool))
+    points = points[:: 1 + len(points) // POINTS]
+    down, across = (np.rint(steps * page.glyph_px).astype(int) for steps in (DOWN, ACROSS))
+    around = ink.ravel()[points[:, None] + np.add.outer(down * ink.shape[1], across).ravel()]
+    around = around - around.mean(axis=0, dtype=np.float32)
+    together = around.T @ around / len(points)
+    return in_bytes((together - together[::-1, ::-1])[_distinct(len(together))])
+
+
+def _distinct(count: int) -> NDArray[np.bool_]:
+    first, second = np.indices((count, count))
+    return (first < second) & (first + second < count - 1)
+
+
+def ascent_of(page: Print) -> float:
+    """By how much more letters line up at their feet than at their heads, in standard errors."""
+    slack, feet, heads = max(1, page.glyph_px / 6), 0, 0
+    for row in page.rows:
+        at_foot, at_head = (
+            np.abs(np.diff(e)) <= slack for e in (row.glyphs.bottom, row.glyphs.top)
+        )
+        feet += int(np.count_nonzero(at_foot & ~at_head))
+        heads += int(np.count_nonzero(at_head & ~at_foot))
+    return round(float((feet - heads) / np.sqrt(feet + heads + 1)), 1)
