@@ -3,6 +3,7 @@
 # Where each command is defined. Only the one that is called gets imported.
 COMMANDS = {
     "text": "engine.cli.text:text",
+    "delivery": "engine.cli.delivery:delivery",
     "genre": "engine.cli.genre:genre",
     "pages": "engine.cli.pages:pages",
     "fields": "engine.cli.fields:fields",

@@ -1,5 +1,6 @@
 """Lists a folder or ZIP on this machine as a delivery, with the files of any ZIPs in it."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -60,7 +61,7 @@ def _entries(path: str, file: Path, scratch: Path, zip_depth: int) -> Iterator[E
     ending = suffix(path)
     if is_system_file(path):
         yield Entry(path, file)
-    elif not file.is_file():
+    elif not (file.is_file() and os.access(file, os.R_OK)):
         yield Entry(path, fault="This cannot be read. Copy it again.")
     elif ending != ".zip" and zip_depth + path.count("/"):
         yield Entry(

@@ -4,7 +4,7 @@ import posixpath
 from typing import Any
 
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from drf_spectacular.types import OpenApiTypes
@@ -20,7 +20,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.collections.viewsets import CollectionViewSet
-from webapp.documents.downloads import OPAQUE, zip_response
+from webapp.documents.downloads import OPAQUE, document_response, zip_response
 from webapp.documents.models import Document, Page
 from webapp.intake.arranging import put_back
 from webapp.intake.models import Description
@@ -50,10 +50,10 @@ class Delivered(CollectionViewSet):
     @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
     @action(detail=True)
     def delivered(self, request: Request, **_: Any) -> FileResponse:
-        """A ZIP of its package's files, in their folders, each as it last came."""
+        """A ZIP of its package's files, in their folders, each as it last came. Else its original."""
         document = self.get_object()
         if not (kept := list(document.kept_files.values_list("path", "original"))):
-            raise Http404
+            return document_response(document)
         # A bag's manifests lie above the folder of its METS.
         paths = [posixpath.normpath(f"/{document.path}/{path}") for path, _ in kept]
         top = posixpath.commonpath([posixpath.dirname(path) for path in paths])

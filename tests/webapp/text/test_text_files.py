@@ -35,7 +35,7 @@ def test_a_text_beside_an_image_is_its_page_and_spares_it_ocr(upload, settle, ap
     assert outcomes(batch) == {
         **dict.fromkeys(["1.alto.xml", "2.TXT"], "attached"),
         **dict.fromkeys(["1.png", "2.png", "3.png"], "added"),
-        **dict.fromkeys(["3.xml", "readme.txt"], "skipped"),
+        **{"3.xml": "kept", "readme.txt": "skipped"},
     }
     (hit,) = api("hits/", q="sluices").json()["results"]
     assert (hit["page"], hit["boxes"]) == (1, [[0.2, 0.1, 0.3, 0.15]])

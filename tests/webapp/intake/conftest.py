@@ -1,0 +1,9 @@
+import pytest
+
+from webapp.collections.models import OcrPages
+
+
+@pytest.fixture
+def unanalysed(collection):
+    collection.switched_off, collection.ocr_pages = ["genre", "pages", "records"], OcrPages.NONE
+    collection.save()

@@ -1,0 +1,184 @@
+import pytest
+
+from tests.generated import alto, image
+from tests.packages import bag, book, mets, under, without
+from webapp.findings.models import Finding
+from webapp.labels.changes import review
+from webapp.labels.labellings import labelling_for
+from webapp.pages.models import PageResult, Tally
+
+pytestmark = pytest.mark.usefixtures("unanalysed")
+
+
+def scans(*numbers, folder="b"):
+    return {f"{folder}/{n:04}.png": image(n) for n in numbers}
+
+
+def names(collection):
+    return [
+        [page.file_name[:-4].lstrip("0") for page in one.pages.all()]
+        for one in collection.documents.all()
+    ]
+
+
+def texts(collection):
+    return [page.text[:5] for page in collection.documents.get().pages.all()]
+
+
+def open_faults():
+    return sorted(Finding.objects.exclude(state="mended").values_list("kind", flat=True))
+
+
+@pytest.fixture
+def label(collection, people):
+    def say_it_has_a_table(page):
+        review(
+            collection, labelling_for("pages"), {page.pk: {"table": None}}, by=people["reviewer"]
+        )
+
+    return say_it_has_a_table
+
+
+def test_a_redone_page_is_replaced_and_can_be_had_back_with_its_labels(
+    upload, collection, label, client_of
+):
+    upload(scans(1, 2, 3))
+    volume = collection.documents.get()
+    _, second, third = volume.pages.all()
+    label(second), label(third)
+    batch = upload(scans(1, 2, 3) | {"b/0002.png": image(99)})
+    assert "replaces an earlier scan" in batch.files.get(outcome="added").reason
+    tables = PageResult.objects.filter(collection=collection, table=True).values_list(
+        "number", flat=True
+    )
+    assert (names(collection), list(tables.all())) == ([["1", "2", "3"]], [3])
+    assert Tally.objects.get(collection=collection).tables == 1
+
+    editor, address = client_of("editor"), f"{volume.get_absolute_url()}pages/2/put-back/"
+    sent = {"earlier": volume.earlier_scans.get().pk}
+    editor.post(address, sent)
+    assert (volume.pages.get(number=2), list(tables.all())) == (second, [2, 3])
+    assert "has changed since" in editor.post(address, sent, follow=True).text
+    editor.post(address, {"earlier": volume.earlier_scans.get().pk})
+    assert volume.pages.get(number=2).original_id == batch.files.get(outcome="added").sha256
+    assert (collection.documents.count(), collection.deletions.count()) == (1, 1)
+
+
+def test_a_page_that_is_redone_within_an_upload_is_one_page(upload, collection):
+    batch = upload(scans(1, 2), {"b/0002.png": image(99)} | scans(3))
+    assert collection.documents.get().pages.get(number=2).original_id == batch.files.all()[2].sha256
+    assert [file.outcome for file in batch.files.all()] == ["added", "skipped", "added", "added"]
+
+
+def test_the_same_folder_without_its_cover_makes_no_duplicates(upload, collection):
+    upload(scans(1, 2, 3) | {"b/cover.png": image(50)})
+    upload(scans(1, 2, 3))
+    upload(scans(2, folder="elsewhere"))
+    assert names(collection) == [["cover", "1", "2", "3"]]
+
+
+def test_one_sound_page_of_two_is_an_incomplete_volume(upload, collection):
+    upload(scans(1) | {"b/0002.png": image()[:50]})
+    assert (
+        "lacks 1 page that could not be read" in collection.documents.get(format="Volume").warning
+    )
+    upload(scans(1))
+    assert collection.documents.get().warning
+    upload(scans(2))
+    assert (names(collection), collection.documents.get().warning, open_faults()) == (
+        [["1", "2"]],
+        "",
+        [],
+    )
+
+
+def test_a_gap_in_the_numbers_lasts_until_its_pages_come(upload, collection):
+    upload(scans(1, 2, 5, 6))
+    assert "1 gap" in collection.documents.get().warning
+    upload(scans(3, 4))
+    assert (names(collection), collection.documents.get().warning) == ([list("123456")], "")
+
+
+def test_the_redone_pages_may_come_alone_but_a_new_book_is_not_taken_for_them(upload, collection):
+    upload(scans(*range(1, 7)))
+    upload({"b/0003.png": image(93), "b/0005.png": image(95)})
+    assert (len(names(collection)), collection.deletions.count()) == (1, 2)
+    upload({"b/0001.png": image(81), "b/0002.png": image(82)})
+    assert (len(names(collection)), collection.deletions.count()) == (2, 2)
+
+
+def test_pages_keep_their_labels_when_a_missed_one_shifts_all_the_names(upload, collection, label):
+    upload(scans(1, 2, 3))
+    label(collection.documents.get().pages.get(number=3))
+    upload(scans(1) | {"b/0002.png": image(50), "b/0003.png": image(2), "b/0004.png": image(3)})
+    assert (names(collection), PageResult.objects.get(table=True).number) == ([list("1234")], 4)
+    assert not collection.deletions.exists()
+
+
+def test_the_same_delivery_again_changes_nothing(upload, collection):
+    files = under("b", bag(book()) | {"data/img/0002.png": image(9)})
+    upload(files)
+    Finding.objects.update(state="accepted")
+    batch = upload(under("again", files))
+    assert {file.outcome for file in batch.files.all()} == {"duplicate"}
+    assert (
+        list(Finding.objects.values_list("state", flat=True)),
+        collection.label_changes.count(),
+    ) == (["accepted"], 1)
+
+
+def test_a_mended_delivery_clears_its_findings_and_keeps_a_corrected_title(
+    upload, collection, people
+):
+    files = under("b", bag(book()))
+    upload(
+        without(files, "0003.png")
+        | {"b/data/img/0002.png": image(9), "b/data/alto/t1.xml": b"<alto><"}
+    )
+    assert open_faults() == ["checksum", "checksum", "missing", "unreadable"]
+    document = collection.documents.get()
+    review(
+        collection,
+        labelling_for("records"),
+        {document.pk: {"title": "Ours"}},
+        by=people["reviewer"],
+    )
+    upload(files)
+    assert collection.documents.values_list("title", "warning").get() == ("Ours", "")
+    assert (open_faults(), texts(collection)) == ([], ["Leaf1", "Leaf2", "Leaf3"])
+
+
+def test_a_mets_may_come_again_with_only_what_was_redone(upload, collection):
+    upload(under("b", book()))
+    upload(
+        under(
+            "b",
+            {"mets.xml": book()["mets.xml"], "img/0002.png": image(9), "alto/t3.xml": alto("Anew")},
+        )
+    )
+    assert (texts(collection), open_faults()) == (["Leaf1", "Leaf2", "Anew"], [])
+    assert collection.deletions.count() == 1
+
+
+def test_a_corrected_mets_moves_texts_and_drops_a_page(upload, collection):
+    upload(under("b", book()))
+    pages = [["img/0001.png", "alto/t2.xml"], ["img/0002.png"]]
+    upload(under("b", without(book(), "0003.png", "t1.xml", "t3.xml") | {"mets.xml": mets(pages)}))
+    assert (texts(collection), collection.deletions.count()) == (["Leaf2", ""], 1)
+
+
+def test_other_books_under_the_same_names_stay_apart(upload, collection):
+    upload(under("b", book()))
+    upload(under("b", book(shade=10, title="Second part")))
+    upload(under("b", book(shade=20, urn="other") | {"img/0001.png": image(101)}))
+    assert (collection.documents.count(), collection.deletions.count()) == (3, 0)
+
+
+def test_a_volume_that_came_without_its_mets_gets_it_and_its_name(upload, collection):
+    upload(under("Tides", without(book(), ".xml")))
+    collection.documents.update(name="img", path="Tides/img")
+    upload(under("Tides", book()))
+    assert (collection.documents.get().name, texts(collection)) == (
+        "Tides",
+        ["Leaf1", "Leaf2", "Leaf3"],
+    )
