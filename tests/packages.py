@@ -11,7 +11,7 @@ MODS = """<mods xmlns="http://www.loc.gov/mods/v3"><titleInfo><title>{title}</ti
 
 
 def mets(pages, *, title="Tides of the harbour", urn="tides-1", record=None, more=""):
-    """`pages` are lists of addresses. A file's group is its folder, and page n is labelled n + 10."""
+    """`pages` are lists of addresses. A file's group is its folder. Page 1 is labelled 11."""
     groups, divisions = {}, []
     for number, addresses in enumerate(pages, 1):
         ids = [f"F{number}_{place}" for place in range(len(addresses))]
@@ -23,7 +23,8 @@ def mets(pages, *, title="Tides of the harbour", urn="tides-1", record=None, mor
         divisions.append(f"<div {attributes}>{pointers}</div>")
     files = "".join(f'<fileGrp USE="{use}">{"".join(own)}</fileGrp>' for use, own in groups.items())
     return f"""<mets xmlns="http://www.loc.gov/METS/" xmlns:xlink="http://www.w3.org/1999/xlink">
-<dmdSec ID="D"><mdWrap><xmlData>{record or MODS.format(title=title, urn=urn)}</xmlData></mdWrap></dmdSec>
+<dmdSec ID="D"><mdWrap><xmlData>{record or MODS.format(title=title, urn=urn)}</xmlData></mdWrap>
+</dmdSec>
 <fileSec>{files}</fileSec>
 <structMap TYPE="LOGICAL"><div DMDID="D"><div ID="L" LABEL="Spring tides"/></div></structMap>
 <structMap TYPE="PHYSICAL"><div>{"".join(reversed(divisions))}</div></structMap>

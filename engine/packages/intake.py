@@ -56,6 +56,10 @@ class Glance(NamedTuple):
     height: float
     stored_as: Raster | None
 
+    @property
+    def is_image(self) -> bool:
+        return self.pages == 1 and self.format != "PDF"
+
     def entry(self, path: str, file: Path | None, sha256: str = "") -> Entry:
         return Entry(path, file, sha256, self.pages, self.format == "PDF", self.width * self.height)
 

@@ -209,11 +209,11 @@ class Mets:
         files = (one.file.path for one in self.files.values() if one.file.role == Role.PICTURE)
         wholes = [one for one in dict.fromkeys(files) if self.listing[one].page_count]
         wholes = [one for one in wholes if not self.listing[one].is_image]
-        # The PDF of a chapter does not stand for the book.
+        # Only then can the pages' labels and texts be given to its pages.
         fitting = [one for one in wholes if self.listing[one].page_count == len(package.pages)]
         if fitting:
             package.file = fitting[0]
-        elif wholes and len(package.pages) <= len(wholes):
+        elif wholes and (len(package.pages) <= len(wholes) or not package.has_content):
             package.file = wholes[0]
             package.own_files += (f.path for p in package.pages for f in p.files if f.is_present)
             package.pages, package.contents = [], []

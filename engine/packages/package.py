@@ -1,5 +1,6 @@
 """A package: which document a set of files makes."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -98,6 +99,10 @@ class Package(Wrapping):
         yield from filter(None, [self.file])
         yield from (file.path for page in self.pages for file in page.files)
         yield from (*self.lacking, *self.texts, *self.own_files)
+
+    def relative(self, path: str) -> str:
+        """The same in every delivery of it. A bag's manifests lie above its METS."""
+        return posixpath.relpath(f"/{path}", f"/{self.folder}")
 
     @property
     def has_content(self) -> bool:

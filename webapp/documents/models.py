@@ -300,7 +300,7 @@ class UploadedFile(models.Model):
     is_cleared = models.BooleanField(default=False, db_default=False)
     document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="files")
 
-    # Whether its content is still at hand. Set by intake.assembling.
+    # Whether its content is still at hand. Set by intake.checking.
     is_stored: bool
 
     class Meta:

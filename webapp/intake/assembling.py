@@ -1,45 +1,44 @@
 """An upload's second stage: finds the packages among its files, and takes each one in."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
 
 from engine.limits import TEXT_BYTES
-from engine.packages import checksums
-from engine.packages.findings import Finding
-from engine.packages.intake import read_contents
-from engine.packages.listing import Entry, Listing
+from engine.packages.listing import Listing
 from engine.packages.names import Volumes, by_page, name_of_folder, volume_of
-from engine.packages.package import Checksum, Delivery, Package
-from engine.packages.survey import find_packages, may_describe, picture_of
-from engine.reading.names import DOCUMENT_SUFFIXES, suffix
+from engine.packages.package import Delivery, Package
+from engine.packages.survey import find_packages, may_describe
 from engine.sandbox import Limits
-from engine.text.documents import pack_own_layers
 from engine.text.sidecars import may_be_text
 from webapp.batching import batches
-from webapp.documents.models import Original, Outcome, Upload, UploadedFile, original_path
+from webapp.documents.models import Outcome, Upload, UploadedFile
 from webapp.findings import recording
+from webapp.intake.checking import (
+    Checked,
+    Sent,
+    check_package,
+    listing_of,
+    read_document,
+    sent_in,
+    verify,
+)
 from webapp.intake.ingest import LONG_READ_BYTES
-from webapp.intake.library import ReadDocument, add_document, glance_of
-from webapp.intake.packages import Checked, take_package
+from webapp.intake.library import ReadDocument, add_document, fault_of, glance_of
+from webapp.intake.packages import take_package
 from webapp.intake.redelivery import place_of, volume_to_mend
 from webapp.intake.texts import why_no_document
 from webapp.runs import leases
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, ItemState, Run
-from webapp.runs.soundness import check_stored_files, sound
+from webapp.runs.soundness import check_stored_files
 from webapp.runs.tasks import NewItem, Task, Workbench
 
 # Storing an item keeps SQLite's other writers waiting, so it has to be brief.
 DOCUMENTS_AN_ITEM = 100
-FILES_A_CALL = 32
-LONG_PAGES = 200
-
-# By path, all the files that came under it. The last is the one that counts.
-Sent = dict[str, list[UploadedFile]]
 
 
 @dataclass(frozen=True)
@@ -65,10 +64,10 @@ class AssemblePackages(Task[Assembled]):
     def compute(self, item: Item, workbench: Workbench) -> Assembled:
         upload = item.stage.run.upload
         if "package" in item.data:
-            _take(item, _check(upload, item, workbench))
+            _take(item, check_package(upload, item, workbench))
         elif "loose" in item.data:
             waiting = upload.files.filter(pk__in=item.data["files"], outcome=Outcome.PENDING)
-            return [(file, _read(file, workbench)) for file in waiting]
+            return [(file, read_document(file, workbench)) for file in waiting]
         elif not _is_surveyed(item):
             return _survey(upload, workbench)
         return []
@@ -89,15 +88,13 @@ class AssemblePackages(Task[Assembled]):
 
     def give_up(self, item: Item) -> None:
         files = item.stage.run.upload.files.filter(outcome=Outcome.PENDING)
-        outcome = Outcome.REFUSED if item.state == ItemState.REFUSED else Outcome.FAILED
-        kept = {"original": None} if item.state == ItemState.REFUSED else {}
-        is_survey = item.data.keys().isdisjoint(["package", "loose"])
-        for some in (
-            [files]
-            if is_survey
-            else (files.filter(pk__in=batch) for batch in batches(item.data["files"]))
-        ):
-            some.update(outcome=outcome, reason=item.error, **kept)
+        ending: dict[str, Any] = {"outcome": Outcome.FAILED, "reason": item.error}
+        if item.state == ItemState.REFUSED:
+            ending |= {"outcome": Outcome.REFUSED, "original": None}
+        if item.data.keys().isdisjoint(["package", "loose"]):
+            files.update(**ending)
+        for batch in batches(item.data.get("files", [])):
+            files.filter(pk__in=batch).update(**ending)
 
 
 def _is_surveyed(item: Item) -> bool:
@@ -105,61 +102,16 @@ def _is_surveyed(item: Item) -> bool:
     return item.stage.items.filter(data__has_any_keys=["package", "loose"]).exists()
 
 
-def _sent(files: Iterable[QuerySet[UploadedFile]]) -> Sent:
-    sent = defaultdict(list)
-    stored = {"is_stored": Exists(Original.objects.filter(pk=OuterRef("sha256")))}
-    for some in files:
-        for file in some.annotate(**stored):
-            sent[file.path].append(file)
-    for own in sent.values():
-        # The latest, unless it is worse. Of equal ones, the first.
-        latest = max(own, key=lambda file: (not _entry(file).fault, file.pk))
-        first = min(
-            (
-                file
-                for file in own
-                if file.sha256 == latest.sha256 and file.outcome == latest.outcome
-            ),
-            key=lambda file: file.pk,
-        )
-        own.sort(key=lambda file: (file is first, file.pk))
-    return dict(sent)
-
-
-def _entry(file: UploadedFile) -> Entry:
-    stored = original_path(file.sha256) if file.is_stored else None
-    if file.outcome in (Outcome.MISSING, Outcome.REFUSED):
-        return Entry(file.path, fault=file.reason, is_absent=file.outcome == Outcome.MISSING)
-    if file.outcome == Outcome.FAILED:
-        return Entry(file.path)
-    if seen := glance_of(file):
-        return seen.entry(file.path, stored, file.sha256)
-    if (
-        file.outcome in (Outcome.ADDED, Outcome.DUPLICATE)
-        and suffix(file.path) in DOCUMENT_SUFFIXES
-    ):
-        # A loose PDF or long TIFF, which is a document already.
-        return Entry(file.path, stored, file.sha256, page_count=2)
-    fault = (file.image or {}).get("fault", "")
-    return Entry(
-        file.path, stored, file.sha256, is_archive=file.outcome == Outcome.UNPACKED, fault=fault
-    )
-
-
-def _listing(sent: Sent) -> Listing:
-    return Listing(_entry(own[-1]) for own in sent.values())
-
-
 def _survey(upload: Upload, workbench: Workbench) -> Surveyed:
-    sent = _sent([upload.files.all()])
+    sent = sent_in([upload.files.all()])
     if upload.text_of:
         return Surveyed(Delivery([], [], []), sent)
-    listing = _listing(sent)
+    listing = listing_of(sent)
     for path, entry in listing.entries.items():
         if entry.file and may_describe(path):
             check_stored_files([entry.file])
     delivery = workbench.call(find_packages, listing, Volumes(upload.volumes))
-    delivery.findings += _verify(listing, delivery.checksums, workbench)[1]
+    delivery.findings += verify(listing, delivery.checksums, workbench)[1]
     if upload.volumes != Volumes.NEVER:
         delivery.packages = list(_with_lone_pages(upload, delivery.packages, listing))
     return Surveyed(delivery, sent)
@@ -187,63 +139,50 @@ def _with_lone_pages(
         yield package
 
 
-def _verify(
-    listing: Listing, stated: Sequence[Checksum], workbench: Workbench
-) -> tuple[list[str], list[Finding]]:
-    files, verified, findings = checksums.by_file(listing, stated), [], []
-    for start in range(0, len(files), FILES_A_CALL):
-        agreeing, failed = workbench.call(checksums.verify, files[start : start + FILES_A_CALL])
-        verified += agreeing
-        findings += failed
-    # Our own damage is not the sender's fault.
-    for finding in findings:
-        if stored := listing[finding.path].file:
-            sound(stored)
-    return verified, findings
-
-
 def _hand_out(item: Item, surveyed: Surveyed) -> None:
     upload, delivery, sent = item.stage.run.upload, surveyed.delivery, surveyed.sent
-    items, images = [], []
-    taken: set[int] = set()
+    items = []
+    loose: list[UploadedFile] = []
+    taken: set[UploadedFile] = set()
     for package in delivery.packages:
         files = [file for path in dict.fromkeys(package.paths()) for file in sent.get(path, ())]
-        taken.update(file.pk for file in files)
-        # A ZIP, or a file of another package, whose checksum is this one's to check.
-        others = {one.path for one in package.checksums}.difference(package.paths())
-        if not package.file or package.producer or package.findings or package.checksums:
-            files += (sent[path][-1] for path in others)
-            data = {"files": [file.pk for file in files], "package": asdict(package)}
-            items.append(
-                NewItem(
-                    package.file or package.folder or package.name,
-                    data,
-                    is_long=len(package.pages) > LONG_PAGES,
-                )
-            )
-            continue
-        for file in sorted(files, key=lambda file: file.pk):
-            if file.outcome != Outcome.PENDING or not (seen := glance_of(file)):
-                taken.discard(file.pk)
-            elif seen.pages == 1 and seen.format != "PDF":
-                images.append(file)
-            else:
-                items.append(_loose([file]))
-    images.sort(key=lambda file: file.pk)
-    items += (
-        _loose(images[at : at + DOCUMENTS_AN_ITEM])
-        for at in range(0, len(images), DOCUMENTS_AN_ITEM)
-    )
+        if package.file and not (package.producer or package.findings or package.checksums):
+            loose += (file for file in files if file.outcome == Outcome.PENDING and glance_of(file))
+        else:
+            taken.update(files)
+            items.append(_item_for(package, files, sent))
+    items += _items_for(sorted(loose, key=lambda file: file.pk))
     add_items(item.stage, sorted(items, key=lambda one: min(one.data["files"], default=0)))
+    taken.update(loose)
     for file in (file for own in sent.values() for file in own):
-        if file.pk not in taken and file.outcome == Outcome.PENDING:
+        if file not in taken and file.outcome == Outcome.PENDING:
             _leave_out(file)
     faulty = {one.path for package in delivery.packages for one in package.findings}
     faulty.update(one.path for one in delivery.findings)
-    recording.mend_loose(
-        upload.collection, {path for path, own in sent.items() if own[-1].is_stored} - faulty
-    )
+    came = {path for path, own in sent.items() if own[-1].is_stored}
+    recording.mend_loose(upload.collection, came - faulty)
     recording.record_loose(upload, delivery.findings)
+
+
+def _item_for(package: Package, files: list[UploadedFile], sent: Sent) -> NewItem:
+    # Such as the ZIP that it came in.
+    others = {one.path for one in package.checksums}.difference(package.paths())
+    ids = [file.pk for file in (*files, *(sent[path][-1] for path in others))]
+    is_long = sum(file.size_bytes for file in files) > LONG_READ_BYTES
+    label = package.file or package.folder or package.name
+    return NewItem(label, {"files": ids, "package": asdict(package)}, is_long=is_long)
+
+
+def _items_for(loose: Sequence[UploadedFile]) -> Iterator[NewItem]:
+    """Images have been read already. Any other file has an item of its own, to fail alone in."""
+    images = []
+    for file in loose:
+        if (seen := glance_of(file)) and seen.is_image:
+            images.append(file)
+        else:
+            yield _loose([file])
+    for start in range(0, len(images), DOCUMENTS_AN_ITEM):
+        yield _loose(images[start : start + DOCUMENTS_AN_ITEM])
 
 
 def _loose(files: Sequence[UploadedFile]) -> NewItem:
@@ -257,37 +196,10 @@ def _loose(files: Sequence[UploadedFile]) -> NewItem:
 
 def _leave_out(file: UploadedFile) -> None:
     """A text may yet be that of a PDF beside it, or of a page that came earlier."""
-    if fault := (file.image or {}).get("fault"):
+    if fault := fault_of(file):
         file.settle(Outcome.REFUSED, fault)
     elif not may_be_text(file.path) or file.size_bytes > TEXT_BYTES:
         file.settle(Outcome.SKIPPED, why_no_document(file.path))
-
-
-def _read(file: UploadedFile, workbench: Workbench) -> ReadDocument:
-    seen = glance_of(file)
-    if seen and seen.pages == 1 and seen.format != "PDF":
-        return ReadDocument.of_image(seen)
-    return ReadDocument.of(workbench.call(read_contents, original_path(file.sha256)))
-
-
-def _check(upload: Upload, item: Item, workbench: Workbench) -> Checked:
-    package = Package.from_plain(item.data["package"])
-    sent = _sent(upload.files.filter(pk__in=batch) for batch in batches(item.data["files"]))
-    listing = _listing(sent)
-    verified, failed = _verify(listing, package.checksums, workbench)
-    package.add_findings(failed)
-    checked = Checked(
-        package, {path: sent[path] for path in package.paths() if path in sent}, verified
-    )
-    if package.file:
-        checked.read = _read(sent[package.file][-1], workbench)
-        return checked
-    faulty = {one.path for one in failed}
-    checked.pictures = [picture_of(page.files, listing, faulty) for page in package.pages]
-    for index, path in enumerate(checked.pictures):
-        if listing[path].is_pdf and (stored := listing[path].file):
-            (checked.own_layers[index],) = workbench.call(pack_own_layers, stored)
-    return checked
 
 
 @transaction.atomic

@@ -50,7 +50,7 @@ class Delivered(CollectionViewSet):
     @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
     @action(detail=True)
     def delivered(self, request: Request, **_: Any) -> FileResponse:
-        """A ZIP of its package's files, in their folders, each as it last came. Else its original."""
+        """A ZIP of its package's files, each as it last came. With none, its original."""
         document = self.get_object()
         if not (kept := list(document.kept_files.values_list("path", "original"))):
             return document_response(document)

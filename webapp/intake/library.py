@@ -28,8 +28,13 @@ class ReadDocument:
         return cls(Contents(seen.format, [page]), {})
 
 
+def fault_of(file: UploadedFile) -> str:
+    """Why it is no PDF or image, which need be no fault in a package's own file."""
+    return (file.image or {}).get("fault", "")
+
+
 def glance_of(file: UploadedFile) -> Glance | None:
-    if not file.image or "fault" in file.image:
+    if not file.image or fault_of(file):
         return None
     # Release 0.1.0 noted only images of one page.
     return Glance(**{"pages": 1} | file.image)

@@ -140,18 +140,26 @@ def test_a_mets_names_what_is_missing_and_what_is_not_listed(survey):
 
 
 DOCWORKS = """<mets xmlns="http://www.loc.gov/METS/" xmlns:xlink="http://www.w3.org/1999/xlink">
-<dmdSec ID="MODSMD_ELEC"><mdWrap><xmlData><mods><titleInfo><title>Scan</title></titleInfo></mods></xmlData></mdWrap></dmdSec>
-<dmdSec ID="MODSMD_PRINT"><mdWrap><xmlData><mods><titleInfo><title>Gazette</title></titleInfo></mods></xmlData></mdWrap></dmdSec>
+<dmdSec ID="MODSMD_ELEC"><mdWrap><xmlData><mods><titleInfo><title>Scan</title></titleInfo></mods>
+</xmlData></mdWrap></dmdSec>
+<dmdSec ID="MODSMD_PRINT"><mdWrap><xmlData><mods><titleInfo><title>Gazette</title></titleInfo>
+</mods></xmlData></mdWrap></dmdSec>
 <fileSec><fileGrp USE="Images">
-<file ID="I1" CHECKSUMTYPE="CRC32" CHECKSUM="{crc:08X}"><FLocat xlink:href="file://./img/1.png"/></file>
-<file ID="I2" CHECKSUMTYPE="SHA-1" CHECKSUM="{sha1}"><FLocat xlink:href="file://./img/2.png"/></file></fileGrp>
-<fileGrp USE="Text"><file ID="A2"><FLocat xlink:href="file://./text/2.xml"/></file></fileGrp></fileSec>
+<file ID="I1" CHECKSUMTYPE="CRC32" CHECKSUM="{crc:08X}"><FLocat xlink:href="file://./img/1.png"/>
+</file>
+<file ID="I2" CHECKSUMTYPE="SHA-1" CHECKSUM="{sha1}"><FLocat xlink:href="file://./img/2.png"/>
+</file></fileGrp>
+<fileGrp USE="Text"><file ID="A2"><FLocat xlink:href="file://./text/2.xml"/></file></fileGrp>
+</fileSec>
 <structMap TYPE="PHYSICAL"><div TYPE="Newspaper" DMDID="MODSMD_ELEC MODSMD_PRINT">
 <div ORDER="1" TYPE="TITLE_PAGE"><fptr><par><area FILEID="I1"/></par></fptr></div>
-<div ORDER="2" ORDERLABEL="2" TYPE="CONTENT_PAGE"><fptr><par><area FILEID="I2"/><area FILEID="A2" BEGIN="P2"/></par></fptr></div>
+<div ORDER="2" ORDERLABEL="2" TYPE="CONTENT_PAGE"><fptr><par><area FILEID="I2"/>
+<area FILEID="A2" BEGIN="P2"/></par></fptr></div>
 </div></structMap>
-<structMap TYPE="LOGICAL"><div TYPE="Newspaper"><div TYPE="ISSUE" DMDID="MODSMD_ELEC MODSMD_PRINT"><div TYPE="CONTENT">
-<div TYPE="ARTICLE" LABEL="A storm"><div TYPE="PARAGRAPH"><fptr><area FILEID="A2" BEGIN="TB1"/></fptr></div></div>
+<structMap TYPE="LOGICAL"><div TYPE="Newspaper">
+<div TYPE="ISSUE" DMDID="MODSMD_ELEC MODSMD_PRINT"><div TYPE="CONTENT">
+<div TYPE="ARTICLE" LABEL="A storm"><div TYPE="PARAGRAPH"><fptr><area FILEID="A2" BEGIN="TB1"/>
+</fptr></div></div>
 </div></div></div></structMap></mets>"""
 
 
@@ -177,14 +185,15 @@ def test_mets_2_with_dublin_core(survey):
     stated = b"""<mets xmlns="http://www.loc.gov/METS/v2"><mdSec><md ID="D"><mdWrap><xmlData>
     <title xmlns="http://purl.org/dc/elements/1.1/">Buoys</title></xmlData></mdWrap></md></mdSec>
     <fileSec><file ID="F"><FLocat LOCREF="1.png"/></file></fileSec>
-    <structSec><structMap><div MDID="D"><div><fptr FILEID="F"/></div></div></structMap></structSec></mets>"""
+    <structSec><structMap><div MDID="D"><div><fptr FILEID="F"/></div></div></structMap>
+</structSec></mets>"""
     found = survey({"item.xml": stated, "1.png": PNG})
     assert (found.pictures, "Buoys" in found.package.record) == (["1.png"], True)
 
 
 def test_a_pdf_of_all_the_pages_stands_in_for_images_that_did_not_come(survey):
     stated = mets([[f"https://x.example/{n}.jpg", f"t{n}.xml"] for n in (1, 2)])
-    whole = b'<fileGrp USE="DOWNLOAD"><file ID="W"><FLocat xlink:href="all.pdf"/></file></fileGrp></fileSec>'
+    whole = b'<fileGrp><file ID="W"><FLocat xlink:href="all.pdf"/></file></fileGrp></fileSec>'
     found = survey(
         {
             "mets.xml": stated.replace(b"</fileSec>", whole),
@@ -272,7 +281,8 @@ def test_a_checksum_may_lie_beside_its_own_file_or_be_a_zips(survey):
 
 
 def test_a_hathitrust_item_labels_its_pages(survey):
-    meta = b'pagedata:\n\t00000001.png: { label: "FRONT_COVER" }\n\t00000002.png: { orderlabel: 010 }\n'
+    meta = b'pagedata:\n\t00000001.png: { label: "FRONT_COVER" }\n'
+    meta += b"\t00000002.png: { orderlabel: 010 }\n"
     found = survey(
         {"meta.yml": meta, "00000001.png": PNG, "00000002.png": OTHER, "00000002.txt": b"Ten"}
     )
@@ -282,14 +292,16 @@ def test_a_hathitrust_item_labels_its_pages(survey):
 
 def test_an_internet_archive_item_leaves_out_colour_cards_and_keeps_its_pdf(survey):
     leaves = "".join(
-        f'<page leafNum="{n}"><pageNumber>{n + 4}</pageNumber><addToAccessFormats>{shown}</addToAccessFormats></page>'
+        f'<page leafNum="{n}"><pageNumber>{n + 4}</pageNumber>'
+        f"<addToAccessFormats>{shown}</addToAccessFormats></page>"
         for n, shown in enumerate(["false", "true", "true", "true"])
     )
     found = survey(
         {
             "x_meta.xml": b"<metadata><identifier>x</identifier><title>Buoys</title></metadata>",
             "x_scandata.xml": f"<book><pageData>{leaves}</pageData></book>".encode(),
-            "x_files.xml": b'<files><file name="x.pdf"><md5>00ff</md5></file><file name="x.epub"/></files>',
+            "x_files.xml": b'<files><file name="x.pdf"><md5>00ff</md5></file>'
+            b'<file name="x.epub"/></files>',
             "x_jp2.zip": zip_of({f"x_jp2/x_{n:04}.png": image(n) for n in range(3)}),
             "x.pdf": pdf("a", "b"),
         }
@@ -310,7 +322,8 @@ def test_djvu_xml_has_words_with_their_places():
 
 
 def test_a_dspace_items_record_goes_with_its_primary_file(survey):
-    contents = b"annex.pdf\nthesis.pdf\tbundle:ORIGINAL\tprimary:true\r\nthumb.png\tbundle:THUMBNAIL\ngone.pdf\n"
+    contents = b"annex.pdf\nthesis.pdf\tbundle:ORIGINAL\tprimary:true\r\n"
+    contents += b"thumb.png\tbundle:THUMBNAIL\ngone.pdf\n"
     record = b'<dublin_core><dcvalue element="title">Silt</dcvalue></dublin_core>'
     files = {"annex.pdf": pdf("a"), "thesis.pdf": pdf("t"), "thumb.png": PNG, "handle": b"123/45\n"}
     found = survey(under("item_1", files | {"contents": contents, "dublin_core.xml": record}))

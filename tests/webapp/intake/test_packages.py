@@ -103,7 +103,8 @@ def test_a_mets_without_any_of_its_pages_makes_no_document(upload, collection):
 
 
 def test_a_repositorys_pdf_gets_its_record(upload, collection):
-    record = b"""<dublin_core><dcvalue element="title">Silt</dcvalue><dcvalue element="publisher">Quay Press</dcvalue>
+    record = b"""<dublin_core><dcvalue element="title">Silt</dcvalue>
+    <dcvalue element="publisher">Quay Press</dcvalue>
     <dcvalue element="date" qualifier="issued">1336</dcvalue></dublin_core>"""
     item = {
         "dublin_core.xml": record,
@@ -127,9 +128,9 @@ def test_erasing_a_volume_leaves_nothing_of_its_package(upload, collection, peop
     upload(under("b", bag(book() | {"img/0002.png": image(9), "alto/t1.xml": alto("New")})))
     delete_for_good(collection.documents.get())
     erase_expired()
-    assert not (
-        UploadedFile.objects.exists() or Original.objects.exists() or collection.deletions.exists()
-    )
+    assert [
+        rows.count() for rows in (UploadedFile.objects, Original.objects, collection.deletions)
+    ] == [0] * 3
 
 
 @pytest.mark.corpus
