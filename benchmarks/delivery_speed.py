@@ -46,7 +46,7 @@ def checking_rate(scans: list[Path], folder: Path) -> float:
     peer = cost_of(["sha256sum", *files])
     ours = cost_of([*PRESSMARK, "delivery", "check", "--quick", folder])
     click.echo(
-        f"{len(files):,} files: sha256sum {peer.cpu_s:.1f} CPU-seconds, Pressmark {ours.cpu_s:.1f}, "
+        f"{len(files):,} files: sha256sum {peer.cpu_s:.1f} CPU-seconds, ours {ours.cpu_s:.1f}, "
         f"which is {peer.cpu_s / ours.cpu_s:.2f} times its rate"
     )
     return peer.cpu_s / ours.cpu_s

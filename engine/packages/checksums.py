@@ -106,7 +106,8 @@ def read_checksum_list(listing: Listing, path: str) -> list[Wrapping]:
     folder, source = folder_of(path), name_of(path)
     # One that holds a digest alone is named for its file.
     lines = [(name or source.rpartition(".")[0], one) for name, one in _lines(listing, path)]
-    if not lines and suffix(path) in (".txt", ".csv", ".tsv"):
+    # A manifest may be a mere packing list.
+    if not lines and "manifest" in source.lower():
         return []
     if not lines:
         raise InputError("This list has no checksum that can be read. Make it again.")

@@ -43,7 +43,11 @@ def files_in(folder: Path) -> list[tuple[str, Path, str]]:
     Links are followed, since people gather their files with them, but not out of a package.
     """
     root = folder.resolve()
-    files = {file.relative_to(root).as_posix(): file for file in walk_files(root)}
+    # Lists give names in UTF-8, whatever the locale of this process.
+    files = {
+        os.fsencode(file.relative_to(root)).decode(errors="surrogateescape"): file
+        for file in walk_files(root)
+    }
     outside = {path for path, file in files.items() if not file.resolve().is_relative_to(root)}
     packages = {
         folder_of(path)
