@@ -92,6 +92,8 @@ class Mets:
             own_files=[self.path, *(file.path for file in others if file.is_present)],
             checksums=[one for listed in self.files.values() for one in self._checksums(listed)],
         )
+        agents = self.root.iterfind("{*}metsHdr/{*}agent[@OTHERTYPE='SOFTWARE']")
+        package.software = list(dict.fromkeys(one.findtext("{*}name", "") for one in agents))
         package.contents = list(self._contents(divisions))[:MOST_SECTIONS]
         mets_records.describe(package, self.root, self._record(package), self._subject)
         documents = [] if self._is_reel and not pages else self._whole_files(package)

@@ -93,6 +93,8 @@ class Package(Wrapping):
     # MODS, Dublin Core or MARCXML.
     record: str = ""
     record_path: str = ""
+    # The programs that made its files, as it names them: "ocrd-tesserocr-recognize v0.8.3".
+    software: list[str] = field(default_factory=list)
 
     def paths(self) -> Iterator[str]:
         """Also of the files that did not come."""
