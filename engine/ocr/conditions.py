@@ -61,10 +61,10 @@ class PageTable(Generic[Value]):
     notes: list[str]
 
 
-def listed(heading: str, names: Sequence[str]) -> list[str]:
+def listed(heading: str, names: Sequence[str], most: int = NAMES_SHOWN) -> list[str]:
     """A note that names these, if there are any."""
-    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
-    return [f"{heading}: {', '.join(names[:NAMES_SHOWN])}{more}."] if names else []
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return [f"{heading}: {', '.join(names[:most])}{more}."] if names else []
 
 
 def condition_label(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product, takewhile
 from typing import TypeVar
@@ -12,10 +12,29 @@ from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, pa
 # What lies beside transcripts without being one: Tesseract's training files, lists, checksums.
 COMPANION_SUFFIXES = frozenset({".box", ".lstmf", ".csv", ".xlsx", ".md5"})
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+TABLE_NAMES = ("conditions", "timings", "names")
 MAX_SHARED_FOLDERS = 3
 
 Key = tuple[str, ...]
 Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Place:
+    """The page that a package puts a file on. Each name is a path without an extension."""
+
+    # What a report calls the page.
+    name: str
+    images: Sequence[str] = ()
+    id: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.name, *self.images, self.id])))
 
 
 @dataclass(frozen=True)
@@ -39,7 +58,7 @@ def reason_to_skip(path: str) -> str | None:
         return "This is a system file."
     if suffix(path) in IMAGE_SUFFIXES:
         return "This is an image, and only texts are compared."
-    is_table = is_table_named(path, "conditions") or is_table_named(path, "timings")
+    is_table = any(is_table_named(path, name) for name in TABLE_NAMES)
     if is_table or suffix(path) in COMPANION_SUFFIXES:
         return "This is not the text of a page."
     return None
@@ -64,6 +83,57 @@ def pair_by_name(truth_paths: Iterable[str], output_paths: Iterable[str]) -> Pai
     ]
     taken = {match for found in matches.values() for match in found}
     return Pairing(pairs, [path for key in outputs if key not in taken for path in outputs[key]])
+
+
+def pair_by_place(
+    truths: Mapping[str, Place | None], outputs: Mapping[str, Place | None]
+) -> Pairing:
+    """Pair paths by their pages' images, or else their pages' ids, or else their own names.
+
+    The first of these that pairs any page decides for all. They are never mixed, since two
+    packages may each have a PHYS_0001, and a vendor's 5.xml may be the text of 6.jpg.
+    """
+    if not any(truths.values()) and not any(outputs.values()):
+        return pair_by_name(truths, outputs)
+    for names_of in (_by_images, _by_id, _by_path):
+        truth_paths, output_paths = _aliases(truths, names_of), _aliases(outputs, names_of)
+        matches: dict[str, list[str]] = defaultdict(list)
+        for pair in pair_by_name(truth_paths, output_paths).pairs:
+            for path in (path for alias in pair.truths for path in truth_paths[alias]):
+                matches[path] += (found for alias in pair.outputs for found in output_paths[alias])
+        if any(truths[path] or outputs[one] for path, found in matches.items() for one in found):
+            break
+    named = _aliases(truths, lambda _, place: [place.name])
+    pairs = []
+    for page in pair_by_name(named, []).pairs:
+        paths = [path for alias in page.truths for path in named[alias]]
+        found = dict.fromkeys(output for path in paths for output in matches[path])
+        pairs.append(Pair(page.name, paths, list(found)))
+    taken = {path for pair in pairs for path in pair.outputs}
+    return Pairing(pairs, sorted(outputs.keys() - taken, key=natural_key))
+
+
+def _by_images(_path: str, place: Place) -> Iterable[str]:
+    return dict.fromkeys([place.name, *place.images])
+
+
+def _by_id(_path: str, place: Place) -> Iterable[str]:
+    return [place.id] if place.id else []
+
+
+def _by_path(path: str, _place: Place) -> Iterable[str]:
+    return [page_name(path)]
+
+
+def _aliases(
+    files: Mapping[str, Place | None], names_of: Callable[[str, Place], Iterable[str]]
+) -> dict[str, list[str]]:
+    """The paths that go by each name. A file that no package places keeps its own."""
+    paths = defaultdict(list)
+    for path, place in files.items():
+        for alias in [f"{name}.x" for name in names_of(path, place)] if place else [path]:
+            paths[alias].append(path)
+    return paths
 
 
 def match_to_pages(

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import InputError
-from engine.ocr.page_names import Pair, name_key, pair_by_name, volume_of
+from engine.ocr.name_tables import Links, NameTable, link_by_tables
+from engine.ocr.page_names import Pair, Pairing, Place, name_key, pair_by_place, volume_of
 from engine.ocr.scoring import Fault, Problem, Reading, find_fault, output_without_truth
 from engine.ocr.text import TranscriptPage, as_one_page
 from engine.reading.names import page_name
@@ -26,14 +27,52 @@ class PagePair:
     output_path: str = ""
 
 
-def pair_pages(truths: Sequence[Reading], outputs: Sequence[Reading]) -> list[PagePair]:
+def pair_run(
+    truths: Sequence[Reading], outputs: Sequence[Reading], tables: Sequence[NameTable] = ()
+) -> tuple[list[PagePair], list[str]]:
+    """The pages of a report, and what became of each table of names.
+
+    A run in which nothing pairs is refused: 0% would blame the engine for the files' names.
+    """
+    links = link_by_tables(tables, _other_names(truths), _other_names(outputs))
+    pages = pair_pages(truths, outputs, links)
+    if not any(page.truth_path and page.output_path for page in pages):
+        raise InputError(" ".join([_why_nothing_pairs(pages, outputs), *links.notes]))
+    return pages, links.notes
+
+
+def _other_names(files: Sequence[Reading]) -> dict[str, list[str]]:
+    return {file.path: file.place.names if file.place else [] for file in files}
+
+
+def _why_nothing_pairs(pages: Sequence[PagePair], outputs: Sequence[Reading]) -> str:
+    if not outputs:
+        return "Nothing was scored, because this output holds no text. Give the engine's files."
+    # A file that cannot be read is seldom one of the pages.
+    first = min(outputs, key=lambda output: bool(output.error))
+    example = f"“{first.path}”"
+    if first.place:
+        example += f", which its METS puts on the page “{first.place.label}”"
+    return (
+        "Nothing was scored, because no output belongs to a page of the ground truth. "
+        f"The first page is “{pages[0].name}”, and the first output is {example}. "
+        "If they are of the same pages, give the whole package with its METS, add a table of "
+        "names with the columns “truth” and “output”, or name the files alike."
+    )
+
+
+def pair_pages(
+    truths: Sequence[Reading], outputs: Sequence[Reading], links: Links | None = None
+) -> list[PagePair]:
     """One page for each truth's name, in natural order, and then each output without truth.
 
     Paths are relative. A truth file is always one page of the report, however many it holds.
     With no outputs, this gives a test set's pages: their names, truths and the truths' faults.
     """
     truth_files, output_files = _by_path(truths), _by_path(outputs)
-    pairing = pair_by_name(truth_files, output_files)
+    pairing = pair_by_place(_places(truths), _places(outputs))
+    if links and links.outputs:
+        pairing = _overruled(pairing, links, list(output_files))
     pages = {
         pair.name: pair_page(
             pair.name,
@@ -64,6 +103,22 @@ def pair_page(name: str, truths: Sequence[Reading], outputs: Sequence[Reading]) 
     )
 
 
+def _places(files: Sequence[Reading]) -> dict[str, Place | None]:
+    return {file.path: file.place for file in files}
+
+
+def _overruled(pairing: Pairing, links: Links, output_paths: list[str]) -> Pairing:
+    """A file that a table names has the partner that the table gives it, or none."""
+    pairs = [
+        replace(pair, outputs=[one for path in pair.truths for one in links.outputs.get(path, ())])
+        if links.named_truths.intersection(pair.truths)
+        else replace(pair, outputs=[one for one in pair.outputs if one not in links.named_outputs])
+        for pair in pairing.pairs
+    ]
+    taken = {path for pair in pairs for path in pair.outputs}
+    return Pairing(pairs, [path for path in output_paths if path not in taken])
+
+
 def _by_path(files: Sequence[Reading]) -> dict[str, list[Reading]]:
     """A ZIP can hold one path twice."""
     grouped = defaultdict(list)
@@ -80,7 +135,7 @@ def _whole(file: Reading) -> Reading:
 
 
 def _without_truth(output: Reading) -> PagePair:
-    fault = output_without_truth(output.path)
+    fault = output_without_truth(output)
     return PagePair(page_name(output.path), None, EMPTY_PAGE, fault, output_path=output.path)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from engine.ocr.page_names import Place
 from engine.ocr.text import TranscriptPage
 
 PATHS_NAMED = 5
@@ -39,6 +40,7 @@ class Reading:
     path: str
     pages: Sequence[TranscriptPage] = ()
     error: str = ""
+    place: Place | None = None
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,11 @@ def find_fault(truths: Sequence[Reading], outputs: Sequence[Reading]) -> Fault |
     return _fault(outputs, Problem.AMBIGUOUS_OUTPUT, Problem.UNREADABLE_OUTPUT)
 
 
-def output_without_truth(path: str) -> Fault:
-    return Fault(Problem.OUTPUT_WITHOUT_TRUTH, path, "No ground truth has this file's name.")
+def output_without_truth(output: Reading) -> Fault:
+    reason = "No ground truth has this file's name."
+    if output.place:
+        reason = f"Its METS puts it on the page “{output.place.label}”, which has no ground truth."
+    return Fault(Problem.OUTPUT_WITHOUT_TRUTH, output.path, reason)
 
 
 def _fault(files: Sequence[Reading], ambiguous: Problem, unreadable: Problem) -> Fault | None:

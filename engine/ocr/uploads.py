@@ -8,9 +8,12 @@ from pathlib import Path
 from engine import limits
 from engine.errors import InputError
 from engine.ocr.conditions import Conditions, read_conditions
-from engine.ocr.page_names import beside, is_table_named, reason_to_skip
+from engine.ocr.name_tables import NameTable, find_name_tables
+from engine.ocr.packaged import survey
+from engine.ocr.page_names import Place, beside, is_table_named, reason_to_skip
 from engine.ocr.text import TranscriptPage, read_text
 from engine.ocr.timings import read_timings
+from engine.ocr.workspaces import Selection, Side
 from engine.reading.archives import Member, is_archive, unpack
 from engine.reading.names import IMAGE_SUFFIXES, is_system_file, page_name, suffix
 from engine.reading.text import read_bytes
@@ -33,6 +36,7 @@ class UploadedText:
     encoding: str = ""
     reason: str = ""
     is_skipped: bool = False
+    place: Place | None = None
 
 
 @dataclass
@@ -45,6 +49,11 @@ class Upload:
     timings: dict[str, float] = field(default_factory=dict)
     # By the path of each table that could be read, what was not taken from it.
     table_notes: dict[str, list[str]] = field(default_factory=dict)
+    name_tables: list[NameTable] = field(default_factory=list)
+    # Why a METS or a table of names was of no use, by its path.
+    refusals: dict[str, str] = field(default_factory=dict)
+    # What was taken of any packages.
+    selection: Selection = field(default_factory=Selection)
 
 
 def likeness(path: str, size_bytes: int) -> tuple[int, bytes]:
@@ -58,14 +67,27 @@ def read_upload(
     scratch: Path,
     encoding: str = "",
     known_encodings: Mapping[tuple[int, bytes], str] | None = None,
+    side: Side | None = None,
+    group: str = "",
 ) -> Upload:
     """Every file of the upload, each failing alone. They are unpacked and left in `scratch`.
 
     `known_encodings` has those of files that have been read before, by their `likeness`.
+    Of a package, only the file group for this `side` is read: `group`, or the one that suits.
     """
-    alone = [Member(name, file.stat().st_size, file)]
     upload, length = Upload(), 0
-    for member in _members(file, scratch, depth=1) if is_archive(file) else alone:
+    if is_archive(file):
+        members = unpack_all(file, scratch)
+    else:
+        members = [Member(name, file.stat().st_size, file)]
+    if side:
+        files = {member.path: member.file for member in members if member.file}
+        upload.selection = survey(files, encoding).select(side, group)
+        upload.name_tables, refusals = find_name_tables(files, encoding)
+        upload.refusals = upload.selection.refusals | refusals
+        if upload.selection.question:
+            return upload
+    for member in members:
         known = (known_encodings or {}).get(likeness(member.path, member.size_bytes))
         upload.texts.append(_read(member, upload, known or encoding))
         length += sum(len(page.text) for page in upload.texts[-1].pages)
@@ -75,6 +97,10 @@ def read_upload(
                 f"{limits.ZIP_MEMBERS:,} files. Split it into several test sets."
             )
     return upload
+
+
+def unpack_all(archive: Path, scratch: Path) -> list[Member]:
+    return list(_members(archive, scratch, depth=1))
 
 
 def _members(archive: Path, scratch: Path, depth: int) -> Iterator[Member]:
@@ -92,8 +118,12 @@ def _members(archive: Path, scratch: Path, depth: int) -> Iterator[Member]:
 
 
 def _read(member: Member, upload: Upload, encoding: str) -> UploadedText:
+    selection = upload.selection
+    if reason := upload.refusals.get(member.path) or selection.skipped.get(member.path):
+        return UploadedText(member.path, member.size_bytes, reason=reason, is_skipped=True)
     skipped = reason_to_skip(member.path)
     outcome = UploadedText(member.path, member.size_bytes, is_skipped=bool(skipped))
+    outcome = replace(outcome, place=selection.places.get(member.path))
     try:
         if member.file is None:
             raise InputError(member.error)
@@ -115,6 +145,8 @@ def _keep(path: str, file: Path, upload: Upload, encoding: str) -> str | None:
     if suffix(path) in IMAGE_SUFFIXES:
         upload.images[path] = file
         return "This is a page image, not a text."
+    if any(table.path == path for table in upload.name_tables):
+        return "This was read as the table of names."
     if is_table_named(path, "conditions"):
         conditions = read_conditions(read_bytes(file), encoding)
         upload.conditions |= beside(path, conditions.rows)

@@ -37,6 +37,10 @@ class QuotingError(InputError):
     """With the wrong separator, a good table gives this too."""
 
 
+class HeaderError(InputError):
+    """The table is not of the kind that was looked for."""
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     line: int
@@ -149,7 +153,9 @@ class Header:
     def missing(self) -> InputError:
         wanted = ", ".join(f"“{name}”" for name in self.one_of or self.required)
         which = "one of these" if self.one_of else "these"
-        return InputError(f"This table needs a header row with {which} columns: {wanted}. Add one.")
+        return HeaderError(
+            f"This table needs a header row with {which} columns: {wanted}. Add one."
+        )
 
 
 def _read_workbook(data: bytes, header: Header) -> Table:

@@ -12,8 +12,10 @@ from engine.cli.options import ExistingFile, NewFile, jobs_option, json_option
 from engine.errors import InputError
 from engine.ocr.foldings import FOLDINGS, read_folding_table
 from engine.ocr.levels import Levels
+from engine.ocr.name_tables import NameTable, read_names
 from engine.ocr.rendering import MEDIA_TYPES
 from engine.ocr.rules import Rules
+from engine.reading.names import clean_path
 from engine.reading.text import read_bytes
 
 
@@ -24,6 +26,10 @@ class Settings:
     conditions: Path | None
     jobs: int
     encoding: str
+    # The one that an option gives, if any.
+    names: Sequence[NameTable]
+    truth_group: str
+    output_groups: Sequence[str]
 
 
 class Accuracy(click.ParamType):
@@ -52,6 +58,24 @@ def _known_formats(_context: click.Context, _option: click.Parameter, paths: Seq
 
 
 OPTIONS = (
+    click.option(
+        "--names",
+        type=ExistingFile,
+        help="A table that pairs the files: the columns truth and output.",
+    ),
+    click.option(
+        "--truth-group",
+        default="",
+        metavar="NAME",
+        help="The METS file group that is the ground truth.",
+    ),
+    click.option(
+        "--output-group",
+        "output_groups",
+        multiple=True,
+        metavar="NAME",
+        help="A METS file group to score. May be repeated.  [default: each engine's]",
+    ),
     click.option(
         "--fold",
         "foldings",
@@ -102,6 +126,9 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def settings_from(
     *,
+    names: Path | None,
+    truth_group: str,
+    output_groups: tuple[str, ...],
     foldings: tuple[str, ...],
     folding_table: Path | None,
     reject_marker: str,
@@ -116,5 +143,9 @@ def settings_from(
     except InputError as error:
         # Scoring without the table would give figures that were not asked for.
         raise click.BadParameter(str(error), param_hint="--folding-table") from None
-    rules = Rules(foldings, table, reject_marker)
-    return Settings(rules, Levels(min_accuracy, min_word_accuracy), conditions, jobs, encoding)
+    try:
+        given = [read_names(read_bytes(names), encoding, clean_path(names.name))] if names else []
+    except InputError as error:
+        raise click.BadParameter(str(error), param_hint="--names") from None
+    rules, levels = Rules(foldings, table, reject_marker), Levels(min_accuracy, min_word_accuracy)
+    return Settings(rules, levels, conditions, jobs, encoding, given, truth_group, output_groups)

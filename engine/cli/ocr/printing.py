@@ -8,6 +8,7 @@ from engine.cli.output import print_table
 from engine.ocr.comparison import Change, Comparison
 from engine.ocr.conditions import condition_label, listed, value_label
 from engine.ocr.counts import Counts, format_accuracy
+from engine.ocr.file_groups import GroupUse
 from engine.ocr.levels import Verdict
 from engine.ocr.rendering.findings import findings_of
 from engine.ocr.rendering.wording import ERROR_RATES, RATE_LABELS, level
@@ -26,6 +27,22 @@ OUTCOMES = {
 
 def print_unused(rows: Sequence[str], notes: Sequence[str]) -> None:
     _say(*listed("Rows of tables that fit no single page", rows), *dict.fromkeys(notes))
+
+
+def print_package(notes: Sequence[str], groups: Sequence[GroupUse]) -> None:
+    if len(groups) > 1:
+        rows = ((g.name, g.format, g.use.label) for g in sorted(groups, key=lambda g: g.use.rank))
+        print_table(("File group", "Format", "Use"), rows)
+    _say(*notes)
+
+
+def print_ranking(reports: Sequence[Report]) -> None:
+    """Several runs on one ground truth, the best first."""
+    ranked = sorted(reports, key=lambda run: (not run.scored.pages, run.counts.char_errors))
+    print_table(("Run", *FIGURES), ((run.title, *_figures(run.counts)) for run in ranked))
+    for run in ranked:
+        _say(*(f"{run.title}: {line}" for line in (*_verdict(run), *_problems(run))))
+    _say("For one run's pages, name its file group with --output-group.")
 
 
 def print_report(report: Report) -> None:

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from engine.cli.ocr.options import Settings
+from engine.cli.ocr.sources import Source
 from engine.cli.output import Report as Results
 from engine.cli.output import with_progress
 from engine.errors import InputError
 from engine.limits import MIB
 from engine.ocr.conditions import PageTable, read_conditions
-from engine.ocr.folders import Listing, list_files, read_file
+from engine.ocr.folders import Listing, read_file
 from engine.ocr.measures import Measures, measure_page
-from engine.ocr.page_names import beside, match_to_pages
-from engine.ocr.pairing import PagePair, pair_page, pair_pages
+from engine.ocr.name_tables import NameTable, find_name_tables
+from engine.ocr.page_names import beside, is_table_named, match_to_pages
+from engine.ocr.pairing import PagePair, pair_page, pair_run
 from engine.ocr.report import TRUTH_PROBLEMS, Report, ScoredPage, build_report
 from engine.ocr.rules import Rules
 from engine.ocr.scoring import Problem, Reading
@@ -34,21 +37,22 @@ PARALLEL_FROM_CODE_POINTS = 2_000_000
 class Scorer:
     """Scores outputs against one ground truth, and tells `results` of each input that fails."""
 
-    def __init__(self, truth: Path, settings: Settings, results: Results) -> None:
-        self._truth, self._listing = truth, list_files(truth)
+    def __init__(self, truth: Source, settings: Settings, results: Results) -> None:
+        self._truth, self._listing = truth, truth.listing
         self._settings, self._results = settings, results
         self._failed: set[Path] = set()
         # The names in tables of conditions and timings that fit no page.
         self.unused_rows: list[str] = []
         # What else was not taken from those tables.
         self.table_notes: list[str] = []
-        self._truths = self._read(self._listing)
+        self._names_in_truth = self._name_tables(truth)
+        self._truths = self._read(truth)
         if not self._truths:
             raise InputError("There is no ground truth in this folder. Name a folder of texts.")
 
-    def report(self, output: Path, timings: Path | None = None) -> Report:
-        listing = list_files(output)
-        pairs = self._pair(listing)
+    def report(self, output: Source, timings: Path | None = None) -> Report:
+        listing = output.listing
+        pairs = self._pair(output)
         conditions = self._conditions(pairs, listing)
         seconds = self._seconds(pairs, listing, timings)
         measures = self._measure(pairs)
@@ -66,27 +70,46 @@ class Scorer:
         )
         return build_report(
             pages,
-            title=_title(output),
-            truth=_title(self._truth),
+            title=output.group.title if output.group else _title(output.given),
+            truth=_title(self._truth.given),
             rules=self._settings.rules,
             levels=self._settings.levels,
         )
 
-    def _read(self, listing: Listing) -> list[Reading]:
-        paths = listing.texts
-        is_much = sum(_size(listing.root / path) for path in paths) >= PARALLEL_FROM_BYTES
-        read = partial(read_file, listing.root, encoding=self._settings.encoding)
+    def _read(self, source: Source) -> list[Reading]:
+        listing, paths, places = source.listing, source.texts, source.selection.places
+        for path, reason in source.selection.refusals.items():
+            self._fail(listing.root / path, reason)
+        files = [(path, listing.files[path]) for path in paths if path in listing.files]
+        is_much = sum(_size(file) for _, file in files) >= PARALLEL_FROM_BYTES
+        read = partial(_read_file, self._settings.encoding)
         return [
-            Reading(path, error=str(result)) if isinstance(result, Exception) else result
-            for path, result in self._each(read, paths, is_much, "Reading")
-        ]
+            Reading(path, error=str(result), place=places.get(path))
+            if isinstance(result, Exception)
+            else replace(result, path=path, place=places.get(path))
+            for (path, _), result in self._each(read, files, is_much, "Reading")
+        ] + [Reading(path, error=listing.errors[path]) for path in paths if path in listing.errors]
 
-    def _pair(self, listing: Listing) -> list[PagePair]:
-        outputs = self._read(listing)
+    def _name_tables(self, source: Source) -> list[NameTable]:
+        listing = source.listing
+        if self._settings.names or not listing.is_folder:
+            return []
+        tables, refusals = find_name_tables(listing.files, self._settings.encoding)
+        for path, reason in refusals.items():
+            if is_table_named(path, "names"):
+                self._fail(listing.root / path, reason)
+            else:
+                self.table_notes.append(f"{clean_path(path)}: {reason}")
+        return tables
+
+    def _pair(self, output: Source) -> list[PagePair]:
+        listing, outputs = output.listing, self._read(output)
         if self._listing.is_folder:
-            pairs = pair_pages(self._truths, outputs)
+            tables = self._settings.names or self._name_tables(output) or self._names_in_truth
+            pairs, notes = pair_run(self._truths, outputs, tables)
+            self.table_notes += notes
         else:
-            pairs = [pair_page(page_name(self._truth.name), self._truths, outputs)]
+            pairs = [pair_page(page_name(self._truth.given.name), self._truths, outputs)]
         # These are failed inputs. The other problems are findings about the engine's output.
         for fault in (pair.fault for pair in pairs if pair.fault):
             if fault.problem in TRUTH_PROBLEMS:
@@ -138,11 +161,11 @@ class Scorer:
         given: Path | None,
     ) -> Iterator[tuple[Path, dict[str, Value]]]:
         """The table that an option gives, or else those that lie in the folders."""
-        sides = (self._listing, output)
-        found = [(side.root / path, path) for side in sides for path in side.tables(name)]
-        for file, path in [(given, given.name)] if given else found:
+        sides = [self._listing] if output is self._listing else [self._listing, output]
+        found = [(s.root / path, path, s.files[path]) for s in sides for path in s.tables(name)]
+        for file, path, content in [(given, given.name, given)] if given else found:
             try:
-                table = read(read_bytes(file), self._settings.encoding)
+                table = read(read_bytes(content), self._settings.encoding)
             except InputError as error:
                 self._fail(file, error)
             else:
@@ -177,6 +200,11 @@ def _attempt(function: Callable[[Input], Value], one: Input) -> tuple[Input, Val
         return one, function(one)
     except InputError as error:
         return one, error
+
+
+def _read_file(encoding: str, named: tuple[str, Path]) -> Reading:
+    _, file = named
+    return read_file(file.parent, file.name, encoding)
 
 
 def _measure_pair(rules: Rules, pair: PagePair) -> Measures:
