@@ -1,7 +1,7 @@
 """Makes test sets and test runs, for the pages and the API alike."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
@@ -11,17 +11,17 @@ from engine.errors import InputError
 from engine.ocr.conditions import read_conditions
 from engine.ocr.foldings import read_folding_table
 from engine.ocr.levels import Levels
+from engine.ocr.name_tables import read_names
 from engine.ocr.rules import Rules
 from engine.ocr.timings import read_timings
 from engine.reading.names import clean_path
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.originals import store_original
-from webapp.ocr.models import READ_EARLIER, TestRun, TestSet, TextUpload
-from webapp.ocr.tasks import PairFiles, ReadExtras, ReadTexts, RereadTexts, ScorePages
+from webapp.ocr.models import TestRun, TestSet, TextUpload
+from webapp.ocr.tasks import ReadExtras, ReadTexts, start_scoring
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Run
-from webapp.runs.tasks import Task
 
 Kind = TextUpload.Kind
 Table = TypeVar("Table")
@@ -38,13 +38,31 @@ def make_test_set(
     images: UploadedFile | None = None,
     conditions: UploadedFile | None = None,
     encoding: str = "",
+    truth_group: str = "",
 ) -> TestSet:
     uploads = [*_extras(images, conditions, encoding), _stored(truth, Kind.TRUTH, encoding)]
+    uploads[-1].group = truth_group
     with transaction.atomic():
         test_set = collection.test_sets.create(name=name)
         test_set.truth_versions.create(number=1, made_by=by)
         _start_reading(test_set, uploads, f"Ground truth of {name}", by)
     return test_set
+
+
+@transaction.atomic
+def name_truth_group(test_set: TestSet, group: str, *, by: User) -> None:
+    """Read a package again that could not be read for want of this."""
+    test_set = test_set.locked()
+    upload = test_set.truth_upload
+    if upload.group == group and not upload.awaits_group:
+        return
+    if not upload.awaits_group:
+        raise InputError("This set's ground truth is settled. For another, make another set.")
+    if group not in (names := [each.name for each in upload.group_uses]):
+        raise InputError(f"There is no file group “{group}”. Name one of: {', '.join(names)}.")
+    upload.group, upload.groups = group, []
+    extras = test_set.uploads.filter(kind__in=ReadExtras.kinds, is_read=False)
+    _start_reading(test_set, [*extras, upload], f"Ground truth of {test_set}", by)
 
 
 def add_to_test_set(
@@ -102,6 +120,8 @@ def file_test_run(
     folding_table: UploadedFile | None = None,
     reject_marker: str = "",
     encoding: str = "",
+    names: UploadedFile | None = None,
+    output_group: str = "",
 ) -> TestRun:
     table = _table(folding_table, read_folding_table, encoding) if folding_table else {}
     rules = Rules(tuple(foldings), table, reject_marker)
@@ -113,35 +133,15 @@ def file_test_run(
         test_run.timings = _stored(timings, Kind.TIMINGS, encoding)
         test_run.timings.timings, test_run.timings.timings_notes = read.rows, read.notes
     test_run.output = _stored(output, Kind.OUTPUT, encoding)
+    test_run.output.group = output_group
+    if names:
+        given = replace(_table(names, read_names, encoding), path=clean_path(names.name or ""))
+        test_run.output.name_tables = [asdict(given)]
     with transaction.atomic():
         for upload in filter(None, [test_run.output, test_run.timings]):
             upload.test_set = test_set
             upload.save()
         return start_scoring(test_run, by)
-
-
-def start_scoring(
-    test_run: TestRun,
-    by: User | None,
-    stages: Sequence[type[Task]] = (ReadTexts, PairFiles, ScorePages),
-) -> TestRun:
-    """Save a new test run and queue its work. Call this in a transaction."""
-    test_set = test_run.test_set = test_run.test_set.locked()
-    test_run.truth, test_run.levels = test_set.truth, test_set.levels
-    uploads = [test_set.truth_upload.pk, test_run.output.pk]
-    if TextUpload.objects.filter(READ_EARLIER, pk__in=uploads).exists():
-        stages = [RereadTexts, *stages]
-    test_run.run = run = start_run(
-        test_set.collection,
-        test_run.title,
-        stages,
-        by=by,
-        options={"uploads": uploads},
-    )
-    test_run.save()
-    run.result_url = test_run.get_absolute_url()
-    run.save(update_fields=["result_url"])
-    return test_run
 
 
 def _stored(file: UploadedFile, kind: Kind, encoding: str) -> TextUpload:

@@ -37,13 +37,23 @@ class TestSetForm(ExtrasForm, forms.ModelForm):
         widget=DropInput,
         allow_empty_file=True,
         help_text="The correct text, in a file for each page, line or book: plain text, PAGE-XML, "
-        "ALTO, hOCR, a PDF or a word processor’s file. Page images may be among them.",
+        "ALTO, hOCR, a PDF or a word processor’s file. Page images may be among them. "
+        "Or drop a package with its METS: each engine of an OCR-D workspace then becomes a run.",
+    )
+    truth_group = forms.CharField(
+        label="File group of the ground truth (optional)",
+        required=False,
+        help_text="Only for a METS, to use another group than the one that Pressmark finds.",
     )
     field_order = ["name", "truth"]
 
     class Meta:
         model = TestSet
         fields = ["name"]
+
+
+class TruthGroupForm(forms.Form):
+    group = forms.CharField(strip=False)
 
 
 class FoldingsForm(forms.Form):
@@ -88,7 +98,18 @@ class TestRunForm(FoldingsForm, RunNamesForm):
         widget=DropInput,
         allow_empty_file=True,
         help_text="Files named like the ground truth (12.hocr goes with 12.gt.txt), "
-        "or one file with all the pages in order.",
+        "one file with all the pages in order, or a whole package with its METS.",
+    )
+    names = forms.FileField(
+        label="Table of names (optional)",
+        required=False,
+        help_text="For files that are named otherwise and have no METS: a CSV or XLSX table of "
+        "the columns “truth” and “output”.",
+    )
+    output_group = forms.CharField(
+        label="File group",
+        required=False,
+        help_text="To score just this group of a METS. Otherwise each engine’s becomes a run.",
     )
     timings = forms.FileField(
         label="Timings",

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from engine.errors import InputError
-from engine.ocr.page_names import is_table_named
-from engine.ocr.pairing import PagePair, pair_page, pair_pages
+from engine.ocr.name_tables import NameTable
+from engine.ocr.page_names import Place, is_table_named
+from engine.ocr.pairing import PagePair, pair_page, pair_run
 from engine.ocr.scoring import Fault, Reading
 from engine.ocr.synthesis.scans import misnamed_scans
 from engine.ocr.text import normalise
@@ -20,11 +21,15 @@ from webapp.runs.tasks import Workbench
 class Paired:
     """Rows that are yet to be saved."""
 
+    test_run: TestRun
     results: list[PageResult] = field(default_factory=list)
     new_texts: list[PageText] = field(default_factory=list)
     timings_outcomes: list[TextFile] = field(default_factory=list)
 
     def save(self) -> None:
+        TestRun.objects.filter(pk=self.test_run.pk).update(
+            pairing_notes=self.test_run.pairing_notes
+        )
         PageText.objects.bulk_create(self.new_texts, WRITE_BATCH)
         PageResult.objects.bulk_create(self.results, WRITE_BATCH)
         for file in self.timings_outcomes:
@@ -36,9 +41,10 @@ def pair_test_run(test_run: TestRun, workbench: Workbench) -> Paired:
     renewed = _renewed_corrections(texts)
     texts |= renewed
     files = list(test_run.output.files.filter(is_transcript=True).prefetch_related("pages"))
-    pairs = _pair(texts, files, workbench)
+    pairs, test_run.pairing_notes = _pair(test_run, texts, files, workbench)
     seconds, spare = seconds_by_page((test_run.timings or test_run.output).timings, pairs)
-    paired = Paired([], list(renewed.values()), _timings_outcomes(test_run, len(seconds), spare))
+    outcomes = _timings_outcomes(test_run, len(seconds), spare)
+    paired = Paired(test_run, [], list(renewed.values()), outcomes)
     misnamed = _misnamed_scans(test_run, pairs, workbench)
     pages, outputs = {page.path: page for page in texts}, {file.path: file for file in files}
     stored = {(f.path, text.as_page()): text for f in files for text in f.pages.all()}
@@ -70,21 +76,36 @@ def pair_test_run(test_run: TestRun, workbench: Workbench) -> Paired:
 
 
 def _pair(
-    texts: dict[TruthPage, PageText | None], files: list[TextFile], workbench: Workbench
-) -> list[PagePair]:
+    test_run: TestRun,
+    texts: dict[TruthPage, PageText | None],
+    files: list[TextFile],
+    workbench: Workbench,
+) -> tuple[list[PagePair], list[str]]:
     if not texts:
         raise InputError("This test set has no ground truth. Make one from text files.")
+    upload = test_run.test_set.truth_upload
+    placed = upload.files.filter(place__isnull=False).values_list("path", "place")
+    places = {path: Place(**place) for path, place in placed if place}
     truths = [
-        Reading(page.path, [text.as_page()]) if text else Reading(page.path, error=page.reason)
+        Reading(page.path, [text.as_page()], place=places.get(page.path))
+        if text
+        else Reading(page.path, error=page.reason, place=places.get(page.path))
         for page, text in texts.items()
     ]
     outputs = [
-        Reading(file.path, [t.as_page() for t in file.pages.all() if t.is_page], file.reason)
+        Reading(
+            file.path,
+            [t.as_page() for t in file.pages.all() if t.is_page],
+            file.reason,
+            Place(**file.place) if file.place else None,
+        )
         for file in files
     ]
     if len(truths) == len(outputs) == 1:
-        return [workbench.call(pair_page, next(iter(texts)).name, truths, outputs)]
-    return workbench.call(pair_pages, truths, outputs)
+        return [workbench.call(pair_page, next(iter(texts)).name, truths, outputs)], []
+    # An engine that is run here names its files after the pages.
+    tables = [] if test_run.ran else test_run.output.name_tables or upload.name_tables
+    return workbench.call(pair_run, truths, outputs, list(map(NameTable.from_record, tables)))
 
 
 def _renewed_corrections(texts: dict[TruthPage, PageText | None]) -> dict[TruthPage, PageText]:

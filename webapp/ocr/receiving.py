@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import PurePosixPath
 
 from engine.errors import InputError
 from engine.ocr.conditions import Conditions, listed, read_conditions
 from engine.ocr.image_volumes import pages_by_tiff, split_tiff
+from engine.ocr.name_tables import NameTable
 from engine.ocr.page_names import is_table_named, match_to_pages
 from engine.ocr.pairing import PagePair, pair_pages
 from engine.ocr.scoring import Reading
 from engine.ocr.text import READING_REVISION
 from engine.ocr.uploads import Upload, UploadedText, likeness, read_upload
+from engine.ocr.workspaces import Side
 from engine.packages.intake import read_contents
 from engine.reading.names import is_system_file, natural_key, page_name
 from engine.reading.paged import Size
@@ -25,6 +27,7 @@ from webapp.runs.soundness import sound
 from webapp.runs.tasks import Workbench
 
 Kind = TextUpload.Kind
+SIDES: dict[str, Side] = {Kind.TRUTH: Side.TRUTH, Kind.OUTPUT: Side.OUTPUT}
 WRITE_BATCH = 500
 # How the outcome of a multi-page TIFF begins.
 SHARED_TIFF = "The images of"
@@ -55,16 +58,22 @@ class Received:
             "reading": READING_REVISION,
             "timings": self.timings,
             "timings_notes": self.timings_notes,
+            **{
+                name: getattr(self.upload, name)
+                for name in ("group", "groups", "name_tables", "notes")
+            },
         }
 
 
 def receive(upload: TextUpload, workbench: Workbench) -> Received:
     found = _read(upload, workbench)
+    _take_package(upload, found)
     texts = sorted(found.texts, key=lambda text: natural_key(text.path))
     if upload.kind == Kind.TRUTH:
         texts = _without_plain_copies(texts)
     received = Received(upload, [_text_file(upload, text) for text in texts])
     _note_unused_tables(received, found)
+    _note_pairing_files(received, found)
     if upload.kind == Kind.OUTPUT:
         received.timings = found.timings
         tables = (path for path in found.table_notes if is_table_named(path, "timings"))
@@ -76,12 +85,12 @@ def receive(upload: TextUpload, workbench: Workbench) -> Received:
         ]
         return received
     if upload.kind == Kind.TRUTH:
-        readings = [Reading(t.path, t.pages, t.reason) for t in texts if not t.is_skipped]
+        readings = [Reading(t.path, t.pages, t.reason, t.place) for t in texts if not t.is_skipped]
         received.truths = workbench.call(pair_pages, readings, [])
         names = [page.name for page in received.truths]
     else:
         names = list(upload.test_set.pages.values_list("name", flat=True))
-    _take_images(received, found.images, names, workbench)
+    _take_images(received, found, names, workbench)
     _take_conditions(received, found, names)
     return received
 
@@ -94,7 +103,11 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
         return Upload([table], conditions=read.rows, table_notes={upload.name: read.notes})
     before = upload.files.values_list("path", "size_bytes", "encoding") if upload.is_read else ()
     known = {likeness(path, size_bytes): encoding for path, size_bytes, encoding in before}
-    found = workbench.call(read_upload, file, upload.name, workbench.folder, upload.encoding, known)
+    # A set's pages are fixed, so a truth that was once read as loose files is always read so.
+    is_loose = upload.kind == Kind.TRUTH and upload.is_read and not upload.groups
+    side = None if is_loose else SIDES.get(upload.kind)
+    arguments = (upload.name, workbench.folder, upload.encoding, known)
+    found = workbench.call(read_upload, file, *arguments, side, upload.group)
     if upload.kind == Kind.IMAGES:
         reason = "This is not a page image. Upload JPEG, PNG or TIFF files."
         found.texts = [
@@ -102,6 +115,33 @@ def _read(upload: TextUpload, workbench: Workbench) -> Upload:
             for text in found.texts
         ]
     return found
+
+
+def _take_package(upload: TextUpload, found: Upload) -> None:
+    selection = found.selection
+    upload.groups = list(map(asdict, selection.groups))
+    if selection.question:
+        # The groups are kept although the reading fails, so that one of them can be chosen.
+        unchosen = TextUpload.objects.filter(pk=upload.pk, is_read=False, group=upload.group)
+        unchosen.update(groups=upload.groups)
+        raise InputError(selection.question)
+    upload.group = selection.group
+    upload.notes = [*selection.notes, *(f"{path}: {why}" for path, why in found.refusals.items())]
+
+
+def _note_pairing_files(received: Received, found: Upload) -> None:
+    upload = received.upload
+    # One that was given beside the upload is there already.
+    upload.name_tables = upload.name_tables or list(map(asdict, found.name_tables))
+    held = {table.path for table in found.name_tables}
+    is_overruled = list(map(NameTable.from_record, upload.name_tables)) != found.name_tables
+    for file in received.files:
+        if file.path in found.refusals:
+            file.outcome = Outcome.REFUSED
+        elif file.path in held and is_overruled:
+            file.reason = "Not used, because a table of names was given beside the output."
+        elif file.path in held:
+            file.outcome = Outcome.ADDED
 
 
 def _without_plain_copies(texts: list[UploadedText]) -> list[UploadedText]:
@@ -148,14 +188,23 @@ def _text_file(upload: TextUpload, text: UploadedText) -> TextFile:
         is_transcript=not text.is_skipped,
         format=text.format,
         encoding=text.encoding,
+        place=asdict(text.place) if text.place else None,
     )
 
 
-def _take_images(
-    received: Received, images: dict[str, Path], names: list[str], workbench: Workbench
-) -> None:
-    files = {file.path: file for file in received.files}
-    paths, spare = match_to_pages({path: path for path in images}, names)
+def _take_images(received: Received, found: Upload, names: list[str], workbench: Workbench) -> None:
+    files, images = {file.path: file for file in received.files}, found.images
+    shown = found.selection.images
+    stated = {
+        page.name: shown[page.truth_path]
+        for page in received.truths
+        if shown.get(page.truth_path) in images
+    }
+    loose = images.keys() - stated.values()
+    paths, spare = match_to_pages(
+        {path: path for path in images if path in loose}, [n for n in names if n not in stated]
+    )
+    paths |= stated
     for path in spare:
         files[path].reason = "No page has this image's name, or another image has it too."
     for name, path in paths.items():
@@ -204,11 +253,11 @@ def table_outcome(
     return Outcome.ADDED if page_count else Outcome.REFUSED, reason
 
 
-def store(received: Received) -> None:
-    """Unless another worker has been quicker."""
+def store(received: Received) -> bool:
+    """Says whether it did: another worker may have been quicker."""
     unread = TextUpload.objects.filter(pk=received.upload.pk, is_read=False)
     if not unread.update(is_read=True, **received.upload_values):
-        return
+        return False
     TextFile.objects.bulk_create(received.files, WRITE_BATCH)
     PageText.objects.bulk_create(received.outputs, WRITE_BATCH)
     _store_truths(received)
@@ -221,6 +270,7 @@ def store(received: Received) -> None:
         }
         update_conditions(test_set, changes)
         store_images({pages[name]: image for name, image in received.images.items()})
+    return True
 
 
 def store_images(images: Mapping[TruthPage, PageImage]) -> None:

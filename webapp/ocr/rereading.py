@@ -66,7 +66,7 @@ def store(found: Reread) -> None:
         _store_outputs(received, files)
     for old, new in files:
         new.pk = old.pk
-    columns = ["path", "outcome", "reason", "format", "encoding"]
+    columns = ["path", "outcome", "reason", "format", "encoding", "place"]
     TextFile.objects.bulk_update([new for _, new in files], columns, WRITE_BATCH)
 
 

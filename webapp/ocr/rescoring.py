@@ -7,9 +7,9 @@ from django.db import transaction
 
 from engine.ocr.rules import Rules
 from webapp.accounts.models import User
-from webapp.ocr.filing import start_scoring
 from webapp.ocr.models import TestRun, TestSet
 from webapp.ocr.models.runs import NAMES
+from webapp.ocr.tasks import start_scoring
 
 KEPT = (*NAMES, "output_id", "timings_id", "ran")
 

@@ -1,18 +1,24 @@
 """The stages that read a test set's uploads, pair a run's files and score each pair."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 
 from django.db.models import F
 from django.db.models.functions import Coalesce
 
 from engine.errors import InputError
+from engine.ocr.file_groups import GroupUse, Use
 from engine.ocr.measures import Measures, measure_page
 from engine.ocr.pairing import EMPTY_PAGE
 from engine.ocr.rules import Rules
+from engine.reading.text import storable
 from engine.sandbox import Limits
+from webapp.accounts.models import User
 from webapp.ocr import receiving, rereading
 from webapp.ocr.models import COUNT_COLUMNS, READ_EARLIER, UNSCORED, PageResult, TestRun, TextUpload
+from webapp.ocr.models.runs import MAX_NAME_LENGTH, MAX_OPTIONS_LENGTH
 from webapp.ocr.pairing import Paired, pair_test_run
+from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench
 
@@ -48,8 +54,9 @@ class ReadTexts(Task[receiving.Received | None]):
             raise InputError(f"{upload.name}: {refusal}") from None
 
     def store(self, item: Item, computed: receiving.Received | None) -> None:
-        if computed:
-            receiving.store(computed)
+        if computed and receiving.store(computed):
+            upload = computed.upload
+            _file_engines(upload, (upload.run or item.stage.run).started_by)
 
 
 class ReadExtras(ReadTexts):
@@ -121,3 +128,68 @@ class ScorePages(Task[Measures]):
         columns = {name: getattr(computed.counts, name) for name in COUNT_COLUMNS}
         result = PageResult.objects.filter(pk=item.data["page"])
         result.update(measures=computed.as_record(), **columns)
+
+
+def start_scoring(
+    test_run: TestRun,
+    by: User | None,
+    stages: Sequence[type[Task]] = (ReadTexts, PairFiles, ScorePages),
+) -> TestRun:
+    """Save a new test run and queue its work. Call this in a transaction."""
+    test_set = test_run.test_set = test_run.test_set.locked()
+    test_run.truth, test_run.levels = test_set.truth, test_set.levels
+    uploads = [test_set.truth_upload.pk, test_run.output.pk]
+    if TextUpload.objects.filter(READ_EARLIER, pk__in=uploads).exists():
+        stages = [RereadTexts, *stages]
+    test_run.run = run = start_run(
+        test_set.collection,
+        test_run.title,
+        stages,
+        by=by,
+        options={"uploads": uploads},
+    )
+    test_run.save()
+    run.result_url = test_run.get_absolute_url()
+    run.save(update_fields=["result_url"])
+    return test_run
+
+
+def _file_engines(upload: TextUpload, by: User | None) -> None:
+    """A run for each engine of a package that has just been read, so this happens once."""
+    outputs = [group for group in upload.group_uses if group.use is Use.OUTPUT]
+    rules = asdict(Rules())
+    if upload.kind == Kind.OUTPUT:
+        if len(outputs) < 2 or not (filed := upload.test_runs.order_by("id").first()):
+            return
+        rules = filed.rules
+        _rename_after_group(filed, outputs.pop(0))
+    test_set = upload.test_set
+    for group in outputs:
+        output = test_set.uploads.create(
+            kind=Kind.OUTPUT,
+            name=upload.name,
+            original_id=upload.original_id,
+            encoding=upload.encoding,
+            group=group.name,
+            name_tables=upload.name_tables,
+        )
+        start_scoring(TestRun(test_set=test_set, output=output, rules=rules, **_names(group)), by)
+
+
+def _rename_after_group(test_run: TestRun, group: GroupUse) -> None:
+    upload = test_run.output
+    upload.notes.append(
+        f"This package was filed as “{test_run}”. It holds several engines’ outputs, so each "
+        "became a run under its own name."
+        + (" The table of timings went with this one alone." if test_run.timings_id else "")
+    )
+    upload.save(update_fields=["notes"])
+    upload.test_runs.update(**_names(group))
+    for report in upload.test_runs.all():
+        Run.objects.filter(pk=report.run_id).update(title=report.title)
+
+
+def _names(group: GroupUse) -> dict[str, str]:
+    """Cut to their columns' widths. The end of a file group's name is what tells it from others."""
+    widths = {"engine": MAX_NAME_LENGTH, "version": MAX_NAME_LENGTH, "options": MAX_OPTIONS_LENGTH}
+    return {name: storable(getattr(group, name))[-width:] for name, width in widths.items()}

@@ -48,6 +48,11 @@ class TestRunSerializer(serializers.ModelSerializer):
         read_only=True, help_text="Whether rescoring may change its figures for that reason."
     )
     output_upload = serializers.IntegerField(source="output_id", read_only=True)
+    notes = serializers.ListField(
+        child=serializers.CharField(),
+        read_only=True,
+        help_text="On its package and tables of names.",
+    )
     verdict = serializers.ChoiceField(
         [each.value for each in Verdict], source="report.verdict", read_only=True, allow_null=True
     )
@@ -72,7 +77,13 @@ class TestRunSerializer(serializers.ModelSerializer):
             *("id", "engine", "version", "options", "report_url", "state", "error"),
             *COUNT_COLUMNS,
             *("verdict", "is_complete", "scored_pages", "unscored_pages", "problems"),
-            *("truth_version", "has_earlier_readers", "output_upload", *read_only_fields),
+            *(
+                "truth_version",
+                "has_earlier_readers",
+                "output_upload",
+                "notes",
+                *read_only_fields,
+            ),
         ]
 
     def to_representation(self, instance: Any) -> dict[str, Any]:

@@ -3,12 +3,13 @@
 from rest_framework import serializers
 
 from engine.ocr.conditions import MAX_CELL_LENGTH
+from engine.ocr.file_groups import Use
 from webapp.ocr.forms import FOLDING_CHOICES, MAX_MARKER_LENGTH
 from webapp.ocr.models import TestRun, TestSet, TextFile, TextUpload, TruthPage, TruthVersion
 from webapp.runs.models import RunState
 from webapp.ui.parsing import EncodingSerializer
 
-TEXTS = "A ZIP of texts, or one text."
+TEXTS = "A ZIP of texts or of a package with its METS, or one text."
 
 
 class RequiredLevelsSerializer(serializers.Serializer):
@@ -16,6 +17,17 @@ class RequiredLevelsSerializer(serializers.Serializer):
 
     char_accuracy = serializers.FloatField(min_value=0, max_value=1, allow_null=True)
     word_accuracy = serializers.FloatField(min_value=0, max_value=1, allow_null=True)
+
+
+class FileGroupSerializer(serializers.Serializer):
+    """What became of a METS file group. An output has the names of its run."""
+
+    name = serializers.CharField()
+    use = serializers.ChoiceField([each.value for each in Use])
+    format = serializers.CharField()
+    engine = serializers.CharField()
+    version = serializers.CharField()
+    options = serializers.CharField()
 
 
 class TestSetSerializer(serializers.ModelSerializer):
@@ -33,6 +45,15 @@ class TestSetSerializer(serializers.ModelSerializer):
         RunState.choices, source="truth_upload.run.state", read_only=True
     )
     error = serializers.CharField(source="truth_upload.run.error", read_only=True)
+    truth_group = serializers.CharField(
+        source="truth_upload.group",
+        required=False,
+        help_text="The METS file group of the ground truth. It can be set while none is read.",
+    )
+    file_groups = FileGroupSerializer(source="truth_upload.groups", many=True, read_only=True)
+    notes = serializers.ListField(
+        child=serializers.CharField(), source="truth_upload.notes", read_only=True
+    )
 
     class Meta:
         model = TestSet
@@ -40,6 +61,7 @@ class TestSetSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "name", "levels", "judge_again", *read_only_fields),
             *("truth_version", "truth_upload", "state", "error"),
+            *("truth_group", "file_groups", "notes"),
         ]
 
 
@@ -50,14 +72,21 @@ class TestSetExtrasSerializer(EncodingSerializer):
 
 class NewTestSetSerializer(TestSetExtrasSerializer, serializers.ModelSerializer):
     truth = serializers.FileField(allow_empty_file=True, help_text=TEXTS)
+    truth_group = serializers.CharField(
+        required=False, allow_blank=True, help_text="The METS file group of the ground truth."
+    )
 
     class Meta:
         model = TestSet
-        fields = ["name", "truth", "images", "conditions", "encoding"]
+        fields = ["name", "truth", "truth_group", "images", "conditions", "encoding"]
 
 
 class NewTestRunSerializer(EncodingSerializer, serializers.ModelSerializer):
     output = serializers.FileField(allow_empty_file=True, help_text=TEXTS)
+    output_group = serializers.CharField(
+        required=False, allow_blank=True, help_text="To score just this METS file group."
+    )
+    names = serializers.FileField(required=False, help_text="CSV or XLSX: truth, output.")
     timings = serializers.FileField(required=False, help_text="CSV or XLSX: page, seconds.")
     foldings = serializers.ListField(child=serializers.ChoiceField(FOLDING_CHOICES), required=False)
     folding_table = serializers.FileField(required=False, help_text="CSV or XLSX: from, to.")
@@ -68,7 +97,7 @@ class NewTestRunSerializer(EncodingSerializer, serializers.ModelSerializer):
     class Meta:
         model = TestRun
         fields = [
-            *("engine", "version", "options", "output", "timings"),
+            *("engine", "version", "options", "output", "output_group", "names", "timings"),
             *("foldings", "folding_table", "reject_marker", "encoding"),
         ]
 
@@ -109,7 +138,7 @@ class BoardChoiceSerializer(serializers.Serializer):
 class TextUploadSerializer(serializers.ModelSerializer):
     class Meta:
         model = TextUpload
-        fields = ["id", "kind", "name", "run"]
+        fields = ["id", "kind", "name", "run", "group", "notes"]
 
 
 class TextFileSerializer(serializers.ModelSerializer):

@@ -68,6 +68,8 @@ class TestSets(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, BinMixin, Col
     def perform_update(self, serializer: Any) -> None:
         levels = serializer.validated_data.pop("levels", {})
         again = serializer.validated_data.pop("judge_again", False)
+        if upload := serializer.validated_data.pop("truth_upload", None):
+            filing.name_truth_group(serializer.instance, upload["group"], by=user_of(self.request))
         test_set = serializer.save()
         if levels or again:
             filing.require_levels(test_set, Levels(**test_set.levels | levels), judge_again=again)

@@ -16,9 +16,8 @@ from webapp.accounts.models import User
 from webapp.documents.originals import store_original
 from webapp.ocr.engines.catalogue import catalogue
 from webapp.ocr.engines.tasks import CollectOutputs, FindVersion, RunEngine, TryChecklist
-from webapp.ocr.filing import start_scoring
 from webapp.ocr.models import TestRun, TestSet, TextUpload
-from webapp.ocr.tasks import PairFiles, ScorePages
+from webapp.ocr.tasks import PairFiles, ScorePages, start_scoring
 
 STAGES = (FindVersion, RunEngine, CollectOutputs, PairFiles, ScorePages, TryChecklist)
 

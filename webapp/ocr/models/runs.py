@@ -16,6 +16,7 @@ from webapp.ocr.models.sets import (
 )
 from webapp.runs.models import Run
 
+MAX_NAME_LENGTH = 100
 MAX_OPTIONS_LENGTH = 200
 # The fields of a run that say what was tested.
 NAMES = ("engine", "version", "options")
@@ -25,8 +26,8 @@ class TestRun(models.Model):
     """One engine's output, scored against one version of the truth. `run` does the work."""
 
     test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="test_runs")
-    engine = models.CharField(max_length=100)
-    version = models.CharField(max_length=100, blank=True)
+    engine = models.CharField(max_length=MAX_NAME_LENGTH)
+    version = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     # What the engine was told. Only runs that agree in this are versions of one another.
     options = models.CharField("language and options", max_length=MAX_OPTIONS_LENGTH, blank=True)
     # The revision of the readers that its texts came from.
@@ -41,6 +42,8 @@ class TestRun(models.Model):
     # Empty unless Pressmark ran the engine: its key, engine, version, options, language, suffix,
     # fingerprint and the number of that set-up as they were recorded, whatever it is renamed to.
     ran = models.JSONField(default=dict)
+    # What became of the rows of each table of names.
+    pairing_notes = models.JSONField(default=list)
     run = models.OneToOneField(Run, models.CASCADE, related_name="test_run")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -61,6 +64,11 @@ class TestRun(models.Model):
     @property
     def title(self) -> str:
         return f"OCR test of {self} on {self.test_set}"
+
+    @property
+    def notes(self) -> list[str]:
+        """How its files were read and paired, where that is not by their names alone."""
+        return [*self.output.notes, *self.pairing_notes]
 
     @property
     def has_earlier_readers(self) -> bool:

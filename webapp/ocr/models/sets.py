@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 
 from engine.geometry import Box
+from engine.ocr.file_groups import GroupUse, Use
 from engine.ocr.scoring import Problem
 from engine.ocr.text import READING_REVISION, Region, TranscriptPage
 from webapp.accounts.models import User
@@ -76,12 +77,31 @@ class TextUpload(models.Model):
     # Seconds by page name, from a table of timings that it is or holds, and what was not used.
     timings = models.JSONField(default=dict)
     timings_notes = models.JSONField(default=list)
+    # If it is a package: the file group that is read, and an engine.ocr.file_groups.GroupUse for
+    # each group of texts that it has.
+    group = models.TextField(blank=True)
+    groups = models.JSONField(default=list)
+    # Each is an engine.ocr.name_tables.NameTable: the one given beside it, or else those in it.
+    name_tables = models.JSONField(default=list)
+    # Sentences on how it was read, for whoever relies on its figures.
+    notes = models.JSONField(default=list)
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def group_uses(self) -> list[GroupUse]:
+        """The truth first, then the outputs."""
+        uses = (GroupUse(**group | {"use": Use(group["use"])}) for group in self.groups)
+        return sorted(uses, key=lambda group: group.use.rank)
+
+    @property
+    def awaits_group(self) -> bool:
+        """Whether it cannot be read until someone names one of its file groups."""
+        return bool(self.groups) and not self.is_read
 
 
 class TextFile(models.Model):
@@ -94,6 +114,8 @@ class TextFile(models.Model):
     is_transcript = models.BooleanField(default=True)
     format = models.CharField(max_length=40, blank=True)
     encoding = models.CharField(max_length=40, blank=True)
+    # An engine.ocr.page_names.Place, if a package puts it on a page.
+    place = models.JSONField(null=True)
 
     class Meta:
         ordering = ["id"]

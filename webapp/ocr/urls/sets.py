@@ -15,6 +15,7 @@ urlpatterns = [
     path("sets/<int:test_set_id>/uploads/", sets.uploads, name="uploads"),
     path("sets/<int:test_set_id>/uploads/new/", sets.add, name="add-to-test-set"),
     path("sets/<int:test_set_id>/uploads/<int:upload_id>/", sets.files, name="upload-files"),
+    path("sets/<int:test_set_id>/group/", sets.truth_group, name="name-truth-group"),
     path("sets/<int:test_set_id>/levels/", sets.levels, name="set-levels"),
     path("sets/<int:test_set_id>/rescore/", sets.rescore, name="rescore"),
     path("sets/<int:test_set_id>/foldings/", sets.foldings, name="try-foldings"),

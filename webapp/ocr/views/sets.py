@@ -15,12 +15,12 @@ from webapp.collections.views import editing
 from webapp.documents.models import Outcome
 from webapp.ocr import filing, rescoring
 from webapp.ocr.filters import TextFileFilters
-from webapp.ocr.forms import ExtrasForm, FoldingsForm, LevelsForm, TestSetForm
+from webapp.ocr.forms import ExtrasForm, FoldingsForm, LevelsForm, TestSetForm, TruthGroupForm
 from webapp.ocr.models import TestSet
 from webapp.ocr.reports import all_test_runs, reports_of
 from webapp.ocr.standings import Board, against_leader, board_with, boards_of, histories_of, lead_of
 from webapp.runs.models import ACTIVE, RunState
-from webapp.ui.forms import bound, refusal_on
+from webapp.ui.forms import bound, refusal_as_message, refusal_on
 from webapp.ui.listing import listing, paginate
 from webapp.ui.templatetags.ui import counted
 
@@ -137,6 +137,16 @@ def add(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpR
             filing.add_to_test_set(test_set, by=user_of(request), **form.cleaned_data)
             return redirect("ocr:uploads", collection.pk, test_set.pk)
     return render(request, "ocr/add_to_test_set.html", {"test_set": test_set, "form": form})
+
+
+@collection_view(Role.EDITOR)
+@require_POST
+def truth_group(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
+    test_set, form = find_test_set(collection, test_set_id), bound(TruthGroupForm, request)
+    if form.is_valid():
+        with refusal_as_message(request):
+            filing.name_truth_group(test_set, form.cleaned_data["group"], by=user_of(request))
+    return redirect(test_set)
 
 
 @collection_view(Role.EDITOR)
