@@ -15,8 +15,8 @@ from webapp.genre.forms import FolderLevelForm, LabelTableForm, OwnGenresForm
 from webapp.genre.models import DocumentGenre
 from webapp.genre.schemes import edit_own_genres
 from webapp.genre.vocabulary import scheme_of
-from webapp.labels.posting import next_url, number_in
-from webapp.ui.forms import bound, refusal_as_message, refusal_on
+from webapp.labels.posting import number_in
+from webapp.ui.forms import bound, next_url, refusal_as_message, refusal_on
 from webapp.ui.listing import listing
 from webapp.ui.templatetags.ui import counted
 

@@ -12,8 +12,8 @@ from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.labels import changes, dealing
 from webapp.labels.labellings import labelling_for
-from webapp.labels.posting import next_url, number_in, seen_change
-from webapp.ui.forms import refusal_as_message
+from webapp.labels.posting import number_in, seen_change
+from webapp.ui.forms import next_url, refusal_as_message
 from webapp.ui.listing import paginate
 from webapp.ui.templatetags.ui import counted
 

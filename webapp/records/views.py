@@ -10,7 +10,7 @@ from webapp.collections.models import Collection, Role
 from webapp.documents.analyses import active_runs, count_unanalysed
 from webapp.documents.matches import attach_matches
 from webapp.labels import changes
-from webapp.labels.posting import next_url, seen_change
+from webapp.labels.posting import seen_change
 from webapp.records import summaries
 from webapp.records.cards import review_card
 from webapp.records.filters import RecordFilters
@@ -18,7 +18,7 @@ from webapp.records.forms import ImportForm, RecordForm
 from webapp.records.importing import import_records
 from webapp.records.labelling import RecordLabelling
 from webapp.records.models import DocumentRecord
-from webapp.ui.forms import bound, refusal_on
+from webapp.ui.forms import bound, next_url, refusal_on
 from webapp.ui.listing import listing
 
 

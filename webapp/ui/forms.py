@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from engine.errors import InputError
 from engine.reading.text import ENCODINGS
@@ -90,6 +91,13 @@ def bound(form_class: type[Form], request: HttpRequest, **options: Any) -> Form:
     if request.method == "POST":
         return form_class(data=request.POST, files=request.FILES, **options)
     return form_class(**options)
+
+
+def next_url(request: HttpRequest) -> str:
+    """The page to go on to, if the request names one of this site."""
+    wanted = request.POST.get("next") or request.GET.get("next", "")
+    is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+    return wanted if is_ours else ""
 
 
 @contextmanager
