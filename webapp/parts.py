@@ -5,7 +5,7 @@ The frame asks for that list only when it runs, so it knows no analysis by name.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from webapp.accounts.models import User
     from webapp.collections.binnable import Binnable, PupilFinder, Reference
+    from webapp.collections.headlines import Headline
     from webapp.collections.models import Collection, Deletion
     from webapp.collections.sections import Section
     from webapp.collections.traces import Clearer
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
 class Part:
     # Its tab and its card on the overview.
     section: Section | None = None
+    # Its counts on the overview, if it has no section to give them.
+    headlines: Callable[[Collection], Iterable[Headline]] | None = None
     # Every task that its runs name.
     tasks: Sequence[type[Task]] = ()
     # Those of them that follow every upload, before the analyses and whichever are switched off.

@@ -14,6 +14,7 @@ from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
+from engine.packages.findings import Finding, Kind
 from engine.text.fragments import Fragment
 from tests.engine.fields.cards import as_csv, cards
 from tests.generated import image, title_page, zip_of
@@ -27,6 +28,9 @@ from webapp.experiments import studies
 from webapp.experiments.actions import start_experiment
 from webapp.experiments.kinds import kinds_of, scheme_of
 from webapp.fields.actions import add_file
+from webapp.findings import recording
+from webapp.findings.accepting import accept
+from webapp.findings.models import Check
 from webapp.genre.schemes import set_own_genres
 from webapp.intake import uploads
 from webapp.labels.changes import review
@@ -174,7 +178,14 @@ class Filler:
             "page-results": PageResult.objects.get(page=page).pk,
             "uploads": batch.pk,
             "runs": batch.run_id,
-        }
+        } | self.findings(batch, document)
+
+    def findings(self, batch, document):
+        found = [Finding(kind, self.text, self.text, page=1) for kind in list(Kind)[:3]]
+        recording.record(batch, document, Check.FILES, found)
+        first, second, _ = document.findings.filter(path=self.text).values_list("pk", flat=True)
+        accept(self.collection, [second], self.text, self.owner)
+        return {"findings": first, "accepted-findings": second}
 
     def review(self, analysis, answers):
         return review(self.collection, labelling_for(analysis), answers, by=self.reviewer)

@@ -39,7 +39,9 @@ def sections() -> list[Section]:
 
 def headlines_of(collection: Collection) -> dict[Topic, list[Headline]]:
     """Every topic, with those of its headlines that count something."""
-    found = [one for section in sections() for one in section.headlines(collection) if one.count]
+    counters = [section.headlines for section in sections()]
+    counters += [part.headlines for part in parts() if part.headlines]
+    found = [one for headlines in counters for one in headlines(collection) if one.count]
     return {topic: [one for one in found if one.topic == topic] for topic in Topic}
 
 

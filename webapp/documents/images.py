@@ -34,12 +34,12 @@ def page_response(page: Page, size: str) -> HttpResponse:
 
 def image_response(sha256: str, index: int, size: str) -> HttpResponse:
     """A page of a stored file. The caller has checked access."""
-    response = HttpResponse(_jpeg(sha256, index, LONGEST_PX[size]), content_type="image/jpeg")
+    response = HttpResponse(page_jpeg(sha256, index, LONGEST_PX[size]), content_type="image/jpeg")
     patch_cache_control(response, private=True, max_age=BROWSER_CACHE_S)
     return response
 
 
-def _jpeg(sha256: str, index: int, longest_px: int) -> bytes:
+def page_jpeg(sha256: str, index: int, longest_px: int) -> bytes:
     cached: Path = settings.IMAGE_CACHE_FOLDER / sha256[:2] / f"{sha256}-{index}-{longest_px}.jpg"
     with suppress(FileNotFoundError):
         os.utime(cached)

@@ -50,3 +50,8 @@ class Finding(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {self.path}"
+
+    @property
+    def own_page(self) -> Page | None:
+        """A page that a later delivery replaced has gone to the bin, as another document."""
+        return self.page if self.page and self.page.document_id == self.document_id else None

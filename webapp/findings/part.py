@@ -1,3 +1,4 @@
+from webapp.findings.headlines import headlines
 from webapp.parts import Part
 
-FINDINGS = Part()
+FINDINGS = Part(headlines=headlines)

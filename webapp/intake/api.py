@@ -1,6 +1,8 @@
 from typing import Any
 
+from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status
 from rest_framework.decorators import action
@@ -14,8 +16,9 @@ from webapp.documents.models import Upload, UploadedFile, Volumes
 from webapp.intake import uploads
 from webapp.intake.delivered import Delivered
 from webapp.intake.filters import ApiFileFilters
+from webapp.intake.report_file import report_file
 from webapp.ui.api import Router, validated
-from webapp.ui.exports import ExportMixin
+from webapp.ui.exports import ExportMixin, download_response
 
 PATH_LENGTH = 2000
 
@@ -88,6 +91,14 @@ class Uploads(
         """List a file that could not be sent among the batch's outcomes."""
         file = uploads.refuse_unread(self.get_object(), **validated(UnsentSerializer, request))
         return Response(FileSerializer(file).data)
+
+    @extend_schema(responses={(200, "text/html"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def report(self, request: Request, **_: Any) -> StreamingHttpResponse:
+        """What came and what is wrong with it, as one HTML file that needs no other."""
+        upload = self.get_object()
+        name, page = f"delivery-report-{upload.pk}.html", report_file(upload)
+        return download_response(name, "text/html; charset=utf-8", [page.encode()])
 
 
 class NewFileSerializer(serializers.Serializer):

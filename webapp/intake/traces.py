@@ -15,6 +15,7 @@ from webapp.collections.models import Collection, Deletion
 from webapp.collections.traces import Scope
 from webapp.documents.binning import Documents
 from webapp.documents.models import Outcome, UploadedFile
+from webapp.findings.traces import forget_files
 from webapp.intake.models import EarlierScan
 from webapp.runs.models import Run
 
@@ -88,8 +89,10 @@ def _remove(gone: list[UploadedFile], files: QuerySet[UploadedFile]) -> None:
     for upload_id, own in by_upload.items():
         run, ids = Run.objects.get(upload=upload_id), {file.pk for file in own}
         rest = files.filter(upload=upload_id).values_list("pk", "path").iterator()
-        kept_names = _names_in(path for pk, path in rest if pk not in ids)
-        gone_names = _names_in(file.path for file in own) - kept_names
+        kept, paths = [path for pk, path in rest if pk not in ids], {file.path for file in own}
+        kept_names = _names_in(kept)
+        gone_names = _names_in(paths) - kept_names
+        forget_files(upload_id, paths, _folders_of(paths) - _folders_of(kept), gone_names)
         if not kept_names or any(name in run.title for name in gone_names):
             Run.objects.filter(pk=run.pk).update(title="Upload")
     for batch in batches([file.pk for file in reversed(gone)]):

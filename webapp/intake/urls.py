@@ -6,6 +6,7 @@ app_name = "intake"
 in_collection = [
     path("upload/", views.upload, name="upload"),
     path("uploads/<int:upload_id>/", views.detail, name="upload-detail"),
+    path("uploads/<int:upload_id>/report/", views.whole_report, name="upload-report"),
     path("uploads/<int:upload_id>/close/", views.close, name="close-upload"),
     path("files/", views.files, name="files"),
     path("documents/<int:document_id>/add-text/", views.add_text, name="add-text"),

@@ -10,8 +10,9 @@ from webapp.documents.models import UploadedFile
 from webapp.intake import uploads
 from webapp.intake.filters import FileFilters
 from webapp.intake.forms import TextForm, UploadOptionsForm
+from webapp.intake.report import Report
 from webapp.ui.forms import bound, refusal_on
-from webapp.ui.listing import listing
+from webapp.ui.listing import listing, paginate
 
 
 @collection_view(Role.EDITOR)
@@ -34,7 +35,22 @@ def detail(request: HttpRequest, collection: Collection, upload_id: int) -> Http
         "counts": uploads.outcome_counts(upload).items(),
         "listing": listing(request, FileFilters, upload.files.select_related("document")),
     }
+    # Whoever filters or pages the files wants to see them, and other live parts need no report.
+    wants_files = any(name in request.GET for name in ("page", *FileFilters.base_filters))
+    if not wants_files and request.headers.get("HX-Target") not in ("summary", "files"):
+        report = Report(upload)
+        context |= {"report": report, "volumes": report.opening_volumes()}
     return render(request, "intake/upload_detail.html", context)
+
+
+@collection_view(Role.VIEWER)
+def whole_report(request: HttpRequest, collection: Collection, upload_id: int) -> HttpResponse:
+    upload = get_object_or_404(collection.uploads.select_related("run"), pk=upload_id)
+    report = Report(upload)
+    page = paginate(request, report.document_ids)
+    context = {"upload": upload, "report": report, "page": page}
+    context["volumes"] = report.volumes(list(page))
+    return render(request, "intake/upload_report.html", context)
 
 
 @collection_view(Role.EDITOR)

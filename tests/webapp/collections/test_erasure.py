@@ -24,6 +24,7 @@ from webapp.experiments.actions import start_experiment
 from webapp.experiments.kinds import kinds_of, scheme_of
 from webapp.fields import actions
 from webapp.fields.tasks.training import ScoreModel
+from webapp.findings.models import Finding
 from webapp.intake import uploads
 from webapp.keeping.backup import back_up
 from webapp.labels.changes import review
@@ -295,6 +296,7 @@ CLEARED = {
     "fields.Feature": "examples",
     "fields.Fold": "held_out",
     "collections.Deletion": "name notes",
+    "findings.Finding": "path message key note",
 }
 LEARNED = {"fields.Feature": "description regex label redundant"}
 NEVER_FROM_A_DOCUMENT = {
@@ -332,6 +334,8 @@ def goes_with_a_document(model, seen=()):
         field.related_model
         for field in model._meta.fields
         if field.is_relation and field.remote_field.on_delete is models.CASCADE
+        # A finding need have no document.
+        if model is not Finding
     )
     return model is Document or any(
         goes_with_a_document(owner, (*seen, model)) for owner in owners if owner not in seen

@@ -1,0 +1,13 @@
+from collections.abc import Iterator
+
+from django.urls import reverse
+
+from webapp.collections.headlines import Headline, Topic
+from webapp.collections.models import Collection
+from webapp.findings.models import State
+
+
+def headlines(collection: Collection) -> Iterator[Headline]:
+    count = collection.findings.filter(state=State.OPEN).count()
+    url = reverse("findings:index", args=[collection.pk], query={"state": State.OPEN})
+    yield Headline(Topic.REVIEW, "findings", count, "open finding", url)
