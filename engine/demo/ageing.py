@@ -20,12 +20,12 @@ def as_old_scan(clean: pymupdf.Document, rng: np.random.Generator) -> pymupdf.Do
     scan = pymupdf.open()
     for page in clean:
         scanned = scan.new_page(width=page.rect.width, height=page.rect.height)
-        scanned.insert_image(scanned.rect, stream=_picture(page, rng))
+        scanned.insert_image(scanned.rect, stream=aged_jpeg(page, rng))
         _hide_text(page, scanned)
     return scan
 
 
-def _picture(page: pymupdf.Page, rng: np.random.Generator) -> bytes:
+def aged_jpeg(page: pymupdf.Page, rng: np.random.Generator) -> bytes:
     drawn = page.get_pixmap(dpi=DPI, colorspace=pymupdf.csGRAY)
     ink = np.frombuffer(drawn.samples, np.uint8).reshape(drawn.height, drawn.width)
     ink = degradations.blurred(np.maximum(ink, INK), 0.06, DPI)

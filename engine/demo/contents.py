@@ -5,6 +5,10 @@ Files = dict[str, bytes]
 
 SEED = 1868
 OLD_VOLUME = "history-of-the-harbour-1868.pdf"
+# The folder of a bag, and the pages of its one volume that have the two faults.
+DELIVERY = "vendor-delivery"
+DAMAGED_PAGE = 3
+MISSING_PAGE = 4
 CARDS = "Business cards.csv"
 TRUTH = "truth.zip"
 # The name of each version's output, the older first.

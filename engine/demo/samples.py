@@ -9,6 +9,12 @@ def documents() -> Files:
     return make_documents()
 
 
+def delivery() -> Files:
+    from engine.demo.delivery import make_delivery
+
+    return make_delivery()
+
+
 def business_cards() -> Files:
     from engine.demo.cards import make_cards
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -22,10 +23,10 @@ TEST_SET = "English and Hindi pages"
 ENGINE = "Simulated OCR"
 
 
-def _upload_documents(collection: Collection, by: User, files: Files) -> list[int | None]:
-    upload = uploads.open_upload(collection, by, name="the sample documents")
-    for name, data in files.items():
-        uploads.receive(collection, by, BytesIO(data), name, upload=upload)
+def _upload(name: str, collection: Collection, by: User, files: Files) -> list[int | None]:
+    upload = uploads.open_upload(collection, by, name=name)
+    for path, data in files.items():
+        uploads.receive(collection, by, BytesIO(data), path, upload=upload)
     uploads.close_upload(upload)
     return [upload.run_id]
 
@@ -56,7 +57,8 @@ class Part:
 
 
 PARTS = {
-    "documents": Part("Documents", samples.documents, _upload_documents),
+    "documents": Part("Documents", samples.documents, partial(_upload, "the sample documents")),
+    "delivery": Part("Delivery", samples.delivery, partial(_upload, contents.DELIVERY)),
     "cards": Part("Business cards", samples.business_cards, _upload_cards),
     "ocr": Part("OCR test", samples.ocr_test, _file_ocr_test),
 }

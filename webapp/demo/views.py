@@ -9,6 +9,7 @@ from webapp.collections.models import Collection
 from webapp.demo.demos import demo_of, start_demo
 from webapp.demo.tasks import ENGINE
 from webapp.documents.analyses import outlines_of
+from webapp.intake.report import Report
 from webapp.ocr.reports import all_test_runs
 
 PICTURES = 4
@@ -34,7 +35,11 @@ def _sights(collection: Collection) -> dict[str, Any]:
     pages = list(volume.pages.select_related("document")) if volume else []
     outlines = outlines_of(pages)
     test_runs = all_test_runs().filter(test_set__collection=collection, engine=ENGINE)
+    delivery = collection.uploads.filter(files__path=f"{contents.DELIVERY}/bagit.txt").last()
+    delivered = Report(delivery).documents.first() if delivery else None
     return {
+        "delivery": delivery,
+        "delivered_pages": delivered.pages.exclude(original=None)[:PICTURES] if delivered else [],
         "documents": collection.documents.exclude(path=contents.OLD_VOLUME)[:PICTURES],
         "volume": volume,
         "pages": [(page, outlines[page.pk]) for page in pages[-PICTURES:]],

@@ -14,7 +14,7 @@ def words(text):
     return re.findall(r"[a-z]+", text.lower())
 
 
-@pytest.mark.parametrize("text", sorted(TEXTS.glob("*.html")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("text", sorted(TEXTS.rglob("*.html")), ids=lambda path: path.stem)
 def test_every_word_of_a_text_is_printed_and_it_says_that_it_is_a_sample(text):
     pages = [page.get_text(flags=pymupdf.TEXT_MEDIABOX_CLIP) for page in typeset(text)]
     written = re.sub(r"<[^>]+>|&\w+;", " ", text.read_text(encoding="utf-8"))

@@ -4,6 +4,7 @@ import pytest
 from lxml import html
 
 from engine.demo import contents
+from engine.demo.delivery import TITLE
 from engine.sandbox import Sandbox
 from webapp.collections.models import Collection
 from webapp.demo.demos import demo_of
@@ -49,14 +50,21 @@ def test_the_demo_is_made_and_analysed_with_no_tesseract(
     assert (volume["footnote_pages"], volume["table_pages"]) == (4, 2)
     assert "HISTORY OF THE HARBOUR" in volume["title"]
 
+    findings = newcomer.get(f"/api/v1/collections/{collection.pk}/findings/").json()["results"]
+    assert sorted((one["kind"], one["page"], one["title"]) for one in findings) == [
+        ("checksum", contents.DAMAGED_PAGE, TITLE),
+        ("missing", contents.MISSING_PAGE, TITLE),
+    ]
+
     unlabelled = collection.fragment_sets.get().fragments.filter(label="")
     assert {line.suggested for line in unlabelled if "@" in line.text} == {"email"}
     assert not collection.test_sets.get().pages.filter(image=None).exists()
 
     tour = html.fromstring(newcomer.get("/demo/").text).get_element_by_id("tour")
-    assert len(tour.xpath(".//section")) == 4
+    assert len(tour.xpath(".//section")) == 5
     pages = {link.text: newcomer.get(link.get("href")) for link in tour.iter("a") if link.text}
     assert {page.status_code for page in pages.values()} == {200}
+    assert "2 open findings" in pages["Find the two faults"].text
     comparison = html.fromstring(pages["Compare the versions"].text).text_content()
     assert "2.0 makes fewer character errors" in comparison
 
