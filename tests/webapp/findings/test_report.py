@@ -28,7 +28,7 @@ def test_it_puts_the_troubled_volume_and_its_gravest_findings_first(delivery, ed
         *("Tide tables", "Missing file 7 open", "Upside down 1 open"),
         *("Files of no document", "Unlisted file 1 open", "Documents without findings"),
     ]
-    assert "9 open findings. 2 documents of 12 pages. 7 files agree" in words(report)
+    assert "9 open findings. 2 documents with 12 pages. 7 files agree" in words(report)
     assert "METS in a bag 9 pages: 8 with a picture, 1 with text. No checksum" in words(report)
     assert [words(cell) for cell in report.xpath(".//td")] == ["METS", "3", "2", "1", "7"]
     assert report.xpath(".//a[.//img]/@href") == [
@@ -42,8 +42,8 @@ def test_loose_files_get_two_lines_and_no_claim_of_checksums(delivery, editor):
         delivery.add(name, producer="")
     report = part(editor, delivery.address, "report")
     assert words(report) == (
-        "No findings. 2 documents of 6 pages. No checksums came with them, so none were verified. "
-        "See all 2 documents"
+        "No findings. 2 documents with 6 pages. No checksums came with them, so none were "
+        "verified. See all 2 documents"
     )
     assert len(part(editor, link(report, "See all")).xpath(".//tbody/tr")) == 2
 
