@@ -34,6 +34,11 @@ class Group:
         return "success" if self.state == State.MENDED else ""
 
     @property
+    def is_pictured(self) -> bool:
+        """A missing file's page could show only what stands in for it."""
+        return self.state == State.OPEN and self.kind != Kind.MISSING
+
+    @property
     def more(self) -> int:
         return self.count - len(self.shown)
 
@@ -66,7 +71,7 @@ def groups_of(
     """By their documents' ids: the open before the settled, and the gravest first."""
     counted = findings.order_by().values_list(*GROUPED_BY).annotate(Count("id"))
     counts = {tuple(key): count for *key, count in counted}
-    order = [F("page__number").asc(nulls_first=True), F("pk").asc()]
+    order = [F("page__number").asc(nulls_last=True), F("pk").asc()]
     if first:
         order.insert(0, Case(When(page=first, then=0), default=1).asc())
     ranked = findings.annotate(rank=Window(RowNumber(), partition_by=GROUPED_BY, order_by=order))

@@ -90,6 +90,7 @@ class Report:
             pages=Sum("page_count", default=0),
             packages=Count("description"),
             verified=Sum("description__verified_count", default=0),
+            pdfs=Count("id", filter=Q(format="PDF")),
             warned=Count("id", filter=~Q(warning="")),
         )
 

@@ -16,7 +16,6 @@ from engine.sandbox import SandboxError
 from webapp.batching import batches
 from webapp.documents.images import page_jpeg
 from webapp.documents.models import Page, Upload
-from webapp.findings.models import State
 from webapp.intake.report import Report, Volume
 
 STYLESHEETS = ("base.css", "layout.css", "components.css", "findings.css")
@@ -51,10 +50,10 @@ def report_section(upload: Upload) -> SafeString:
 def _pictures(volumes: Sequence[Volume]) -> dict[int, str]:
     """By the ids of open findings. The groups take turns, so that a long one leaves some over."""
     groups: list[list[tuple[int, Page]]] = [
-        [(one.pk, page) for one in group.shown if (page := one.own_page) and page.original_id]
+        [(one.pk, page) for one in group.shown if (page := one.own_page) and page.has_image]
         for volume in volumes
         for group in volume.groups
-        if group.state == State.OPEN
+        if group.is_pictured
     ]
     wanted = list(filter(None, chain.from_iterable(zip_longest(*groups))))
     pictures, deadline = {}, time.monotonic() + PICTURES_TIME_S

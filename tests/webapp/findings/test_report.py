@@ -21,16 +21,16 @@ from webapp.runs.models import ItemState, RunState
 def test_it_puts_the_troubled_volume_and_its_gravest_findings_first(delivery, editor):
     delivery.add("sound", verified=7)
     troubled = delivery.add("troubled", pages=9, producer="METS in a bag", title="Tide tables")
-    delivery.find(troubled, upside_down=[2], missing=range(9, 2, -1))
+    delivery.find(troubled, upside_down=[2, 9], checksum=range(9, 2, -1), missing=[1])
     delivery.stray("box/stray.tif")
     report = part(editor, delivery.address, "report")
     assert [words(one) for one in report.xpath(".//h2 | .//h3")] == [
-        *("Tide tables", "Missing file 7 open", "Upside down 1 open"),
+        *("Tide tables", "Missing file 1 open", "Failed checksum 7 open", "Upside down 2 open"),
         *("Files of no document", "Unlisted file 1 open", "Documents without findings"),
     ]
-    assert "9 open findings. 2 documents with 12 pages. 7 files agree" in words(report)
+    assert "11 open findings. 2 documents with 12 pages. 7 files agree" in words(report)
     assert "METS in a bag 9 pages: 8 with a picture, 1 with text. No checksum" in words(report)
-    assert [words(cell) for cell in report.xpath(".//td")] == ["METS", "3", "2", "1", "7"]
+    assert [words(cell) for cell in report.xpath(".//td")] == ["3", "2", "1", "7"]
     assert report.xpath(".//a[.//img]/@href") == [
         f"{troubled.get_absolute_url()}?page={number}" for number in (3, 4, 5, 6, 2)
     ]
@@ -39,11 +39,11 @@ def test_it_puts_the_troubled_volume_and_its_gravest_findings_first(delivery, ed
 
 def test_loose_files_get_two_lines_and_no_claim_of_checksums(delivery, editor):
     for name in "ab":
-        delivery.add(name, producer="")
+        delivery.add(name, producer="", format="PDF")
     report = part(editor, delivery.address, "report")
     assert words(report) == (
-        "No findings. 2 documents with 6 pages. No checksums came with them, so none were "
-        "verified. See all 2 documents"
+        "No findings. 2 documents with 6 pages. No checksums came for their files, so none were "
+        "verified. A PDF's pages are not checked for faults of scanning. See all 2 documents"
     )
     assert len(part(editor, link(report, "See all")).xpath(".//tbody/tr")) == 2
 
