@@ -20,6 +20,7 @@ from webapp.ui.exports import ExportMixin
 class FindingSerializer(serializers.ModelSerializer):
     document_name = serializers.CharField(source="document.name", default="")
     title = serializers.CharField(source="document.title", default="")
+    catalogue_id = serializers.CharField(source="document.catalogue_id", default="")
     page = serializers.IntegerField(
         source="own_page.number", allow_null=True, help_text="Its place in the document, from 1."
     )
@@ -42,6 +43,7 @@ class FindingSerializer(serializers.ModelSerializer):
             "accepted_by",
             "settled_at",
             "document",
+            "catalogue_id",
             "upload",
         ]
         extra_kwargs = {

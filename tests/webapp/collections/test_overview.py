@@ -24,7 +24,7 @@ def test_each_count_leads_to_a_list_of_that_length(upload, collection, client_of
         "holds": {"documents": 1, "pages": 3},
         "running": {"runs": 2},
         "failed": {"files": 1, "runs": 2},
-        "review": {"records": 1, "genre": 1, "pages": 2},
+        "review": {"records": 1, "genre": 1, "pages": 2, "findings": 1},
     }
     page = viewer.get(collection.get_absolute_url()).text
     for one in overview["running"] + overview["failed"] + overview["review"]:
