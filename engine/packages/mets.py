@@ -111,6 +111,7 @@ class Mets:
                 own_files=package.own_files,
                 checksums=package.checksums,
                 findings=package.findings,
+                is_apart=True,
             )
         ]
 

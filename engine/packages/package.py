@@ -70,6 +70,8 @@ class Wrapping:
     identifiers: list[str] = field(default_factory=list)
     checksums: list[Checksum] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    # Whether its files are no part of the documents below it, as a reel's targets are not.
+    is_apart: bool = False
 
     def paths(self) -> Iterator[str]:
         return iter(self.own_files)

@@ -168,9 +168,10 @@ def _share_out(listing: Listing, packages: list[Package], wrappings: list[Wrappi
         for folder in _folders_above(package.file or f"{package.folder}/"):
             below[folder].append(package)
 
-    def owner_of(path: str, folder: str) -> Package | Delivery:
-        if path in owners:
-            return owners[path]
+    def owner_of(path: str, wrapping: Wrapping) -> Package | Delivery:
+        if path in owners or wrapping.is_apart:
+            return owners.get(path, delivery)
+        folder = wrapping.folder
         near = [folder] if is_web_address(path) else _folders_above(path)
         found = next((below[one] for one in near if below[one] and one.startswith(folder)), [])
         return (
@@ -182,9 +183,9 @@ def _share_out(listing: Listing, packages: list[Package], wrappings: list[Wrappi
     for wrapping in wrappings:
         _wrap(wrapping, below[wrapping.folder], owners)
         for checksum in wrapping.checksums:
-            owner_of(checksum.path, wrapping.folder).checksums.append(checksum)
+            owner_of(checksum.path, wrapping).checksums.append(checksum)
         for finding in wrapping.findings:
-            owner_of(finding.path, wrapping.folder).findings.append(finding)
+            owner_of(finding.path, wrapping).findings.append(finding)
     pictures = {
         f.path for one in packages for p in one.pages for f in p.files if f.role == Role.PICTURE
     }

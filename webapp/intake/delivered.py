@@ -3,6 +3,7 @@
 import posixpath
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -14,16 +15,16 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from engine.errors import InputError
 from engine.packages.package import Section
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.downloads import OPAQUE, document_response, zip_response
-from webapp.documents.models import Document, Page
+from webapp.documents.models import Document
 from webapp.intake.arranging import put_back
 from webapp.intake.models import Description
+from webapp.ui.forms import refusal_as_message
 
 
 class SectionSerializer(serializers.Serializer):
@@ -61,20 +62,19 @@ class Delivered(CollectionViewSet):
         return zip_response(document, zip(inner, (sha256 for _, sha256 in kept), strict=True))
 
 
+class EarlierForm(forms.Form):
+    earlier = forms.IntegerField()
+
+
 @collection_view(Role.EDITOR)
 @require_POST
 def put_scan_back(
     request: HttpRequest, collection: Collection, document_id: int, number: int
 ) -> HttpResponse:
-    pages = Page.objects.filter(document__collection=collection, document=document_id)
-    page, earlier = get_object_or_404(pages, number=number), request.POST.get("earlier", "")
-    address = page.get_absolute_url()
-    try:
-        put_back(
-            page, int(earlier) if earlier.isdecimal() and len(earlier) < 19 else 0, user_of(request)
-        )
-    except InputError as refusal:
-        messages.error(request, str(refusal))
-    else:
-        messages.success(request, "The other scan is back, with its labels.")
-    return redirect(address)
+    document = get_object_or_404(collection.documents, pk=document_id)
+    page = get_object_or_404(document.pages, number=number)
+    if (form := EarlierForm(request.POST)).is_valid():
+        with refusal_as_message(request):
+            put_back(page, form.cleaned_data["earlier"], user_of(request))
+            messages.success(request, "The other scan is back, with its labels.")
+    return redirect(f"{document.get_absolute_url()}?page={number}")

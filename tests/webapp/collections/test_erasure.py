@@ -285,7 +285,7 @@ def test_a_file_stays_for_whoever_has_it_or_is_about_to(
 # For each table that does not go with a document, why its texts keep nothing of an erased one.
 # Text that does belongs in a row that cascades from the document, or needs a trace clearer.
 CLEARED = {
-    "documents.UploadedFile": "path folder_key stamp sha256 image reason",
+    "documents.UploadedFile": "path folder_key stamp sha256 image target reason",
     "documents.Original": "sha256",
     "runs.Run": "title",
     "runs.Item": "label data error",
