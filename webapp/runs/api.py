@@ -8,8 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from engine.errors import InputError
 from webapp.collections.viewsets import CollectionViewSet
-from webapp.runs import lifecycle
+from webapp.runs import failures, lifecycle
 from webapp.runs.filters import ItemFilters, RunFilters
 from webapp.runs.models import Item, Run, RunState
 from webapp.runs.progress import progress_of
@@ -36,9 +37,16 @@ class RunSerializer(serializers.Serializer):
     is_paused = serializers.BooleanField(source="run.is_paused")
     seconds_left = serializers.FloatField(allow_null=True, help_text="In the current stage.")
     failed_items = serializers.IntegerField(source="failed")
+    is_cleared = serializers.BooleanField(
+        source="run.is_cleared", help_text="Its failures have been mended or dismissed."
+    )
     stages = StageSerializer(many=True)
     created_at = serializers.DateTimeField(source="run.created_at")
     ended_at = serializers.DateTimeField(source="run.ended_at", allow_null=True)
+
+
+class DismissedSerializer(serializers.Serializer):
+    dismissed = serializers.IntegerField()
 
 
 def run_response(run: Run, status: int = 202) -> Response:
@@ -89,6 +97,22 @@ class Runs(mixins.ListModelMixin, CollectionViewSet):
         run = self.get_object()
         lifecycle.retry_run(run)
         return run_response(run)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def dismiss(self, request: Request, **_: Any) -> Response:
+        """Stop counting an ended run's failures. They stay listed, and can still be retried."""
+        run = self.get_object()
+        if run.is_active:
+            raise InputError("This run is still under way. Dismiss its failures when it has ended.")
+        failures.dismiss(Run.objects.filter(pk=run.pk))
+        return run_response(run, status=200)
+
+    @extend_schema(request=None, responses=DismissedSerializer, filters=True)
+    @action(detail=False, methods=["post"], url_path="dismiss-all")
+    def dismiss_all(self, request: Request, **_: Any) -> Response:
+        """The same for every ended run that the list's filters match."""
+        return Response({"dismissed": failures.dismiss(self.filter_queryset(self.get_queryset()))})
 
 
 class ItemSerializer(serializers.ModelSerializer):

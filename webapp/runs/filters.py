@@ -1,14 +1,15 @@
 import django_filters
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
-from webapp.runs.models import ACTIVE, UNSUCCESSFUL, Item, ItemState, RunState
+from webapp.runs.failures import UNCLEARED
+from webapp.runs.models import ACTIVE, ItemState, RunState
 from webapp.ui.listing import NamedConditionFilter
 
-FAILURES = Item.objects.filter(stage__run=OuterRef("pk"), state__in=UNSUCCESSFUL)
 SHOWN = {
     "": ("All runs", Q()),
     "active": ("Under way", Q(state__in=ACTIVE)),
-    "failures": ("With failures", Q(state=RunState.FAILED) | Q(Exists(FAILURES))),
+    "failures": ("With failures", UNCLEARED),
+    "cleared": ("With cleared failures", Q(is_cleared=True)),
 }
 
 

@@ -193,6 +193,7 @@ def retry_run(run: Run) -> None:
     Item.objects.filter(stage__in=later).delete()
     later.update(began_at=None, ended_at=None)
     run.state, run.error, run.ended_at = RunState.QUEUED, "", None
+    run.is_cleared = False
     run.save()
     for each in run.stages.all():
         task_named(each.task_name).retried(run)

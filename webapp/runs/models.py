@@ -47,6 +47,8 @@ class Run(models.Model):
     is_background = models.BooleanField(default=False, db_default=False)
     is_paused = models.BooleanField(default=False, db_default=False)
     error = models.TextField(blank=True)
+    # Whether its failures have been mended or dismissed, and so count no longer.
+    is_cleared = models.BooleanField(default=False, db_default=False)
     started_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True)

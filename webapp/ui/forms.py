@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
+from django.db.models import BigIntegerField
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -33,6 +34,13 @@ class DropInput(forms.FileInput):
     """Takes files or folders by choice or drop. The browser sends several as one ZIP."""
 
     template_name = "ui/drop_input.html"
+
+
+class IdField(forms.IntegerField):
+    widget = forms.HiddenInput
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=1, max_value=BigIntegerField.MAX_BIGINT, **options)
 
 
 class RowsField(forms.ModelMultipleChoiceField):
