@@ -55,6 +55,7 @@ def import_folder(
     else:
         target = collection_named(clean_path(folder.name)[:200], person)
     importing = FolderImport(target, person, folder, volumes)
+    importing.announce(files)
     try:
         for file in with_progress(files, len(files), "Copying"):
             importing.take(file)
@@ -92,7 +93,7 @@ def _wait_for(upload: "Upload") -> None:
 
 
 def _report(upload: "Upload") -> None:
-    from webapp.documents.models import KEPT_OUT
+    from webapp.documents.outstanding import UNMENDED
     from webapp.intake.uploads import outcome_counts
     from webapp.runs.models import UNSUCCESSFUL, Item, RunState
     from webapp.text.models import UnreadPage
@@ -101,8 +102,10 @@ def _report(upload: "Upload") -> None:
     print_table(["Outcome", "Files"], [(outcome.label, n) for outcome, n in counts.items()])
     if unread := UnreadPage.objects.filter(collection=upload.collection_id).count():
         click.echo(f"Pages of this collection that OCR has not read yet: {unread:,}.")
-    problems = dict(upload.files.filter(outcome__in=KEPT_OUT).values_list("path", "reason"))
+    problems = dict(upload.files.filter(UNMENDED).values_list("path", "reason"))
     failed = Item.objects.filter(stage__run=upload.run, state__in=UNSUCCESSFUL)
+    # A file that was refused before an interruption may have been repaired since.
+    failed = failed.exclude(label__in=upload.files.filter(is_cleared=True).values("path"))
     problems = dict(failed.values_list("label", "error")) | problems
     if problems:
         print_table(["File", "Problem"], problems.items())

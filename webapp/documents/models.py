@@ -323,6 +323,10 @@ class UploadedFile(models.Model):
         return self.path.rpartition("/")[0]
 
     @property
+    def is_kept_out(self) -> bool:
+        return self.outcome in KEPT_OUT
+
+    @property
     def is_page(self) -> bool:
         """Of a volume: only then does an added file have a reason, which gives its number."""
         return self.outcome == Outcome.ADDED and bool(self.image and self.reason)

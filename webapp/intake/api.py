@@ -10,13 +10,15 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from engine import limits
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.models import Upload, UploadedFile, Volumes
-from webapp.intake import uploads
+from webapp.intake import clearing, uploads
 from webapp.intake.delivered import Delivered
 from webapp.intake.filters import ApiFileFilters
 from webapp.intake.report_file import report_file
+from webapp.runs.api import DismissedSerializer
 from webapp.ui.api import Router, validated
 from webapp.ui.exports import ExportMixin, download_response
 
@@ -32,16 +34,29 @@ class UploadSerializer(serializers.ModelSerializer):
     )
     is_open = serializers.BooleanField(source="run.is_open", read_only=True)
     url = serializers.CharField(source="get_absolute_url", read_only=True)
+    files_to_come = serializers.IntegerField(
+        source="expected.count", read_only=True, help_text="Announced, and not here yet."
+    )
 
     class Meta:
         model = Upload
-        fields = ["id", "name", "volumes", "is_open", "run", "url"]
-        read_only_fields = ["run"]
+        fields = ["id", "name", "volumes", "is_open", "is_announced", "files_to_come", "run", "url"]
+        read_only_fields = ["is_announced", "run"]
 
     def create(self, data: dict[str, Any]) -> Upload:
         collection, user = self.context["view"].collection, self.context["request"].user
         volumes = data.get("volumes", Volumes.AUTO)
         return uploads.resume_or_open(collection, user, data["name"], volumes)
+
+
+class ExpectSerializer(serializers.Serializer):
+    paths = serializers.ListField(
+        child=serializers.CharField(max_length=PATH_LENGTH, trim_whitespace=False),
+        allow_empty=False,
+        max_length=limits.REQUEST_FIELDS,
+        help_text="Each as it will be given as its file's `path`.",
+    )
+    more = serializers.BooleanField(default=False, help_text="Another call goes on with the list.")
 
 
 class UnsentSerializer(serializers.Serializer):
@@ -61,6 +76,7 @@ class FileSerializer(serializers.ModelSerializer):
             "path",
             "outcome",
             "reason",
+            "is_cleared",
             "document",
             "catalogue_id",
             "upload",
@@ -73,10 +89,17 @@ class FileSerializer(serializers.ModelSerializer):
 class Uploads(
     mixins.ListModelMixin, mixins.CreateModelMixin, mixins.RetrieveModelMixin, CollectionViewSet
 ):
-    """Batches of files: open one, post files with its id, then close it."""
+    """Batches of files: open one, say what to expect, post files with its id, then close it."""
 
     queryset = Upload.objects.select_related("run")
     serializer_class = UploadSerializer
+
+    @extend_schema(request=ExpectSerializer)
+    @action(detail=True, methods=["post"])
+    def expect(self, request: Request, **_: Any) -> Response:
+        """Say which files will come, so that any that never arrives is noticed."""
+        uploads.expect(self.get_object(), **validated(ExpectSerializer, request))
+        return Response(self.get_serializer(self.get_object()).data)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -160,6 +183,19 @@ class Files(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
             stamp=given["stamp"],
         )
         return Response(FileSerializer(file).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def dismiss(self, request: Request, **_: Any) -> Response:
+        """Stop counting a file that was not taken in. Its record stays."""
+        clearing.dismiss(self.get_queryset().filter(pk=self.get_object().pk))
+        return Response(FileSerializer(self.get_object()).data)
+
+    @extend_schema(request=None, responses=DismissedSerializer, filters=True)
+    @action(detail=False, methods=["post"], url_path="dismiss-all")
+    def dismiss_all(self, request: Request, **_: Any) -> Response:
+        """The same for every such file that the list's filters match."""
+        return Response({"dismissed": clearing.dismiss(self.filter_queryset(self.get_queryset()))})
 
 
 router = Router()

@@ -1,7 +1,7 @@
 from django import forms
 
 from webapp.documents.models import Volumes
-from webapp.ui.forms import DropInput
+from webapp.ui.forms import DropInput, IdField
 
 
 class UploadOptionsForm(forms.Form):
@@ -11,6 +11,14 @@ class UploadOptionsForm(forms.Form):
         initial=Volumes.AUTO,
         widget=forms.RadioSelect,
     )
+
+
+class DismissalForm(forms.Form):
+    file = IdField(required=False)
+    # For a whole list, the latest file that it had when it was shown.
+    up_to = IdField(required=False)
+    # Whose page it was sent from.
+    upload = IdField(required=False)
 
 
 class TextForm(forms.Form):

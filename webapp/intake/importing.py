@@ -1,10 +1,12 @@
 """Takes a folder on the server into a collection, as one upload."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.reading.names import clean_path
 from webapp.accounts.models import User
+from webapp.batching import BATCH
 from webapp.collections.access import collections_owned_by
 from webapp.collections.models import Collection, Membership, Role
 from webapp.collections.sharing import create_collection
@@ -50,8 +52,16 @@ class FolderImport:
         self.upload: Upload = uploads.resume_or_open(collection, owner, self._name, volumes)
         self._received = set(self.upload.files.values_list("path", "stamp"))
 
+    def announce(self, files: Sequence[Path]) -> None:
+        for start in range(0, len(files), BATCH):
+            paths = [self._path_of(file) for file in files[start : start + BATCH]]
+            uploads.expect(self.upload, paths, more=start + BATCH < len(files))
+
+    def _path_of(self, file: Path) -> str:
+        return clean_path(f"{self._name}/{file.relative_to(self._folder).as_posix()}")
+
     def take(self, file: Path) -> None:
-        path = clean_path(f"{self._name}/{file.relative_to(self._folder).as_posix()}")
+        path = self._path_of(file)
         try:
             stream = file.open("rb")
         except OSError as error:

@@ -1,5 +1,6 @@
 """Opening a batch, taking files into it and closing it. No file is parsed here."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import IO
 
@@ -16,12 +17,13 @@ from webapp.collections.sections import switches
 from webapp.documents.analyses import tasks_for
 from webapp.documents.models import Document, Outcome, Upload, UploadedFile, Volumes
 from webapp.documents.originals import store_original
+from webapp.intake import expected
 from webapp.intake.assembling import AssemblePackages
 from webapp.intake.ingest import ReadFiles, enlist, new_file
 from webapp.intake.texts import AttachTexts
 from webapp.parts import parts
-from webapp.runs.lifecycle import close_run, lock_run, start_run
-from webapp.runs.models import ACTIVE
+from webapp.runs.lifecycle import close_run, lock_run, retry_run, start_run
+from webapp.runs.models import ACTIVE, RunState
 
 IMPLICIT_IDLE = timedelta(seconds=5)
 # Long enough to come back after a broken connection, and to send one huge file.
@@ -73,6 +75,13 @@ def resume_or_open(collection: Collection, user: User | None, name: str, volumes
     return interrupted.first() or open_upload(collection, user, name=name, volumes=volumes)
 
 
+@transaction.atomic
+def expect(upload: Upload, paths: Sequence[str], *, more: bool = False) -> None:
+    """Note which files will come. With `more`, this is not yet the whole list."""
+    _keep_open(upload)
+    expected.add_expected(upload, paths, more=more)
+
+
 def receive(
     collection: Collection,
     user: User | None,
@@ -119,15 +128,31 @@ def _implicit_upload(collection: Collection, user: User | None) -> Upload:
     return open_upload(collection, user, is_implicit=True)
 
 
-def _take(upload: Upload, file: UploadedFile) -> None:
+def _keep_open(upload: Upload) -> None:
     if not lock_run(upload.run_id).is_open:
         raise InputError("This upload has been closed or cancelled. Start a new one.")
     Upload.objects.filter(pk=upload.pk).update(last_file_at=Now())
+
+
+def _take(upload: Upload, file: UploadedFile) -> None:
+    _keep_open(upload)
+    expected.note_arrival(upload, file.path)
     enlist(upload, [file])
 
 
-def close_upload(upload: Upload) -> None:
-    close_run(upload.run)
+@transaction.atomic
+def close_upload(upload: Upload, why_missing: str = expected.CLOSED_WITHOUT) -> None:
+    # First, since closing may plan the next stage at once.
+    if lock_run(upload.run_id).is_open:
+        expected.note_missing(upload, why_missing)
+        close_run(upload.run)
+
+
+@transaction.atomic
+def resume_upload(upload: Upload) -> None:
+    """Take up a cancelled upload with what has arrived, unless someone else just has."""
+    if lock_run(upload.run_id).state == RunState.CANCELLED:
+        retry_run(upload.run)
 
 
 def close_idle_uploads() -> None:
@@ -135,7 +160,7 @@ def close_idle_uploads() -> None:
         is_implicit=True, last_file_at__lt=Now() - IMPLICIT_IDLE
     )
     for upload in Upload.objects.filter(idle, run__state__in=ACTIVE, run__is_open=True):
-        close_upload(upload)
+        close_upload(upload, expected.ABANDONED_WITHOUT)
 
 
 def outcome_counts(upload: Upload) -> dict[Outcome, int]:

@@ -8,7 +8,9 @@ in_collection = [
     path("uploads/<int:upload_id>/", views.detail, name="upload-detail"),
     path("uploads/<int:upload_id>/report/", views.whole_report, name="upload-report"),
     path("uploads/<int:upload_id>/close/", views.close, name="close-upload"),
+    path("uploads/<int:upload_id>/resume/", views.resume, name="resume-upload"),
     path("files/", views.files, name="files"),
+    path("files/dismiss/", views.dismiss, name="dismiss-files"),
     path("documents/<int:document_id>/add-text/", views.add_text, name="add-text"),
     path(
         "documents/<int:document_id>/pages/<int:number>/put-back/",

@@ -1,5 +1,10 @@
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from engine import limits
@@ -7,12 +12,16 @@ from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.documents.models import UploadedFile
-from webapp.intake import uploads
+from webapp.documents.outstanding import CLEARABLE
+from webapp.intake import clearing, uploads
 from webapp.intake.filters import FileFilters
-from webapp.intake.forms import TextForm, UploadOptionsForm
+from webapp.intake.forms import DismissalForm, TextForm, UploadOptionsForm
 from webapp.intake.report import Report
 from webapp.ui.forms import bound, refusal_on
 from webapp.ui.listing import listing, paginate
+from webapp.ui.templatetags.ui import counted
+
+UPLOADS_NAMED = 10
 
 
 @collection_view(Role.EDITOR)
@@ -61,11 +70,45 @@ def close(request: HttpRequest, collection: Collection, upload_id: int) -> HttpR
     return redirect(upload)
 
 
+@collection_view(Role.EDITOR)
+@require_POST
+def resume(request: HttpRequest, collection: Collection, upload_id: int) -> HttpResponse:
+    upload = get_object_or_404(collection.uploads, pk=upload_id)
+    uploads.resume_upload(upload)
+    return redirect(upload)
+
+
 @collection_view(Role.VIEWER)
 def files(request: HttpRequest, collection: Collection) -> HttpResponse:
     found = UploadedFile.objects.filter(upload__collection=collection).order_by("-upload_id", "id")
-    context = {"listing": listing(request, FileFilters, found.select_related("document"))}
+    shown = listing(request, FileFilters, found.select_related("document"))
+    context: dict[str, Any] = {"listing": shown}
+    if shown.is_filtered:
+        counting = shown.filters.qs.filter(CLEARABLE)
+        context["clearable"] = counting.aggregate(count=Count("pk"), latest=Max("pk"))
+    if request.GET.get("show") in ("cancelled", "unfinished"):
+        holding = collection.uploads.filter(pk__in=shown.filters.qs.values("upload"))
+        context["holding"] = holding.select_related("run")[:UPLOADS_NAMED]
     return render(request, "intake/files.html", context)
+
+
+@collection_view(Role.EDITOR)
+@require_POST
+def dismiss(request: HttpRequest, collection: Collection) -> HttpResponse:
+    """One file, or those of the list whose filters are in the address."""
+    form = DismissalForm(request.POST)
+    given = form.cleaned_data if form.is_valid() else {}
+    found = UploadedFile.objects.filter(upload__collection=collection)
+    if given.get("file"):
+        found = found.filter(pk=given["file"])
+    else:
+        found = FileFilters(request.GET, found.filter(pk__lte=given.get("up_to") or 0)).qs
+    if count := clearing.dismiss(found):
+        dismissed = counted(count, "file has,files have")
+        messages.success(request, f"{dismissed} been dismissed. The record stays, as “Cleared”.")
+    upload = collection.uploads.filter(pk=given.get("upload")).first()
+    back = upload.get_absolute_url() if upload else reverse("intake:files", args=[collection.pk])
+    return redirect(f"{back}?{request.GET.urlencode()}")
 
 
 @collection_view(Role.EDITOR)
