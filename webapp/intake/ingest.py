@@ -14,6 +14,7 @@ from engine.sandbox import Limits, SandboxError
 from engine.text.sidecars import may_be_text
 from webapp.documents.models import Original, Outcome, Upload, UploadedFile, original_path
 from webapp.documents.originals import store_file
+from webapp.intake import clearing, expected
 from webapp.intake.library import ReadDocument, add_document
 from webapp.intake.texts import why_no_document
 from webapp.runs.lifecycle import add_items
@@ -133,14 +134,17 @@ class ReadFiles(Task[Opened]):
             if may_be_text(file.path):
                 file.settle(Outcome.SKIPPED, why_no_document(file.path))
         _release_archives(run)
+        clearing.clear_mended(run.upload)
         read_in_background(run.collection)
 
     def cancelled(self, run: Run) -> None:
         waiting = run.upload.files.filter(outcome=Outcome.PENDING)
         waiting.update(outcome=Outcome.SKIPPED, reason=CANCELLED)
         _release_archives(run)
+        expected.note_missing(run.upload, expected.CANCELLED_WITHOUT)
 
     def retried(self, run: Run) -> None:
+        clearing.count_again(run.upload)
         # Only the files that another try could add still have their original.
         waiting = run.upload.files.exclude(original=None).exclude(outcome=Outcome.UNPACKED)
         waiting.update(outcome=Outcome.PENDING, reason="")
