@@ -177,6 +177,7 @@ class Filler:
             **dict.fromkeys(["bin", "deletions"], deletion.pk),
             "page-results": PageResult.objects.get(page=page).pk,
             "uploads": batch.pk,
+            "files": batch.files.last().pk,
             "runs": batch.run_id,
         } | self.findings(batch, document)
 

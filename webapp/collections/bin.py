@@ -1,13 +1,16 @@
 """Deleting, restoring and erasing, for pages and the API alike."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
+from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import ForeignObjectRel, Model, QuerySet
+from django.db.models import Count, ForeignObjectRel, Model, QuerySet
+from django.db.models.fields.json import KT
 from django.utils import timezone
 
 from engine.errors import InputError
@@ -27,11 +30,13 @@ logger = logging.getLogger(__name__)
 KEPT = timedelta(days=30)
 # Erasing keeps SQLite's other writers waiting, so a large collection goes a little at a time.
 DOCUMENTS_A_STEP = 20
+# SQLite takes 32,766 parameters, and each query means opening every model's file.
+IDS_A_QUERY = 30_000
 
 
 @transaction.atomic
-def delete(thing: Model, *, by: User | None) -> Deletion:
-    """Put the thing in the bin, and stop the work on it."""
+def delete(thing: Model, *, by: User | None, batch: str = "") -> Deletion:
+    """Put the thing in the bin, and stop the work on it. A `batch` can be restored as one."""
     kind = binnable_for(thing)
     collection = kind.collection_of(thing)
     collection.lock()
@@ -46,6 +51,7 @@ def delete(thing: Model, *, by: User | None) -> Deletion:
         kind=kind.key,
         thing_id=fresh.pk,
         name=kind.name_of(fresh),
+        notes={"batch": batch} if batch else {},
         deleted_by=by,
         expires_at=timezone.now() + KEPT,
     )
@@ -55,6 +61,25 @@ def delete(thing: Model, *, by: User | None) -> Deletion:
     _tell((part.put_away for part in parts()), fresh, deletion)
     deletion.save()
     return deletion
+
+
+def new_batch() -> str:
+    # With its hyphens, since SQLite would read digits alone as a number in JSON.
+    return str(uuid4())
+
+
+def is_batch(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f-]{36}", text))
+
+
+def batches_among(shown: Sequence[Deletion], entries: QuerySet[Deletion]) -> dict[int, Any]:
+    """By the first shown entry of each batch of several, its `batch` and its `count` of entries."""
+    batched = entries.filter(notes__has_key="batch").annotate(batch=KT("notes__batch"))
+    own = batched.filter(pk__in=[one.pk for one in shown]).order_by("pk")
+    if not (first := dict(own.values_list("batch", "pk"))):
+        return {}
+    counts = batched.order_by().values("batch").annotate(count=Count("pk")).filter(count__gt=1)
+    return {first[one["batch"]]: one for one in counts if one["batch"] in first}
 
 
 @transaction.atomic
@@ -98,7 +123,9 @@ def _move_everything(holder: Collection, collection: Collection) -> None:
 def learned_from(collection: Collection, kind: str, ids: Sequence[int]) -> list[Pupil]:
     """The models that have learned from any of these things, and would outlive them."""
     finders = pupil_finders(binnable_named(kind).model) if ids else []
-    return [pupil for find in finders for pupil in find(collection.with_holders(), ids)]
+    shares = [ids[start : start + IDS_A_QUERY] for start in range(0, len(ids), IDS_A_QUERY)]
+    found = (find(collection.with_holders(), share) for find in finders for share in shares)
+    return list(dict.fromkeys(pupil for pupils in found for pupil in pupils))
 
 
 def learned_from_deleted(deletions: QuerySet[Deletion]) -> list[Pupil]:

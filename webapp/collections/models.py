@@ -121,6 +121,9 @@ class Deletions(models.QuerySet["Deletion"]):
     def restorable(self) -> "Deletions":
         return self.filter(expires_at__gt=timezone.now())
 
+    def of_batch(self, batch: str) -> "Deletions":
+        return self.filter(notes__batch=batch)
+
 
 class Deletion(models.Model):
     """Something in the bin. It lies in `holder`, a hidden collection, and is erased with that."""

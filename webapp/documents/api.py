@@ -12,9 +12,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.accounts.models import user_of
+from webapp.collections.models import Role
 from webapp.collections.sections import switches
 from webapp.collections.viewsets import BinMixin, CollectionViewSet
-from webapp.documents import analyses
+from webapp.documents import analyses, deleting
+from webapp.documents.choosing import ChoiceSerializer, chosen_in_call
 from webapp.documents.downloads import OPAQUE, document_response
 from webapp.documents.filters import document_filters
 from webapp.documents.images import LONGEST_PX, page_response
@@ -116,6 +118,19 @@ class TableOutcomeSerializer(serializers.Serializer):
     unused_columns = serializers.ListField(child=serializers.CharField())
 
 
+class BatchSerializer(serializers.Serializer):
+    batch = serializers.CharField(source="key", help_text="By which it is restored as a whole.")
+    count = serializers.IntegerField(read_only=True)
+    run = serializers.IntegerField(
+        source="run.pk", read_only=True, allow_null=True, help_text="It does the work, if many."
+    )
+    problems = serializers.ListField(child=serializers.CharField(), read_only=True)
+
+
+def _batch_response(batch: deleting.Batch) -> Response:
+    return Response(BatchSerializer(batch).data, 202 if batch.run else 200)
+
+
 class Documents(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
@@ -130,6 +145,7 @@ class Documents(
     serializer_class = DocumentSerializer
     filterset_class = document_filters()
     export_name = "documents"
+    roles = {"delete_many": Role.OWNER, "restore_many": Role.OWNER}
 
     def get_queryset(self) -> QuerySet[Document]:
         return analyses.with_columns(super().get_queryset())
@@ -157,6 +173,25 @@ class Documents(
             self.collection, given["analysis"], by=user_of(request), again=given["again"]
         )
         return run_response(run)
+
+    @extend_schema(
+        request=ChoiceSerializer,
+        responses={200: BatchSerializer, 202: BatchSerializer},
+        filters=True,
+    )
+    @action(detail=False, methods=["post"], url_path="delete")
+    def delete_many(self, request: Request, **_: Any) -> Response:
+        """Move documents to the bin, as one batch."""
+        matching = self.filter_queryset(self.get_queryset())
+        ids = chosen_in_call(validated(ChoiceSerializer, request), self.collection, matching)
+        return _batch_response(deleting.delete_documents(self.collection, ids, by=user_of(request)))
+
+    @extend_schema(request=BatchSerializer, responses={200: BatchSerializer, 202: BatchSerializer})
+    @action(detail=False, methods=["post"], url_path="restore")
+    def restore_many(self, request: Request, **_: Any) -> Response:
+        """Bring back all that the bin has of a batch."""
+        key, by = validated(BatchSerializer, request)["key"], user_of(request)
+        return _batch_response(deleting.restore_documents(self.collection, key, by=by))
 
 
 class PageSerializer(serializers.ModelSerializer):

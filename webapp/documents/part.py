@@ -12,10 +12,12 @@ from webapp.collections.models import Collection
 from webapp.collections.sections import Section
 from webapp.collections.traces import Scope
 from webapp.documents.binning import Documents
+from webapp.documents.deleting import DeleteDocuments, RestoreDocuments
 from webapp.documents.freshness import recheck_everything, refresh_stale
 from webapp.documents.images import forget_strays, prune_cache
-from webapp.documents.models import Outcome, UploadedFile
+from webapp.documents.models import UploadedFile
 from webapp.documents.originals import clear_disk, sweep_originals
+from webapp.documents.outstanding import IN_CANCELLED, IN_UNFINISHED, UNMENDED
 from webapp.parts import Part
 from webapp.search.indexing import drop_deleted_words
 from webapp.ui.statistics import refresh_statistics
@@ -34,9 +36,15 @@ def headlines(collection: Collection) -> Iterator[Headline]:
     url = reverse("documents:index", args=[collection.pk])
     yield Headline(Topic.HOLDS, "documents", totals["count"], "document", url)
     yield Headline(Topic.HOLDS, "pages", totals["pages"], "page", f"{url}?sort=-pages")
-    refused = UploadedFile.objects.filter(upload__collection=collection, outcome=Outcome.REFUSED)
-    url = reverse("intake:files", args=[collection.pk], query={"outcome": Outcome.REFUSED})
-    yield Headline(Topic.FAILED, "files", refused.count(), "refused file", url)
+    files = UploadedFile.objects.filter(upload__collection=collection)
+    for topic, key, show, condition, what in [
+        (Topic.FAILED, "files", "problems", UNMENDED, "not taken in"),
+        (Topic.FAILED, "waiting", "cancelled", IN_CANCELLED, "waiting in a cancelled upload"),
+        (Topic.RUNNING, "waiting", "unfinished", IN_UNFINISHED, "waiting in an unfinished upload"),
+    ]:
+        url = reverse("intake:files", args=[collection.pk], query={"show": show})
+        count = files.filter(condition).count()
+        yield Headline(topic, key, count, f"file {what},files {what}", url)
 
 
 def free_disk_space() -> None:
@@ -55,6 +63,7 @@ def clear_search_index(scope: Scope) -> None:
 
 DOCUMENTS = Part(
     section=Section("documents", "Documents", position=10, overview=overview, headlines=headlines),
+    tasks=[DeleteDocuments, RestoreDocuments],
     binnables=[Documents],
     trace_clearers=[clear_disk, clear_search_index],
     checks=[refresh_stale],

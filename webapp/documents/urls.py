@@ -5,6 +5,8 @@ from webapp.documents import views
 app_name = "documents"
 in_collection = [
     path("documents/", views.index, name="index"),
+    path("documents/delete/", views.delete_many, name="delete-many"),
+    path("documents/restore/", views.restore_many, name="restore-many"),
     path("documents/<int:document_id>/", views.detail, name="detail"),
     path("documents/<int:document_id>/rename/", views.rename, name="rename"),
     path("documents/<int:document_id>/delete/", views.delete, name="delete"),

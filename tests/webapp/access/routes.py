@@ -56,6 +56,7 @@ class Route:
             "api:full-comparison": f"?baseline={run}",
             "api:full-comparison-export": f"?baseline={run}",
             "api:hit-list": "?q=the",
+            "documents:delete-many": f"?document={ids['documents']}",
             "ocr:compare": f"?a={run}&b={run}",
             "fields:try": f"?line={ids['lines']}",
             "labels:queue": f"?subject={ids['documents']}",

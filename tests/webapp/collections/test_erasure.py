@@ -302,6 +302,8 @@ LEARNED = {"fields.Feature": "description regex label redundant"}
 NEVER_FROM_A_DOCUMENT = {
     "collections.Collection": "name switched_off ocr_language",
     "collections.Invitation": "digest",
+    # Of files that have not come. Each row ends with its upload, or when its file comes.
+    "intake.ExpectedFile": "path path_key",
     "collections.Deletion": "kind",
     "runs.Run": "options result_url error",
     "runs.Stage": "task_name label",
@@ -323,6 +325,7 @@ NEVER_FROM_A_DOCUMENT = {
 APPS_WITHOUT_DOCUMENTS = ("accounts", "ocr", "demo")
 # Their items are about a whole set, model or experiment, and go with that.
 TASKS_WITHOUT_SUBJECTS = {
+    "documents.restore",  # Its items only count entries of the bin.
     *("experiments.plan", "experiments.part", "experiments.combine", "learning.train"),
     *("fields.read", "fields.train", "fields.cross_validate", "fields.score"),
     *("fields.suggest", "fields.mine", "genre.context"),

@@ -31,7 +31,8 @@ def contents(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 def _listed(request: HttpRequest, template: str, deletions: QuerySet[Deletion]) -> HttpResponse:
     page = paginate(request, deletions.select_related("deleted_by").defer("notes"))
-    rows = [(deletion, binnable_named(deletion.kind).label) for deletion in page]
+    batches = bin.batches_among(list(page), deletions)
+    rows = [(one, binnable_named(one.kind).label, batches.get(one.pk)) for one in page]
     return render(request, template, {"page": page, "rows": rows, "days": bin.KEPT.days})
 
 
