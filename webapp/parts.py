@@ -52,6 +52,8 @@ class Part:
         default_factory=dict
     )
     pupil_finders: Mapping[type[Model], PupilFinder] = field(default_factory=dict)
+    # Given ids of documents: what people have given each there, other than to one of its pages.
+    work_on: Callable[[Sequence[int]], Iterable[tuple[int, str]]] = lambda document_ids: ()
     trace_clearers: Sequence[Clearer] = ()
 
     # The supervisor calls these twice a second, and those every ten minutes.

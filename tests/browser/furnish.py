@@ -3,17 +3,20 @@
 It is a program of its own, since the tests' process has another database.
 """
 
+import io
 import json
 import os
 import sys
 
 import django
 
+from tests.generated import image
 from tests.live_site import wait_until
 from tests.support import PASSWORD
 
 # Screens that a query makes of a route.
 VARIANTS = ["documents/?q=harbour", "documents/?q=zzz", "genres/?view=list"]
+VARIANTS += ["documents/join/?all=1&q=png", "files/?show=problems", "runs/?show=failures"]
 
 
 def furnish():
@@ -21,6 +24,7 @@ def furnish():
     from webapp.accounts.people import add_person
     from webapp.experiments.kinds import scheme_of
     from webapp.experiments.studies import start_study
+    from webapp.intake import uploads
     from webapp.runs.models import Run
 
     def work():
@@ -30,7 +34,14 @@ def furnish():
     filler = Filler("harbour", owner, owner, add_person("editor", is_admin=False), work)
     ids = filler.fill()
     # The filler's own study is closed, and so has no screen for labelling.
-    return owner, ids, start_study(filler.collection, scheme_of("genre"), "Open", 2).pk
+    study = start_study(filler.collection, scheme_of("genre"), "Open", 2)
+    loose = uploads.open_upload(filler.collection, owner, volumes="never")
+    for shade in (254, 255):
+        content = io.BytesIO(image(shade))
+        uploads.receive(filler.collection, owner, content, f"{shade}.png", upload=loose)
+    uploads.close_upload(loose)
+    work()
+    return owner, ids, study.pk
 
 
 def screens(ids, open_study):

@@ -77,3 +77,22 @@ def test_the_viewer_zooms_and_turns_pages_by_keyboard(page):
     page.keyboard.type("++")
     expect(picture).to_have_js_property("naturalHeight", 4000)
     assert round(picture.bounding_box()["width"] / fitted["width"], 2) == 2.25
+
+
+def test_an_upload_is_cancelled_as_it_is_sent_and_taken_up_again(page, tmp_path):
+    box, sent = box_of_files(tmp_path, {f"{n}.png": image(n) for n in range(6)}), []
+
+    def stall_after_two(route):
+        sent.append(route.request)
+        if len(sent) <= 2:
+            route.continue_()
+
+    page.route("**/files/", stall_after_two)
+    page.get_by_role("link", name="Upload documents").click()
+    page.locator("[data-chooser=folder]").set_input_files(box)
+    expect(page.get_by_text("2 of 6 sent")).to_be_visible()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(count_of(page, "missing")).to_have_text("4")
+    page.get_by_role("button", name="Resume with what has arrived").click()
+    expect(count_of(page, "added")).to_have_text("2")

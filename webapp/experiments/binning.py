@@ -1,9 +1,11 @@
+from collections.abc import Iterator, Sequence
+
 from django.db import transaction
 
 from webapp.collections.binnable import Binnable
 from webapp.collections.models import Deletion
 from webapp.collections.traces import Scope
-from webapp.experiments.models import Experiment, Study
+from webapp.experiments.models import BlindAnswer, Experiment, Study
 from webapp.experiments.tasks import PlanExperiment
 from webapp.runs.lifecycle import lock_run
 from webapp.runs.models import Item, ItemState, Run
@@ -37,3 +39,9 @@ def clear_samples(scope: Scope) -> None:
                 # It was stopped halfway, and is planned afresh if it is resumed.
                 plan = {"stage__run": experiment.run_id, "stage__task_name": PlanExperiment.name}
                 Item.objects.filter(**plan).update(state=ItemState.CANCELLED)
+
+
+def answers_about(document_ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+    answers = BlindAnswer.objects.filter(specimen__document__in=document_ids).order_by()
+    for document_id in answers.values_list("specimen__document", flat=True).distinct():
+        yield document_id, "answers in a study"

@@ -37,5 +37,6 @@ FIELDS = Analysis(
     put_away={Document: lines_in_bin.hold_lines},
     brought_back={Document: lines_in_bin.return_lines},
     pupil_finders={Document: binning.find_pupils},
+    work_on=lines_in_bin.lines_of,
     trace_clearers=[traces.clear_experiments, traces.clear_sets, traces.clear_labels],
 )

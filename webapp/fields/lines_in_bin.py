@@ -1,5 +1,7 @@
 """A document's lines go into the bin with it, where they wait in a stand-in for their set."""
 
+from collections.abc import Iterator, Sequence
+
 from django.db.models import F, QuerySet
 
 from webapp.collections.models import Deletion
@@ -21,6 +23,12 @@ def quoting(fragment_set: FragmentSet) -> dict[str, QuerySet]:
     """The rows whose examples are this set's lines. A model in the bin lies in another set."""
     features = Feature.objects.filter(model__run__options__set=fragment_set.pk)
     return {"patterns": Pattern.objects.filter(fragment_set=fragment_set), "features": features}
+
+
+def lines_of(document_ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+    in_sets = SetDocument.objects.filter(source__in=document_ids, problem="").order_by()
+    for document_id in in_sets.values_list("source", flat=True).distinct():
+        yield document_id, "lines in a fragment set"
 
 
 def hold_lines(thing: Document, deletion: Deletion) -> None:

@@ -1,3 +1,5 @@
+from webapp.documents.models import Document
+from webapp.intake import joining
 from webapp.intake.assembling import AssemblePackages
 from webapp.intake.ingest import ReadFiles
 from webapp.intake.texts import AttachTexts
@@ -8,6 +10,7 @@ from webapp.parts import Part
 INTAKE = Part(
     tasks=[ReadFiles, AssemblePackages, AttachTexts],
     references=[DOCUMENT_OF_FILE],
-    trace_clearers=[clear_uploads, clear_earlier_scans],
+    brought_back={Document: joining.take_out},
+    trace_clearers=[joining.give_up_orphans, clear_uploads, clear_earlier_scans],
     checks=[close_idle_uploads],
 )

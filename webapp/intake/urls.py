@@ -11,6 +11,7 @@ in_collection = [
     path("uploads/<int:upload_id>/resume/", views.resume, name="resume-upload"),
     path("files/", views.files, name="files"),
     path("files/dismiss/", views.dismiss, name="dismiss-files"),
+    path("documents/join/", views.join, name="join"),
     path("documents/<int:document_id>/add-text/", views.add_text, name="add-text"),
     path(
         "documents/<int:document_id>/pages/<int:number>/put-back/",

@@ -9,15 +9,17 @@ from django.views.decorators.http import require_POST
 
 from engine import limits
 from webapp.accounts.models import user_of
+from webapp.collections import bin
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
+from webapp.documents import choosing
 from webapp.documents.models import UploadedFile
 from webapp.documents.outstanding import CLEARABLE
-from webapp.intake import clearing, uploads
+from webapp.intake import clearing, joining, uploads
 from webapp.intake.filters import FileFilters
-from webapp.intake.forms import DismissalForm, TextForm, UploadOptionsForm
+from webapp.intake.forms import DismissalForm, JoinForm, TextForm, UploadOptionsForm
 from webapp.intake.report import Report
-from webapp.ui.forms import bound, refusal_on
+from webapp.ui.forms import bound, refusal_as_message, refusal_on
 from webapp.ui.listing import listing, paginate
 from webapp.ui.templatetags.ui import counted
 
@@ -106,7 +108,7 @@ def dismiss(request: HttpRequest, collection: Collection) -> HttpResponse:
     if count := clearing.dismiss(found):
         dismissed = counted(count, "file has,files have")
         messages.success(request, f"{dismissed} been dismissed. The record stays, as “Cleared”.")
-    upload = collection.uploads.filter(pk=given.get("upload")).first()
+    upload = collection.uploads.filter(pk=given.get("upload") or 0).first()
     back = upload.get_absolute_url() if upload else reverse("intake:files", args=[collection.pk])
     return redirect(f"{back}?{request.GET.urlencode()}")
 
@@ -122,3 +124,39 @@ def add_text(request: HttpRequest, collection: Collection, document_id: int) -> 
                 uploads.receive_text(document, user_of(request), file, file.name).upload
             )
     return render(request, "intake/add_text.html", {"document": document, "form": form})
+
+
+@collection_view(Role.EDITOR)
+def join(request: HttpRequest, collection: Collection) -> HttpResponse:
+    back = choosing.address_of_list(request, collection)
+    is_confirmed = request.method == "POST"
+    ids = (
+        choosing.confirmed(request)
+        if is_confirmed
+        else choosing.chosen_on_list(request, collection)
+    )
+    with refusal_as_message(request):
+        plan = joining.plan_joining(collection, ids)
+        form = bound(JoinForm, request, plan=plan)
+        if form.is_valid():
+            return _join(
+                request, collection, joining.plan_joining(collection, ids, **form.cleaned_data)
+            )
+        context = {
+            "plan": plan,
+            "form": form,
+            "ids": choosing.as_field(ids),
+            "has_own_work": any(piece.own_work for piece in plan.pieces),
+            "days": bin.KEPT.days,
+            "back": back,
+        }
+        return render(request, "intake/join.html", context)
+    return redirect(back)
+
+
+def _join(request: HttpRequest, collection: Collection, plan: joining.Plan) -> HttpResponse:
+    batch = joining.join(plan, by=user_of(request))
+    undo = reverse("documents:restore-many", args=[collection.pk], query={"batch": batch})
+    done = f"{counted(len(plan.pieces), 'document')} have been joined as “{plan.name}”."
+    messages.success(request, done, extra_tags=undo if collection.can_manage else "")
+    return redirect(plan.kept)

@@ -1,6 +1,6 @@
 """Labels stay with their subjects in the bin, and the history hides what concerns those alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -9,7 +9,7 @@ from webapp.collections.models import Collection, Deletion
 from webapp.collections.traces import Scope
 from webapp.documents.models import Document
 from webapp.labels.labellings import Labelling, labelling_for, labelling_keys
-from webapp.labels.models import Change, DetailChange, Label
+from webapp.labels.models import Change, DetailChange, Label, Origin
 from webapp.parts import Part
 
 
@@ -47,8 +47,17 @@ def refresh_document(thing: Document, deletion: Deletion) -> None:
         refresh_results(labelling, thing.collection, subjects.get(labelling.subject, []))
 
 
+def corrections_of(document_ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+    labels = Label.objects.filter(document__in=document_ids, change__is_undone=False)
+    kinds = labels.values_list("document", "change__analysis", "change__origin").distinct()
+    for document_id, key, origin in sorted(kinds):
+        how = "a reviewed" if origin == Origin.REVIEWED else "an imported"
+        yield document_id, f"{how} {key.removesuffix('s')}"
+
+
 LABELS = Part(
     put_away={Document: hold_changes},
     brought_back={Document: refresh_document},
+    work_on=corrections_of,
     trace_clearers=[clear_changes],
 )

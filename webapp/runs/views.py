@@ -88,7 +88,7 @@ def dismiss(request: HttpRequest, collection: Collection) -> HttpResponse:
     """One run's failures, or those of the list whose filters are in the address."""
     form = DismissalForm(request.POST)
     given = form.cleaned_data if form.is_valid() else {}
-    runs = collection.runs.filter(pk=given.get("run"))
+    runs = collection.runs.filter(pk=given.get("run") or 0)
     run = runs.first()
     if given.get("ended_by"):
         runs = RunFilters(request.GET, collection.runs.filter(ended_at__lte=given["ended_by"])).qs

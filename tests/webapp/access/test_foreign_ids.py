@@ -7,6 +7,7 @@ from tests.webapp.access.routes import all_calls, all_routes, attempt
 from tests.webapp.cast import ONE_SMALL_PAGE, THEIR_WORD
 from webapp.collections import sharing
 from webapp.collections.models import Collection, Role
+from webapp.documents.models import Document
 from webapp.runs.models import Run, RunState
 
 TOO_LARGE = 10**30
@@ -109,6 +110,21 @@ def test_a_body_with_another_collections_id_is_refused(cast, owner_of_both):
             assert refused.status_code in ({400, 404} if route.is_api else {200, 302}), name
             assert not refused.writes, name
             assert THEIR_WORD.encode() not in refused.body, name
+
+
+def test_no_document_of_another_collection_is_joined(cast, owner_of_both):
+    Document.objects.update(format="PNG")
+    home, first = f"/collections/{cast.ours['collections']}/", cast.ours["documents"]
+    for other in first + 1, cast.theirs["documents"], TOO_LARGE:
+        for address, documents in [
+            (f"/api/v1{home}documents/join/", [first, other]),
+            (f"{home}documents/join/", f"{first},{other}"),
+        ]:
+            response = attempt(
+                owner_of_both, "POST", address, {"documents": documents, "name": "V", "keep": first}
+            )
+            assert bool(response.writes) == (other == first + 1), address
+            assert THEIR_WORD.encode() not in response.body
 
 
 def test_a_form_keeps_no_file_of_another_collections_test_data(cast, owner_of_both):

@@ -14,7 +14,8 @@ from webapp.collections.models import Role
 ADMITTED = {"GET": {200}, "POST": {200, 201, 202, 204, 302, 400}, "PATCH": {200, 400}}
 ADMITTED["DELETE"] = {204, 400}
 # These lead on: past the login, out of a closed study, and a reviewer to the queue.
-REDIRECTING = {"accounts:login", "experiments:specimen", "fields:line"}
+# The cast has nothing to join.
+REDIRECTING = {"accounts:login", "experiments:specimen", "fields:line", "intake:join"}
 
 
 def is_below(role, least):
