@@ -33,5 +33,12 @@ form.addEventListener("change", ({ target }) => {
   showCount();
 });
 
+// From far down the list, the buttons are many presses of Shift+Tab away.
+form.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.target.type !== "checkbox") return;
+  event.preventDefault();
+  form.querySelector("button").focus();
+});
+
 // Going back brings the ticks back with the page.
 addEventListener("pageshow", showCount);

@@ -13,10 +13,8 @@ from rest_framework.response import Response
 from engine import limits
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
-from webapp.documents.choosing import ChoiceSerializer, chosen_in_call
-from webapp.documents.filters import document_filters
-from webapp.documents.models import Document, Upload, UploadedFile, Volumes
-from webapp.intake import clearing, joining, uploads
+from webapp.documents.models import Upload, UploadedFile, Volumes
+from webapp.intake import clearing, joining_api, uploads
 from webapp.intake.delivered import Delivered
 from webapp.intake.filters import ApiFileFilters
 from webapp.intake.report_file import report_file
@@ -200,52 +198,8 @@ class Files(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
         return Response({"dismissed": clearing.dismiss(self.filter_queryset(self.get_queryset()))})
 
 
-class JoinSerializer(ChoiceSerializer):
-    name = serializers.CharField(required=False, max_length=1000, help_text="The volume's.")
-    keep = serializers.IntegerField(
-        required=False, help_text="The part that becomes the volume, with its genre and record."
-    )
-    preview = serializers.BooleanField(default=False, help_text="Only say what would be done.")
-
-
-class PieceSerializer(serializers.Serializer):
-    id = serializers.IntegerField(source="document.pk")
-    name = serializers.CharField(source="document.name")
-    first_page = serializers.IntegerField()
-    own_work = serializers.ListField(
-        child=serializers.CharField(), help_text="What goes to the bin with it, unless it is kept."
-    )
-
-
-class JoinedSerializer(serializers.Serializer):
-    volume = serializers.IntegerField(source="plan.kept.pk")
-    name = serializers.CharField(source="plan.name")
-    page_count = serializers.IntegerField(source="plan.page_count")
-    repeated_pages = serializers.IntegerField(source="plan.repeated_pages")
-    parts = PieceSerializer(source="plan.pieces", many=True, help_text="In order.")
-    batch = serializers.CharField(allow_null=True, help_text="Restoring it undoes the joining.")
-
-
-class Joining(CollectionViewSet):
-    queryset = Document.objects.all()
-    filterset_class = document_filters()
-
-    @extend_schema(request=JoinSerializer, responses=JoinedSerializer, filters=True)
-    @action(detail=False, methods=["post"])
-    def join(self, request: Request, **_: Any) -> Response:
-        """Make page images and volumes one volume, in the natural order of their names."""
-        given = validated(JoinSerializer, request)
-        ids = chosen_in_call(given, self.collection, self.filter_queryset(self.get_queryset()))
-        plan = joining.plan_joining(
-            self.collection, ids, keep=given.get("keep"), name=given.get("name", "")
-        )
-        batch = None if given["preview"] else joining.join(plan, by=user_of(request))
-        return Response(JoinedSerializer({"plan": plan, "batch": batch}).data)
-
-
 router = Router()
-router.register("collections/<int:collection_id>/documents", Joining, basename="document")
 router.register("collections/<int:collection_id>/uploads", Uploads, basename="upload")
 router.register("collections/<int:collection_id>/files", Files, basename="file")
 router.register("collections/<int:collection_id>/documents", Delivered, basename="document")
-urlpatterns = router.urls
+urlpatterns = [*router.urls, *joining_api.router.urls]

@@ -10,14 +10,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import IntegrityError, transaction
-from django.db.models import Model
+from django.db import transaction
+from django.db.models import Model, Value
+from django.db.models.functions import Concat, Substr
 
 from engine import limits
 from engine.errors import InputError
-from engine.packages.names import in_page_order
+from engine.packages.names import in_page_order, name_of_folder
+from engine.packages.package import Package
 from engine.reading.formats import IMAGE_FORMATS
 from engine.reading.names import page_name
+from engine.text.sidecars import name_of_page
 from webapp.accounts.models import User
 from webapp.batching import batches
 from webapp.collections import bin
@@ -27,6 +30,7 @@ from webapp.documents.models import Document, Page, UploadedFile
 from webapp.findings.models import Finding
 from webapp.intake.arranging import arrange
 from webapp.intake.models import Description, EarlierScan, KeptFile
+from webapp.intake.redelivery import place_of
 from webapp.parts import parts as site_parts
 from webapp.text.layers import note_changes
 
@@ -66,6 +70,8 @@ class Plan:
     name: str
     # How many of the pages have the very image of an earlier one.
     repeated_pages: int
+    # By id, for each part whose pages share names with another's: what is put before theirs.
+    prefixes: dict[int, str]
 
     @property
     def parts(self) -> list[Document]:
@@ -91,7 +97,7 @@ def plan_joining(
         raise InputError("The document to keep is not among those to join.")
     kept = max(keepable, key=lambda part: (part.page_count, bool(work[part.pk])))
     repeated = sum(count - 1 for count in Counter(filter(None, originals)).values())
-    return Plan(pieces, kept, name or _usual_name(parts), repeated)
+    return Plan(pieces, kept, name or _usual_name(parts), repeated, _prefixes(parts))
 
 
 def _joinable(collection: Collection, ids: Sequence[int]) -> list[Document]:
@@ -147,6 +153,14 @@ def _own_work(parts: Sequence[Document]) -> dict[int, list[str]]:
     return work
 
 
+def _prefixes(parts: Sequence[Document]) -> dict[int, str]:
+    """Downloads, text files and redone pages all know a volume's pages by their files' names."""
+    names = {(pk, name_of_page(name)) for pk, name in _pages_of(parts, "file_name")}
+    counts = Counter(name for _, name in names)
+    clashing = {pk for pk, name in names if counts[name] > 1}
+    return {part.pk: f"part{n}_" for n, part in enumerate(parts, 1) if part.pk in clashing}
+
+
 def _usual_name(parts: Sequence[Document]) -> str:
     largest = max(parts, key=lambda part: part.page_count)
     if largest.is_volume:
@@ -162,7 +176,12 @@ def join(plan: Plan, *, by: User) -> str:
     """Gives the batch of the parts in the bin. After each step, every document is whole."""
     batch, volume, joined = bin.new_batch(), plan.kept, {plan.kept.pk}
     was = {field: getattr(volume, field) for field in ("name", "path", "warning", "page_count")}
-    note = {"volume": volume.pk, "name": plan.name, "was": was | {"format": volume.format}}
+    note: dict[str, Any] = {
+        "volume": volume.pk,
+        "name": plan.name,
+        "was": was | {"format": volume.format},
+    }
+    note["was"]["prefix"] = plan.prefixes.get(volume.pk, "")
     others = [part for part in plan.parts if part != volume]
     for start in range(0, len(others), PARTS_A_STEP):
         step = {part.pk for part in others[start : start + PARTS_A_STEP]}
@@ -185,16 +204,21 @@ def _join_some(
     present = collection.documents.select_for_update(no_key=True).in_bulk([plan.kept.pk, *step])
     if len(present) <= len(step):
         raise InputError(GONE)
+    for pk in plan.prefixes.keys() & (step if len(joined) > 1 else present.keys()):
+        present[pk].pages.update(file_name=Concat(Value(plan.prefixes[pk]), "file_name"))
     pages = _merged_pages(plan, joined, present)
     volume = present.pop(plan.kept.pk)
     notes = {
         pk: note
         | {"pages": [page.pk for page in pages if page.document_id == pk]}
-        | {"followers": _hand_over(part, volume)}
+        | {"followers": _hand_over(part, volume), "prefix": plan.prefixes.get(pk, "")}
         for pk, part in present.items()
     }
     if not volume.is_volume:
         volume.format, volume.path = Document.VOLUME, _common_folder(plan.parts) or plan.name
+        # So that a page which is redone, and sent in its folder, finds it.
+        place = place_of(Package(name=name_of_folder(volume.path), folder=volume.path))
+        Description.objects.get_or_create(document=volume, defaults={"place": place})
     warnings = dict.fromkeys(one.warning for one in (volume, *present.values()))
     volume.name, volume.warning = plan.name, " ".join(filter(None, warnings))
     volume.save(update_fields=["name", "path", "format", "warning"])
@@ -230,11 +254,13 @@ def _hand_over(part: Document, volume: Document) -> dict[str, list[int]]:
 
 
 def _arrange(document: Document, pages: Sequence[Page]) -> None:
-    try:
-        with transaction.atomic():
-            arrange(document, pages)
-    except IntegrityError:
-        raise InputError("Another volume of this collection has exactly these pages.") from None
+    """Its table of contents gives pages by their numbers, and so has to follow them."""
+    moves = {page.number: n for n, page in enumerate(pages, 1) if page.document_id == document.pk}
+    arrange(document, pages)
+    # A part that gets its pages back has the contents that it had with them.
+    if moves and (stated := Description.objects.filter(document=document).first()):
+        stated.contents = [[level, title, moves.get(n)] for level, title, n in stated.contents]
+        stated.save(update_fields=["contents"])
 
 
 def take_out(part: Document, deletion: Deletion) -> None:
@@ -253,13 +279,21 @@ def take_out(part: Document, deletion: Deletion) -> None:
         for batch in batches(note["followers"].get(model._meta.label, [])):
             model._default_manager.filter(pk__in=batch, **{field: volume}).update(**{field: part})
     _give_pages(part, own, part.format)
+    _take_off(note["prefix"], part)
     was = note["was"]
     is_as_before = len(rest) == was["page_count"]
     _give_pages(volume, rest, was["format"] if is_as_before else Document.VOLUME)
     if is_as_before:
+        _take_off(was["prefix"], volume)
         name = was["name"] if volume.name == note["name"] else volume.name
         own_row = Document.objects.filter(pk=volume.pk)
         own_row.update(name=name, path=was["path"], warning=was["warning"])
+
+
+def _take_off(prefix: str, document: Document) -> None:
+    if prefix:
+        pages = document.pages.filter(file_name__startswith=prefix)
+        pages.update(file_name=Substr("file_name", len(prefix) + 1))
 
 
 def _give_pages(document: Document, pages: Sequence[Page], format: str) -> None:
@@ -270,6 +304,7 @@ def _give_pages(document: Document, pages: Sequence[Page], format: str) -> None:
     if document.collection.documents.filter(sha256=sha256).exclude(pk=document.pk).exists():
         return
     Document.objects.filter(pk=document.pk).update(format=format, sha256=sha256)
+    Description.objects.filter(document=document, producer="").delete()
     document.refresh_from_db()
     note_changes(document, may_await=True)
 

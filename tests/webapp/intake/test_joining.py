@@ -8,6 +8,7 @@ from tests.generated import image, pdf
 from webapp.collections import bin
 from webapp.documents.models import Document, Page, UploadedFile
 from webapp.intake import joining
+from webapp.intake.models import Description
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.labels.models import Label
@@ -86,11 +87,29 @@ def test_the_part_to_keep_is_chosen_and_becomes_an_image_again(owner, named, api
     assert state() == before
 
 
-def test_emptying_the_bin_leaves_the_volume_whole(owner, collection, api):
+def test_namesakes_are_told_apart_and_outlive_a_part_that_is_dropped_again(
+    owner, upload, named, api
+):
+    more = {"more/a1.png": image(17), "more/a2.png": image(18)}
+    upload(more)
+    second, before = named("more"), state()
+    Description.objects.filter(document=second).update(contents=[[1, "Index", 2]])
+    body = {"documents": [second.pk, named("3 to 4").pk], "keep": second.pk}
+    owner.post(f"{api}restore/", {"batch": owner.post(f"{api}join/", body).json()["batch"]})
+    assert state() == before
+    owner.post(f"{api}join/", body)
+    assert second.pages.last().file_name == "part2_a2.png"
+    assert Description.objects.get(document=second).contents == [[1, "Index", 4]]
+    assert {file.outcome for file in upload(more).files.all()} == {"duplicate"}
+    assert second.pages.count() == 4
+
+
+def test_emptying_the_bin_leaves_the_volume_whole_and_known(owner, upload, api):
     owner.post(f"{api}join/", {"count": 4})
     empty_all_bins()
+    upload({path: image(n) for n, path in enumerate(LOOSE)})
     volume = Document.objects.get()
-    assert (volume.pages.count(), volume.files.count()) == (5, 6)
+    assert (volume.pages.count(), volume.files.count()) == (5, 9)
 
 
 def test_the_parts_wait_for_a_deleted_volume_and_go_with_an_erased_one(owner, collection, api):
