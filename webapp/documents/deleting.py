@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 from django.db import transaction
 from django.urls import reverse
@@ -77,10 +78,12 @@ def _stop_for_good(run: Run) -> None:
 
 
 @transaction.atomic
-def _start(collection: Collection, task: type[Task], ids: Sequence[int], key: str, by: User) -> Run:
+def _start(
+    collection: Collection, task: type["BatchTask"], ids: Sequence[int], key: str, by: User
+) -> Run:
     run = start_run(
         collection,
-        f"{task.label}: {len(ids):,}",
+        f"{task.verb} {len(ids):,} documents",
         [task],
         by=by,
         options={"batch": key},
@@ -128,6 +131,8 @@ def _restore(collection: Collection, deletion_id: int) -> str:
 class BatchTask(Task[None]):
     """Works in `compute`: the bin takes the collection's lock, which goes before any run's."""
 
+    verb: ClassVar[str]
+
     def plan(self, run: Run) -> Iterable[NewItem]:
         """The items are added as the run starts."""
         return ()
@@ -138,7 +143,8 @@ class BatchTask(Task[None]):
 
 class DeleteDocuments(BatchTask):
     name = "documents.delete"
-    label = "Deleting documents"
+    verb = "Deleting"
+    label = f"Deleting, in lots of {DOCUMENTS_AN_ITEM}"
     subjects = {"ids": (Document, "pk")}
 
     def compute(self, item: Item, workbench: Workbench) -> None:
@@ -151,7 +157,8 @@ class DeleteDocuments(BatchTask):
 
 class RestoreDocuments(BatchTask):
     name = "documents.restore"
-    label = "Restoring documents"
+    verb = "Restoring"
+    label = f"Restoring, in lots of {DOCUMENTS_AN_ITEM}"
 
     def compute(self, item: Item, workbench: Workbench) -> None:
         collection = item.stage.run.collection
