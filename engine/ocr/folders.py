@@ -55,9 +55,9 @@ def open_files(path: Path, scratch: Path) -> Listing:
     listing = list_files(path)
     if not (listing.is_folder and may_hold_package(listing.files)):
         return listing
-    from engine.packages.unpacking import files_in  # Late: loose texts do without it.
+    from engine.packages.unpacking import files_of  # Late: loose texts do without it.
 
-    errors = {inner: refusal for inner, _, refusal in files_in(path) if refusal}
+    errors = {one.path.partition("/")[2]: one.refusal for one in files_of(path) if one.refusal}
     files = {inner: file for inner, file in listing.files.items() if inner not in errors}
     return replace(listing, files=files, errors=errors)
 

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from engine import limits
 from engine.errors import InputError
@@ -16,48 +17,56 @@ from engine.reading.names import DOCUMENT_SUFFIXES, clean_path, is_system_file, 
 LEADS_OUTSIDE = "This is a link that leads out of its package. Send the file itself."
 
 
+class LocalFile(NamedTuple):
+    # Within the delivery.
+    path: str
+    file: Path
+    # Why it must not be opened, if so.
+    refusal: str = ""
+
+
 def name_of_delivery(path: Path) -> str:
     # A hidden folder that is named on purpose is not a system file.
     return clean_path(path.resolve().name.lstrip("."))
 
 
 def entries_of(path: Path, scratch: Path) -> list[Entry]:
-    """Their paths begin with its name. Pictures are told by their endings, and not opened."""
-    name = name_of_delivery(path)
-    if not path.is_dir():
-        if not is_archive(path):
-            raise InputError("This is not a folder or a ZIP.")
-        return list(_entries(name, path, scratch, 0))
+    """Pictures are told by their endings, and not opened."""
     entries: list[Entry] = []
-    for relative, file, refusal in files_in(path):
-        inner = clean_path(f"{name}/{relative}")
+    for inner, file, refusal in files_of(path):
         entries += [Entry(inner, fault=refusal)] if refusal else _entries(inner, file, scratch, 0)
-    if not entries:
-        raise InputError("This folder holds no files.")
     return entries
 
 
-def files_in(folder: Path) -> list[tuple[str, Path, str]]:
-    """Each with its relative path, and why it must not be opened, if so.
+def files_of(delivery: Path) -> list[LocalFile]:
+    """A ZIP itself, or a folder's files. Their paths begin with its name.
 
     Links are followed, since people gather their files with them, but not out of a package.
     """
-    root = folder.resolve()
+    name, root = name_of_delivery(delivery), delivery.resolve()
+    if not root.is_dir():
+        if not is_archive(root):
+            raise InputError("This is not a folder or a ZIP.")
+        return [LocalFile(name, root)]
     # Lists give names in UTF-8, whatever the locale of this process.
-    files = {
-        os.fsencode(file.relative_to(root)).decode(errors="surrogateescape"): file
-        for file in walk_files(root)
-    }
-    outside = {path for path, file in files.items() if not file.resolve().is_relative_to(root)}
-    packages = {
-        folder_of(path)
-        for path, file in (files.items() if outside else ())
-        if path not in outside and file.is_file() and producer_for(Entry(path, file))
-    }
-    starts = tuple(f"{one}/" if one else "" for one in packages)
+    named = ((os.fsencode(file.relative_to(root)), file) for file in walk_files(root))
+    files = [
+        LocalFile(clean_path(f"{name}/{raw.decode(errors='replace')}"), file) for raw, file in named
+    ]
+    if not files:
+        raise InputError("This folder holds no files.")
+    outside = {one for one in files if not one.file.resolve().is_relative_to(root)}
+    described = (one for one in files if one not in outside and os.access(one.file, os.R_OK))
+    packages = tuple(
+        f"{folder_of(one.path)}/"
+        for one in (described if outside else ())
+        if producer_for(Entry(one.path, one.file))
+    )
     return [
-        (path, file, LEADS_OUTSIDE if path in outside and path.startswith(starts) else "")
-        for path, file in files.items()
+        one._replace(refusal=LEADS_OUTSIDE)
+        if one in outside and one.path.startswith(packages)
+        else one
+        for one in files
     ]
 
 
@@ -67,7 +76,7 @@ def _entries(path: str, file: Path, scratch: Path, zip_depth: int) -> Iterator[E
         yield Entry(path, file)
     elif not (file.is_file() and os.access(file, os.R_OK)):
         yield Entry(path, fault="This cannot be read. Copy it again.")
-    elif ending != ".zip" and zip_depth + path.count("/"):
+    elif ending != ".zip" and "/" in path:
         yield Entry(
             path, file, page_count=int(ending in DOCUMENT_SUFFIXES), is_pdf=ending == ".pdf"
         )

@@ -7,8 +7,7 @@ import click
 
 from engine.cli.options import available_cores
 from engine.cli.output import print_table, with_progress
-from engine.errors import InputError, ServerError, describe_unexpected
-from engine.reading.folders import walk_files
+from engine.errors import ServerError, describe_unexpected
 from engine.reading.names import clean_path
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ POLL_S = 0.5
 
 
 @click.command("import")
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option(
     "--collection",
     help="An id, or the name of one of the owner's, made if new.  [default: the folder's name]",
@@ -35,26 +34,24 @@ POLL_S = 0.5
 def import_folder(
     folder: Path, collection: str | None, owner: str | None, volumes: str, no_wait: bool
 ) -> None:
-    """Copy a folder on this machine into a collection, and analyse it."""
+    """Copy a folder or ZIP on this machine into a collection, and analyse it."""
     from webapp.cli.site import open_site
 
     open_site()
+    from engine.packages.unpacking import files_of, name_of_delivery
     from webapp.accounts.people import person_named
     from webapp.intake.importing import FolderImport, collection_given, collection_named
     from webapp.intake.uploads import close_upload
     from webapp.keeping.stored_files import claim_storage
 
     claim_storage(is_server=False)
-    folder = folder.resolve()
-    files = list(walk_files(folder))
-    if not files:
-        raise InputError("This folder holds no files.")
+    folder, files = folder.resolve(), files_of(folder)
     person = person_named(owner) if owner else None
     if collection:
         target = collection_given(collection, person)
     else:
         target = collection_named(clean_path(folder.name)[:200], person)
-    importing = FolderImport(target, person, folder, volumes)
+    importing = FolderImport(target, person, name_of_delivery(folder), volumes)
     importing.announce(files)
     try:
         for file in with_progress(files, len(files), "Copying"):

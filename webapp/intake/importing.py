@@ -1,10 +1,9 @@
-"""Takes a folder on the server into a collection, as one upload."""
+"""Takes a folder or ZIP on the server into a collection, as one upload."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from engine.errors import InputError
-from engine.reading.names import clean_path
+from engine.packages.unpacking import LocalFile
 from webapp.accounts.models import User
 from webapp.batching import BATCH
 from webapp.collections.access import collections_owned_by
@@ -42,26 +41,21 @@ def _find(name: str, owner: User | None) -> Collection | None:
 class FolderImport:
     """Copies files into an upload. Run again after an interruption, it skips what it has."""
 
-    def __init__(
-        self, collection: Collection, owner: User | None, folder: Path, volumes: str
-    ) -> None:
-        self._folder = folder
+    def __init__(self, collection: Collection, owner: User | None, name: str, volumes: str) -> None:
         self._owner = owner
-        # A hidden folder that is named on purpose is not a system file.
-        self._name = clean_path(folder.name.lstrip("."))
-        self.upload: Upload = uploads.resume_or_open(collection, owner, self._name, volumes)
+        self.upload: Upload = uploads.resume_or_open(collection, owner, name, volumes)
         self._received = set(self.upload.files.values_list("path", "stamp"))
 
-    def announce(self, files: Sequence[Path]) -> None:
+    def announce(self, files: Sequence[LocalFile]) -> None:
         for start in range(0, len(files), BATCH):
-            paths = [self._path_of(file) for file in files[start : start + BATCH]]
+            paths = [one.path for one in files[start : start + BATCH]]
             uploads.expect(self.upload, paths, more=start + BATCH < len(files))
 
-    def _path_of(self, file: Path) -> str:
-        return clean_path(f"{self._name}/{file.relative_to(self._folder).as_posix()}")
-
-    def take(self, file: Path) -> None:
-        path = self._path_of(file)
+    def take(self, local: LocalFile) -> None:
+        path, file, refusal = local
+        if refusal:
+            uploads.refuse_unread(self.upload, path, refusal)
+            return
         try:
             stream = file.open("rb")
         except OSError as error:

@@ -5,6 +5,7 @@ their own, such as a corrected record. Restoring one gives it its pages back.
 """
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ FOLLOWERS: list[tuple[type[Model], str]] = [
     (Finding, "document"),
     (EarlierScan, "volume"),
 ]
+PREFIX = re.compile(r"part\d+_")
 GONE = "One of these documents has been deleted or joined meanwhile."
 
 
@@ -172,7 +174,7 @@ def _common_folder(parts: Sequence[Document]) -> str:
     return posixpath.commonpath([posixpath.dirname(part.path) for part in parts])
 
 
-def join(plan: Plan, *, by: User) -> str:
+def join(plan: Plan, *, by: User | None) -> str:
     """Gives the batch of the parts in the bin. After each step, every document is whole."""
     batch, volume, joined = bin.new_batch(), plan.kept, {plan.kept.pk}
     was = {field: getattr(volume, field) for field in ("name", "path", "warning", "page_count")}
@@ -196,7 +198,7 @@ def join(plan: Plan, *, by: User) -> str:
 
 @transaction.atomic
 def _join_some(
-    plan: Plan, joined: set[int], step: set[int], batch: str, note: dict[str, Any], by: User
+    plan: Plan, joined: set[int], step: set[int], batch: str, note: dict[str, Any], by: User | None
 ) -> None:
     collection = plan.kept.collection
     collection.lock()
@@ -219,6 +221,12 @@ def _join_some(
         # So that a page which is redone, and sent in its folder, finds it.
         place = place_of(Package(name=name_of_folder(volume.path), folder=volume.path))
         Description.objects.get_or_create(document=volume, defaults={"place": place})
+    if (
+        len({part.path if part.is_volume else posixpath.dirname(part.path) for part in plan.parts})
+        > 1
+        or plan.prefixes
+    ):
+        Description.objects.update_or_create(document=volume, defaults={"is_joined": True})
     warnings = dict.fromkeys(one.warning for one in (volume, *present.values()))
     volume.name, volume.warning = plan.name, " ".join(filter(None, warnings))
     volume.save(update_fields=["name", "path", "format", "warning"])
@@ -285,6 +293,7 @@ def take_out(part: Document, deletion: Deletion) -> None:
     _give_pages(volume, rest, was["format"] if is_as_before else Document.VOLUME)
     if is_as_before:
         _take_off(was["prefix"], volume)
+        Description.objects.filter(document=volume).update(is_joined=False)
         name = was["name"] if volume.name == note["name"] else volume.name
         own_row = Document.objects.filter(pk=volume.pk)
         own_row.update(name=name, path=was["path"], warning=was["warning"])

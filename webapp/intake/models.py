@@ -32,6 +32,8 @@ class Description(models.Model):
     key = models.CharField(max_length=64, blank=True)
     # Whether it stated the order of the pages, which otherwise follows from their names.
     lists_pages = models.BooleanField(default=False)
+    # Whether a person has joined other volumes to it, so that no package speaks for the whole.
+    is_joined = models.BooleanField(default=False)
     # Each section's level, title and page number.
     contents = models.JSONField(default=list)
     # MODS, Dublin Core or MARCXML, and the file that it came in.

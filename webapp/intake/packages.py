@@ -46,7 +46,7 @@ def take_package(upload: Upload, checked: Checked) -> None:
     had = dict(document.kept_files.values_list("path", "original"))
     _withdraw_texts(placed, checked, set(had.values()))
     _describe(placed, checked)
-    _keep(document, checked)
+    _keep(placed, checked)
     _settle_files(placed, checked, had)
     record_faults(upload, placed, checked, had)
 
@@ -82,7 +82,7 @@ def _waiting(files: Iterable[UploadedFile]) -> list[UploadedFile]:
 def _describe(placed: Placed, checked: Checked) -> None:
     """A few pages that are sent again by themselves leave the rest as it was."""
     package, document = checked.package, placed.document
-    if not (package.producer or document.is_volume):
+    if placed.is_part or not (package.producer or document.is_volume):
         return
     description = Description.objects.filter(document=document).first() or Description(
         document=document
@@ -110,9 +110,9 @@ def _describe(placed: Placed, checked: Checked) -> None:
     description.save()
 
 
-def _keep(document: Document, checked: Checked) -> None:
+def _keep(placed: Placed, checked: Checked) -> None:
     """Unless it is all pictures, which its pages keep."""
-    package = checked.package
+    package, document = checked.package, placed.document
     has_more = package.own_files or any(page.files[1:] for page in package.pages)
     if not (has_more or document.kept_files.exists()):
         return
@@ -121,8 +121,11 @@ def _keep(document: Document, checked: Checked) -> None:
         for path, file in checked.files.items()
         if file.is_stored and not checked.refusal_of(path)
     ]
-    for batch in batches([row.path for row in rows]):
-        document.kept_files.filter(path__in=batch).delete()
+    for some in batches(rows):
+        batch, came = [row.path for row in some], [row.original_id for row in some]
+        earlier = document.kept_files.filter(path__in=batch)
+        # Another part may have a file of the same name.
+        (earlier.filter(original__in=came) if placed.is_part else earlier).delete()
     KeptFile.objects.bulk_create(rows, batch_size=500)
 
 

@@ -99,6 +99,8 @@ def _shares_enough(document: Document, package: Package, arrivals: Sequence[Arri
     new = {one.copies for one in arrivals if one.copies}
     shared, fewer = sum(not own.isdisjoint(copies) for copies in new), min(len(own), len(new))
     stated = Description.objects.filter(document=document).first()
+    if stated and stated.is_joined:
+        return shared > 1 and 2 * shared >= fewer
     if stated and stated.key and identity_of(package):
         is_named_alike = document.other_id_list[:1] == package.identifiers[:1]
     else:

@@ -1,19 +1,26 @@
 """Makes a package's pages a volume, or brings the volume that it is up to date."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from statistics import mode
 from uuid import uuid4
 
+from engine.errors import InputError
 from engine.packages.listing import name_of
 from engine.packages.names import in_page_order
 from engine.packages.package import Package, PackagePage, Role
 from engine.reading.documents import USUAL_SIZE
+from engine.reading.formats import IMAGE_FORMATS
 from engine.text.layer import Source
 from engine.text.sidecars import name_of_page
+from webapp.batching import batches
 from webapp.documents.models import LABEL_LENGTH, Document, Outcome, Page, Upload, UploadedFile
+from webapp.intake import joining
 from webapp.intake.arranging import arrange, hand_over, set_aside
 from webapp.intake.library import NAME_LENGTH, glance_of
+from webapp.intake.models import Description
 from webapp.intake.redelivery import Arrival, counterparts, earlier_volume
 from webapp.text import layers
 from webapp.text.models import TextLayer
@@ -28,6 +35,8 @@ class Placed:
     pages: list[Page]
     # By the index of each page whose picture is now another: what has become of it.
     news: dict[int, str] = field(default_factory=dict)
+    # Whether the package is only one of the parts that the document was joined from.
+    is_part: bool = False
 
     def outcome(self, index: int) -> tuple[Outcome, str]:
         """Of a page's picture."""
@@ -50,6 +59,7 @@ def arrival_of(page: PackagePage, picture: str, files: Mapping[str, UploadedFile
 
 def place_volume(upload: Upload, package: Package, arrivals: Sequence[Arrival]) -> Placed | None:
     """None if nothing of it came and it is not here already. The collection is locked."""
+    _gather_lone_pages(upload, package, arrivals)
     if document := earlier_volume(upload.collection, package, arrivals):
         return _update(upload, layers.lock(document), package, arrivals)
     if not package.has_content:
@@ -66,11 +76,37 @@ def place_volume(upload: Upload, package: Package, arrivals: Sequence[Arrival]) 
     return Placed(document, pages, dict.fromkeys(range(len(pages)), ""))
 
 
+def _gather_lone_pages(upload: Upload, package: Package, arrivals: Sequence[Arrival]) -> None:
+    """Its images may be here as documents of their own. One that someone has worked on stays so."""
+    paths, ids = set(package.paths()), []
+    for batch in batches([sha256 for one in arrivals for sha256 in one.copies]):
+        lone = upload.collection.documents.filter(sha256__in=batch, format__in=IMAGE_FORMATS)
+        ids += [pk for pk, path in lone.values_list("pk", "path") if path in paths]
+    with suppress(InputError):
+        pieces = joining.plan_joining(upload.collection, ids).pieces
+        untouched = [piece.document.pk for piece in pieces if not piece.own_work]
+        plan = joining.plan_joining(upload.collection, untouched, name=package.name[:NAME_LENGTH])
+        joining.join(plan, by=upload.run.started_by)
+
+
+def _as_part(before: Sequence[Page], arrivals: Sequence[Arrival]) -> Sequence[Arrival]:
+    """With the names that its pages were given when it was joined to others."""
+    copies = {sha256 for one in arrivals for sha256 in one.copies}
+    found = (joining.PREFIX.match(page.file_name) for page in before if page.original_id in copies)
+    prefix = mode([one[0] if one else "" for one in found] or [""])
+    for one in arrivals:
+        one.page.file_name = prefix + one.page.file_name
+    return [replace(one, names=[prefix + name for name in one.names]) for one in arrivals]
+
+
 def _update(
     upload: Upload, document: Document, package: Package, arrivals: Sequence[Arrival]
 ) -> Placed:
     before = list(document.pages.defer("text"))
-    placed, replaced, filled = Placed(document, []), {}, []
+    is_joined = Description.objects.filter(document=document, is_joined=True).exists()
+    if is_joined:
+        arrivals, package.lists_pages = _as_part(before, arrivals), False
+    placed, replaced, filled = Placed(document, [], is_part=is_joined), {}, []
     for index, (arrival, page) in enumerate(
         zip(arrivals, counterparts(before, arrivals), strict=True)
     ):
@@ -92,7 +128,10 @@ def _update(
         placed.pages.append(new)
     kept = [page for page in placed.pages if page.pk]
     Page.objects.bulk_update(kept, [*PICTURE_FIELDS, "label"], batch_size=100)
-    pages = _in_order(before, placed.pages, replaced, package)
+    if is_joined:
+        pages = _inserted([replaced.get(page, page) for page in before], placed.pages)
+    else:
+        pages = _in_order(before, placed.pages, replaced, package)
     _rename(document, package)
     if (
         filled
@@ -147,6 +186,20 @@ def _in_order(
         return in_place
     by_name = {name_of_page(page.file_name): page for page in in_place} | by_name
     return [by_name[name] for name in in_page_order(by_name)]
+
+
+def _inserted(pages: list[Page], arrived: list[Page]) -> list[Page]:
+    """Each new page goes after the one that it follows in its own part."""
+    known = {id(page) for page in pages}
+    first = next((page for page in arrived if id(page) in known), None)
+    place = pages.index(first) if first else len(pages)
+    for page in arrived:
+        if id(page) in known:
+            place = pages.index(page)
+        else:
+            pages.insert(place, page)
+        place += 1
+    return pages
 
 
 def _rename(document: Document, package: Package) -> None:

@@ -5,8 +5,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from engine.packages.unpacking import files_of
 from tests.forms import open_form
 from tests.generated import image, named
+from tests.packages import written
 from webapp.documents.models import Upload
 from webapp.intake import importing, uploads
 
@@ -97,12 +99,11 @@ def test_a_cancelled_upload_that_was_sent_anew_waits_no_longer(half_sent, post, 
 
 def test_an_import_announces_its_folder_in_parts(collection, tmp_path, monkeypatch):
     monkeypatch.setattr(importing, "BATCH", 2)
-    files = [tmp_path / f"{n}.png" for n in range(4)]
-    files[0].write_bytes(image())
-    folder = importing.FolderImport(collection, None, tmp_path, "auto")
+    files = files_of(written(tmp_path, {f"{n}.png": image() for n in range(4)}))
+    folder = importing.FolderImport(collection, None, tmp_path.name, "auto")
     folder.announce(files)
     folder.take(files[0])
     batch = Upload.objects.get(is_announced=True)
     assert {one.path for one in batch.expected.all()} == {
-        f"{tmp_path.name}/{file.name}" for file in files[1:]
+        f"{tmp_path.name}/{n}.png" for n in (1, 2, 3)
     }

@@ -3,6 +3,7 @@ import pytest
 from tests.generated import alto, image
 from tests.packages import bag, book, mets, under, without
 from webapp.findings.models import Finding
+from webapp.intake.joining import join, plan_joining
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.pages.models import PageResult, Tally
@@ -182,3 +183,20 @@ def test_a_volume_that_came_without_its_mets_gets_it_and_its_name(upload, collec
         "Tides",
         ["Leaf1", "Leaf2", "Leaf3"],
     )
+
+
+def test_a_part_of_a_joined_volume_comes_again_and_leaves_the_others_alone(upload, collection):
+    upload(under("a", book(3)), under("b", book(3, shade=10, urn="b")))
+    join(plan_joining(collection, [one.pk for one in collection.documents.all()]), by=None)
+    upload(under("b", book(4, shade=10, urn="b") | {"img/0002.png": image(9)}))
+    assert texts(collection) == [f"Leaf{n}" for n in (1, 2, 3, 1, 2, 3, 4)]
+    assert collection.documents.get().earlier_scans.get().successor.number == 5
+
+
+def test_images_that_came_as_documents_are_gathered_when_their_folder_comes_again(
+    upload, collection, label
+):
+    upload(scans(1, 2, 3), volumes="never")
+    label(collection.documents.last().pages.get())
+    upload(scans(1, 2, 3, 4))
+    assert (names(collection), PageResult.objects.get(table=True).number) == ([list("1234")], 3)
