@@ -1,19 +1,22 @@
 """Finds the places where a volume's printed page numbers leap."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from engine.packages.pages.folios import Folio, folio_of_label
 from engine.packages.pages.looks import LookedPage
 
-# A number in a text is believed if a page this near counts on from it.
-NEAR = 4
+# In numbers read: what it costs to count on, to lack a page or a leaf, and to go anywhere else.
+COST_OF_LACKING, BREAK = (0, 0.7, 0.7), 1.6
 # On both sides of a gap together, so many pages of a text must count on.
 LEAST_COUNTING = 5
 # So many pages in a row may have one digit misread or misprinted, as 31 to 39 have.
 LONGEST_SLIP = 12
+# And among them may be so many plates, or lost pages.
+MOST_DRIFT = 4
 
 
 class Numbered(NamedTuple):
@@ -24,6 +27,15 @@ class Numbered(NamedTuple):
 
 
 Run = list[Numbered]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Chain:
+    """A numbering up to some page."""
+
+    score: float
+    last: Numbered | None = None
+    before: "Chain | None" = None
 
 
 def gaps(pages: Sequence[LookedPage]) -> Iterator[tuple[int, str]]:
@@ -69,23 +81,27 @@ def _by_labels(pages: Sequence[LookedPage]) -> list[Numbered]:
 
 
 def _by_text(pages: Sequence[LookedPage]) -> list[Numbered]:
-    candidates = [
-        [Numbered(index, folio, folio.number - index) for folio in page.look.text.folios]
-        if page.look.text
-        else []
-        for index, page in enumerate(pages)
-    ]
-    counts = [{_count_of(one) for one in found} for found in candidates]
-    totals = Counter(count for found in counts for count in found)
+    """The choice of at most one number a page that counts on longest, with the fewest breaks."""
+    best = Chain(0)
+    by_count: dict[tuple[str, int], Chain] = {}
+    for index, page in enumerate(pages):
+        grown = {}
+        for folio in page.look.text.folios if page.look.text else ():
+            one = Numbered(index, folio, folio.number - index)
+            ways = [(BREAK, best), (0, Chain(0))]
+            for lacking, cost in enumerate(COST_OF_LACKING):
+                if earlier := by_count.get((folio.system, one.offset - lacking)):
+                    ways.append((cost, earlier))
+            cost, earlier = max(ways, key=lambda way: way[1].score - way[0])
+            grown[_count_of(one)] = Chain(earlier.score - cost + 1, one, earlier)
+        by_count |= grown
+        best = max([best, *grown.values()], key=lambda chain: chain.score)
     numbered = []
-    for index, found in enumerate(candidates):
-        near = Counter(
-            one for some in counts[max(index - NEAR, 0) : index + NEAR + 1] for one in some
-        )
-        if believed := [one for one in found if near[_count_of(one)] > 1]:
-            numbered.append(max(believed, key=lambda one: totals[_count_of(one)]))
+    while best.last and best.before:
+        numbered.append(best.last)
+        best = best.before
     # Notes, figures and sections count on too, but not on most pages.
-    return numbered if 3 * len(numbered) >= sum(bool(page.look.text) for page in pages) else []
+    return numbered[::-1] if 3 * len(numbered) >= sum(bool(one.look.text) for one in pages) else []
 
 
 def _count_of(one: Numbered) -> tuple[str, int]:
@@ -117,12 +133,13 @@ def _is_slip(before: Run, run: Run, after: Run) -> bool:
     if run[0].folio == last.folio:
         return False
     lies_between = last.folio.number < run[0].folio.number < first.folio.number
-    goes_on = last.folio.number < first.folio.number and abs(first.offset - last.offset) <= NEAR
+    goes_on = last.folio.number < first.folio.number and abs(first.offset - last.offset) <= MOST_DRIFT
     return first.offset == last.offset or (goes_on and not lies_between)
 
 
 def _is_sure(before: Run, after: Run) -> bool:
-    places = [
-        Counter(one.folio.place for one in run).most_common(1)[0][0] for run in (before, after)
-    ]
-    return len(before) + len(after) >= LEAST_COUNTING and places[0] == places[1]
+    """Numbers in a text may count on by chance, so the larger the leap, the more must."""
+    last, first = before[-1], after[0]
+    is_plain = first.page == last.page + 1 and first.offset - last.offset < len(COST_OF_LACKING)
+    lengths = len(before), len(after)
+    return sum(lengths) >= LEAST_COUNTING and min(lengths) >= (1 if is_plain else 3)
