@@ -9,10 +9,9 @@ target is missed.
 import random
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -112,7 +111,9 @@ class Volume:
         with open_file(self.paths[index]) as image:
             return image.render(0, image.sharp_px(0))
 
-    def saved(self, pixels: Pixels, name: str = "page.jpg", mode: str = "L", dpi: int = 300) -> Path:
+    def saved(
+        self, pixels: Pixels, name: str = "page.jpg", mode: str = "L", dpi: int = 300
+    ) -> Path:
         image = Image.fromarray(pixels).convert(mode, dither=Image.Dither.NONE)
         image.save(path := self.scratch / name, quality=60, **{"dpi": (dpi, dpi)} if dpi else {})
         return path
@@ -192,7 +193,9 @@ class Trial:
         self.found.count(row, book, len(fault.at) - len(missed), len(fault.at), note)
         others = [one for one in findings if (one.page or 0) - 1 not in fault.at]
         row = "Scans, beside a planted fault"
-        self.false.count(row, book, len(others), len(fault.pages) - len(fault.at), described(others))
+        self.false.count(
+            row, book, len(others), len(fault.pages) - len(fault.at), described(others)
+        )
 
 
 def described(findings: Sequence[Finding]) -> str:

@@ -8,6 +8,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from engine.packages.pages.requirements import FORMATS
+from engine.reading.paged import COLOUR_MODES
 from webapp.accounts.models import user_of
 from webapp.accounts.people import person_named
 from webapp.collections import bin_api, sharing
@@ -27,10 +29,23 @@ class CollectionSerializer(serializers.ModelSerializer):
         required=False,
         help_text="The analyses that do not follow an upload.",
     )
+    colour_modes = serializers.ListField(
+        child=serializers.ChoiceField(COLOUR_MODES),
+        required=False,
+        help_text="Those that delivered images may have. Empty allows any.",
+    )
+    image_formats = serializers.ListField(
+        child=serializers.ChoiceField(FORMATS),
+        required=False,
+        help_text="Those that delivered pages may have. Empty allows any.",
+    )
 
     class Meta:
         model = Collection
-        fields = ["id", "name", "role", "switched_off", "ocr_pages", "ocr_language", "created_at"]
+        fields = [
+            *("id", "name", "role", "switched_off", "ocr_pages", "ocr_language"),
+            *("least_dpi", "colour_modes", "image_formats", "created_at"),
+        ]
 
     def create(self, data: dict[str, Any]) -> Collection:
         return sharing.create_collection(owner=self.context["request"].user, **data)

@@ -2,8 +2,10 @@ from typing import Any
 
 from django import forms
 
+from engine.packages.pages.requirements import FORMATS
+from engine.reading.paged import COLOUR_MODES
 from engine.text.languages import language_label
-from webapp.collections.models import ROLE_HELP, Collection, OcrPages, Role
+from webapp.collections.models import MOST_DPI, ROLE_HELP, Collection, OcrPages, Role
 from webapp.collections.options import change_settings, clean_language, installed_tesseract
 from webapp.collections.sections import switches
 from webapp.ui.forms import EditForm
@@ -32,13 +34,38 @@ class SettingsForm(EditForm, NewCollectionForm):
     )
     ocr_language = forms.CharField(label="Language of the scans", max_length=100, required=False)
 
+    least_dpi = forms.IntegerField(
+        label="Least resolution of images, in dpi",
+        min_value=1,
+        max_value=MOST_DPI,
+        required=False,
+        help_text="An image that breaks this or the next two settings is still taken in, and "
+        "gets a finding. Changing them checks the collection's images again.",
+    )
+    colour_modes = forms.MultipleChoiceField(
+        label="Colour modes allowed",
+        choices=[(mode, mode.capitalize()) for mode in COLOUR_MODES],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="Tick none to allow any.",
+    )
+    image_formats = forms.MultipleChoiceField(
+        label="Formats allowed for pages",
+        choices=[(name, name) for name in FORMATS],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="Tick none to allow any.",
+    )
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         collection, tesseract = self.instance, installed_tesseract()
         self.initial["automatic"] = [
             key for key, _ in switches() if key not in collection.switched_off
         ]
-        self.initial.update(ocr_pages=collection.ocr_pages, ocr_language=collection.ocr_language)
+        for name in ("ocr_pages", "ocr_language", "colour_modes", "image_formats"):
+            self.initial[name] = getattr(collection, name)
+        self.initial["least_dpi"] = str(collection.least_dpi or "")
         named = (
             (f"{language_label(one)} ({one})" for one in tesseract.languages) if tesseract else ()
         )
@@ -51,10 +78,15 @@ class SettingsForm(EditForm, NewCollectionForm):
     def clean_ocr_language(self) -> str:
         return clean_language(self.cleaned_data["ocr_language"], self.instance.ocr_language)
 
+    def clean_least_dpi(self) -> str:
+        """As text, which is what an EditForm compares."""
+        return str(self.cleaned_data["least_dpi"] or "")
+
     def save(self, commit: bool = True) -> Collection:
         values = dict(self.cleaned_data)
         on = values.pop("automatic")
         values["switched_off"] = [key for key, _ in switches() if key not in on]
+        values["least_dpi"] = int(values["least_dpi"] or 0) or None
         change_settings(self.instance, values)
         return self.instance
 

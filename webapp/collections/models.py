@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
 from django.db.models import F
 from django.urls import reverse
@@ -26,6 +27,9 @@ ROLE_HELP = (
 )
 
 
+MOST_DPI = 9600
+
+
 class OcrPages(models.TextChoices):
     ALL = "all", "Every page that has no usable text"
     OPENING = "opening", "Only the opening pages, for the genre and the record"
@@ -39,6 +43,12 @@ class Collection(models.Model):
     ocr_pages = models.CharField(max_length=10, choices=OcrPages, default="all", db_default="all")
     # Tesseract's codes, joined by "+". If empty, each document's own is found.
     ocr_language = models.CharField(max_length=100, blank=True, db_default="", default="")
+    # What delivered images must meet. An empty one allows anything.
+    least_dpi = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(MOST_DPI)]
+    )
+    colour_modes = models.JSONField(default=list, blank=True, db_default=[])
+    image_formats = models.JSONField(default=list, blank=True, db_default=[])
     created_at = models.DateTimeField(auto_now_add=True)
     # It has been deleted, or was made to hold something that has. See Deletion.
     is_hidden = models.BooleanField(default=False, db_default=False)

@@ -55,3 +55,18 @@ class Finding(models.Model):
     def own_page(self) -> Page | None:
         """A page that a later delivery replaced has gone to the bin, as another document."""
         return self.page if self.page and self.page.document_id == self.document_id else None
+
+
+class PageLook(models.Model):
+    """What the checks of pages need of one, so that it is looked at only once."""
+
+    page = models.OneToOneField(Page, models.CASCADE, primary_key=True, related_name="look")
+    # The version of the look, the page's file and its delivered layer. See findings.checking.
+    inputs = models.CharField(max_length=100)
+    # As engine.packages.pages.checks.Look packs it.
+    content = models.BinaryField()
+    # Why its picture could not be read.
+    fault = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Look at page {self.pk}"

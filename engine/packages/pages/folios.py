@@ -48,9 +48,7 @@ def _in_roman(number: int) -> str:
 def _folio(word: str) -> Folio | None:
     if not (found := NUMERAL.fullmatch(word.upper())):
         return None
-    return (
-        Folio(ARABIC, int(word)) if found[1] else Folio(ROMAN, from_roman(found[2]))
-    )
+    return Folio(ARABIC, int(word)) if found[1] else Folio(ROMAN, from_roman(found[2]))
 
 
 def folio_of_label(label: str) -> Folio | None:

@@ -17,6 +17,7 @@ LEAST_COUNTING = 5
 LONGEST_SLIP = 12
 # And among them may be so many plates, or lost pages.
 MOST_DRIFT = 4
+A_LEAF = 2
 
 
 class Numbered(NamedTuple):
@@ -41,11 +42,11 @@ class Chain:
 def gaps(pages: Sequence[LookedPage]) -> Iterator[tuple[int, str]]:
     """The index of the page after each gap, and what to say."""
     labelled = _by_labels(pages)
-    numbered = labelled or _by_text(pages)
+    runs = _runs(labelled or _by_text(pages))
     places = defaultdict(list)
-    for one in numbered:
+    for one in (one for run in runs if len(run) <= A_LEAF for one in run):
         places[one.folio.system, one.folio.number].append(one.page)
-    for before, after in pairwise(_without_slips(_runs(numbered))):
+    for before, after in pairwise(_without_slips(runs)):
         last, first = before[-1], after[0]
         lacking = first.offset - last.offset
         if lacking <= 0 or last.folio.system != first.folio.system:
@@ -119,9 +120,9 @@ def _without_slips(runs: Sequence[Run]) -> list[Run]:
         while len(kept) > 1 and _is_slip(kept[-2], kept[-1], run):
             kept.pop()
         if kept and _count_of(kept[-1][0]) == _count_of(run[0]):
-            kept[-1] += run
+            kept[-1].extend(run)
         else:
-            kept.append(run)
+            kept.append(list(run))
     return kept
 
 
@@ -133,7 +134,9 @@ def _is_slip(before: Run, run: Run, after: Run) -> bool:
     if run[0].folio == last.folio:
         return False
     lies_between = last.folio.number < run[0].folio.number < first.folio.number
-    goes_on = last.folio.number < first.folio.number and abs(first.offset - last.offset) <= MOST_DRIFT
+    goes_on = (
+        last.folio.number < first.folio.number and abs(first.offset - last.offset) <= MOST_DRIFT
+    )
     return first.offset == last.offset or (goes_on and not lies_between)
 
 

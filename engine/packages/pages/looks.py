@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+import zlib
 from base64 import b64decode, b64encode
 from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
@@ -68,13 +69,15 @@ class Look:
     turned_fit: float = 0
 
     def pack(self) -> bytes:
-        return json.dumps(
-            asdict(self), default=lambda data: {"": b64encode(data).decode()}
-        ).encode()
+        written = json.dumps(asdict(self), default=lambda data: {"": b64encode(data).decode()})
+        return zlib.compress(written.encode(), 1)
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
-        parts = json.loads(data, object_hook=lambda one: b64decode(one[""]) if "" in one else one)
+        written = zlib.decompress(data)
+        parts = json.loads(
+            written, object_hook=lambda one: b64decode(one[""]) if "" in one else one
+        )
         if picture := parts["picture"]:
             scan = picture["scan"] and Scan(*picture["scan"])
             parts["picture"] = Picture(**picture | {"scan": scan})
@@ -93,9 +96,9 @@ class LookedPage(NamedTuple):
     look: Look
 
 
-def look_at(picture: Path | None, layer: Layer | None) -> Look:
-    """At a one-page image or PDF, and the text that came for it. Raises InputError."""
-    look = Look(_picture(picture) if picture else None, _text(layer) if layer else None)
+def look_at(picture: Path | None, layer: Layer | None, index: int = 0) -> Look:
+    """At a page of an image file or PDF, and the text that came for it. Raises InputError."""
+    look = Look(_picture(picture, index) if picture else None, _text(layer) if layer else None)
     if not (look.picture and look.text):
         return look
     fit = fit_of(look.text, look.picture)
@@ -117,9 +120,9 @@ def fit_of(text: Text, picture: Picture, *, is_turned: bool = False) -> float:
     return round(fit, 2)
 
 
-def _picture(path: Path) -> Picture:
+def _picture(path: Path, index: int) -> Picture:
     with open_file(path) as file:
-        format, scan, grey = file.format, file.scan(0), file.render_quickly(0, PAGE_PX)
+        format, scan, grey = file.format, file.scan(index), file.render_quickly(index, PAGE_PX)
     page = find_print(grey)
     inner = _within_margins(page.ink)
     sketch = sketches.sketch_of_ink(page.lettering if page.letters >= LETTERS_TO_KNOW_BY else inner)

@@ -8,6 +8,7 @@ from engine.reading.formats import IMAGE_FORMATS
 from engine.reading.paged import Scan
 
 FORMATS = (*sorted(IMAGE_FORMATS), "PDF")
+OF_REQUIREMENTS = frozenset({Kind.RESOLUTION, Kind.COLOUR, Kind.FORMAT})
 
 
 @dataclass(frozen=True)

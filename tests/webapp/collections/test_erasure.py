@@ -300,7 +300,7 @@ CLEARED = {
 }
 LEARNED = {"fields.Feature": "description regex label redundant"}
 NEVER_FROM_A_DOCUMENT = {
-    "collections.Collection": "name switched_off ocr_language",
+    "collections.Collection": "name switched_off ocr_language colour_modes image_formats",
     "collections.Invitation": "digest",
     # Of files that have not come. Each row ends with its upload, or when its file comes.
     "intake.ExpectedFile": "path path_key",

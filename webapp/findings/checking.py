@@ -1,0 +1,210 @@
+"""The checks of pages as work: each new page is looked at, and then its document is judged."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Cast, Concat
+
+from engine.packages import findings as engine
+from engine.packages.pages import stored
+from engine.packages.pages.checks import LOOK_VERSION, Requirements
+from engine.packages.pages.requirements import OF_REQUIREMENTS
+from engine.sandbox import Limits, SandboxError
+from engine.text.layer import Source
+from webapp.collections.models import Collection
+from webapp.documents.analyses import OF_DOCUMENT, document_of, documents_of
+from webapp.documents.models import Document, Page, Upload, UploadedFile, original_path
+from webapp.findings.models import Check, Finding, PageLook, State
+from webapp.findings.recording import record
+from webapp.runs.lifecycle import add_items, cancel_run, start_run
+from webapp.runs.models import ACTIVE, Item, Run
+from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.text.layers import lock
+from webapp.text.models import TextLayer
+
+REQUIREMENTS = {"least_dpi", "colour_modes", "image_formats"}
+TITLE = "Checking images against the requirements"
+# About a second's work.
+PAGES_AN_ITEM = 16
+LONG_VOLUME = 300
+
+
+def requirements_of(collection: Collection) -> Requirements:
+    return Requirements(
+        collection.least_dpi, tuple(collection.colour_modes), tuple(collection.image_formats)
+    )
+
+
+def _documents(run: Run) -> QuerySet[Document]:
+    """A lone image is only held to the requirements, so without any it can only be mended."""
+    documents = documents_of(run).exclude(format="PDF")
+    if requirements_of(Collection.objects.get(pk=run.collection_id)) != Requirements():
+        return documents
+    found = Finding.objects.filter(document=OuterRef("pk"), found_by=Check.PAGES)
+    has_findings = Exists(found.exclude(state=State.MENDED))
+    return documents.filter(Q(format=Document.VOLUME) | Q(page_count__gt=1) | has_findings)
+
+
+def _delivered(column: str) -> Subquery:
+    """Of the layer that came with a page: the one in use, or else the newest."""
+    layers = TextLayer.objects.filter(page=OuterRef("pk")).exclude(source=Source.OCR)
+    return Subquery(layers.order_by("-is_in_use", "-pk").values(column)[:1])
+
+
+def _inputs() -> Concat:
+    layer_id = Cast(_delivered("pk"), TextField())
+    parts = Value(f"{LOOK_VERSION} "), "original", Value(" "), layer_id
+    return Concat(*parts, output_field=TextField())
+
+
+class LookAtPages(Task[list[PageLook]]):
+    name = "findings.looks"
+    label = "Looking at the pages"
+    subjects = {"pages": (Page, "pk")}
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        pages = Page.objects.filter(document__in=_documents(run)).alias(inputs=_inputs())
+        stale = pages.filter(Q(look=None) | ~Q(look__inputs=F("inputs")))
+        rows = stale.values_list("pk", "document__name", "number").iterator()
+        while batch := list(islice(rows, PAGES_AN_ITEM)):
+            _, name, number = batch[0]
+            others = f", and {len(batch) - 1} more" if batch[1:] else ""
+            yield NewItem(f"{name}, page {number}{others}", {"pages": [row[0] for row in batch]})
+
+    def compute(self, item: Item, workbench: Workbench) -> list[PageLook]:
+        pages = self._pages(item).annotate(inputs=_inputs(), layer=_delivered("content"))
+        rows = list(pages.values_list("pk", "inputs", "original", "index", "layer"))
+        wanted = [
+            (original_path(sha256) if sha256 else None, index, layer and bytes(layer))
+            for _, _, sha256, index, layer in rows
+        ]
+        try:
+            looks = workbench.call(stored.pack_looks, wanted)
+        except SandboxError:
+            if len(item.data["pages"]) == 1:
+                raise
+            return []
+        return [
+            PageLook(page_id=pk, inputs=inputs, content=content, fault=fault)
+            for (pk, inputs, *_), (content, fault) in zip(rows, looks, strict=True)
+        ]
+
+    def store(self, item: Item, computed: list[PageLook]) -> None:
+        pages = self._pages(item)
+        if not computed:
+            # As an item of its own, a page that crashes the sandbox fails alone.
+            add_items(item.stage, [NewItem(str(page), {"pages": [page.pk]}) for page in pages])
+        remaining = set(pages.values_list("pk", flat=True))
+        PageLook.objects.bulk_create(
+            [look for look in computed if look.pk in remaining],
+            update_conflicts=True,
+            unique_fields=["page"],
+            update_fields=["inputs", "content", "fault"],
+        )
+
+    def _pages(self, item: Item) -> QuerySet[Page]:
+        collection_id = item.stage.run.collection_id
+        return Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
+
+
+class DeliveredFiles:
+    """The paths under which a document's files last came."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        rows = document.files.values_list("sha256", "path").iterator()
+        self._paths = {(sha256, path.rpartition("/")[2]): path for sha256, path in rows}
+        # The SHA-256 of each that has been asked for.
+        self.contents: dict[str, str] = {}
+
+    def path_of(self, sha256: str | None, name: str) -> str:
+        folder = self._document.path if self._document.is_volume else ""
+        guess = f"{folder}/{name}".lstrip("/") if name else self._document.path
+        path = self._paths.get((sha256 or "", name.rpartition("/")[2]), guess)
+        self.contents[path] = sha256 or ""
+        return path
+
+
+@dataclass(frozen=True)
+class Judged:
+    findings: list[engine.Finding]
+    contents: dict[str, str]
+    # What they were judged by: the document's checksum, and the requirements.
+    state: tuple[str, Requirements]
+
+
+class JudgePages(Task[Judged]):
+    name = "findings.pages"
+    label = "Checking the pages"
+    limits = Limits(time_s=1800)
+    subjects = OF_DOCUMENT
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        rows = _documents(run).values_list("pk", "name", "page_count").iterator()
+        return (NewItem(name, {"document": pk}, pages > LONG_VOLUME) for pk, name, pages in rows)
+
+    def compute(self, item: Item, workbench: Workbench) -> Judged:
+        document = document_of(item)
+        files, asked = DeliveredFiles(document), requirements_of(document.collection)
+        stored.write_pages(_stored_pages(document, files), written := workbench.folder / "pages")
+        found = workbench.call(stored.findings_of_written, written, asked)
+        if document.page_count == 1 and not document.is_volume:
+            found = [one for one in found if one.kind in OF_REQUIREMENTS]
+        return Judged(
+            [*_unreadable(document, files), *found], files.contents, (document.sha256, asked)
+        )
+
+    def store(self, item: Item, computed: Judged) -> None:
+        document = lock(document_of(item))
+        if computed.state != (document.sha256, requirements_of(document.collection)):
+            add_items(item.stage, [NewItem(item.label, item.data, item.is_long)])
+        elif upload := _upload_of(document, item.stage.run):
+            record(upload, document, Check.PAGES, computed.findings, computed.contents)
+
+
+def _stored_pages(document: Document, files: DeliveredFiles) -> Iterator[stored.StoredPage]:
+    pages = document.pages.annotate(
+        inputs=_inputs(), text_file=_delivered("original"), text_name=_delivered("file_name")
+    )
+    columns = "original", "file_name", "text_file", "text_name", "label"
+    rows = pages.values_list(*columns, "inputs", "look__inputs", "look__content")
+    for sha256, name, text_file, text_name, label, inputs, seen, look in rows.iterator(200):
+        yield stored.StoredPage(
+            files.path_of(sha256, name) if sha256 or not text_name else "",
+            files.path_of(text_file, text_name) if text_name else "",
+            label,
+            bytes(look) if seen == inputs else b"",
+        )
+
+
+def _unreadable(document: Document, files: DeliveredFiles) -> Iterator[engine.Finding]:
+    """A file may open, and so be taken in, although its picture is damaged."""
+    pages = document.pages.filter(look__fault__gt="")
+    for sha256, name, fault, number in pages.values_list(
+        "original", "file_name", "look__fault", "number"
+    ):
+        yield engine.Finding(engine.Kind.UNREADABLE, files.path_of(sha256, name), fault, number)
+
+
+def _upload_of(document: Document, run: Run) -> Upload | None:
+    """The one in whose report a new finding stands."""
+    if hasattr(run, "upload"):
+        return run.upload
+    uploads = Upload.objects.filter(collection=document.collection_id)
+    own = uploads.filter(pk__in=UploadedFile.objects.filter(document=document).values("upload"))
+    return own.first() or uploads.first()
+
+
+CHECKING: list[type[Task]] = [LookAtPages, JudgePages]
+
+
+def follow_requirements(collection: Collection, changed: set[str]) -> None:
+    if changed.isdisjoint(REQUIREMENTS) or not collection.documents.exclude(format="PDF").exists():
+        return
+    collection.lock_work()
+    under_way = collection.runs.filter(state__in=ACTIVE, stages__task_name=JudgePages.name)
+    for run in under_way.filter(upload=None):
+        cancel_run(run)
+    start_run(collection, TITLE, CHECKING, by=None)
