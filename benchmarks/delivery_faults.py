@@ -10,7 +10,7 @@ import random
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from PIL import Image
 from benchmarks.delivery_books import is_held_out, numbered_pages, pdf_texts, scanned_books
 from engine.packages.findings import Finding, Kind
 from engine.packages.pages.checks import LookedPage, Requirements, look_at, page_findings
+from engine.packages.pages.looks import look_with
 from engine.reading.documents import open_file
 from engine.reading.paged import Pixels
 from engine.text.layer import Block, Layer
@@ -87,20 +88,25 @@ class Tally:
 class Volume:
     """A book's sound pages, and the ways to spoil them."""
 
-    def __init__(self, paths: list[Path], layers: list[Layer], form: str, scratch: Path) -> None:
-        self.paths, self.form, self.scratch = paths, form, scratch
-        self.layers = [FORMS[form](layer) for layer in layers]
+    def __init__(self, paths: list[Path], layers: list[Layer], scratch: Path) -> None:
+        self.paths, self.layers, self.scratch = paths, layers, scratch
         self.printed = [index for index, layer in enumerate(layers) if has_print(layer)]
-        self.pages = [self.page(index, path, index) for index, path in enumerate(paths)]
+        self.pages = [self.page(index, path) for index, path in enumerate(paths)]
+        self.form = "no text"
 
-    def page(self, index: int, picture: Path, text: int | Layer | None) -> LookedPage:
-        layer = self.layers[text] if isinstance(text, int) else text
-        label = str(FIRST_LABEL + index)
-        return LookedPage(picture.name, "text" if layer else "", label, look_at(picture, layer))
+    def deliver_as(self, form: str) -> None:
+        self.form = form
+        self.pages = self.with_texts(dict(enumerate(self.layers)))
 
-    def with_texts(self, texts: dict[int, int] | dict[int, Layer | None]) -> list[LookedPage]:
+    def page(self, index: int, picture: Path) -> LookedPage:
+        return LookedPage(picture.name, "", str(FIRST_LABEL + index), look_at(picture, None))
+
+    def with_text(self, page: LookedPage, layer: Layer | None) -> LookedPage:
+        return page._replace(look=look_with(page.look.picture, layer and FORMS[self.form](layer)))
+
+    def with_texts(self, texts: Mapping[int, Layer | None]) -> list[LookedPage]:
         return [
-            self.page(index, self.paths[index], texts[index]) if index in texts else page
+            self.with_text(page, texts[index]) if index in texts else page
             for index, page in enumerate(self.pages)
         ]
 
@@ -115,7 +121,7 @@ class Volume:
         self, pixels: Pixels, name: str = "page.jpg", mode: str = "L", dpi: int = 300
     ) -> Path:
         image = Image.fromarray(pixels).convert(mode, dither=Image.Dither.NONE)
-        image.save(path := self.scratch / name, quality=60, **{"dpi": (dpi, dpi)} if dpi else {})
+        image.save(path := self.scratch / name, quality=60, dpi=(dpi, dpi))
         return path
 
     def faults_of_text(self, rng: random.Random, stranger: Layer) -> Iterator[Planted]:
@@ -123,21 +129,22 @@ class Volume:
         if self.form == "words' boxes":
             yield Planted(Kind.NO_TEXT, "no file", self.with_texts({one: None}), [one])
             yield Planted(Kind.NO_TEXT, "empty file", self.with_texts({other: Layer()}), [other])
-        exchanged = self.with_texts({one: other, other: one})
+        exchanged = self.with_texts({one: self.layers[other], other: self.layers[one]})
         yield Planted(Kind.WRONG_TEXT, f"two exchanged, {self.form}", exchanged, [one, other])
-        copied = self.with_texts({other: one})
+        copied = self.with_texts({other: self.layers[one]})
         yield Planted(Kind.WRONG_TEXT, f"one given twice, {self.form}", copied, [other])
-        foreign = self.with_texts({one: FORMS[self.form](stranger)})
+        foreign = self.with_texts({one: stranger})
         yield Planted(Kind.WRONG_TEXT, f"of another book, {self.form}", foreign, [one])
 
     def faults_of_pictures(self, rng: random.Random) -> Iterator[Planted]:
         index = rng.choice(self.printed)
-        turned = self.page(index, self.saved(self.pixels(index)[::-1, ::-1]), index)
+        turned = self.page(index, self.saved(self.pixels(index)[::-1, ::-1]))
+        turned = self.with_text(turned, self.layers[index])
         yield Planted(Kind.UPSIDE_DOWN, self.form, self.with_page(index, turned), [index])
         if self.form != "no text":
             return
         index = rng.choice(self.printed)
-        again = self.page(index, self.saved(rescanned(self.pixels(index), rng)), None)
+        again = self.page(index, self.saved(rescanned(self.pixels(index), rng)))
         for how, page in (("the same file", self.pages[index]), ("scanned again", again)):
             place = rng.randint(index + 1, len(self.pages))
             pages = [*self.pages[:place], page._replace(label=""), *self.pages[place:]]
@@ -154,7 +161,7 @@ class Volume:
             (Kind.COLOUR, "bitonal for grey", lambda: self.saved(pixels, "page.tif", "1")),
             (Kind.FORMAT, "TIFF for JPEG", lambda: self.saved(pixels, "page.tif")),
         ):
-            yield Planted(kind, how, [self.page(index, save(), None)], [0], STRICT)
+            yield Planted(kind, how, [self.page(index, save())], [0], STRICT)
 
 
 def has_print(layer: Layer) -> bool:
@@ -208,12 +215,13 @@ def try_scans(trial: Trial, data: Path, texts: Path, scratch: Path, only_in_view
         if only_in_view and is_held_out(book):
             continue
         rng, layers = random.Random(book), [scan.text(texts) for scan in scans]
+        volume = Volume([scan.path for scan in scans], layers, scratch)
         for form in FORMS:
-            volume = Volume([scan.path for scan in scans], layers, form, scratch)
+            volume.deliver_as(form)
             trial.sound(f"Sound scans, {form}", book, volume.pages, Requirements())
             faults = list(volume.faults_of_pictures(rng))
             if form == "no text":
-                meets = volume.page(0, volume.saved(volume.pixels(0)), None)
+                meets = volume.page(0, volume.saved(volume.pixels(0)))
                 trial.sound("Scans that meet the requirements", book, [meets], STRICT)
                 faults += volume.breaches(0)
             elif stranger and len(volume.printed) > 1:

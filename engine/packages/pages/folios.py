@@ -65,7 +65,7 @@ def folio_of_label(label: str) -> Folio | None:
 
 def folios_in_text(layer: Layer) -> tuple[Folio, ...]:
     """Whatever may be the page's number. Only its neighbours can tell which is."""
-    found = []
+    found: list[Folio | None] = []
     for line in chain(*_outer_lines(layer)):
         words = WORD.findall(line.text)
         ends = words if len(words) <= FEW_WORDS else [words[0], words[-1]]

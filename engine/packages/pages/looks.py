@@ -25,10 +25,11 @@ from engine.text.layer import Layer
 LOOK_VERSION = 1
 # With fewer letters, a page is known by all its ink and not by its print alone.
 LETTERS_TO_KNOW_BY = 150
+LEAST_PLACED = 20
 # Of each side, where the edges of the book lie.
 MARGIN = 0.08
 # What the two comparisons of a text with a picture reach at the least, if they belong together.
-BOXES_FIT, SPACES_FIT = 0.3, 0.9
+BOXES_FIT, SPACES_FIT = 0.3, 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,8 @@ class Text:
     letters: int
     # The first word of its commonest letters' Unicode names, such as "LATIN".
     script: str
+    # Whether its words have boxes, and run across the page.
+    is_placed: bool
     folios: tuple[Folio, ...]
     spaces: bytes = field(repr=False)
     sketch: bytes = field(repr=False)
@@ -98,7 +101,11 @@ class LookedPage(NamedTuple):
 
 def look_at(picture: Path | None, layer: Layer | None, index: int = 0) -> Look:
     """At a page of an image file or PDF, and the text that came for it. Raises InputError."""
-    look = Look(_picture(picture, index) if picture else None, _text(layer) if layer else None)
+    return look_with(_picture(picture, index) if picture else None, layer)
+
+
+def look_with(picture: Picture | None, layer: Layer | None) -> Look:
+    look = Look(picture, _text(layer) if layer else None)
     if not (look.picture and look.text):
         return look
     fit = fit_of(look.text, look.picture)
@@ -109,8 +116,7 @@ def look_at(picture: Path | None, layer: Layer | None, index: int = 0) -> Look:
 def fit_of(text: Text, picture: Picture, *, is_turned: bool = False) -> float:
     """From 1 up, the text is this picture's. That of another page gives about a third."""
     step = -1 if is_turned else 1
-    rows = spaces.profiles(picture.spaces)[::step, ::step]
-    fit = spaces.agreement(spaces.profiles(text.spaces), rows) / SPACES_FIT
+    fit = spaces.agreement(text.spaces, picture.spaces, is_turned=is_turned) / SPACES_FIT
     if fit < 2 and text.sketch and picture.sketch:
         ink = sketches.unpacked(picture.sketch)[::step, ::step].copy()
         boxes = sketches.tilted(
@@ -149,6 +155,11 @@ def _within_margins(ink: Pixels) -> Pixels:
     return np.pad(inner, ((down, down), (across, across)))
 
 
+def _is_placed(layer: Layer) -> bool:
+    boxes = [word.box for line in layer.lines for word in line.words if word.box]
+    return len(boxes) >= LEAST_PLACED and 2 * sum(box.width > box.height for box in boxes) > len(boxes)
+
+
 def _text(layer: Layer) -> Text:
     scripts: Counter[str] = Counter()
     for character, count in Counter(layer.text).items():
@@ -157,6 +168,7 @@ def _text(layer: Layer) -> Text:
     return Text(
         letters=sum(map(str.isalnum, layer.text)),
         script=max(scripts, key=scripts.__getitem__, default=""),
+        is_placed=_is_placed(layer),
         folios=folios_in_text(layer),
         spaces=spaces.spaces_in_text(layer),
         sketch=sketches.sketch_of_boxes(layer),

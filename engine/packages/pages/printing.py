@@ -96,7 +96,7 @@ def _is_print(row: Marks, glyph_px: float) -> bool:
     return bool(np.mean(steps <= max(1, glyph_px / 8)) >= LEAST_LEVEL)
 
 
-def in_columns(rows: list[Row], glyph_px: float) -> list[Row]:
+def in_columns(rows: Sequence[Row], glyph_px: float) -> list[Row]:
     """Each row is followed by the next one under it, so that columns are read one by one."""
     rows = sorted(rows, key=lambda row: row.middle)
     left, right, middle = np.array([row[:3] for row in rows]).reshape(-1, 3).T

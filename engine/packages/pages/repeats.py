@@ -10,8 +10,8 @@ from engine.packages.pages.looks import LookedPage, Picture
 from engine.packages.pages.vectors import directions
 
 # Different pages of a book stay under 0.1, and a second scan reaches about 0.8.
-LEAST_LIKENESS = 0.5
-LEAST_OUTLINE_LIKENESS, CLOSEST = 0.6, 2
+LEAST_LIKENESS = 0.4
+LEAST_OUTLINE_LIKENESS, CLOSEST = 0.3, 3
 # An operator who forgets to turn the leaf repeats the page before, or the one before that.
 NEIGHBOURS = 2
 # Outlines are compared so many at a time, which bounds the memory.

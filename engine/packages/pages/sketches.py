@@ -1,15 +1,19 @@
 """Small pictures of where a page's ink lies, or its text's boxes, and how alike two of them are."""
 
 import zlib
+from collections import Counter
 from contextlib import suppress
+from itertools import pairwise
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.geometry import Box
+from engine.packages.pages.spaces import spaces_by_letters
 from engine.packages.pages.vectors import in_bytes
 from engine.reading.paged import Pixels
-from engine.text.layer import Layer
+from engine.text.layer import Layer, Line
 
 Sketch = NDArray[np.float32]
 
@@ -21,6 +25,7 @@ FINER = 4
 LEAST_BOXES = 8
 OUTLINE_SIDE = 16
 TILES = 6
+WORTH_ALIGNING = 0.14
 ALIGNING = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.002)
 
 
@@ -30,8 +35,9 @@ def sketch_of_ink(ink: Pixels) -> bytes:
 
 def sketch_of_boxes(layer: Layer) -> bytes:
     """Empty unless the words or lines have places of their own."""
-    boxes = {word.box for line in layer.lines for word in line.words if word.box}
-    boxes |= {line.box for line in layer.lines if line.box and not any(w.box for w in line.words)}
+    # Lines that have only their region's box share it.
+    uses = Counter(line.box for line in layer.lines)
+    boxes = {box for line in layer.lines for box in _words_boxes(line, uses[line.box] == 1)}
     if len(boxes) < LEAST_BOXES:
         return b""
     drawn = np.zeros((FINER * HEIGHT, FINER * WIDTH), np.uint8)
@@ -43,6 +49,17 @@ def sketch_of_boxes(layer: Layer) -> bytes:
             inset = (y1 - y0) // 6
             drawn[y0 + inset : y1 - inset, x0:x1] = 255
     return _packed(drawn)
+
+
+def _words_boxes(line: Line, is_box_its_own: bool) -> list[Box]:
+    if own := [word.box for word in line.words if word.box]:
+        return own
+    if not (line.box and is_box_its_own):
+        return []
+    left, top, _, bottom = line.box
+    edges = left + line.box.width * np.array([0, *spaces_by_letters(line.text), 1])
+    gap = 0.4 * line.box.width / len(line.text)
+    return [Box(start + gap, top, end - gap, bottom) for start, end in pairwise(edges.tolist())]
 
 
 def _packed(drawn: Pixels) -> bytes:
@@ -122,6 +139,8 @@ def laid_over(one: Sketch, other: Sketch) -> tuple[Sketch, Sketch]:
     shift, agreement = best_shift(words, others)
     further, when_stretched = best_shift(words, _warped(others, stretch))
     source = (shift if agreement >= when_stretched else stretch @ further)[:2].astype(np.float32)
+    if max(agreement, when_stretched) < WORTH_ALIGNING:
+        return words, _warped(others, source)
     # It gives up on pages that have nothing in common.
     with suppress(cv2.error):
         source = cv2.findTransformECC(

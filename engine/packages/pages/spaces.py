@@ -7,6 +7,7 @@ import math
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -18,54 +19,74 @@ from engine.text.places import runs_leftwards
 
 # Each line is cut into so many parts, of which those with a space are marked.
 PARTS = 128
-MOST_LINES = 120
-LEAST_WORDS, MOST_CHARACTERS = 4, 140
+# With the count of its letters.
+LINE = np.dtype([("marks", np.uint8, PARTS // 8), ("letters", np.uint8)])
+MOST_LINES, MOST_CHARACTERS = 160, 140
+# A line of prose has so many spaces. One with fewer matches more easily by chance.
+FULL_LINE = 6
 # In usual heights of a glyph.
-SHORTEST_ROW, NARROWEST_SPACE = 14, 0.3
+NARROWEST_SPACE = 0.3
 # Lines that have nothing in common correlate by chance up to about this.
 CHANCE = 0.25
 SKIPPING_COST = 0.1
+# Letters touch and break, so a row has between so many glyphs for each that it is read as.
+FEWEST_GLYPHS, MOST_GLYPHS = 0.3, 1.5
 NARROW, WIDE = frozenset("iljtfrſI.,;:!'’|()/-"), frozenset("mwMW—")
 
 
 def spaces_in_print(page: Print) -> bytes:
-    rows = [row for row in page.rows if row.right - row.left >= SHORTEST_ROW * page.glyph_px]
-    return _packed(_in_row(row, page.glyph_px) for row in in_columns(rows, page.glyph_px))
+    rows = in_columns(page.rows, page.glyph_px)
+    return _packed((_in_row(row, page.glyph_px), len(row.glyphs)) for row in rows)
 
 
 def spaces_in_text(layer: Layer) -> bytes:
-    return _packed(_in_line(line) for line in layer.lines if len(line.text) <= MOST_CHARACTERS)
+    lines = (line for line in layer.lines if len(line.text) <= MOST_CHARACTERS)
+    return _packed((_in_line(line), sum(map(str.isalnum, line.text))) for line in lines)
 
 
-def line_count(spaces: bytes) -> int:
-    return len(spaces) * 8 // PARTS
+def _packed(lines: Iterable[tuple[NDArray, int]]) -> bytes:
+    kept = list(islice((line for line in lines if len(line[0])), MOST_LINES))
+    packed = np.zeros(len(kept), LINE)
+    for index, (places, letters) in enumerate(kept):
+        marks = np.bincount((places * PARTS).astype(int).clip(0, PARTS - 1), minlength=PARTS)
+        packed[index] = np.packbits(marks > 0), min(letters, 255)
+    return packed.tobytes()
 
 
-def _packed(lines: Iterable[NDArray]) -> bytes:
-    kept = [places for places in lines if len(places) >= LEAST_WORDS - 1][:MOST_LINES]
-    marks = np.zeros((len(kept), PARTS), bool)
-    for line, places in zip(marks, kept, strict=True):
-        line[(places * PARTS).astype(int).clip(0, PARTS - 1)] = True
-    return np.packbits(marks).tobytes()
+def _unpacked(spaces: bytes) -> tuple[NDArray, NDArray]:
+    lines = np.frombuffer(spaces, LINE)
+    return np.unpackbits(lines["marks"], axis=1).astype(np.float32), lines["letters"].clip(1)
+
+
+def full_lines(spaces: bytes) -> int:
+    marks, letters = _unpacked(spaces)
+    counts = marks.sum(axis=1)
+    # Leaders and the figures of a table have spaces too, but few letters between them.
+    return int(np.count_nonzero((counts >= FULL_LINE) & (letters >= 3 * counts)))
 
 
 def _in_row(row: Row, glyph_px: float) -> NDArray:
     ends, starts = np.maximum.accumulate(row.glyphs.right)[:-1], row.glyphs.left[1:]
     gaps = starts - ends
     # Letters may stand apart too, so a space is measured against the row's own wide gaps.
-    wide = np.sort(gaps)[-min(4, len(gaps))]
+    wide = np.sort(gaps)[-min(4, 1 + len(gaps) // 10)]
     is_space = gaps >= max(NARROWEST_SPACE * glyph_px, 0.55 * wide)
     return ((starts + ends)[is_space] / 2 - row.left) / (row.right - row.left)
 
 
 def _in_line(line: Line) -> NDArray:
     boxes = sorted(word.box for word in line.words if word.box and word.text.strip())
-    if len(boxes) >= LEAST_WORDS and boxes[0].x0 < boxes[-1].x0:
+    if len(boxes) > 1 and boxes[0].x0 < boxes[-1].x0:
         left, _, right, _ = np.array(boxes).T
         return ((left[1:] + right[:-1]) / 2 - left[0]) / (right.max() - left[0])
-    ends = np.cumsum([sum(map(_width, word)) + 1 for word in line.text.split()])
+    return spaces_by_letters(line.text)
+
+
+def spaces_by_letters(text: str) -> NDArray:
+    """Where they should fall, as shares of the line's length from its left."""
+    ends = np.cumsum([sum(map(_width, word)) + 1 for word in text.split()])
     places = (ends[:-1] - 0.5) / max(ends[-1] - 1, 1)
-    return 1 - places if runs_leftwards(line.text) else places
+    return 1 - places[::-1] if runs_leftwards(text) else places
 
 
 @lru_cache(maxsize=4096)
@@ -77,25 +98,28 @@ def _width(character: str) -> float:
     return 1.5 if character in WIDE or character.isupper() else 1
 
 
-def profiles(spaces: bytes) -> NDArray[np.float32]:
+def _waves(marks: NDArray) -> NDArray:
     """A row for each line, of which the product of two is their correlation."""
-    marks = np.unpackbits(np.frombuffer(spaces, np.uint8)).reshape(-1, PARTS).astype(np.float32)
-    if not spaces:
-        return marks
     # Less a wider blur, since every line has spaces all along it.
     near, far = (cv2.GaussianBlur(marks, (31, 1), sigma) for sigma in (1.5, 5))
     waves = near - far
-    return np.asarray(waves / np.linalg.norm(waves, axis=1, keepdims=True).clip(1e-6), np.float32)
+    return waves / np.linalg.norm(waves, axis=1, keepdims=True).clip(1e-6)
 
 
-def agreement(text: NDArray, picture: NDArray) -> float:
+def agreement(text: bytes, picture: bytes, *, is_turned: bool = False) -> float:
     """Of the best run of lines that match in order, over what chance gives so many lines."""
-    if not (len(text) and len(picture)):
+    if not (text and picture):
         return 0.0
-    skips = SKIPPING_COST * np.arange(len(picture) + 1)
-    scores, best = np.zeros(len(picture) + 1), 0.0
-    for gains in text @ picture.T - CHANCE:
+    (lines, letters), (rows, glyphs) = _unpacked(text), _unpacked(picture)
+    if is_turned:
+        rows, glyphs = rows[::-1, ::-1].copy(), glyphs[::-1]
+    glyphs_a_letter = glyphs / letters[:, None]
+    are_as_long = (glyphs_a_letter >= FEWEST_GLYPHS) & (glyphs_a_letter <= MOST_GLYPHS)
+    weights = np.sqrt(np.minimum.outer(lines.sum(axis=1), rows.sum(axis=1)) / FULL_LINE).clip(0, 1)
+    skips = SKIPPING_COST * np.arange(len(rows) + 1)
+    scores, best = np.zeros(len(rows) + 1), 0.0
+    for gains in weights * (are_as_long * (_waves(lines) @ _waves(rows).T) - CHANCE):
         scores[1:] = np.maximum(scores[:-1] + gains, scores[1:] - SKIPPING_COST).clip(0)
         scores = np.maximum.accumulate(scores + skips) - skips
         best = max(best, scores.max())
-    return float(best) / (0.3 * math.log(2 + len(text) * len(picture)))
+    return float(best) / (0.3 * math.log(10 + len(lines) * len(rows)))

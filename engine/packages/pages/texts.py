@@ -10,7 +10,7 @@ from engine.packages.findings import Kind
 from engine.packages.pages import sketches
 from engine.packages.pages.contents import Content
 from engine.packages.pages.looks import LookedPage, Text, fit_of
-from engine.packages.pages.spaces import line_count
+from engine.packages.pages.spaces import full_lines
 from engine.packages.pages.vectors import directions
 
 # Fewer are what OCR makes of dirt.
@@ -18,11 +18,11 @@ LEAST_LETTERS = 10
 # Of a volume's printed pages. With text for fewer, it was not delivered with text.
 LEAST_SHARE_WITH_TEXT = 0.1
 # See `fit_of`: enough to name another page, to stop looking, and no more than chance gives.
-OTHER_FITS, SURELY_FITS, CHANCE_FIT = 1.15, 1.8, 0.6
+OTHER_FITS, SURELY_FITS, CHANCE_FIT = 1.15, 1.8, 0.65
 NEARBY = (1, -1, 2, -2, 3, -3, 4, -4)
 CLOSEST = 3
 # A text and a picture with so many full lines would fit if they belonged together.
-ENOUGH_LINES = 8
+ENOUGH_LINES, ENOUGH_ROWS = 6, 12
 REMEDY = "Send this page's own text, or link the right file to it."
 
 
@@ -83,11 +83,16 @@ class Texts:
             return
         for index in self._unfitting:
             look = self.looks[index]
-            if look.picture and line_count(self.texts[index].spaces) >= ENOUGH_LINES:
-                has_lines = line_count(look.picture.spaces) >= ENOUGH_LINES
-                is_bare = self.contents[index] == Content.BLANK
-                if (has_lines or is_bare) and max(look.fit, look.turned_fit) < CHANCE_FIT:
-                    yield index
+            if max(look.fit, look.turned_fit) < CHANCE_FIT and self._would_fit(index):
+                yield index
+
+    def _would_fit(self, index: int) -> bool:
+        """Whether there is enough to compare. Without boxes, a table or a title page is not."""
+        text, picture, content = self.texts[index], self.looks[index].picture, self.contents[index]
+        is_prose = full_lines(text.spaces) >= ENOUGH_LINES
+        if content != Content.PRINT or not picture:
+            return is_prose and content == Content.BLANK
+        return text.is_placed or (is_prose and full_lines(picture.spaces) >= ENOUGH_ROWS)
 
     def _owners(self) -> dict[int, int]:
         """For each page whose text fits another's picture, that page."""

@@ -116,7 +116,7 @@ def test_a_long_volume_compares_each_page_with_a_few(look, monkeypatch):
     monkeypatch.setattr(sketches, "likeness_throughout", lambda *_: compared.append(1) or 0)
     outlines = (rng.randbytes(len(one.picture.outline)) for _ in range(400))
     findings([Look(replace(one.picture, outline=outline)) for outline in outlines])
-    assert 400 <= len(compared) <= 4 * 400
+    assert 400 <= len(compared) <= 5 * 400
 
 
 @pytest.mark.parametrize("turned", [{2}, {1, 3}, {0, 1, 3}])
