@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shutil
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,8 @@ from pathlib import Path
 import click
 
 from engine.reading.documents import open_file
-from engine.text.documents import own_layers
+from engine.text.documents import own_layers, raster_of
+from engine.text.formats.alto_writer import write_alto
 from engine.text.layer import Layer, Source
 from engine.text.packing import pack, unpack
 from engine.text.tesseract import find_tesseract
@@ -66,6 +68,17 @@ def scanned_books(data: Path) -> dict[str, list[Scan]]:
             language = LANGUAGES.get(owners[row["file"]], "eng")
             books[row["book"]].append(Scan(folder / "images" / row["file"], language))
     return {name: scans[:MOST_PAGES] for name, scans in books.items() if len(scans) >= LEAST_PAGES}
+
+
+def write_book(scans: Sequence[Scan], texts: Path, folder: Path) -> Path:
+    """As numbered images, each with its ALTO."""
+    folder.mkdir(parents=True)
+    for number, scan in enumerate(scans, 1):
+        image = shutil.copyfile(scan.path, folder / f"{number:04}{scan.path.suffix}")
+        with open_file(image) as file:
+            alto = write_alto(scan.text(texts), raster_of(file, 0), number, image.name)
+        image.with_suffix(".xml").write_bytes(alto)
+    return folder
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

@@ -6,7 +6,9 @@ The second folder keeps the text that Tesseract makes on the first run. It exits
 target is missed.
 """
 
+import json
 import random
+import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -15,12 +17,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+import bagit
 import click
 import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks.delivery_books import is_held_out, numbered_pages, pdf_texts, scanned_books
+from benchmarks.delivery_books import (
+    is_held_out,
+    numbered_pages,
+    pdf_texts,
+    scanned_books,
+    write_book,
+)
+from benchmarks.pages_speed import PRESSMARK
 from engine.packages.findings import Finding, Kind
 from engine.packages.pages.checks import LookedPage, Requirements, look_at, page_findings
 from engine.packages.pages.looks import look_with
@@ -250,10 +260,58 @@ def try_numbers(trial: Trial, data: Path, only_in_view: bool) -> None:
                 trial.found.count(f"`gap`: in the text, {how}", book, hit, 1, note)
 
 
+def try_files(trial: Trial, data: Path, texts: Path, scratch: Path, only_in_view: bool) -> None:
+    """Through the command, on a bag of images and ALTO for each book."""
+    books = {
+        book: scans
+        for book, scans in scanned_books(data).items()
+        if not (only_in_view and is_held_out(book))
+    }
+    planted = {}
+    for book, scans in books.items():
+        bagit.make_bag(str(write_book(scans, texts, scratch / "sound" / book)))
+        planted[book] = spoil(write_book(scans, texts, scratch / "spoiled" / book), book)
+    sound, spoiled = (checked(scratch / name) for name in ("sound", "spoiled"))
+    for book, scans in books.items():
+        note = "; ".join(map(str, sound[book]))
+        trial.false.count("Sound bags, by the command", book, len(sound[book]), len(scans), note)
+        for kind, name in planted[book].items():
+            hit = (kind, name) in spoiled[book]
+            trial.found.count(f"`{kind}`: in a bag", book, hit, 1, "" if hit else name)
+
+
+def spoil(folder: Path, seed: str) -> dict[Kind, str]:
+    """Bags it with a fault of each kind, and gives the names of their files."""
+    cut, lost, changed = random.Random(seed).sample(sorted(folder.glob("*.webp")), 3)
+    cut.write_bytes(cut.read_bytes()[: cut.stat().st_size // 2])
+    bagit.make_bag(str(folder))
+    payload = folder / "data"
+    (payload / lost.name).rename(payload / "stray.webp")
+    content = bytearray((payload / changed.name).read_bytes())
+    content[-9] ^= 1
+    (payload / changed.name).write_bytes(content)
+    return {
+        Kind.UNREADABLE: cut.name,
+        Kind.MISSING: lost.name,
+        Kind.UNLISTED: "stray.webp",
+        Kind.CHECKSUM: changed.name,
+    }
+
+
+def checked(folder: Path) -> defaultdict[str, list[tuple[str, str]]]:
+    """By book, each finding's kind and the name of its file."""
+    command = [*PRESSMARK, "delivery", "check", str(folder), "--json", "--jobs", "1"]
+    answer = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    found = defaultdict(list)
+    for one in map(json.loads, answer.stdout.splitlines()):
+        found[Path(one["path"]).parts[0]].append((one["kind"], Path(one["path"]).name))
+    return found
+
+
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("texts", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--only", type=click.Choice(["scans", "numbers"]), multiple=True)
+@click.option("--only", type=click.Choice(["scans", "numbers", "files"]), multiple=True)
 @click.option("--design", is_flag=True, help="Leave out the held-out books, and list each miss.")
 def main(data: Path, texts: Path, only: Sequence[str], design: bool) -> None:
     texts.mkdir(parents=True, exist_ok=True)
@@ -262,6 +320,7 @@ def main(data: Path, texts: Path, only: Sequence[str], design: bool) -> None:
         parts = {
             "scans": lambda: try_scans(trial, data, texts, Path(folder), design),
             "numbers": lambda: try_numbers(trial, data, design),
+            "files": lambda: try_files(trial, data, texts, Path(folder), design),
         }
         for name in only or parts:
             parts[name]()

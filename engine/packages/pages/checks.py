@@ -23,7 +23,6 @@ __all__ = [
     "page_findings",
 ]
 
-UPSIDE_DOWN = "This image is upside down. Turn it, and make its text again if it has any."
 REPEATED = (
     "This image shows the same as page {first}. Remove it, or send the page that belongs here."
 )
@@ -47,8 +46,8 @@ def _faults(pages: Sequence[LookedPage], asked: Requirements) -> Iterator[tuple[
     for index, first in repeated.items():
         yield index, Kind.REPEATED, REPEATED.format(first=first + 1)
     yield from Texts(pages, contents).faults(excused={*repeated, *repeated.values(), *turned})
-    for index in turned:
-        yield index, Kind.UPSIDE_DOWN, UPSIDE_DOWN
+    for index, message in turned.items():
+        yield index, Kind.UPSIDE_DOWN, message
     for index, page in enumerate(pages):
         if picture := page.look.picture:
             yield from ((index, *one) for one in breaches(picture.format, picture.scan, asked))

@@ -157,7 +157,9 @@ def _within_margins(ink: Pixels) -> Pixels:
 
 def _is_placed(layer: Layer) -> bool:
     boxes = [word.box for line in layer.lines for word in line.words if word.box]
-    return len(boxes) >= LEAST_PLACED and 2 * sum(box.width > box.height for box in boxes) > len(boxes)
+    return len(boxes) >= LEAST_PLACED and 2 * sum(box.width > box.height for box in boxes) > len(
+        boxes
+    )
 
 
 def _text(layer: Layer) -> Text:

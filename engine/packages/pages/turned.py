@@ -1,7 +1,8 @@
 """Finds the pictures that are upside down.
 
-Every script looks different on its head, each in its own way. So a page is held against the rest
-of its volume, and against its own text.
+Every script looks different on its head, each in its own way: Latin letters line up at their
+feet, and Cyrillic and Tibetan ones at their heads. So a page is held against the rest of its
+volume, and against its own text.
 """
 
 from collections import Counter
@@ -14,40 +15,49 @@ from engine.packages.pages.contents import Content
 from engine.packages.pages.looks import Look, LookedPage
 from engine.packages.pages.vectors import directions
 
-# A page's stance against its volume's. Another script may stand against it too, but none that we
-# tried as far as the mirrored.
-AGAINST, MIRRORED = -0.2, -0.8
+# A page's stance beside its volume's. Another script may stand against it too, but seldom far,
+# and none that we tried as far as the mirrored.
+AGAINST, FAR_AGAINST, MIRRORED = -0.2, -0.5, -0.8
 # In standard errors: an ascent that is no accident, and one as marked as the Latin script's.
 CLEAR, MARKED = 2.5, 5
 TURNED_FIT = 1.3
+# With so many of its pages turned, a volume no longer shows which way is up.
+DIVIDED = 0.4
+UPSIDE_DOWN = "This image is upside down. Turn it, and make its text again if it has any."
+OTHER_WAY_UP = "This image is the other way up from page {}. Turn whichever is upside down."
 
 
-def upside_down(pages: Sequence[LookedPage], contents: Sequence[Content]) -> set[int]:
+def upside_down(pages: Sequence[LookedPage], contents: Sequence[Content]) -> dict[int, str]:
+    """What to say of each, by its index."""
     looks = [page.look for page in pages]
+    found = {index: UPSIDE_DOWN for index, look in enumerate(looks) if _fits_only_turned(look)}
     printed = {
         index: look.picture
         for index, look in enumerate(looks)
         if look.picture and look.picture.stance and contents[index] != Content.BLANK
     }
-    found = {index for index, look in enumerate(looks) if _fits_only_turned(look)}
     if not printed:
         return found
     scripts = Counter(look.text.script for look in looks if look.text and look.text.script)
     script = max(scripts, key=scripts.__getitem__, default="")
     ascents = np.array([picture.ascent for picture in printed.values()])
-    agreements = _agreements(directions([picture.stance for picture in printed.values()]))
-    if _are_most_turned(agreements, ascents, script):
+    agreements = _agreements(directions([one.stance for one in printed.values()]), ascents)
+    if script == "LATIN" and _are_most_turned(agreements, ascents):
         agreements = -agreements
     ascends = np.median(ascents * np.sign(agreements)) >= CLEAR
+    message = UPSIDE_DOWN
+    if script != "LATIN" and np.mean(agreements <= FAR_AGAINST) >= DIVIDED:
+        message = OTHER_WAY_UP.format(list(printed)[agreements.argmax()] + 1)
     for index, agreement, ascent in zip(printed, agreements, ascents, strict=True):
-        text = looks[index].text
-        if text and text.script != script and looks[index].fit >= 1:
+        own_script = text.script if (text := looks[index].text) else ""
+        if own_script not in ("", script) and looks[index].fit >= 1:
             continue
-        if agreement <= MIRRORED or (agreement <= AGAINST and ascends and ascent <= -CLEAR):
-            found.add(index)
-        elif agreement >= -AGAINST and ascends and ascent >= CLEAR:
+        against = AGAINST if own_script == "LATIN" else FAR_AGAINST
+        if agreement <= MIRRORED or (agreement <= against and ascends and ascent <= -CLEAR):
+            found.setdefault(index, message)
+        elif agreement >= -AGAINST and script == "LATIN" and ascent >= CLEAR:
             # It is the text's boxes that are turned.
-            found.discard(index)
+            found.pop(index, None)
     return found
 
 
@@ -55,22 +65,15 @@ def _fits_only_turned(look: Look) -> bool:
     return look.turned_fit >= max(TURNED_FIT, 1.5 * look.fit)
 
 
-def _agreements(stances: NDArray) -> NDArray:
-    """Of each page with the way that most of the others stand, from -1 to 1."""
-    if len(stances) == 1:
-        return np.ones(1)
-    axis = np.linalg.eigh(stances.T @ stances)[1][:, -1]
-    sides = np.where(stances @ axis < 0, -1, 1).astype(np.float32)
-    if sides.sum() < 0:
-        sides = -sides
-    # Each is left out of the sum that it is held against, or it would agree with itself.
-    total = sides @ stances
-    products = stances @ total
-    return (products - sides) / np.sqrt((total @ total - 2 * sides * products + 1).clip(1e-6))
+def _agreements(stances: NDArray, ascents: NDArray) -> NDArray:
+    """Of each page with the way that most of them stand, from -1 to 1."""
+    sides = np.sign(stances @ np.linalg.eigh(stances.T @ stances)[1][:, -1])
+    # Of two equal halves, the one that stands as Latin print does.
+    most = sides * (np.sign(sides.sum()) or np.sign(sides @ ascents) or 1) > 0
+    usual = stances[most].sum(axis=0)
+    return stances @ usual / max(np.linalg.norm(usual), 1e-6)
 
 
-def _are_most_turned(agreements: NDArray, ascents: NDArray, script: str) -> bool:
-    """Latin letters line up at their feet. Others may hang from their heads, as Tibetan's do."""
-    usual = np.median(ascents * np.sign(agreements))
-    is_divided = np.mean(agreements <= MIRRORED) >= 0.25
-    return bool(usual < 0 if is_divided else usual <= -MARKED and script == "LATIN")
+def _are_most_turned(agreements: NDArray, ascents: NDArray) -> bool:
+    """If they are in the Latin script."""
+    return bool(np.median(ascents[agreements >= 0]) <= -MARKED)

@@ -15,6 +15,7 @@ from engine.text.places import moved
 from tests.printed_pages import encoded, layer, scan, scanned_again
 
 HINDI = "बंदरगाह के मुखिया ने हर नाव और ज्वार का हिसाब अपनी पुरानी बही में लिखा था"
+RUSSIAN = "смотритель порта вёл журнал приливов и каждой лодки что приходила туда с солью"
 BLANK = np.full_like(scan(0), 235)
 
 
@@ -119,10 +120,21 @@ def test_a_long_volume_compares_each_page_with_a_few(look, monkeypatch):
     assert 400 <= len(compared) <= 5 * 400
 
 
-@pytest.mark.parametrize("turned", [{2}, {1, 3}, {0, 1, 3}])
+@pytest.mark.parametrize("turned", [{2}, {1, 3}])
 def test_pages_upside_down_are_found_without_text(look, turned):
     looks = [look(scan(n)[::-1, ::-1] if n in turned else scan(n)) for n in range(4)]
     assert kinds(looks) == [(n + 1, "upside-down") for n in sorted(turned)]
+
+
+def test_where_half_are_turned_and_the_script_is_unknown_neither_half_is_blamed(look):
+    (found,) = findings([look(scan(0)), look(scan(1)[::-1, ::-1])])
+    assert "the other way up from page 1" in found.message
+
+
+def test_a_latin_volume_that_is_wholly_upside_down_is_found(look):
+    misread = Layer.of_text("pue JaySew inoqiey ayy")
+    looks = [look(scan(n)[::-1, ::-1], misread) for n in range(2)]
+    assert kinds(looks) == [(1, "upside-down"), (2, "upside-down")]
 
 
 def test_an_image_turned_under_its_text_has_no_wrong_text(look):
@@ -133,15 +145,18 @@ def test_a_volume_whose_letters_all_hang_may_be_in_another_script(look):
     assert kinds([look(scan(n)[::-1, ::-1]) for n in range(3)]) == []
 
 
-def test_a_page_in_another_script_is_not_upside_down(look):
-    words = HINDI.split()
-    with pymupdf.open() as pdf:
-        page = pdf.new_page(width=300, height=400)
-        page.insert_htmlbox((35, 40, 265, 380), " ".join(random.Random(0).choices(words, k=230)))
-        hindi = look(page.get_pixmap(dpi=200).tobytes())
-    latin = [look(scan(n)) for n in range(3)]
-    assert hindi.picture.stance
-    assert kinds([*latin, hindi]) == []
+@pytest.mark.parametrize("sentence", [HINDI, RUSSIAN], ids=["Hindi", "Russian"])
+def test_other_scripts_are_upside_down_only_beside_their_own(look, sentence):
+    def foreign(seed, turn=0):
+        text = " ".join(random.Random(seed).choices(sentence.split(), k=160))
+        with pymupdf.open() as pdf:
+            page = pdf.new_page(width=300, height=400)
+            page.insert_htmlbox((35, 40, 265, 380), text, rotate=turn)
+            return look(page.get_pixmap(dpi=200).tobytes())
+
+    own = [foreign(0), foreign(1)]
+    assert kinds([*(look(scan(n)) for n in range(3)), own[0]]) == []
+    assert kinds([*own, foreign(2, turn=180)]) == [(3, "upside-down")]
 
 
 def as_pdf(image):
