@@ -25,7 +25,8 @@ from engine.text.layer import Layer
 LOOK_VERSION = 1
 # With fewer letters, a page is known by all its ink and not by its print alone.
 LETTERS_TO_KNOW_BY = 150
-LEAST_PLACED = 20
+# Words. A title page has fewer, and OCR often misses half of them.
+LEAST_PLACED = 50
 # Of each side, where the edges of the book lie.
 MARGIN = 0.08
 # What the two comparisons of a text with a picture reach at the least, if they belong together.

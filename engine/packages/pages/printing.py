@@ -13,8 +13,8 @@ from engine.reading.marks import Marks, find_glyphs_and_rules, ranked
 from engine.reading.paged import Pixels
 from engine.reading.preparation import binarise, flatten, levelled
 
-# In usual heights of a glyph: the widest space within a row, and the least length of one.
-WIDEST_SPACE, SHORTEST_ROW = 2.6, 3
+# In usual heights of a glyph: the widest space in a row, its least length, and its tallest letter.
+WIDEST_SPACE, SHORTEST_ROW, TALLEST = 2.6, 3, 2.1
 LEAST_ROW_GLYPHS = 3
 # Print sits on a line: so many of a row's glyphs end, or hang, level with their neighbour.
 LEAST_LEVEL = 0.45
@@ -73,12 +73,18 @@ def _without_borders(ink: Pixels) -> Pixels:
 
 def _rows(glyphs: Marks, glyph_px: float, shape: tuple[int, ...]) -> list[Row]:
     """Glyphs whose middles touch, once each is drawn out to the right."""
-    reach, half = round(WIDEST_SPACE * glyph_px / 2), max(1, round(glyph_px / 8))
-    left, right, middle = glyphs.left // 2, glyphs.right // 2, glyphs.middle // 2
-    bands = np.zeros((shape[0] // 2 + 1, shape[1] // 2 + 1), np.uint8)
-    for x0, x1, y in zip(left.tolist(), right.tolist(), middle.tolist(), strict=True):
+    reach, half = round(WIDEST_SPACE * glyph_px / 2), max(1, round(glyph_px / 6))
+    bands = np.zeros((shape[0], shape[1] // 2 + 1), np.uint8)
+    # Accents, commas and letters that touch the next row would join two rows.
+    usual = glyphs[(glyphs.height >= 0.6 * glyph_px) & (glyphs.height <= TALLEST * glyph_px)]
+    for x0, x1, y in np.column_stack([usual.left // 2, usual.right // 2, usual.middle]).tolist():
         bands[max(y - half, 0) : y + half + 1, x0 : x1 + reach] = 1
-    labels = cv2.connectedComponents(bands, connectivity=4)[1][middle, left]
+    rows = cv2.connectedComponents(bands, connectivity=4)[1]
+    labels = rows[glyphs.middle, glyphs.left // 2]
+    for shift in (-2 * half, 2 * half):
+        beside = rows[(glyphs.middle + shift).clip(0, len(rows) - 1), glyphs.left // 2]
+        labels = np.where(labels > 0, labels, beside)
+    glyphs, labels = glyphs[labels > 0], labels[labels > 0]
     order = np.lexsort((glyphs.left, labels))
     members = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
     found = (glyphs[chosen] for chosen in members if len(chosen) >= LEAST_ROW_GLYPHS)

@@ -15,11 +15,11 @@ from engine.packages.pages.contents import Content
 from engine.packages.pages.looks import Look, LookedPage
 from engine.packages.pages.vectors import directions
 
-# A page's stance beside its volume's. Another script may stand against it too, but seldom far,
-# and none that we tried as far as the mirrored.
-AGAINST, FAR_AGAINST, MIRRORED = -0.2, -0.5, -0.8
-# In standard errors: an ascent that is no accident, and one as marked as the Latin script's.
-CLEAR, MARKED = 2.5, 5
+# A page's stance beside its volume's. Another script may stand against it too: Cyrillic against
+# Latin nearly as far as the second, but none that we tried as far as the mirrored.
+AGAINST, FAR_AGAINST, MIRRORED = -0.2, -0.62, -0.8
+# In standard errors: an ascent that is no accident, a marked one, and that of a page of prose.
+CLEAR, MARKED, OF_PROSE = 3, 5, 10
 TURNED_FIT = 1.3
 # With so many of its pages turned, a volume no longer shows which way is up.
 DIVIDED = 0.4
@@ -44,21 +44,29 @@ def upside_down(pages: Sequence[LookedPage], contents: Sequence[Content]) -> dic
     agreements = _agreements(directions([one.stance for one in printed.values()]), ascents)
     if script == "LATIN" and _are_most_turned(agreements, ascents):
         agreements = -agreements
-    ascends = np.median(ascents * np.sign(agreements)) >= CLEAR
+    usual_ascent = np.median(ascents * np.sign(agreements))
     message = UPSIDE_DOWN
-    if script != "LATIN" and np.mean(agreements <= FAR_AGAINST) >= DIVIDED:
+    if script != "LATIN" and np.mean(agreements <= AGAINST) >= DIVIDED:
         message = OTHER_WAY_UP.format(list(printed)[agreements.argmax()] + 1)
     for index, agreement, ascent in zip(printed, agreements, ascents, strict=True):
         own_script = text.script if (text := looks[index].text) else ""
         if own_script not in ("", script) and looks[index].fit >= 1:
             continue
-        against = AGAINST if own_script == "LATIN" else FAR_AGAINST
-        if agreement <= MIRRORED or (agreement <= against and ascends and ascent <= -CLEAR):
+        if agreement <= _turned_from(ascent, usual_ascent, own_script):
             found.setdefault(index, message)
         elif agreement >= -AGAINST and script == "LATIN" and ascent >= CLEAR:
             # It is the text's boxes that are turned.
             found.pop(index, None)
     return found
+
+
+def _turned_from(ascent: float, usual_ascent: float, script: str) -> float:
+    """The agreement with its volume at which a page is taken to be turned."""
+    if min(abs(ascent), abs(usual_ascent)) < CLEAR or ascent * usual_ascent > 0:
+        return MIRRORED
+    # Prose in the volume's own type would mirror it well. A table or a title page need not.
+    is_in_doubt = ascent > 0 or (ascent <= -OF_PROSE and script != "LATIN")
+    return FAR_AGAINST if is_in_doubt else AGAINST
 
 
 def _fits_only_turned(look: Look) -> bool:
@@ -75,5 +83,5 @@ def _agreements(stances: NDArray, ascents: NDArray) -> NDArray:
 
 
 def _are_most_turned(agreements: NDArray, ascents: NDArray) -> bool:
-    """If they are in the Latin script."""
-    return bool(np.median(ascents[agreements >= 0]) <= -MARKED)
+    """Some must stand the other way: Latin text is also what OCR may make of Cyrillic print."""
+    return bool(agreements.min() <= MIRRORED and np.median(ascents[agreements >= 0]) <= -MARKED)

@@ -131,10 +131,11 @@ def test_where_half_are_turned_and_the_script_is_unknown_neither_half_is_blamed(
     assert "the other way up from page 1" in found.message
 
 
-def test_a_latin_volume_that_is_wholly_upside_down_is_found(look):
+def test_a_latin_volume_that_is_mostly_upside_down_keeps_its_upright_page(look):
     misread = Layer.of_text("pue JaySew inoqiey ayy")
     looks = [look(scan(n)[::-1, ::-1], misread) for n in range(2)]
-    assert kinds(looks) == [(1, "upside-down"), (2, "upside-down")]
+    assert kinds(looks) == []
+    assert kinds([*looks, look(scan(2), layer(2))]) == [(1, "upside-down"), (2, "upside-down")]
 
 
 def test_an_image_turned_under_its_text_has_no_wrong_text(look):
