@@ -11,9 +11,11 @@ import random
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,7 @@ import bagit
 import click
 import cv2
 import numpy as np
+import psutil
 from PIL import Image
 
 from benchmarks.delivery_books import (
@@ -31,8 +34,9 @@ from benchmarks.delivery_books import (
     write_book,
 )
 from benchmarks.pages_speed import PRESSMARK
+from engine.limits import MIB
 from engine.packages.findings import Finding, Kind
-from engine.packages.pages.checks import LookedPage, Requirements, look_at, page_findings
+from engine.packages.pages.checks import Look, LookedPage, Requirements, look_at, page_findings
 from engine.packages.pages.looks import look_with
 from engine.reading.documents import open_file
 from engine.reading.paged import Pixels
@@ -308,10 +312,28 @@ def checked(folder: Path) -> defaultdict[str, list[tuple[str, str]]]:
     return found
 
 
+def measure_cost(data: Path, texts: Path) -> None:
+    """The long volumes repeat the scans, so they show what grows faster than the pages do."""
+    scans = [scan for book in scanned_books(data).values() for scan in book]
+    layers, start = [scan.text(texts) for scan in scans], time.process_time()
+    looks = [look_at(scan.path, layer).pack() for scan, layer in zip(scans, layers, strict=True)]
+    click.echo(
+        f"Looking: {1000 * (time.process_time() - start) / len(looks):.0f} ms and "
+        f"{sum(map(len, looks)) / len(looks):,.0f} bytes a page"
+    )
+    for count in (len(looks), 2000, 20_000):
+        pages = [LookedPage("", "", "", Look.unpack(one)) for one in islice(cycle(looks), count)]
+        start = time.process_time()
+        page_findings(pages, Requirements())
+        each_ms = 1000 * (time.process_time() - start) / count
+        held_mb = psutil.Process().memory_info().rss // MIB
+        click.echo(f"Judging {count:,} pages: {each_ms:.1f} ms each, with {held_mb} MB held")
+
+
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("texts", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--only", type=click.Choice(["scans", "numbers", "files"]), multiple=True)
+@click.option("--only", type=click.Choice(["scans", "numbers", "files", "cost"]), multiple=True)
 @click.option("--design", is_flag=True, help="Leave out the held-out books, and list each miss.")
 def main(data: Path, texts: Path, only: Sequence[str], design: bool) -> None:
     texts.mkdir(parents=True, exist_ok=True)
@@ -321,12 +343,14 @@ def main(data: Path, texts: Path, only: Sequence[str], design: bool) -> None:
             "scans": lambda: try_scans(trial, data, texts, Path(folder), design),
             "numbers": lambda: try_numbers(trial, data, design),
             "files": lambda: try_files(trial, data, texts, Path(folder), design),
+            "cost": lambda: measure_cost(data, texts),
         }
         for name in only or parts:
             parts[name]()
     found = trial.found.report("Found", design)
     false = trial.false.report("False findings, of pages", design)
-    is_met = min(found.values()) >= LEAST_FOUND and max(false.values()) < MOST_FALSE
+    is_met = all(share >= LEAST_FOUND for share in found.values())
+    is_met &= all(share < MOST_FALSE for share in false.values())
     sys.exit(0 if is_met else 1)
 
 
