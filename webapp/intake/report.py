@@ -9,6 +9,7 @@ from django.db.models import Count, F, Q, QuerySet, Sum
 
 from engine.packages.findings import Kind
 from webapp.documents.models import KEPT_OUT, Document, Page, Upload, UploadedFile
+from webapp.findings.checking import CHECKING
 from webapp.findings.filters import in_report_of
 from webapp.findings.groups import Group, groups_of
 from webapp.findings.models import Finding, State
@@ -120,6 +121,8 @@ class Report:
             return "The work is still under way, so more may be found."
         if run.state == RunState.CANCELLED:
             return "The upload was cancelled, so not everything has been checked."
+        if not run.stages.filter(task_name=CHECKING[-1].name).exists():
+            return "It was uploaded before deliveries were checked. Upload it again for that."
         # A file that was refused is counted among those kept out.
         refused = Q(state=ItemState.REFUSED) & ~Q(stage__task_name=ReadFiles.name)
         undone = Item.objects.filter(Q(state__in=RETRYABLE) | refused, stage__run=run)
