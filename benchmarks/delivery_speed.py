@@ -63,7 +63,12 @@ def import_megabytes(scans: list[Path], folder: Path, page_count: int) -> float:
         lines = (" ".join(f"w{number}x{row}y{n}" for n in range(8)) for row in range(9))
         written(folder / "book", {picture: content, text: alto(*lines)})
     written(folder / "book", {"mets.xml": mets(pages)})
-    os.environ.update(PRESSMARK_DATA=str(folder / "site"), PRESSMARK_FILES="", DATABASE_URL="")
+    os.environ.update(
+        PRESSMARK_DATA=str(folder / "site"),
+        PRESSMARK_FILES="",
+        DATABASE_URL="",
+        DJANGO_SETTINGS_MODULE="webapp.settings",
+    )
     cost_of([PRESSMARK[0], "-c", SET_UP])
     process = psutil.Popen(
         [*PRESSMARK, "import", folder / "book", "--collection", "c"], stdout=subprocess.DEVNULL
