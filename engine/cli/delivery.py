@@ -13,9 +13,10 @@ from engine.cli.output import Commands, print_json, print_table, with_progress
 from engine.packages import checksums
 from engine.packages.findings import NOT_INTACT, Finding, Kind
 from engine.packages.listing import Listing, name_of
+from engine.packages.mets import read_mets
 from engine.packages.names import gaps_in
 from engine.packages.package import Delivery, Package
-from engine.packages.survey import find_packages
+from engine.packages.survey import find_packages, producer_for
 from engine.packages.unpacking import entries_of, name_of_delivery
 
 
@@ -61,12 +62,15 @@ def check(
         raise click.UsageError("--quick opens no image, so it cannot check requirements.")
     with tempfile.TemporaryDirectory() as scratch:
         entries = entries_of(path, Path(scratch))
-        if not quick:
+        # What a PDF is to a METS depends on how many pages it has.
+        if not quick or (
+            any(one.is_pdf for one in entries) and read_mets in map(producer_for, entries)
+        ):
             # Late, since the libraries for images take longer to load than a small bag to check.
             from engine.cli import delivery_pages
 
             requirements = delivery_pages.requirements_of(least_dpi, colour_modes, formats)
-            entries = delivery_pages.opened(entries, jobs)
+            entries = delivery_pages.opened(entries, jobs, only_pdfs=quick)
         listing = Listing(entries)
         found = find_packages(listing)
         verified = _verify(listing, found, jobs)

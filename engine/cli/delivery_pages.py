@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -52,12 +53,13 @@ def requirements_of(
     )
 
 
-def opened(entries: Sequence[Entry], jobs: int) -> list[Entry]:
+def opened(entries: Sequence[Entry], jobs: int, *, only_pdfs: bool) -> list[Entry]:
     """Each as its content shows it to be."""
     files = {
         one.file: one
         for one in entries
         if one.file
+        and (one.is_pdf or not only_pdfs)
         and not (one.is_archive or one.fault or is_system_file(one.path))
         and not (is_sidecar(one.path) or is_table(one.path))
     }
@@ -109,15 +111,14 @@ def look_at_pages(
 def _sheets(package: Package, listing: Listing) -> list[Sheet]:
     pages = [PackagePage([PageFile(package.file, Role.PICTURE)])] if package.file else package.pages
     failed = {one.path for one in package.findings if one.kind == Kind.CHECKSUM}
-    wholes = {}
-    for path in package.texts:
-        try:
-            if file := listing[path].file:
-                wholes[path] = pack_sidecar(
-                    file, path, [Raster(*map(int, USUAL_SIZE))] * len(pages)
-                )
-        except InputError as refusal:
-            package.add_findings([Finding(Kind.UNREADABLE, path, str(refusal))])
+    wholes, rasters = {}, [Raster(*map(int, USUAL_SIZE))] * len(pages)
+    files = {file: path for path in package.texts if (file := listing[path].file)}
+    read = partial(pack_sidecar, name="", rasters=rasters)
+    for file, packed in run_each(read, list(files), 1, "Reading text") if files else ():
+        if isinstance(packed, Exception):
+            package.add_findings([Finding(Kind.UNREADABLE, files[file], str(packed))])
+        else:
+            wholes[files[file]] = packed
     return [
         Sheet(
             index + 1,

@@ -66,7 +66,7 @@ def survey(files: Mapping[str, Path], encoding: str = "") -> Workspace:
 def _volume_name(package: Package, *, is_alone: bool) -> str:
     """What its pages' names begin with, as loose files of that volume would."""
     folder = folder_of(package.folder) if name_of(package.folder) == "data" else package.folder
-    return folder if is_alone else joined(folder, page_name(name_of(package.own_files[0])))
+    return folder if is_alone else joined(folder, page_name(name_of(package.source)))
 
 
 def _texts(

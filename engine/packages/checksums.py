@@ -9,12 +9,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from engine.errors import InputError
 from engine.packages.findings import Finding, Kind, missing, unlisted
 from engine.packages.listing import Entry, Listing, folder_of, joined, name_of, path_within
 from engine.packages.package import Checksum, Wrapping
-from engine.reading.names import DOCUMENT_SUFFIXES, is_system_file, suffix
+from engine.reading.names import (
+    DOCUMENT_SUFFIXES,
+    SIDECAR_SUFFIXES,
+    TABLE_SUFFIXES,
+    is_system_file,
+    suffix,
+)
 from engine.reading.text import decode
 
 CHUNK_BYTES = 1 << 20
@@ -36,7 +43,11 @@ LINE_FORMS = [
         rf"(?P<name>[^\t,;]*[^\s,;:]):?\s+{DIGEST}",
     )
 ]
+# In a row, these tell a file from a person or a program that is also named there.
+KNOWN_SUFFIXES = DOCUMENT_SUFFIXES | SIDECAR_SUFFIXES | TABLE_SUFFIXES | {".zip"}
 FILE_NAME = re.compile(r".*\.[A-Za-z]\w{0,7}")
+# A list in one of these is of the folder above.
+LIST_FOLDER = re.compile(rf"(?i){ALGORITHM}s?|checksums?|hashes|fixity|manifests?|meta(?:data)?")
 TAG_FILE = re.compile(r"(?:bagit|bag-info|package-info|fetch|(?:tag)?manifest-\w+)\.txt")
 BAG_NAMES = ("External-Identifier", "Ocrd-Identifier", "Internal-Sender-Identifier")
 
@@ -51,32 +62,25 @@ def stated(path: str, algorithm: str, digest: str, source: str) -> list[Checksum
 
 
 def read_bag(listing: Listing, path: str) -> list[Wrapping]:
-    """The library reads a copy of the tag files alone, so it can open nothing else."""
-    import bagit
-
     folder = folder_of(path)
     payload = joined(folder, "data")
     tags = [one for one in listing.below(folder) if not one.startswith(f"{payload}/")]
     if not folder:
         # Whatever else was dropped with it is not the bag's.
         tags = [one for one in tags if TAG_FILE.fullmatch(one)]
-    with tempfile.TemporaryDirectory() as scratch:
-        for tag in tags:
-            if folder_of(tag) == folder and TAG_FILE.fullmatch(name_of(tag)):
-                Path(scratch, name_of(tag)).write_bytes(listing.read(tag))
-        try:
-            bag = bagit.Bag(scratch)
-            to_fetch = set(bag.files_to_be_fetched())
-            has_manifest = any(bag.manifest_files())
-        except (bagit.BagError, ValueError, LookupError, TypeError, AttributeError) as error:
-            reason = str(error).replace(f"{scratch}/", "").replace(scratch, "The bag")[:300]
-            raise InputError(f"This bag cannot be checked: {reason}. Make it again.") from None
-    if not has_manifest:
-        raise InputError("This bag has no manifest, so it cannot be checked. Make it again.")
-    names = (bag.info.get(name) for name in BAG_NAMES)
-    identifiers = [name for name in names if isinstance(name, str)][:1]
-    found = Wrapping(producer="bag", folder=folder, identifiers=identifiers)
+    found = Wrapping(producer="bag", folder=folder)
     found.own_files = [one for one in tags if suffix(one) not in DOCUMENT_SUFFIXES]
+    known = [one for one in tags if folder_of(one) == folder and TAG_FILE.fullmatch(name_of(one))]
+    try:
+        bag, to_fetch = _opened(listing, known)
+    except InputError as refusal:
+        # Its manifests may be sound all the same.
+        info = joined(folder, "bag-info.txt")
+        bag, to_fetch = _opened(listing, [one for one in known if one != info])
+        message = str(refusal).replace("This bag cannot be checked", "This cannot be read")
+        found.findings.append(Finding(Kind.UNREADABLE, info, message))
+    names = (bag.info.get(name) for name in BAG_NAMES)
+    found.identifiers = [name for name in names if isinstance(name, str)][:1]
     listed = set()
     for name, digests in bag.entries.items():
         kind = "manifest" if name.startswith("data/") else "tagmanifest"
@@ -90,6 +94,24 @@ def read_bag(listing: Listing, path: str) -> list[Wrapping]:
     strays = (one for one in _files_below(listing, payload) if one not in listed)
     found.findings += (unlisted(one, "The bag's manifest") for one in strays)
     return [found]
+
+
+def _opened(listing: Listing, tags: list[str]) -> tuple[Any, set[str]]:
+    """The bag, and what it would have fetched. The library can open only a copy of these files."""
+    import bagit
+
+    with tempfile.TemporaryDirectory() as scratch:
+        for tag in tags:
+            Path(scratch, name_of(tag)).write_bytes(listing.read(tag))
+        try:
+            bag = bagit.Bag(scratch)
+            to_fetch = set(bag.files_to_be_fetched())
+        except (bagit.BagError, ValueError, LookupError, TypeError, AttributeError) as error:
+            reason = str(error).replace(f"{scratch}/", "").replace(scratch, "The bag")[:300]
+            raise InputError(f"This bag cannot be checked: {reason}. Make it again.") from None
+        if not any(bag.manifest_files()):
+            raise InputError("This bag has no manifest, so it cannot be checked. Make it again.")
+    return bag, to_fetch
 
 
 def _files_below(listing: Listing, folder: str) -> Iterator[str]:
@@ -111,8 +133,9 @@ def read_checksum_list(listing: Listing, path: str) -> list[Wrapping]:
         return []
     if not lines:
         raise InputError("This list has no checksum that can be read. Make it again.")
-    names = dict.fromkeys((name for name, _ in lines), "")
-    files = _listed_files(listing, folder, names)
+    if LIST_FOLDER.fullmatch(name_of(folder)):
+        folder = folder_of(folder)
+    files = _listed_files(listing, folder, [name for name, _ in lines], path)
     found = Wrapping(producer="checksum list", folder=folder, own_files=[path])
     for name, digest in lines:
         if name not in files and not is_system_file(name):
@@ -122,12 +145,16 @@ def read_checksum_list(listing: Listing, path: str) -> list[Wrapping]:
     return [found]
 
 
-def _listed_files(listing: Listing, folder: str, names: dict[str, str]) -> dict[str, str]:
+def _listed_files(listing: Listing, folder: str, names: list[str], path: str) -> dict[str, str]:
     """A list may have been made in the folder above, and then begins each name with its own."""
-    start = f"{name_of(folder)}/"
-    inner = {name: name.replace("\\", "/").removeprefix("./").removeprefix(start) for name in names}
-    files = {name: file for name in names if (file := listing.find(folder, inner[name]))}
-    return files | listing.find_all(folder, names) if len(files) < len(names) else files
+    matches = listing.find_all(folder, dict.fromkeys(names, ""), folder, or_copies=False)
+    files = {name: one.path for name, one in matches.items()}
+    for name in (one for one in names if one not in files):
+        inner = name.replace("\\", "/").removeprefix("./").removeprefix(f"{name_of(folder)}/")
+        # It may also name a file beside itself, from a folder of lists.
+        if file := listing.find(folder, inner) or listing.find(folder_of(path), name, folder):
+            files[name] = file
+    return files
 
 
 def _lines(listing: Listing, path: str) -> Iterator[tuple[str, str]]:
@@ -148,7 +175,9 @@ def _cells_of(line: str) -> tuple[str, str] | None:
             digests = [cell for cell in cells if re.fullmatch(DIGEST, cell, re.IGNORECASE)]
             names = [cell for cell in cells if FILE_NAME.fullmatch(cell)]
             if digests and names:
-                return max(names, key=len), digests[0]
+                return max(
+                    names, key=lambda one: (suffix(one) in KNOWN_SUFFIXES, len(one))
+                ), digests[0]
     return None
 
 
@@ -164,7 +193,7 @@ def unlisted_by(listing: Listing, lists: Iterable[Wrapping]) -> Iterator[Finding
         endings = {suffix(checksum.path) for one in own for checksum in one.checksums}
         for path in _files_below(listing, folder):
             if path not in listed and suffix(path) in endings | DOCUMENT_SUFFIXES:
-                yield unlisted(path, name_of(own[0].own_files[0]))
+                yield unlisted(path, name_of(own[0].source))
 
 
 def verify(files: Iterable[tuple[Entry, list[Checksum]]]) -> tuple[list[str], list[Finding]]:

@@ -2,11 +2,14 @@
 
 import posixpath
 import re
+import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from engine.errors import InputError
@@ -19,6 +22,15 @@ ABSOLUTE = re.compile(r"(?i)/|[a-z]:/")
 FILE_SCHEME = re.compile(r"(?i)^file:(//)?")
 # The identifier, and then a region, size, rotation and quality.
 IIIF_IMAGE = re.compile(r"(.+)(?:/[^/]+){3}/(?:default|native|color|gray|bitonal)\.\w+")
+# The fit of an address that leads straight to its file.
+EXACT = 1000
+# Among more files of one name than this, an address that does not tell them apart means none.
+MOST_NAMESAKES = 50
+
+
+class Match(NamedTuple):
+    path: str
+    fit: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,8 +91,10 @@ def _as_path(address: str) -> str:
 class Listing:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = {entry.path: entry for entry in entries}
-        self._sorted = sorted(self.entries)
-        self._folded = {path.casefold(): path for path in self._sorted}
+        self._present = sorted(
+            one for one in self.entries if self.has(one) and not is_system_file(one)
+        )
+        self._folded = {path.casefold(): path for path in self._present}
         # Those that a package has taken.
         self.claimed: set[str] = set()
         # By folder, those that were to come.
@@ -106,11 +120,12 @@ class Listing:
         return read_bytes(file)
 
     def below(self, folder: str) -> list[str]:
-        """At any depth, without system files and those that did not come."""
-        # "0" is the character after "/".
-        start, end = (bisect_left(self._sorted, folder + one) for one in "/0")
-        paths = self._sorted[start:end] if folder else self._sorted
-        return [path for path in paths if self.has(path) and not is_system_file(path)]
+        """At any depth."""
+        return self.starting(joined(folder, ""))
+
+    def starting(self, prefix: str) -> list[str]:
+        """Without system files and those that did not come."""
+        return _starting(self._present, prefix)
 
     def within(self, folder: str) -> list[str]:
         return [path for path in self.below(folder) if folder_of(path) == folder]
@@ -125,36 +140,57 @@ class Listing:
         return None
 
     def find_all(
-        self, folder: str, addresses: Mapping[str, str], root: str | None = None
-    ) -> dict[str, str]:
+        self, folder: str, addresses: Mapping[str, str], root: str, *, or_copies: bool
+    ) -> dict[str, Match]:
         """By address, the files that came. `addresses` has a hint for each: a folder's name.
 
-        One that leads nowhere is matched by its last part, among the files that are left.
+        One that leads nowhere is matched by its last parts, among the files that are left.
+        `or_copies` lets a picture on another machine stand for the same in another format.
         """
-        found = {one: path for one in addresses if (path := self.find(folder, one, root))}
-        if len(found) == len(addresses):
-            return found
-        taken, by_name = set(found.values()), defaultdict(list)
-        for path in self.below(folder if root is None else root):
-            if path not in taken and path not in self.claimed:
-                by_name[name_of_page(path)].append(path)
-        offers = []
+        exact = ((one, self.find(folder, one, root)) for one in addresses)
+        found = {address: Match(path, EXACT) for address, path in exact if path}
+        taken, offers = {one.path for one in found.values()}, []
         for address in (one for one in addresses if one not in found):
             parts = _parts_of(address)
-            fits = (
-                (_fit(address, parts, addresses[address], one), one)
-                for one in by_name.get(name_of_page(parts[-1]), ())
+            free = (
+                one
+                for one in self._named(parts, root)
+                if one not in taken and one not in self.claimed
             )
-            ranked = sorted((fit for fit in fits if fit[0]), reverse=True)
+            fits = [
+                Match(one, _fit(address, parts, addresses[address], one, or_copies)) for one in free
+            ]
+            best_fit = max((one.fit for one in fits), default=0)
+            best = [one for one in fits if one.fit == best_fit > 0]
             # Copies in two formats are one page. Files in two folders may be of two books.
-            best = [path for fit, path in ranked if fit == ranked[0][0]]
-            if len(set(map(folder_of, best))) == 1:
-                offers.append((ranked[0][0], address, best[0]))
-        for _, address, path in sorted(offers, key=lambda offer: -offer[0]):
-            if path not in taken:
-                found[address] = path
-                taken.add(path)
+            if len({folder_of(one.path) for one in best}) == 1:
+                offers.append((address, best[-1]))
+        for address, match in sorted(offers, key=lambda offer: -offer[1].fit):
+            if match.path not in taken:
+                found[address] = match
+                taken.add(match.path)
         return found
+
+    def _named(self, parts: list[str], root: str) -> list[str]:
+        name, prefix = name_of_page(parts[-1]), joined(root, "")
+        found = _starting(self._by_ending.get(name, []), prefix)
+        if len(found) > MOST_NAMESAKES:
+            found = _starting(self._by_ending.get("/".join([*parts[-2:-1], name]), []), prefix)
+        return found if len(found) <= MOST_NAMESAKES else []
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        """By `name_of_page`, alone and after the name of its folder."""
+        index = defaultdict(list)
+        for path in self._present:
+            index[name := name_of_page(path)].append(path)
+            index[f"{name_of(folder_of(path)).casefold()}/{name}"].append(path)
+        return index
+
+
+def _starting(paths: list[str], prefix: str) -> list[str]:
+    """They are sorted."""
+    return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + chr(sys.maxunicode))]
 
 
 def _parts_of(address: str) -> list[str]:
@@ -165,16 +201,16 @@ def _parts_of(address: str) -> list[str]:
     return [part for part in parts if part not in ("", ".")] or [""]
 
 
-def _fit(address: str, parts: list[str], hint: str, path: str) -> int:
+def _fit(address: str, parts: list[str], hint: str, path: str, or_copies: bool) -> int:
     """How well a file with the address's name fits it; 0 for not at all."""
     own = path.casefold().split("/")
-    common = len(posixpath.commonprefix([parts[::-1], own[::-1]]))
-    if is_web_address(address):
-        # A server may give a file under its bare name, or a picture in another format.
-        endings = {suffix(parts[-1]), suffix(path)}
-        if not (common or not suffix(parts[-1]) or endings <= IMAGE_SUFFIXES):
-            return 0
-    elif common < (1 if ABSOLUTE.match(_as_path(address)) else len(parts)):
+    folders = len(posixpath.commonprefix([parts[-2::-1], own[-2::-1]]))
+    is_elsewhere = is_web_address(address) or ABSOLUTE.match(_as_path(address))
+    # A server may give a file under its bare name, and so may the name of a checksum's file.
+    is_bare = not suffix(parts[-1]) and (is_elsewhere or not parts[1:])
+    is_copy = or_copies and is_elsewhere and {suffix(parts[-1]), suffix(path)} <= IMAGE_SUFFIXES
+    is_same = parts[-1] == own[-1]
+    if not (is_same or is_bare or is_copy) or not (is_elsewhere or folders == len(parts) - 1):
         return 0
     is_hinted = bool(hint) and hint.casefold() in own
-    return 1 + 4 * common + 2 * is_hinted + (suffix(path) in IMAGE_SUFFIXES)
+    return 1 + 8 * folders + 4 * is_same + 2 * is_hinted + (suffix(path) in IMAGE_SUFFIXES)

@@ -1,11 +1,12 @@
 """METS 1 and 2, as the DFG-Viewer, Kitodo, OCR-D, NDNP, docWorks and repositories write it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 
 from engine import limits
 from engine.errors import InputError
@@ -29,8 +30,10 @@ from engine.text.sidecars import may_be_text
 
 XLINK = "{http://www.w3.org/1999/xlink}"
 # A METS in one of these describes the folder above.
-METS_FOLDERS = frozenset({"metadata", "mets", "meta"})
+METS_FOLDERS = frozenset({"metadata", "mets", "meta", "xml"})
 PAGE_TYPE = re.compile(r"(?i)(?:^|[\W_]|double)page$")
+# Archivematica maps folders and files, whatever they make.
+FOLDER_TYPE = re.compile(r"^Directory$")
 TARGET_TYPE = re.compile(r"(?i)target$")
 TEXT_TYPE = re.compile(r"(?i)alto|hocr|page\+xml|^text/|^application/xml|^fulltext$|^ocr$")
 # The text that a library stands by, among those of a workspace's many steps.
@@ -74,56 +77,77 @@ class Mets:
         is_aside = name_of(self.base).lower() in METS_FOLDERS and folder_of(self.base)
         self.folder = folder_of(self.base) if is_aside else self.base
         self.by_id = {one.get("ID"): one for one in self.root.iterfind(".//*[@ID]")}
+        self.fits: list[int] = []
         self.files = self._files()
 
     def packages(self) -> list[Wrapping]:
+        if self._has_type(FOLDER_TYPE):
+            return [self._as_list()]
         divisions = list(self._page_divisions(self._physical)) if self._physical is not None else []
         if len(divisions) > limits.PAGES:
             raise InputError(f"This METS has more than {limits.PAGES:,} pages. Split it.")
-        pages = [self._page(one) for one in divisions]
-        of_pages = {file.path for page in pages for file in page.files}
-        others = [one.file for one in self.files.values() if one.file.path not in of_pages]
-        package = Package(
+        package = self._package([self._page(one) for one in divisions])
+        package.contents = list(self._contents(divisions))[:MOST_SECTIONS]
+        mets_records.describe(package, self.root, self._record(package), self._subject)
+        # A reel's pictures are of the targets that were filmed to test the camera.
+        is_reel = not divisions and self._has_type(TARGET_TYPE)
+        documents = [] if is_reel else self._whole_files(package)
+        package.findings += (*self._absent(package, divisions), *self._of_no_page(package))
+        if package.pages or package.file:
+            return [package, *documents]
+        # One without pictures is of a series, or of a repository's files of other kinds.
+        if not is_reel and any(one.file.role == Role.PICTURE for one in self.files.values()):
+            raise InputError(
+                "This METS has no structMap that puts its files on pages. Export it again."
+            )
+        return [replace(self._as_list(), producer="", own_files=package.own_files, is_apart=True)]
+
+    def _package(self, pages: list[PackagePage]) -> Package:
+        of_pages = Counter(file.path for page in pages for file in page.files)
+        texts = [
+            path
+            for path in (pages[0].present(Role.TEXT) if pages[1:] else ())
+            if of_pages[path] == len(pages)
+        ]
+        for page in pages:
+            page.files = [file for file in page.files if file.path not in texts]
+        present = (one.file.path for one in self.files.values() if one.file.is_present)
+        agents = self.root.iterfind("{*}metsHdr/{*}agent[@OTHERTYPE='SOFTWARE']")
+        return Package(
             producer="METS",
             folder=self.folder,
             name=name_of_folder(self.folder) or self.name.partition(".")[0],
             pages=pages,
             lists_pages=True,
-            own_files=[self.path, *(file.path for file in others if file.is_present)],
+            fit=fmean(self.fits or [0]),
+            texts=texts,
+            own_files=[self.path, *(path for path in present if path not in of_pages)],
             checksums=[one for listed in self.files.values() for one in self._checksums(listed)],
+            software=list(dict.fromkeys(one.findtext("{*}name", "") for one in agents)),
         )
-        agents = self.root.iterfind("{*}metsHdr/{*}agent[@OTHERTYPE='SOFTWARE']")
-        package.software = list(dict.fromkeys(one.findtext("{*}name", "") for one in agents))
-        package.contents = list(self._contents(divisions))[:MOST_SECTIONS]
-        mets_records.describe(package, self.root, self._record(package), self._subject)
-        documents = [] if self._is_reel and not pages else self._whole_files(package)
-        package.findings += (*self._absent(package, divisions), *self._of_no_page(package, others))
-        if package.pages or package.file:
-            return [package, *documents]
-        # One without pictures is of a series, or of a repository's files of other kinds.
-        if not self._is_reel and any(one.role == Role.PICTURE for one in others):
-            raise InputError(
-                "This METS has no structMap that puts its files on pages. Export it again."
-            )
-        return [
-            Wrapping(
-                folder=self.folder,
-                own_files=package.own_files,
-                checksums=package.checksums,
-                findings=package.findings,
-                is_apart=True,
-            )
-        ]
 
-    @property
-    def _is_reel(self) -> bool:
-        """Its pictures are of the targets that were filmed to test the camera."""
-        return any(TARGET_TYPE.search(one.get("TYPE", "")) for one in self.root.iter("{*}div"))
+    def _as_list(self) -> Wrapping:
+        """It vouches for its files and for the volumes that it points to, and is no document."""
+        listed = self.files.values()
+        found = Wrapping(producer="METS", folder=self.folder, own_files=[self.path])
+        found.checksums = [one for file in listed for one in self._checksums(file)]
+        absent = [one.address for one in listed if not one.file.is_present]
+        for division in self.root.iter("{*}div"):
+            parts = _addresses(division, "mptr")
+            absent += (one for one in parts if not self.listing.find(self.base, one, self.folder))
+        paths = (path_within(self.base, one, self.folder) for one in absent)
+        found.findings = [missing(path, self.name) for path in paths if path]
+        return found
+
+    def _has_type(self, form: re.Pattern[str]) -> bool:
+        return any(form.search(one.get("TYPE", "")) for one in self.root.iter("{*}div"))
 
     def _files(self) -> dict[str, Listed]:
         elements = [one for one in self.root.iterfind("{*}fileSec//{*}file") if _addresses(one)]
         hints = {address: _group(one) for one in elements for address in _addresses(one)}
-        found = self.listing.find_all(self.base, hints, self.folder)
+        matches = self.listing.find_all(self.base, hints, self.folder, or_copies=True)
+        found = {address: one.path for address, one in matches.items()}
+        self.fits = [one.fit for one in matches.values()]
         files = {}
         for element in elements:
             addresses = sorted(_addresses(element), key=is_web_address)
@@ -136,19 +160,19 @@ class Mets:
     def _role(self, element: Element, path: str) -> Role:
         kind = element.get("MIMETYPE", "").lower()
         if self.listing[path].page_count or suffix(path) in DOCUMENT_SUFFIXES:
-            is_part = PART_OF_PAGE.search(f"{element.get('ID')} {name_of(path)}")
-            return Role.OTHER if is_part else Role.PICTURE
+            return Role.PICTURE
         if may_be_text(path) or TEXT_TYPE.search(kind) or TEXT_TYPE.search(_group(element)):
             return Role.TEXT
         is_picture = kind.startswith("image/") or kind == "application/pdf"
         return Role.PICTURE if is_picture or not (kind or suffix(path)) else Role.OTHER
 
     def _checksums(self, listed: Listed) -> Iterator[Checksum]:
-        """A file that a web address was matched with may be another size of that picture."""
+        """A file that an address was matched with may be another size or format of its picture."""
         element, path = listed.element, listed.file.path
-        is_same = not is_web_address(listed.address) or listed.address.endswith(
-            path.removeprefix(self.folder)
-        )
+        if is_web_address(listed.address):
+            is_same = listed.address.endswith(path.removeprefix(self.folder))
+        else:
+            is_same = suffix(listed.address) == suffix(path)
         if not (listed.file.is_present and is_same):
             return
         yield from stated(
@@ -182,17 +206,20 @@ class Mets:
             if TARGET_TYPE.search(kind):
                 continue
             # A page's own divisions are areas of it, and a book's bring files of their own.
-            inner = {one for part in division.iterdescendants("{*}div") for one in _file_ids(part)}
+            parts = list(division.iterdescendants("{*}div"))
+            inner = {one for part in parts for one in _file_ids(part)}
             roles = {self.files[one].file.role for one in own if one in self.files}
-            is_called_page = PAGE_TYPE.search(kind) and (own or not inner)
+            is_called_page = PAGE_TYPE.search(kind) and not any(
+                PAGE_TYPE.search(part.get("TYPE", "")) for part in parts
+            )
             if is_called_page or (Role.PICTURE in roles and inner <= own):
                 yield division
             else:
                 yield from self._page_divisions(division)
 
     def _page(self, division: Element) -> PackagePage:
-        ids = dict.fromkeys(_file_ids(division))
-        files = [self.files[one].file for one in ids if one in self.files]
+        ids = dict.fromkeys(one for part in division.iter("{*}div") for one in _file_ids(part))
+        files = _with_parts_apart([self.files[one].file for one in ids if one in self.files])
         files.sort(key=lambda file: file.role == Role.TEXT and bool(BEST_TEXT.search(file.group)))
         printed = (
             one.findtext(".//{*}detail[@type='page number']/{*}number")
@@ -203,24 +230,39 @@ class Mets:
         return PackagePage(files, label, division.get("ID", ""))
 
     def _whole_files(self, package: Package) -> list[Package]:
-        """Where no page has a picture of its own, a PDF or TIFF of many pages is the document."""
-        pictures = {path for page in package.pages for path in page.present(Role.PICTURE)}
-        if any(self.listing[path].is_image for path in pictures):
-            return []
-        if len(package.pages) > 1 and any(self.listing[path].page_count == 1 for path in pictures):
-            return []
+        """Where no page has a picture of its own, a PDF or TIFF of many pages is the document.
+
+        So it is where a repository has a division for each file. Any further ones are given back.
+        """
+        listing, pages = self.listing, package.pages
         files = (one.file.path for one in self.files.values() if one.file.role == Role.PICTURE)
-        wholes = [one for one in dict.fromkeys(files) if self.listing[one].page_count]
-        wholes = [one for one in wholes if not self.listing[one].is_image]
+        wholes = [
+            one
+            for one in dict.fromkeys(files)
+            if listing[one].page_count and not listing[one].is_image
+        ]
+        pictures = {path for page in pages for path in page.present(Role.PICTURE)}
+        is_by_file = not self._has_type(PAGE_TYPE) and len(pictures) > 1
+        is_by_file = is_by_file and any(listing[path].page_count > 1 for path in pictures)
+        has_own = any(
+            listing[one].page_count == 1 and (pages[1:] or listing[one].is_image)
+            for one in pictures
+        )
+        if not wholes or (has_own and not is_by_file):
+            return []
         # Only then can the pages' labels and texts be given to its pages.
-        fitting = [one for one in wholes if self.listing[one].page_count == len(package.pages)]
-        if fitting:
-            package.file = fitting[0]
-        elif wholes and (len(package.pages) <= len(wholes) or not package.has_content):
-            package.file = wholes[0]
-            package.own_files += (f.path for p in package.pages for f in p.files if f.is_present)
+        fitting = [
+            one for one in wholes if listing[one].page_count == len(pages) and not is_by_file
+        ]
+        if not fitting and len(pages) > len(wholes) and package.has_content and not is_by_file:
+            return []
+        package.file, further = (fitting[0], []) if fitting else (wholes[0], wholes[1:])
+        if not fitting:
+            package.name = name_of(package.file)
+            package.own_files += (
+                one.path for page in pages for one in page.files if one.is_present
+            )
             package.pages, package.contents = [], []
-        further = wholes[1:] if package.file and not fitting else []
         package.own_files = [
             one for one in package.own_files if one not in (package.file, *further)
         ]
@@ -259,19 +301,14 @@ class Mets:
                 message = f"For this page it names {what}. Correct the METS."
                 yield Finding(Kind.MISSING, self.path, message, number)
 
-    def _of_no_page(self, package: Package, others: list[PageFile]) -> Iterator[Finding]:
+    def _of_no_page(self, package: Package) -> Iterator[Finding]:
         """Those in a group whose other files are pages'."""
         groups = {(file.group, file.role) for page in package.pages for file in page.files}
         pointed_at = {one for division in self.root.iter("{*}div") for one in _file_ids(division)}
         placed = {self.files[one].file for one in pointed_at if one in self.files}
-        for file in others:
+        for file in (one.file for one in self.files.values() if one.file not in placed):
             is_whole = self.listing[file.path].page_count > 1
-            if (
-                file.is_present
-                and (file.group, file.role) in groups
-                and file not in placed
-                and not is_whole
-            ):
+            if file.is_present and (file.group, file.role) in groups and not is_whole:
                 message = (
                     f"It belongs to no page in {self.name}. Link it to its page, or leave it out."
                 )
@@ -355,6 +392,15 @@ class Mets:
 
         physical = set(pages)
         yield from sections(self._subject, 0)
+
+
+def _with_parts_apart(files: list[PageFile]) -> list[PageFile]:
+    """A book may itself be named so, and then all of a page's pictures are."""
+    pictures = [one for one in files if one.role == Role.PICTURE]
+    parts = [one for one in pictures if PART_OF_PAGE.search(name_of(one.path))]
+    if len(parts) == len(pictures):
+        parts = [one for one in parts if one.group.startswith("OCR-D")]
+    return [one._replace(role=Role.OTHER) if one in parts else one for one in files]
 
 
 def _ids_of_page(page: Element) -> Iterator[str]:

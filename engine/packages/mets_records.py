@@ -46,7 +46,7 @@ def describe(
     package.identifiers = [one for one in dict.fromkeys(map(_tidy, identifiers)) if len(one) > 3]
     if len(record):
         package.record = etree.tostring(record, encoding="unicode", with_tail=False)
-        package.record_path = package.record_path or package.own_files[0]
+        package.record_path = package.record_path or package.source
 
 
 def _supply_title(package: Package, mods: Element, label: str) -> None:

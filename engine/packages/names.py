@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 
@@ -81,11 +82,11 @@ def _home(folder: str) -> str:
     return folder
 
 
+@lru_cache(maxsize=1024)
 def _family(folder: str) -> str:
-    """The same for book/tif and book/alto, and for book_tif and book_alto."""
-    home = _home(folder)
-    found = KIND_OF_FOLDER.fullmatch(name_of(home))
-    return joined(folder_of(home), found["book"]) if found else home
+    """The same for book/tif and book/alto, for tif/book and alto/book, and for book_tif."""
+    steps = ((one, KIND_OF_FOLDER.fullmatch(one.removesuffix(".zip"))) for one in folder.split("/"))
+    return "/".join(filter(None, (found["book"] if found else one for one, found in steps)))
 
 
 def _volumes(free: Sequence[Entry], volumes: Volumes) -> Iterator[Package]:
@@ -98,7 +99,7 @@ def _volumes(free: Sequence[Entry], volumes: Volumes) -> Iterator[Package]:
             if entry.file:
                 texts[_family(folder)].append(entry.path)
             continue
-        elif is_sidecar(entry.path) or is_table(entry.path):
+        elif entry.is_absent or is_sidecar(entry.path) or is_table(entry.path):
             continue
         elif not (entry.is_archive and _family(entry.path) == _family(folder)):
             crowded.add(folder)
@@ -131,7 +132,8 @@ def by_page(entries: Iterable[Entry]) -> Pages:
 
 
 def _are_copies(some: Pages, others: Pages) -> bool:
-    return len(some.keys() & others.keys()) >= SAME_PAGES * max(len(some), len(others))
+    shared, most = len(some.keys() & others.keys()), max(len(some), len(others))
+    return shared >= min(SAME_PAGES * most, max(most - 1, 2))
 
 
 def _series_in(

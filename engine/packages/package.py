@@ -73,6 +73,11 @@ class Wrapping:
     # Whether its files are no part of the documents below it, as a reel's targets are not.
     is_apart: bool = False
 
+    @property
+    def source(self) -> str:
+        """The file that it was read from, which is the first of its own."""
+        return next(iter(self.own_files), "")
+
     def paths(self) -> Iterator[str]:
         return iter(self.own_files)
 
@@ -85,6 +90,8 @@ class Package(Wrapping):
     pages: list[PackagePage] = field(default_factory=list)
     # Whether it states its pages and their order, which otherwise follow from their names.
     lists_pages: bool = False
+    # How surely its addresses mean the files that were found for them.
+    fit: float = 0
     # Pictures that by their names are pages, but did not come or cannot be read.
     lacking: list[str] = field(default_factory=list)
     # Files that a manifest vouches for and that did not come, so an earlier copy will not do.

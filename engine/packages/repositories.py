@@ -8,11 +8,11 @@ from lxml import etree
 
 from engine.errors import InputError
 from engine.packages.checksums import stated
-from engine.packages.findings import missing, unlisted
+from engine.packages.findings import Finding, Kind, missing, unlisted
 from engine.packages.listing import Listing, folder_of, joined, name_of, path_within
 from engine.packages.names import by_page, name_of_folder, volume_of
 from engine.packages.package import Package, PackagePage, PageFile, Role, Section, Wrapping
-from engine.reading.names import DOCUMENT_SUFFIXES, natural_key, suffix
+from engine.reading.names import DOCUMENT_SUFFIXES, natural_key, page_name, suffix
 from engine.reading.text import decode
 from engine.text.formats.markup import Element, parse_xml
 from engine.text.sidecars import may_be_text, name_of_page
@@ -39,20 +39,13 @@ DSPACE_FILES = re.compile(
 
 
 def read_hathitrust(listing: Listing, path: str) -> list[Wrapping]:
-    import yaml
-
     folder = folder_of(path)
-    files = [listing[one] for one in listing.within(folder)]
-    files += listing.absent[folder]
+    files = [listing[one] for one in listing.within(folder) if one not in listing.claimed]
+    files += (one for one in listing.absent[folder] if one.path not in listing.claimed)
     numbered = [one for one in files if re.fullmatch(r"\d{8}", name_of_page(one.path))]
     if not (pages := by_page(one for one in numbered if one.is_image or one.is_lacking_image)):
         return []
-    try:
-        # Every value as text, so that a page "no" or "010" stays as it is written.
-        meta: Any = yaml.load(decode(listing.read(path)).text.expandtabs(), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        reason = " ".join(str(error).split())[:200]
-        raise InputError(f"This YAML is broken: {reason}. Correct it.") from None
+    meta = _read_yaml(listing.read(path))
     texts = [one.path for one in numbered if one.file and may_be_text(one.path)]
     package = volume_of(pages, texts, folder, name_of_folder(folder) or "Volume")
     package.producer, package.own_files = "HathiTrust item", [path]
@@ -62,10 +55,31 @@ def read_hathitrust(listing: Listing, path: str) -> list[Wrapping]:
         page.label = _part(own, "orderlabel", str)
         kinds = (one.strip() for one in _part(own, "label", str).split(","))
         package.contents += (Section(0, PARTS[one], number) for one in kinds if one in PARTS)
-    if record := listing.find(folder, "marc.xml"):
-        package.own_files.append(record)
-        package.record, package.record_path = _as_text(parse_xml(listing.read(record))), record
+    if marc := listing.find(folder, "marc.xml"):
+        package.own_files.append(marc)
+        if (record := _side_file(listing, marc, package.findings)) is not None:
+            package.record, package.record_path = _as_text(record), marc
     return [package]
+
+
+def _read_yaml(data: bytes) -> Any:
+    """Every value as text, so that a page "no" or "010" stays as it is written."""
+    import yaml
+
+    try:
+        return yaml.load(decode(data).text.expandtabs(), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        reason = " ".join(str(error).split())[:200]
+        raise InputError(f"This YAML is broken: {reason}. Correct it.") from None
+
+
+def _side_file(listing: Listing, path: str, findings: list[Finding]) -> Element | None:
+    """One that is broken costs a finding, and the item does without it."""
+    try:
+        return parse_xml(listing.read(path)) if listing.has(path) else None
+    except InputError as error:
+        findings.append(Finding(Kind.UNREADABLE, path, str(error)))
+        return None
 
 
 def _part(mapping: Any, key: str, kind: type) -> Any:
@@ -81,32 +95,47 @@ def read_internet_archive(listing: Listing, path: str) -> list[Wrapping]:
     """Its list of files has all that the Archive holds, of which people download a few."""
     folder, meta = folder_of(path), parse_xml(listing.read(path))
     prefix = path.removesuffix("_meta.xml")
-    files = [one for one in listing.below(folder) if one not in listing.claimed]
-    listed = {}
-    if listing.has(list_path := f"{prefix}_files.xml"):
-        names = ((one.get("name", ""), one) for one in parse_xml(listing.read(list_path)))
-        listed = {file: one for name, one in names if (file := listing.find(folder, name))}
-    starts = tuple({f"{prefix}_", f"{prefix}.", *(f"{one}/" for one in listed)})
-    files = [one for one in files if one in listed or one.startswith(starts)]
-    name = meta.findtext("identifier", "").strip() or name_of(prefix)
-    books = list(_archive_books(listing, files, folder))
+    list_path = f"{prefix}_files.xml"
+    findings: list[Finding] = []
+    stated_files = _side_file(listing, list_path, findings)
+    entries = () if stated_files is None else stated_files.iterfind("file")
+    listed = {file: one for one in entries if (file := listing.find(folder, one.get("name", "")))}
+    starts = (f"{prefix}_", f"{prefix}.", *(f"{one}/" for one in listed))
+    near = dict.fromkeys(
+        [path, *listed, *(one for start in starts for one in listing.starting(start))]
+    )
+    files = [one for one in near if one not in listing.claimed]
+    originals = [one for one in listed if listed[one].get("source") == "original"]
+    books = list(_archive_books(listing, files, folder)) or _archive_pdfs(listing, files, originals)
     if not books:
-        pdfs = sorted((one for one in files if listing[one].is_pdf), key=len)
-        books = [Package(folder=folder, name=name_of(one), file=one) for one in pdfs[:1]]
+        return []
     taken = {one for book in books for one in book.paths()}
+    name = meta.findtext("identifier", "").strip() or name_of(prefix)
     for book in books:
-        book.producer, book.record, book.record_path = (
-            "Internet Archive item",
-            _archive_record(meta),
-            path,
-        )
+        book.producer, book.folder = "Internet Archive item", folder
+        book.record, book.record_path = _archive_record(meta), path
         book.name = name if len(books) == 1 and not book.file else book.name
         book.identifiers = [*filter(None, [name, meta.findtext("identifier-ark", "").strip()])]
         book.own_files += (one for one in files if one not in taken)
     # A file cannot hold its own checksum.
-    for file in listed.keys() - {list_path} if books else ():
-        books[0].checksums += stated(file, "md5", listed[file].findtext("md5", ""), list_path)
-    return [*books]
+    digests = ((file, one.findtext("md5", "")) for file, one in listed.items() if file != list_path)
+    checksums = [one for file, digest in digests for one in stated(file, "md5", digest, list_path)]
+    return [*books, Wrapping(folder=folder, checksums=checksums, findings=findings)]
+
+
+def _archive_pdfs(listing: Listing, files: list[str], originals: list[str]) -> list[Package]:
+    """Those that were uploaded, or else one of those that the Archive made, the plainest."""
+    pdfs = sorted((one for one in files if listing[one].is_pdf), key=len)
+    return [
+        Package(
+            folder="", name=name_of(one), file=one, texts=_archive_texts(listing, page_name(one))
+        )
+        for one in [one for one in pdfs if one in originals] or pdfs[:1]
+    ]
+
+
+def _archive_texts(listing: Listing, start: str) -> list[str]:
+    return [start + one for one in ARCHIVE_TEXTS if listing.has(start + one)]
 
 
 def _archive_books(listing: Listing, files: list[str], folder: str) -> Iterator[Package]:
@@ -123,9 +152,10 @@ def _archive_books(listing: Listing, files: list[str], folder: str) -> Iterator[
     for name, leaves in books.items():
         package = Package(folder=folder, name=name, lists_pages=True)
         start = joined(folder, name)
-        package.texts = [start + one for one in ARCHIVE_TEXTS if listing.has(start + one)]
-        if listing.has(scan_data := f"{start}_scandata.xml"):
-            _follow_scan_data(package, parse_xml(listing.read(scan_data)), leaves, scan_data)
+        package.texts = _archive_texts(listing, start)
+        path = f"{start}_scandata.xml"
+        if (scan_data := _side_file(listing, path, package.findings)) is not None:
+            _follow_scan_data(package, scan_data, leaves, path)
         if not package.pages:
             package.pages = [PackagePage(copies) for copies in leaves.values()]
         yield package
@@ -201,7 +231,7 @@ def read_dspace(listing: Listing, path: str) -> list[Wrapping]:
         package.pages = [PackagePage([PageFile(one, Role.PICTURE)]) for one in originals]
     shown = {*package.paths(), *wholes}
     package.producer, package.findings = "DSpace item", findings
-    package.own_files = [one for one in own if one not in shown]
+    package.own_files = [path, *(one for one in own if one not in shown)]
     package.record, package.record_path = _as_text(record), path
     identifiers = record.iterfind("{*}dcvalue[@element='identifier']")
     package.identifiers = [

@@ -1,18 +1,28 @@
 """Finds the packages among a delivery's files. What one states outranks what names suggest."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from engine.errors import InputError
 from engine.packages import checksums, mets, repositories
-from engine.packages.findings import Finding, Kind, once_each, unlisted
-from engine.packages.listing import Entry, Listing, folder_of, is_web_address, name_of
-from engine.packages.names import Volumes, guess
+from engine.packages.findings import Finding, Kind, once_each
+from engine.packages.listing import (
+    EXACT,
+    Entry,
+    Listing,
+    folder_of,
+    is_web_address,
+    joined,
+    name_of,
+)
+from engine.packages.names import Volumes, guess, name_of_folder
 from engine.packages.package import Delivery, Package, PageFile, Role, Wrapping
+from engine.packages.strays import take_strays
 from engine.reading.formats import read_head
 from engine.reading.names import DOCUMENT_SUFFIXES, is_system_file, natural_key, suffix
-from engine.text.sidecars import may_be_text, name_of_page
 
 Producer = Callable[[Listing, str], list[Wrapping]]
 
@@ -59,19 +69,35 @@ def producer_for(entry: Entry) -> Producer | None:
 
 def find_packages(listing: Listing, volumes: Volumes = Volumes.AUTO) -> Delivery:
     """No picture is opened, and no checksum is computed."""
-    # The deepest first, so that a package keeps its files from one that lies around it.
-    paths = sorted(listing.entries, key=lambda path: (-path.count("/"), natural_key(path)))
-    producers = [(path, one) for path in paths if (one := producer_for(listing[path]))]
+    producers = [(path, one) for path in listing.entries if (one := producer_for(listing[path]))]
+    producers.sort(key=lambda one: (-_depth(listing, one[0]), natural_key(one[0])))
     found = _read_lists(listing, [one for one in producers if one[1] in LISTS])
     found += _read_packages(listing, [one for one in producers if one[1] not in LISTS])
     packages = [one for one in found if isinstance(one, Package)]
-    for package in packages:
-        if package.producer == "METS" and package.has_content:
-            _take_strays(listing, package)
+    by_folder = defaultdict(list)
+    for package in (one for one in packages if one.producer == "METS" and one.has_content):
+        by_folder[package.folder].append(package)
+    for package in (one for own in by_folder.values() if own[1:] for one in own):
+        if package.name == name_of_folder(package.folder):
+            package.name = re.sub(r"(?i)([\W_]mets)?(\.xml)?$", "", name_of(package.source))
+    found += (take_strays(listing, folder, own) for folder, own in by_folder.items())
     packages += guess(listing, volumes)
     packages.sort(key=lambda package: natural_key(package.file or package.folder))
     wrappings = [one for one in found if not isinstance(one, Package)]
     return _share_out(listing, packages, wrappings)
+
+
+def _depth(listing: Listing, path: str) -> int:
+    """The deepest is read first, so that a package keeps its files from one around it.
+
+    But a METS beside a ZIP of its own name, as HathiTrust has them, outranks any in that.
+    """
+    name = name_of(path).removesuffix(".xml").removesuffix(".mets")
+    return (
+        sys.maxsize
+        if listing[joined(folder_of(path), f"{name}.zip")].is_archive
+        else path.count("/")
+    )
 
 
 def _read(listing: Listing, path: str, producer: Producer) -> list[Wrapping]:
@@ -102,33 +128,53 @@ def _read_lists(listing: Listing, producers: Sequence[tuple[str, Producer]]) -> 
 
 def _read_packages(listing: Listing, producers: Sequence[tuple[str, Producer]]) -> list[Wrapping]:
     found: list[Wrapping] = []
-    # The claims of a folder's files take effect together, since a METS often comes twice.
-    for of_folder in _by_folder(producers).values():
-        by_pages: dict[frozenset[str], Package] = {}
-        before = len(found)
-        for path, producer in of_folder:
-            if producer is repositories.read_hathitrust and by_pages:
-                continue
-            for one in _read(listing, path, producer):
-                shown = _shown(one)
-                if first := by_pages.get(shown):
-                    first.own_files += one.own_files
-                    first.checksums += one.checksums
-                    continue
-                if shown and isinstance(one, Package):
-                    by_pages[shown] = one
-                found.append(one)
-        listing.claimed.update(path for one in found[before:] for path in one.paths())
-    return found
-
-
-def _by_folder(producers: Sequence[tuple[str, Producer]]) -> dict[str, list[tuple[str, Producer]]]:
+    by_pages: dict[frozenset[str], Package] = {}
     by_folder = defaultdict(list)
     for path, producer in producers:
         by_folder[folder_of(path)].append((path, producer))
     for own in by_folder.values():
-        own.sort(key=lambda one: one[1] is not mets.read_mets)
-    return by_folder
+        # The METS that fits the files best has them, and of equal ones the fullest.
+        read = [
+            (path, _read(listing, path, one))
+            for path, one in own
+            if one is mets.read_mets and path not in listing.claimed
+        ]
+        for path, made in sorted(read, key=lambda one: _standing(one[1][0]), reverse=True):
+            first, twin = made[0], by_pages.get(_shown(made[0]))
+            if twin and isinstance(first, Package) and _is_twin(first, twin):
+                twin.own_files += first.own_files
+                twin.checksums += first.checksums
+                twin.findings += (replace(one, page=None) for one in first.findings)
+                listing.claimed.update(first.own_files)
+                continue
+            is_outdone = not listing.claimed.isdisjoint(_shown(first))
+            made = _read(listing, path, mets.read_mets) if is_outdone else made
+            found += _claim(listing, made)
+            by_pages |= {
+                _shown(one): one for one in made if isinstance(one, Package) and _shown(one)
+            }
+        # The longest name first, since one item's may begin another's.
+        for path, producer in sorted(own, key=lambda one: -len(one[0])):
+            if producer is not mets.read_mets and path not in listing.claimed:
+                found += _claim(listing, _read(listing, path, producer))
+    return found
+
+
+def _claim(listing: Listing, made: list[Wrapping]) -> list[Wrapping]:
+    listing.claimed.update(path for one in made for path in one.paths())
+    return made
+
+
+def _standing(found: Wrapping) -> tuple[float, int]:
+    return (found.fit, len({*found.paths()})) if isinstance(found, Package) else (0, 0)
+
+
+def _is_twin(package: Package, other: Package) -> bool:
+    """A METS often comes twice. Two that only guess at the same files are two books'."""
+    return package.fit == EXACT or (package.fit, package.identifiers) == (
+        other.fit,
+        other.identifiers,
+    )
 
 
 def _shown(found: Wrapping) -> frozenset[str]:
@@ -137,26 +183,6 @@ def _shown(found: Wrapping) -> frozenset[str]:
     pictures = (path for page in found.pages for path in page.present(Role.PICTURE))
     texts = (path for page in found.pages for path in page.present(Role.TEXT))
     return frozenset([found.file] if found.file else [*pictures] or texts)
-
-
-def _take_strays(listing: Listing, package: Package) -> None:
-    """Files beside those that a METS lists stay with it. Another folder may be another book."""
-    source = name_of(package.own_files[0])
-    folders = {folder_of(path) for path in package.paths() if listing.has(path)}
-    pages = {name_of_page(name): page for page in package.pages for name in page.names}
-    for path in listing.below(package.folder):
-        folder = folder_of(path)
-        if path in listing.claimed or listing[path].is_archive:
-            continue
-        page = pages.get(name_of_page(path))
-        is_content = suffix(path) in DOCUMENT_SUFFIXES or (page and may_be_text(path))
-        is_inside = package.folder or (folder and folder in folders)
-        if is_inside and (is_content or folder != package.folder):
-            package.findings.append(unlisted(path, source))
-        # A PDF among loose files need have nothing to do with it.
-        if (folder in folders and (folder or page)) or (page and package.folder):
-            listing.claimed.add(path)
-            package.own_files.append(path)
 
 
 def _share_out(listing: Listing, packages: list[Package], wrappings: list[Wrapping]) -> Delivery:
@@ -174,11 +200,8 @@ def _share_out(listing: Listing, packages: list[Package], wrappings: list[Wrappi
         folder = wrapping.folder
         near = [folder] if is_web_address(path) else _folders_above(path)
         found = next((below[one] for one in near if below[one] and one.startswith(folder)), [])
-        return (
-            found[0]
-            if len(found) == 1 and not (found[0].file and not found[0].producer)
-            else delivery
-        )
+        is_loose = found and found[0].file and not found[0].producer
+        return found[0] if len(found) == 1 and not is_loose else delivery
 
     for wrapping in wrappings:
         _wrap(wrapping, below[wrapping.folder], owners)
@@ -215,7 +238,7 @@ def _wrap(wrapping: Wrapping, inside: list[Package], owners: dict[str, Package])
                 one for one in wrapping.identifiers if one not in package.identifiers
             )
         if wrapping.producer and wrapping.producer not in package.producer:
-            link = "with a" if wrapping.producer == "checksum list" else "in a"
+            link = "with a" if wrapping.producer in ("checksum list", "METS") else "in a"
             package.producer = f"{package.producer or 'Files'} {link} {wrapping.producer}"
 
 

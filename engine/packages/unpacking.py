@@ -3,12 +3,13 @@
 import os
 import tempfile
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from engine import limits
 from engine.errors import InputError
-from engine.packages.listing import Entry, folder_of
+from engine.packages.listing import Entry
 from engine.packages.survey import producer_for
 from engine.reading.archives import is_archive, unpack
 from engine.reading.folders import walk_files
@@ -55,17 +56,27 @@ def files_of(delivery: Path) -> list[LocalFile]:
     ]
     if not files:
         raise InputError("This folder holds no files.")
-    outside = {one for one in files if not one.file.resolve().is_relative_to(root)}
-    described = (one for one in files if one not in outside and os.access(one.file, os.R_OK))
-    packages = tuple(
-        f"{folder_of(one.path)}/"
-        for one in (described if outside else ())
-        if producer_for(Entry(one.path, one.file))
+    return _with_links_refused(files)
+
+
+def _with_links_refused(files: list[LocalFile]) -> list[LocalFile]:
+    real_folder = cache(Path.resolve)
+    linked = {
+        one
+        for one in files
+        if one.file.is_symlink() or real_folder(one.file.parent) != one.file.parent
+    }
+    readable = (
+        one for one in files if linked and one not in linked and os.access(one.file, os.R_OK)
     )
+    packages = {one.file.parent for one in readable if producer_for(Entry(one.path, one.file))}
+
+    def leads_outside(file: Path) -> bool:
+        package = next((one for one in file.parents if one in packages), None)
+        return package is not None and not file.resolve().is_relative_to(package)
+
     return [
-        one._replace(refusal=LEADS_OUTSIDE)
-        if one in outside and one.path.startswith(packages)
-        else one
+        one._replace(refusal=LEADS_OUTSIDE) if one in linked and leads_outside(one.file) else one
         for one in files
     ]
 

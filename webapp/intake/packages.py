@@ -65,7 +65,7 @@ def _place_file(package: Package, file: UploadedFile, read: ReadDocument) -> Pla
 
 
 def _leave_out(upload: Upload, checked: Checked) -> None:
-    source = checked.package.own_files[0]
+    source = checked.package.source
     finding = Finding(Kind.MISSING, source, f"{NO_PAGE_CAME} Send them with it.")
     recording.record_loose(upload, [finding])
     for file in _waiting(file for own in checked.sent.values() for file in own):

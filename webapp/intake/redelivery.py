@@ -46,8 +46,7 @@ def identity_of(package: Package) -> str:
     """The volumes of one work may share all their identifiers."""
     if not package.identifiers:
         return ""
-    described_in = name_of(package.own_files[0]) if package.own_files else ""
-    return key_of(sorted(package.identifiers), described_in, len(package.pages))
+    return key_of(sorted(package.identifiers), name_of(package.source), len(package.pages))
 
 
 def earlier_volume(

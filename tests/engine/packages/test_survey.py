@@ -100,12 +100,12 @@ def test_a_path_never_leads_out_of_its_package(survey, address):
 
 
 def test_a_link_out_of_a_package_is_not_followed(tmp_path):
-    folder = written(tmp_path / "d", without(book(), "t2.xml"))
-    (tmp_path / "private.xml").write_bytes(alto("Secret"))
-    (folder / "alto/t2.xml").symlink_to(tmp_path / "private.xml")
+    files = under("a", without(book(), "t2.xml")) | {"private.xml": alto("Secret")}
+    folder = written(tmp_path / "d", files)
+    (folder / "a/alto/t2.xml").symlink_to(folder / "private.xml")
     found = Surveyed(folder, tmp_path)
-    assert found.listing["d/alto/t2.xml"].file is None
-    assert found.faults == [("unreadable", "alto/t2.xml")]
+    assert found.listing["d/a/alto/t2.xml"].file is None
+    assert found.faults == [("unreadable", "a/alto/t2.xml")]
 
 
 def test_web_addresses_are_missing_only_where_a_page_has_no_picture(survey):
@@ -385,3 +385,109 @@ def test_a_long_series_is_a_volume_whatever_lies_beside_it(survey):
 def test_gaps_in_the_numbers_of_files(numbers, after_gaps):
     gaps = gaps_in([f"p{n}.tif" for n in numbers], "b")
     assert [one.path for one in gaps] == [f"b/p{n}.tif" for n in after_gaps]
+
+
+def stated(groups, divisions):
+    """`groups` has each one's addresses, which are also their files' ids."""
+    files = (
+        f'<fileGrp USE="{use}">'
+        + "".join(f'<file ID="{one}"><FLocat href="{one}"/></file>' for one in addresses)
+        + "</fileGrp>"
+        for use, addresses in groups.items()
+    )
+    structure = f"<structMap><div>{divisions}</div></structMap>"
+    return f"<mets><fileSec>{''.join(files)}</fileSec>{structure}</mets>".encode()
+
+
+def division(kind, *ids, inner=""):
+    pointers = "".join(f'<fptr FILEID="{one}"/>' for one in ids)
+    return f'<div TYPE="{kind}">{pointers}{inner}</div>'
+
+
+@pytest.mark.parametrize("wrapping", ["Directory", "DSpace Object Contents"])
+def test_a_repositorys_divisions_are_files_and_not_pages(survey, wrapping):
+    files = {"thesis.pdf": pdf("a", "b", "c"), "annex.pdf": pdf("x", "y")}
+    items = "".join(division("Item", name) for name in files)
+    found = survey(
+        files | {"mets.xml": stated({"ORIGINAL": files}, division(wrapping, inner=items))}
+    )
+    assert (found.shelf, found.faults) == ({"annex.pdf": [], "thesis.pdf": []}, [])
+
+
+def test_a_pages_own_divisions_hold_its_files(survey):
+    files = named("1.png", "1.xml", "2.png", "2.xml")
+    parts = (division("IMAGE", f"{n}.png") + division("ALTO", f"{n}.xml") for n in (1, 2))
+    pages = "".join(division("page", inner=one) for one in parts)
+    found = survey(files | {"mets.xml": stated({"all": files}, pages)})
+    assert (found.pictures, found.texts) == (["1.png", "2.png"], [["1.xml"], ["2.xml"]])
+
+
+def test_a_book_may_be_named_like_a_line_and_have_one_text_for_all_pages(survey):
+    files = named("Cunard_Line_1.png", "Cunard_Line_2.png")
+    pages = "".join(division("page", name, "all.txt") for name in files)
+    found = survey(
+        files | {"all.txt": b"a\fb", "mets.xml": stated({"a": [*files, "all.txt"]}, pages)}
+    )
+    assert (found.pictures, found.package.texts) == (list(files), ["d/all.txt"])
+
+
+def test_pictures_go_to_the_mets_whose_addresses_fit_them_best(survey):
+    lists = {
+        f"{one}_mets.xml": mets([[f"https://x.example/{one}/1.jpg"]], title=one) for one in "ab"
+    }
+    found = survey(lists | {"b/1.png": PNG})
+    assert {one.source: one.has_content for one in found.packages} == {
+        "d/a_mets.xml": False,
+        "d/b_mets.xml": True,
+    }
+
+
+def test_of_a_mets_that_comes_twice_the_fuller_counts(survey):
+    found = survey(
+        {"a_mets.xml": mets([["1.png"]]), "b_mets.xml": mets([["1.png"], ["2.png"]]), "1.png": PNG}
+    )
+    assert (found.pictures, found.faults) == (["1.png", ""], [("missing", "2.png")])
+
+
+def test_a_mets_beside_its_zip_outranks_one_within(survey):
+    inner = {"1.png": PNG, "source_mets.xml": mets([["1.png"]], title="Inner")}
+    found = survey(
+        {"39.mets.xml": mets([["1.png"]], title="Outer"), "39.zip": zip_of(under("39", inner))}
+    )
+    assert (found.pictures, "Outer" in found.package.record) == (["39.zip/39/1.png"], True)
+
+
+def test_a_workflows_masters_and_texts_go_with_the_pages_that_they_are_named_for(survey):
+    files = {
+        "images/b_media/1.png": PNG,
+        "images/master_b_media/1.png": image(size=(120, 180)),
+        "ocr/b_alto/1.xml": alto("Quay"),
+    }
+    found = survey(files | {"meta.xml": mets([["file:///opt/goobi/7/images/b_media/1.tif"]])})
+    assert (found.pictures, found.texts, found.faults) == (
+        ["images/master_b_media/1.png"],
+        [["ocr/b_alto/1.xml"]],
+        [],
+    )
+
+
+def test_a_broken_side_file_is_named_and_the_rest_is_still_checked(survey):
+    files = bag(named("1.png", "2.png")) | {"bag-info.txt": b"Contact: J\xe4n", "data/2.png": OTHER}
+    assert survey(files).faults == [("checksum", "data/2.png"), ("unreadable", "bag-info.txt")]
+
+
+def test_checksums_may_lie_in_a_folder_of_their_own_or_be_named_for_a_stem(survey):
+    files = named("img/1.png", "img/2.png")
+    digest = checksum_list({"": OTHER}).strip()
+    found = survey(files | {"checksums/all.md5": checksum_list(files), "img/2.md5": digest})
+    assert (("checksum", "img/2.png") in found.faults, found.verified, len(found.faults)) == (
+        True,
+        {"img/1.png"},
+        1,
+    )
+
+
+def test_each_pdf_that_was_uploaded_to_the_archive_is_a_document(survey):
+    listed = "".join(f'<file name="{n}.pdf" source="original"/>' for n in "ab")
+    files = {"x_meta.xml": b"<metadata/>", "x_files.xml": f"<files>{listed}</files>".encode()}
+    assert list(survey(files | {"a.pdf": pdf("a"), "b.pdf": pdf("b")}).shelf) == ["a.pdf", "b.pdf"]
