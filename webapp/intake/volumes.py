@@ -25,6 +25,7 @@ from webapp.intake.redelivery import Arrival, counterparts, earlier_volume
 from webapp.text import layers
 from webapp.text.models import TextLayer
 
+REPLACES = "It replaces an earlier scan, which is in the bin with its labels."
 PICTURE_FIELDS = ["original", "file_name", "width", "height", "stored_as"]
 
 
@@ -114,9 +115,7 @@ def _update(
         if page is None:
             placed.news[index] = ""
         elif _is_redone(page, arrival):
-            placed.news[index] = (
-                " It replaces an earlier scan, which is in the bin with its labels."
-            )
+            placed.news[index] = f" {REPLACES}"
             new.label = new.label or page.label
             replaced[page] = new
         else:
