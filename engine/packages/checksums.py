@@ -8,6 +8,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,11 @@ def stated(path: str, algorithm: str, digest: str, source: str) -> list[Checksum
     return [Checksum(path, algorithm, digest, name_of(source))] if can_check else []
 
 
+def _expecting(finding: Finding, algorithm: str, digest: str) -> Finding:
+    known = stated(finding.path, algorithm, digest, "")
+    return replace(finding, expected=known[0].expected) if known else finding
+
+
 def read_bag(listing: Listing, path: str) -> list[Wrapping]:
     folder = folder_of(path)
     payload = joined(folder, "data")
@@ -90,7 +96,8 @@ def read_bag(listing: Listing, path: str) -> list[Wrapping]:
                 found.checksums += stated(file, algorithm, digest, f"{kind}-{algorithm}.txt")
         elif not is_system_file(name):
             where = path_within(folder, name) or name
-            found.findings.append(missing(where, f"The bag's {kind}", is_remote=name in to_fetch))
+            finding = missing(where, f"The bag's {kind}", is_remote=name in to_fetch)
+            found.findings.append(_expecting(finding, *next(iter(digests.items()))))
     strays = (one for one in _files_below(listing, payload) if one not in listed)
     found.findings += (unlisted(one, "The bag's manifest") for one in strays)
     return [found]
@@ -139,7 +146,8 @@ def read_checksum_list(listing: Listing, path: str) -> list[Wrapping]:
     found = Wrapping(producer="checksum list", folder=folder, own_files=[path])
     for name, digest in lines:
         if name not in files and not is_system_file(name):
-            found.findings.append(missing(path_within(folder, name) or name, source))
+            finding = missing(path_within(folder, name) or name, source)
+            found.findings.append(_expecting(finding, "", digest))
         elif files.get(name, path) != path:
             found.checksums += stated(files[name], "", digest, source)
     return [found]
@@ -214,7 +222,7 @@ def verify(files: Iterable[tuple[Entry, list[Checksum]]]) -> tuple[list[str], li
                 f"Its {failed.algorithm.upper()} checksum is not the one in {failed.stated_in}: "
                 "it has been changed or damaged since. Send it again, or correct the checksum."
             )
-            findings.append(Finding(Kind.CHECKSUM, entry.path, message))
+            findings.append(Finding(Kind.CHECKSUM, entry.path, message, expected=failed.expected))
         else:
             agreeing.append(entry.path)
     return agreeing, findings

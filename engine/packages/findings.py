@@ -55,6 +55,8 @@ class Finding:
     message: str
     # Its place in its document, from 1.
     page: int | None = None
+    # The algorithm and digest that the file was to have, by which a later copy can be judged.
+    expected: str = ""
 
 
 def missing(
@@ -77,5 +79,6 @@ def unlisted(path: str, listed_in: str) -> Finding:
 def once_each(findings: Iterable[Finding]) -> list[Finding]:
     first: dict[object, Finding] = {}
     for one in findings:
-        first.setdefault((one.kind, one.path, one.page), one)
+        if one.expected or (one.kind, one.path, one.page) not in first:
+            first[one.kind, one.path, one.page] = one
     return list(first.values())

@@ -32,6 +32,10 @@ class Checksum(NamedTuple):
     # The name of the file that states it.
     stated_in: str
 
+    @property
+    def expected(self) -> str:
+        return f"{self.algorithm} {self.digest}"
+
 
 class Section(NamedTuple):
     """An entry of a table of contents."""

@@ -2,6 +2,7 @@
 
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Iterable
 
 from django.conf import settings
@@ -33,8 +34,12 @@ def zip_response(document: Document, files: Iterable[tuple[str, str]]) -> FileRe
     folder = _download_name(document).removesuffix(".zip")
     stream = tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER)  # noqa: SIM115 (the response closes it)
     with zipfile.ZipFile(stream, "w") as archive:
+        seen: Counter[str] = Counter()
         for path, sha256 in files:
-            archive.write(sound(original_path(sha256)), f"{folder}/{path}")
+            # A METS may take a volume's pages from several folders.
+            seen[path] += 1
+            inner = f"{folder}/{path}" if seen[path] == 1 else f"{folder}/{seen[path]}/{path}"
+            archive.write(sound(original_path(sha256)), inner)
     stream.seek(0)
     return FileResponse(stream, as_attachment=True, filename=f"{folder}.zip")
 

@@ -21,7 +21,7 @@ def in_report_of(upload: Upload) -> Q:
     """Its own findings, and those of the documents that its files went to."""
     theirs = Q(document__in=upload.files.values("document"))
     mended_earlier = Q(state=State.MENDED, settled_at__lt=upload.run.created_at)
-    return Q(upload=upload) | (theirs & ~mended_earlier)
+    return Q(upload=upload) | Q(last_upload=upload) | (theirs & ~mended_earlier)
 
 
 class IdFilter(django_filters.NumberFilter):

@@ -26,12 +26,16 @@ class Finding(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="findings")
     # The upload in which it was first seen.
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="findings")
+    # For one of no document, the latest in which it was seen again.
+    last_upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
     document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="findings")
     page = models.ForeignKey(Page, models.SET_NULL, null=True, related_name="findings")
     found_by = models.CharField(max_length=10, choices=Check)
     kind = models.CharField(max_length=20, choices=[(kind.value, kind.label) for kind in Kind])
     path = models.TextField()
     message = models.TextField()
+    # The algorithm and digest that its file was to have.
+    expected = models.CharField(max_length=200, blank=True, default="", db_default="")
     # The same for the same fault in a later delivery, so that its acceptance holds.
     key = models.CharField(max_length=64)
 

@@ -1,7 +1,7 @@
 """Keeps a document's findings as its latest check left them."""
 
 import hashlib
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from django.db.models import QuerySet
 from django.db.models.functions import Now
@@ -11,6 +11,8 @@ from webapp.batching import batches
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Upload
 from webapp.findings.models import Check, Finding, State
+
+CHANGING = ["key", "path", "message", "expected", "state", "note", "settled_at", "accepted_by"]
 
 
 def record(
@@ -39,13 +41,27 @@ def record(
         now[key] = row(upload, one, key, check, document=document, page_id=page_id)
     before = (document.findings.all() if among is None else among).filter(found_by=check)
     recurring, gone = [], []
-    for earlier in before.exclude(state=State.MENDED):
+    alike = {(one.kind, one.page_id): key for key, one in now.items() if one.page_id}
+    earlier_ones = list(before.exclude(state=State.MENDED).select_for_update(of=["self"]))
+    keys = {one.key for one in earlier_ones}
+    for earlier in earlier_ones:
+        key = alike.get((earlier.kind, earlier.page_id or 0), "")
+        # Another file with the same fault mends nothing, and was not what someone accepted.
+        if earlier.key not in now and key in now and key not in keys:
+            earlier.key, earlier.state, earlier.note = key, State.OPEN, ""
+            earlier.settled_at = earlier.accepted_by = None
         if new := now.pop(earlier.key, None):
-            earlier.path, earlier.message = new.path, new.message
+            earlier.path, earlier.message, earlier.expected = new.path, new.message, new.expected
             recurring.append(earlier)
         else:
             gone.append(earlier.pk)
-    Finding.objects.bulk_update(recurring, ["path", "message"], batch_size=200)
+    Finding.objects.bulk_create(
+        recurring,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=CHANGING,
+        batch_size=200,
+    )
     for batch in batches(gone):
         mend(Finding.objects.filter(pk__in=batch))
     Finding.objects.bulk_create(now.values(), batch_size=500)
@@ -69,6 +85,7 @@ def row(
         kind=found.kind,
         path=found.path,
         message=found.message,
+        expected=found.expected[:200],
         key=key,
     )
 
@@ -82,25 +99,27 @@ def mend(findings: QuerySet[Finding]) -> None:
 
 
 def record_loose(upload: Upload, found: Iterable[engine.Finding]) -> None:
-    """Those that concern no document. One that was accepted in an earlier upload still is."""
+    """Those that concern no document. One that is known already stays as it is."""
     for batch in batches(list(found)):
         rows = {key_of(one.kind, one.path): one for one in batch}
-        before = upload.collection.findings.filter(document=None, key__in=rows)
-        known = set(
-            before.filter(upload=upload).exclude(state=State.MENDED).values_list("key", flat=True)
-        )
-        accepted = {one.key: one for one in before.filter(state=State.ACCEPTED)}
-        new = [row(upload, one, key, Check.FILES) for key, one in rows.items() if key not in known]
-        for one in new:
-            if earlier := accepted.get(one.key):
-                one.state, one.settled_at = earlier.state, earlier.settled_at
-                one.accepted_by_id, one.note = earlier.accepted_by_id, earlier.note
-        Finding.objects.bulk_create(new)
+        known = _loose(upload.collection).filter(key__in=rows)
+        known.update(last_upload=upload)
+        for key in known.values_list("key", flat=True):
+            rows.pop(key, None)
+        Finding.objects.bulk_create(row(upload, one, key, Check.FILES) for key, one in rows.items())
 
 
 def mend_loose(collection: Collection, sound_paths: Container[str]) -> None:
-    loose = collection.findings.filter(document=None).exclude(state=State.MENDED)
-    for batch in batches(
-        [pk for pk, path in loose.values_list("pk", "path") if path in sound_paths]
-    ):
+    rows = _loose(collection).values_list("pk", "path")
+    for batch in batches([pk for pk, path in rows if path in sound_paths]):
         mend(Finding.objects.filter(pk__in=batch))
+
+
+def mend_expected(collection: Collection, verified: Sequence[str]) -> None:
+    """A file that has the checksum that a loose finding `expected` mends it, wherever it lies."""
+    for batch in batches(verified):
+        mend(_loose(collection).filter(expected__in=batch))
+
+
+def _loose(collection: Collection) -> QuerySet[Finding]:
+    return collection.findings.filter(document=None, state__in=(State.OPEN, State.ACCEPTED))

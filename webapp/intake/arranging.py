@@ -1,19 +1,23 @@
 """Changes which pages a document has. A page takes its text, results and labels with it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import F, Sum
+from django.db.models import F, OuterRef, Q, Subquery, Sum
 
 from engine import limits
 from engine.errors import InputError
+from engine.packages.findings import Kind
 from webapp.accounts.models import User
+from webapp.batching import batches
 from webapp.collections import bin
+from webapp.collections.models import Deletion
 from webapp.documents.binning import Documents
 from webapp.documents.models import Document, Page
-from webapp.findings.models import Finding, State
+from webapp.findings.models import Check, Finding, State
 from webapp.findings.recording import mend
 from webapp.intake.library import NAME_LENGTH
 from webapp.intake.models import EarlierScan
@@ -62,14 +66,49 @@ def arrange(document: Document, pages: Sequence[Page]) -> None:
                 analysis.renumbered(document)
 
 
-def set_aside(page: Page, by: User | None) -> EarlierScan:
-    """Put a page in the bin, as a document of its own. Its volume must then be arranged."""
-    volume, findings = page.document, page.findings.exclude(state=State.MENDED)
-    mended = list(findings.values_list("pk", flat=True))
-    mend(findings)
-    page.findings.update(page=None)
-    volume.kept_files.filter(original=page.original_id).delete()
-    ending = f", earlier scan of page {page.number}"
+def rearrange(
+    volume: Document, pages: Sequence[Page], gone: Mapping[Page, Page | None], by: User | None
+) -> None:
+    """As `arrange`. The pages that are `gone`, each with its successor if any, go to the bin."""
+    if not gone:
+        arrange(volume, pages)
+        return
+    kept = dict(volume.kept_files.values_list("original", "path"))
+    unmended = volume.findings.exclude(state=State.MENDED).exclude(page=None)
+    findings = defaultdict(list)
+    for page_id, pk in unmended.values_list("page", "pk"):
+        findings[page_id].append(pk)
+    holder = _holder_for(volume, list(gone))
+    arrange(volume, pages)
+    EarlierScan.objects.bulk_create(
+        (
+            EarlierScan(
+                scan=page,
+                volume=volume,
+                successor=successor,
+                findings=findings[page.pk],
+                kept_path=kept.get(page.original_id or "", ""),
+            )
+            for page, successor in gone.items()
+        ),
+        batch_size=200,
+    )
+    staying = {page.original_id for page in pages}
+    for batch in batches(list(gone)):
+        # Whether a successor mends anything is for the checks to say.
+        mend(Finding.objects.filter(page__in=[page for page in batch if not gone[page]]))
+        heir = EarlierScan.objects.filter(scan=OuterRef("page")).values("successor")
+        Finding.objects.filter(page__in=batch).update(page=Subquery(heir))
+        heir = EarlierScan.objects.filter(scan=OuterRef("successor")).values("successor")
+        EarlierScan.objects.filter(successor__in=batch).update(successor=Subquery(heir))
+        volume.kept_files.filter(
+            original__in={page.original_id for page in batch} - staying
+        ).delete()
+    bin.delete(holder, by=by)
+
+
+def _holder_for(volume: Document, pages: Sequence[Page]) -> Document:
+    ending = ", earlier scans" if pages[1:] else f", earlier scan of page {pages[0].number}"
     holder = volume.collection.documents.create(
         name=volume.name[: NAME_LENGTH - len(ending)] + ending,
         path=volume.path,
@@ -78,18 +117,14 @@ def set_aside(page: Page, by: User | None) -> EarlierScan:
         page_count=0,
         text_digest=volume.text_digest,
     )
-    arrange(holder, [page])
-    # So that the same picture can be uploaded meanwhile, and this still be restored.
+    _hold(holder, pages)
+    return holder
+
+
+def _hold(holder: Document, pages: Sequence[Page]) -> None:
+    arrange(holder, pages)
+    # So that the same pictures can be uploaded meanwhile, and these still be restored.
     Document.objects.filter(pk=holder.pk).update(sha256=checksum_of([str(holder.uuid)]))
-    earlier = EarlierScan.objects.create(holder=holder, volume=volume, findings=mended)
-    bin.delete(holder, by=by)
-    return earlier
-
-
-def hand_over(earlier: EarlierScan, replaced: Page, successor: Page) -> None:
-    """The scans before that one are now the successor's too."""
-    replaced.earlier_scans.update(successor=successor)
-    EarlierScan.objects.filter(pk=earlier.pk).update(successor=successor)
 
 
 @transaction.atomic
@@ -103,17 +138,33 @@ def put_back(page: Page, earlier_id: int, by: User) -> None:
     earlier = page.earlier_scans.filter(pk=earlier_id, volume=volume).first()
     if earlier is None or page not in pages:
         raise InputError("This page has changed since you opened it. Look at it again.")
-    if deletion := collection.deletions.filter(kind=Documents.key, thing_id=earlier.pk).first():
-        bin.restore(deletion)
-    holder = collection.documents.filter(pk=earlier.pk, page_count=1).first()
-    if holder is None:
+    scan = earlier.scan
+    deletion = collection.deletions.filter(kind=Documents.key, thing_id=scan.document_id).first()
+    holder = bin.restore(deletion) if deletion else scan.document
+    others = list(holder.pages.exclude(pk=scan.pk).defer("text"))
+    if EarlierScan.objects.filter(scan__document=holder).count() < holder.page_count:
         raise InputError("The earlier scan has become part of another document.")
-    scan, place = holder.pages.get(), pages.index(page)
     Page.objects.filter(pk=scan.pk).update(label=page.label)
-    hand_over(set_aside(pages[place], by), page, scan)
-    pages[place] = scan
-    arrange(volume, pages)
-    Finding.objects.filter(pk__in=earlier.findings, document=volume).update(
-        page=scan, state=State.OPEN, settled_at=None, accepted_by=None, note=""
+    EarlierScan.objects.filter(pk=scan.pk).delete()
+    rearrange(volume, [scan if one == page else one for one in pages], {page: scan}, by)
+    _bring_back_its_own(earlier, volume)
+    if not others:
+        holder.delete()
+        return
+    _hold(holder, others)
+    if deletion:
+        Deletion.objects.filter(pk=bin.delete(holder, by=by).pk).update(
+            expires_at=deletion.expires_at
+        )
+
+
+def _bring_back_its_own(earlier: EarlierScan, volume: Document) -> None:
+    """Its findings, in place of those of the picture that it displaces, and its kept file."""
+    findings = volume.findings.filter(page=earlier.scan)
+    of_picture = findings.filter(Q(found_by=Check.PAGES) | Q(kind=Kind.CHECKSUM))
+    mend(of_picture.exclude(pk__in=earlier.findings))
+    of_picture.filter(pk__in=earlier.findings, state=State.MENDED).update(
+        state=State.OPEN, settled_at=None, accepted_by=None, note=""
     )
-    holder.delete()
+    if earlier.kept_path and (sha256 := earlier.scan.original_id):
+        volume.kept_files.create(original_id=sha256, path=earlier.kept_path)

@@ -28,8 +28,8 @@ from webapp.intake.checking import (
 )
 from webapp.intake.ingest import LONG_READ_BYTES
 from webapp.intake.library import ReadDocument, add_document, fault_of, glance_of
-from webapp.intake.packages import take_package
-from webapp.intake.redelivery import place_of, volume_to_mend
+from webapp.intake.packages import prepare_package, take_package
+from webapp.intake.redelivery import volume_to_mend
 from webapp.intake.texts import why_no_document
 from webapp.runs import leases
 from webapp.runs.lifecycle import add_items
@@ -64,7 +64,9 @@ class AssemblePackages(Task[Assembled]):
     def compute(self, item: Item, workbench: Workbench) -> Assembled:
         upload = item.stage.run.upload
         if "package" in item.data:
-            _take(item, check_package(upload, item, workbench))
+            checked = check_package(upload, item, workbench)
+            prepare_package(upload, checked, workbench)
+            _take(item, checked)
         elif "loose" in item.data:
             waiting = upload.files.filter(pk__in=item.data["files"], outcome=Outcome.PENDING)
             return [(file, read_document(file, workbench)) for file in waiting]
@@ -132,8 +134,7 @@ def _with_lone_pages(
             page = volume_of(
                 by_page([listing[package.file]]), [], package.folder, name_of_folder(package.folder)
             )
-            here = upload.collection.documents.filter(description__place=place_of(page))
-            if volume_to_mend(here, page.pages[0].names):
+            if volume_to_mend(upload, page):
                 yield replace(package, name=page.name, file="", pages=page.pages)
                 continue
         yield package
@@ -148,7 +149,8 @@ def _hand_out(item: Item, surveyed: Surveyed) -> None:
         files = [file for path in dict.fromkeys(package.paths()) for file in sent.get(path, ())]
         if package.file and not (package.producer or package.findings or package.checksums):
             loose += (file for file in files if file.outcome == Outcome.PENDING and glance_of(file))
-        else:
+        # In a run that is retried, most have come in already.
+        elif any(file.outcome == Outcome.PENDING for file in files):
             taken.update(files)
             items.append(_item_for(package, files, sent))
     items += _items_for(sorted(loose, key=lambda file: file.pk))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from engine.errors import InputError
 from engine.packages import checksums
 from engine.packages.findings import Finding
 from engine.packages.intake import read_contents
@@ -39,6 +40,8 @@ class Checked:
     pictures: list[str] = field(default_factory=list)
     # If one file is the whole document.
     read: ReadDocument | None = None
+    # Why that file could not be read to its end.
+    refusal: str = ""
     # By index, the text in a page's own PDF.
     own_layers: dict[int, Packed] = field(default_factory=dict)
 
@@ -120,7 +123,10 @@ def check_package(upload: Upload, item: Item, workbench: Workbench) -> Checked:
     own = {path: sent[path] for path in package.paths() if path in sent}
     checked = Checked(package, own, verified)
     if package.file:
-        checked.read = read_document(sent[package.file][-1], workbench)
+        try:
+            checked.read = read_document(sent[package.file][-1], workbench)
+        except InputError as refusal:
+            checked.refusal = str(refusal)
         return checked
     faulty = {one.path for one in failed}
     checked.pictures = [picture_of(page.files, listing, faulty) for page in package.pages]

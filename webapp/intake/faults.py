@@ -17,13 +17,16 @@ from webapp.intake.volumes import Placed
 from webapp.ui.templatetags.ui import counted
 
 NAMES_SHOWN = 5
+IS_ANOTHER_DOCUMENT = (
+    "A sound copy will be a document of its own, and this one can then be deleted."
+)
 
 
 def record_faults(upload: Upload, placed: Placed, checked: Checked, had: Container[str]) -> None:
     """`had` has the relative paths of the files that the document had before."""
     package, document = checked.package, placed.document
     found = list(_still_true(placed, checked, had))
-    left = _not_spoken_of(document, checked, found)
+    left = _not_spoken_of(placed, checked, found)
     if document.is_volume and not _has_stated_pages(document):
         numbers = dict(document.pages.values_list("file_name", "number"))
         gaps = gaps_in([*numbers, *package.lacking, *left.values()], package.folder)
@@ -36,6 +39,9 @@ def record_faults(upload: Upload, placed: Placed, checked: Checked, had: Contain
         texts = document.findings.filter(found_by=Check.TEXTS).values_list("pk", "path")
         dropped = [pk for pk, path in texts if name_of(path) not in listed]
         recording.mend(document.findings.filter(pk__in=dropped))
+    verified = set(checked.verified)
+    sound = [one.expected for one in package.checksums if one.path in verified]
+    recording.mend_expected(upload.collection, sound)
     note_completeness(document, package.lacking)
 
 
@@ -52,37 +58,48 @@ def _still_true(placed: Placed, checked: Checked, had: Container[str]) -> Iterat
             )
         else:
             is_here = package.relative(finding.path) in had and finding.path not in package.promised
+        if finding.kind == Kind.CHECKSUM and finding.path == package.file:
+            finding = replace(finding, message=f"{finding.message} {IS_ANOTHER_DOCUMENT}")
         if not is_here:
             yield replace(finding, page=page.number if page else None)
 
 
-def _not_spoken_of(document: Document, checked: Checked, found: list[Finding]) -> dict[int, str]:
+def _not_spoken_of(placed: Placed, checked: Checked, found: list[Finding]) -> dict[int, str]:
     """The paths, by id, of earlier findings that this delivery neither repeats nor mends."""
-    package = checked.package
-    names = document.pages.exclude(original=None).values_list("file_name", flat=True)
-    pictured = set(map(name_of_page, names))
+    package, document = checked.package, placed.document
+    pictured = dict(document.pages.exclude(original=None).values_list("pk", "file_name"))
+    stems = set(map(name_of_page, pictured.values()))
     came, verified = (
         {package.relative(one).lstrip("./") for one in paths}
         for paths in (checked.files, checked.verified)
     )
     again = {(one.kind, name_of(one.path)) for one in found}
+    own_pages = {page.pk for page in placed.pages}
 
-    def is_spoken_of(kind: str, path: str) -> bool:
+    def is_spoken_of(kind: str, path: str, page_id: int | None) -> bool:
         # Its folder may have had another name.
         steps = path.split("/")
         endings = {"/".join(steps[start:]) for start in range(len(steps))}
-        if kind == Kind.GAP or (kind, name_of(path)) in again:
+        if kind == Kind.GAP:
+            return True
+        if placed.is_part and not (page_id in own_pages if page_id else path in checked.files):
+            return False
+        if (kind, name_of(path)) in again:
             return True
         if kind == Kind.CHECKSUM:
             return not verified.isdisjoint(endings)
         if kind == Kind.UNLISTED:
             return package.lists_pages or bool(package.checksums)
-        is_page = suffix(path) in IMAGE_SUFFIXES and name_of_page(path) in pictured
-        return package.lists_pages or is_page or not came.isdisjoint(endings)
+        if is_web_address(path):
+            is_page = page_id in pictured and not may_be_text(path)
+        else:
+            is_page = suffix(path) in IMAGE_SUFFIXES and name_of_page(path) in stems
+        is_filled = is_page and (page_id is None or page_id in own_pages)
+        return package.lists_pages or is_filled or not came.isdisjoint(endings)
 
     earlier = document.findings.filter(found_by=Check.FILES).exclude(state=State.MENDED)
-    rows = earlier.values_list("pk", "kind", "path")
-    return {pk: path for pk, kind, path in rows if not is_spoken_of(kind, path)}
+    rows = earlier.values_list("pk", "kind", "path", "page")
+    return {pk: path for pk, kind, path, page in rows if not is_spoken_of(kind, path, page)}
 
 
 def _has_stated_pages(document: Document) -> bool:

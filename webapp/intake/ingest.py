@@ -11,7 +11,6 @@ from engine.packages.survey import may_describe
 from engine.reading.archives import Member
 from engine.reading.names import is_sidecar, is_system_file, is_table, suffix
 from engine.sandbox import Limits, SandboxError
-from engine.text.sidecars import may_be_text
 from webapp.documents.models import Original, Outcome, Upload, UploadedFile, original_path
 from webapp.documents.originals import store_file
 from webapp.intake import clearing, expected
@@ -129,10 +128,9 @@ class ReadFiles(Task[Opened]):
             file.update(outcome=outcome, reason=f"{item.error} The run can be retried.")
 
     def finished(self, run: Run) -> None:
-        # A run that was stored by release 0.1.0 has no stage for text files.
-        for file in run.upload.files.filter(outcome=Outcome.PENDING, image__isnull=True):
-            if may_be_text(file.path):
-                file.settle(Outcome.SKIPPED, why_no_document(file.path))
+        # Such as the manifests of a file that was refused, or the texts of a run of release 0.1.0.
+        for file in run.upload.files.filter(outcome=Outcome.PENDING):
+            file.settle(Outcome.SKIPPED, why_no_document(file.path))
         _release_archives(run)
         clearing.clear_mended(run.upload)
         read_in_background(run.collection)

@@ -279,8 +279,11 @@ def take_out(part: Document, deletion: Deletion) -> None:
     if volume is None:
         raise InputError("Its pages are in a volume that is in the bin too. Restore that first.")
     ids, pages = set(note["pages"]), list(volume.pages.defer("text"))
-    own = [page for page in pages if page.pk in ids]
-    rest = [page for page in pages if page.pk not in ids]
+    heirs = volume.earlier_scans.values_list("scan", "successor")
+    ids.update([successor for scan, successor in heirs if scan in ids])
+    # Pages may have been redone since, or put in among its own.
+    places = [place for place, page in enumerate(pages) if page.pk in ids] or [0, -1]
+    own, rest = pages[places[0] : places[-1] + 1], pages[: places[0]] + pages[places[-1] + 1 :]
     if not own or not rest:
         raise InputError(f"“{volume}” has changed so much that this cannot be taken out of it.")
     for model, field in FOLLOWERS:

@@ -64,14 +64,15 @@ class KeptFile(models.Model):
 
 
 class EarlierScan(models.Model):
-    """A page that a later delivery replaced or left out, which is now a document in the bin."""
+    """A page that a later delivery replaced or left out, now in a document in the bin."""
 
-    holder = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="+")
+    scan = models.OneToOneField(Page, models.CASCADE, primary_key=True, related_name="+")
     # Null once it has been erased, and then the scan is erased too.
     volume = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="earlier_scans")
     successor = models.ForeignKey(Page, models.SET_NULL, null=True, related_name="earlier_scans")
-    # The ids of the findings that were mended by its going.
+    # The ids of the findings that it had, and where its file was among those kept.
     findings = models.JSONField(default=list)
+    kept_path = models.TextField(blank=True)
 
     def __str__(self) -> str:
-        return str(self.holder)
+        return str(self.scan)

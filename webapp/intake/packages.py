@@ -5,18 +5,20 @@ from collections.abc import Iterable, Mapping
 
 from engine.packages.findings import Finding, Kind
 from engine.packages.listing import name_of
-from engine.packages.package import Package, Role
+from engine.packages.package import Checksum, Package, Role
 from engine.text.layer import Source
 from engine.text.sidecars import may_be_text
 from webapp.batching import batches
 from webapp.documents.models import LABEL_LENGTH, Document, Outcome, Page, Upload, UploadedFile
 from webapp.findings import recording
-from webapp.intake.checking import Checked
+from webapp.findings.models import State
+from webapp.intake.checking import Checked, listing_of, verify
 from webapp.intake.faults import record_faults
 from webapp.intake.library import ReadDocument, add_document, fault_of
 from webapp.intake.models import Description, KeptFile
-from webapp.intake.redelivery import identity_of, place_of
-from webapp.intake.volumes import Placed, arrival_of, place_volume
+from webapp.intake.redelivery import Arrival, earlier_volume, identity_of, place_of
+from webapp.intake.volumes import Placed, arrival_of, gather_lone_pages, place_volume
+from webapp.runs.tasks import Workbench
 from webapp.text import layers
 from webapp.text.layers import NewLayer
 from webapp.text.models import TextLayer
@@ -26,15 +28,45 @@ SUPERSEDED = "A later file of the same name took its place."
 NO_PAGE_CAME = "None of the pages that it lists came with it."
 
 
+def prepare_package(upload: Upload, checked: Checked, workbench: Workbench) -> None:
+    """What takes too long to be done under the collection's lock."""
+    package = checked.package
+    if package.file:
+        return
+    arrivals = _arrivals(checked)
+    gather_lone_pages(upload, package, arrivals)
+    if package.checksums or not (document := earlier_volume(upload, package, arrivals)):
+        return
+    if not package.lists_pages and package.folder.startswith(f"{document.path}/"):
+        package.folder = document.path
+    # Files that come without their list are held to what it said.
+    awaited = document.findings.exclude(state=State.MENDED).exclude(expected="")
+    came = {name_of(path): path for path in checked.files}
+    stated = []
+    for path, expected in awaited.values_list("path", "expected"):
+        algorithm, _, digest = expected.partition(" ")
+        if own := came.get(name_of(path)):
+            stated.append(Checksum(own, algorithm, digest, "the list that came earlier"))
+    checked.verified, failed = verify(listing_of(checked.sent), stated, workbench)
+    package.add_findings(failed)
+
+
+def _arrivals(checked: Checked) -> list[Arrival]:
+    pairs = zip(checked.package.pages, checked.pictures, strict=True)
+    return [arrival_of(page, picture, checked.files) for page, picture in pairs]
+
+
 def take_package(upload: Upload, checked: Checked) -> None:
     """The collection is locked."""
     package, files = checked.package, checked.files
+    if checked.refusal:
+        recording.record_loose(upload, [Finding(Kind.UNREADABLE, package.file, checked.refusal)])
+        files[package.file].settle(Outcome.REFUSED, checked.refusal)
+        return
     if checked.read:
         placed = _place_file(package, files[package.file], checked.read)
     else:
-        pairs = zip(package.pages, checked.pictures, strict=True)
-        arrivals = [arrival_of(page, picture, files) for page, picture in pairs]
-        if not (volume := place_volume(upload, package, arrivals)):
+        if not (volume := place_volume(upload, package, _arrivals(checked))):
             _leave_out(upload, checked)
             return
         placed = volume
@@ -44,7 +76,8 @@ def take_package(upload: Upload, checked: Checked) -> None:
             layers.add_layers(placed.document, own)
     document = placed.document
     had = dict(document.kept_files.values_list("path", "original"))
-    _withdraw_texts(placed, checked, set(had.values()))
+    if not placed.outdated:
+        _withdraw_texts(placed, checked, set(had.values()))
     _describe(placed, checked)
     _keep(placed, checked)
     _settle_files(placed, checked, had)
@@ -87,8 +120,14 @@ def _describe(placed: Placed, checked: Checked) -> None:
     description = Description.objects.filter(document=document).first() or Description(
         document=document
     )
-    description.place = place_of(package)
-    description.verified_count = len(checked.verified)
+    if package.lists_pages or not description.place:
+        description.place = place_of(package)
+    if package.checksums:
+        description.verified_count = 0
+    replaced = 0 if package.checksums else sum(map(bool, placed.news.values()))
+    description.verified_count = max(description.verified_count - replaced, 0) + len(
+        checked.verified
+    )
     description.lists_pages |= package.lists_pages
     if package.lists_pages or not description.lists_pages:
         description.producer = package.producer[:100] or description.producer

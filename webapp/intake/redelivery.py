@@ -3,17 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-
-from django.db.models import QuerySet
+from itertools import islice
 
 from engine.packages.findings import Kind
 from engine.packages.listing import name_of
 from engine.packages.names import LAST_NUMBER, name_of_folder
 from engine.packages.package import Package
 from engine.text.sidecars import name_of_page
-from webapp.batching import batches
+from webapp.batching import BATCH, batches
 from webapp.collections.models import Collection
-from webapp.documents.models import Document, Page
+from webapp.documents.models import Document, Page, Upload
 from webapp.findings.models import State
 from webapp.findings.recording import key_of
 from webapp.intake.models import Description
@@ -50,30 +49,29 @@ def identity_of(package: Package) -> str:
 
 
 def earlier_volume(
-    collection: Collection, package: Package, arrivals: Sequence[Arrival]
+    upload: Upload, package: Package, arrivals: Sequence[Arrival]
 ) -> Document | None:
-    volumes = collection.documents.filter(format=Document.VOLUME)
-    here = volumes.filter(description__place=place_of(package))
-    for document in _sharing_pictures(collection, arrivals):
+    for document in _sharing_pictures(upload.collection, arrivals):
         if _shares_enough(document, package, arrivals):
             return document
-    if identity := identity_of(package):
-        stated = Description.objects.filter(document__in=here, key=identity).last()
-        # With every picture another, only the same record shows that it is the same book.
-        is_all_new = all(one.copies for one in arrivals)
-        if stated and (stated.record == package.record or not is_all_new):
-            return stated.document
-    if not any(one.copies for one in arrivals) and package.lists_pages:
-        names = [one.page.file_name for one in arrivals]
-        texts_alone = here.filter(
-            size_bytes=0, description__record=package.record, description__key=identity
-        )
-        return next((one for one in texts_alone if _file_names(one) == names), None)
-    return (
-        None
-        if package.lists_pages
-        else volume_to_mend(here, [one.page.file_name for one in arrivals])
+    if not package.lists_pages:
+        return volume_to_mend(upload, package)
+    here = upload.collection.documents.filter(
+        format=Document.VOLUME,
+        description__place=place_of(package),
+        description__key=identity_of(package),
     )
+    # With no picture in common, only the same record shows that it is the same book.
+    if package.has_content:
+        here = here.filter(description__record=package.record)
+    if package.identifiers:
+        return here.last()
+    names, has_pictures = (
+        [one.page.file_name for one in arrivals],
+        any(one.copies for one in arrivals),
+    )
+    texts_alone = here.none() if has_pictures else here.filter(size_bytes=0)
+    return next((one for one in texts_alone if _file_names(one) == names), None)
 
 
 def _file_names(document: Document) -> list[str]:
@@ -100,33 +98,48 @@ def _shares_enough(document: Document, package: Package, arrivals: Sequence[Arri
     stated = Description.objects.filter(document=document).first()
     if stated and stated.is_joined:
         return shared > 1 and 2 * shared >= fewer
+    if package.lists_pages and 2 * len(arrivals) < document.page_count:
+        # An offprint, which must not take its book's place.
+        return False
     if stated and stated.key and identity_of(package):
         is_named_alike = document.other_id_list[:1] == package.identifiers[:1]
     else:
         is_named_alike = name_of_folder(document.path) == name_of_folder(package.folder)
     if not is_named_alike:
-        return shared == len(own) == len(new) or (shared >= MANY and shared >= MOST * fewer)
-    has_same_names = _file_names(document) == [one.page.file_name for one in arrivals]
+        is_described = package.lists_pages or (stated and stated.key and len(new) > len(own))
+        among = max(len(own), len(new)) if is_described else fewer
+        return shared == len(own) == len(new) or (shared >= MANY and shared >= MOST * among)
+    names = {name_of_page(one.page.file_name) for one in arrivals}
+    has_same_names = set(map(name_of_page, _file_names(document))) == names
     return 2 * shared > fewer or (2 * shared == fewer and has_same_names)
 
 
-def volume_to_mend(here: QuerySet[Document], names: Sequence[str]) -> Document | None:
-    """Pages that come without the rest: those that a volume lacks, or a few that were redone.
+def volume_to_mend(upload: Upload, package: Package) -> Document | None:
+    """For pages that come without the rest: those that a volume wants, or a few that were redone.
 
-    Another book in a folder of the same name would begin with its first pages.
+    Another book in a folder of the same name would begin with its first page.
     """
-    if len(volumes := list(here[:2])) != 1:
+    earlier = upload.collection.documents.filter(format=Document.VOLUME).exclude(
+        files__upload=upload
+    )
+    unmended = upload.collection.findings.filter(state__in=(State.OPEN, State.ACCEPTED))
+    named = unmended.filter(path__in=list(islice(package.paths(), BATCH)))
+    volumes = list(earlier.filter(description__place=place_of(package))[:2])
+    if len(volumes) != 1:
+        volumes = list(earlier.filter(pk__in=named.values("document"))[:2])
+    if len(volumes) != 1:
         return None
     own = list(map(name_of_page, _file_names(volumes[0])))
-    findings = volumes[0].findings.exclude(state=State.MENDED)
-    lacking = findings.filter(kind__in=(Kind.MISSING, Kind.UNREADABLE))
-    wanted = set(map(name_of_page, lacking.values_list("path", flat=True)))
-    others = set(map(name_of_page, names)) - wanted
+    faults = unmended.filter(document=volumes[0]).exclude(kind__in=(Kind.GAP, Kind.UNLISTED))
+    wanted = set(map(name_of_page, faults.values_list("path", flat=True)))
+    names = {name_of_page(name) for page in package.pages for name in page.names}
+    others = names - wanted
     redone = others.intersection(own)
     if not all(_lies_between(name, own) for name in others - redone):
         return None
-    is_beginning = len(redone) > 1 and redone == set(own[: len(redone)])
-    return None if is_beginning or 2 * len(redone) > len(own) else volumes[0]
+    first = next(filter(LAST_NUMBER.fullmatch, own), "")
+    is_whole = len(names) > 1 and names.issuperset(own)
+    return None if first in redone or is_whole or 2 * len(redone) > len(own) else volumes[0]
 
 
 def _lies_between(name: str, others: Sequence[str]) -> bool:

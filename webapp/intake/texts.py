@@ -237,6 +237,10 @@ def _attach(upload: Upload, read: ReadText) -> None:
             _shape_bare_pages(new)
             is_new = True
     document, new = documents[0], read.by_document[documents[0]]
+    if not file.target:
+        # One that a list vouched for waits for that list to come again.
+        wanted = document.findings.filter(kind__in=(Kind.MISSING, Kind.UNREADABLE), expected="")
+        recording.mend(wanted.filter(path__endswith=f"/{file.name}"))
     number = Page.objects.values_list("number", flat=True).get(pk=new[0].page_id)
     what = f"page {number}" if len(new) == 1 else f"all {len(new):,} pages"
     if not any(one.packed.text.strip() for one in new):

@@ -32,7 +32,7 @@ def clear_uploads(scope: Scope) -> None:
 
 def clear_earlier_scans(scope: Scope) -> None:
     """They go with their volume, unless someone has taken them out of the bin."""
-    orphans = EarlierScan.objects.filter(volume=None).values("holder")
+    orphans = EarlierScan.objects.filter(volume=None).values("scan__document")
     bin.give_up(Deletion.objects.filter(kind=Documents.key, thing_id__in=orphans))
 
 

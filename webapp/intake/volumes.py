@@ -18,7 +18,7 @@ from engine.text.sidecars import name_of_page
 from webapp.batching import batches
 from webapp.documents.models import LABEL_LENGTH, Document, Outcome, Page, Upload, UploadedFile
 from webapp.intake import joining
-from webapp.intake.arranging import arrange, hand_over, set_aside
+from webapp.intake.arranging import arrange, rearrange
 from webapp.intake.library import NAME_LENGTH, glance_of
 from webapp.intake.models import Description
 from webapp.intake.redelivery import Arrival, counterparts, earlier_volume
@@ -36,11 +36,16 @@ class Placed:
     pages: list[Page]
     # By the index of each page whose picture is now another: what has become of it.
     news: dict[int, str] = field(default_factory=dict)
-    # Whether the package is only one of the parts that the document was joined from.
+    # Whether the package does not speak for the whole document: it is one of the parts that that
+    # was joined from, or a later upload has overtaken it.
     is_part: bool = False
+    # The indexes of its pages whose pictures a later upload has replaced.
+    outdated: set[int] = field(default_factory=set)
 
     def outcome(self, index: int) -> tuple[Outcome, str]:
         """Of a page's picture."""
+        if index in self.outdated:
+            return Outcome.SKIPPED, "A later upload has brought another scan of this page."
         if index in self.news:
             return Outcome.ADDED, f"Page {self.pages[index].number} of a volume.{self.news[index]}"
         return Outcome.DUPLICATE, f"Already a page of “{self.document}”."
@@ -60,8 +65,7 @@ def arrival_of(page: PackagePage, picture: str, files: Mapping[str, UploadedFile
 
 def place_volume(upload: Upload, package: Package, arrivals: Sequence[Arrival]) -> Placed | None:
     """None if nothing of it came and it is not here already. The collection is locked."""
-    _gather_lone_pages(upload, package, arrivals)
-    if document := earlier_volume(upload.collection, package, arrivals):
+    if document := earlier_volume(upload, package, arrivals):
         return _update(upload, layers.lock(document), package, arrivals)
     if not package.has_content:
         return None
@@ -77,7 +81,7 @@ def place_volume(upload: Upload, package: Package, arrivals: Sequence[Arrival]) 
     return Placed(document, pages, dict.fromkeys(range(len(pages)), ""))
 
 
-def _gather_lone_pages(upload: Upload, package: Package, arrivals: Sequence[Arrival]) -> None:
+def gather_lone_pages(upload: Upload, package: Package, arrivals: Sequence[Arrival]) -> None:
     """Its images may be here as documents of their own. One that someone has worked on stays so."""
     paths, ids = set(package.paths()), []
     for batch in batches([sha256 for one in arrivals for sha256 in one.copies]):
@@ -104,16 +108,46 @@ def _update(
     upload: Upload, document: Document, package: Package, arrivals: Sequence[Arrival]
 ) -> Placed:
     before = list(document.pages.defer("text"))
-    is_joined = Description.objects.filter(document=document, is_joined=True).exists()
-    if is_joined:
-        arrivals, package.lists_pages = _as_part(before, arrivals), False
-    placed, replaced, filled = Placed(document, [], is_part=is_joined), {}, []
+    stated = Description.objects.filter(document=document).first() or Description()
+    # An upload that is retried or resumed must not undo those that came after it.
+    later = set(document.files.filter(upload__gt=upload.pk).values_list("sha256", flat=True))
+    placed = Placed(document, [], is_part=stated.is_joined or bool(later))
+    package.lists_pages &= not placed.is_part
+    if stated.is_joined:
+        arrivals = _as_part(before, arrivals)
+    replaced, filled = _pair_off(placed, before, arrivals, package, later)
+    if not package.lists_pages and (placed.is_part or stated.lists_pages):
+        pages = _inserted([replaced.get(page, page) for page in before], placed.pages)
+    else:
+        pages = _in_order(before, placed.pages, replaced, package)
+    _rename(document, package)
+    if filled or not document.is_volume or [one.pk for one in pages] != [one.pk for one in before]:
+        staying = {page.pk for page in pages}
+        gone = {page: replaced.get(page) for page in before if page.pk not in staying}
+        rearrange(document, pages, gone, upload.run.started_by)
+        if changed := [*filled, *_carry_texts(replaced)]:
+            layers.settle(document, changed)
+    return placed
+
+
+def _pair_off(
+    placed: Placed,
+    before: list[Page],
+    arrivals: Sequence[Arrival],
+    package: Package,
+    later: set[str],
+) -> tuple[dict[Page, Page], list[int]]:
+    """Fills in `placed`. Gives each redone page's successor, and the ids of those once bare."""
+    replaced, filled, changed = {}, [], []
     for index, (arrival, page) in enumerate(
         zip(arrivals, counterparts(before, arrivals), strict=True)
     ):
         new = arrival.page
         if page is None:
             placed.news[index] = ""
+        elif _is_redone(page, arrival) and page.original_id in later:
+            placed.outdated.add(index)
+            new = page
         elif _is_redone(page, arrival):
             placed.news[index] = f" {REPLACES}"
             new.label = new.label or page.label
@@ -121,35 +155,15 @@ def _update(
         else:
             if new.has_image and not page.has_image:
                 placed.news[index] = ""
-                filled.append(page)
+                filled.append(page.pk)
+            was = page.original_id, page.file_name, page.label
             _take_over(page, new, package)
+            if was != (page.original_id, page.file_name, page.label):
+                changed.append(page)
             new = page
         placed.pages.append(new)
-    kept = [page for page in placed.pages if page.pk]
-    Page.objects.bulk_update(kept, [*PICTURE_FIELDS, "label"], batch_size=100)
-    if is_joined:
-        pages = _inserted([replaced.get(page, page) for page in before], placed.pages)
-    else:
-        pages = _in_order(before, placed.pages, replaced, package)
-    _rename(document, package)
-    if (
-        filled
-        or not document.is_volume
-        or [page.pk for page in pages] != [page.pk for page in before]
-    ):
-        staying = {page.pk for page in pages}
-        earlier = {
-            page: set_aside(page, upload.run.started_by)
-            for page in before
-            if page.pk not in staying
-        }
-        arrange(document, pages)
-        for page, successor in replaced.items():
-            hand_over(earlier[page], page, successor)
-            _carry_text(page, successor)
-        if changed := [page.pk for page in (*filled, *replaced.values())]:
-            layers.settle(document, changed)
-    return placed
+    Page.objects.bulk_update(changed, [*PICTURE_FIELDS, "label"], batch_size=100)
+    return replaced, filled
 
 
 def _is_redone(page: Page, arrival: Arrival) -> bool:
@@ -210,9 +224,18 @@ def _rename(document: Document, package: Package) -> None:
         document.save(update_fields=["name", "path"])
 
 
-def _carry_text(page: Page, successor: Page) -> None:
-    """The text that was delivered for it holds until another comes."""
-    rows = list(page.layers.filter(source=Source.FILE))
-    for row in rows:
-        row.pk, row.page, row.is_in_use, row.is_chosen = None, successor, False, False
-    TextLayer.objects.bulk_create(rows)
+def _carry_texts(successors: Mapping[Page, Page]) -> set[int]:
+    """The text that was delivered for a page holds until another comes. Gives those with one."""
+    heirs, carried = {page.pk: heir.pk for page, heir in successors.items()}, set()
+    for batch in batches(list(heirs)):
+        rows = list(TextLayer.objects.filter(page__in=batch, source=Source.FILE))
+        for row in rows:
+            row.pk, row.page_id, row.is_in_use, row.is_chosen = (
+                None,
+                heirs[row.page_id],
+                False,
+                False,
+            )
+            carried.add(row.page_id)
+        TextLayer.objects.bulk_create(rows, batch_size=200)
+    return carried

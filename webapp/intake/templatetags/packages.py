@@ -19,5 +19,7 @@ def package_panel(context: dict[str, Any], page: Page) -> dict[str, Any]:
         "page": page,
         "description": Description.objects.defer("record").filter(document=document).first(),
         "kept_count": document.kept_files.count(),
-        "earlier_scans": page.earlier_scans.select_related("holder").order_by("-pk"),
+        "earlier_scans": page.earlier_scans.select_related("scan__document")
+        .defer("scan__text")
+        .order_by("-pk"),
     }
