@@ -136,8 +136,13 @@ def _named_pages(files: QuerySet[UploadedFile]) -> dict[str, list[Target]]:
     rows = volumes.values_list("document", "original", "file_name", "pk")
     pages = {(document, sha256, name): pk for document, sha256, name, pk in rows}
     named: dict[str, list[Target]] = defaultdict(list)
-    for path, sha256, document in kept.values_list("path", "sha256", "document"):
+    for path, sha256, document, format in kept.values_list(
+        "path", "sha256", "document", "document__format"
+    ):
         target = document, pages.get((document, sha256, path.rpartition("/")[2]))
+        # Such as a scan that has been replaced.
+        if format == Document.VOLUME and target[1] is None:
+            continue
         if not may_be_text(path) and target not in named[name_of_page(path)]:
             named[name_of_page(path)].append(target)
     return named
