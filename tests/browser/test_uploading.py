@@ -69,6 +69,7 @@ def test_the_viewer_zooms_and_turns_pages_by_keyboard(page):
     page.get_by_role("link", name="Open the document").click()
     picture = page.locator(".viewer-stage img")
     expect(picture).to_have_js_property("naturalHeight", 1600)
+    page.wait_for_load_state()
     page.keyboard.press("ArrowRight")
     expect(page).to_have_url(re.compile(r"page=2$"))
     page.wait_for_load_state()
