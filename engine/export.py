@@ -46,6 +46,8 @@ class Sheet:
     title: str
     columns: Sequence[str]
     rows: Rows
+    # Of the columns, in characters. With them, longer text wraps.
+    widths: Sequence[int] = ()
 
 
 def xlsx_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
@@ -56,22 +58,36 @@ def workbook_chunks(tables: Iterable[Sheet]) -> Iterator[bytes]:
     """A table that is too long for one sheet goes on in another."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
+    from openpyxl.utils import get_column_letter
+
+    wrapped = Alignment(wrap_text=True, vertical="top")
 
     def typed(value: Cell) -> object:
-        if not isinstance(value, str):
+        if isinstance(value, str):
+            cell = WriteOnlyCell(sheet, _cell_text(value))
+            cell.data_type = "s"
+        elif table.widths:
+            cell = WriteOnlyCell(sheet, value)
+        else:
             return value
-        cell = WriteOnlyCell(sheet, _cell_text(value))
-        cell.data_type = "s"
+        if table.widths:
+            cell.alignment = wrapped
         return cell
+
+    def lay_out() -> None:
+        for number, width in enumerate(table.widths, 1):
+            sheet.column_dimensions[get_column_letter(number)].width = width
+        sheet.append(list(map(typed, table.columns)))
 
     workbook = Workbook(write_only=True)
     for table in tables:
         sheet = workbook.create_sheet(table.title)
-        sheet.append(list(map(typed, table.columns)))
+        lay_out()
         for number, row in enumerate(table.rows):
             if number and number % SHEET_ROWS == 0:
                 sheet = workbook.create_sheet(table.title)
-                sheet.append(list(map(typed, table.columns)))
+                lay_out()
             sheet.append(list(map(typed, row)))
     with tempfile.TemporaryFile() as file:
         workbook.save(file)

@@ -10,6 +10,7 @@ import click
 
 from engine.cli.options import ExistingPath, jobs_option, json_option
 from engine.cli.output import Commands, print_json, print_table, with_progress
+from engine.errors import InputError
 from engine.packages import checksums
 from engine.packages.findings import NOT_INTACT, Finding, Kind
 from engine.packages.listing import Listing, name_of
@@ -76,6 +77,8 @@ def check(
         verified = _verify(listing, found, jobs)
         for package in found.packages:
             package.add_findings(_gaps(package))
+            if package.record and not quick:
+                package.add_findings(_of_record(package))
         if not quick:
             delivery_pages.look_at_pages(found, listing, requirements, jobs)
     top = f"{name_of_delivery(path)}/"
@@ -116,6 +119,20 @@ def _gaps(package: Package) -> list[Finding]:
     numbers = {name: n for n, page in enumerate(package.pages, 1) for name in page.names}
     gaps = gaps_in([*names, *map(name_of, package.lacking)], package.folder)
     return [replace(one, page=numbers.get(name_of(one.path))) for one in gaps]
+
+
+def _of_record(package: Package) -> list[Finding]:
+    # Late, since --quick does without them.
+    from engine.catalogue.reading.calendars import leave_out_other_calendar
+    from engine.catalogue.reading.files import read_xml
+
+    try:
+        record = read_xml(package.record.encode())[0]
+    except InputError:
+        # It has none of the fields that we take.
+        return []
+    doubts = leave_out_other_calendar(record)
+    return [Finding(Kind.RECORD, package.record_path, doubt) for doubt in doubts]
 
 
 def _all(found: Delivery) -> Iterator[tuple[Package | None, Finding]]:

@@ -10,6 +10,8 @@ from engine.geometry import Box, Raster
 
 # Below this, a line that OCR read is a picture, or another script taken for letters.
 LEAST_CONFIDENCE = 0.5
+# Proportions that differ by less are those of one picture, scaled and rounded.
+SHAPE_TOLERANCE = 0.02
 # The EXIF orientation that asks for each clockwise turn.
 ORIENTATIONS = {0: 1, 90: 6, 180: 3, 270: 8}
 
@@ -110,6 +112,12 @@ class Layer:
     @property
     def is_empty(self) -> bool:
         return not self.text.strip()
+
+    def is_of_another_shape(self, width: float, height: float) -> bool:
+        """Than this picture, so that its boxes may miss their words."""
+        if not self.size or min(*self.size, width, height) <= 0:
+            return False
+        return abs(self.size[0] / self.size[1] * height / width - 1) > SHAPE_TOLERANCE
 
     def text_within(self, box: Box) -> str:
         return "\n".join(line.text for line in self.lines if line.box and box.holds(line.box))

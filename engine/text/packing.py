@@ -56,6 +56,8 @@ def pack(layer: Layer) -> bytes:
         boxes.append(block.box)
         blocks.append(list(map(packed, block.lines)))
     head = {name: getattr(layer, name) for name in FACTS} | {"blocks": blocks, "styles": [*styles]}
+    if layer.size:
+        head["size"] = list(layer.size)
     edges = np.rint(np.array([box or NO_BOX for box in boxes]).reshape(-1, 4) * STEPS)
     steps = np.diff(edges, axis=0, prepend=0).T.astype("<i2")
     written = json.dumps(head, ensure_ascii=False, separators=(",", ":")).encode()
@@ -67,6 +69,8 @@ def unpack(data: bytes) -> Layer:
     head = json.loads(written)
     edges = np.frombuffer(steps, "<i2").reshape(4, -1).cumsum(axis=1).T / STEPS
     boxes = (None if row[0] < 0 else Box(*row) for row in edges.tolist())
+    if "size" in head:
+        head["size"] = tuple(head["size"])
     styles, blocks = head.pop("styles"), []
     for lines in head.pop("blocks"):
         box = next(boxes)

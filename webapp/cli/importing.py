@@ -34,7 +34,11 @@ POLL_S = 0.5
 def import_folder(
     folder: Path, collection: str | None, owner: str | None, volumes: str, no_wait: bool
 ) -> None:
-    """Copy a folder or ZIP on this machine into a collection, and analyse it."""
+    """Copy a folder or ZIP on this machine into a collection, and analyse it.
+
+    The exit status is 1 if a file did not come in, if the work failed, or if a package's file is
+    missing, changed or unreadable.
+    """
     from webapp.cli.site import open_site
 
     open_site()
@@ -106,5 +110,26 @@ def _report(upload: "Upload") -> None:
     problems = dict(failed.values_list("label", "error")) | problems
     if problems:
         print_table(["File", "Problem"], problems.items())
-    if problems or upload.run.state != RunState.FINISHED:
+    is_intact = _report_findings(upload)
+    if problems or not is_intact or upload.run.state != RunState.FINISHED:
         raise click.exceptions.Exit(1)
+
+
+def _report_findings(upload: "Upload") -> bool:
+    """Gives whether its packages are intact."""
+    from django.conf import settings
+
+    from engine.packages.findings import NOT_INTACT
+    from webapp.intake.report import Report
+
+    report = Report(upload)
+    if kinds := report.open_kinds:
+        print_table(["Open findings", "Count"], [(kind.label, n) for kind, n in kinds])
+    else:
+        click.echo("No finding is open.")
+    if replaced := report.replaced_pages:
+        names = dict(report.documents.values_list("pk", "name"))
+        rows = [(names[pk], ", ".join(map(str, numbers))) for pk, numbers in replaced.items()]
+        print_table(["Document", "Pages replaced"], rows)
+    click.echo(f"The report is on the site, at {settings.PUBLIC_URL}{upload.get_absolute_url()}")
+    return NOT_INTACT.isdisjoint(kind for kind, _ in kinds)

@@ -39,8 +39,9 @@ class SettingsForm(EditForm, NewCollectionForm):
         min_value=1,
         max_value=MOST_DPI,
         required=False,
-        help_text="An image that breaks this or the next two settings is still taken in, and "
-        "gets a finding. Changing them checks the collection's images again.",
+        help_text="Leave it empty to allow any. An image with a lower resolution, or in a colour "
+        "mode or format that is not allowed below, is still taken in and gets a finding. "
+        "Changing these three settings checks the collection's images again.",
     )
     colour_modes = forms.MultipleChoiceField(
         label="Colour modes allowed",

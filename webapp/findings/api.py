@@ -1,20 +1,23 @@
 from typing import Any
 
 from django.db.models import BigIntegerField
+from django.http import StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from engine.export import TABLE_FORMATS
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.findings import accepting
 from webapp.findings.filters import FindingFilters
 from webapp.findings.groups import for_showing
 from webapp.findings.models import Finding
+from webapp.findings.spreadsheet import workbook_of
 from webapp.ui.api import Router, validated
-from webapp.ui.exports import ExportMixin
+from webapp.ui.exports import ExportMixin, download_response, export_schema
 
 
 class FindingSerializer(serializers.ModelSerializer):
@@ -79,6 +82,15 @@ class Findings(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
     serializer_class = FindingSerializer
     filterset_class = FindingFilters
     export_name = "findings"
+
+    @export_schema
+    @action(detail=False, url_path="export/<table_format:extension>")
+    def export(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
+        """CSV and JSON have the list's keys. XLSX is laid out for a vendor to read."""
+        if extension != "xlsx":
+            return super().export(request, extension)
+        chunks = workbook_of(self.filter_queryset(self.get_queryset()))
+        return download_response("findings.xlsx", TABLE_FORMATS[extension].media_type, chunks)
 
     @extend_schema(request=AcceptanceSerializer, responses=SettledSerializer)
     @action(detail=False, methods=["post"])

@@ -1,11 +1,12 @@
 """An upload's report: what came, and what is wrong with it, by volume."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
 
 from engine.packages.findings import Kind
 from webapp.documents.models import KEPT_OUT, Document, Page, Upload, UploadedFile
@@ -13,11 +14,14 @@ from webapp.findings.checking import CHECKING
 from webapp.findings.filters import in_report_of
 from webapp.findings.groups import Group, groups_of
 from webapp.findings.models import Finding, State
+from webapp.findings.titles import given_title
 from webapp.intake.ingest import ReadFiles
+from webapp.intake.volumes import REPLACES
 from webapp.runs.models import RETRYABLE, Item, ItemState, RunState
 
 OPENING_VOLUMES = 12
 SHOWN_OF_A_KIND = 4
+PAGE_IN_REASON = re.compile(r"Page (\d+)")
 
 
 @dataclass(frozen=True)
@@ -25,11 +29,14 @@ class Volume:
     """A document, be it of one file or many."""
 
     document: Document
+    # Empty where there is only a guess.
+    title: str
     producer: str
     verified_count: int
     pages_with_picture: int
     pages_with_text: int
     groups: list[Group]
+    replaced_pages: list[int]
 
     @property
     def open_count(self) -> int:
@@ -95,6 +102,27 @@ class Report:
             warned=Count("id", filter=~Q(warning="")),
         )
 
+    @cached_property
+    def replaced_pages(self) -> dict[int, list[int]]:
+        """The numbers of the pages that it brought new scans of, by their documents' ids."""
+        files = self.upload.files.filter(
+            reason__contains=REPLACES, document__collection=self._collection_id
+        )
+        # Pages may have moved since, so the reason's number serves only if the scan has gone.
+        showing = Page.objects.filter(document=OuterRef("document"), original=OuterRef("sha256"))
+        placed = files.annotate(now=Subquery(showing.order_by("number").values("number")[:1]))
+        numbers = defaultdict(set)
+        for pk, now, reason in placed.values_list("document", "now", "reason"):
+            if now:
+                numbers[pk].add(now)
+            elif then := PAGE_IN_REASON.match(reason):
+                numbers[pk].add(int(then[1]))
+        return {pk: sorted(own) for pk, own in numbers.items()}
+
+    @property
+    def replaced_count(self) -> int:
+        return sum(map(len, self.replaced_pages.values()))
+
     @property
     def document_count(self) -> int:
         return self.totals["documents"]
@@ -102,7 +130,7 @@ class Report:
     @property
     def is_plain(self) -> bool:
         """Loose files with nothing to say of them."""
-        return not (self.totals["packages"] or self._tally)
+        return not (self.totals["packages"] or self._tally or self.replaced_pages)
 
     @property
     def may_have_had_checksums(self) -> bool:
@@ -144,6 +172,7 @@ class Report:
     def _troubles(self) -> dict[int, int]:
         """For each document that has something to say, how soon it should be read."""
         ranks = dict.fromkeys(self.documents.exclude(warning="").values_list("pk", flat=True), 2)
+        ranks |= dict.fromkeys(self.replaced_pages, 2)
         for pk, state, _, _ in self._tally:
             if pk:
                 ranks[pk] = min(ranks.get(pk, 1), 0 if state == State.OPEN else 1)
@@ -164,7 +193,9 @@ class Report:
         if not ids:
             return []
         described = Document.objects.annotate(
-            producer=F("description__producer"), verified=F("description__verified_count")
+            producer=F("description__producer"),
+            verified=F("description__verified_count"),
+            given_title=given_title("record"),
         )
         documents = described.filter(collection=self._collection_id).in_bulk(ids)
         pages = Page.objects.filter(document__in=ids).order_by().values_list("document")
@@ -174,10 +205,12 @@ class Report:
         return [
             Volume(
                 document,
+                document.given_title,
                 document.producer or "",
                 document.verified or 0,
                 *counts.get(pk, (0, 0)),
                 groups.get(pk, []),
+                self.replaced_pages.get(pk, []),
             )
             for pk in ids
             if (document := documents.get(pk))

@@ -13,10 +13,10 @@ from webapp.collections import bin
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.documents import choosing
-from webapp.documents.models import UploadedFile
+from webapp.documents.models import Outcome, UploadedFile
 from webapp.documents.outstanding import CLEARABLE
 from webapp.intake import clearing, joining, uploads
-from webapp.intake.filters import FileFilters
+from webapp.intake.filters import FileFilters, PageFileFilters, as_shown
 from webapp.intake.forms import DismissalForm, JoinForm, TextForm, UploadOptionsForm
 from webapp.intake.report import Report
 from webapp.ui.forms import bound, refusal_as_message, refusal_on
@@ -41,10 +41,12 @@ def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
 @collection_view(Role.VIEWER)
 def detail(request: HttpRequest, collection: Collection, upload_id: int) -> HttpResponse:
     upload = get_object_or_404(collection.uploads.select_related("run"), pk=upload_id)
+    shown = as_shown(upload.files.all())
+    counts = dict(shown.values_list("shown_outcome").annotate(Count("id")).order_by())
     context = {
         "upload": upload,
-        "counts": uploads.outcome_counts(upload).items(),
-        "listing": listing(request, FileFilters, upload.files.select_related("document")),
+        "counts": [(outcome, counts[outcome]) for outcome in Outcome if outcome in counts],
+        "listing": listing(request, PageFileFilters, shown.select_related("document")),
     }
     # Whoever filters or pages the files wants to see them, and other live parts need no report.
     wants_files = any(name in request.GET for name in ("page", *FileFilters.base_filters))

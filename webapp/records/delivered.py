@@ -1,15 +1,13 @@
 """Imports the records that came in an upload's packages."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 from django.db import transaction
 
+from engine.catalogue.reading.calendars import leave_out_other_calendar
 from engine.catalogue.reading.files import read_xml
-from engine.catalogue.reading.incoming import Incoming
 from engine.errors import InputError
 from engine.packages.findings import Finding, Kind
-from engine.reading.dates import year_in
 from webapp.batching import batches
 from webapp.documents.analyses import documents_of
 from webapp.documents.models import Document
@@ -25,8 +23,6 @@ from webapp.records.matching import label_of
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench
 
-# Nothing had a publisher before this. The Islamic calendars have yet to reach it.
-FIRST_PRINTING = 1450
 SOURCE = "the packages of an upload"
 
 
@@ -71,18 +67,8 @@ def _read(description: Description, workbench: Workbench) -> tuple[Given, list[s
         # It has none of the fields that we take.
         return given, []
     record.where = given.where
-    doubts = _leave_out_other_calendar(record)
+    doubts = leave_out_other_calendar(record)
     for _, current in with_current(description.document.collection, [(record, description.pk)]):
         merge(said_by(record, current, outcome), given, record, outcome)
     reasons = (problem.removeprefix(f"{label_of(record)}: ") for problem in outcome.problems)
     return given, doubts + [reason[0].upper() + reason[1:] for reason in reasons]
-
-
-def _leave_out_other_calendar(record: Incoming) -> list[str]:
-    with suppress(InputError):
-        if "publisher" in record.values and year_in(record.values.get("date", "")) < FIRST_PRINTING:
-            return [
-                f"Its date, {record.values.pop('date')[:50]}, is before printing began, so it is "
-                "probably of another calendar and was left out. Give the year of the Common Era."
-            ]
-    return []

@@ -1,5 +1,7 @@
 """MODS records."""
 
+import re
+
 from engine.catalogue.markup import Element
 from engine.catalogue.names import is_organisation
 from engine.catalogue.reading.incoming import AUTHORS, Incoming, text_of
@@ -18,6 +20,12 @@ PATHS = {
     "abstract": ("abstract",),
     "keywords": ("subject/topic",),
 }
+# An event's type is free text, so those that make a copy are named and any other is the work's.
+COPYING = re.compile(r"(?i)digiti[sz]|digitali[sz]|captur|scan|reproduc|reformat|microf")
+ELECTRONIC_EDITION = re.compile(r"(?i)\[electronic ed(?:\.|ition)?\]")
+OWN_DATES = {"dateIssued", "dateCreated", "copyrightDate"}
+# Sine loco and sine nomine: the cataloguer found none.
+UNKNOWN = re.compile(r"(?i)\[?s\. ?[ln]\.?\]?[ :,;.]*")
 
 
 def read_mods(where: str, record: Element) -> Incoming:
@@ -28,9 +36,9 @@ def read_mods(where: str, record: Element) -> Incoming:
         _name(name, found)
     for ours, paths in PATHS.items():
         for path in paths:
-            for element in _all(record, path):
+            for element in _of_the_work(record, path):
                 found.add(ours, text_of(element))
-    for place in _all(record, "originInfo/place/placeTerm"):
+    for place in _of_the_work(record, "originInfo/place/placeTerm"):
         if place.get("type") != "code":
             found.add("place", text_of(place))
     for terms in _all(record, "accessCondition"):
@@ -47,6 +55,25 @@ def read_mods(where: str, record: Element) -> Incoming:
 def _all(parent: Element, path: str) -> list[Element]:
     """In any namespace, since many exports have none."""
     return parent.findall("/".join(f"{{*}}{step}" for step in path.split("/")))
+
+
+def _of_the_work(record: Element, path: str) -> list[Element]:
+    """As `_all`, but of the origins only what is known, and not of a copy."""
+    first, _, rest = path.partition("/")
+    if first != "originInfo":
+        return _all(record, path)
+    origins = (one for one in _all(record, first) if not _is_of_a_copy(one))
+    found = (element for origin in origins for element in _all(origin, rest))
+    return [one for one in found if not UNKNOWN.fullmatch(text_of(one))]
+
+
+def _is_of_a_copy(origin: Element) -> bool:
+    if event := origin.get("eventType"):
+        return bool(COPYING.search(event))
+    # Older records name no event.
+    parts = set(map(local_name, origin))
+    is_only_captured = "dateCaptured" in parts and parts.isdisjoint(OWN_DATES)
+    return is_only_captured or bool(ELECTRONIC_EDITION.search(_text(origin, "edition")))
 
 
 def _text(parent: Element, path: str) -> str:

@@ -3,7 +3,7 @@
 import pymarc
 import pytest
 
-from engine.catalogue.reading.files import read_records
+from engine.catalogue.reading.files import read_records, read_xml
 from engine.catalogue.titles import plainly_differ
 from engine.errors import InputError
 from tests.engine.catalogue.samples import marc_record
@@ -130,3 +130,18 @@ def test_a_file_that_holds_no_records_says_why(data, refusal):
 )
 def test_titles_differ_only_plainly(other, differs):
     assert plainly_differ("The tides of northern harbours", other) == differs
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        '<originInfo eventType="digitization"><dateIssued>2009</dateIssued>',
+        "<originInfo><edition>[Electronic ed.]</edition><dateIssued>2009</dateIssued>",
+        "<originInfo><dateCaptured>2009</dateCaptured>",
+    ],
+)
+def test_neither_the_scanning_library_nor_an_unknown_name_is_a_works_origin(copy):
+    imprint = "<place><placeTerm>{}</placeTerm></place><publisher>{}</publisher></originInfo>"
+    own = "<originInfo><dateIssued>1712</dateIssued><dateCaptured>2009</dateCaptured>"
+    origins = copy + imprint.format("Halle", "Library") + own + imprint.format("[S.l.]", "[s.n.]")
+    assert read_xml(f"<mods>{origins}</mods>".encode())[0].values == {"date": "1712"}

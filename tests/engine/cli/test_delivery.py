@@ -45,3 +45,12 @@ def test_one_changed_byte_in_a_real_bag_is_named(tmp_path):
         file.seek(100_000)
         file.write(b"\x01")
     assert check(folder, "--quick") == (1, [("checksum", "data/OCR-D-IMG/INPUT_0020.tif", 2)])
+
+
+def test_a_date_of_another_calendar_is_found_as_on_the_site(tmp_path):
+    values = {"publisher": "Bulaq", "date": "1312"}
+    record = "".join(f'<dcvalue element="{k}">{v}</dcvalue>' for k, v in values.items())
+    files = {"dublin_core.xml": f"<dublin_core>{record}</dublin_core>".encode()}
+    folder = written(tmp_path, files | {"contents": b"a.png", "a.png": image()})
+    assert check(folder) == (0, [("record", "dublin_core.xml", None)])
+    assert check(folder, "--quick") == (0, [])

@@ -77,3 +77,10 @@ def test_a_layer_comes_back_as_it_was_packed(layer):
 
 def test_a_layer_that_a_site_has_stored_still_opens():
     assert unpack(STORED) == STORED_LAYER
+
+
+def test_a_stored_layer_knows_the_shape_of_the_picture_that_it_was_made_from():
+    layer = unpack(pack(Layer(size=(1980, 2339))))
+    assert layer.is_of_another_shape(2164, 2448)
+    assert not layer.is_of_another_shape(1000, 1170)
+    assert not unpack(STORED).is_of_another_shape(2164, 2448)

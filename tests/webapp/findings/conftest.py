@@ -10,6 +10,7 @@ from webapp.findings import recording
 from webapp.findings.models import Check
 from webapp.intake import uploads
 from webapp.intake.models import Description
+from webapp.records.models import DocumentRecord
 from webapp.runs.models import Run, RunState
 
 
@@ -29,6 +30,10 @@ class Delivery:
         document = self.collection.documents.create(
             name=name, path=f"box/{name}", sha256=name, size_bytes=1, page_count=pages, **fields
         )
+        if title := fields.get("title"):
+            DocumentRecord.objects.create(
+                document=document, collection=self.collection, imported={"title": title}
+            )
         picture = store_original(io.BytesIO(image()))
         Page.objects.bulk_create(
             Page(document=document, number=number, index=0, width=60, height=90, original=picture)

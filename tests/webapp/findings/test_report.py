@@ -3,6 +3,7 @@ import csv
 import io
 
 import pytest
+from click.exceptions import Exit
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from lxml import html
@@ -11,10 +12,13 @@ from PIL import Image
 
 from tests.bin import delete_for_good, in_the_bin
 from tests.webapp.findings.reading import link, part, words
+from webapp.cli import importing
 from webapp.documents.models import Outcome, Page
 from webapp.documents.originals import store_original
 from webapp.findings.models import Finding
 from webapp.intake import report_file
+from webapp.intake.volumes import REPLACES
+from webapp.records.models import DocumentRecord
 from webapp.runs.models import ItemState, RunState
 
 
@@ -180,4 +184,51 @@ def test_the_spreadsheets_have_this_uploads_findings(deliver, editor):
     wanted = {"title": "Tides", "page": "2", "page_label": "ii", "path": "box/a/2.tif"}
     assert wanted.items() <= row.items()
     sheet = load_workbook(io.BytesIO(editor.get(link(report, "XLSX")).getvalue())).active
-    assert [cell.value for cell in sheet["G"]] == ["path", "box/a/2.tif"]
+    assert [cell.value for cell in sheet[2][:6]] == [
+        *("a", 2, "box/a/2.tif", "Failed checksum", "Send 2 again.", "Open")
+    ]
+    assert (sheet["E1"].value, sheet.column_dimensions["E"].width) == ("What to do", 70)
+
+
+def test_a_guessed_title_heads_no_volume(delivery, editor):
+    for name, reviewed in ("guessed", {}), ("corrected", {"title": "1984"}):
+        volume = delivery.add(name, title="BRECKENKIDGE")
+        DocumentRecord.objects.filter(pk=volume.pk).update(imported={}, reviewed=reviewed)
+        delivery.find(volume, missing=[1])
+    report = part(editor, delivery.address, "report")
+    assert [words(one) for one in report.iter("h2")] == ["guessed", "1984"]
+
+
+def test_it_says_which_pages_were_replaced(delivery, editor):
+    volume = delivery.add("a", producer="")
+    delivery.upload.files.update(reason=f"Page 2 of a volume. {REPLACES}")
+    assert "1 page replaced." in words(part(editor, delivery.address, "verdict"))
+    report = part(editor, delivery.address, "report")
+    assert link(report, "page 2") == f"{volume.get_absolute_url()}?page=2"
+    # The scan has since moved to the front.
+    delivery.upload.files.update(sha256=volume.pages.get(number=1).original_id)
+    assert "1 page replaced: page 1." in words(part(editor, delivery.address, "report"))
+
+
+def test_the_import_command_prints_it_and_fails_unless_the_files_are_intact(delivery, capsys):
+    volume = delivery.add("a")
+    delivery.upload.files.update(reason=f"Page 2 of a volume. {REPLACES}")
+    delivery.find(volume, upside_down=[1])
+    delivery.upload.refresh_from_db()
+    importing._report(delivery.upload)
+    printed = " ".join(capsys.readouterr().out.split())
+    for said in "Upside down 1", "Pages replaced", "a 2", delivery.address:
+        assert said in printed
+    delivery.find(volume, checksum=[1])
+    with pytest.raises(Exit):
+        importing._report(delivery.upload)
+
+
+def test_the_files_that_a_cancelled_upload_holds_are_called_waiting(delivery, editor):
+    held = store_original(io.BytesIO(b"held"))
+    delivery.upload.files.create(path="a", size_bytes=1, outcome=Outcome.SKIPPED, original=held)
+    delivery.end(RunState.CANCELLED)
+    summary = part(editor, delivery.address, "summary")
+    assert [words(one) for one in summary.xpath(".//dl[@class='figures']//dt")] == ["Waiting"]
+    listed = part(editor, f"{delivery.address}?outcome=pending", "files")
+    assert words(listed.find(".//td")) == "Waiting"

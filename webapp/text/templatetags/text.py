@@ -2,6 +2,7 @@ from typing import Any
 
 from django import template
 
+from engine.text.layer import Layer
 from webapp.collections.models import Collection
 from webapp.documents.models import Page
 from webapp.text import summaries
@@ -13,6 +14,11 @@ register = template.Library()
 def page_text(context: template.Context, page: Page) -> dict[str, Any]:
     """With the marks of the search in the page's address."""
     return summaries.view_of(page, context["request"].GET.get("q", ""))
+
+
+@register.filter
+def misfits(layer: Layer, page: Page) -> bool:
+    return page.has_image and layer.is_of_another_shape(page.width, page.height)
 
 
 @register.inclusion_tag("text/state.html", takes_context=True)
