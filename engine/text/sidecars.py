@@ -89,7 +89,8 @@ def _as_shown(layer: Layer, raster: Raster) -> Layer:
     (width, height), is_quarter = layer.size, raster.orientation > 4
     if is_quarter and (width > height) != (raster.width_px > raster.height_px):
         return layer
-    return moved(layer, raster.upright)
+    size = (height, width) if is_quarter else layer.size
+    return replace(moved(layer, raster.upright), size=size)
 
 
 def layers_beside(path: Path, rasters: Callable[[], Sequence[Raster]]) -> list[list[Layer]]:
