@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -41,7 +41,7 @@ def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
 @collection_view(Role.VIEWER)
 def detail(request: HttpRequest, collection: Collection, upload_id: int) -> HttpResponse:
     upload = get_object_or_404(collection.uploads.select_related("run"), pk=upload_id)
-    shown = as_shown(upload.files.all())
+    shown: QuerySet[Any] = as_shown(upload.files.all())
     counts = dict(shown.values_list("shown_outcome").annotate(Count("id")).order_by())
     context = {
         "upload": upload,
