@@ -22,7 +22,7 @@ from engine.text.ink import paper_tone
 from engine.text.layer import Layer
 
 # Raise it when a look changes, so that stored ones are taken again.
-LOOK_VERSION = 1
+LOOK_VERSION = 2
 # With fewer letters, a page is known by all its ink and not by its print alone.
 LETTERS_TO_KNOW_BY = 150
 # Words. A title page has fewer, and OCR often misses half of them.
@@ -30,7 +30,7 @@ LEAST_PLACED = 50
 # Of each side, where the edges of the book lie.
 MARGIN = 0.08
 # What the two comparisons of a text with a picture reach at the least, if they belong together.
-BOXES_FIT, SPACES_FIT = 0.3, 0.6
+BOXES_FIT, SPACES_FIT = 0.3, 0.33
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,10 +19,13 @@ LEAST_LETTERS = 10
 LEAST_SHARE_WITH_TEXT = 0.1
 # See `fit_of`: enough to name another page, to stop looking, and no more than chance gives.
 OTHER_FITS, SURELY_FITS, CHANCE_FIT = 1.15, 1.8, 0.65
+# A page's own text may fit more poorly without words' boxes, and worst in a table.
+UNPLACED_FIT, CUT_UP_FIT = 0.55, 0.4
 NEARBY = (1, -1, 2, -2, 3, -3, 4, -4)
 CLOSEST = 3
-# A text and a picture with so many full lines would fit if they belonged together.
+# A text or a picture with so many full lines would fit its own.
 ENOUGH_LINES, ENOUGH_ROWS = 6, 12
+MORE_ROWS, AS_MUCH = 1.25, 2
 REMEDY = "Send this page's own text, or link the right file to it."
 
 
@@ -40,7 +43,7 @@ class Texts:
         owners = self._owners()
         for index, owner in owners.items():
             yield index, Kind.WRONG_TEXT, f"This page has the text of page {owner + 1}. {REMEDY}"
-        for index in self._strangers():
+        for index in self._strangers(owners):
             if index not in owners and index not in excused:
                 yield index, Kind.WRONG_TEXT, f"This text is not that of its page. {REMEDY}"
         holders = {owner: index for index, owner in owners.items()}
@@ -76,23 +79,33 @@ class Texts:
             if (look := self.looks[index]).picture and max(look.fit, look.turned_fit) < 1
         ]
 
-    def _strangers(self) -> Iterator[int]:
-        """Only where most texts fit: the lines of others may not be those of the print."""
+    def _strangers(self, owned: Collection[int]) -> Iterator[int]:
+        """Only where most texts fit a page: the lines of others may not be those of the print."""
         compared = sum(bool(self.looks[index].picture) for index in self.texts)
-        if 2 * len(self._unfitting) > compared:
+        if 2 * (len(self._unfitting) - len(owned)) > compared:
             return
         for index in self._unfitting:
             look = self.looks[index]
-            if max(look.fit, look.turned_fit) < CHANCE_FIT and self._would_fit(index):
+            if max(look.fit, look.turned_fit) < self._chance(index) and self._would_fit(index):
                 yield index
 
+    def _chance(self, index: int) -> float:
+        """The fit below which a text is not its page's."""
+        text, picture = self.texts[index], self.looks[index].picture
+        if text.is_placed or not picture:
+            return CHANCE_FIT
+        # As much print, in more rows, may be columns that were read across.
+        is_cut_up = len(picture.spaces) > MORE_ROWS * len(text.spaces)
+        is_as_long = text.letters / AS_MUCH < picture.letters < text.letters * AS_MUCH
+        return CUT_UP_FIT if is_cut_up and is_as_long else UNPLACED_FIT
+
     def _would_fit(self, index: int) -> bool:
-        """Whether there is enough to compare. Without boxes, a table or a title page is not."""
+        """Whether there is enough to compare. Without boxes, one of the two must be prose."""
         text, picture, content = self.texts[index], self.looks[index].picture, self.contents[index]
         is_prose = full_lines(text.spaces) >= ENOUGH_LINES
         if content != Content.PRINT or not picture:
             return is_prose and content == Content.BLANK
-        return text.is_placed or (is_prose and full_lines(picture.spaces) >= ENOUGH_ROWS)
+        return text.is_placed or is_prose or full_lines(picture.spaces) >= ENOUGH_ROWS
 
     def _owners(self) -> dict[int, int]:
         """For each page whose text fits another's picture, that page."""
@@ -101,7 +114,9 @@ class Texts:
             best = max(OTHER_FITS, 1.5 * self.looks[index].fit)
             for other in self._candidates(index, slip):
                 picture = self.looks[other].picture
-                if picture and (fit := fit_of(self.texts[index], picture)) > best:
+                # Tables are alike, but a copy of a page's text fits about as well as that does.
+                least = max(best, self.looks[other].fit / 2)
+                if picture and (fit := fit_of(self.texts[index], picture)) > least:
                     best, owners[index], slip = fit, other, other - index
                     if best >= SURELY_FITS:
                         break

@@ -67,6 +67,13 @@ def test_exchanged_texts_name_each_others_page(look, form):
     assert "text of page 2" in found[1].message
 
 
+def test_lines_with_the_same_spaces_are_told_apart_by_their_letters(look):
+    text = layer(0).text
+    # Each letter for one as wide, but of another height.
+    other = text.translate(str.maketrans("bdhkaeonsugpy", "aeongpbdhkaeo"))
+    assert look(scan(0), Layer.of_text(other)).fit < look(scan(0), Layer.of_text(text)).fit / 2
+
+
 def test_a_text_of_another_book_names_no_page(look):
     (found,) = findings([look(scan(n), layer(m)) for n, m in enumerate([0, 9, 2])])
     assert (found.page, found.kind) == (2, "wrong-text")
@@ -179,6 +186,7 @@ SILENT_EXIF[305] = "A scanner"
         (encoded(SMALL, "PNG", dpi=(300, 300)), []),
         (encoded(SMALL, "PNG", "P", dpi=(300, 300)), []),
         (encoded(SMALL, "TIFF", dpi=(300, 150)), ["has 150 dpi"]),
+        (encoded(SMALL, "TIFF", dpi=(3, 3)), ["Correct its tag"]),
         (encoded(SMALL, "TIFF"), ["states no resolution"]),
         (encoded(SMALL, "TIFF", "1", dpi=(400, 400)), ["a bitonal image"]),
         (encoded(SMALL, "PNG", "RGB", dpi=(400, 400)), ["a colour image"]),
