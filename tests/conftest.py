@@ -15,3 +15,9 @@ def pytest_runtest_setup(item):
         require(CORPUS.is_dir(), "the real data of ../shared")
     if item.get_closest_marker("sqlite") and os.environ.get("TEST_DATABASE_URL"):
         pytest.skip("it concerns SQLite alone")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Tests of real sites are few and long. Left to the end, they would leave a core idle."""
+    items.sort(key=lambda item: item.path.parent.name not in ("live", "browser", "releases"))

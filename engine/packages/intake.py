@@ -74,7 +74,7 @@ def glance(path: Path) -> Glance:
 
 
 def examine(
-    path: Path, zip_depth: int, scratch: Path, may_read: bool = False
+    path: Path, zip_depth: int, scratch: Path, may_read: bool = True
 ) -> Contents | Glance | list[Member]:
     """A file of several pages is read through only if `may_read`: it may be a package's copy."""
     if is_archive(path):

@@ -16,13 +16,14 @@ from webapp.findings.filters import FindingFilters
 from webapp.findings.groups import for_showing
 from webapp.findings.models import Finding
 from webapp.findings.spreadsheet import workbook_of
+from webapp.findings.titles import given_title
 from webapp.ui.api import Router, validated
 from webapp.ui.exports import ExportMixin, download_response, export_schema
 
 
 class FindingSerializer(serializers.ModelSerializer):
     document_name = serializers.CharField(source="document.name", default="")
-    title = serializers.CharField(source="document.title", default="")
+    title = serializers.CharField(source="given_title", help_text="Empty if it is only a guess.")
     catalogue_id = serializers.CharField(source="document.catalogue_id", default="")
     page = serializers.IntegerField(
         source="own_page.number", allow_null=True, help_text="Its place in the document, from 1."
@@ -78,7 +79,9 @@ class SettledSerializer(serializers.Serializer):
 class Findings(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
     """What is wrong with what was uploaded. Mended ones are left out unless `state` asks."""
 
-    queryset = for_showing(Finding.objects.all())
+    queryset = for_showing(Finding.objects.all()).annotate(
+        given_title=given_title("document__record")
+    )
     serializer_class = FindingSerializer
     filterset_class = FindingFilters
     export_name = "findings"

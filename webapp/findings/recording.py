@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Container, Iterable, Mapping, Sequence
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
@@ -15,6 +16,7 @@ from webapp.findings.models import Check, Finding, State
 CHANGING = ["key", "path", "message", "expected", "state", "note", "settled_at", "accepted_by"]
 
 
+@transaction.atomic(savepoint=False)
 def record(
     upload: Upload,
     document: Document,

@@ -296,7 +296,7 @@ CLEARED = {
     "fields.Feature": "examples",
     "fields.Fold": "held_out",
     "collections.Deletion": "name notes",
-    "findings.Finding": "path message key note",
+    "findings.Finding": "path message expected key note",
 }
 LEARNED = {"fields.Feature": "description regex label redundant"}
 NEVER_FROM_A_DOCUMENT = {

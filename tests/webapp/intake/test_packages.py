@@ -134,7 +134,7 @@ def test_erasing_a_volume_leaves_nothing_of_its_package(upload, collection, peop
 
 
 @pytest.mark.corpus
-def test_the_real_deliveries_each_become_one_document(upload, collection, api):
+def test_the_real_deliveries_each_become_one_document(upload, collection, api, client_of):
     root = CORPUS / "deliveries"
     # Its line images take long, and add nothing to the engine's tests.
     paths = (
@@ -168,6 +168,8 @@ def test_the_real_deliveries_each_become_one_document(upload, collection, api):
         "Der Nordstern",
         "1878-01-03",
     )
+    assert entries["publisher"].text == ""
+    assert "another shape" in client_of("viewer").get(f"{halle.get_absolute_url()}?page=5").text
     assert documents["internet-archive"].authors == "Cherágh Ali"
     for word, place in ("Utrecht", (halle.pk, 5)), ("Zeitungsmannes", (issue.pk, 4)):
         assert place in [
