@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, Sum
 from django.urls import reverse
 
 from webapp.collections.headlines import Headline, Topic
@@ -15,7 +15,7 @@ from webapp.documents.binning import Documents
 from webapp.documents.deleting import DeleteDocuments, RestoreDocuments
 from webapp.documents.freshness import recheck_everything, refresh_stale
 from webapp.documents.images import forget_strays, prune_cache
-from webapp.documents.models import UploadedFile
+from webapp.documents.models import Outcome, UploadedFile
 from webapp.documents.originals import clear_disk, sweep_originals
 from webapp.documents.outstanding import IN_CANCELLED, IN_UNFINISHED, UNMENDED
 from webapp.parts import Part
@@ -36,9 +36,22 @@ def headlines(collection: Collection) -> Iterator[Headline]:
     url = reverse("documents:index", args=[collection.pk])
     yield Headline(Topic.HOLDS, "documents", totals["count"], "document", url)
     yield Headline(Topic.HOLDS, "pages", totals["pages"], "page", f"{url}?sort=-pages")
-    files = UploadedFile.objects.filter(upload__collection=collection)
+    files, is_refused = (
+        UploadedFile.objects.filter(upload__collection=collection),
+        Q(outcome=Outcome.REFUSED),
+    )
+    url = reverse("intake:files", args=[collection.pk], query={"outcome": Outcome.REFUSED})
+    yield Headline(
+        Topic.FAILED, "files", files.filter(UNMENDED, is_refused).count(), "refused file", url
+    )
     for topic, key, show, condition, what in [
-        (Topic.FAILED, "files", "problems", UNMENDED, "not taken in"),
+        (
+            Topic.FAILED,
+            "lacking",
+            "problems",
+            UNMENDED & ~is_refused,
+            "that failed or never arrived",
+        ),
         (Topic.FAILED, "waiting", "cancelled", IN_CANCELLED, "waiting in a cancelled upload"),
         (Topic.RUNNING, "waiting", "unfinished", IN_UNFINISHED, "waiting in an unfinished upload"),
     ]:

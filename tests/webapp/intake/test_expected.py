@@ -79,7 +79,7 @@ def test_a_cancelled_upload_is_counted_resumed_and_completed(
 
     assert counts("running") == {"runs": 1, "waiting": 2}
     post(f"runs/{half_sent.run_id}/cancel/")
-    assert (counts("running"), counts("failed")) == ({}, {"files": 2, "waiting": 2})
+    assert (counts("running"), counts("failed")) == ({}, {"lacking": 2, "waiting": 2})
     label, people = "Resume with what has arrived", [editor, client_of("owner")]
     forms = [open_form(one, half_sent.get_absolute_url(), label) for one in people]
     for form, one in zip(forms, people, strict=True):
