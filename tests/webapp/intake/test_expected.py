@@ -85,7 +85,7 @@ def test_a_cancelled_upload_is_counted_resumed_and_completed(
     for form, one in zip(forms, people, strict=True):
         assert "To send the rest" in form.send(one, follow=True).text
     work()
-    assert (collection.documents.get().page_count, counts("failed")) == (2, {"files": 2})
+    assert (collection.documents.get().page_count, counts("failed")) == (2, {"lacking": 2})
     upload({path: image(number) for number, path in enumerate(PAGES)})
     assert (collection.documents.get().page_count, counts("failed")) == (4, {})
 
