@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "webapp.fields",
     "webapp.ocr",
     "webapp.records",
+    "webapp.audit",
     "webapp.demo",
 ]
 

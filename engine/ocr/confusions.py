@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine.ocr.alignment import Difference
 from engine.ocr.rules import Rules
 from engine.ocr.text import on_one_line
 from engine.ocr.units import aksharas
+from engine.text.alignment import Difference
 
 # A longer stretch is lost or misplaced text, and says nothing of how letters are read.
 MAX_CHARACTERS = 3

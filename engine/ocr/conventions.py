@@ -9,9 +9,10 @@ from collections.abc import Mapping
 import regex
 
 from engine.ocr.confusions import Confusion
-from engine.ocr.foldings import FOLDINGS, HYPHEN
+from engine.ocr.foldings import FOLDINGS
 from engine.ocr.rules import Rules
 from engine.ocr.text import characters, normalise
+from engine.text.letter_forms import HYPHEN
 
 # A wrong case, accent or punctuation mark is a misreading, so those foldings are not here.
 CONVENTIONS = ("hyphens", "historical", "joiners")

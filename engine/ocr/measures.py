@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import regex
 
-from engine.ocr.alignment import Alignment, Difference, align, distance
 from engine.ocr.classes import class_of, script_of
 from engine.ocr.confusions import MAX_CHARACTERS, Confusion, confusion_at
 from engine.ocr.counts import Counts, accuracy, total
@@ -22,6 +21,7 @@ from engine.ocr.units import (
     has_indian_script,
     is_conjunct,
 )
+from engine.text.alignment import Alignment, Difference, align, distance
 
 INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\x00-\x08\x0e-\x1f\x7f-\x9f]")
 

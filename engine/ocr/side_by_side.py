@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 import regex
 
-from engine.ocr.alignment import Difference
 from engine.ocr.text import on_one_line
+from engine.text.alignment import Difference
 
 # A truth may hold a paragraph or a book on one line, so long rows are broken too.
 ROW_CODE_POINTS = 240

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from engine.ocr.alignment import Difference
 from engine.ocr.confusions import Confusion, Place, places_of
 from engine.ocr.measures import Measures
 from engine.ocr.rules import Rules
+from engine.text.alignment import Difference
 from webapp.ocr.models import PageResult, TestRun
 
 

@@ -168,7 +168,7 @@ def test_compare_speaks_of_the_second_output(folders, tmp_path):
 
 
 def test_a_pair_too_unlike_to_align_fails_alone_and_never_passes(folders, monkeypatch):
-    monkeypatch.setattr("engine.ocr.alignment.MAX_LENGTH_TIMES_ERRORS", 50)
+    monkeypatch.setattr("engine.text.alignment.MAX_LENGTH_TIMES_ERRORS", 50)
     sides = folders({"a.txt": "a" * 10, "b.txt": "tide"}, {"a.txt": "b" * 10, "b.txt": "tide"})
     result = score(*sides, "--json", "--min-accuracy", "90%")
     failure, record = map(json.loads, result.stdout.splitlines())

@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.ocr import alignment
 from engine.ocr.measures import measure_page
 from engine.ocr.rules import Rules
 from engine.ocr.side_by_side import side_by_side
 from engine.ocr.text import TranscriptPage, normalise, on_one_line
 from engine.ocr.units import aksharas
+from engine.text import alignment
 
 raw_texts = st.text("ab \n", max_size=30) | st.text(
     "ab \n\t\x1c\x85\u0301\u200c\u200d\u200e\u0600कष्िಸ್ತسل\u1100\u1161😀", max_size=40

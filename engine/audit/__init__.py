@@ -1,0 +1,1 @@
+"""Estimates how well pages were read where there is no ground truth, and proves it by sample."""

@@ -1,0 +1,48 @@
+"""What is estimated of a page. None of it has been measured."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from engine.geometry import Box
+
+# A page with a higher error rate is poor: about one word in four has an error.
+POOR = 0.05
+
+
+class Doubt(NamedTuple):
+    """A word that is more likely wrong than right, as a slice of its line's text."""
+
+    start: int
+    end: int
+
+
+class LineEstimate(NamedTuple):
+    characters: int
+    errors: float
+    doubts: tuple[Doubt, ...] = ()
+
+
+class LostLine(NamedTuple):
+    """A row of print that no line of the text covers."""
+
+    box: Box
+    # About so many.
+    characters: int
+
+
+@dataclass(frozen=True)
+class Estimate:
+    # In Tesseract's codes. Empty if it is not known.
+    language: str
+    # One for each of the layer's `lines`. On a page that cannot be judged they have no errors.
+    lines: tuple[LineEstimate, ...]
+    # The character error rate and its 90% range, or None and the reason.
+    cer: float | None = None
+    low: float | None = None
+    high: float | None = None
+    reason: str = ""
+    lost: tuple[LostLine, ...] = ()
+
+    @property
+    def characters(self) -> int:
+        return sum(line.characters for line in (*self.lines, *self.lost))

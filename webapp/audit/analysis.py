@@ -1,0 +1,6 @@
+from webapp.parts import Analysis
+
+AUDIT = Analysis(
+    key="audit",
+    needs=["text"],
+)
