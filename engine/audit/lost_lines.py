@@ -1,11 +1,173 @@
 """Finds the print on a page's picture that its text does not cover."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
-from engine.audit.estimates import Estimate
-from engine.text.layer import Layer
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.audit.estimates import Estimate, LostLine
+from engine.audit.print_rows import PrintedPage, printed_page
+from engine.geometry import Box
+from engine.reading.documents import open_file
+from engine.reading.marks import Marks
+from engine.text.layer import Layer, turned
+
+# With spaces and points, where the page's own text does not tell.
+CHARACTERS_A_LETTER = 1.15
+# The count of lost characters is good to about this share.
+COUNT_ERROR = 0.25
+# In letters: a row that is believed by itself, and the uncovered part of a row that has text.
+SURE_ROW, LEAST_PART = 12, 15
+# With no text to go by, fewer letters are a stamp, a shelfmark or a label.
+LEAST_ON_A_BARE_PAGE = 100
+# Print that shows through is paler: than the print that was read, or than any print.
+PALER, PALEST = 0.7, 0.3
+# Of the page. The facing page shows within the first, and scanners sign within the second.
+SIDE, FOOT = 0.04, 0.04
+# Boxes are trusted if no more than this share of their text lies where there is no print.
+MOST_ASTRAY = 0.15
+# Of the print: a text without boxes that is shorter has lost some, or as good as all.
+FAR_LESS, NEXT_TO_NONE = 0.6, 0.05
 
 
 def with_lost_lines(estimate: Estimate, layer: Layer, path: Path, index: int) -> Estimate:
-    """With `lost` filled from that page of that file, and counted in the rate and its range."""
-    return estimate
+    """With `lost` filled from that page of that file, and counted in the rate and its range.
+
+    Where the text has no boxes that fit, nobody can say which rows it lacks. If it is far
+    shorter than the print, the rate then rises while `lost` stays empty. Raises InputError.
+    """
+    with open_file(path) as document:
+        page = printed_page(document, index, layer.turn or (90 if _runs_down(layer) else 0))
+    lost, unplaced = find_lost(layer, page)
+    return _counted(replace(estimate, lost=tuple(lost)), unplaced)
+
+
+def find_lost(layer: Layer, page: PrintedPage) -> tuple[list[LostLine], int]:
+    """The lost rows from the top down, and how many characters are lacking from unknown places."""
+    written = sum(len(line.text) for line in layer.lines)
+    if (lost := _beside_boxes(page, layer)) is None:
+        lost = _all_print(page)
+        printed = sum(line.characters for line in lost)
+        if written > NEXT_TO_NONE * printed:
+            return [], printed - written if written < FAR_LESS * printed else 0
+    lost.sort(key=lambda line: (line.box.y0, line.box.x0))
+    return [line._replace(box=turned(line.box, -page.turn)) for line in lost], 0
+
+
+def _counted(estimate: Estimate, unplaced: int) -> Estimate:
+    read = sum(line.characters for line in estimate.lines)
+    lost = unplaced + sum(line.characters for line in estimate.lost)
+    if not lost:
+        return estimate
+
+    def rate(of_lines: float, lost: float) -> float:
+        return min(1, (of_lines * read + lost) / (read + lost))
+
+    cer, low, high = estimate.cer, estimate.low, estimate.high
+    if cer is None or low is None or high is None:
+        if lost < read:
+            return estimate
+        # Most of the page is missing, however well the rest was read.
+        cer, low, high = 0, 0, 1
+    return replace(
+        estimate,
+        cer=rate(cer, lost),
+        low=rate(low, lost * (1 - COUNT_ERROR)),
+        high=rate(high, lost * (1 + COUNT_ERROR)),
+        reason="",
+    )
+
+
+def _runs_down(layer: Layer) -> bool:
+    boxes = [line.box for line in layer.lines if line.box and len(line.text) > 5]
+    return 2 * sum(box.height > 2 * box.width for box in boxes) > len(boxes)
+
+
+def _all_print(page: PrintedPage) -> list[LostLine]:
+    rows = _believed(page, page.rows, PALEST)
+    if sum(page.letters(row).sum() for row in rows) < LEAST_ON_A_BARE_PAGE:
+        return []
+    return [_lost_line(page, row, CHARACTERS_A_LETTER) for row in rows]
+
+
+def _beside_boxes(page: PrintedPage, layer: Layer) -> list[LostLine] | None:
+    """None unless the text has boxes, and they lie on the print."""
+    placed = [line for line in layer.lines if line.box]
+    lengths = np.array([len(line.text) for line in placed])
+    if not page.rows or lengths.sum() <= 0.95 * sum(len(line.text) for line in layer.lines):
+        return None
+    boxes = np.array([turned(line.box, page.turn) for line in placed if line.box])
+    held = [_held(page, row, boxes) for row in page.rows]
+    letters = sum(page.letters(row) @ inside for row, inside in zip(page.rows, held, strict=True))
+    is_astray = letters < 0.3 * lengths
+    if lengths[is_astray].sum() > MOST_ASTRAY * lengths.sum():
+        return None
+    covered = [inside.any(axis=1) for inside in held]
+    pairs = list(zip(page.rows, covered, strict=True))
+    parts = [part for row, is_covered in pairs for part in _uncovered(page, row, is_covered)]
+    if not parts:
+        return []
+    read = [row[is_covered] for row, is_covered in pairs if is_covered.any()]
+    contrast = median(map(page.contrast, read[:: 1 + len(read) // 10]))
+    a_letter = lengths[~is_astray].sum() / sum(page.letters(row).sum() for row in read)
+    rows = _believed(page, parts, PALER * contrast)
+    lost = [_lost_line(page, row, np.clip(a_letter, 0.7, 1.6)) for row in rows]
+    # Boxes that have slipped by a line leave as much text without print as print without text.
+    return lost if sum(line.characters for line in lost) > 1.5 * lengths[is_astray].sum() else []
+
+
+def _held(page: PrintedPage, row: Marks, boxes: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """For each glyph and each box, whether the glyph's middle is in it or very near."""
+    edges = page.places(row)
+    middles = (edges[:, None, :2] + edges[:, None, 2:]) / 2
+    slack = np.divide((1.5, 0.3), page.grey.shape[::-1]) * page.found.glyph_px
+    return ((middles >= boxes[:, :2] - slack) & (middles <= boxes[:, 2:] + slack)).all(axis=2)
+
+
+def _uncovered(page: PrintedPage, row: Marks, is_covered: NDArray[np.bool_]) -> Iterator[Marks]:
+    """A row may run on across a narrow gutter, into a column that was lost."""
+    if not is_covered.any():
+        yield row
+        return
+    for run in np.split(np.arange(len(row)), np.flatnonzero(np.diff(is_covered)) + 1):
+        if not is_covered[run[0]] and page.letters(row[run]).sum() >= LEAST_PART:
+            yield row[run]
+
+
+def _believed(page: PrintedPage, rows: Sequence[Marks], least_contrast: float) -> list[Marks]:
+    """Long rows of lettering, and the short ones that stand close to one of those."""
+    rows = [
+        row
+        for row in rows
+        if not _is_at_an_edge(page.box(row))
+        and page.contrast(row) >= least_contrast
+        and page.is_lettering(row)
+    ]
+    sure = [row for row in rows if page.letters(row).sum() >= SURE_ROW]
+    left, right, middle = np.reshape([_extent(row) for row in sure], (-1, 3)).T
+    reach = 4 * page.found.glyph_px
+
+    def is_close(start: int, end: int, level: int) -> bool:
+        is_beside = (left - reach < end) & (start < right + reach)
+        return bool((is_beside & (abs(middle - level) < reach)).any())
+
+    return [row for row in rows if is_close(*_extent(row))]
+
+
+def _extent(row: Marks) -> tuple[int, int, int]:
+    return row.left.min(), row.right.max(), int(row.middle.mean())
+
+
+def _is_at_an_edge(box: Box) -> bool:
+    is_cut_off = min(box.x0, 1 - box.x1) < SIDE and box.width < 0.2
+    return is_cut_off or (box.y0 > 1 - FOOT and box.width < 0.4)
+
+
+def _lost_line(page: PrintedPage, row: Marks, characters_a_letter: float) -> LostLine:
+    """With room for the accents and points that are too small to count as glyphs."""
+    across, down = (np.divide((0.7, 0.25), page.grey.shape[::-1]) * page.found.glyph_px).tolist()
+    edges = np.add(page.box(row), (-across, -down, across, down)).clip(0, 1).round(4)
+    return LostLine(Box(*edges.tolist()), round(page.letters(row).sum() * characters_a_letter))

@@ -1,0 +1,101 @@
+"""The rows of print on a page's picture, told from all else that stands in rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.geometry import Box
+from engine.packages.pages.printing import Print, find_print
+from engine.reading.marks import Marks, ranked
+from engine.reading.paged import PagedDocument, Pixels
+from engine.reading.preparation import PAGE_PX, PreparedPage
+from engine.text.ink import paper_tone
+
+# A newspaper's letters run together at the usual size, so it is looked at again.
+SMALL_GLYPH_PX, DENSE_INK, NEWSPAPER_PX = 6, 0.04, 3600
+DARKEST_PAPER = 100
+# Of the space above and below a row: more of it is drawn on in an engraving or a stave.
+MOST_CLUTTER = 0.1
+# How well a row matches itself when it is slid along. Type ornaments repeat, and words do not.
+MOST_REPETITION = 0.55
+# How many strokes a line through a row meets, in a stretch as long as the row is tall.
+LEAST_STROKES = 0.9
+
+
+@dataclass(frozen=True)
+class PrintedPage:
+    # Dark on light, and turned clockwise by `turn` degrees.
+    grey: Pixels
+    turn: int
+    found: Print
+
+    @cached_property
+    def rows(self) -> list[Marks]:
+        return [row.glyphs for row in self.found.rows]
+
+    def letters(self, glyphs: Marks) -> NDArray[np.float64]:
+        """About how many each mark is, since letters touch, and in some scripts always do."""
+        size_px = max(self.found.glyph_px, ranked(glyphs.height, 0.25))
+        return np.maximum(1, glyphs.width / size_px)
+
+    @cached_property
+    def letter_count(self) -> float:
+        return sum(self.letters(row).sum() for row in self.rows)
+
+    def places(self, glyphs: Marks) -> NDArray[np.float64]:
+        """The edges of each, as fractions of `grey`."""
+        edges = np.column_stack([glyphs.left, glyphs.top, glyphs.right, glyphs.bottom])
+        return PreparedPage(self.found.ink, self.found.skew_degrees).all_on_original(edges)
+
+    def box(self, glyphs: Marks) -> Box:
+        return Box.around(self.places(glyphs).tolist())
+
+    def contrast(self, glyphs: Marks) -> float:
+        """How much darker than their paper these are, from 0 to 1."""
+        x0, y0, x1, y1 = np.multiply(self.box(glyphs), self.grey.shape[::-1] * 2).astype(int)
+        tones = self.grey[y0 : y1 + 1, x0 : x1 + 1].ravel()
+        return 1 - ranked(tones, 0.04) / max(ranked(tones, 0.8), 1)
+
+    def is_lettering(self, glyphs: Marks) -> bool:
+        """Rather than part of a picture, a row of ornaments or a broken rule."""
+        top, bottom = int(ranked(glyphs.top)), int(ranked(glyphs.bottom))
+        left, right, height = glyphs.left.min(), glyphs.right.max(), max(bottom - top, 1)
+        body = self.found.ink[top : top + height, left:right]
+        strokes = np.count_nonzero(body[:, 1:] > body[:, :-1]) / glyphs.width.sum()
+        around = np.s_[max(top - 2 * height, 0) : bottom + 2 * height, left:right]
+        return bool(
+            strokes >= LEAST_STROKES
+            and self._drawn[around].mean() <= MOST_CLUTTER
+            and _repetition(body) <= MOST_REPETITION
+        )
+
+    @cached_property
+    def _drawn(self) -> NDArray[np.bool_]:
+        return self.found.ink > self.found.lettering
+
+
+def printed_page(document: PagedDocument, index: int, turn: int) -> PrintedPage:
+    page = print_on(document.render_quickly(index, PAGE_PX), turn)
+    is_fine = page.found.glyph_px < SMALL_GLYPH_PX and page.found.ink.mean() > DENSE_INK
+    if is_fine and (sharp_px := document.sharp_px(index)) > 1.3 * PAGE_PX:
+        return print_on(document.render_quickly(index, min(sharp_px, NEWSPAPER_PX)), turn)
+    return page
+
+
+def print_on(grey: Pixels, turn: int) -> PrintedPage:
+    height, width = grey.shape
+    # By the middle, since a small page on microfilm has more border than paper.
+    middle = grey[height // 4 : height - height // 4, width // 4 : width - width // 4]
+    positive = grey if paper_tone(middle) >= DARKEST_PAPER else ~grey
+    upright = np.ascontiguousarray(np.rot90(positive, -turn // 90))
+    return PrintedPage(upright, turn, find_print(upright))
+
+
+def _repetition(body: Pixels) -> float:
+    height, width = body.shape
+    # Less each scan line's mean, which every stretch of any row has in common.
+    waves = np.fft.rfft(body - body.mean(axis=1, keepdims=True), 2 * width)
+    matches = np.fft.irfft(np.square(np.abs(waves)).sum(axis=0))
+    return float(matches[height // 2 + 1 : width // 2].max(initial=0) / max(matches[0], 1e-9))
