@@ -1,8 +1,10 @@
 """Pictures of pages: rendered on demand in subprocesses, and cached up to a size."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpResponse
@@ -34,19 +36,28 @@ def page_response(page: Page, size: str) -> HttpResponse:
 
 def image_response(sha256: str, index: int, size: str) -> HttpResponse:
     """A page of a stored file. The caller has checked access."""
-    response = HttpResponse(page_jpeg(sha256, index, LONGEST_PX[size]), content_type="image/jpeg")
+    return jpeg_response(page_jpeg(sha256, index, LONGEST_PX[size]))
+
+
+def jpeg_response(jpeg: bytes) -> HttpResponse:
+    response = HttpResponse(jpeg, content_type="image/jpeg")
     patch_cache_control(response, private=True, max_age=BROWSER_CACHE_S)
     return response
 
 
 def page_jpeg(sha256: str, index: int, longest_px: int) -> bytes:
-    cached: Path = settings.IMAGE_CACHE_FOLDER / sha256[:2] / f"{sha256}-{index}-{longest_px}.jpg"
+    return cached_jpeg(sha256, f"{index}-{longest_px}", preview_jpeg, index, longest_px)
+
+
+def cached_jpeg(sha256: str, name: str, render: Callable[..., bytes], *arguments: Any) -> bytes:
+    """What `render` makes of a stored file and these arguments, for which `name` stands."""
+    cached: Path = settings.IMAGE_CACHE_FOLDER / sha256[:2] / f"{sha256}-{name}.jpg"
     with suppress(FileNotFoundError):
         os.utime(cached)
         return cached.read_bytes()
     stored = original_path(sha256)
     check_stored_files([stored])
-    jpeg = renderers.call(preview_jpeg, stored, index, longest_px)
+    jpeg = renderers.call(render, stored, *arguments)
     if not is_data_disk_full():
         # A failing disk should not hide the pages.
         with suppress(OSError), write_atomically(cached) as file:
