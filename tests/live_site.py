@@ -1,19 +1,24 @@
 """A real `pressmark serve`, with its workers, on a data folder and port of its own."""
 
+import hashlib
 import json
 import os
+import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.error
 import urllib.request
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from filelock import FileLock
 
 from tests.support import PASSWORD, ROOT
 
@@ -40,10 +45,32 @@ def is_alive(process):
     return False
 
 
+def migrated_database():
+    """An empty one, kept until a migration changes: making one takes longer than most tests."""
+    sources = [ROOT / "requirements.txt", *sorted(ROOT.glob("webapp/*/migrations/*.py"))]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    kept = ROOT / ".pytest_cache" / "databases" / f"{digest}.sqlite3"
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(kept.with_name("lock")), tempfile.TemporaryDirectory(dir=kept.parent) as folder:
+        if not kept.exists():
+            site = LiveSite(Path(folder))
+            site.migrates_itself = True
+            migrated = site.command("migrate")
+            assert migrated.returncode == 0, migrated.stderr
+            with closing(sqlite3.connect(site.database)) as database:
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            site.database.replace(kept)
+    return kept
+
+
 class LiveSite:
+    # For a test of what happens in a folder that has no database.
+    migrates_itself = False
+
     def __init__(self, folder: Path, program=(sys.executable, ROOT / "manage.py"), **environment):
         self.folder = folder
         self.data = folder / "data"
+        self.database = self.data / "database" / "site.sqlite3"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.token = ""
@@ -66,7 +93,14 @@ class LiveSite:
     def output(self):
         return self._log.read_text() if self._log.exists() else ""
 
+    def _give_database(self):
+        if not (self.migrates_itself or self.environment["DATABASE_URL"] or self.data.exists()):
+            for folder in (self.data, self.database.parent, self.data / "files"):
+                folder.mkdir(mode=0o700, parents=True)
+            shutil.copy(migrated_database(), self.database)
+
     def command(self, *arguments, input=""):
+        self._give_database()
         return subprocess.run(
             [*self._program, *map(str, arguments)],
             env=self.environment,
@@ -83,6 +117,7 @@ class LiveSite:
         self.token = self.command("token", name).stdout.strip()
 
     def launch(self, *arguments):
+        self._give_database()
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
                 [*self._program, *arguments],

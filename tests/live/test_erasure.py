@@ -16,7 +16,7 @@ NAME, TITLE, TEXT = WORDS = ["nnnquokka", "tttwombat", "xxxnumbat"]
 
 
 def database_of(site):
-    return closing(sqlite3.connect(site.data / "database" / "site.sqlite3", isolation_level=None))
+    return closing(sqlite3.connect(site.database, isolation_level=None))
 
 
 def wait_for_erasing(site):

@@ -52,7 +52,7 @@ def test_many_threads_act_once(site):
     server = site.processes()[0]
     with (
         ThreadPoolExecutor(6) as threads,
-        closing(sqlite3.connect(site.data / "database" / "site.sqlite3", timeout=60)) as database,
+        closing(sqlite3.connect(site.database, timeout=60)) as database,
     ):
         database.execute("BEGIN IMMEDIATE")
         clicks = [threads.submit(browser.send, site, form, name="Maps") for _ in range(6)]

@@ -22,6 +22,7 @@ def status_for_host(site, host):
 
 
 def test_a_first_start_is_safe_does_its_work_and_stops_whole(site):
+    site.migrates_itself = True
     site.start()
     link = wait_until(lambda: re.search(r"/setup/\w+/", site.output), "the link is printed")[0]
     assert b"Welcome" in site.get(link)

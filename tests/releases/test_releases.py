@@ -50,6 +50,7 @@ def test_a_release_opens_whole(release, kept, tmp_path):
     answers = json.loads(lzma.decompress((release / "answers.json.xz").read_bytes()))
     with LiveSite(tmp_path) as site:
         if kept == "backup":
+            site.migrates_itself = True
             restored = site.command("restore", release / "backup.tar")
             assert restored.returncode == 0, restored.stderr
         else:

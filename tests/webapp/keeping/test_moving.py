@@ -78,7 +78,7 @@ def test_a_site_moves_whole(
     (tmp_path / "live").mkdir()
     with LiveSite(tmp_path / "live") as site:
         assert site.command("restore", tmp_path / "busy.tar").returncode == 0
-        forget_an_app(site.data / "database" / "site.sqlite3")
+        forget_an_app(site.database)
         site.token = token
         site.start("--workers", "1")
         (copy,) = (site.data / "database").glob("before-*.sqlite3")
