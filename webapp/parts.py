@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from webapp.collections.sections import Section
     from webapp.collections.traces import Clearer
     from webapp.documents.analyses import DocumentResults
-    from webapp.documents.models import Document
+    from webapp.documents.models import Document, Page
     from webapp.experiments.kinds import Kind, Scheme
     from webapp.labels.labellings import Labelling
     from webapp.learning.learners import Learner
@@ -80,6 +80,10 @@ class Analysis(Part):
     scheme: Scheme | None = None
     # Called when a document has gained or lost pages, or has them in another order.
     renumbered: Callable[[Document], None] | None = None
+    # Called with those of a locked document's pages that have another layer of text in use.
+    text_changed: Callable[[Document, Sequence[Page]], None] | None = None
+    # Called with the ids of pages whose footnotes or tables may have changed.
+    regions_changed: Callable[[Sequence[int]], None] | None = None
     # Called with the ids of documents whose group or path may have changed.
     regrouped: Callable[[Sequence[int]], None] | None = None
     # For the one analysis that keeps a document's year.

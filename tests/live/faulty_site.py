@@ -11,7 +11,7 @@ from tests.live_site import LiveSite, wait_until
 from tests.support import ROOT
 
 PEOPLE = ["librarian", "colleague"]
-ANALYSES = ["genre", "pages", "records"]
+ANALYSES = ["genre", "pages", "records", "audit"]
 TEXT = "The harbour at the mouth of the river was surveyed in the spring. " * 20
 
 

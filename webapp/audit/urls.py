@@ -1,5 +1,9 @@
-from django.urls import URLPattern, include, path
+from django.urls import include, path
+
+from webapp.audit.views import quality
 
 app_name = "audit"
-in_collection: list[URLPattern] = []
+in_collection = [
+    path("", quality.index, name="index"),
+]
 urlpatterns = [path("collections/<int:collection_id>/audit/", include(in_collection))]

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -14,6 +14,7 @@ from webapp.collections.models import Collection
 from webapp.documents.analyses import documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
+from webapp.documents.page_items import Span, page_items
 from webapp.pages.models import PageResult
 from webapp.pages.thresholds import model_of, settle
 from webapp.runs.lifecycle import add_items
@@ -61,17 +62,7 @@ class DetectRegions(Task[Detected]):
         )
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        # Short documents share an item, or its bookkeeping would cost as much as their pages.
-        labels: list[str] = []
-        ids: list[int] = []
-        for label, span in _spans(self.pages(run)):
-            if ids and len(ids) + len(span) > detection.SPAN_PAGES:
-                yield _item(labels, ids)
-                labels, ids = [], []
-            labels.append(label)
-            ids += span
-        if ids:
-            yield _item(labels, ids)
+        return page_items(_spans(self.pages(run)), detection.SPAN_PAGES)
 
     def compute(self, item: Item, workbench: Workbench) -> Detected:
         wanted = _pages_of(item).defer("text")
@@ -119,19 +110,12 @@ def _pages_of(item: Item) -> QuerySet[Page]:
     return pages.exclude(original=None)
 
 
-def _spans(pages: QuerySet[Page]) -> Iterator[tuple[str, Sequence[int]]]:
+def _spans(pages: QuerySet[Page]) -> Iterator[Span]:
     rows = pages.values_list("document", "document__name", "id", "number").iterator()
     for (_, name), of_document in groupby(rows, key=lambda row: row[:2]):
         _, _, ids, numbers = zip(*of_document, strict=True)
         for span in detection.spans_of(len(ids)):
-            first, last = numbers[span[0]], numbers[span[-1]]
-            part = f"page {first}" if first == last else f"pages {first} to {last}"
-            yield f"{name}, {part}", ids[span.start : span.stop]
-
-
-def _item(labels: list[str], ids: list[int]) -> NewItem:
-    others = f", and {len(labels) - 1} more" if labels[1:] else ""
-    return NewItem(labels[0] + others, {"pages": ids})
+            yield Span(name, numbers[span[0]], numbers[span[-1]], ids[span.start : span.stop])
 
 
 def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | InputError]:

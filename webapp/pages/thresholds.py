@@ -13,6 +13,7 @@ from webapp.collections.models import Collection
 from webapp.learning.current import current_model_path
 from webapp.pages.models import PageResult, Threshold
 from webapp.pages.tallies import recount
+from webapp.parts import analyses
 from webapp.runs.soundness import check_stored_files
 
 
@@ -44,11 +45,14 @@ def thresholds_of(collection: Collection) -> dict[Kind, float]:
 
 def settle(collection: Collection, results: QuerySet[PageResult]) -> None:
     """A label decides where it speaks, and the threshold everywhere else."""
-    document_ids = list(results.order_by().values_list("document", flat=True).distinct())
+    documents = dict(results.order_by().values_list("pk", "document"))
     verdicts = _verdicts(collection)
     answers = {kind: Coalesce(f"{kind}_given", verdicts[kind]) for kind in verdicts}
     results.update(certainty=Least(*map(_certainty, Kind)), **answers)
-    recount(sorted(document_ids))
+    recount(sorted(set(documents.values())))
+    for analysis in analyses():
+        if analysis.regions_changed:
+            analysis.regions_changed(list(documents))
 
 
 def _certainty(kind: Kind) -> Case:

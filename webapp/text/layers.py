@@ -16,6 +16,7 @@ from engine.text.packing import Packed
 from webapp.batching import batches
 from webapp.documents.freshness import recheck
 from webapp.documents.models import Document, Page
+from webapp.parts import analyses
 from webapp.search.indexing import index_pages, page_words
 from webapp.text.models import TextLayer, UnreadPage
 
@@ -136,15 +137,25 @@ def _alike(layers: QuerySet[TextLayer], layer: TextLayer) -> dict[int, int]:
 
 def settle(document: Document, page_ids: Sequence[int], *, is_urgent: bool = True) -> None:
     changed: list[int] = []
+    switched: list[Page] = []
     for batch in batches(page_ids):
         pages = list(Page.objects.filter(pk__in=batch))
         rows = rows_by_page(pages)
+        before = {page.pk: _in_use(rows[page.pk]) for page in pages}
         changed += (page.number for page in pages if _settle_page(document, page, rows[page.pk]))
+        switched += (page for page in pages if _in_use(rows[page.pk]) != before[page.pk])
     if changed:
         reindex(document, changed)
         has_text = document.pages.exclude(text="").exists()
         Document.objects.filter(pk=document.pk).update(has_text=has_text)
     note_changes(document, may_await=document.awaits_opening, is_urgent=is_urgent)
+    for analysis in analyses():
+        if switched and analysis.text_changed:
+            analysis.text_changed(document, switched)
+
+
+def _in_use(rows: Sequence[TextLayer]) -> list[int]:
+    return [row.pk for row in rows if row.is_in_use]
 
 
 def _settle_page(document: Document, page: Page, rows: Sequence[TextLayer]) -> bool:
@@ -152,7 +163,8 @@ def _settle_page(document: Document, page: Page, rows: Sequence[TextLayer]) -> b
     text = page_text(page, rows)
     for row, layer in zip(rows, text.layers, strict=True):
         if row.is_in_use != (layer is text.layer):
-            TextLayer.objects.filter(pk=row.pk).update(is_in_use=layer is text.layer)
+            row.is_in_use = layer is text.layer
+            row.save(update_fields=["is_in_use"])
     if text.needs_ocr or text.missing_language:
         UnreadPage.objects.update_or_create(
             page=page,

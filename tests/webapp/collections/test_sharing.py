@@ -85,12 +85,14 @@ def test_a_stale_row_neither_undoes_a_change_nor_lets_someone_back_in(
 def test_stale_settings_change_only_what_was_touched(collection, home, client_of):
     editor = client_of("editor")
     renaming, no_pages, no_genre = (open_form(editor, f"{home}settings/", "Save") for _ in range(3))
-    no_pages.send(editor, automatic=["genre", "records"])
+    no_pages.send(editor, automatic=["genre", "records", "audit"])
     renaming.send(editor, name="Quays")
-    no_genre.send(editor, automatic=["pages", "records"])
+    no_genre.send(editor, automatic=["pages", "records", "audit"])
     collection.refresh_from_db()
     assert (collection.name, set(collection.switched_off)) == ("Quays", {"genre", "pages"})
-    open_form(editor, f"{home}settings/", "Save").send(editor, automatic=["genre", "records"])
+    open_form(editor, f"{home}settings/", "Save").send(
+        editor, automatic=["genre", "records", "audit"]
+    )
     collection.refresh_from_db()
     assert collection.switched_off == ["pages"]
 

@@ -59,7 +59,11 @@ def test_new_text_refreshes_what_read_the_old(upload, settle, collection, client
     client_of("editor").post(address, {"layer": plain.pk})
     settle()
     assert collection.documents.get().year == 1871
-    assert [name for name, _ in redone(collection)] == ["genre.predict", "records.suggest"]
+    assert [name for name, _ in redone(collection)] == [
+        "audit.estimate",
+        "genre.predict",
+        "records.suggest",
+    ]
 
 
 def test_a_new_release_redoes_in_the_background_what_it_has_outdated(paper, settle, collection):

@@ -1,0 +1,102 @@
+"""Sums of pages' estimates, kept for each document so that no page has to add them all up."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum
+
+from engine.audit.estimates import POOR
+from engine.audit.totals import COUNTS, Total
+from engine.text.layer import Source
+from webapp.audit.models import PageQuality, Portion, VolumeQuality
+from webapp.audit.regions import REGION_FIELDS
+from webapp.batching import BATCH, batches
+from webapp.documents.models import Document, Outcome, UploadedFile
+from webapp.text.models import TextLayer
+
+JUDGED = Q(cer__isnull=False)
+OF_PAGES = {
+    "pages": Count("pk"),
+    "judged": Count("cer"),
+    "poor": Count("pk", filter=Q(cer__gt=POOR)),
+    "errors": Sum(F("characters") * F("cer"), default=0),
+    "fewest_errors": Sum(F("characters") * F("low"), default=0),
+    "most_errors": Sum(F("characters") * F("high"), default=0),
+    "characters": Sum("characters", filter=JUDGED, default=0),
+}
+OF_VOLUME = {
+    "pages_with_lost_lines": Count("pk", filter=Q(lost_count__gt=0)),
+    **{name: Sum(name, default=0) for name in REGION_FIELDS},
+}
+# For rows that are themselves sums. An annotation may not take the name of a field.
+SUMS = {f"all_{name}": Sum(name, default=0) for name in COUNTS}
+
+
+def ocr_layers() -> QuerySet[TextLayer]:
+    """Those in use that are anyone's OCR."""
+    return TextLayer.objects.filter(is_in_use=True).exclude(source=Source.PDF).order_by()
+
+
+def layers_without(qualities: QuerySet[PageQuality]) -> QuerySet[TextLayer]:
+    own = qualities.filter(pk=OuterRef("page"), layer=OuterRef("pk"))
+    return ocr_layers().filter(~Exists(own))
+
+
+def _unestimated() -> QuerySet[TextLayer]:
+    return layers_without(PageQuality.objects.all())
+
+
+def count_unestimated(documents: QuerySet[Document]) -> int:
+    """How many OCRed pages of these documents still lack a current estimate."""
+    in_doubt = documents.exclude(quality__planned__gt="", quality__waiting=0)
+    return _unestimated().filter(page__document__in=in_doubt.values("pk")).count()
+
+
+def total_of(rows: QuerySet[VolumeQuality] | QuerySet[Portion]) -> Total:
+    return Total(*rows.aggregate(**SUMS).values())
+
+
+@transaction.atomic
+def recount(document_ids: Sequence[int]) -> None:
+    for batch in batches(sorted(document_ids)):
+        documents = Document.objects.filter(pk__in=batch)
+        # Locked, or two who change different pages would each miss the other's.
+        _recount(dict(documents.select_for_update(no_key=True).values_list("pk", "collection")))
+
+
+def _recount(collections: dict[int, int]) -> None:
+    pages = PageQuality.objects.filter(document__in=collections).order_by()
+    portions = defaultdict(list)
+    for row in pages.values("document_id", "language", "engine", "reason").annotate(**OF_PAGES):
+        pk = row["document_id"]
+        portions[pk].append(Portion(collection_id=collections[pk], **row))
+    Portion.objects.filter(document__in=collections).delete()
+    Portion.objects.bulk_create([one for own in portions.values() for one in own], BATCH)
+
+    sums = {row.pop("document"): row for row in pages.values("document").annotate(**OF_VOLUME)}
+    unestimated = _unestimated().filter(page__document__in=collections)
+    waiting = dict(unestimated.values_list("page__document").annotate(Count("pk")))
+    files = UploadedFile.objects.filter(
+        document__in=collections, outcome__in=[Outcome.ADDED, Outcome.ATTACHED]
+    )
+    deliveries = dict(files.order_by().values_list("document").annotate(Max("upload")))
+    totals = {pk: Total.of(one.total for one in portions[pk]) for pk in collections}
+    VolumeQuality.objects.bulk_create(
+        [
+            VolumeQuality(
+                document_id=pk,
+                collection_id=collections[pk],
+                delivery_id=deliveries.get(pk),
+                waiting=waiting.get(pk, 0),
+                cer=total.cer,
+                **asdict(total),
+                **sums.get(pk, {}),
+            )
+            for pk, total in totals.items()
+        ],
+        update_conflicts=True,
+        unique_fields=["document"],
+        update_fields=["delivery", "waiting", "cer", *COUNTS, *OF_VOLUME],
+    )

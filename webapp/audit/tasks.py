@@ -1,0 +1,180 @@
+"""The estimating of pages as work: after an upload, on request, and for what is stale."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from django.db.models import QuerySet
+
+from engine.audit.estimates import Estimate
+from engine.audit.estimator import SPAN_PAGES, estimate_pages
+from engine.audit.lost_lines import with_lost_lines
+from engine.audit.totals import span_around
+from engine.errors import InputError, ServerError
+from engine.sandbox import SandboxError
+from engine.text.layer import Layer
+from webapp.audit.keeping_up import KEY, recipe_of, stale_documents
+from webapp.audit.models import PageQuality, VolumeQuality
+from webapp.audit.models.quality import ENGINE_LENGTH
+from webapp.audit.regions import divide
+from webapp.audit.tallies import layers_without, ocr_layers, recount
+from webapp.batching import batches
+from webapp.documents.analyses import documents_of, is_asked_again
+from webapp.documents.freshness import is_refresh
+from webapp.documents.models import Document, Page, original_path
+from webapp.documents.page_items import Span, page_items
+from webapp.runs.lifecycle import add_items
+from webapp.runs.models import Item, Run
+from webapp.runs.tasks import NewItem, Task, Workbench
+
+FAILURES = (InputError, SandboxError, ServerError)
+# Marks the item of a page that failed among others. By itself it fails alone, with its reason.
+ALONE = "alone"
+STORED_FIELDS = [one.name for one in PageQuality._meta.fields if not one.primary_key]
+
+
+@dataclass
+class Estimated:
+    qualities: list[PageQuality] = field(default_factory=list)
+    # By page.
+    layers: dict[int, Layer] = field(default_factory=dict)
+    failed: list[Page] = field(default_factory=list)
+
+
+class EstimateQuality(Task[Estimated]):
+    name = "audit.estimate"
+    label = "Estimating the quality of the OCR"
+    subjects = {"pages": (Page, "pk")}
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        return page_items(self._spans(run), SPAN_PAGES)
+
+    def _spans(self, run: Run) -> Iterator[Span]:
+        collection, recipe = run.collection, recipe_of(run.collection)
+        documents = documents_of(run).exclude(text_digest="")
+        if is_refresh(run) and KEY in collection.switched_off:
+            documents = stale_documents(collection, documents)
+        due = ocr_layers()
+        if not is_asked_again(run, self):
+            due = layers_without(PageQuality.objects.filter(recipe=recipe, is_divided=True))
+        for batch in batches(list(documents.values_list("pk", flat=True))):
+            recount(batch)
+            VolumeQuality.objects.filter(pk__in=batch).update(planned=recipe)
+            pages = Page.objects.filter(pk__in=due.filter(page__document__in=batch).values("page"))
+            for together in _in_spans(pages):
+                first, last, ids = together[0], together[-1], [page.pk for page in together]
+                yield Span(first.document.name, first.number, last.number, ids)
+
+    def compute(self, item: Item, workbench: Workbench) -> Estimated:
+        if not (spans := list(_in_spans(_pages_of(item)))):
+            raise Page.DoesNotExist
+        estimator = _Estimator(item, workbench, is_asked_again(item.stage.run, self))
+        for pages in spans:
+            estimator.add(pages)
+        return estimator.estimated
+
+    def store(self, item: Item, computed: Estimated) -> None:
+        # Once locked, no page changes its text, its regions or its place.
+        documents = Document.objects.filter(pk__in=_pages_of(item).values("document"))
+        document_ids = list(documents.select_for_update(no_key=True).values_list("pk", flat=True))
+        in_use = ocr_layers().filter(page__in=_pages_of(item))
+        places = {
+            pk: place for pk, *place in in_use.values_list("pk", "page__document", "page__number")
+        }
+        remaining = [one for one in computed.qualities if one.layer_id in places]
+        for one in remaining:
+            one.document_id, one.number = places[one.layer_id]
+        divide(remaining, computed.layers)
+        PageQuality.objects.bulk_create(
+            remaining, update_conflicts=True, unique_fields=["page"], update_fields=STORED_FIELDS
+        )
+        recount(document_ids)
+        lone = (NewItem(str(page), {"pages": [page.pk], ALONE: True}) for page in computed.failed)
+        add_items(item.stage, lone)
+
+
+def _pages_of(item: Item) -> QuerySet[Page]:
+    """Those that have not been deleted since the item was planned."""
+    collection_id = item.stage.run.collection_id
+    return Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
+
+
+def _in_spans(pages: QuerySet[Page]) -> Iterator[list[Page]]:
+    wanted = ("number", "original", "index", "document__name", "document__page_count")
+    rows = pages.select_related("document").only(*wanted).iterator()
+    for _, together in groupby(rows, key=lambda page: (page.document_id, _span_of(page))):
+        yield list(together)
+
+
+def _span_of(page: Page) -> range:
+    return span_around(page.number, page.document.page_count)
+
+
+class _Estimator:
+    """Does the spans of one item."""
+
+    def __init__(self, item: Item, workbench: Workbench, is_again: bool) -> None:
+        self.workbench, self.collection = workbench, item.stage.run.collection
+        self.is_alone = ALONE in item.data
+        self.keeps_fresh = not (is_again or self.is_alone)
+        self.recipe = recipe_of(self.collection)
+        self.estimated = Estimated()
+
+    def add(self, pages: Sequence[Page]) -> None:
+        span = _span_of(pages[0])
+        neighbours = ocr_layers().filter(
+            page__document=pages[0].document_id, page__number__range=(span[0], span[-1])
+        )
+        rows = {row.page_id: row for row in neighbours.order_by("page__number")}
+        layers = {pk: row.unpacked() for pk, row in rows.items()}
+        self.estimated.layers |= {page.pk: layers[page.pk] for page in pages if page.pk in rows}
+        # These are here only because their regions have changed.
+        fresh = PageQuality.objects.current().filter(page__in=pages, recipe=self.recipe)
+        kept = [one for one in fresh if one.pk in rows] if self.keeps_fresh else []
+        self.estimated.qualities += kept
+        wanted = rows.keys() - {one.pk for one in kept}
+        if not (pages := [page for page in pages if page.pk in wanted]):
+            return
+        try:
+            estimates = self._from_text(layers, pages)
+        except FAILURES:
+            if self.is_alone:
+                raise
+            self.estimated.failed += pages
+            return
+        for page in pages:
+            self._add_page(page, rows[page.pk].pk, layers[page.pk], estimates[page.pk])
+
+    def _from_text(self, layers: dict[int, Layer], pages: Sequence[Page]) -> dict[int, Estimate]:
+        language = self.collection.ocr_language
+        try:
+            found = self.workbench.call(estimate_pages, list(layers.values()), language)
+        except (InputError, SandboxError):
+            if not self.is_alone or len(layers) == 1:
+                raise
+            # A neighbour may be to blame.
+            return self._from_text({page.pk: layers[page.pk] for page in pages}, pages)
+        return dict(zip(layers, found, strict=True))
+
+    def _add_page(self, page: Page, layer_id: int, layer: Layer, estimate: Estimate) -> None:
+        is_picture_read = False
+        if page.original_id:
+            path = original_path(page.original_id)
+            try:
+                estimate = self.workbench.call(with_lost_lines, estimate, layer, path, page.index)
+                is_picture_read = True
+            except FAILURES:
+                if self.is_alone and PageQuality.objects.current().filter(page=page).exists():
+                    raise
+                # It keeps what its text says, and its picture is tried by itself.
+                self.estimated.failed.append(page)
+        quality = PageQuality(
+            page_id=page.pk,
+            collection=self.collection,
+            layer_id=layer_id,
+            recipe=self.recipe,
+            engine=layer.producer[:ENGINE_LENGTH],
+            is_picture_read=is_picture_read,
+            **PageQuality.fields_of(estimate),
+        )
+        self.estimated.qualities.append(quality)
