@@ -31,7 +31,8 @@ SHORT, LONG = 200, 2000
 SET_UP = (
     "from webapp.cli.site import open_site; open_site();"
     "from webapp.collections.sharing import create_collection; one = create_collection('c', None);"
-    "one.switched_off, one.ocr_pages = ['genre', 'pages', 'records'], 'none'; one.save()"
+    "one.switched_off, one.ocr_pages = ['genre', 'pages', 'records', 'audit'], 'none'; "
+    "one.save()"
 )
 
 

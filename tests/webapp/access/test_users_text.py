@@ -120,7 +120,7 @@ def posted(client, path, fields):
 def test_an_uploaded_page_is_only_ever_a_download(client_of, collection, work, name):
     client, page = client_of("editor"), b"<html><script>alert(1)</script></html>"
     api = f"/api/v1/collections/{collection.pk}"
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.save()
     # A PDF may have anything before its header, so this one is a web page too.
     sent = client.post(f"{api}/files/", {"file": named("a", page + pdf("Tides")), "path": name})

@@ -33,7 +33,7 @@ def owner(client_of):
 
 @pytest.fixture
 def document(collection, upload):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.save()
     upload("clean.pdf")
     return collection.documents.get()
@@ -205,7 +205,7 @@ def test_a_deleted_collection_is_its_owners_to_restore(document, collection, peo
 
 
 def test_work_stops_with_its_collection_and_goes_on_with_it(collection, people, work):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     content = io.BytesIO((AWKWARD / "clean.pdf").read_bytes())
     file = uploads.receive(collection, people["editor"], content, "clean.pdf")
     deletion = bin.delete(collection, by=None)

@@ -61,7 +61,7 @@ def traces(transactional_db, settings, tmp_path):
 
 @pytest.fixture
 def unanalysed(collection):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.save()
 
 

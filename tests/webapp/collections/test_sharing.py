@@ -174,7 +174,8 @@ def test_administrators_see_only_collections_that_have_no_owner(home, client_of)
 def test_a_collection_is_renamed_and_deleted_with_all_it_holds(collection, home, client_of, upload):
     upload("clean.pdf", "volume.zip")
     client_of("editor").post(
-        f"{home}settings/", {"name": "Quays", "automatic": ["genre", "records"], "ocr_pages": "all"}
+        f"{home}settings/",
+        {"name": "Quays", "automatic": ["genre", "records", "audit"], "ocr_pages": "all"},
     )
     collection.refresh_from_db()
     assert (collection.name, collection.switched_off) == ("Quays", ["pages"])

@@ -13,7 +13,7 @@ NAMES = ["a stray.png", "b stray.png", "c stray.png", "map.png"]
 
 @pytest.fixture
 def owner(client_of, collection, upload):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.ocr_pages = "none"
     collection.save()
     upload({name: image(number) for number, name in enumerate(NAMES)})

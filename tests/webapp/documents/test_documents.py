@@ -26,7 +26,7 @@ CLEAN = (AWKWARD / "clean.pdf").read_bytes()
 
 @pytest.fixture(autouse=True)
 def _no_analyses(collection):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ each_harm = pytest.mark.parametrize("fault", HARMS)
 @pytest.fixture(autouse=True)
 def _own_storage(collection, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.save()
 
 

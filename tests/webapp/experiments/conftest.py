@@ -9,7 +9,7 @@ def add_documents(collection, upload, tmp_path):
     """`add_documents(2)` uploads two of each made-up genre, in folders named for it."""
 
     def add(each):
-        collection.switched_off = ["genre", "pages", "records"]
+        collection.switched_off = ["genre", "pages", "records", "audit"]
         collection.save()
         upload(
             {

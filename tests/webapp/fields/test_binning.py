@@ -43,7 +43,7 @@ def test_a_model_in_the_bin_labels_nothing(model, people, work):
 @pytest.fixture
 def lines(unscored, collection, people, upload, work):
     """A set of the collection's four documents, labelled, with a model."""
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.save()
     upload({f"{n}.pdf": pdf(f"Report {n}\nby Quay {n}") for n in range(4)})
     fragment_set = actions.add_documents(collection, people["editor"])

@@ -17,7 +17,7 @@ from webapp.text.layers import NewLayer, add_layers
 @pytest.fixture(autouse=True)
 def _only_checked(collection):
     change_settings(
-        collection, {"switched_off": ["genre", "pages", "records"], "ocr_pages": "none"}
+        collection, {"switched_off": ["genre", "pages", "records", "audit"], "ocr_pages": "none"}
     )
 
 

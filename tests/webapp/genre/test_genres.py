@@ -37,7 +37,7 @@ def test_a_blank_document_has_no_genre(upload, home, client_of):
 def test_a_collection_that_switched_genres_off_can_ask_for_them(
     upload, collection, home, client_of, work
 ):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     upload("clean.pdf")
     assert "1 document has not been analysed" in client_of("editor").get(f"{home}genres/").text
     client_of("editor").post(f"{home}analyse/genre/")

@@ -17,7 +17,7 @@ PATHS = ["box/Thesis/a.pdf", "box/Sermons/1/b.pdf", "box/Sermons/2/b.pdf", "box/
 
 @pytest.fixture
 def editor(collection, upload, client_of):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     upload({path: pdf(path) for path in PATHS})
     return client_of("editor")
 

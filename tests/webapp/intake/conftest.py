@@ -5,5 +5,8 @@ from webapp.collections.models import OcrPages
 
 @pytest.fixture
 def unanalysed(collection):
-    collection.switched_off, collection.ocr_pages = ["genre", "pages", "records"], OcrPages.NONE
+    collection.switched_off, collection.ocr_pages = (
+        ["genre", "pages", "records", "audit"],
+        OcrPages.NONE,
+    )
     collection.save()

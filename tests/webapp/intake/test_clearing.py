@@ -25,7 +25,7 @@ def editor(client_of):
 
 @pytest.fixture(autouse=True)
 def failed(collection, editor, api):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.ocr_pages = "none"
     collection.save()
     return lambda: {

@@ -17,7 +17,7 @@ PAGES = [f"book/{n}.png" for n in range(1, 5)]
 
 @pytest.fixture
 def editor(client_of, collection):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.ocr_pages = "none"
     collection.save()
     return client_of("editor")

@@ -18,7 +18,7 @@ LOOSE = ["box/10.png", "box/2.png", "box/cover.png"]
 
 @pytest.fixture
 def owner(client_of, collection, upload):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.ocr_pages = "none"
     collection.save()
     texts = {"box/2.txt": b"The tide turned at noon"}

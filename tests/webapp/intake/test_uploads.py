@@ -33,7 +33,7 @@ def api(collection):
 
 @pytest.fixture(autouse=True)
 def _no_analyses(collection):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.save()
 
 

@@ -8,7 +8,7 @@ from webapp.runs.models import Item
 
 @pytest.fixture(autouse=True)
 def _no_analyses(collection):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
 
 
 def images(*paths):

@@ -15,7 +15,7 @@ from webapp.pages.labelling import PageLabelling
 @pytest.fixture
 def labelled(collection, people, upload, tmp_path):
     """Twelve single pages, of which the odd ones have notes."""
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     collection.save()
     (folder := tmp_path / "set").mkdir()
     images = write_labelled_set(folder) / "images"

@@ -63,7 +63,7 @@ def test_results_follow_their_pages_when_a_volume_gains_an_earlier_one(upload):
 
 
 def test_a_damaged_page_fails_alone(upload, collection, people, work):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     upload({f"book/{n}.png": image(n) for n in (71, 72, 73)})
     original_path(collection.documents.get().pages.get(number=2).original_id).write_bytes(b"")
     run = start_analysis(collection, "pages", by=people["editor"], again=False)

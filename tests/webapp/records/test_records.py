@@ -49,7 +49,7 @@ def test_lists_show_the_title_beside_the_file_name(document, home, client_of):
 
 
 def test_the_overview_counts_documents_without_a_record(collection, upload, home, client_of):
-    collection.switched_off = ["genre", "pages", "records"]
+    collection.switched_off = ["genre", "pages", "records", "audit"]
     upload({"0042.pdf": title_page(TITLE, "Jane Doe")})
     collection.documents.update(catalogue_id="MS 42")
     viewer = client_of("viewer")

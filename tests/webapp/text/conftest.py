@@ -60,7 +60,7 @@ def settle(work):
 
 @pytest.fixture
 def text_only(collection):
-    change_settings(collection, {"switched_off": ["genre", "pages", "records"]})
+    change_settings(collection, {"switched_off": ["genre", "pages", "records", "audit"]})
 
 
 @pytest.fixture
