@@ -1,13 +1,13 @@
 """Finds the print on a page's picture that its text does not cover."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-from numpy.typing import NDArray
 
+from engine.audit.cover import Cover
 from engine.audit.estimates import Estimate, LostLine
 from engine.audit.print_rows import PrintedPage, printed_page
 from engine.geometry import Box
@@ -16,7 +16,9 @@ from engine.reading.marks import Marks
 from engine.text.layer import Layer, turned
 
 # With spaces and points, where the page's own text does not tell.
-CHARACTERS_A_LETTER = 1.15
+CHARACTERS_A_LETTER = 1.2
+# The least and the most that its own text is believed to tell. Indian scripts have the most.
+LETTER_CHARACTERS = (0.7, 2.2)
 # The count of lost characters is good to about this share.
 COUNT_ERROR = 0.25
 # In letters: a row that is believed by itself, and the uncovered part of a row that has text.
@@ -27,8 +29,10 @@ LEAST_ON_A_BARE_PAGE = 100
 PALER, PALEST = 0.7, 0.3
 # Of the page. The facing page shows within the first, and scanners sign within the second.
 SIDE, FOOT = 0.04, 0.04
-# Boxes are trusted if no more than this share of their text lies where there is no print.
-MOST_ASTRAY = 0.15
+# Of a text's characters: with no more than these in boxes, it counts as having none.
+PLACED = 0.95
+# Of the text: boxes that were made for a picture of another shape may miss so much print.
+ANOTHER_SHAPE = 0.1
 # Of the print: a text without boxes that is shorter has lost some, or as good as all.
 FAR_LESS, NEXT_TO_NONE = 0.6, 0.05
 
@@ -95,46 +99,23 @@ def _all_print(page: PrintedPage) -> list[LostLine]:
 
 def _beside_boxes(page: PrintedPage, layer: Layer) -> list[LostLine] | None:
     """None unless the text has boxes, and they lie on the print."""
-    placed = [line for line in layer.lines if line.box]
-    lengths = np.array([len(line.text) for line in placed])
-    if not page.rows or lengths.sum() <= 0.95 * sum(len(line.text) for line in layer.lines):
+    lengths = np.array([len(line.text) for line in layer.lines if line.box])
+    if not page.rows or lengths.sum() <= PLACED * sum(len(line.text) for line in layer.lines):
         return None
-    boxes = np.array([turned(line.box, page.turn) for line in placed if line.box])
-    held = [_held(page, row, boxes) for row in page.rows]
-    letters = sum(page.letters(row) @ inside for row, inside in zip(page.rows, held, strict=True))
-    is_astray = letters < 0.3 * lengths
-    if lengths[is_astray].sum() > MOST_ASTRAY * lengths.sum():
+    boxes = np.array([turned(line.box, page.turn) for line in layer.lines if line.box])
+    cover = Cover(page, boxes, lengths)
+    if not cover.fits:
         return None
-    covered = [inside.any(axis=1) for inside in held]
-    pairs = list(zip(page.rows, covered, strict=True))
-    parts = [part for row, is_covered in pairs for part in _uncovered(page, row, is_covered)]
-    if not parts:
+    if not (parts := list(cover.uncovered(LEAST_PART))):
         return []
-    read = [row[is_covered] for row, is_covered in pairs if is_covered.any()]
-    contrast = median(map(page.contrast, read[:: 1 + len(read) // 10]))
-    a_letter = lengths[~is_astray].sum() / sum(page.letters(row).sum() for row in read)
-    rows = _believed(page, parts, PALER * contrast)
-    lost = [_lost_line(page, row, np.clip(a_letter, 0.7, 1.6)) for row in rows]
-    # Boxes that have slipped by a line leave as much text without print as print without text.
-    return lost if sum(line.characters for line in lost) > 1.5 * lengths[is_astray].sum() else []
-
-
-def _held(page: PrintedPage, row: Marks, boxes: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """For each glyph and each box, whether the glyph's middle is in it or very near."""
-    edges = page.places(row)
-    middles = (edges[:, None, :2] + edges[:, None, 2:]) / 2
-    slack = np.divide((1.5, 0.3), page.grey.shape[::-1]) * page.found.glyph_px
-    return ((middles >= boxes[:, :2] - slack) & (middles <= boxes[:, 2:] + slack)).all(axis=2)
-
-
-def _uncovered(page: PrintedPage, row: Marks, is_covered: NDArray[np.bool_]) -> Iterator[Marks]:
-    """A row may run on across a narrow gutter, into a column that was lost."""
-    if not is_covered.any():
-        yield row
-        return
-    for run in np.split(np.arange(len(row)), np.flatnonzero(np.diff(is_covered)) + 1):
-        if not is_covered[run[0]] and page.letters(row[run]).sum() >= LEAST_PART:
-            yield row[run]
+    contrast = median(page.contrast(page.box(row)) for row in cover.read[:: 1 + len(boxes) // 10])
+    a_letter = float(np.clip(cover.characters_a_letter, *LETTER_CHARACTERS))
+    lost = [_lost_line(page, row, a_letter) for row in _believed(page, parts, PALER * contrast)]
+    # Boxes that have slipped by a line leave about as much text on bare paper as print bare.
+    doubted = 2.0 * cover.on_paper(PALER * contrast / 2)
+    if layer.is_of_another_shape(*page.shown_size):
+        doubted += ANOTHER_SHAPE * lengths.sum()
+    return lost if sum(line.characters for line in lost) > doubted else []
 
 
 def _believed(page: PrintedPage, rows: Sequence[Marks], least_contrast: float) -> list[Marks]:
@@ -143,7 +124,7 @@ def _believed(page: PrintedPage, rows: Sequence[Marks], least_contrast: float) -
         row
         for row in rows
         if not _is_at_an_edge(page.box(row))
-        and page.contrast(row) >= least_contrast
+        and page.contrast(page.box(row)) >= least_contrast
         and page.is_lettering(row)
     ]
     sure = [row for row in rows if page.letters(row).sum() >= SURE_ROW]

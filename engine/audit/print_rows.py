@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.geometry import Box
 from engine.packages.pages.printing import Print, find_print
 from engine.reading.marks import Marks, ranked
-from engine.reading.paged import PagedDocument, Pixels
+from engine.reading.paged import PagedDocument, Pixels, Size
 from engine.reading.preparation import PAGE_PX, PreparedPage
 from engine.text.ink import paper_tone
 
@@ -31,6 +31,10 @@ class PrintedPage:
     turn: int
     found: Print
 
+    @property
+    def shown_size(self) -> Size:
+        return Size(*self.grey.shape[:: 1 if self.turn % 180 else -1])
+
     @cached_property
     def rows(self) -> list[Marks]:
         return [row.glyphs for row in self.found.rows]
@@ -40,10 +44,6 @@ class PrintedPage:
         size_px = max(self.found.glyph_px, ranked(glyphs.height, 0.25))
         return np.maximum(1, glyphs.width / size_px)
 
-    @cached_property
-    def letter_count(self) -> float:
-        return sum(self.letters(row).sum() for row in self.rows)
-
     def places(self, glyphs: Marks) -> NDArray[np.float64]:
         """The edges of each, as fractions of `grey`."""
         edges = np.column_stack([glyphs.left, glyphs.top, glyphs.right, glyphs.bottom])
@@ -52,10 +52,10 @@ class PrintedPage:
     def box(self, glyphs: Marks) -> Box:
         return Box.around(self.places(glyphs).tolist())
 
-    def contrast(self, glyphs: Marks) -> float:
-        """How much darker than their paper these are, from 0 to 1."""
-        x0, y0, x1, y1 = np.multiply(self.box(glyphs), self.grey.shape[::-1] * 2).astype(int)
-        tones = self.grey[y0 : y1 + 1, x0 : x1 + 1].ravel()
+    def contrast(self, box: Box) -> float:
+        """How much darker than the paper the ink in it is, from 0 to 1."""
+        x0, y0, x1, y1 = (np.clip(box, 0, 0.9999) * (self.grey.shape[::-1] * 2)).astype(int)
+        tones = self.grey[y0 : max(y0, y1) + 1, x0 : max(x0, x1) + 1].ravel()
         return 1 - ranked(tones, 0.04) / max(ranked(tones, 0.8), 1)
 
     def is_lettering(self, glyphs: Marks) -> bool:
