@@ -13,6 +13,8 @@ from engine.reading.marks import Marks
 SLACK = (1.5, 0.3)
 # A wider space than this many heights of a glyph may be a gutter.
 GUTTER = 1.3
+# In letters: less of a row outside its box is the box's fault, or a word that OCR missed.
+LEAST_PART = 15
 # A line with fewer glyphs than this, for each of its characters, does not lie on a row.
 LEAST_GLYPHS = 0.2
 # Of its height: how far from a box's middle its glyphs may stand.
@@ -66,14 +68,17 @@ class Cover:
         bare = [line for line in off if self.page.contrast(Box(*self.boxes[line])) < most_contrast]
         return int(self.lengths[bare].sum())
 
-    def uncovered(self, least_letters: int) -> Iterator[Marks]:
+    def uncovered(self) -> Iterator[Marks]:
         """Whole rows, and long parts: a row may run on across a gutter, into a lost column."""
         for row, covered in self._rows:
-            for run in np.split(np.arange(len(row)), np.flatnonzero(np.diff(covered)) + 1):
-                is_long = len(run) == len(row) or self.page.letters(row[run]).sum() >= least_letters
-                if is_long and not covered[run[0]]:
-                    yield row[run]
+            yield from self._long_parts(row, covered) if covered.any() else [row]
+
+    def _long_parts(self, row: Marks, covered: NDArray[np.bool_]) -> list[Marks]:
+        runs = np.split(np.arange(len(row)), np.flatnonzero(np.diff(covered)) + 1)
+        parts = (row[run] for run in runs if not covered[run[0]])
+        return [part for part in parts if self.page.letters(part).sum() >= LEAST_PART]
 
     def _is_cut(self, row: Marks, covered: NDArray[np.bool_]) -> bool:
         spaces = (row.left[1:] - row.right[:-1])[np.diff(covered)]
-        return bool((spaces < GUTTER * self.page.found.glyph_px).any())
+        is_in_a_word = (spaces < GUTTER * self.page.found.glyph_px).any()
+        return bool(is_in_a_word) and not self._long_parts(row, covered)

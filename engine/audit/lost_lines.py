@@ -21,8 +21,8 @@ CHARACTERS_A_LETTER = 1.2
 LETTER_CHARACTERS = (0.7, 2.2)
 # The count of lost characters is good to about this share.
 COUNT_ERROR = 0.25
-# In letters: a row that is believed by itself, and the uncovered part of a row that has text.
-SURE_ROW, LEAST_PART = 12, 15
+# In letters: a row that is believed by itself.
+SURE_ROW = 12
 # With no text to go by, fewer letters are a stamp, a shelfmark or a label.
 LEAST_ON_A_BARE_PAGE = 100
 # Print that shows through is paler: than the print that was read, or than any print.
@@ -106,7 +106,7 @@ def _beside_boxes(page: PrintedPage, layer: Layer) -> list[LostLine] | None:
     cover = Cover(page, boxes, lengths)
     if not cover.fits:
         return None
-    if not (parts := list(cover.uncovered(LEAST_PART))):
+    if not (parts := list(cover.uncovered())):
         return []
     contrast = median(page.contrast(page.box(row)) for row in cover.read[:: 1 + len(boxes) // 10])
     a_letter = float(np.clip(cover.characters_a_letter, *LETTER_CHARACTERS))

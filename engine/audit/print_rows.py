@@ -14,7 +14,7 @@ from engine.reading.preparation import PAGE_PX, PreparedPage
 from engine.text.ink import paper_tone
 
 # A newspaper's letters run together at the usual size, so it is looked at again.
-SMALL_GLYPH_PX, DENSE_INK, NEWSPAPER_PX = 6, 0.04, 3600
+SMALL_GLYPH_PX, DENSE_INK, NEWSPAPER_PX = 8, 0.04, 2800
 DARKEST_PAPER = 100
 # Of the space above and below a row: more of it is drawn on in an engraving or a stave.
 MOST_CLUTTER = 0.1
