@@ -35,11 +35,13 @@ class PageText:
     # The one that an editor chose.
     chosen: Layer | None = None
     has_image: bool = True
+    # New OCR that was estimated to be better than the best of `layers`, and is not among them.
+    better: Layer | None = None
 
     @cached_property
     def layer(self) -> Layer:
         """The one in use."""
-        return self.chosen or choose(self.layers) or Layer()
+        return self.chosen or self.better or choose(self.layers) or Layer()
 
     @property
     def gap(self) -> Gap:
@@ -47,7 +49,7 @@ class PageText:
 
     @property
     def needs_ocr(self) -> bool:
-        return self.has_image and not self.chosen and needs_ocr(self.layers)
+        return self.has_image and not (self.chosen or self.better) and needs_ocr(self.layers)
 
     @property
     def is_usable(self) -> bool:
@@ -58,7 +60,11 @@ class PageText:
     def _ocr(self) -> Layer:
         """The latest, unless the page has no need of it."""
         read = [one for one in self.layers if one.source == Source.OCR]
-        return read[-1] if read and self.gap and self.chosen in (None, read[-1]) else Layer()
+        return (
+            read[-1]
+            if read and self.gap and (self.chosen or self.better) in (None, read[-1])
+            else Layer()
+        )
 
     @property
     def missing_language(self) -> str:

@@ -1,4 +1,5 @@
 from webapp.audit import keeping_up, summaries
+from webapp.audit.rereading.tasks import ReadAgain, SampleAgain
 from webapp.audit.tasks import EstimateQuality
 from webapp.collections.sections import Section
 from webapp.documents.analyses import DocumentResults
@@ -15,7 +16,7 @@ AUDIT = Analysis(
         overview=summaries.overview,
         switch_label="Estimate the quality of each page's OCR",
     ),
-    tasks=[EstimateQuality],
+    tasks=[EstimateQuality, SampleAgain, ReadAgain],
     results=DocumentResults(EstimateQuality, stale=keeping_up.stale_documents),
     settings_changed=keeping_up.follow_settings,
     brought_back={Document: keeping_up.follow_restoring},

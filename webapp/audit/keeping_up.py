@@ -7,7 +7,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from engine.audit import estimator
 from engine.audit.totals import span_around
-from webapp.audit.models import PageQuality, VolumeQuality
+from webapp.audit.models import PageQuality, VolumeGain, VolumeQuality
 from webapp.audit.tallies import recount
 from webapp.batching import batches
 from webapp.collections.models import Collection, Deletion
@@ -36,6 +36,7 @@ def stale_documents(collection: Collection, documents: QuerySet[Document]) -> Qu
 
 def follow_text(document: Document, pages: Sequence[Page]) -> None:
     """An estimate goes with the text that it was made from, in the same transaction."""
+    VolumeGain.objects.filter(document=document).delete()
     dropped = sum(
         PageQuality.objects.filter(page__in=batch).only("pk").delete()[0]
         for batch in batches(pages)
@@ -63,6 +64,7 @@ def follow_regions(page_ids: Sequence[int]) -> None:
 
 
 def follow_pages(document: Document) -> None:
+    VolumeGain.objects.filter(document=document).delete()
     rows = PageQuality.objects.filter(page__document=document)
     # Those that come from another document have new neighbours to be judged with.
     rows.exclude(document=document).update(recipe="")
@@ -81,6 +83,7 @@ def follow_restoring(document: Document, _: Deletion) -> None:
 
 def follow_settings(collection: Collection, changed: set[str]) -> None:
     if "ocr_language" in changed:
+        VolumeGain.objects.filter(document__collection=collection).delete()
         audited = VolumeQuality.objects.filter(collection=collection, pages__gt=0)
         freshness.recheck(audited.values_list("pk", flat=True), is_urgent=False)
 

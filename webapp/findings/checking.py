@@ -48,9 +48,10 @@ def _documents(run: Run) -> QuerySet[Document]:
 
 
 def _delivered(column: str) -> Subquery:
-    """Of the layer that came with a page: the one in use, or else the newest."""
+    """Of the layer that came with a page: the one in use or last in use, or else the newest."""
     layers = TextLayer.objects.filter(page=OuterRef("pk")).exclude(source=Source.OCR)
-    return Subquery(layers.order_by("-is_in_use", "-pk").values(column)[:1])
+    gave_way = Exists(TextLayer.objects.filter(compared_with=OuterRef("pk"), is_in_use=True))
+    return Subquery(layers.order_by("-is_in_use", gave_way.desc(), "-pk").values(column)[:1])
 
 
 def _inputs() -> Concat:

@@ -121,6 +121,14 @@ class LayerSerializer(serializers.Serializer):
             "confidence": serializers.FloatField(source="layer.confidence", allow_null=True),
             "is_in_use": serializers.BooleanField(source="row.is_in_use"),
             "is_chosen": serializers.BooleanField(source="row.is_chosen"),
+            "compared_with": serializers.IntegerField(
+                source="row.compared_with_id",
+                allow_null=True,
+                help_text="For new OCR of delivered text, that text's layer.",
+            ),
+            "is_better": serializers.BooleanField(
+                source="row.is_better", help_text="Whether it was estimated to be better than that."
+            ),
             "text": serializers.CharField(source="layer.text", allow_blank=True),
         }
 

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from engine.errors import InputError
 from engine.reading.names import suffix
+from engine.text.choice import choose
 from engine.text.documents import FRONT_PAGES, DocumentText, PageText, is_scanned, key_pages
 from engine.text.layer import Layer, Source
 from engine.text.packing import Packed
@@ -28,6 +29,9 @@ class NewLayer:
     # Of the file that it was read from.
     sha256: str | None = None
     file_name: str = ""
+    # For a rereading: the id of the layer that it was compared with, and the outcome.
+    compared_with: int | None = None
+    is_better: bool = False
 
     def row(self, **flags: bool) -> TextLayer:
         packed = self.packed
@@ -38,6 +42,9 @@ class NewLayer:
             language=packed.language,
             original_id=self.sha256,
             file_name=self.file_name,
+            is_rereading=self.compared_with is not None,
+            compared_with_id=self.compared_with,
+            is_better=self.is_better,
             **flags,
         )
 
@@ -56,9 +63,17 @@ def rows_by_page(pages: Iterable[Page]) -> dict[int, list[TextLayer]]:
 
 
 def page_text(page: Page, rows: Sequence[TextLayer]) -> PageText:
-    layers = tuple(row.unpacked() for row in rows)
-    chosen = (layer for layer, row in zip(layers, rows, strict=True) if row.is_chosen)
-    return PageText(page.size, layers, next(chosen, None), page.has_image)
+    layers = tuple(row.layer for row in rows if not row.is_rereading)
+    chosen = next((row.layer for row in rows if row.is_chosen), None)
+    return PageText(page.size, layers, chosen, page.has_image, _better(rows, layers))
+
+
+def _better(rows: Sequence[TextLayer], layers: Sequence[Layer]) -> Layer | None:
+    """The latest rereading that beat the layer which would otherwise be in use."""
+    if not (winners := {row.compared_with_id: row.layer for row in rows if row.is_better}):
+        return None
+    usual = choose(layers)
+    return next((winners.get(row.pk) for row in rows if row.layer is usual), None)
 
 
 def stored_text(document: Document, indexes: Iterable[int]) -> DocumentText:
@@ -161,9 +176,9 @@ def _in_use(rows: Sequence[TextLayer]) -> list[int]:
 def _settle_page(document: Document, page: Page, rows: Sequence[TextLayer]) -> bool:
     """Whether its text is now another."""
     text = page_text(page, rows)
-    for row, layer in zip(rows, text.layers, strict=True):
-        if row.is_in_use != (layer is text.layer):
-            row.is_in_use = layer is text.layer
+    for row in rows:
+        if row.is_in_use != (row.layer is text.layer):
+            row.is_in_use = row.layer is text.layer
             row.save(update_fields=["is_in_use"])
     if text.needs_ocr or text.missing_language:
         UnreadPage.objects.update_or_create(

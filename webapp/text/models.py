@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.db import models
 
 from engine.text.layer import Layer, Source
@@ -19,6 +21,11 @@ class TextLayer(models.Model):
     is_in_use = models.BooleanField(default=False)
     # By an editor, which no later layer undoes.
     is_chosen = models.BooleanField(default=False)
+    # New OCR of a page that had text. It takes the place of no layer but the one that it was
+    # compared with, and of that one only if it was estimated to be better.
+    is_rereading = models.BooleanField(default=False, db_default=False)
+    compared_with = models.ForeignKey("self", models.SET_NULL, null=True, related_name="rereadings")
+    is_better = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         ordering = ["id"]
@@ -28,6 +35,11 @@ class TextLayer(models.Model):
 
     def unpacked(self) -> Layer:
         return unpack(bytes(self.content))
+
+    @cached_property
+    def layer(self) -> Layer:
+        """The same object each time, by which a page's choice is traced to its row."""
+        return self.unpacked()
 
 
 class UnreadPage(models.Model):

@@ -37,13 +37,13 @@ class Offered:
             case Source.FILE:
                 return f"{layer.producer} from {self.row.file_name}"
         language = f", as {language_label(layer.language)}" if layer.language else ""
-        return f"Read by {layer.producer or 'Tesseract'}{language}"
+        verb = "Read again" if self.row.is_rereading else "Read"
+        return f"{verb} by {layer.producer or 'Tesseract'}{language}"
 
 
 def offered_for(page: Page) -> tuple[PageText, list[Offered]]:
     rows = list(page.layers.all())
-    text = layers.page_text(page, rows)
-    return text, [Offered(row, layer) for row, layer in zip(rows, text.layers, strict=True)]
+    return layers.page_text(page, rows), [Offered(row, row.layer) for row in rows]
 
 
 def view_of(page: Page, typed: str) -> dict[str, Any]:

@@ -185,10 +185,12 @@ def follow_settings(collection: Collection, changed: set[str]) -> None:
 def _read_again_in(collection: Collection) -> None:
     """The pages that were read in another language than the one that has been set, or in none."""
     UnreadPage.objects.filter(collection=collection).update(missing_language="")
-    read = TextLayer.objects.filter(page__document__collection=collection, source=Source.OCR)
+    is_first_ocr = Q(source=Source.OCR, is_rereading=False)
+    read = TextLayer.objects.filter(is_first_ocr, page__document__collection=collection)
     if collection.ocr_language:
-        is_later = Q(source=Source.OCR, pk__gt=OuterRef("pk"))
-        is_preferred = Q(is_chosen=True) | Q(source=Source.FILE, is_in_use=True)
+        is_later = is_first_ocr & Q(pk__gt=OuterRef("pk"))
+        is_above_ocr = Q(source=Source.FILE) | Q(is_rereading=True)
+        is_preferred = Q(is_chosen=True) | (is_above_ocr & Q(is_in_use=True))
         rivals = TextLayer.objects.filter(is_later | is_preferred, page=OuterRef("page"))
         wrong = read.exclude(language__in=["", collection.ocr_language]).filter(~Exists(rivals))
         for batch in batches(list(wrong.values_list("page", flat=True))):

@@ -1,0 +1,51 @@
+"""Which volumes and pages are worth reading again."""
+
+from collections.abc import Mapping
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from engine.audit.rereading import DELIVERED, WORTHWHILE
+from webapp.audit.models import PageQuality, VolumeGain
+from webapp.collections.models import Collection
+from webapp.documents.models import Document
+from webapp.text.models import TextLayer
+
+# The id of a `document` or of a `delivery`, or neither for the whole collection.
+Scope = Mapping[str, int]
+LOOKUPS = {"document": "pk", "delivery": "quality__delivery"}
+
+
+def volumes_in(collection: Collection, scope: Scope) -> QuerySet[Document]:
+    return collection.documents.filter(**{LOOKUPS[name]: pk for name, pk in scope.items()})
+
+
+def open_pages(collection: Collection) -> QuerySet[PageQuality]:
+    """Those whose delivered OCR could give way: it can be judged, and nobody has chosen it."""
+    tried = TextLayer.objects.filter(compared_with=OuterRef("layer"))
+    if collection.ocr_language:
+        tried = tried.filter(language__in=["", collection.ocr_language])
+    return PageQuality.objects.current().filter(
+        ~Exists(tried),
+        collection=collection,
+        cer__isnull=False,
+        layer__source__in=DELIVERED,
+        layer__is_chosen=False,
+        page__original__isnull=False,
+    )
+
+
+def unsampled(collection: Collection, scope: Scope) -> QuerySet[Document]:
+    """The worst first. One with fewer errors than a gain must save is not worth a sample."""
+    has_pages = Exists(open_pages(collection).filter(document=OuterRef("pk")))
+    volumes = volumes_in(collection, scope).filter(has_pages, gain=None)
+    return volumes.filter(quality__cer__gte=WORTHWHILE).order_by("-quality__cer", "pk")
+
+
+def gains(collection: Collection, scope: Scope) -> QuerySet[VolumeGain]:
+    """The greatest first."""
+    rows = VolumeGain.objects.filter(document__in=volumes_in(collection, scope))
+    return rows.annotate(saved=F("before") - F("after")).order_by("-saved", "pk")
+
+
+def worthwhile(collection: Collection, scope: Scope) -> QuerySet[VolumeGain]:
+    return gains(collection, scope).filter(before__gte=F("after") + WORTHWHILE)
