@@ -29,6 +29,14 @@ class TextLayer(models.Model):
 
     class Meta:
         ordering = ["id"]
+        # So that counting them does not read every layer of a collection.
+        indexes = [
+            models.Index(
+                fields=["page", "is_in_use"],
+                condition=models.Q(is_rereading=True),
+                name="rereadings_by_page",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.file_name or self.source} of {self.page}"

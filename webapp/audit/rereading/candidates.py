@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from django.db.models import Exists, F, OuterRef, QuerySet
+from django.shortcuts import get_object_or_404
 
 from engine.audit.rereading import DELIVERED, WORTHWHILE
 from webapp.audit.models import PageQuality, VolumeGain
@@ -13,6 +14,14 @@ from webapp.text.models import TextLayer
 # The id of a `document` or of a `delivery`, or neither for the whole collection.
 Scope = Mapping[str, int]
 LOOKUPS = {"document": "pk", "delivery": "quality__delivery"}
+
+
+def scope_of(collection: Collection, given: Mapping[str, int | None]) -> Scope:
+    """Raises Http404 for an id that is not the collection's."""
+    scope = {name: pk for name in LOOKUPS if (pk := given.get(name)) is not None}
+    for name, pk in scope.items():
+        get_object_or_404(collection.documents if name == "document" else collection.uploads, pk=pk)
+    return scope
 
 
 def volumes_in(collection: Collection, scope: Scope) -> QuerySet[Document]:
