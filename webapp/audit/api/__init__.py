@@ -1,3 +1,5 @@
 from django.urls import URLPattern
 
-urlpatterns: list[URLPattern] = []
+from webapp.audit.rereading import api as rereading
+
+urlpatterns: list[URLPattern] = [*rereading.urlpatterns]
