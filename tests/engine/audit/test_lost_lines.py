@@ -77,7 +77,7 @@ def test_a_turned_negative_is_read_like_any_page(look, turn, is_stated):
     [(1, 0), (1, 0.01), (1, TEXT.lines[1].box.y0 - TEXT.lines[0].box.y0), (0.9, 0)],
 )
 def test_boxes_that_are_off_lose_nothing(look, scale, down):
-    text = moved(TEXT, lambda box: Box(*np.multiply(box, scale) + (0, down, 0, down)))
+    text = moved(TEXT, lambda box: Box(*np.add(np.multiply(box, scale), (0, down, 0, down))))
     found = look(text)
     assert (found.lost, found.cer) == ((), 0.02)
 
