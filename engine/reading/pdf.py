@@ -55,6 +55,11 @@ class Pdf(PagedDocument):
             self.close()
             raise
 
+    @property
+    def makers(self) -> list[str]:
+        """The programs that it says made it."""
+        return [(self._pdf.metadata or {}).get(key) or "" for key in ("producer", "creator")]
+
     def close(self) -> None:
         self._pdf.close()
         # MuPDF keeps every warning, and decoded images up to 256 MB, for the process's life.

@@ -91,6 +91,8 @@ class Layer:
     gap: Gap = Gap.NONE
     # The page's width and height in a file's own unit, if it says.
     size: Sequence[float] | None = None
+    # The OCR program that a file or a PDF names, if any.
+    software: str = ""
 
     @classmethod
     def of_text(cls, text: str) -> Self:
@@ -108,6 +110,11 @@ class Layer:
     @cached_property
     def confidence(self) -> float | None:
         return mean_confidence([word for line in self.lines for word in line.words])
+
+    @property
+    def engine(self) -> str:
+        """What read the page, if that is known."""
+        return self.producer if self.source == Source.OCR else self.software
 
     @property
     def is_empty(self) -> bool:

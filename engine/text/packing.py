@@ -58,6 +58,8 @@ def pack(layer: Layer) -> bytes:
     head = {name: getattr(layer, name) for name in FACTS} | {"blocks": blocks, "styles": [*styles]}
     if layer.size:
         head["size"] = list(layer.size)
+    if layer.software:
+        head["software"] = layer.software
     edges = np.rint(np.array([box or NO_BOX for box in boxes]).reshape(-1, 4) * STEPS)
     steps = np.diff(edges, axis=0, prepend=0).T.astype("<i2")
     written = json.dumps(head, ensure_ascii=False, separators=(",", ":")).encode()

@@ -14,7 +14,7 @@ from engine.geometry import Raster
 from engine.reading.names import clean_path, page_name, suffix
 from engine.reading.text import read_bytes
 from engine.text.formats import NotOcrError, parse_text_file
-from engine.text.formats.pages import Frame
+from engine.text.formats.pages import Frame, TextFile
 from engine.text.layer import Layer, Line
 from engine.text.packing import Packed
 from engine.text.places import moved
@@ -43,22 +43,39 @@ def names_it_serves(path: str) -> list[str]:
 
 def read_sidecar(path: Path, name: str, rasters: Sequence[Raster]) -> list[Layer]:
     """A layer for each of the pages that are stored so. Raises InputError."""
-    data = read_bytes(path)
-    frame = Frame(rasters[0][:2] if len({one[:2] for one in rasters}) == 1 else None)
-    file = parse_text_file(data, frame=frame)
-    if suffix(name) == ".tsv" and file.format != "Tesseract TSV":
-        raise NotOcrError("This is a table, and not Tesseract's TSV.")
+    file = _parsed(
+        path, name, Frame(rasters[0][:2] if len({one[:2] for one in rasters}) == 1 else None)
+    )
     if len(file.pages) != len(rasters):
         raise InputError(
             f"This text has {_pages(len(file.pages))}, and its document {len(rasters):,}. "
             "Give one file for each page, or part the pages of a plain text with form feeds."
         )
+    pages = _layers_of(file)
+    return [_as_shown(page, raster) for page, raster in zip(pages, rasters, strict=True)]
+
+
+def read_alone(path: Path, name: str) -> list[Layer]:
+    """The pages of a text that has no pictures. Raises InputError."""
+    return _layers_of(_parsed(path, name, Frame()))
+
+
+def _parsed(path: Path, name: str, frame: Frame) -> TextFile:
+    file = parse_text_file(read_bytes(path), frame=frame)
+    if suffix(name) == ".tsv" and file.format != "Tesseract TSV":
+        raise NotOcrError("This is a table, and not Tesseract's TSV.")
+    return file
+
+
+def _layers_of(file: TextFile) -> list[Layer]:
     if any(len(page.text) > PAGE_CHARACTERS for page in file.pages):
         raise InputError(
             f"A page of this text has more than {PAGE_CHARACTERS:,} characters. Split it by page."
         )
-    pages = (_as_printed(replace(page, producer=file.format)) for page in file.pages)
-    return [_as_shown(page, raster) for page, raster in zip(pages, rasters, strict=True)]
+    return [
+        _as_printed(replace(page, producer=file.format, software=file.software))
+        for page in file.pages
+    ]
 
 
 def _pages(count: int) -> str:
@@ -96,12 +113,18 @@ def _as_shown(layer: Layer, raster: Raster) -> Layer:
 def layers_beside(path: Path, rasters: Callable[[], Sequence[Raster]]) -> list[list[Layer]]:
     """From each text file beside this one. One that is not its text is passed over."""
     found = []
+    for text in texts_beside(path):
+        with suppress(InputError):
+            found.append(read_sidecar(text, text.name, rasters()))
+    return found
+
+
+def texts_beside(path: Path) -> list[Path]:
+    """The files that by their names may be this one's text."""
     with suppress(OSError):
         by_name = _texts_in(path.parent, path.parent.stat().st_mtime_ns)
-        for text in by_name.get(name_of_page(clean_path(path.name)), ()):
-            with suppress(InputError):
-                found.append(read_sidecar(text, text.name, rasters()))
-    return found
+        return by_name.get(name_of_page(clean_path(path.name)), [])
+    return []
 
 
 @lru_cache(maxsize=4)

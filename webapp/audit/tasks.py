@@ -173,7 +173,7 @@ class _Estimator:
             collection=self.collection,
             layer_id=layer_id,
             recipe=self.recipe,
-            engine=layer.producer[:ENGINE_LENGTH],
+            engine=layer.engine[:ENGINE_LENGTH],
             is_picture_read=is_picture_read,
             **PageQuality.fields_of(estimate),
         )

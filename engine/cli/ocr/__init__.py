@@ -35,7 +35,7 @@ from engine.ocr.rendering import comparison_record, render, report_record
 from engine.ocr.report import Report
 
 # These are imported only when called, so that scoring starts quickly.
-LATE_COMMANDS = {"run": "engine.cli.ocr.run:run", "synth": "engine.cli.ocr.synth:synth"}
+LATE_COMMANDS = {name: f"engine.cli.ocr.{name}:{name}" for name in ("audit", "run", "synth")}
 MAX_GROUP_IN_NAME = 100
 
 
@@ -51,7 +51,7 @@ class OcrCommands(Commands):
 
 @click.group(cls=OcrCommands)
 def ocr() -> None:
-    """Test OCR output against ground truth."""
+    """Test OCR output against ground truth, or audit it without any."""
     # Python's last garbage collections would take a tenth of the time of scoring 200 pages.
     atexit.register(gc.freeze)
 

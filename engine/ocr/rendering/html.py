@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
 from engine.ocr.comparison import Comparison
@@ -21,11 +20,9 @@ from engine.ocr.rendering.findings import findings_of
 from engine.ocr.report import Report, ScoredPage
 from engine.ocr.rules import Rules
 from engine.ocr.side_by_side import Row, side_by_side
+from engine.standalone import environment_of, html_file
 
-# The file is styled by the site's own sheets, which a wheel keeps inside the package webapp.
-_ROOT = Path(__file__).parents[3]
-STYLE_FOLDERS = (_ROOT / "webapp/frontend/css", _ROOT / "frontend/css")
-STYLESHEETS = ("base.css", "layout.css", "components.css", "ocr.css", "ocr-report.css")
+STYLESHEETS = ("ocr.css", "ocr-report.css")
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,7 @@ def document(subject: Report | Comparison) -> str:
     else:
         kind, title = "OCR comparison", f"{subject.second.title} against {subject.first.title}"
         body = _render("comparison.html", comparison=subject, links=(None, None))
-    return str(_render("document.html", kind=kind, title=title, body=body, styles=_styles()))
+    return html_file(kind, title, body, STYLESHEETS)
 
 
 def _differing_rows(page: ScoredPage, rules: Rules) -> list[Row]:
@@ -75,24 +72,13 @@ def _differing_rows(page: ScoredPage, rules: Rules) -> list[Row]:
     return [row for row in side_by_side(truth, output, differences) if row.differs]
 
 
-def _styles() -> Markup:
-    folder = next(filter(Path.is_dir, STYLE_FOLDERS))
-    return Markup("\n".join((folder / name).read_text("utf-8") for name in STYLESHEETS))
-
-
 def _render(template: str, **context: Any) -> Markup:
     return Markup(_environment().get_template(template).render(context))
 
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("engine.ocr.rendering"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = environment_of("engine.ocr.rendering")
     environment.filters.update(
         rate=wording.rate,
         span=wording.span,
@@ -101,7 +87,6 @@ def _environment() -> Environment:
         level=wording.level,
         counted=wording.counted,
         on_circle=wording.on_circle,
-        number="{:,.0f}".format,
         condition_label=condition_label,
         value_label=value_label,
         # These two escape the text themselves.

@@ -61,7 +61,7 @@ def _parse_text(data: bytes, encoding: str, frame: Frame) -> TextFile:
     if text.startswith(TSV_HEADER):
         from engine.text.formats.tsv import read_tsv
 
-        return TextFile("Tesseract TSV", decoded.encoding, read_tsv(text, frame))
+        return TextFile("Tesseract TSV", decoded.encoding, read_tsv(text, frame), "Tesseract")
     if RESAVED_TSV.search(text[:HEADER_LENGTH]):
         raise InputError(
             "This is Tesseract TSV whose columns were changed, perhaps by a spreadsheet. Give "
@@ -71,25 +71,27 @@ def _parse_text(data: bytes, encoding: str, frame: Frame) -> TextFile:
         return TextFile(PLAIN_TEXT, decoded.encoding, split_at_form_feeds(decoded.text))
     if "ocr_page" in text and HOCR_PAGE.search(text):
         from engine.text.formats.hocr import read_hocr
+        from engine.text.formats.software import engine_of_hocr
 
-        return TextFile("hOCR", decoded.encoding, read_hocr(text, frame))
+        return TextFile("hOCR", decoded.encoding, read_hocr(text, frame), engine_of_hocr(text))
     if (root := OPENING_TAG.search(text)) and root["name"].lower() == "html":
         raise NotOcrError(f"This is a web page, not hOCR. Export the text as {FORMATS_READ}.")
     return _parse_xml(data, frame)
 
 
 def _parse_xml(data: bytes, frame: Frame) -> TextFile:
-    from engine.text.formats import alto, djvu, finereader, markup, page_xml
+    from engine.text.formats import alto, djvu, finereader, markup, page_xml, software
 
     root = markup.parse_xml(data)
     encoding = (root.getroottree().docinfo.encoding or "utf-8").lower()
+    engine = software.engine_of_xml(root)
     match markup.local_name(root):
         case "PcGts":
-            return TextFile("PAGE-XML", encoding, page_xml.read_pages(root, frame))
+            return TextFile("PAGE-XML", encoding, page_xml.read_pages(root, frame), engine)
         case "alto":
-            return TextFile("ALTO", encoding, alto.read_pages(root, frame))
+            return TextFile("ALTO", encoding, alto.read_pages(root, frame), engine)
         case "document" if root.find("{*}page") is not None:
-            return TextFile("FineReader XML", encoding, finereader.read_pages(root, frame))
+            return TextFile("FineReader XML", encoding, finereader.read_pages(root, frame), engine)
         case "DjVuXML":
             return TextFile("DjVu XML", encoding, djvu.read_pages(root, frame))
         case other:

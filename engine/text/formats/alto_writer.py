@@ -37,7 +37,7 @@ def write_alto(layer: Layer, raster: Raster, number: int, image_name: str) -> by
         )
         for position, block in enumerate(layer.blocks, 1)
     ]
-    software = ALTO.processingSoftware(ALTO.softwareName(_safe(layer.producer)))
+    software = ALTO.processingSoftware(ALTO.softwareName(_safe(layer.engine or layer.producer)))
     description = ALTO.Description(
         ALTO.MeasurementUnit("pixel"),
         ALTO.sourceImageInformation(ALTO.fileName(_safe(image_name))),

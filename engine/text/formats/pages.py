@@ -15,6 +15,8 @@ class TextFile:
     # Empty for a PDF or an office document.
     encoding: str
     pages: list[Layer]
+    # The OCR program that it names, if any.
+    software: str = ""
 
     def __post_init__(self) -> None:
         limits.check_page_count(len(self.pages))

@@ -12,6 +12,7 @@ from engine.reading.pdf import Pdf, to_fractions
 from engine.reading.text import storable
 from engine.text.choice import is_garbled, is_in_scraps, leaves_print_uncovered
 from engine.text.formats import glyphs
+from engine.text.formats.software import RECOGNISER, likeliest_engine
 from engine.text.layer import Block, Gap, Layer, Line, Source, Span, Word
 
 TEXT_FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
@@ -36,7 +37,9 @@ def read_page(pdf: Pdf, index: int, *, with_words: bool = True) -> Layer:
     if layer.is_empty:
         return replace(layer, gap=Gap.NO_TEXT if drawn else Gap.NONE)
     if is_pictured and _is_hidden(drawn):
-        layer = replace(layer, source=Source.PDF_OCR)
+        # Most programs that write PDFs read nothing.
+        engine = likeliest_engine(filter(RECOGNISER.search, pdf.makers))
+        layer = replace(layer, source=Source.PDF_OCR, software=engine)
     if is_garbled(layer.text) or is_in_scraps(layer):
         return replace(layer, gap=Gap.GARBLED)
     covered = sum(line.box.width * line.box.height for line in layer.lines if line.box)

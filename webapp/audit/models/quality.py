@@ -32,7 +32,7 @@ class PageQuality(models.Model):
     recipe = models.CharField(max_length=40)
 
     language = models.CharField(max_length=100, blank=True)
-    # Its layer's producer.
+    # Empty if its layer does not name one.
     engine = models.CharField(max_length=ENGINE_LENGTH, blank=True)
     # With those of the lost lines.
     characters = models.PositiveIntegerField()
