@@ -7,6 +7,8 @@ from engine.geometry import Box
 
 # A page with a higher error rate is poor: about one word in four has an error.
 POOR = 0.05
+# One with no higher a rate is good.
+GOOD = 0.02
 
 
 class Doubt(NamedTuple):

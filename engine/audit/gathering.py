@@ -2,14 +2,14 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
 from engine.audit import report
 from engine.audit.report import Audit, Group, LeftOut, RatedPage, Volume
-from engine.audit.rereading import Gain
-from engine.audit.sheets import AuditedPage, Book, Failure
+from engine.audit.rereading import Gain, draw_sample
+from engine.audit.sheets import AuditedPage, Book, Failure, Sheet
 from engine.audit.totals import Total
 
 
@@ -19,6 +19,8 @@ class _Tally:
     page_count: int = 0
     pages_with_lost_lines: int = 0
     rates: list[tuple[int, float | None]] = field(default_factory=list)
+    # By number, those that could be read again.
+    pictured: dict[int, Sheet] = field(default_factory=dict)
 
 
 class Gatherer:
@@ -40,6 +42,8 @@ class Gatherer:
         tally.total = Total.of([tally.total, total])
         tally.pages_with_lost_lines += bool(estimate.lost)
         tally.rates.append((number, estimate.cer))
+        if page.sheet.picture:
+            tally.pictured[number] = page.sheet
         for subject, label in [
             ("delivery", delivery),
             ("language", report.label_of_language(estimate.language)),
@@ -54,6 +58,13 @@ class Gatherer:
             heapq.heappush(self._worst, (estimate.cer, rated))
             if len(self._worst) > report.MOST_WORST_PAGES:
                 heapq.heappop(self._worst)
+
+    def samples(self) -> Iterator[list[Sheet]]:
+        """Of each book, the pages to read again."""
+        for tally in self._books.values():
+            rates = {n: cer for n, cer in tally.rates if cer is not None and n in tally.pictured}
+            if rates:
+                yield [tally.pictured[number] for number in draw_sample(rates)]
 
     def audit(self, title: str, gains: Mapping[Book, Gain]) -> Audit:
         books = [(book, tally) for book, tally in self._books.items() if tally.total.pages]

@@ -10,6 +10,7 @@ from engine.audit.doubts import doubted_stretches
 from engine.audit.estimates import Estimate
 from engine.audit.estimator import estimate_pages
 from engine.audit.lost_lines import with_lost_lines
+from engine.audit.rereading import Gain, ScannedPage, reread
 from engine.audit.totals import spans_of
 from engine.errors import InputError
 from engine.geometry import Raster
@@ -19,6 +20,7 @@ from engine.text.documents import own_layers, raster_of
 from engine.text.formats import NotOcrError
 from engine.text.layer import Layer, Source
 from engine.text.sidecars import read_alone, read_sidecar
+from engine.text.tesseract import Tesseract
 
 BORN_DIGITAL = "Born-digital type, which is not OCR"
 NO_TEXT = "No text came with this page"
@@ -98,9 +100,15 @@ def audit_sheets(sheets: Sequence[Sheet], language: str) -> list[AuditedPage | F
     return [*pages, *dict.fromkeys(failures)]
 
 
-def layer_of(sheet: Sheet) -> Layer | None:
-    """The one in use, of a sheet that has a picture."""
-    return next((one.layer for one in _read(sheet, [])), None)
+def reread_sheets(sheets: Sequence[Sheet], tesseract: Tesseract, language: str) -> Gain | None:
+    """A sample of one book's, each with a picture and OCR. Raises InputError."""
+    pages = [
+        ScannedPage(sheet.picture.path, sheet.index, layer)
+        for sheet in sheets
+        if sheet.picture
+        for _, layer in _read(sheet, [])
+    ]
+    return Gain.of(reread(pages, tesseract, language))
 
 
 def _read(sheet: Sheet, failures: list[Failure]) -> list[_Read]:

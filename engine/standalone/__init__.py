@@ -1,4 +1,4 @@
-"""What reports share: Jinja templates that serve the site, and one HTML file that needs no other."""
+"""What reports share: Jinja templates that serve the site, and a file that needs no other."""
 
 from collections.abc import Sequence
 from pathlib import Path

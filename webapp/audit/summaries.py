@@ -1,18 +1,112 @@
-"""A collection's estimated quality, as its overview and its tab show it."""
+"""Estimated quality as the overview, a search and a document's page show it."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Sum
+from django.db.models import Count, Q, QuerySet, Sum
+from django.urls import reverse
 
-from webapp.audit.models import VolumeQuality
+from engine.audit import rendering
+from engine.audit.doubts import doubted_stretches
+from engine.audit.estimates import POOR, Estimate
+from engine.audit.rendering import wording
+from engine.audit.report import label_of_language
+from engine.audit.sheets import BORN_DIGITAL
+from engine.geometry import Box
+from engine.text.layer import Layer, Source
+from webapp.audit.models import PageQuality, VolumeQuality
 from webapp.audit.tallies import total_of
+from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
+from webapp.documents.analyses import Outline
+from webapp.documents.models import Document, Page
+
+TO_REDO = Q(cer__gt=POOR)
+NO_TEXT = "No text yet: OCR has not read it"
+NOT_YET = "Not estimated yet"
+
+
+def counts_of(volumes: QuerySet[VolumeQuality]) -> dict[str, int]:
+    return volumes.aggregate(
+        audited=Count("pk"),
+        volume_count=Count("pk", filter=Q(pages__gt=0)),
+        redo_count=Count("pk", filter=TO_REDO),
+        waiting_pages=Sum("waiting", default=0),
+    )
 
 
 def overview(collection: Collection) -> dict[str, Any]:
     volumes = VolumeQuality.objects.filter(collection=collection)
+    total, counts = total_of(volumes), counts_of(volumes)
+    return counts | {
+        "total": total,
+        "figures": rendering.figures(total, counts["redo_count"], counts["volume_count"]),
+        "missing": collection.documents.count() - counts["audited"],
+    }
+
+
+def headlines(collection: Collection) -> list[Headline]:
+    count = VolumeQuality.objects.filter(TO_REDO, collection=collection).count()
+    url = reverse("audit:volumes", args=[collection.pk], query={"quality": "poor"})
+    noun = "volume whose OCR is estimated poor,volumes whose OCR is estimated poor"
+    return [Headline(Topic.REVIEW, "audit", count, noun, url)]
+
+
+def search_note(collection: Collection) -> dict[str, Any]:
+    """The share is of all its pages, born-digital ones too, since a search covers those."""
+    total = total_of(VolumeQuality.objects.filter(collection=collection))
+    pages = collection.documents.aggregate(pages=Sum("page_count", default=0))["pages"]
+    share = total.poor / pages if total.judged and pages else None
+    return {"total": total, "pages": pages, "share": share, "in_words": wording.share(share)}
+
+
+def estimate_of(page: Page) -> Estimate:
+    """Of the text in use. If there is none, it says why."""
+    if quality := PageQuality.objects.current().filter(page=page).first():
+        return quality.estimate
+    source = page.layers.filter(is_in_use=True).values_list("source", flat=True).first()
+    if source and source != Source.PDF:
+        return Estimate("", (), reason=NOT_YET)
+    if page.text.strip():
+        return Estimate("", (), reason=BORN_DIGITAL if source else NOT_YET)
+    return Estimate("", (), reason=NO_TEXT if hasattr(page, "unread") else "This page has no text")
+
+
+def panel(document: Document, page: Page) -> dict[str, Any]:
+    estimate = estimate_of(page)
+    poor = PageQuality.objects.filter(
+        TO_REDO, collection=document.collection_id, document=document
+    ).values_list("number", flat=True)
+    total = total_of(VolumeQuality.objects.filter(document=document))
     return {
-        "total": total_of(volumes),
-        "waiting": volumes.aggregate(pages=Sum("waiting", default=0))["pages"],
-        "missing": collection.documents.count() - volumes.count(),
+        "estimate": estimate,
+        "reason": estimate.reason.rstrip("."),
+        "is_poor": (estimate.cer or 0) > POOR,
+        "language": estimate.language and label_of_language(estimate.language),
+        "doubted": sum(len(line.doubts) for line in estimate.lines),
+        "total": total,
+        "previous": poor.filter(number__lt=page.number).last(),
+        "next": poor.filter(number__gt=page.number).first(),
+    }
+
+
+def doubts(layer_id: int, layer: Layer) -> list[tuple[int, int]]:
+    quality = PageQuality.objects.filter(layer=layer_id).first()
+    return doubted_stretches(layer, quality.estimate) if quality else []
+
+
+def doubted_words(page: Page) -> list[str]:
+    if not (row := page.layers.filter(is_in_use=True).first()):
+        return []
+    layer = row.unpacked()
+    return [layer.text[start:end] for start, end in doubts(row.pk, layer)]
+
+
+def outlines(pages: Sequence[Page]) -> dict[int, list[Outline]]:
+    rows = PageQuality.objects.current().filter(page__in=pages, lost_count__gt=0)
+    return {
+        pk: [
+            Outline(Box(*edges), "lost", "Print that the text seems to lack") for _, *edges in lost
+        ]
+        for pk, lost in rows.values_list("pk", "lost")
     }

@@ -9,5 +9,7 @@ in_collection = [
     path("rereading/", rereading.index, name="rereading"),
     path("rereading/sample/", rereading.sample_again, name="sample-again"),
     path("rereading/read-again/", rereading.read_again, name="read-again"),
+    path("volumes/", quality.volume_list, name="volumes"),
+    path("pages/", quality.page_list, name="pages"),
 ]
 urlpatterns = [path("collections/<int:collection_id>/audit/", include(in_collection))]

@@ -8,9 +8,10 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.expressions import BaseExpression, Combinable
 from django.urls import reverse
 from django_filters import Filter
-from rest_framework.fields import Field, IntegerField
+from rest_framework.fields import Field, FloatField, IntegerField
 
 from engine.geometry import Box
+from engine.text.layer import Layer
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.collections.sections import sections
@@ -45,7 +46,17 @@ class Column:
 
     @property
     def is_number(self) -> bool:
-        return isinstance(self.api_field, IntegerField)
+        return isinstance(self.api_field, IntegerField | FloatField)
+
+
+@dataclass(frozen=True)
+class Sort:
+    """An order for lists of documents, with the labels of its two directions."""
+
+    name: str
+    lookup: str
+    rising: str
+    falling: str
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,11 @@ class DocumentResults:
     columns: Sequence[Column] = ()
     # For the list of documents, on its page, in the API and in exports.
     filters: Mapping[str, Filter] = field(default_factory=dict)
+    sorts: Sequence[Sort] = ()
+    # The context of "<key>/search_note.html", above what a search has found.
+    search_note: Callable[[Collection], dict[str, Any]] | None = None
+    # Given a stored layer and its id, the stretches of its text that may be misread.
+    doubts: Callable[[int, Layer], list[tuple[int, int]]] = lambda layer_id, layer: []
     # The outlines of these pages, by page id.
     outlines: Callable[[Sequence[Page]], dict[int, list[Outline]]] = lambda pages: {}
 
@@ -84,6 +100,15 @@ def panels_of(document: Document, page: Page) -> list[tuple[str, dict[str, Any]]
         (f"{section.key}/document_panel.html", panel(document, page))
         for section in sections()
         if section.key in results and (panel := results[section.key].panel)
+    ]
+
+
+def search_notes(collection: Collection) -> list[tuple[str, dict[str, Any]]]:
+    """Each template with its context."""
+    return [
+        (f"{key}/search_note.html", results.search_note(collection))
+        for key, results in results_by_key().items()
+        if results.search_note
     ]
 
 

@@ -81,14 +81,18 @@ def document_filters() -> type[django_filters.FilterSet]:
     offered = {
         name: one for results in results_by_key().values() for name, one in results.filters.items()
     }
+    sorts = [one for results in results_by_key().values() for one in results.sorts]
     sort = SortFilter(
         default_label="Best match, or first added",
-        fields={"id": "added", "name": "name", "page_count": "pages"},
+        fields={"id": "added", "name": "name", "page_count": "pages"}
+        | {one.lookup: one.name for one in sorts},
         choices=[
             ("-added", "Last added"),
             ("name", "Name"),
             ("-pages", "Most pages"),
             ("pages", "Fewest pages"),
+            *((f"-{one.name}", one.falling) for one in sorts),
+            *((one.name, one.rising) for one in sorts),
         ],
     )
     declared = {"q": DocumentSearch("pk"), "within": SearchScope(), **offered, "sort": sort}

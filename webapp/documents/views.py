@@ -34,6 +34,7 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {
         "listing": documents,
         "columns": columns,
+        "notes": analyses.search_notes(collection) if documents.search else [],
         "rows": [(document, _cells(document, columns)) for document in documents.page],
     }
     return render(request, "documents/index.html", context)

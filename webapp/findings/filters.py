@@ -1,13 +1,11 @@
-from typing import Any
-
 import django_filters
 from django import forms
-from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from engine.packages.findings import Kind
 from webapp.documents.models import Upload
 from webapp.findings.models import Finding, State
-from webapp.ui.listing import NamedConditionFilter
+from webapp.ui.listing import IdFilter, NamedConditionFilter
 from webapp.ui.search import WordsFilter
 
 STATES = {
@@ -22,16 +20,6 @@ def in_report_of(upload: Upload) -> Q:
     theirs = Q(document__in=upload.files.values("document"))
     mended_earlier = Q(state=State.MENDED, settled_at__lt=upload.run.created_at)
     return Q(upload=upload) | Q(last_upload=upload) | (theirs & ~mended_earlier)
-
-
-class IdFilter(django_filters.NumberFilter):
-    """Set by a link, so a page's form only carries it along."""
-
-    field_class = forms.IntegerField
-
-    def __init__(self, **options: Any) -> None:
-        most = BigIntegerField.MAX_BIGINT
-        super().__init__(min_value=0, max_value=most, widget=forms.HiddenInput, **options)
 
 
 class FindingFilters(django_filters.FilterSet):

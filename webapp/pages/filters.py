@@ -1,12 +1,11 @@
 import django_filters
-from django import forms
-from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from engine.pages.findings import Kind
 from webapp.documents.filters import DocumentSearch, having_result
 from webapp.labels.models import Origin
 from webapp.pages.models import DOUBTFUL, FOUND, Tally
-from webapp.ui.listing import NamedConditionFilter, SortFilter
+from webapp.ui.listing import IdFilter, NamedConditionFilter, SortFilter
 
 SHOWN = {
     "": ("Footnotes or tables", FOUND),
@@ -28,10 +27,6 @@ def kinds_shown(show: str | None) -> list[Kind]:
     return [kind for kind in Kind if kind == show] or list(Kind)
 
 
-class IdFilter(django_filters.Filter):
-    field_class = forms.IntegerField
-
-
 class HasKindFilter(django_filters.ChoiceFilter):
     """For documents. One that has not been analysed is neither with nor without."""
 
@@ -50,13 +45,7 @@ class HasKindFilter(django_filters.ChoiceFilter):
 
 class PageFilters(django_filters.FilterSet):
     q = DocumentSearch("document", in_text=False, label="Book or file")
-    document = IdFilter(
-        "document",
-        label="The id of one document",
-        widget=forms.HiddenInput,
-        min_value=1,
-        max_value=BigIntegerField.MAX_BIGINT,
-    )
+    document = IdFilter(label="The id of one document")
     show = NamedConditionFilter(SHOWN, label="Show")
     confidence = django_filters.ChoiceFilter(
         label="Confidence", choices=LEAST_CONFIDENCES, method="at_least"

@@ -8,11 +8,13 @@ from django.db.models import Count
 from engine.text.documents import PageText
 from engine.text.languages import language_label
 from engine.text.layer import Layer, Source
+from engine.text.places import boxes_of
 from engine.text.tesseract import how_to_install
 from webapp.collections.models import Collection, OcrPages
+from webapp.documents.analyses import Outline, results_by_key
 from webapp.documents.matches import marked_pages
 from webapp.documents.models import Page
-from webapp.search.marking import pieces_of
+from webapp.search.marking import Mark, pieces_of
 from webapp.search.query import Query
 from webapp.text import layers, reading, tasks
 from webapp.text.hits import marked_boxes, numbers_found
@@ -46,25 +48,45 @@ def offered_for(page: Page) -> tuple[PageText, list[Offered]]:
     return layers.page_text(page, rows), [Offered(row, row.layer) for row in rows]
 
 
-def view_of(page: Page, typed: str) -> dict[str, Any]:
+def view_of(page: Page, typed: str, *, with_doubts: bool) -> dict[str, Any]:
     text, offered = offered_for(page)
     typed = typed.replace("\0", "")[:LONGEST_QUERY]
     query, place = Query.of(typed), (page.document_id, page.number)
     marks = next((own for _, now, own in marked_pages([place], query) if now == page.text), [])
     boxes = marked_boxes(text.layer, page.text, marks)
     numbers = numbers_found(page.document, query)
+    in_use = next((one for one in offered if one.row.is_in_use), None)
+    # What was sought stands out better by itself.
+    doubts = _doubts(page, in_use) if in_use and with_doubts and not marks else []
     return {
         "typed": typed,
-        "pieces": pieces_of(page.text, marks),
+        "pieces": pieces_of(page.text, marks or doubts),
+        "is_doubt_shown": bool(doubts),
+        "doubt_outlines": _outlines(text.layer, doubts),
         "marks": boxes,
         "found": numbers,
         "earlier": max((number for number in numbers if number < page.number), default=None),
         "later": min((number for number in numbers if number > page.number), default=None),
         "offered": offered,
-        "in_use": next((one for one in offered if one.row.is_in_use), None),
+        "in_use": in_use,
         "is_chosen": text.chosen is not None,
         "note": note_on(page, text),
     }
+
+
+def _doubts(page: Page, in_use: Offered) -> list[Mark]:
+    if in_use.layer.text != page.text:
+        return []
+    each = (results.doubts(in_use.row.pk, in_use.layer) for results in results_by_key().values())
+    return sorted(stretch for stretches in each for stretch in stretches)
+
+
+def _outlines(layer: Layer, doubts: list[Mark]) -> list[Outline]:
+    return [
+        Outline(box, "doubt", f"Doubted: {layer.text[start:end]}")
+        for (start, end), boxes in zip(doubts, boxes_of(layer, doubts), strict=True)
+        for box in boxes
+    ]
 
 
 def note_on(page: Page, text: PageText) -> str:

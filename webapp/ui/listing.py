@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django import forms
 from django.core.exceptions import FieldDoesNotExist
 from django.core.paginator import Page
-from django.db.models import F, Model, OrderBy, Q, QuerySet
+from django.db.models import BigIntegerField, F, Model, OrderBy, Q, QuerySet
 from django.http import HttpRequest
-from django_filters import ChoiceFilter, FilterSet, OrderingFilter
+from django_filters import ChoiceFilter, FilterSet, NumberFilter, OrderingFilter
 
 from webapp.ui.paging import Paginator
 
@@ -57,6 +58,16 @@ class NamedConditionFilter(ChoiceFilter):
 
     def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
         return queryset.filter(self.conditions[value or ""][1])
+
+
+class IdFilter(NumberFilter):
+    """Set by a link, so a page's form only carries it along."""
+
+    field_class = forms.IntegerField
+
+    def __init__(self, **options: Any) -> None:
+        most = BigIntegerField.MAX_BIGINT
+        super().__init__(min_value=0, max_value=most, widget=forms.HiddenInput, **options)
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,13 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from engine.audit.estimates import POOR
+from engine.audit.estimates import GOOD, POOR
 from engine.audit.rendering import wording
 from engine.audit.report import MOST_GROUPS, Audit, RatedPage, Volume, label_of_language
 from engine.audit.totals import Total
 from engine.standalone import environment_of, html_file
 
 STYLESHEETS = ("audit.css",)
-# A page with a lower error rate is good.
-GOOD = 0.02
 # The rate that fills a strip's height.
 FULL_BAR = 3 * POOR
 # So that a flawless page is seen to be there.
@@ -35,7 +33,7 @@ def figures(total: Total, redo_count: int, volume_count: int) -> Markup:
 
 
 def volume_table(volumes: Sequence[Volume]) -> Markup:
-    return _render("volumes.html", volumes=volumes, caption="Volumes")
+    return _render("volumes.html", volumes=volumes, caption="Volumes") + _render("strip_key.html")
 
 
 def page_table(pages: Sequence[RatedPage]) -> Markup:
@@ -65,5 +63,5 @@ def _environment() -> Environment:
         height=_height,
         language=label_of_language,
     )
-    environment.globals.update(POOR=POOR, GOOD=GOOD, MOST_GROUPS=MOST_GROUPS)
+    environment.globals.update(POOR=POOR, MOST_GROUPS=MOST_GROUPS)
     return environment

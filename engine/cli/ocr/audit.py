@@ -13,7 +13,8 @@ from engine.audit.estimates import POOR
 from engine.audit.gathering import Gatherer
 from engine.audit.rendering.wording import rate, share, span
 from engine.audit.report import Audit
-from engine.audit.sheets import AuditedPage, Failure, Sheet, audit_sheets
+from engine.audit.rereading import Gain
+from engine.audit.sheets import AuditedPage, Book, Failure, Sheet, audit_sheets, reread_sheets
 from engine.audit.totals import spans_of
 from engine.cli.batch import run_each
 from engine.cli.ocr.audit_inputs import Source, sources_of
@@ -21,14 +22,16 @@ from engine.cli.options import NewFile, jobs_option, json_option, paths_argument
 from engine.cli.output import Report, harmless, print_json, print_table
 from engine.errors import InputError
 from engine.files import write_atomically
+from engine.text.documents import usable_tesseract
 from engine.text.languages import language_label
+from engine.text.tesseract import NOT_INSTALLED, Tesseract
 
 ROWS_PRINTED = 20
 DIGITS = 4
 
 
 def _language(context: click.Context, parameter: click.Parameter, typed: str) -> str:
-    """Nothing is read by OCR here, so Tesseract need not have it."""
+    """Text is judged without Tesseract, so that need not have the language."""
     codes = [code for code in re.split(r"[+,;\s]+", typed.casefold()) if code]
     if unknown := next((one for one in codes if len(one) < 3 or language_label(one) == one), ""):
         raise click.BadParameter(f"“{unknown[:40]}” is no code of Tesseract's, such as deu or isl.")
@@ -44,11 +47,21 @@ def _language(context: click.Context, parameter: click.Parameter, typed: str) ->
     metavar="CODES",
     help="The language of the pages, such as deu or deu+lat.  [default: each page's own]",
 )
+@click.option(
+    "--reread",
+    is_flag=True,
+    help="Have Tesseract read a few pages of each volume, to say what new OCR would gain.",
+)
 @click.option("--report", "report_path", type=NewFile, help="Write the report, as one HTML file.")
 @jobs_option
 @json_option
 def audit(
-    paths: Sequence[Path], language: str, report_path: Path | None, jobs: int, as_json: bool
+    paths: Sequence[Path],
+    language: str,
+    reread: bool,
+    report_path: Path | None,
+    jobs: int,
+    as_json: bool,
 ) -> None:
     """Estimate the error rate of each page's OCR, with no ground truth.
 
@@ -57,7 +70,9 @@ def audit(
     """
     if report_path and report_path.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("Give a name that ends in .html.", param_hint="--report")
-    gatherer = Gatherer()
+    gatherer, tesseract = Gatherer(), usable_tesseract() if reread else None
+    if reread and not tesseract:
+        raise InputError(f"{NOT_INSTALLED}, so nothing can be read again.")
     with TemporaryDirectory() as scratch, Report(as_json) as results:
         sources = sources_of(paths, Path(scratch), jobs)
         is_empty = True
@@ -72,7 +87,10 @@ def audit(
                 results.fail(*outcome)
         if is_empty:
             raise InputError("There is no OCR output, PDF or page image there.")
-        found = gatherer.audit(_title(paths), {})
+        gains = _gains(gatherer, tesseract, language, jobs, results) if tesseract else {}
+        for book, gain in gains.items() if as_json else ():
+            print_json({"volume": book.name, "reread": _gain_record(gain)})
+        found = gatherer.audit(_title(paths), gains)
         if not as_json:
             _print(found)
         if report_path:
@@ -107,6 +125,25 @@ def _of_spans(
             # One of them has crashed the process. Each by itself, it fails alone.
             alone = _of_spans([[sheet] for sheet in sheets], language, 1)
             yield [one for own in alone for one in own]
+
+
+def _gains(
+    gatherer: Gatherer, tesseract: Tesseract, language: str, jobs: int, results: Report
+) -> dict[Book, Gain]:
+    read, gains = partial(reread_sheets, tesseract=tesseract, language=language), {}
+    if not (samples := list(gatherer.samples())):
+        click.echo("No judged page has a picture, so none was read again.", err=True)
+    for sheets, gain in run_each(read, samples, jobs, "Reading again"):
+        if isinstance(gain, Exception):
+            results.fail(sheets[0].book.name, f"It could not be read again. {gain}")
+        elif gain:
+            gains[sheets[0].book] = gain
+    return gains
+
+
+def _gain_record(gain: Gain) -> dict[str, Any]:
+    rates = {"before": round(gain.before, DIGITS), "after": round(gain.after, DIGITS)}
+    return {"pages": gain.pages, **rates, "worthwhile": gain.is_worthwhile}
 
 
 def _record(page: AuditedPage) -> dict[str, Any]:
@@ -166,5 +203,12 @@ def _print(found: Audit) -> None:
             f"Pages above {share(POOR)}: {total.poor:,} of {total.judged:,}. "
             f"Volumes to redo: {found.redo_count:,} of {found.volume_count:,}."
         )
+    if gains := [
+        (one.name, gain.pages, rate(gain.before), rate(gain.after), "Yes" * gain.is_worthwhile)
+        for one in found.volumes
+        if (gain := one.gain)
+    ]:
+        columns = ["Volume", "Pages reread", "Estimated now", "With new OCR", "Worth doing"]
+        print_table(columns, gains, "What new OCR would gain")
     for one in found.left_out:
         click.echo(harmless(f"Pages without an estimate: {one.pages:,}. {one.reason.rstrip('.')}."))

@@ -1,5 +1,4 @@
-from django.urls import URLPattern
-
+from webapp.audit.api import quality
 from webapp.audit.rereading import api as rereading
 
-urlpatterns: list[URLPattern] = [*rereading.urlpatterns]
+urlpatterns = [*quality.urlpatterns, *rereading.urlpatterns]

@@ -13,7 +13,8 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def page_text(context: template.Context, page: Page) -> dict[str, Any]:
     """With the marks of the search in the page's address."""
-    return summaries.view_of(page, context["request"].GET.get("q", ""))
+    query = context["request"].GET
+    return summaries.view_of(page, query.get("q", ""), with_doubts=query.get("doubts") != "off")
 
 
 @register.filter
