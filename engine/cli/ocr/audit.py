@@ -75,12 +75,15 @@ def audit(
         raise InputError(f"{NOT_INSTALLED}, so nothing can be read again.")
     with TemporaryDirectory() as scratch, Report(as_json) as results:
         sources = sources_of(paths, Path(scratch), jobs)
-        is_empty = True
+        waiting, is_empty = [], True
         for source, outcome in _outcomes(sources, language, jobs):
             is_empty = False
             if isinstance(outcome, AuditedPage):
                 gatherer.add(outcome, source)
-                if as_json:
+                if as_json and tesseract:
+                    # Its line waits for its volume's gain.
+                    waiting.append((outcome.sheet.book, _record(outcome)))
+                elif as_json:
                     print_json(_record(outcome))
             elif outcome not in gatherer.failures:
                 gatherer.failures[outcome] = None
@@ -88,8 +91,9 @@ def audit(
         if is_empty:
             raise InputError("There is no OCR output, PDF or page image there.")
         gains = _gains(gatherer, tesseract, language, jobs, results) if tesseract else {}
-        for book, gain in gains.items() if as_json else ():
-            print_json({"volume": book.name, "reread": _gain_record(gain)})
+        for book, record in waiting:
+            gain = gains.get(book)
+            print_json(record | {"volume_gain": gain and _gain_record(gain)})
         found = gatherer.audit(_title(paths), gains)
         if not as_json:
             _print(found)

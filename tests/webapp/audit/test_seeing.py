@@ -25,7 +25,7 @@ def downloaded(response):
 def test_the_tab_and_the_report_name_the_bad_volume_and_what_has_no_estimate(
     volumes, audited, client_of, upload, api
 ):
-    good, bad = volumes
+    bad = volumes[1]
     later = upload(volume("<b>late", [clean_lines] * 2, 230), {"bare.png": image(3)}, name="May")
     Document.objects.filter(pk=bad.pk).update(year=1712)
     DocumentGenre.objects.create(document=bad, collection=audited, genre="thesis")
@@ -34,7 +34,9 @@ def test_the_tab_and_the_report_name_the_bad_volume_and_what_has_no_estimate(
     tab, report = viewer.get(f"{home}audit/").text, downloaded(api("quality/report/"))
     for page in (tab, report):
         redo = text_of(page, "volumes-to-redo")
-        assert "bad Redo" in redo and "good" not in redo and "20.0% → 3.1%" in redo
+        assert "bad Redo" in redo
+        assert "good" not in redo
+        assert "20.0% → 3.1%" in redo
         assert "<b>late" in text_of(page, "other-volumes")
         assert "OCR has not read it1" in text_of(page, "left-out")
         for subject, first in [
@@ -45,9 +47,11 @@ def test_the_tab_and_the_report_name_the_bad_volume_and_what_has_no_estimate(
     assert not html.fromstring(report).xpath("//*[@href or @src] | //script")
     for link in html.fromstring(tab).xpath("//*[@class='groups']//a"):
         listed = html.fromstring(viewer.get(link.get("href")).text)
-        assert listed.xpath("//tbody/tr") and listed.xpath("//p[@class='notice']"), link.get("href")
+        assert listed.xpath("//tbody/tr"), link.get("href")
+        assert listed.xpath("//p[@class='notice']"), link.get("href")
     of_one = downloaded(api("quality/report/", delivery=later.pk))
-    assert "No volume is estimated" in of_one and "Blur" not in of_one
+    assert "No volume is estimated" in of_one
+    assert "Blur" not in of_one
     assert "1 volume whose OCR is estimated poor" in viewer.get(home).text
     summary = api("quality/").json()
     assert (summary["volumes"], summary["volumes_to_redo"]) == (3, 1)
