@@ -1,9 +1,9 @@
 from engine.audit.rendering.wording import rate
 from webapp.audit import keeping_up, summaries
-from webapp.audit.rereading.tasks import ReadAgain, SampleAgain
 from webapp.audit.fields import RateField
 from webapp.audit.filters import DocumentQualityFilter
 from webapp.audit.models import VolumeQuality
+from webapp.audit.rereading.tasks import ReadAgain, SampleAgain
 from webapp.audit.tasks import EstimateQuality
 from webapp.collections.sections import Section
 from webapp.documents.analyses import Column, DocumentResults, Sort, result_value
