@@ -108,7 +108,7 @@ def _outcomes(
     spans = [
         (source.name, book[numbers.start - 1 : numbers.stop - 1])
         for source in sources
-        for book in filter(None, source.books)
+        for book in source.books
         for numbers in spans_of(len(book))
     ]
     outcomes = _of_spans([sheets for _, sheets in spans], language, jobs)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from engine.audit.sheets import Book, Failure, File, Sheet
 from engine.cli.delivery_pages import opened
@@ -62,7 +63,9 @@ def _add_named(source: Source, paths: Sequence[Path], jobs: int) -> None:
         for one in documents
         if one.file and not one.fault
     }
-    source.books += _unpackaged(beside, texts, is_named=True)
+    places = {str(path): place for place, path in enumerate(paths)}
+    books = _unpackaged(beside, texts, places.__getitem__, is_named=True)
+    source.books = sorted(books, key=lambda book: places[book[0].file.name])
 
 
 def _is_document(path: Path) -> bool:
@@ -99,7 +102,6 @@ def _delivery(path: Path, scratch: Path, jobs: int) -> Source:
     for text in loose:
         for name in names_it_serves(text.name):
             by_name[folder_of(text.name), name].append(text)
-    # A checksum list or a bag says nothing of which text is a lone document's.
     lone = [one.file for one in found.packages if one.file and not one.producer]
     beside = {
         files[inner]: (
@@ -108,7 +110,8 @@ def _delivery(path: Path, scratch: Path, jobs: int) -> Source:
         )
         for inner in lone
     }
-    source.books += _unpackaged(beside, loose, is_named=False)
+    source.books += _unpackaged(beside, loose, natural_key, is_named=False)
+    source.books = sorted(filter(None, source.books), key=lambda one: natural_key(one[0].file.name))
     return source
 
 
@@ -143,7 +146,11 @@ def _of_document(book: Book, file: File, page_count: int, texts: Sequence[File])
 
 
 def _unpackaged(
-    documents: dict[File, tuple[int, list[File]]], texts: Sequence[File], *, is_named: bool
+    documents: dict[File, tuple[int, list[File]]],
+    texts: Sequence[File],
+    order: Callable[[str], Any],
+    *,
+    is_named: bool,
 ) -> Iterator[list[Sheet]]:
     """Each document is given with its page count and texts. A folder's single pages are a book."""
     folders: dict[str, list[Sheet]] = defaultdict(list)
@@ -159,7 +166,7 @@ def _unpackaged(
             sheet = Sheet(Book("", ""), 1, texts=[text], is_loose=True, is_named=is_named)
             folders[folder_of(text.name)].append(sheet)
     for folder, sheets in folders.items():
-        sheets.sort(key=lambda sheet: natural_key(sheet.file.name))
+        sheets.sort(key=lambda sheet: order(sheet.file.name))
         name = name_of_folder(clean_path(str(Path(folder).resolve()))) or "Pages"
         # Two readings of one page would each vouch for the other's errors.
         has_twins = len({name_of_page(one.file.name) for one in sheets}) < len(sheets)
