@@ -44,7 +44,7 @@ def scans(lines_of):
 def test_each_page_gets_a_line_and_a_bad_file_fails_alone(tmp_path):
     files = texts("bad", misread_lines) | texts("good", clean_lines)
     whole = b"\f".join(as_text(clean_lines(n)) for n in (3, 4))
-    packages.written(tmp_path, files | {"whole.txt": whole, "cut.xml": b"<alto><Layout>"})
+    packages.written(tmp_path, files | {"whole.txt": whole, "wrecked.xml": b"<alto><Layout>"})
     completed = pressmark("ocr", "audit", tmp_path, tmp_path / "absent", "--json", "--jobs", 1)
     lines = json_lines(completed)
     pages = {(one["file"], one["page"]): one for one in lines if "error" not in one}
@@ -60,7 +60,7 @@ def test_each_page_gets_a_line_and_a_bad_file_fails_alone(tmp_path):
     failed = [one["file"] for one in lines if "error" in one]
     assert (completed.returncode, sorted(failed)) == (
         1,
-        [str(tmp_path / "absent"), str(tmp_path / "cut.xml")],
+        [str(tmp_path / "absent"), str(tmp_path / "wrecked.xml")],
     )
 
 
