@@ -1,32 +1,44 @@
 """Estimates pages' error rates from their text layers."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
-import regex
+import numpy as np
 
-from engine.audit.estimates import Doubt, Estimate, LineEstimate
-from engine.text.languages import likely_language
+from engine.audit.estimates import Estimate
+from engine.audit.estimating.evidence import measure, vocabularies
+from engine.audit.estimating.judging import declined, judge, reason_to_decline
+from engine.audit.estimating.model import EXTRACTOR_VERSION, Model
+from engine.audit.estimating.pages import read_pages
+from engine.audit.estimating.tallies import keys_of, recall
+from engine.audit.estimating.words import Words
+from engine.text.languages import iso_codes_of
 from engine.text.layer import Layer
 
+__all__ = ["DEFAULT_MODEL", "EXTRACTOR_VERSION", "SPAN_PAGES", "estimate_pages"]
+
 DEFAULT_MODEL = Path(__file__).with_name("model.npz")
-EXTRACTOR_VERSION = 1
 # So many neighbouring pages of a volume are judged together, and learn from each other.
 SPAN_PAGES = 50
-ODD_WORD = regex.compile(r"\S*(?:\p{L}[\d^|~*#]\p{L}|\p{Ll}\p{Lu})\S*")
+
+
+@cache
+def _default_model() -> Model:
+    return Model.load(DEFAULT_MODEL)
 
 
 def estimate_pages(layers: Sequence[Layer], language: str = "") -> list[Estimate]:
     """Of up to SPAN_PAGES pages of one volume. `language` is what someone has said it is in."""
-    return [_estimate(layer) for layer in layers]
-
-
-def _estimate(layer: Layer) -> Estimate:
-    guess, lines = likely_language(layer.text), []
-    for line in layer.lines:
-        doubts = tuple(Doubt(*word.span()) for word in ODD_WORD.finditer(line.text))
-        lines.append(LineEstimate(len(line.text), 2.0 * len(doubts), doubts))
-    if not guess:
-        return Estimate("", tuple(lines), reason="Too little text")
-    cer = sum(line.errors for line in lines) / sum(line.characters for line in lines)
-    return Estimate(guess.tesseract_code, tuple(lines), cer, cer / 2, min(1, 2 * cer + 0.01))
+    estimates = [Estimate("", (), reason="No text")] * len(layers)
+    written = [at for at, layer in enumerate(layers) if layer.lines]
+    pages = read_pages([Words(layers[at].lines) for at in written], iso_codes_of(language))
+    for at, page, vocabulary in zip(written, pages, vocabularies(pages), strict=True):
+        model, words = _default_model(), page.words
+        if reason := reason_to_decline(model, page):
+            estimates[at] = declined(page, reason)
+        else:
+            recalled = recall(model.words.tallies, words, keys_of(words))
+            rows = np.hstack([measure(page, vocabulary), recalled])
+            estimates[at] = judge(model, page, layers[at].lines, rows)
+    return estimates

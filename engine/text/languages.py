@@ -83,7 +83,7 @@ class Guess(NamedTuple):
 
     @property
     def tesseract_code(self) -> str:
-        return _tesseract_code(self.code)
+        return tesseract_code_of(self.code)
 
 
 def identify(text: str) -> Guess | None:
@@ -114,10 +114,20 @@ def _identifier() -> Any:
 
 
 @cache
-def _tesseract_code(code: str) -> str:
+def tesseract_code_of(code: str) -> str:
     from iso639 import Lang
 
     return OWN_CODES.get(code) or Lang(code).pt2t
+
+
+def iso_codes_of(language: str) -> list[str]:
+    """From Tesseract's codes joined by "+" to those of a `Guess`. Unknown ones are left out."""
+    from iso639 import Lang, is_language
+
+    own = {tesseract: iso for iso, tesseract in OWN_CODES.items() if iso != "nn"}
+    codes = [models_of(code.strip())[0] for code in language.split("+")]
+    codes = [own.get(code, code.partition("_")[0]) for code in codes]
+    return [Lang(code).pt1 or code for code in codes if is_language(code, ("pt1", "pt2b", "pt3"))]
 
 
 def models_of(language: str) -> tuple[str, ...]:

@@ -1,0 +1,120 @@
+"""The learned model: each word's errors, then the page's rate and its range."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.audit.estimating.network import Network
+from engine.audit.estimating.words import Words
+from engine.learning.model_file import ModelFile
+from engine.learning.trees import Trees
+
+ANALYSIS = "audit"
+EXTRACTOR_VERSION = 2
+# Rates are learned as log(rate + FLOOR), which tells 0.2% from 1% without making much of 0.
+FLOOR = 0.003
+MOST_DEVIATIONS = 8
+NETWORKS = 3
+
+
+class Rate(NamedTuple):
+    cer: float
+    low: float
+    high: float
+
+
+def scaled(rates: Any) -> Any:
+    return np.log(rates + FLOOR)
+
+
+def unscaled(values: Any) -> Any:
+    return np.clip(np.exp(values) - FLOOR, 0, 1)
+
+
+@dataclass(frozen=True)
+class WordModel:
+    tallies: np.ndarray
+    # Each column's mean and deviation.
+    norms: np.ndarray
+    networks: list[Network]
+
+    def standard(self, rows: np.ndarray) -> np.ndarray:
+        return np.clip((rows - self.norms[0]) / self.norms[1], -MOST_DEVIATIONS, MOST_DEVIATIONS)
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        """For each token, the expected errors and the chance of any."""
+        rows = self.standard(rows)
+        return np.mean([network.predict(rows) for network in self.networks], axis=0)
+
+
+def summary(words: Words, rows: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """What the page model sees. The first columns are rates, and more of them is never better."""
+    errors, chances = answers.T
+    characters = max(1, words.is_counted.sum())
+    sums = [
+        errors.sum(),
+        chances.sum(),
+        errors @ (chances > 0.5),
+        (chances > 0.5).sum(),
+        (chances > 0.8).sum(),
+        (chances > 0.2).sum(),
+        errors @ (chances < 0.2),
+        errors @ words.is_word,
+        errors @ ~words.is_word,
+    ]
+    return np.r_[scaled(np.array(sums) / characters), np.log(characters), rows.mean(axis=0)]
+
+
+RATE_COLUMNS = 9
+
+
+@dataclass(frozen=True)
+class PageModel:
+    # What to add to the words' own rate.
+    correction: Trees
+    # The weights of `range_terms` for the lower and the upper end.
+    range_weights: np.ndarray
+
+    def predict(self, summaries: np.ndarray) -> list[Rate]:
+        middle = summaries[:, 0] + self.correction.predict(summaries)
+        below, above = self.range_weights @ range_terms(summaries, middle).T
+        ends = (middle, middle + np.minimum(below, 0), middle + np.maximum(above, 0))
+        return [Rate(*rates) for rates in unscaled(np.column_stack(ends)).tolist()]
+
+
+def range_terms(summaries: np.ndarray, middle: np.ndarray) -> np.ndarray:
+    shortness = np.exp(-summaries[:, RATE_COLUMNS] / 2)
+    return np.column_stack([np.ones(len(middle)), middle, shortness])
+
+
+@dataclass(frozen=True)
+class Model:
+    words: WordModel
+    pages: PageModel
+    # Those of the training pages, in ISO 639-1.
+    languages: list[str]
+
+    def save(self, path: Path, training: dict[str, Any]) -> None:
+        arrays = self.pages.correction.to_arrays("correction.") | {
+            "tallies": np.ascontiguousarray(self.words.tallies.T),
+            "norms": self.words.norms,
+            "range_weights": self.pages.range_weights,
+        }
+        for at, network in enumerate(self.words.networks):
+            arrays |= network.to_arrays(f"network{at}.")
+        known = {"languages": self.languages}
+        ModelFile(ANALYSIS, "words", EXTRACTOR_VERSION, arrays, known, training, {}).save(path)
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        file = ModelFile.load(path, ANALYSIS)
+        file.require_extractor(EXTRACTOR_VERSION)
+        arrays = file.arrays
+        networks = [Network.from_arrays(arrays, f"network{at}.") for at in range(NETWORKS)]
+        return cls(
+            WordModel(np.ascontiguousarray(arrays["tallies"].T), arrays["norms"], networks),
+            PageModel(Trees.from_arrays(arrays, "correction."), arrays["range_weights"]),
+            file.parameters["languages"],
+        )

@@ -1,0 +1,122 @@
+"""Finds the languages of a span's pages, and the lexicons to read them with."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.audit.estimating.lexicons import UNSPACED, has_lexicon, lexicon_of
+from engine.audit.estimating.spelling import LetterModel
+from engine.audit.estimating.words import Words
+from engine.text.languages import LEAST_CONFIDENCE, Guess, identify
+
+# The identifier's time grows with the text, and it is seldom wiser for more.
+SAMPLE_CHARACTERS, SAMPLE_PARTS = 600, 6
+# A second language must explain this share of a page's words, and this many.
+LEAST_SECOND_SHARE, LEAST_SECOND_WORDS = 0.08, 6
+SURE = 0.9
+FALLBACK = "en"
+# The Zipf value of a word that occurs once in a million.
+COMMON = 3
+FITTING_SHARE, SOME_SHARE = 0.6, 0.3
+MOST_MISSHAPEN = 0.15
+LEAST_ORDERED_LETTERS = 150
+
+
+@dataclass(frozen=True)
+class Page:
+    words: Words
+    # In ISO 639-1. Empty if it cannot be told.
+    language: str
+    # The languages whose lexicons fit the page, the best first.
+    lexicons: tuple[str, ...]
+
+
+def read_pages(pages: Sequence[Words], stated: Sequence[str] = ()) -> list[Page]:
+    guesses = [_guess(words.bare.codes) for words in pages]
+    sure = Counter(guess.code for guess in guesses if guess and guess.confidence >= SURE)
+    usual = [*stated, *(code for code, _ in sure.most_common(1))]
+    return [_read(words, guess, usual) for words, guess in zip(pages, guesses, strict=True)]
+
+
+def _guess(codes: np.ndarray) -> Guess | None:
+    if len(codes) > SAMPLE_CHARACTERS:
+        size = SAMPLE_CHARACTERS // SAMPLE_PARTS
+        starts = np.linspace(0, len(codes) - size, SAMPLE_PARTS).astype(int)
+        codes = codes[(starts[:, None] + np.arange(size)).ravel()]
+    return identify(codes.astype("<u4").tobytes().decode("utf-32-le"))
+
+
+def _known(words: Words, language: str) -> np.ndarray:
+    """Words of one or two letters are in every lexicon, so they say nothing."""
+    return (lexicon_of(language).frequency(words.bare.whole) > 0) & _telling(words)
+
+
+def _telling(words: Words) -> np.ndarray:
+    return words.is_word & (words.bare.lengths > 2)
+
+
+def _read(words: Words, guess: Guess | None, usual: list[str]) -> Page:
+    named = guess.code if guess else ""
+    is_sure = guess is not None and guess.confidence >= SURE
+    if is_sure and has_lexicon(named):
+        candidates = [named, *usual]
+    elif named in UNSPACED or (is_sure and not _is_garbled(words)):
+        return Page(words, named, ())
+    else:
+        candidates = [*usual, FALLBACK]
+    first = _best(words, candidates)
+    # A lexicon takes up to some seconds to load, so a doubtful guess is the last to be tried.
+    if not _fits(words, first):
+        first = _best(words, [*candidates, named])
+    is_likely = guess is not None and guess.confidence >= LEAST_CONFIDENCE
+    if _fits(words, first) or (is_likely and first == named):
+        return Page(words, first, (first, *_second(words, first)))
+    if _is_garbled(words):
+        return Page(words, "", (first,))
+    if is_likely and not has_lexicon(named):
+        return Page(words, named, ())
+    # Poor text has still some words of its language, and a table of numbers needs none.
+    has_some = _known(words, first).sum() >= SOME_SHARE * _telling(words).sum()
+    return (
+        Page(words, first if first in (named, *usual) else "", (first,))
+        if has_some
+        else Page(words, "", ())
+    )
+
+
+def _best(words: Words, languages: list[str]) -> str:
+    """Frequent words count most, since long lists have other languages' words among their rare."""
+    return max(
+        filter(has_lexicon, dict.fromkeys(languages)),
+        key=lambda code: lexicon_of(code).frequency(words.bare.whole) @ _telling(words),
+    )
+
+
+def _fits(words: Words, language: str) -> bool:
+    is_common = lexicon_of(language).frequency(words.bare.whole) >= COMMON
+    return bool((is_common & _telling(words)).sum() > FITTING_SHARE * _telling(words).sum())
+
+
+def _is_garbled(words: Words) -> bool:
+    """In any language few tokens are misshapen, and a letter says something of the next."""
+    if words.is_misshapen.mean() > MOST_MISSHAPEN:
+        return True
+    if words.lengths @ words.is_word < LEAST_ORDERED_LETTERS:
+        return False
+    letters = words.bare.chosen(words.is_word)
+    alone, in_pairs = LetterModel(letters, 2).surprise(letters, are_counted=True)
+    return bool(np.mean(alone - in_pairs) < 0)
+
+
+def _second(words: Words, first: str) -> list[str]:
+    """The language of the words that the first does not know, if they have one."""
+    is_left = _telling(words) & (lexicon_of(first).frequency(words.bare.whole) < COMMON)
+    least = max(LEAST_SECOND_WORDS, LEAST_SECOND_SHARE * _telling(words).sum())
+    if is_left.sum() < 3 * least:
+        return []
+    guess = _guess(words.bare.chosen(is_left).codes)
+    if not guess or guess.code == first or guess.confidence < SURE or not has_lexicon(guess.code):
+        return []
+    return [guess.code] if (_known(words, guess.code) & is_left).sum() >= least else []

@@ -1,0 +1,213 @@
+"""Learns the model from pages with known errors."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.audit.estimating import model, tallies
+from engine.audit.estimating.evidence import (
+    CONFIDENCE_COLUMNS,
+    LEXICAL_COLUMNS,
+    measure,
+    vocabularies,
+)
+from engine.audit.estimating.examples import Example, errors_by_character
+from engine.audit.estimating.model import Model, PageModel, WordModel
+from engine.audit.estimating.network import Network
+from engine.audit.estimating.pages import Page, read_pages
+from engine.audit.estimating.words import Words
+from engine.learning.trees import Trees
+
+STEPS = 1500
+# The tallies are of books that a user's page is not from. So each training page is shown
+# without those of its book, and now and then of its whole source or language.
+WITHHELD = {"book": 0.6, "source": 0.28, "language": 0.12}
+WITHOUT_CONFIDENCES = 0.25
+WITHOUT_LEXICON = {"book": 0.03, "source": 0.03, "language": 0.3}
+# So many truths are also shown as faultless pages, lest old spelling be taken for poor OCR.
+TRUTH_SHARE, TRUTH_CHARACTERS = 0.3, 3000
+MOST_WORD_ERRORS = 15
+# Longer pages count no more than one of so many tokens.
+FULL_PAGE_TOKENS = 150
+RANGE = (0.045, 0.955)
+
+
+class View(NamedTuple):
+    page: Page
+    rows: np.ndarray
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What can be measured of an example before anything is learned."""
+
+    example: Example
+    is_truth: bool
+    keys: tallies.Keys
+    errors: np.ndarray
+    alone: View
+    in_volume: View
+
+    @property
+    def words(self) -> Words:
+        return self.alone.page.words
+
+    @property
+    def targets(self) -> np.ndarray:
+        """For each token, its errors and whether it has any."""
+        errors = self.words.total(self.errors)
+        known = self.example.cer * self.words.is_counted.sum()
+        share = min(1, (known + 1) / (errors.sum() + 1))
+        return np.c_[np.minimum(share * errors, MOST_WORD_ERRORS), errors > 0].astype(np.float32)
+
+
+def views_of(span: Sequence[Words]) -> list[View]:
+    pages = read_pages(span)
+    return [
+        View(page, measure(page, vocabulary).astype(np.float16))
+        for page, vocabulary in zip(pages, vocabularies(pages), strict=True)
+    ]
+
+
+def _lessons(examples: Sequence[Example], *, is_truth: bool) -> Iterator[Lesson]:
+    volumes = defaultdict(list)
+    for example in examples:
+        volumes[example.volume].append(example)
+    for volume in volumes.values():
+        span = [Words(example.layer.lines) for example in volume]
+        for example, words, view in zip(volume, span, views_of(span), strict=True):
+            errors = errors_by_character(words, example)
+            yield Lesson(
+                example, is_truth, tallies.keys_of(words), errors, *views_of([words]), view
+            )
+            words.forget()
+
+
+class Course:
+    """All the lessons, measured once for any number of folds."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        shown = {example.truth for example in examples if example.clean}
+        truths = [
+            replace(example, clean=True, output=truth[:TRUTH_CHARACTERS], confidences=None, cer=0)
+            for truth, example in {example.truth: example for example in examples}.items()
+            if truth not in shown
+        ]
+        self.lessons = list(_lessons(examples, is_truth=False))
+        self.books: dict[str, list[Lesson]] = defaultdict(list)
+        for lesson in (*self.lessons, *_lessons(truths, is_truth=True)):
+            if lesson.example.may_be_learned:
+                self.books[lesson.example.book].append(lesson)
+        self.tallies = {
+            book: tallies.tally_book([(one.words, one.keys, one.errors) for one in lessons])
+            for book, lessons in self.books.items()
+        }
+
+
+class Shown(NamedTuple):
+    lesson: Lesson
+    rows: np.ndarray
+
+
+def train(course: Course, books: Sequence[str], seed: int = 0, steps: int = STEPS) -> Model:
+    random = np.random.default_rng(seed)
+    counts = np.zeros((2**tallies.BITS, 2), np.float32)
+    for book in books:
+        counts[course.tallies[book].slots] += course.tallies[book].counts
+    table = tallies.stored(counts)
+    shown = list(_show(course, books, counts, table, random))
+    part_of = dict(
+        zip(random.permutation(books), np.arange(len(books)) % model.NETWORKS, strict=True)
+    )
+    parts = np.array([part_of[one.lesson.example.book] for one in shown])
+    words, answers = _fit_words(table, shown, parts, seed, steps)
+    summaries = np.array(
+        [
+            model.summary(lesson.words, rows, own)
+            for (lesson, rows), own in zip(shown, answers, strict=True)
+        ]
+    )
+    pages = _fit_pages(summaries, [one.lesson for one in shown], parts)
+    return Model(words, pages, sorted({one.lesson.example.language for one in shown}))
+
+
+def _show(
+    course: Course,
+    books: Sequence[str],
+    counts: np.ndarray,
+    table: np.ndarray,
+    random: np.random.Generator,
+) -> Iterator[Shown]:
+    """Each page alone and in its volume, with some of the evidence withheld."""
+    groups, books_of = defaultdict(list), defaultdict[tuple[str, str], dict[str, None]](dict)
+    for lesson in (lesson for book in books for lesson in course.books[book]):
+        for kind in WITHHELD:
+            books_of[kind, getattr(lesson.example, kind)][lesson.example.book] = None
+        for view in (lesson.alone, lesson.in_volume):
+            if not lesson.is_truth or random.random() < TRUTH_SHARE / 2:
+                kind = str(random.choice(list(WITHHELD), p=list(WITHHELD.values())))
+                groups[kind, getattr(lesson.example, kind)].append((lesson, view))
+    for (kind, name), members in groups.items():
+        with tallies.without(
+            [course.tallies[book] for book in books_of[kind, name]], counts, table
+        ):
+            for lesson, view in members:
+                rows = np.hstack([view.rows, tallies.recall(table, lesson.words, lesson.keys)])
+                if random.random() < WITHOUT_CONFIDENCES:
+                    rows[:, :CONFIDENCE_COLUMNS] = 0
+                if random.random() < WITHOUT_LEXICON[kind]:
+                    rows[:, CONFIDENCE_COLUMNS:][:, :LEXICAL_COLUMNS] = 0
+                yield Shown(lesson, rows)
+
+
+def _fit_words(
+    table: np.ndarray, shown: list[Shown], parts: np.ndarray, seed: int, steps: int
+) -> tuple[WordModel, list[np.ndarray]]:
+    """Each network leaves out a part of the books, and gives the page model honest answers there."""
+    sample = np.concatenate([one.rows[::10] for one in shown])
+    words = WordModel(table, np.array([sample.mean(axis=0), sample.std(axis=0) + 0.01]), [])
+    lengths = np.array([len(one.rows) for one in shown])
+    rows = np.concatenate([words.standard(one.rows) for one in shown])
+    targets = np.concatenate([one.lesson.targets for one in shown])
+    weights = np.repeat(1 / np.maximum(lengths / FULL_PAGE_TOKENS, 1), lengths)
+    answers = np.zeros_like(targets)
+    for part in range(model.NETWORKS):
+        is_out = np.repeat(parts == part, lengths)
+        network = Network.fit(
+            rows, targets, weights * ~is_out, steps=steps, seed=seed * model.NETWORKS + part
+        )
+        words.networks.append(network)
+        answers[is_out] = network.predict(rows[is_out])
+    return words, np.split(answers, np.cumsum(lengths)[:-1])
+
+
+def _fit_pages(summaries: np.ndarray, lessons: list[Lesson], parts: np.ndarray) -> PageModel:
+    from sklearn.ensemble import HistGradientBoostingRegressor
+    from sklearn.linear_model import QuantileRegressor
+
+    wanted = model.scaled(np.array([lesson.example.cer for lesson in lessons])) - summaries[:, 0]
+    corrections, found = [], np.zeros(len(wanted))
+    for part in range(model.NETWORKS):
+        is_out = parts == part
+        boosting = HistGradientBoostingRegressor(
+            learning_rate=0.08,
+            max_depth=4,
+            min_samples_leaf=30,
+            max_features=0.3,
+            max_bins=63,
+            random_state=0,
+        )
+        corrections.append(Trees.from_boosting(boosting.fit(summaries[~is_out], wanted[~is_out])))
+        found[is_out] = corrections[-1].predict(summaries[is_out])
+    is_real = np.array([not lesson.is_truth for lesson in lessons])
+    terms = model.range_terms(summaries, summaries[:, 0] + found)[is_real]
+    ends = [
+        QuantileRegressor(quantile=quantile, alpha=0, fit_intercept=False)
+        .fit(terms, (wanted - found)[is_real])
+        .coef_
+        for quantile in RANGE
+    ]
+    return PageModel(Trees.averaged(corrections), np.array(ends))
