@@ -28,7 +28,7 @@ LEAST_ON_A_BARE_PAGE = 100
 # Print that shows through is paler: than the print that was read, or than any print.
 PALER, PALEST = 0.7, 0.3
 # Of the page. The facing page shows within the first, and scanners sign within the second.
-SIDE, FOOT = 0.04, 0.04
+SIDE, FOOT = 0.04, 0.06
 # Of a text's characters: with no more than these in boxes, it counts as having none.
 PLACED = 0.95
 # Of the text: boxes that were made for a picture of another shape may miss so much print.

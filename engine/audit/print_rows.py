@@ -18,8 +18,9 @@ SMALL_GLYPH_PX, DENSE_INK, NEWSPAPER_PX = 8, 0.04, 2800
 DARKEST_PAPER = 100
 # Of the space above and below a row: more of it is drawn on in an engraving or a stave.
 MOST_CLUTTER = 0.1
-# How well a row matches itself when it is slid along. Type ornaments repeat, and words do not.
-MOST_REPETITION = 0.55
+# How well a row matches itself when it is slid along. Type ornaments repeat, and 99 rows of
+# words in 100 stay under this.
+MOST_REPETITION = 0.34
 # How many strokes a line through a row meets, in a stretch as long as the row is tall.
 LEAST_STROKES = 0.9
 
