@@ -36,6 +36,7 @@ LISTS = {
         *("genre=thesis", "footnotes=yes", "tables=no", "q=railway+engineer+pier"),
         *("q=harbour&sort=name", "q=pier&sort=-pages", "q=annual+report+of+the+mine"),
         "q=engineer&genre=thesis&footnotes=yes&tables=yes",
+        *("quality=poor", "sort=-estimated_cer"),
     ],
     ("files/", "files/"): ["outcome=duplicate", *SEARCHES],
     ("genres/", "genres/"): [
@@ -52,13 +53,17 @@ LISTS = {
         *("show=all&state=doubtful&sort=certainty", "q=harbour&sort=-table"),
     ],
     ("footnotes/volumes/", None): ["sort=-footnotes", "sort=year", "sort=name", *SEARCHES],
+    ("audit/pages/", "quality/pages/"): [
+        *("quality=poor", "quality=unjudged", "language=deu", "document={book}", "q=15838"),
+    ],
+    ("audit/volumes/", "quality/volumes/"): ["quality=poor", "sort=-poor", "sort=name", "q=15838"],
     ("uploads/{upload}/", "uploads/"): [],
     ("runs/", "runs/"): [],
     ("review/pages/history/", "label-changes/"): [],
 }
 OTHER_PAGES = [
     *("", "documents/{book}/", "records/{book}/", "runs/{run}/", "footnotes/thresholds/"),
-    *("models/genre/", "models/pages/"),
+    *("models/genre/", "models/pages/", "audit/"),
     *(
         f"review/{key}/{query}"
         for key in ("genre", "pages", "records")

@@ -112,6 +112,7 @@ def grow(collection: "Collection", count: int) -> None:
         _add_history(collection, added)
         _add_text(collection, last, added)
         recount(list(collection.documents.values_list("pk", flat=True)))
+        _add_estimates(collection, last)
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         # As autovacuum would have by now.
         connection.cursor().execute("VACUUM ANALYZE")
@@ -200,6 +201,36 @@ def _add_text(collection: "Collection", last: int, added: str) -> None:
     _copy(document.pages.get().layers.get(), pages, {"page_id": "n"})
     columns = {"key": f"s.document_id * {PAGE_KEYS} + s.number", "document_id": "s.document_id"}
     _copy(PageWords.objects.get(document=document), f"{pages} ORDER BY 2, 3", columns)
+
+
+def _add_estimates(collection: "Collection", last: int) -> None:
+    """As if every page were OCR. A fifth of them are poor, and one in fifty is not judged."""
+    from webapp.audit.keeping_up import recipe_of
+    from webapp.audit.models import PageQuality, VolumeQuality
+    from webapp.audit.tallies import recount
+
+    page, recipe = collection.documents.earliest("pk").pages.get(), recipe_of(collection)
+    own = {"collection": collection, "document": page.document, "number": 1, "recipe": recipe}
+    own |= {"layer": page.layers.get(), "characters": 1900, "is_divided": True}
+    lines = [[86, 1.25, [4, 11]]] * LINES
+    quality, _ = PageQuality.objects.get_or_create(page=page, defaults=own | {"lines": lines})
+    chance = _chance(7919, "p.id")
+    rated = (
+        "SELECT p.id AS n, p.document_id, p.number, l.id AS layer, "
+        f"CASE WHEN p.id % 50 > 0 THEN 0.1 * {chance} * {chance} * {chance} END AS cer "
+        "FROM documents_page p JOIN text_textlayer l ON l.page_id = p.id "
+        f"WHERE p.document_id > {last}"
+    )
+    columns = {
+        **{"page_id": "n", "document_id": "s.document_id", "number": "s.number"},
+        **{"layer_id": "s.layer", "cer": "s.cer", "low": "s.cer / 2", "high": "s.cer * 2"},
+        "reason": "CASE WHEN s.cer IS NULL THEN 'Too little text' ELSE '' END",
+        "language": _one_of(["eng", "deu", "hin"], "s.document_id"),
+        "engine": _one_of(["Tesseract 5", "FineReader 11"], "s.document_id"),
+    }
+    _copy(quality, rated, columns)
+    recount(list(collection.documents.values_list("pk", flat=True)))
+    VolumeQuality.objects.filter(collection=collection).update(planned=recipe)
 
 
 def _add_results(collection: "Collection", added: str) -> None:
