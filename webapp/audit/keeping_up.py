@@ -20,8 +20,7 @@ KEY = "audit"
 
 
 def recipe_of(collection: Collection) -> str:
-    model = estimator.DEFAULT_MODEL
-    checksum = freshness.file_checksum(model) if model.exists() else ""
+    checksum = freshness.file_checksum(estimator.DEFAULT_MODEL)
     language = hashlib.blake2b(collection.ocr_language.encode(), digest_size=4).hexdigest()
     return f"{freshness.recipe(estimator.EXTRACTOR_VERSION, checksum)}.{language}"
 

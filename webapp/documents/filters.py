@@ -1,4 +1,5 @@
 from functools import cache
+from typing import Any
 
 import django_filters
 from django.db.models import Q, QuerySet
@@ -96,4 +97,7 @@ def document_filters() -> type[django_filters.FilterSet]:
         ],
     )
     declared = {"q": DocumentSearch("pk"), "within": SearchScope(), **offered, "sort": sort}
-    return type("DocumentFilters", (django_filters.FilterSet,), declared)
+    filters: Any = type("DocumentFilters", (django_filters.FilterSet,), dict(declared))
+    # Otherwise the form would have them in the order in which their modules were imported.
+    filters.base_filters = {name: filters.base_filters[name] for name in declared}
+    return filters
