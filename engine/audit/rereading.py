@@ -7,7 +7,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.audit.estimates import Estimate
 from engine.audit.lost_lines import with_lost_lines
 from engine.audit.readings import Reading, better_rate, on_equal_terms
 from engine.errors import InputError
@@ -24,8 +23,8 @@ DELIVERED = (Source.FILE, Source.PDF_OCR)
 
 
 class ScannedPage(NamedTuple):
-    # Its picture is this page of this file. None if it has no picture.
-    path: Path | None
+    # Its picture is this page of this file.
+    path: Path
     place: int
     layer: Layer
 
@@ -67,27 +66,6 @@ class Gain:
         return self.before - self.after >= WORTHWHILE
 
 
-def gain_of_volume(
-    pages: Sequence[ScannedPage],
-    estimates: Sequence[Estimate],
-    tesseract: Tesseract,
-    language: str = "",
-    seed: int = 0,
-) -> Gain | None:
-    """Of a volume, given all its pages, an estimate for each, and any language that was set.
-
-    It takes some seconds for each of SAMPLED_PAGES. None if no page has a picture and delivered
-    OCR that can be judged. Raises InputError, as when Tesseract lacks the volume's language.
-    """
-    rates = {
-        place: estimate.cer
-        for place, (page, estimate) in enumerate(zip(pages, estimates, strict=True))
-        if page.path and page.layer.source in DELIVERED and estimate.cer is not None
-    }
-    sample = [pages[place] for place in draw_sample(rates, seed)]
-    return Gain.of(reread(sample, tesseract, language))
-
-
 def draw_sample(rates: Mapping[int, float], seed: int = 0) -> list[int]:
     """Keys of pages: one from each fifth by estimated rate, so that good and bad are both seen."""
     ranked, chance = sorted(rates, key=lambda key: (rates[key], key)), random.Random(seed)
@@ -97,7 +75,10 @@ def draw_sample(rates: Mapping[int, float], seed: int = 0) -> list[int]:
 
 
 def reread(pages: Sequence[ScannedPage], tesseract: Tesseract, language: str) -> list[Rereading]:
-    """A few pages of one volume, each with a picture. Raises InputError."""
+    """A few pages of one volume, in the language that was set, if any. Each takes some seconds.
+
+    Raises InputError, as when Tesseract lacks the volume's language.
+    """
     if not pages:
         return []
     layers = _read(pages, ScanReader(tesseract, language, is_set=bool(language)))
@@ -116,7 +97,7 @@ def _read(pages: Sequence[ScannedPage], reader: ScanReader) -> list[Layer]:
     """The fullest page first, because it shows the language and the type best."""
     layers = {}
     for place, page in sorted(enumerate(pages), key=lambda one: -len(one[1].layer.text)):
-        with open_file(_picture(page)) as document:
+        with open_file(page.path) as document:
             layers[place] = reader.read(document, page.place)
     return [layers[place] for place in range(len(pages))]
 
@@ -124,11 +105,6 @@ def _read(pages: Sequence[ScannedPage], reader: ScanReader) -> list[Layer]:
 def _estimated(pages: Sequence[ScannedPage], layers: list[Layer], language: str) -> list[Reading]:
     estimates = on_equal_terms(layers, language)
     return [
-        Reading(layer, with_lost_lines(estimate, layer, _picture(page), page.place))
+        Reading(layer, with_lost_lines(estimate, layer, page.path, page.place))
         for page, layer, estimate in zip(pages, layers, estimates, strict=True)
     ]
-
-
-def _picture(page: ScannedPage) -> Path:
-    assert page.path, "only a page with a picture is read again"
-    return page.path

@@ -1,14 +1,13 @@
 from dataclasses import replace
+from itertools import repeat
 
 import pytest
 
 from engine.audit.estimates import Estimate, LineEstimate
-from engine.audit.readings import Reading, better_rate
-from engine.audit.rereading import Gain, Rereading, ScannedPage, draw_sample, gain_of_volume
-from engine.text.layer import Layer, Source
-from engine.text.tesseract import Tesseract
-from tests.audit_pages import clean_lines, misread_lines
-from tests.generated import image
+from engine.audit.readings import Reading, better_rate, on_equal_terms
+from engine.audit.rereading import Gain, Rereading, draw_sample
+from engine.text.layer import Block, Layer, Line, Word
+from tests.audit_pages import misread_lines
 
 RIGHT = "Es iſt ſo ſchön, daß ſie ſich ſelbſt ſehen laſſen, und ſeine Reiſe war gut.\n" * 4
 WRONG = RIGHT.replace("e", "c")
@@ -64,13 +63,10 @@ def test_a_sample_is_seeded_and_spans_good_and_bad_pages():
     assert (draw_sample({7: 0.1}), draw_sample({})) == ([7], [])
 
 
-def test_only_delivered_text_with_a_picture_is_read_again(tmp_path, monkeypatch):
-    new = replace(Layer.of_text("\n".join(clean_lines(1))), source=Source.OCR)
-    monkeypatch.setattr("engine.text.scans.ScanReader.read", lambda *_: new)
-    (path := tmp_path / "1.png").write_bytes(image(200))
-    old = Layer.of_text("\n".join(misread_lines(1)))
-    pages = [ScannedPage(path, 0, old), ScannedPage(None, 0, old), ScannedPage(path, 0, new)]
-    estimates, tesseract = [Estimate("eng", (), 0.1)] * 3, Tesseract("5", ["eng"])
-    gain = gain_of_volume(pages, estimates, tesseract)
-    assert (gain.pages, gain.is_worthwhile) == (1, True)
-    assert gain_of_volume(pages[1:], estimates[1:], tesseract) is None
+def test_both_readings_are_estimated_without_their_confidences():
+    def sure(confidence):
+        words = (tuple(Word(one, None, confidence) for one in line.split()) for line in lines)
+        return Layer((Block(tuple(map(Line, lines, repeat(None), words))),))
+
+    lines = misread_lines(1)
+    assert on_equal_terms([sure(0.99)], "") == on_equal_terms([sure(0.2)], "")

@@ -6,7 +6,6 @@ from django.db.models import Count, Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from engine.audit.rereading import SAMPLED_PAGES
@@ -46,7 +45,6 @@ def state_of(collection: Collection, scope: Scope) -> dict[str, Any]:
     )
     return {
         "scope": scope,
-        "query": urlencode(scope),
         "sampled": candidates.gains(collection, scope).count(),
         "gaining": gaining.count(),
         "pages": gaining.aggregate(pages=Sum("document__quality__judged", default=0))["pages"],

@@ -4,11 +4,10 @@ from django import template
 
 from webapp.audit.rereading.views import state_of
 from webapp.collections.models import Collection
-from webapp.documents.models import Document
 
 register = template.Library()
 
 
 @register.simple_tag
-def rereading_state(collection: Collection, volume: Document | None) -> dict[str, Any]:
-    return state_of(collection, {"document": volume.pk} if volume else {})
+def rereading_state(collection: Collection) -> dict[str, Any]:
+    return state_of(collection, {})
