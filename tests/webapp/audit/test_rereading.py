@@ -95,7 +95,9 @@ def test_an_editor_goes_from_a_sample_to_better_text(book, client_of, settle, ap
     editor, home = client_of("editor"), f"/collections/{book.collection_id}/audit/rereading/"
     before = book.quality.cer
     open_form(editor, home, "Reread a sample").send(editor)
+    assert "Reread a sample</button>" not in editor.get(home).text
     settle()
+    assert "Read again: about 3 pages" in editor.get(home.removesuffix("rereading/")).text
     assert "1 volume would gain" in client_of("viewer").get(home).text
     assert "<button" not in client_of("viewer").get(home).text.partition('id="gains"')[2]
     form = open_form(editor, f"{home}?document={book.pk}", "Read again: about 3 pages")

@@ -158,6 +158,12 @@ def rereading_runs(collection: Collection) -> QuerySet[Run]:
     return collection.runs.filter(stages__task_name__in=[SampleAgain.name, ReadAgain.name])
 
 
+def under_way(collection: Collection, task: type[Task], scope: Scope) -> Run | None:
+    """A run of this task, for these volumes or for all."""
+    runs = collection.runs.filter(state__in=ACTIVE, stages__task_name=task.name)
+    return next((run for run in runs if run.options in (scope, {})), None)
+
+
 def start_sample(collection: Collection, scope: Scope, by: User) -> Run:
     """Of each volume that lacks one. No page's text changes. Raises InputError."""
     volumes = candidates.unsampled(collection, scope)
@@ -174,10 +180,9 @@ def start_reading_again(collection: Collection, scope: Scope, by: User) -> Run:
 def _start(
     collection: Collection, task: type[Task], scope: Scope, by: User, due: QuerySet, if_none: str
 ) -> Run:
-    """Or give the run that is already doing this, for these volumes or for all."""
+    """Or give the run that is already doing it."""
     collection.lock()
-    under_way = collection.runs.filter(state__in=ACTIVE, stages__task_name=task.name)
-    if run := next((one for one in under_way if one.options in (scope, {})), None):
+    if run := under_way(collection, task, scope):
         return run
     if obstacle := obstacle_to_rereading(collection):
         raise InputError(obstacle)

@@ -49,7 +49,9 @@ def state_of(collection: Collection, scope: Scope) -> dict[str, Any]:
         "gaining": gaining.count(),
         "pages": gaining.aggregate(pages=Sum("document__quality__judged", default=0))["pages"],
         "runs": active,
-        "can_sample": candidates.unsampled(collection, scope).exists(),
+        "can_sample": not tasks.under_way(collection, tasks.SampleAgain, scope)
+        and candidates.unsampled(collection, scope).exists(),
+        "can_read": not tasks.under_way(collection, tasks.ReadAgain, scope) and gaining.exists(),
         "why_no_sample": tasks.NOTHING_TO_SAMPLE,
         **read.aggregate(
             read=Count("page", distinct=True), improved=Count("pk", filter=Q(is_in_use=True))
