@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-# This share of the draws follows the estimated errors. The rest follows length alone, so that no
-# line is out of reach however wrong the estimates are.
+Numbers = NDArray[np.float64]
+
+# This share of the draws follows the estimated errors. The rest takes a page by its length and
+# any of its lines alike, so that no line is out of reach however wrong the estimates are.
 GUIDED = 0.5
 MOST_DRAWS = 3000
 
@@ -39,32 +41,32 @@ def draw_lines(
 ) -> list[Draw]:
     """With replacement, so a line may come again. Each page's lines are asked for once at most."""
     total, of_pages = total_of(pages), np.array(pages, float)
-    chances = _chances(of_pages, total)
+    chances = _chances(of_pages[:, 0], of_pages[:, 1], total)
     # Unlike its distributions, NumPy keeps this stream the same from version to version.
     numbers = np.random.RandomState(seed).random_sample((count, 2))
     drawn_pages, draws = _pick(chances, numbers[:, 0]), {}
     for page in np.unique(drawn_pages).tolist():
         lines = _adding_up_to(of_pages[page], np.array(lines_of(page), float))
-        of_lines, turns = _chances(lines, total), np.flatnonzero(drawn_pages == page)
+        # A short line has as many specks and lost words as a long one.
+        of_lines = _chances(of_pages[page, 0] / len(lines), lines[:, 1], total)
+        turns = np.flatnonzero(drawn_pages == page)
         for turn, line in zip(turns, _pick(of_lines, numbers[turns, 1]).tolist(), strict=True):
             draws[turn] = Draw(page, line, float(of_lines[line]), Forecast(*lines[line].tolist()))
     return [draws[turn] for turn in range(count)]
 
 
-def _chances(forecasts: NDArray[np.float64], total: Forecast) -> NDArray[np.float64]:
-    by_length = forecasts[:, 0] / total.characters
-    if not total.errors:
-        return by_length
-    return (1 - GUIDED) * by_length + GUIDED * forecasts[:, 1] / total.errors
+def _chances(characters: ArrayLike, errors: Numbers, total: Forecast) -> Numbers:
+    unguided = np.broadcast_to(characters, errors.shape) / total.characters
+    return (1 - GUIDED) * unguided + GUIDED * errors / total.errors if total.errors else unguided
 
 
-def _adding_up_to(page: NDArray[np.float64], lines: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Rounding must not bias the result. A line has a character at least, or none would draw it."""
+def _adding_up_to(page: Numbers, lines: Numbers) -> Numbers:
+    """Rounding must not bias the result."""
     lengths = lines[:, 0].clip(1)
     errors = lines[:, 1] if lines[:, 1].any() else lengths
     return np.c_[lengths / lengths.sum(), errors / errors.sum()] * page
 
 
-def _pick(weights: NDArray[np.float64], numbers: NDArray[np.float64]) -> NDArray[np.intp]:
+def _pick(weights: Numbers, numbers: Numbers) -> NDArray[np.intp]:
     ends = weights.cumsum()
     return np.searchsorted(ends, numbers * ends[-1], side="right")

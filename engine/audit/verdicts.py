@@ -15,24 +15,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.audit.counting import Count
-from engine.audit.sampling import GUIDED, Forecast
-
-Numbers = NDArray[np.float64]
+from engine.audit.sampling import GUIDED, Forecast, Numbers
 
 # On each side of the 95% interval.
 RISK = 0.025
 LEAST_DRAWS = 30
 # The boldest bet on few errors is lost for good by a line that is this much worse than the rate.
-# Allowing for wholly wrong lines that no draw has shown would take four times as many draws.
-WORST_UNSEEN = 0.25
+# Allowing for wholly wrong lines that no draw has shown would double the draws to a pass.
+WORST_UNSEEN = 0.4
 # The stake is split among bets of these shares of the boldest.
-BOLDNESS = 0.5 ** np.arange(7)
+BOLDNESS = 0.5 ** np.arange(6)
+STAKES = np.array([0.35, 0.25, 0.15, 0.1, 0.1, 0.05])
 # The estimates start with as much trust as this many draws that bear them out would give.
 TRUSTED_DRAWS, MOST_TRUST = 4, 1.5
+# Sound estimates of an unfamiliar source can be short by this factor.
+FAIR_SHORTFALL = 1.5
 PRECISION = 1e-6
 
 METHOD = (
-    "Lines were drawn at random, with replacement and known probabilities: half by their length, "
+    "Lines were drawn at random, with replacement and known probabilities: half evenly, "
     "and half by their estimated errors. Print that the text does not cover was drawn too. "
     "Each line was checked once against its picture, and counts as often as it was drawn.",
     "Accuracy is one minus the errors over the true characters. Each line is weighted by the "
@@ -41,7 +42,7 @@ METHOD = (
     "The 95% interval is a confidence sequence by betting. It holds at every line at once, so it "
     "is valid although checking stopped as soon as it lay wholly above or below the level.",
     "No short sample can rule out a rare fault that ruins whole lines and that the estimates also "
-    "miss. The interval's lower end allows for unseen lines with up to a quarter of their "
+    "miss. The interval's lower end allows for unseen lines with up to 40% of their "
     "characters wrong, and for worse ones once one has been drawn.",
 )
 
@@ -86,6 +87,8 @@ class Evidence(NamedTuple):
     characters: Numbers
     # The most by which the estimates could have taken that guess at the errors below nothing.
     overshoot: Numbers
+    # The largest guess that the boldest bet on few errors survives.
+    allowance: Numbers
 
     @classmethod
     def of(cls, checked: Sequence[Checked], total: Forecast) -> "Evidence":
@@ -98,6 +101,7 @@ class Evidence(NamedTuple):
             errors - trust * (forecast - rate),
             characters - (length - 1),
             trust * rate * (1 / GUIDED - 1),
+            WORST_UNSEEN * _flattery(errors, rate),
         )
 
     def first(self, draws: int) -> "Evidence":
@@ -121,7 +125,7 @@ class Evidence(NamedTuple):
         return rate, least, most
 
     def _is_below(self, rate: float) -> NDArray[np.bool_]:
-        return _has_won((rate * self.characters - self.errors) / max(WORST_UNSEEN, rate))
+        return _has_won((rate * self.characters - self.errors) / self.allowance.clip(rate))
 
     def _is_above(self, rate: float) -> NDArray[np.bool_]:
         # A line cannot have fewer errors than none, so this side needs no such allowance.
@@ -139,6 +143,14 @@ def _trust(surprises: Numbers, errors: Numbers, rate: float) -> Numbers:
     return slope.clip(0, MOST_TRUST)
 
 
+def _flattery(errors: Numbers, rate: float) -> Numbers:
+    """By how much earlier draws show the estimates to fall short. What they miss is drawn less."""
+    if not rate:
+        return np.ones_like(errors)
+    seen = (TRUSTED_DRAWS + _before(errors) / rate) / (TRUSTED_DRAWS + np.arange(len(errors)))
+    return (seen / FAIR_SHORTFALL).clip(1, 1 / (1 - GUIDED))
+
+
 def _before(values: Numbers) -> Numbers:
     return values.cumsum() - values
 
@@ -147,7 +159,7 @@ def _has_won(gains: Numbers) -> NDArray[np.bool_]:
     """After each draw, given what the boldest bet gains on it as a share of its wealth."""
     with np.errstate(divide="ignore", over="ignore"):
         growth = np.log((1 + np.outer(BOLDNESS, gains)).clip(0)).cumsum(axis=1)
-        return np.exp(growth).mean(axis=0) >= 1 / RISK
+        return STAKES @ np.exp(growth) >= 1 / RISK
 
 
 def _edge(inside: float, outside: float, is_ruled_out: Callable[[float], bool]) -> float:

@@ -34,7 +34,7 @@ def test_lines_come_as_often_as_their_stated_probability_even_if_their_page_was_
     draws = draw_lines(pages, lines.__getitem__, 1, 20_000)
 
     stated = {one[:2]: one.probability for one in draws}
-    expected = {(0, 0): 0.0625, (0, 1): 0.1875, (2, 0): 0.125, (2, 1): 0.625}
+    expected = {(0, 0): 0.125, (0, 1): 0.125, (2, 0): 0.125, (2, 1): 0.625}
     assert stated == pytest.approx(expected)
     seen = {line: n / len(draws) for line, n in Counter(one[:2] for one in draws).items()}
     assert seen == pytest.approx(expected, abs=0.01)
