@@ -89,6 +89,8 @@ def test_a_sample_stores_a_gain_and_no_text(book, start, settle, api, reader):
     assert 0 < gain["estimated_cer_after"] < gain["estimated_cer_before"]
     assert (sorted(reader.read), TextLayer.objects.count()) == ([1, 2, 3], 3)
     assert "Each has had one" in start("sample").json()["detail"]
+    change_settings(book.collection, {"ocr_language": "eng"})
+    assert not VolumeGain.objects.exists()
 
 
 def test_an_editor_goes_from_a_sample_to_better_text(book, client_of, settle, api):
@@ -132,9 +134,7 @@ def test_a_verdict_holds_only_against_the_text_that_it_judged(improved, upload):
     assert sources(improved) == ["file", "ocr", "file"]
     change_settings(improved.collection, {"ocr_language": "fra"})
     assert not UnreadPage.objects.exists()
-
-
-def test_a_reading_that_was_not_better_never_comes_into_use(improved):
+    # Nor does a reading that was not better come into use when its rival is withdrawn.
     last = improved.pages.get(number=3)
     last.layers.filter(source="file").delete()
     layers.settle(improved, [last.pk])
@@ -142,13 +142,9 @@ def test_a_reading_that_was_not_better_never_comes_into_use(improved):
     assert UnreadPage.objects.get().page == last
 
 
-@pytest.mark.parametrize("change", ["text", "language"])
-def test_a_gain_goes_with_what_it_described(sampled, upload, change):
+def test_a_gain_goes_with_the_text_that_it_described(sampled, upload):
     assert VolumeGain.objects.exists()
-    if change == "text":
-        upload({"bad/0002.xml": as_alto(clean_lines(2))})
-    else:
-        change_settings(sampled.collection, {"ocr_language": "eng"})
+    upload({"bad/0002.xml": as_alto(clean_lines(2))})
     assert not VolumeGain.objects.exists()
 
 
