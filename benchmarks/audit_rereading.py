@@ -107,8 +107,8 @@ def offers_by_tesseract(data: Path) -> Iterator[Offer]:
             layers = [read_sidecar(one, one.name, [raster_of(file, 0)])[0] for one in outputs]
         found = reread([ScannedPage(image, 0, layer) for layer in layers], tesseract, "")
         for layer, new in zip(layers, found, strict=True):
-            rates = (true_rate(text_of(truth), one.text) for one in (layer, new.layer))
-            yield Offer(*rates, is_taken=new.after is not None)
+            was, now = (true_rate(text_of(truth), one.text) for one in (layer, new.layer))
+            yield Offer(was, now, new.after is not None)
 
 
 def report(title: str, offers: Sequence[Offer]) -> None:

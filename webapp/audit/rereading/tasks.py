@@ -86,7 +86,9 @@ class SampleAgain(Task[Compared]):
         document = document_of(item)
         # Another run may have come to it first.
         pages = open_pages(document.collection).filter(document=document, document__gain=None)
-        numbers = draw_sample(dict(pages.values_list("number", "cer")))
+        numbers = draw_sample(
+            {number: cer or 0 for number, cer in pages.values_list("number", "cer")}
+        )
         return _compare(document.collection, pages.filter(number__in=numbers), workbench)
 
     def store(self, item: Item, computed: Compared) -> None:

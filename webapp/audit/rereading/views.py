@@ -68,7 +68,7 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     scope = _scope(collection, request.GET)
     audited = VolumeQuality.objects.filter(collection=collection, judged__gt=0)
     deliveries = collection.uploads.filter(pk__in=audited.values("delivery")).select_related("run")
-    context = {
+    context: dict[str, Any] = {
         "rereading": state_of(collection, scope),
         "gains": paginate(request, candidates.gains(collection, scope).select_related("document")),
         "deliveries": deliveries[:OFFERED_DELIVERIES],
