@@ -19,7 +19,12 @@ from engine.reading.names import natural_key
 WORST_PAGES = 10
 # The truth's pages that these leave out make a report incomplete.
 TRUTH_PROBLEMS = frozenset(
-    {Problem.UNREADABLE_TRUTH, Problem.AMBIGUOUS_TRUTH, Problem.MISNAMED_SCAN}
+    {
+        Problem.UNREADABLE_TRUTH,
+        Problem.AMBIGUOUS_TRUTH,
+        Problem.MISNAMED_SCAN,
+        Problem.NOT_IN_THIS_RUN,
+    }
 )
 
 as_row = attrgetter(*COUNT_NAMES)

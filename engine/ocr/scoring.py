@@ -18,6 +18,9 @@ class Problem(StrEnum):
     AMBIGUOUS_TRUTH = "ambiguous_truth"
     MISNAMED_SCAN = "misnamed_scan"
     OUTPUT_WITHOUT_TRUTH = "output_without_truth"
+    # Only a site's test sets have these two.
+    AWAITING_CHECKING = "awaiting_checking"
+    NOT_IN_THIS_RUN = "not_in_this_run"
 
     @property
     def label(self) -> str:

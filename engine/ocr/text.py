@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import regex
 
 from engine.errors import InputError
 from engine.geometry import Box
+from engine.ocr.page_lines import PageLines
 from engine.text.formats import parse_text_file
 from engine.text.formats.pages import Frame
 from engine.text.layer import Layer
@@ -43,6 +45,8 @@ class TranscriptPage:
     text: str
     # In reading order; none if the file gives no regions or no page size.
     regions: tuple[Region, ...] = ()
+    # Only if they were asked for, and have boxes. No score depends on them.
+    lines: PageLines = field(default=PageLines(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,16 @@ class Transcript:
     pages: list[TranscriptPage]
 
 
-def read_text(data: bytes, encoding: str = "") -> Transcript:
+def read_text(data: bytes, encoding: str = "", with_lines: bool = False) -> Transcript:
     """A truth or output file, with the text of its pages and regions normalised."""
     file = parse_text_file(data, encoding, Frame(is_detailed=False))
-    return Transcript(file.format, file.encoding, list(map(_normalised, file.pages)))
+    pages = list(map(_normalised, file.pages))
+    if with_lines and len(pages) == 1 and file.pages[0].size:
+        # A fault in the lines' own markup costs only their boxes.
+        with suppress(InputError):
+            (detailed,) = parse_text_file(data, encoding).pages
+            pages = [replace(pages[0], lines=_placed_lines(detailed, pages[0].text))]
+    return Transcript(file.format, file.encoding, pages)
 
 
 def as_one_page(pages: Sequence[TranscriptPage]) -> TranscriptPage:
@@ -72,6 +82,13 @@ def _normalised(page: Layer) -> TranscriptPage:
     text = normalise(page.text)
     regions = (Region(normalise(block.text), block.box) for block in page.blocks if block.box)
     return TranscriptPage(text, tuple(region for region in regions if region.text))
+
+
+def _placed_lines(page: Layer, text: str) -> PageLines:
+    found = PageLines.of(page)
+    lines = (line._replace(text=normalise(line.text)) for line in found.lines)
+    found = replace(found, lines=tuple(line for line in lines if line.text)).fitted(text)
+    return found if found.has_boxes else PageLines()
 
 
 def _check_length(text: str) -> None:

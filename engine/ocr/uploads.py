@@ -69,6 +69,7 @@ def read_upload(
     known_encodings: Mapping[tuple[int, bytes], str] | None = None,
     side: Side | None = None,
     group: str = "",
+    with_lines: bool = False,
 ) -> Upload:
     """Every file of the upload, each failing alone. They are unpacked and left in `scratch`.
 
@@ -89,7 +90,7 @@ def read_upload(
             return upload
     for member in members:
         known = (known_encodings or {}).get(likeness(member.path, member.size_bytes))
-        upload.texts.append(_read(member, upload, known or encoding))
+        upload.texts.append(_read(member, upload, known or encoding, with_lines))
         length += sum(len(page.text) for page in upload.texts[-1].pages)
         if length > MAX_UPLOAD_CODE_POINTS or len(upload.texts) > limits.ZIP_MEMBERS:
             raise InputError(
@@ -117,7 +118,7 @@ def _members(archive: Path, scratch: Path, depth: int) -> Iterator[Member]:
             yield Member(member.path, member.size_bytes, error=str(refusal))
 
 
-def _read(member: Member, upload: Upload, encoding: str) -> UploadedText:
+def _read(member: Member, upload: Upload, encoding: str, with_lines: bool) -> UploadedText:
     selection = upload.selection
     if reason := upload.refusals.get(member.path) or selection.skipped.get(member.path):
         return UploadedText(member.path, member.size_bytes, reason=reason, is_skipped=True)
@@ -130,7 +131,7 @@ def _read(member: Member, upload: Upload, encoding: str) -> UploadedText:
         if skipped:
             kept_as = _keep(member.path, member.file, upload, encoding)
             return replace(outcome, reason=kept_as or skipped)
-        transcript = read_text(read_bytes(member.file), encoding)
+        transcript = read_text(read_bytes(member.file), encoding, with_lines)
     except InputError as refusal:
         return replace(outcome, reason=str(refusal))
     return replace(

@@ -13,9 +13,11 @@ from engine.catalogue.description import Provenance
 from engine.catalogue.standards import STANDARDS
 from engine.genre.vocabulary import GENRES
 from engine.geometry import Box
+from engine.ocr.page_lines import PageLines, PlacedLine
 from engine.ocr.synthesis.planning import plan_set
 from engine.ocr.synthesis.printing import print_page
 from engine.ocr.synthesis.recipe import Recipe
+from engine.ocr.truth_xml import write_truth
 from engine.pages.findings import Kind
 from engine.pages.page_xml import write_page
 from engine.records.suggestion import FIELD_LABELS
@@ -103,3 +105,14 @@ def test_page_xml_of_a_synthetic_page(changes):
     recipe = Recipe(languages=["hin"], page_size="a5", dpis=[75], **changes)
     page = print_page(recipe, plan_set(recipe).pages[0])
     assert_valid(page_schema(), etree.fromstring(page.page_xml))
+
+
+@pytest.mark.parametrize("count", [0, 3])
+def test_ground_truth_as_page_xml(count):
+    lines = [
+        PlacedLine("Ebbe & <Fluth>", Box(0, 0, 1, 0.1)),
+        PlacedLine("\x01"),
+        PlacedLine("a", None, 1),
+    ]
+    made = write_truth(PageLines(tuple(lines[:count]), turn=270), "1.png", (60, 90), "Version 2")
+    assert_valid(page_schema(), etree.fromstring(made))

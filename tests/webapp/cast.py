@@ -38,6 +38,7 @@ from webapp.labels.labellings import labelling_for
 from webapp.learning.actions import retrain
 from webapp.learning.learners import learner_of
 from webapp.ocr import filing
+from webapp.ocr.drafts import checking
 from webapp.ocr.synthesis import drafting, ordering
 from webapp.pages.models import PageResult
 from webapp.runs.models import Item, ItemState, Run, RunState, Worker
@@ -249,7 +250,11 @@ class Filler:
         )
         synthesis = ordering.start(draft, by=by)
         self.work()
+        lines = checking.open_draft(test_set.pages.get(), by=self.reviewer).lines
+        lines.update(edges=[0.1, 0.1, 0.9, 0.3])
         return {
+            "test-sets/drafts": test_set.pages.get().pk,
+            "test-sets/draft-lines": lines.get().pk,
             **dict.fromkeys(["test-sets", "ocr/sets"], test_set.pk),
             **dict.fromkeys(["test-sets/pages", "ocr/sets/pages"], test_set.pages.get().pk),
             **dict.fromkeys(["test-runs", "ocr/reports"], test_run.pk),

@@ -2,6 +2,7 @@ from engine.audit.rendering.wording import rate
 from webapp.audit import keeping_up, summaries
 from webapp.audit.fields import RateField
 from webapp.audit.filters import DocumentQualityFilter
+from webapp.audit.hints import hints_for
 from webapp.audit.models import VolumeQuality
 from webapp.audit.rereading.tasks import ReadAgain, SampleAgain
 from webapp.audit.tasks import EstimateQuality
@@ -45,6 +46,7 @@ AUDIT = Analysis(
     ),
     settings_changed=keeping_up.follow_settings,
     brought_back={Document: keeping_up.follow_restoring},
+    hints=hints_for,
     renumbered=keeping_up.follow_pages,
     text_changed=keeping_up.follow_text,
     regions_changed=keeping_up.follow_regions,

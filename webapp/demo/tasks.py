@@ -41,7 +41,10 @@ def _file_ocr_test(collection: Collection, by: User, files: Files) -> list[int |
         file_test_run(test_set, engine=ENGINE, version=version, output=_posted(files, name), by=by)
         for version, name in contents.OUTPUTS.items()
     ]
-    return [test_set.truth_upload.run_id, *(test_run.run_id for test_run in test_runs)]
+    return [
+        *test_set.truth_uploads.values_list("run", flat=True),
+        *(test_run.run_id for test_run in test_runs),
+    ]
 
 
 def _posted(files: Files, name: str) -> SimpleUploadedFile:

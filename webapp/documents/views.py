@@ -75,7 +75,7 @@ def delete(request: HttpRequest, collection: Collection, document_id: int) -> Ht
     return editing.confirm_deletion(
         request,
         get_object_or_404(collection.documents, pk=document_id),
-        consequence="Its pages and results go with it.",
+        consequence="Its pages and results go with it, and so does ground truth made of them.",
         then=reverse("documents:index", args=[collection.pk]),
     )
 

@@ -5,7 +5,9 @@ from django.urls import reverse
 from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
 from webapp.collections.sections import Section
-from webapp.ocr import binning, tasks
+from webapp.documents.models import Document
+from webapp.ocr import binning, pages_in_bin, tasks
+from webapp.ocr.drafts.tasks import DraftPages
 from webapp.ocr.engines import tasks as engine_tasks
 from webapp.ocr.reports import all_test_runs, reports_of
 from webapp.ocr.synthesis import tasks as synthesis_tasks
@@ -33,6 +35,7 @@ OCR = Analysis(
     section=Section("ocr", "OCR tests", position=50, overview=overview, headlines=headlines),
     tasks=[
         *(tasks.ReadTexts, tasks.ReadExtras, tasks.RereadTexts, tasks.PairFiles, tasks.ScorePages),
+        *(tasks.ReadMoreTruth, tasks.ReadNewImages, DraftPages),
         *(engine_tasks.FindVersion, engine_tasks.RunEngine),
         *(engine_tasks.CollectOutputs, engine_tasks.TryChecklist),
         *(synthesis_tasks.PrintPages, synthesis_tasks.PrintSheets, synthesis_tasks.StartEngine),
@@ -40,4 +43,7 @@ OCR = Analysis(
     ],
     binnables=[binning.TestSets, binning.TestRuns],
     references=binning.REFERENCES,
+    put_away={Document: pages_in_bin.hold_pages},
+    brought_back={Document: pages_in_bin.return_pages},
+    trace_clearers=[pages_in_bin.clear_outputs],
 )

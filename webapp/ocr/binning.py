@@ -20,7 +20,12 @@ class TestSets(Binnable[TestSet]):
         super().put_away(thing, deletion)
         # Scans that have become a test set of their own stay.
         unfiled_scans = ScanBatch.objects.filter(synthesis__test_set=thing, test_set=None)
-        with_runs: list[QuerySet] = [thing.test_runs.all(), thing.uploads.all(), unfiled_scans]
+        with_runs: list[QuerySet] = [
+            thing.test_runs.all(),
+            thing.uploads.all(),
+            thing.samples.all(),
+            unfiled_scans,
+        ]
         deletion.hold(
             *(Run.objects.filter(pk__in=rows.values("run")) for rows in with_runs),
             Synthesis.objects.filter(test_set=thing),

@@ -6,12 +6,14 @@ from engine.errors import InputError
 from engine.ocr.coverage import Coverage, coverage_of
 from engine.ocr.inventory import inventory_of
 from webapp.ocr.full_reports import KEPT_S
-from webapp.ocr.models import TestSet
+from webapp.ocr.models import AWAITING, TestSet
 
 
 def coverage_of_set(test_set: TestSet) -> Coverage:
     """Of the current version of its truth. Raises InputError while it has no page."""
-    conditions = list(test_set.pages.values_list("conditions", flat=True))
+    conditions = list(test_set.pages.exclude(AWAITING).values_list("conditions", flat=True))
+    if not conditions and test_set.pages.exists():
+        raise InputError("All pages await checking. Coverage counts only those that are checked.")
     if not conditions:
         raise InputError("This test set has no pages yet. Its coverage shows once they are read.")
     truth = test_set.truth

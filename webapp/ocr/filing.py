@@ -18,10 +18,19 @@ from engine.reading.names import clean_path
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.originals import store_original
-from webapp.ocr.models import TestRun, TestSet, TextUpload
-from webapp.ocr.tasks import ReadExtras, ReadTexts, start_scoring
+from webapp.ocr.drafts.tasks import DraftPages
+from webapp.ocr.models import READ_EARLIER, TestRun, TestSet, TextUpload
+from webapp.ocr.tasks import (
+    ReadExtras,
+    ReadMoreTruth,
+    ReadNewImages,
+    ReadTexts,
+    RereadTexts,
+    start_scoring,
+)
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Run
+from webapp.runs.tasks import Task
 
 Kind = TextUpload.Kind
 Table = TypeVar("Table")
@@ -33,15 +42,22 @@ def make_test_set(
     collection: Collection,
     *,
     name: str,
-    truth: UploadedFile,
     by: User,
+    truth: UploadedFile | None = None,
     images: UploadedFile | None = None,
     conditions: UploadedFile | None = None,
     encoding: str = "",
     truth_group: str = "",
+    new_pages: bool = False,
 ) -> TestSet:
-    uploads = [*_extras(images, conditions, encoding), _stored(truth, Kind.TRUTH, encoding)]
-    uploads[-1].group = truth_group
+    """With no `truth`, or with `new_pages`, images that fit no page become pages to be checked."""
+    if not (truth or images):
+        raise InputError("Choose ground truth, or page images to make it from.")
+    uploads = _extras(images, conditions, encoding)
+    if truth:
+        uploads.append(_stored(truth, Kind.TRUTH, encoding, truth_group))
+    for upload in uploads:
+        upload.adds_images = (new_pages or not truth) and upload.kind != Kind.CONDITIONS
     with transaction.atomic():
         test_set = collection.test_sets.create(name=name)
         test_set.truth_versions.create(number=1, made_by=by)
@@ -53,7 +69,8 @@ def make_test_set(
 def name_truth_group(test_set: TestSet, group: str, *, by: User) -> None:
     """Read a package again that could not be read for want of this."""
     test_set = test_set.locked()
-    upload = test_set.truth_upload
+    if not (upload := test_set.truth_upload):
+        raise InputError("This set was not made from a package, so it has no file groups.")
     if upload.group == group and not upload.awaits_group:
         return
     if not upload.awaits_group:
@@ -72,11 +89,19 @@ def add_to_test_set(
     images: UploadedFile | None = None,
     conditions: UploadedFile | None = None,
     encoding: str = "",
+    truth: UploadedFile | None = None,
+    truth_group: str = "",
+    new_pages: bool = False,
 ) -> Run:
     uploads = _extras(images, conditions, encoding)
-    if not uploads:
-        raise InputError("Choose page images, a table of conditions, or both.")
     subject = " and ".join(upload.kind for upload in uploads).capitalize()
+    if truth:
+        uploads.append(_stored(truth, Kind.MORE_TRUTH, encoding, truth_group))
+    if not uploads:
+        raise InputError("Choose page images, a table of conditions or more ground truth.")
+    for upload in uploads:
+        upload.adds_images = new_pages and upload.kind != Kind.CONDITIONS
+    subject = "More pages" if truth or new_pages else subject
     with transaction.atomic():
         return _start_reading(test_set, uploads, f"{subject} of {test_set}", by)
 
@@ -95,16 +120,37 @@ def _start_reading(test_set: TestSet, uploads: list[TextUpload], title: str, by:
         upload.test_set = test_set
         upload.save()
     ids = [upload.pk for upload in uploads]
+    first = test_set.uploads.filter(kind=Kind.TRUTH).values_list("pk", flat=True)
+    stages: list[type[Task]] = [ReadTexts, ReadExtras]
+    if any(upload.kind == Kind.MORE_TRUTH for upload in uploads):
+        stages.insert(1, ReadMoreTruth)
+    if any(upload.adds_images for upload in uploads):
+        stages[-1:] = [ReadNewImages, ReadExtras, DraftPages]
     run = start_run(
         test_set.collection,
         title,
-        [ReadTexts, ReadExtras],
+        stages,
         by=by,
-        options={"uploads": [test_set.truth_upload.pk, *ids]},
+        options={"uploads": [*first, *ids]},
         result_url=test_set.get_absolute_url(),
     )
     test_set.uploads.filter(pk__in=ids).update(run=run)
     return run
+
+
+def read_truth_again(test_set: TestSet, *, by: User) -> Run:
+    """Release 0.1.0 did not keep the boxes of its lines."""
+    ids = list(test_set.truth_uploads.filter(READ_EARLIER).values_list("pk", flat=True))
+    if not ids:
+        raise InputError("This release has read the ground truth already.")
+    return start_run(
+        test_set.collection,
+        f"Ground truth of {test_set}",
+        [RereadTexts],
+        by=by,
+        options={"uploads": ids},
+        result_url=test_set.get_absolute_url(),
+    )
 
 
 def file_test_run(
@@ -132,8 +178,7 @@ def file_test_run(
         read = _table(timings, read_timings, encoding)
         test_run.timings = _stored(timings, Kind.TIMINGS, encoding)
         test_run.timings.timings, test_run.timings.timings_notes = read.rows, read.notes
-    test_run.output = _stored(output, Kind.OUTPUT, encoding)
-    test_run.output.group = output_group
+    test_run.output = _stored(output, Kind.OUTPUT, encoding, output_group)
     if names:
         given = replace(_table(names, read_names, encoding), path=clean_path(names.name or ""))
         test_run.output.name_tables = [asdict(given)]
@@ -144,9 +189,9 @@ def file_test_run(
         return start_scoring(test_run, by)
 
 
-def _stored(file: UploadedFile, kind: Kind, encoding: str) -> TextUpload:
-    name = clean_path(file.name or "")
-    return TextUpload(kind=kind, name=name, encoding=encoding, original=store_original(file))
+def _stored(file: UploadedFile, kind: Kind, encoding: str, group: str = "") -> TextUpload:
+    name, original = clean_path(file.name or ""), store_original(file)
+    return TextUpload(kind=kind, name=name, encoding=encoding, original=original, group=group)
 
 
 def _table(file: UploadedFile, read: Callable[[bytes, str], Table], encoding: str) -> Table:

@@ -4,6 +4,7 @@ from django.db.models import Q, QuerySet
 from engine.ocr.conditions import value_label
 from engine.ocr.scoring import Problem
 from webapp.documents.models import Outcome
+from webapp.ocr.models import AWAITING, UNREADABLE
 from webapp.ui.listing import SortFilter
 from webapp.ui.search import WordsFilter
 
@@ -32,7 +33,8 @@ class TruthPageFilters(django_filters.FilterSet):
 
     KINDS = {
         "corrected": Q(corrected_in__isnull=False),
-        "unreadable": Q(uploaded=None, corrected_in=None),
+        "awaiting_checking": AWAITING,
+        "unreadable": UNREADABLE,
         "without_image": Q(image=None),
         "without_conditions": Q(conditions={}),
     }

@@ -16,11 +16,23 @@ MAX_MARKER_LENGTH = 10
 
 
 class ExtrasForm(forms.Form):
+    truth = forms.FileField(
+        label="More ground truth (optional)",
+        widget=DropInput,
+        required=False,
+        allow_empty_file=True,
+        help_text="Each file becomes a page, or gives its text to a page that has none.",
+    )
     images = forms.FileField(
         label="Page images (optional)",
         widget=DropInput,
         required=False,
         help_text="Named like the ground truth: 12.jpg goes with 12.gt.txt.",
+    )
+    new_pages = forms.BooleanField(
+        label="Make a page of each image that has no ground truth",
+        required=False,
+        help_text="Its text is drafted by Tesseract or typed, and then checked line by line.",
     )
     conditions = forms.FileField(
         label="Conditions (optional)",
@@ -29,21 +41,23 @@ class ExtrasForm(forms.Form):
         "and one for each condition, such as font, resolution or language.",
     )
     encoding = encoding_field()
+    truth_group = forms.CharField(
+        label="File group of the ground truth (optional)",
+        required=False,
+        help_text="Only for a METS, to use another group than the one that Pressmark finds.",
+    )
 
 
 class TestSetForm(ExtrasForm, forms.ModelForm):
     truth = forms.FileField(
         label="Ground truth",
         widget=DropInput,
+        required=False,
         allow_empty_file=True,
         help_text="The correct text, in a file for each page, line or book: plain text, PAGE-XML, "
         "ALTO, hOCR, a PDF or a word processor’s file. Page images may be among them. "
-        "Or drop a package with its METS: each engine of an OCR-D workspace then becomes a run.",
-    )
-    truth_group = forms.CharField(
-        label="File group of the ground truth (optional)",
-        required=False,
-        help_text="Only for a METS, to use another group than the one that Pressmark finds.",
+        "Or drop a package with its METS: each engine of an OCR-D workspace then becomes a run. "
+        "If you have none, give page images alone.",
     )
     field_order = ["name", "truth"]
 

@@ -18,10 +18,11 @@ from engine.ocr.report import Report, ScoredPage, build_report
 from engine.ocr.rules import Rules
 from engine.ocr.scoring import Fault, Problem
 from webapp.ocr.checklists import checklist_of
-from webapp.ocr.models import PageResult, TestRun
+from webapp.ocr.models import PageResult, TestRun, TruthVersion
 
 READ_BATCH = 200
 KEPT_S = 24 * 3600
+BIN_CHANGES = (TruthVersion.Change.BINNED, TruthVersion.Change.RESTORED)
 
 
 def full_report(test_run: TestRun, with_worst_texts: bool = False) -> Report:
@@ -86,8 +87,10 @@ def _scored(test_run: TestRun) -> QuerySet[PageResult]:
 
 def _sums(test_run: TestRun) -> tuple[dict[int, Counts], Measures]:
     """Each page's counts by its id, and the sum of all measures: the slow part of a report."""
-    # Results change only if the run is retried, and then it ends anew.
-    key = f"ocr-sums:{test_run.pk}:{test_run.run.ended_at and test_run.run.ended_at.timestamp()}"
+    # Results change if the run is retried, and then it ends anew, or if pages go to the bin.
+    moves = test_run.test_set.truth_versions.filter(change__in=BIN_CHANGES).count()
+    ended_at = test_run.run.ended_at
+    key = f"ocr-sums:{test_run.pk}:{ended_at and ended_at.timestamp()}:{moves}"
     if sums := cache.get(key):
         return sums
     counts: dict[int, Counts] = {}

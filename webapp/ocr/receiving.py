@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+
+from django.db.models import Q
 
 from engine.errors import InputError
 from engine.ocr.conditions import Conditions, listed, read_conditions
 from engine.ocr.image_volumes import pages_by_tiff, split_tiff
 from engine.ocr.name_tables import NameTable
-from engine.ocr.page_names import is_table_named, match_to_pages
+from engine.ocr.page_names import is_table_named, match_to_pages, pair_by_name
 from engine.ocr.pairing import PagePair, pair_pages
-from engine.ocr.scoring import Reading
+from engine.ocr.scoring import Problem, Reading
 from engine.ocr.text import READING_REVISION
 from engine.ocr.uploads import Upload, UploadedText, likeness, read_upload
 from engine.ocr.workspaces import Side
@@ -22,13 +24,22 @@ from engine.sandbox import SandboxError
 from webapp.documents.models import Original, Outcome, original_path
 from webapp.documents.originals import store_file
 from webapp.ocr.conditions import update_conditions, without_respellings
+from webapp.ocr.growing import WRITE_BATCH, Growth, NewImage
 from webapp.ocr.models import PageText, TextFile, TextUpload, TruthPage
+from webapp.ocr.pages_in_bin import ERASED
 from webapp.runs.soundness import sound
 from webapp.runs.tasks import Workbench
 
 Kind = TextUpload.Kind
-SIDES: dict[str, Side] = {Kind.TRUTH: Side.TRUTH, Kind.OUTPUT: Side.OUTPUT}
-WRITE_BATCH = 500
+SIDES: dict[str, Side] = {
+    Kind.TRUTH: Side.TRUTH,
+    Kind.MORE_TRUTH: Side.TRUTH,
+    Kind.OUTPUT: Side.OUTPUT,
+}
+NO_PAGE_FOR_IMAGE = (
+    "No page has this image's name, or another image has it too, or that page keeps its image."
+)
+FIRST_PAGE_ONLY = " Only its first page is shown."
 # How the outcome of a multi-page TIFF begins.
 SHARED_TIFF = "The images of"
 
@@ -48,6 +59,7 @@ class Received:
     outputs: list[PageText] = field(default_factory=list)
     truths: list[PagePair] = field(default_factory=list)
     images: dict[str, PageImage] = field(default_factory=dict)
+    new_images: list[NewImage] = field(default_factory=list)
     conditions: Conditions = field(default_factory=dict)
     timings: dict[str, float] = field(default_factory=dict)
     timings_notes: list[str] = field(default_factory=list)
@@ -69,7 +81,7 @@ def receive(upload: TextUpload, workbench: Workbench) -> Received:
     found = _read(upload, workbench)
     _take_package(upload, found)
     texts = sorted(found.texts, key=lambda text: natural_key(text.path))
-    if upload.kind == Kind.TRUTH:
+    if upload.is_truth:
         texts = _without_plain_copies(texts)
     received = Received(upload, [_text_file(upload, text) for text in texts])
     _note_unused_tables(received, found)
@@ -84,30 +96,43 @@ def receive(upload: TextUpload, workbench: Workbench) -> Received:
             for page in text.pages
         ]
         return received
-    if upload.kind == Kind.TRUTH:
+    if upload.is_truth:
         readings = [Reading(t.path, t.pages, t.reason, t.place) for t in texts if not t.is_skipped]
         received.truths = workbench.call(pair_pages, readings, [])
-        names = [page.name for page in received.truths]
+        names = open_names = [page.name for page in received.truths]
     else:
         names = list(upload.test_set.pages.values_list("name", flat=True))
-    _take_images(received, found, names, workbench)
-    _take_conditions(received, found, names)
+        open_names = _open_to_images(upload)
+    _take_images(received, found, open_names, workbench)
+    _take_conditions(received, found, [*names, *(image.name for image in received.new_images)])
     return received
 
 
+def _open_to_images(upload: TextUpload) -> list[str]:
+    """An image that comes with new pages replaces none, and none replaces a drafted page's."""
+    pages = upload.test_set.pages.all()
+    with_truth = upload.test_set.uploads.filter(run=upload.run_id, kind=Kind.MORE_TRUTH)
+    if upload.adds_images or with_truth.exists():
+        pages = pages.filter(image=None)
+    drafted = Q(uploaded_problem=Problem.AWAITING_CHECKING)
+    return list(pages.exclude(drafted).values_list("name", flat=True))
+
+
 def _read(upload: TextUpload, workbench: Workbench) -> Upload:
+    if not upload.original_id:
+        raise InputError(ERASED)
     file = original_path(upload.original_id)
     if upload.kind == Kind.CONDITIONS:
-        table = UploadedText(upload.name, upload.original.size_bytes, is_skipped=True)
+        table = UploadedText(upload.name, upload.size_bytes, is_skipped=True)
         read = workbench.call(read_conditions, sound(file).read_bytes(), upload.encoding)
         return Upload([table], conditions=read.rows, table_notes={upload.name: read.notes})
     before = upload.files.values_list("path", "size_bytes", "encoding") if upload.is_read else ()
     known = {likeness(path, size_bytes): encoding for path, size_bytes, encoding in before}
-    # A set's pages are fixed, so a truth that was once read as loose files is always read so.
-    is_loose = upload.kind == Kind.TRUTH and upload.is_read and not upload.groups
+    # An upload's pages are fixed, so a truth that was once read as loose files is always read so.
+    is_loose = upload.is_truth and upload.is_read and not upload.groups
     side = None if is_loose else SIDES.get(upload.kind)
     arguments = (upload.name, workbench.folder, upload.encoding, known)
-    found = workbench.call(read_upload, file, *arguments, side, upload.group)
+    found = workbench.call(read_upload, file, *arguments, side, upload.group, upload.is_truth)
     if upload.kind == Kind.IMAGES:
         reason = "This is not a page image. Upload JPEG, PNG or TIFF files."
         found.texts = [
@@ -206,13 +231,13 @@ def _take_images(received: Received, found: Upload, names: list[str], workbench:
     )
     paths |= stated
     for path in spare:
-        files[path].reason = "No page has this image's name, or another image has it too."
+        files[path].reason = NO_PAGE_FOR_IMAGE
     for name, path in paths.items():
         with _refusing(files[path]):
             first, *others = workbench.call(read_contents, images[path]).pages
             received.images[name] = PageImage(store_file(images[path]), first.size)
-            note = " Only its first page is shown." if others else ""
-            files[path].outcome, files[path].reason = Outcome.ADDED, f"The image of “{name}”.{note}"
+            note = FIRST_PAGE_ONLY if others else ""
+            files[path].outcome, files[path].reason = Outcome.ADDED, _image_of(name) + note
     without_image = [name for name in names if name not in paths]
     for path, pages in pages_by_tiff(spare, without_image, is_only=len(images) == 1).items():
         with _refusing(files[path]):
@@ -221,6 +246,29 @@ def _take_images(received: Received, found: Upload, names: list[str], workbench:
                     received.images[name] = PageImage(store_file(part), size)
                 reason = f"{SHARED_TIFF} “{pages[0]}” to “{pages[-1]}”."
                 files[path].outcome, files[path].reason = Outcome.ADDED, reason
+    if received.upload.adds_images and not received.upload.is_read:
+        left = {path: files[path] for path in spare if files[path].outcome == Outcome.SKIPPED}
+        _take_new_images(received, left, images, workbench)
+
+
+def _take_new_images(
+    received: Received, files: dict[str, TextFile], images: dict[str, Path], workbench: Workbench
+) -> None:
+    for pair in pair_by_name(files, []).pairs:
+        for path in pair.truths:
+            with _refusing(file := files[path]):
+                if pair.truths[1:] or pair.name in received.images:
+                    raise InputError("Another image has this page's name. Keep only one.")
+                first, *others = workbench.call(read_contents, images[path]).pages
+                parts = {pair.name: (images[path], first.size)}
+                if others:
+                    arguments = (images[path], 1 + len(others), workbench.folder)
+                    split = enumerate(workbench.call(split_tiff, *arguments), 1)
+                    parts = {f"{pair.name}_{number:04}": part for number, part in split}
+                file.reason = ""
+                for name, (part, size) in parts.items():
+                    received.images[name] = image = PageImage(store_file(part), size)
+                    received.new_images.append(NewImage(name, file, image.original.pk))
 
 
 @contextmanager
@@ -258,19 +306,46 @@ def store(received: Received) -> bool:
     unread = TextUpload.objects.filter(pk=received.upload.pk, is_read=False)
     if not unread.update(is_read=True, **received.upload_values):
         return False
+    # Before the files, since the names that the set has by now decide their outcomes.
+    pages = {} if received.upload.kind == Kind.OUTPUT else _store_pages(received)
     TextFile.objects.bulk_create(received.files, WRITE_BATCH)
     PageText.objects.bulk_create(received.outputs, WRITE_BATCH)
-    _store_truths(received)
-    if received.images or received.conditions:
-        test_set = received.upload.test_set.locked()
-        pages = {page.name: page for page in test_set.pages.all()}
-        changes = {
-            pages[name]: without_respellings(values, pages[name])
-            for name, values in received.conditions.items()
-        }
-        update_conditions(test_set, changes)
-        store_images({pages[name]: image for name, image in received.images.items()})
+    changes = {
+        pages[name]: without_respellings(values, pages[name])
+        for name, values in received.conditions.items()
+        if name in pages
+    }
+    if changes:
+        update_conditions(received.upload.test_set, changes)
+    store_images({pages[name]: image for name, image in received.images.items() if name in pages})
     return True
+
+
+def _store_pages(received: Received) -> dict[str, TruthPage]:
+    """Gives the pages that the upload's images and conditions are for, by its names for them."""
+    upload = received.upload
+    test_set = upload.test_set.locked()
+    if upload.kind == Kind.TRUTH:
+        _store_truths(received)
+    growth = Growth(upload)
+    if upload.kind == Kind.MORE_TRUTH:
+        growth.take_truths(received.truths, received.files)
+        _leave_images(received, growth.refused_names)
+    growth.take_images(received.new_images)
+    growth.save()
+    held = (page for page in test_set.pages.all() if page.name not in growth.refused_names)
+    return {page.name: page for page in held} | growth.pages
+
+
+def _leave_images(received: Received, names: set[str]) -> None:
+    unused = {_image_of(name) for name in names}
+    for file in received.files:
+        if file.reason.removesuffix(FIRST_PAGE_ONLY) in unused:
+            file.outcome, file.reason = Outcome.SKIPPED, "Its ground truth made no new page."
+
+
+def _image_of(name: str) -> str:
+    return f"The image of “{name}”."
 
 
 def store_images(images: Mapping[TruthPage, PageImage]) -> None:

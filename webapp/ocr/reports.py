@@ -40,6 +40,11 @@ class Summary:
         return self.counts is not None and not self.unscored_pages and not left_out
 
     @property
+    def can_be_ranked(self) -> bool:
+        """Whether it was scored on all the pages that another run on its truth could be."""
+        return not self.unscored_pages and Problem.NOT_IN_THIS_RUN not in self.problems
+
+    @property
     def verdict(self) -> Verdict | None:
         """None while work goes on."""
         if self.test_run.run.is_active:

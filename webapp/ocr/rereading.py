@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from engine.ocr.text import READING_REVISION
 from engine.ocr.uploads import likeness
 from webapp.documents.models import Outcome
+from webapp.ocr.growing import WRITE_BATCH
 from webapp.ocr.models import (
     READ_EARLIER,
     PageText,
@@ -17,7 +18,6 @@ from webapp.ocr.models import (
 )
 from webapp.ocr.receiving import (
     SHARED_TIFF,
-    WRITE_BATCH,
     Kind,
     PageImage,
     Received,
@@ -57,8 +57,11 @@ def store(found: Reread) -> None:
     if not stale.update(**received.upload_values):
         return
     files = _same_files(received)
-    if upload.kind == Kind.TRUTH:
-        pages = list(test_set.pages.select_related("uploaded"))
+    if upload.is_truth:
+        own = test_set.pages.filter(
+            sample=None, upload=None if upload.kind == Kind.TRUTH else upload
+        )
+        pages = list(own.select_related("uploaded"))
         keys = {(page.name, page.image_id): page for page in pages}
         store_images({keys[key]: image for key, image in found.images.items() if key in keys})
         _store_truths(test_set, pages, received, {old.path: new.path for old, new in files})
@@ -76,6 +79,9 @@ def _same_files(received: Received) -> list[tuple[TextFile, TextFile]]:
     for file in reversed(received.files):
         fresh[likeness(file.path, file.size_bytes)].append(file)
     stored = received.upload.files.prefetch_related("pages")
+    if received.upload.kind == Kind.MORE_TRUTH:
+        # The others made no page.
+        stored = stored.filter(outcome=Outcome.ADDED)
     alike = ((old, fresh[likeness(old.path, old.size_bytes)]) for old in stored)
     pairs = ((old, found.pop()) for old, found in alike if found)
     return [
@@ -114,6 +120,10 @@ def _store_truths(
         if fresh.truth_path != page.path:
             page.name, page.path = fresh.name, fresh.truth_path
         before = page.uploaded.as_page() if page.uploaded else None
+        if page.uploaded and fresh.truth and fresh.truth.lines.lines and not page.uploaded.lines:
+            # Release 0.1.0 did not read the lines' boxes, on which no score depends.
+            page.uploaded.lines = fresh.truth.lines.as_record()
+            page.uploaded.save(update_fields=["lines"])
         if page.pk in corrected or fresh.truth == before:
             continue
         replaced[page.pk] = page.uploaded_id
@@ -125,9 +135,7 @@ def _store_truths(
     columns = ["name", "path", "uploaded", "uploaded_problem", "reason"]
     TruthPage.objects.bulk_update(pages, columns, WRITE_BATCH)
     if replaced:
-        version = test_set.truth_versions.create(
-            number=test_set.truth.number + 1, replaced=replaced
-        )
+        version = test_set.new_version(replaced=replaced)
         # Every run that this release has started on the set is waiting for this.
         waiting = TestRun.objects.filter(truth__test_set=test_set, reading=READING_REVISION)
         waiting.update(truth=version)

@@ -34,6 +34,14 @@ def rescore(test_set: TestSet, *, by: User, foldings: Sequence[str] | None = Non
     return [start_scoring(test_run, by) for test_run in wanted]
 
 
+def current_report(test_run: TestRun, *, by: User) -> TestRun:
+    """That of its output and foldings on the current truth, begun if need be. The set is locked."""
+    (last,) = _latest(run for run in test_run.reports if _key(run) == _key(test_run))
+    if _is_current(last, test_run.test_set.truth.pk):
+        return last
+    return start_scoring(_copy(last, last.rules), by)
+
+
 def _refolded(test_set: TestSet, foldings: tuple[str, ...]) -> list[TestRun]:
     runs, current = _with_output(test_set), test_set.truth.pk
     scored = {_key(run) for run in runs if _is_current(run, current)}
@@ -50,6 +58,7 @@ def _is_current(run: TestRun, truth_id: int) -> bool:
 def _with_output(test_set: TestSet) -> list[TestRun]:
     """In order of filing. An engine that has not finished has no output yet."""
     runs = test_set.test_runs.exclude(ran__has_key="key", output__is_read=False)
+    runs = runs.exclude(output__is_read=False, output__original=None)
     return list(runs.order_by("output", "id"))
 
 

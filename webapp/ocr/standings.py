@@ -119,13 +119,13 @@ class Board:
             for summary in reports_of(self.test_runs)
             if summary.counts and (accuracy := summary.counts.char_accuracy) is not None
         ]
-        ranked = sorted((a for summary, _, a in scored if not summary.unscored_pages), reverse=True)
+        ranked = sorted((a for summary, _, a in scored if summary.can_be_ranked), reverse=True)
         standings = [
             Standing(
                 summary.test_run,
                 accuracy,
                 counts.word_accuracy,
-                None if summary.unscored_pages else ranked.index(accuracy) + 1,
+                ranked.index(accuracy) + 1 if summary.can_be_ranked else None,
                 summary,
             )
             for summary, counts, accuracy in scored

@@ -29,7 +29,7 @@ LONG_UPLOAD_BYTES = 5_000_000
 
 
 def _reading_item(upload: TextUpload) -> NewItem:
-    is_long = upload.original.size_bytes > LONG_UPLOAD_BYTES
+    is_long = upload.size_bytes > LONG_UPLOAD_BYTES
     return NewItem(upload.name, {"upload": upload.pk}, is_long)
 
 
@@ -40,7 +40,7 @@ class ReadTexts(Task[receiving.Received | None]):
     label = "Reading uploads"
     limits = Limits(time_s=1800)
     is_essential = True
-    kinds = (Kind.TRUTH, Kind.OUTPUT)
+    kinds: tuple[str, ...] = (Kind.TRUTH, Kind.OUTPUT)
 
     def plan(self, run: Run) -> Iterable[NewItem]:
         uploads = TextUpload.objects.filter(pk__in=run.options["uploads"], kind__in=self.kinds)
@@ -57,6 +57,22 @@ class ReadTexts(Task[receiving.Received | None]):
         if computed and receiving.store(computed):
             upload = computed.upload
             _file_engines(upload, (upload.run or item.stage.run).started_by)
+
+
+class ReadMoreTruth(ReadTexts):
+    """A stage of its own, because its names must not clash with those of the first truth."""
+
+    name = "ocr.read_more_truth"
+    label = "Reading more ground truth"
+    kinds = (Kind.MORE_TRUTH,)
+
+
+class ReadNewImages(ReadTexts):
+    """Before any conditions, which may be those of the pages that these become."""
+
+    name = "ocr.read_new_images"
+    label = "Reading page images"
+    kinds = (Kind.IMAGES,)
 
 
 class ReadExtras(ReadTexts):
@@ -105,11 +121,12 @@ class PairFiles(Task[Paired]):
 class ScorePages(Task[Measures]):
     name = "ocr.score"
     label = "Scoring pages"
+    subjects = {"page": (PageResult, "pk")}
     limits = Limits(time_s=1800)
 
     def plan(self, run: Run) -> Iterable[NewItem]:
         # One with neither an output nor a problem is waiting for the engine.
-        unscored = PageResult.objects.filter(UNSCORED).exclude(output=None, problem="")
+        unscored = PageResult.with_binned.filter(UNSCORED).exclude(output=None, problem="")
         pages = unscored.filter(test_run__run=run).annotate(
             length=F("truth__length") + Coalesce("output__length", 0)
         )
@@ -119,14 +136,14 @@ class ScorePages(Task[Measures]):
         )
 
     def compute(self, item: Item, workbench: Workbench) -> Measures:
-        results = PageResult.objects.select_related("test_run", "truth", "output")
+        results = PageResult.with_binned.select_related("test_run", "truth", "output")
         result = results.get(pk=item.data["page"])
         truth, output = (t.as_page() if t else EMPTY_PAGE for t in (result.truth, result.output))
         return workbench.call(measure_page, truth, output, Rules.from_record(result.test_run.rules))
 
     def store(self, item: Item, computed: Measures) -> None:
         columns = {name: getattr(computed.counts, name) for name in COUNT_COLUMNS}
-        result = PageResult.objects.filter(pk=item.data["page"])
+        result = PageResult.with_binned.filter(pk=item.data["page"])
         result.update(measures=computed.as_record(), **columns)
 
 
@@ -138,7 +155,11 @@ def start_scoring(
     """Save a new test run and queue its work. Call this in a transaction."""
     test_set = test_run.test_set = test_run.test_set.locked()
     test_run.truth, test_run.levels = test_set.truth, test_set.levels
-    uploads = [test_set.truth_upload.pk, test_run.output.pk]
+    output = test_run.output
+    if not output.is_collection_ocr and not output.test_runs.exists():
+        output.added_pages = test_set.added_page_ids()
+        output.save(update_fields=["added_pages"])
+    uploads = [*test_set.truth_uploads.values_list("pk", flat=True), output.pk]
     if TextUpload.objects.filter(READ_EARLIER, pk__in=uploads).exists():
         stages = [RereadTexts, *stages]
     test_run.run = run = start_run(

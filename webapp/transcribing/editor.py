@@ -53,6 +53,8 @@ class LineEditor:
     # A sentence to stand above the field, and why the last answer was refused.
     note: str = ""
     error: str = ""
+    # A template of further controls, which stand in the form and may have a `data-chord`.
+    extras: str = ""
 
     @property
     def pieces(self) -> list[tuple[str, bool]]:

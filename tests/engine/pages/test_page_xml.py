@@ -4,7 +4,8 @@ from lxml import etree
 from engine.errors import InputError
 from engine.geometry import Box
 from engine.pages.findings import Kind
-from engine.pages.page_xml import NAMESPACE, read_regions, write_page
+from engine.pages.page_xml import read_regions, write_page
+from engine.text.formats.page_xml_writer import NAMESPACE
 from tests.support import CORPUS
 
 REGIONS = {Kind.FOOTNOTE: [Box(0.1, 0.8, 0.9, 0.95)], Kind.TABLE: [Box(0, 0.1, 1, 0.5)]}

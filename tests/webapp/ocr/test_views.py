@@ -40,7 +40,7 @@ def test_a_form_without_files_makes_nothing(client_of, collection):
     response = client_of("editor").post(
         f"/collections/{collection.pk}/ocr/sets/new/", {"name": "x"}
     )
-    assert "truth" in response.context["form"].errors
+    assert "Choose ground truth, or page images" in response.text
     assert not collection.test_sets.exists()
 
 

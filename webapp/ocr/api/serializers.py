@@ -1,11 +1,21 @@
 """What the routes of test sets and their pages take and give."""
 
+from typing import Any
+
 from rest_framework import serializers
 
 from engine.ocr.conditions import MAX_CELL_LENGTH
 from engine.ocr.file_groups import Use
 from webapp.ocr.forms import FOLDING_CHOICES, MAX_MARKER_LENGTH
-from webapp.ocr.models import TestRun, TestSet, TextFile, TextUpload, TruthPage, TruthVersion
+from webapp.ocr.models import (
+    AWAITING,
+    TestRun,
+    TestSet,
+    TextFile,
+    TextUpload,
+    TruthPage,
+    TruthVersion,
+)
 from webapp.runs.models import RunState
 from webapp.ui.parsing import EncodingSerializer
 
@@ -31,7 +41,7 @@ class FileGroupSerializer(serializers.Serializer):
 
 
 class TestSetSerializer(serializers.ModelSerializer):
-    """`state` and `error` are those of the run that reads the ground truth."""
+    """`state` and `error` are those of the run that makes its first pages."""
 
     levels = RequiredLevelsSerializer()
     judge_again = serializers.BooleanField(
@@ -40,11 +50,11 @@ class TestSetSerializer(serializers.ModelSerializer):
         help_text="Apply the levels also to runs on the current truth that have passed or failed.",
     )
     truth_version = serializers.IntegerField(source="truth.number", read_only=True)
-    truth_upload = serializers.IntegerField(source="truth_upload.pk", read_only=True)
-    state = serializers.ChoiceField(
-        RunState.choices, source="truth_upload.run.state", read_only=True
+    truth_upload = serializers.IntegerField(
+        source="truth_upload.pk", read_only=True, allow_null=True
     )
-    error = serializers.CharField(source="truth_upload.run.error", read_only=True)
+    state = serializers.ChoiceField(RunState.choices, source="first_run.state", read_only=True)
+    error = serializers.CharField(source="first_run.error", read_only=True)
     truth_group = serializers.CharField(
         source="truth_upload.group",
         required=False,
@@ -54,6 +64,7 @@ class TestSetSerializer(serializers.ModelSerializer):
     notes = serializers.ListField(
         child=serializers.CharField(), source="truth_upload.notes", read_only=True
     )
+    awaiting_checking = serializers.SerializerMethodField(help_text="So many pages.")
 
     class Meta:
         model = TestSet
@@ -61,24 +72,35 @@ class TestSetSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "name", "levels", "judge_again", *read_only_fields),
             *("truth_version", "truth_upload", "state", "error"),
-            *("truth_group", "file_groups", "notes"),
+            *("truth_group", "file_groups", "notes", "awaiting_checking"),
         ]
+
+    def get_awaiting_checking(self, test_set: TestSet) -> int:
+        return test_set.pages.filter(AWAITING).count()
+
+    def to_representation(self, instance: TestSet) -> dict[str, Any]:
+        # A set that began with drafts has no upload to take these from.
+        blanks = {"truth_group": "", "file_groups": [], "notes": []}
+        shown = super().to_representation(instance)
+        return shown | {name: blank for name, blank in blanks.items() if name not in shown}
 
 
 class TestSetExtrasSerializer(EncodingSerializer):
     images = serializers.FileField(required=False, help_text="A ZIP of page images, or one.")
     conditions = serializers.FileField(required=False, help_text="CSV or XLSX, a row a page.")
-
-
-class NewTestSetSerializer(TestSetExtrasSerializer, serializers.ModelSerializer):
-    truth = serializers.FileField(allow_empty_file=True, help_text=TEXTS)
+    new_pages = serializers.BooleanField(
+        required=False, help_text="Images that fit no page become pages, to be checked."
+    )
+    truth = serializers.FileField(required=False, allow_empty_file=True, help_text=TEXTS)
     truth_group = serializers.CharField(
         required=False, allow_blank=True, help_text="The METS file group of the ground truth."
     )
 
+
+class NewTestSetSerializer(TestSetExtrasSerializer, serializers.ModelSerializer):
     class Meta:
         model = TestSet
-        fields = ["name", "truth", "truth_group", "images", "conditions", "encoding"]
+        fields = ["name", "truth", "truth_group", "images", "new_pages", "conditions", "encoding"]
 
 
 class NewTestRunSerializer(EncodingSerializer, serializers.ModelSerializer):
@@ -163,8 +185,15 @@ class TruthTextSerializer(TruthPageSerializer):
     truth_version = serializers.IntegerField(source="test_set.truth.number")
     text = serializers.CharField(source="text.text", allow_null=True)
 
+    awaits_checking = serializers.BooleanField()
+    document = serializers.IntegerField(source="source.document_id", allow_null=True)
+    number = serializers.IntegerField(source="source.number", allow_null=True)
+
     class Meta(TruthPageSerializer.Meta):
-        fields = [*TruthPageSerializer.Meta.fields, "truth_version", "text"]
+        fields = [
+            *(*TruthPageSerializer.Meta.fields, "truth_version", "text"),
+            *("awaits_checking", "document", "number"),
+        ]
 
 
 class TruthCorrectionSerializer(serializers.Serializer):
@@ -175,11 +204,15 @@ class TruthCorrectionSerializer(serializers.Serializer):
 class TruthVersionSerializer(serializers.ModelSerializer):
     made_by = serializers.CharField(allow_null=True)
     verified_by = serializers.CharField(allow_null=True)
-    text = serializers.CharField(source="text.text", allow_null=True)
+    page = serializers.IntegerField(source="shown_page.pk", allow_null=True)
+    text = serializers.CharField(source="shown_text.text", allow_null=True)
 
     class Meta:
         model = TruthVersion
-        fields = ["number", "page", "text", "made_by", "made_at", "verified_by", "verified_at"]
+        fields = [
+            *("number", "change", "page", "text"),
+            *("made_by", "made_at", "verified_by", "verified_at"),
+        ]
 
 
 class PageConditionsSerializer(serializers.Serializer):

@@ -18,8 +18,11 @@ from webapp.documents.downloads import OPAQUE, original_response
 from webapp.ocr import filing, rescoring
 from webapp.ocr.api import serializers
 from webapp.ocr.api.reports import TestRunSerializer
+from webapp.ocr.corrections import CorrectedMeanwhileError
+from webapp.ocr.drafts.own_ocr import score_own_ocr
 from webapp.ocr.filters import TextFileFilters
 from webapp.ocr.models import TestSet, TextFile, TextUpload
+from webapp.ocr.pages_in_bin import original_of
 from webapp.ocr.reports import all_test_runs
 from webapp.ocr.standings import boards_of
 from webapp.runs.api import RunSerializer, run_response
@@ -34,6 +37,11 @@ class InTestSet(CollectionViewSet):
 
     def collection_id(self) -> int:
         return collection_id_of(TestSet.objects.all(), self.kwargs["test_set_id"])
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, CorrectedMeanwhileError):
+            return Response({"detail": str(exc)}, status.HTTP_409_CONFLICT)
+        return super().handle_exception(exc)
 
     @property
     def test_set(self) -> TestSet:
@@ -84,6 +92,14 @@ class TestSets(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, BinMixin, Col
         started = rescoring.rescore(test_set, by=user_of(request), **given)
         runs = TestRunSerializer(started, many=True, context=self.get_serializer_context())
         return Response(runs.data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=None, responses={202: TestRunSerializer})
+    @action(detail=True, methods=["post"], url_path="score-own-ocr")
+    def score_own(self, request: Request, **_: Any) -> Response:
+        """Score the collection's own OCR on the checked pages that were drawn from it."""
+        test_run = score_own_ocr(self.get_object(), by=user_of(request))
+        run = TestRunSerializer(test_run, context=self.get_serializer_context())
+        return Response(run.data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(responses=serializers.LeaderboardSerializer(many=True))
     @action(detail=True)
@@ -144,7 +160,7 @@ class TestSetUploads(mixins.ListModelMixin, InTestSet):
 
     @extend_schema(request=serializers.TestSetExtrasSerializer, responses={202: RunSerializer})
     def create(self, request: Request, **_: Any) -> Response:
-        """Add page images or a table of conditions."""
+        """Add page images, a table of conditions or more ground truth."""
         given = validated(serializers.TestSetExtrasSerializer, request)
         return run_response(filing.add_to_test_set(self.test_set, by=user_of(request), **given))
 
@@ -167,7 +183,7 @@ class TextFiles(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
     def original(self, request: Request, upload_id: int) -> FileResponse:
         """The file or ZIP as it was uploaded."""
         upload = TextUpload.objects.get(pk=upload_id)
-        return original_response(upload.original_id, upload.name)
+        return original_response(original_of(upload), upload.name)
 
 
 router = Router()

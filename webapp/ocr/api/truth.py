@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status
@@ -19,10 +19,11 @@ from webapp.ocr import verification
 from webapp.ocr.api import serializers
 from webapp.ocr.api.sets import InTestSet
 from webapp.ocr.conditions import set_conditions
-from webapp.ocr.corrections import CorrectedMeanwhileError, correct_page
+from webapp.ocr.corrections import correct_page
+from webapp.ocr.drafts import checking
 from webapp.ocr.filters import TruthPageFilters
 from webapp.ocr.models import TruthPage, TruthVersion
-from webapp.ocr.truth_download import truth_response
+from webapp.ocr.truth_download import line_pairs_response, page_xml_response, truth_response
 from webapp.ui.api import Router, validated
 from webapp.ui.exports import ExportMixin
 
@@ -58,11 +59,15 @@ class TruthPages(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, 
         """Replace the page's text in a new version; 409 if it has changed since `based_on`."""
         page = self.get_object()
         given = validated(serializers.TruthCorrectionSerializer, request)
-        try:
-            made = correct_page(page, by=user_of(request), **given)
-        except CorrectedMeanwhileError as conflict:
-            return Response({"detail": str(conflict)}, status.HTTP_409_CONFLICT)
+        made = correct_page(page, by=user_of(request), **given)
         return Response(serializers.TruthVersionSerializer(made).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=None, responses={204: None})
+    @action(detail=True, methods=["post"], url_path="take-out")
+    def take_out(self, request: Request, **_: Any) -> Response:
+        """Take a page that awaits checking out of the set. Its draft is lost."""
+        checking.take_out(self.get_object())
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(
         request=serializers.PageConditionsSerializer, responses={204: None}, filters=True
@@ -83,7 +88,7 @@ class TruthPages(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, 
 class TruthVersions(mixins.ListModelMixin, InTestSet):
     """The upload, and then each correction."""
 
-    queryset = TruthVersion.objects.select_related("made_by", "verified_by", "text")
+    queryset = TruthVersion.objects.select_related("made_by", "verified_by", "text", "page")
     serializer_class = serializers.TruthVersionSerializer
     lookup_field = "number"
     roles = {"verify": Role.REVIEWER, "withdraw": Role.REVIEWER}
@@ -108,6 +113,18 @@ class TruthVersions(mixins.ListModelMixin, InTestSet):
     def download(self, request: Request, **_: Any) -> FileResponse:
         """A ZIP of this version's pages as plain text, with their current conditions."""
         return truth_response(self.get_object())
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    @action(detail=True, url_path="page-xml")
+    def page_xml(self, request: Request, **_: Any) -> StreamingHttpResponse:
+        """A ZIP of this version's pages as PAGE-XML, with their images and conditions."""
+        return page_xml_response(self.get_object())
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    @action(detail=True, url_path="line-pairs")
+    def line_pairs(self, request: Request, **_: Any) -> StreamingHttpResponse:
+        """A ZIP with a picture and a text for each line that has a box, for training an engine."""
+        return line_pairs_response(self.get_object())
 
 
 router = Router()

@@ -15,10 +15,13 @@ READ_BATCH = 20
 
 def collect(test_run: TestRun, workbench: Workbench) -> receiving.Received:
     ran, archive = test_run.ran, workbench.folder / "output.zip"
-    failures = dict.fromkeys(test_run.test_set.pages.values_list("name", flat=True), NO_IMAGE)
+    pages = test_run.truth.pages
+    failures = dict.fromkeys(pages.values_list("name", flat=True), NO_IMAGE)
+    outputs = test_run.engine_outputs.filter(page__in=pages).select_related("page")
+    ids = set(pages.values_list("pk", flat=True))
     rows, unfinished = [], set()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
-        for output in test_run.engine_outputs.select_related("page").iterator(READ_BATCH):
+        for output in outputs.iterator(READ_BATCH):
             name = output.page.name
             rows.append((name, output.language, PageOutput(b"", output.seconds, output.error)))
             if output.seconds is None:
@@ -26,7 +29,7 @@ def collect(test_run: TestRun, workbench: Workbench) -> receiving.Received:
             if output.error:
                 failures[name] = output.error
             else:
-                del failures[name]
+                failures.pop(name, None)
                 files.writestr(f"{name}.{ran['suffix']}", bytes(output.data))
         files.writestr(TIMINGS_FILE, timings_table(ran["engine"], ran["version"], rows))
     upload = TextUpload(
@@ -34,6 +37,7 @@ def collect(test_run: TestRun, workbench: Workbench) -> receiving.Received:
         kind=TextUpload.Kind.OUTPUT,
         name=archive.name,
         original=store_file(archive),
+        added_pages=[pk for pk in test_run.output.added_pages if pk in ids],
     )
     received = receiving.receive(upload, workbench)
     # Those that are refused count as all wrong, as unreadable outputs do, and for their reasons.

@@ -18,6 +18,7 @@ from webapp.ocr.engines.catalogue import catalogue
 from webapp.ocr.engines.tasks import CollectOutputs, FindVersion, RunEngine, TryChecklist
 from webapp.ocr.models import TestRun, TestSet, TextUpload
 from webapp.ocr.tasks import PairFiles, ScorePages, start_scoring
+from webapp.runs.models import ACTIVE
 
 STAGES = (FindVersion, RunEngine, CollectOutputs, PairFiles, ScorePages, TryChecklist)
 
@@ -72,6 +73,8 @@ def _set_up_number(test_set: TestSet, engine: Engine) -> int:
 
 def _languages(test_set: TestSet, engine: Engine, language: str) -> list[str]:
     """Those that the pages will be read in. Raises InputError if the engine cannot read them."""
+    if test_set.samples.filter(run__state__in=ACTIVE).exists():
+        raise InputError("Some pages are still getting their images. Try again when they have.")
     pages = list(test_set.pages.exclude(image=None).values_list("name", "conditions"))
     if not pages:
         is_reading = any(each.run.is_active for each in test_set.uploads.all() if each.run)

@@ -69,6 +69,7 @@ class RunEngine(Task[PageOutput]):
 
     name = "ocr.run_engine"
     label = "Running the engine"
+    subjects = {"page": (TruthPage, "pk")}
     limits = SANDBOX_LIMITS
     is_long = True
 
@@ -76,11 +77,11 @@ class RunEngine(Task[PageOutput]):
         test_run = TestRun.objects.get(run=run)
         return (
             NewItem(page.name, {"page": page.pk, "language": test_run.language_of(page)})
-            for page in test_run.test_set.pages.exclude(image=None)
+            for page in test_run.truth.pages.exclude(image=None)
         )
 
     def compute(self, item: Item, workbench: Workbench) -> PageOutput:
-        image = original_path(TruthPage.objects.get(pk=item.data["page"]).image_id or "")
+        image = original_path(TruthPage.with_binned.get(pk=item.data["page"]).image_id or "")
         engine = _engine(_test_run(item))
         with _servers_fault():
             engine.language_argument(language := item.data["language"])
@@ -94,7 +95,8 @@ class RunEngine(Task[PageOutput]):
         )
 
     def give_up(self, item: Item) -> None:
-        self.store(item, PageOutput(error=item.error))
+        if TruthPage.with_binned.filter(pk=item.data["page"]).exists():
+            self.store(item, PageOutput(error=item.error))
 
 
 class CollectOutputs(Task[Received]):

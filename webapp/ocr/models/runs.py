@@ -7,6 +7,7 @@ from engine.ocr.scoring import Fault, Problem
 from engine.ocr.text import READING_REVISION
 from webapp.ocr.models.sets import (
     PROBLEMS,
+    OutOfBin,
     PageText,
     TestSet,
     TextUpload,
@@ -20,6 +21,11 @@ MAX_NAME_LENGTH = 100
 MAX_OPTIONS_LENGTH = 200
 # The fields of a run that say what was tested.
 NAMES = ("engine", "version", "options")
+DELETED_PAGES = "Pages that it scored, which went with their documents and no longer count"
+OWN_DRAFTS = (
+    "This is the collection’s own OCR. The truth was drafted from it, so an error that a checker "
+    "overlooked counts as right."
+)
 
 
 class TestRun(models.Model):
@@ -44,6 +50,8 @@ class TestRun(models.Model):
     ran = models.JSONField(default=dict)
     # What became of the rows of each table of names.
     pairing_notes = models.JSONField(default=list)
+    # How many of the pages that it scored have gone with their documents.
+    deleted_pages = models.IntegerField(default=0)
     run = models.OneToOneField(Run, models.CASCADE, related_name="test_run")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -67,8 +75,11 @@ class TestRun(models.Model):
 
     @property
     def notes(self) -> list[str]:
-        """How its files were read and paired, where that is not by their names alone."""
-        return [*self.output.notes, *self.pairing_notes]
+        """What its reader should know of its pages, and of how its files were read and paired."""
+        own = [OWN_DRAFTS] if self.output.is_collection_ocr else []
+        if self.deleted_pages > 0:
+            own.append(f"{DELETED_PAGES}: {self.deleted_pages:,}.")
+        return [*own, *self.output.notes, *self.pairing_notes]
 
     @property
     def has_earlier_readers(self) -> bool:
@@ -129,6 +140,10 @@ class PageResult(models.Model):
     word_errors = models.PositiveIntegerField(null=True)
     correct_words = models.PositiveIntegerField(null=True)
     word_accuracy = models.FloatField(null=True)
+    is_in_bin = models.BooleanField(default=False)
+
+    objects = OutOfBin["PageResult"]()
+    with_binned = models.Manager["PageResult"]()
 
     class Meta:
         ordering = ["id"]

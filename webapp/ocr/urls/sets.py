@@ -1,13 +1,32 @@
 from django.urls import path
 
-from webapp.ocr.views import checklists, coverage, engines, sets, test_runs, truth, versions
+from webapp.ocr.views import (
+    checking,
+    checklists,
+    coverage,
+    engines,
+    sampling,
+    sets,
+    test_runs,
+    truth,
+    versions,
+)
+
+PAGE = "sets/<int:test_set_id>/pages/<int:truth_page_id>"
 
 urlpatterns = [
     path("", sets.index, name="index"),
     path("sets/new/", sets.new, name="new-test-set"),
+    path("sets/draw/", sampling.new, name="new-sample"),
     path("sets/<int:test_set_id>/", sets.detail, name="test-set"),
     path("sets/<int:test_set_id>/pages/", truth.pages, name="truth-pages"),
-    path("sets/<int:test_set_id>/pages/<int:truth_page_id>/", truth.page, name="truth-page"),
+    path(f"{PAGE}/", truth.page, name="truth-page"),
+    path(f"{PAGE}/lines/", checking.lines, name="truth-lines"),
+    path(f"{PAGE}/take-out/", checking.take_out, name="take-out"),
+    path("sets/<int:test_set_id>/checking/", checking.index, name="checking"),
+    path("sets/<int:test_set_id>/checking/next/", checking.check_next, name="check-next"),
+    path("sets/<int:test_set_id>/boxes/", checking.find_boxes, name="find-boxes"),
+    path("sets/<int:test_set_id>/runs/own/", checking.score, name="score-own"),
     path("sets/<int:test_set_id>/conditions/", truth.conditions, name="set-conditions"),
     path("sets/<int:test_set_id>/coverage/", coverage.index, name="coverage"),
     path("sets/<int:test_set_id>/versions/", versions.index, name="truth-versions"),

@@ -14,9 +14,10 @@ from webapp.collections.models import Collection, Role
 from webapp.collections.views import editing
 from webapp.documents.models import Outcome
 from webapp.ocr import filing, rescoring
+from webapp.ocr.drafts import own_ocr
 from webapp.ocr.filters import TextFileFilters
 from webapp.ocr.forms import ExtrasForm, FoldingsForm, LevelsForm, TestSetForm, TruthGroupForm
-from webapp.ocr.models import TestSet
+from webapp.ocr.models import AWAITING, UNREADABLE, TestSet, TextUpload
 from webapp.ocr.reports import all_test_runs, reports_of
 from webapp.ocr.standings import Board, against_leader, board_with, boards_of, histories_of, lead_of
 from webapp.runs.models import ACTIVE, RunState
@@ -45,7 +46,9 @@ def new(request: HttpRequest, collection: Collection) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             made = filing.make_test_set(collection, by=user_of(request), **form.cleaned_data)
-            return redirect(made)
+            if made.truth_upload:
+                return redirect(made)
+            return redirect("ocr:checking", collection.pk, made.pk)
     return render(request, "ocr/new_test_set.html", {"form": form})
 
 
@@ -67,17 +70,20 @@ def detail(request: HttpRequest, collection: Collection, test_set_id: int) -> Ht
 
 
 def _contents(test_set: TestSet) -> dict[str, Any]:
-    last = test_set.uploads.exclude(run=None).latest("id")
+    last = test_set.uploads.exclude(run=None).last()
     is_lost = Q(files__is_transcript=False, files__outcome=Outcome.REFUSED)
+    is_lost |= Q(kind=TextUpload.Kind.MORE_TRUTH, files__outcome=Outcome.REFUSED)
     is_lost |= Q(is_read=False, run__state=RunState.FAILED)
     return {
         "upload": test_set.truth_upload,
         "pages": test_set.pages.aggregate(
             count=Count("pk", distinct=True),
             images=Count("pk", filter=Q(image__isnull=False), distinct=True),
-            unreadable=Count("pk", filter=Q(uploaded=None, corrections=None)),
+            unreadable=Count("pk", filter=UNREADABLE),
+            awaiting=Count("pk", filter=AWAITING),
         ),
-        "has_lost_extras": test_set.uploads.filter(is_lost, run=last.run).exists(),
+        "has_lost_extras": last and test_set.uploads.filter(is_lost, run=last.run).exists(),
+        "can_score": own_ocr.can_be_scored(test_set),
     }
 
 

@@ -11,7 +11,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view, require_role
 from webapp.collections.models import Collection, Role
 from webapp.ocr.conditions import conditions_in_use, last_edit, set_conditions
-from webapp.ocr.corrections import CorrectedMeanwhileError, correct_page
+from webapp.ocr.corrections import CorrectedMeanwhileError, correct_page, needs_line_editor
 from webapp.ocr.filters import TruthPageFilters
 from webapp.ocr.forms import ConditionForm, CorrectionForm
 from webapp.ocr.views.sets import find_test_set
@@ -94,6 +94,7 @@ def page(
         "text": text,
         "form": form,
         "is_conflict": is_conflict,
+        "needs_line_editor": needs_line_editor(page),
         "conditions": {
             condition_label(name): value_label(value, name)
             for name, value in page.conditions.items()

@@ -1,3 +1,5 @@
+from collections import Counter
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -6,6 +8,7 @@ from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.ocr import verification
+from webapp.ocr.drafts.checking import awaiting_pages
 from webapp.ocr.views.sets import find_test_set
 from webapp.ui.forms import refusal_as_message
 from webapp.ui.listing import paginate
@@ -15,11 +18,16 @@ from webapp.ui.listing import paginate
 def index(request: HttpRequest, collection: Collection, test_set_id: int) -> HttpResponse:
     test_set = find_test_set(collection, test_set_id)
     versions = test_set.truth_versions.select_related("page__test_set", "made_by", "verified_by")
+    page = paginate(request, versions.reverse())
+    numbers = [version.number for version in page]
+    added = Counter(test_set.pages.filter(added_in__in=numbers).values_list("added_in", flat=True))
     context = {
         "test_set": test_set,
         "truth": test_set.truth,
         "is_second_person": verification.is_second_person(test_set, user_of(request)),
-        "page": paginate(request, versions.reverse()),
+        "page": page,
+        "rows": [(version, added[version.number]) for version in page],
+        "awaiting": awaiting_pages(test_set).count(),
     }
     return render(request, "ocr/versions.html", context)
 

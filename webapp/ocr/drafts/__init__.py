@@ -1,0 +1,1 @@
+"""Ground truth in the making: pages are drawn or uploaded, drafted by OCR, and then checked."""
