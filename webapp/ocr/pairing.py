@@ -53,7 +53,8 @@ class Paired:
         TextFile.with_binned.bulk_update(self.tied_files, ["page"], WRITE_BATCH)
         PageText.objects.bulk_update(self.tied_texts, ["page"], WRITE_BATCH)
         output = TextUpload.objects.select_for_update().get(pk=self.test_run.output_id)
-        paired = {row.page_id for row in (*self.tied_files, *self.tied_texts) if row.page_id}
+        tied: list[TextFile | PageText] = [*self.tied_files, *self.tied_texts]
+        paired = {row.page_id for row in tied if row.page_id}
         output.added_pages = sorted(paired.union(output.added_pages))
         output.save(update_fields=["added_pages"])
         # A document may have gone to the bin meanwhile.
@@ -125,7 +126,9 @@ def _truth_readings(
     first = test_run.test_set.truth_upload
     placed = TextFile.objects.filter(upload__in=test_run.test_set.truth_uploads)
     rows = placed.filter(place__isnull=False).values_list("upload", "path", "place")
-    places = {(upload, path): Place(**place) for upload, path, place in rows if place}
+    places: dict[tuple[int | None, str], Place] = {
+        (upload, path): Place(**place) for upload, path, place in rows if place
+    }
     readings = []
     for path, page in pages.items():
         upload_id = page.upload_id if page.is_added or not first else first.pk
@@ -157,8 +160,9 @@ def _pair(
     asked = set(test_run.output.answers_for(pages.values()) or pages.values())
     later = [truth for truth in truths if pages[truth.path] not in asked]
     truths = [truth for truth in truths if pages[truth.path] in asked]
+    notes: list[str] = []
     if len(truths) == len(outputs) == 1:
-        pairs, notes = [workbench.call(pair_page, "", truths, outputs)], []
+        pairs = [workbench.call(pair_page, "", truths, outputs)]
     else:
         pairs, notes = workbench.call(pair_run, truths, outputs, _name_tables(test_run))
     if later:

@@ -217,7 +217,7 @@ class PageText(models.Model):
         return self.text
 
     @classmethod
-    def of(cls, page: TranscriptPage, **fields: Any) -> "PageText":
+    def of(cls, page: TranscriptPage, /, **fields: Any) -> "PageText":
         regions = [[r.text, r.box.x0, r.box.y0, r.box.x1, r.box.y1] for r in page.regions]
         lines = page.lines.as_record()
         return cls(text=page.text, length=len(page.text), regions=regions, lines=lines, **fields)

@@ -133,7 +133,7 @@ def lines(
     draft = Draft.objects.filter(page=page).first()
     own = list(draft.lines.all()) if draft else []
     line = next((one for one in own if str(one.pk) == request.GET.get("line")), None)
-    context = {"test_set": page.test_set, "page": page, "draft": draft}
+    context: dict[str, Any] = {"test_set": page.test_set, "page": page, "draft": draft}
     if request.method == "POST" and "step" in request.POST:
         with refusal_as_message(request):
             return redirect(_take_step(request, page, draft, line))
