@@ -422,7 +422,9 @@ def test_pages_follow_their_document_into_the_bin_and_are_erased_with_it(
     for page in test_set.pages.exclude(pk=theirs.last().pk):
         check(page)
     own = own_score(test_set)
-    texts = "\f".join(page.source.text for page in test_set.pages.order_by("name"))
+    texts = "\f".join(
+        page.source.text for page in test_set.pages.order_by("source__document_id", "name")
+    )
     whole = filing.file_test_run(
         test_set, engine="One", output=SimpleUploadedFile("all.txt", texts.encode()), by=by
     )
@@ -452,7 +454,7 @@ def test_pages_follow_their_document_into_the_bin_and_are_erased_with_it(
     assert DraftLine.objects.filter(draft=theirs.last().pk).count() == 2
 
     delete_for_good(secret)
-    assert not words_in(all_rows())
+    assert [table for table, rows in all_rows().items() if words_in(rows)] == []
     assert not Original.objects.filter(
         pk__in=[*images, own.output.original_id, whole.output.original_id]
     )
