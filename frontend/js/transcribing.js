@@ -111,6 +111,9 @@ if (form) {
     if (next) field.setSelectionRange(...next);
   });
 
+  // A tick among a page's own controls must not take the next Enter from the field.
+  form.addEventListener("change", ({ target }) => target.type === "checkbox" && field.focus());
+
   const page = form.querySelector(".line-page");
   page.querySelector("summary").addEventListener("click", () => {
     setTimeout(() => ((page.open && page.querySelector(".outline")) || field).scrollIntoView({ block: "center" }));
