@@ -1,5 +1,6 @@
 """What the site is made of. Analyses follow an upload in this order."""
 
+from webapp.acceptance.analysis import ACCEPTANCE
 from webapp.audit.analysis import AUDIT
 from webapp.collections.binning import COLLECTIONS
 from webapp.demo.part import DEMO
@@ -18,5 +19,5 @@ from webapp.runs.part import RUNS
 from webapp.text.analysis import TEXT
 
 FRAME = [COLLECTIONS, RUNS, DOCUMENTS, INTAKE, FINDINGS, LABELS, LEARNING, EXPERIMENTS]
-ANALYSES = [TEXT, GENRE, PAGES, FIELDS, OCR, RECORDS, AUDIT]
+ANALYSES = [TEXT, GENRE, PAGES, FIELDS, OCR, RECORDS, AUDIT, ACCEPTANCE]
 PARTS = [*FRAME, *ANALYSES, DEMO]

@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "webapp.ocr",
     "webapp.records",
     "webapp.audit",
+    "webapp.acceptance",
     "webapp.demo",
 ]
 

@@ -25,7 +25,9 @@ DIMMING = 0.62
 FRAME_COLOUR = (180, 73, 45)
 
 
-def line_jpeg(path: Path, index: int, box: Box, turn: int = 0) -> bytes:
+def line_jpeg(
+    path: Path, index: int, box: Box, turn: int = 0, longest_px: int = MOST_SHOWN_PX
+) -> bytes:
     """For a person: the line in a frame, within a little of its surroundings, which are dimmed."""
     # The web process imports this module only to name the function.
     from PIL import Image, ImageDraw
@@ -40,7 +42,7 @@ def line_jpeg(path: Path, index: int, box: Box, turn: int = 0) -> bytes:
     stroke_px = max(1, round(max(page.shape) / 1500))
     frame = (left - stroke_px, top - stroke_px, right + stroke_px - 1, bottom + stroke_px - 1)
     ImageDraw.Draw(picture).rectangle(frame, outline=FRAME_COLOUR, width=stroke_px)
-    picture.thumbnail((MOST_SHOWN_PX, MOST_SHOWN_PX))
+    picture.thumbnail((longest_px, longest_px))
     return _encoded(picture, "JPEG", quality=JPEG_QUALITY)
 
 

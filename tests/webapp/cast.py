@@ -18,7 +18,10 @@ from engine.packages.findings import Finding, Kind
 from engine.text.fragments import Fragment
 from tests.engine.fields.cards import as_csv, cards
 from tests.generated import image, title_page, zip_of
+from tests.misread_delivery import LINES, scanned
 from tests.support import PASSWORD
+from webapp.acceptance.checking import end_check, give_answer
+from webapp.acceptance.drawing import start_check
 from webapp.accounts.models import ApiToken, User
 from webapp.accounts.people import add_person
 from webapp.collections import bin, sharing
@@ -42,6 +45,7 @@ from webapp.ocr.drafts import checking
 from webapp.ocr.synthesis import drafting, ordering
 from webapp.pages.models import PageResult
 from webapp.runs.models import Item, ItemState, Run, RunState, Worker
+from webapp.transcribing.editor import Outcome
 
 # Every text that a person supplies starts with this. Left unescaped, it is a formula in a
 # spreadsheet, and an element or an attribute called "taint" in a page.
@@ -140,7 +144,8 @@ class Filler:
         self.collection: Collection = sharing.create_collection(self.text, owner)
 
     def fill(self):
-        return self.sharing() | self.documents() | self.genre() | self.fields() | self.ocr()
+        ids = self.sharing() | self.documents() | self.genre() | self.fields() | self.ocr()
+        return ids | self.acceptance()
 
     def file(self, suffix, content):
         return SimpleUploadedFile(self.text + suffix, content)
@@ -227,6 +232,28 @@ class Filler:
             **dict.fromkeys(["fragment-sets", "fields/sets"], fragment_set.pk),
             **dict.fromkeys(["field-models", "fields/models"], fragment_set.field_models.get().pk),
             "lines": fragment_set.fragments.filter(label=self.text).first().pk,
+        }
+
+    def acceptance(self):
+        batch, lines = uploads.open_upload(self.collection, self.owner), LINES[:8]
+        files = scanned(lines, [f"{self.text} {line}" for line in lines])
+        for suffix, content in zip((".png", ".xml"), files, strict=True):
+            path = self.text + suffix
+            uploads.receive(self.collection, self.owner, io.BytesIO(content), path, upload=batch)
+        uploads.close_upload(batch)
+        self.work()
+        batch.run.refresh_from_db()
+        end_check(start_check(self.collection, batch, 0.9, by=self.owner), self.owner)
+        self.collection.runs.filter(state=RunState.CANCELLED).delete()
+        check = start_check(self.collection, batch, 0.999, by=self.owner)
+        self.work()
+        line = check.lines.first()
+        mistaken = give_answer(line, Outcome.TEXT, self.text, by=self.reviewer)
+        give_answer(line, Outcome.TEXT, self.text * 2, by=self.owner, supersedes=mistaken.pk)
+        return {
+            "acceptance-checks": check.pk,
+            "drawn-lines": line.pk,
+            "scan": line.page.document_id,
         }
 
     def ocr(self):

@@ -9,6 +9,7 @@ from functools import cached_property
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
 
 from engine.packages.findings import Kind
+from engine.text.layer import Source
 from webapp.documents.models import KEPT_OUT, Document, Page, Upload, UploadedFile
 from webapp.findings.checking import CHECKING
 from webapp.findings.filters import in_report_of
@@ -18,6 +19,7 @@ from webapp.findings.titles import given_title
 from webapp.intake.ingest import ReadFiles
 from webapp.intake.volumes import REPLACES
 from webapp.runs.models import RETRYABLE, Item, ItemState, RunState
+from webapp.text.models import TextLayer
 
 OPENING_VOLUMES = 12
 SHOWN_OF_A_KIND = 4
@@ -126,6 +128,11 @@ class Report:
     @property
     def document_count(self) -> int:
         return self.totals["documents"]
+
+    @property
+    def has_ocr(self) -> bool:
+        layers = TextLayer.objects.filter(page__document__in=self.documents, is_in_use=True)
+        return layers.exclude(source=Source.PDF).exists()
 
     @property
     def is_plain(self) -> bool:

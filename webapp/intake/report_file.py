@@ -28,9 +28,17 @@ PICTURES_TIME_S = 20
 
 
 def report_file(upload: Upload) -> str:
-    sheets = (Path(str(finders.find(f"css/{name}"))).read_text("utf-8") for name in STYLESHEETS)
-    context = {"upload": upload, "styles": "\n".join(sheets), "section": report_section(upload)}
+    context = {"upload": upload, "styles": styles(), "section": report_section(upload)}
     return render_to_string("intake/report_file.html", context)
+
+
+def styles(*further: str) -> str:
+    paths = (Path(str(finders.find(f"css/{name}"))) for name in (*STYLESHEETS, *further))
+    return "\n".join(path.read_text("utf-8") for path in paths)
+
+
+def data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
 
 
 def report_section(upload: Upload) -> SafeString:
@@ -63,5 +71,5 @@ def _pictures(volumes: Sequence[Volume]) -> dict[int, str]:
         # The finding may be just that its page cannot be drawn.
         with suppress(InputError, SandboxError, ServerError):
             jpeg = page_jpeg(str(page.original_id), page.index, PICTURE_PX)
-            pictures[pk] = f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+            pictures[pk] = data_url(jpeg)
     return pictures

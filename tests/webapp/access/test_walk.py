@@ -1,5 +1,6 @@
 """Every route and method, as nobody, an outsider, an administrator and each of the four roles."""
 
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -16,6 +17,7 @@ ADMITTED["DELETE"] = {204, 400}
 # These lead on: past the login, out of a closed study, and a reviewer to the queue.
 # The cast has nothing to join.
 REDIRECTING = {"accounts:login", "experiments:specimen", "fields:line", "intake:join"}
+DEALING = re.compile('labels_opencard|"acceptance_drawnline" SET "dealt_to_id"')
 
 
 def is_below(role, least):
@@ -76,8 +78,8 @@ def faults_in(response, route, method, least, who, address):
         yield f"answers {status}, not {refused}"
     elif status == 302 and not response.url.startswith("/login/?next="):
         yield f"leads to {response.url}"
-    # The queue notes which card a reviewer has open, and that alone.
-    writes = [sql for sql in response.writes if refused or "labels_opencard" not in sql]
+    # A queue notes which card or line a reviewer has open, and that alone.
+    writes = [sql for sql in response.writes if refused or not DEALING.search(sql)]
     if writes and (refused or method == "GET"):
         yield f"writes: {writes[0][:60]}"
     # The outsider is a member of the other collection alone.

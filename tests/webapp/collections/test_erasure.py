@@ -297,6 +297,8 @@ CLEARED = {
     "fields.Fold": "held_out",
     "collections.Deletion": "name notes",
     "findings.Finding": "path message expected key note",
+    "acceptance.DrawnLine": "text doubts",
+    "acceptance.Answer": "text",
 }
 LEARNED = {"fields.Feature": "description regex label redundant"}
 NEVER_FROM_A_DOCUMENT = {
@@ -321,6 +323,9 @@ NEVER_FROM_A_DOCUMENT = {
     "fields.FieldModel": "name options group_separator scores note",
     "fields.Fold": "answers",
     "ui.Submission": "key sealed_answer",
+    "acceptance.AcceptanceCheck": "sources draws course",
+    "acceptance.FramedVolume": "signature",
+    "acceptance.DrawnLine": "edges language",
 }
 APPS_WITHOUT_DOCUMENTS = ("accounts", "ocr", "demo")
 # Their items are about a whole set, model or experiment, and go with that.
@@ -328,7 +333,7 @@ TASKS_WITHOUT_SUBJECTS = {
     "documents.restore",  # Its items only count entries of the bin.
     *("experiments.plan", "experiments.part", "experiments.combine", "learning.train"),
     *("fields.read", "fields.train", "fields.cross_validate", "fields.score"),
-    *("fields.suggest", "fields.mine", "genre.context"),
+    *("fields.suggest", "fields.mine", "genre.context", "acceptance.draw"),
 }
 
 

@@ -1,0 +1,1 @@
+"""Proves whether OCR meets a required accuracy, by a random sample of lines that people check."""

@@ -1,0 +1,13 @@
+from webapp.acceptance import scopes
+from webapp.acceptance.drawing import DrawLines
+from webapp.acceptance.traces import clear_lines
+from webapp.parts import Analysis
+
+ACCEPTANCE = Analysis(
+    key="acceptance",
+    needs=["audit"],
+    tasks=[DrawLines],
+    trace_clearers=[clear_lines],
+    renumbered=scopes.follow,
+    text_changed=scopes.follow,
+)

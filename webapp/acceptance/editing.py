@@ -1,0 +1,74 @@
+"""A drawn line as the line editor shows it."""
+
+from django.urls import reverse
+
+from engine.packages.findings import Kind
+from engine.text.layer import Layer
+from webapp.acceptance.checking import line_before
+from webapp.acceptance.models import Answer, DrawnLine
+from webapp.accounts.models import User
+from webapp.documents.models import Page
+from webapp.documents.templatetags.documents import page_image_url
+from webapp.findings.models import State
+from webapp.transcribing.editor import LineEditor, Outcome
+
+NEIGHBOURS = 2
+LOST = "The OCR has no text for this. Type all that is in the frame, or answer that it is not text."
+UNPLACED = "This line has no place of its own on the picture. Find it by its neighbours."
+OF_ANOTHER_PAGE = "This page seems to have another page's text. If so, type what is in the frame."
+OF_ANOTHER_SHAPE = (
+    "This text was made from a picture of another shape, so the frame may miss its line. "
+    "If it does, find the line on the whole page."
+)
+
+
+def picture_url(line: DrawnLine) -> str:
+    return reverse("api:drawn-line-image", args=line.url_ids) if line.box else ""
+
+
+def editor_for(line: DrawnLine, page: Page, person: User, then: DrawnLine | None) -> LineEditor:
+    """With the line's answer in its field, if it has one."""
+    layer = line.layer.unpacked() if line.layer else Layer()
+    at, answer = line.position or 0, line.answer
+    misplaced = _why_misplaced(line, layer, page)
+    neighbours = [one.text for one in layer.lines] if misplaced else []
+    text = answer.text if answer and answer.text else line.text
+    back = line_before(line.acceptance, line, person)
+    next_page = then.own_page if then else None
+    return LineEditor(
+        action=line.get_absolute_url(),
+        hidden={"supersedes": answer.pk} if answer else {},
+        text=text,
+        doubts=line.doubts if text == line.text else (),
+        language=line.language,
+        page_text=layer.text,
+        picture_url=picture_url(line),
+        page_url=_page_url(page),
+        page_size=page.size,
+        box=line.box,
+        before=neighbours[max(0, at - NEIGHBOURS) : at],
+        after=neighbours[at + 1 : at + 1 + NEIGHBOURS],
+        back_url=back.get_absolute_url() if back else "",
+        next_picture_url=(picture_url(then) or _page_url(next_page)) if then and next_page else "",
+        note=_answered(line, answer) if answer else misplaced or (LOST if line.is_lost else ""),
+    )
+
+
+def _why_misplaced(line: DrawnLine, layer: Layer, page: Page) -> str:
+    if line.is_lost:
+        return ""
+    # Lines that came as one block share its box.
+    if not line.box or sum(one.box == line.box for one in layer.lines) > 1:
+        return UNPLACED
+    if page.findings.filter(kind=Kind.WRONG_TEXT).exclude(state=State.MENDED).exists():
+        return OF_ANOTHER_PAGE
+    return OF_ANOTHER_SHAPE if layer.is_of_another_shape(*page.size) else ""
+
+
+def _answered(line: DrawnLine, answer: Answer) -> str:
+    found = "" if answer.outcome == Outcome.TEXT else f": {answer.get_outcome_display().lower()}"
+    return f"Checked by {answer.by or 'someone'}{found}. The OCR has “{line.text}”."
+
+
+def _page_url(page: Page) -> str:
+    return page_image_url(page.document, page.number, "view")
