@@ -1,4 +1,4 @@
-"""The upload page and the viewer, with their scripts running."""
+"""The upload page, the viewer and the way on to a verdict, with their scripts running."""
 
 import re
 
@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.touring import drop
 from tests.generated import image, pdf
+from tests.misread_delivery import BAD, TRUTH, delivery
 from tests.support import AWKWARD
 
 
@@ -97,3 +98,47 @@ def test_an_upload_is_cancelled_as_it_is_sent_and_taken_up_again(page, tmp_path)
     expect(count_of(page, "missing")).to_have_text("4")
     page.get_by_role("button", name="Resume with what has arrived").click()
     expect(count_of(page, "added")).to_have_text("2")
+
+
+def test_from_a_delivery_with_one_bad_volume_to_its_name_and_a_verdict(page, site, tmp_path):
+    switches = {"switched_off": ["genre", "pages", "records"]}
+    assert site.call("PATCH", f"collections/{page.url.split('/')[4]}/", switches)[0] == 200
+    page.get_by_role("link", name="Upload documents").click()
+    drop(page, box_of_files(tmp_path, delivery()))
+    page.get_by_role("link", name="Check whether its OCR is good enough").click()
+    page.get_by_label("Required character accuracy").fill("99,5 %")
+    page.keyboard.press("Enter")
+    expect(page.locator("#volumes-to-redo tbody tr").first).to_contain_text(BAD)
+    page.get_by_role("link", name="Check lines").click()
+    field, marks = page.get_by_label("What the line says"), page.locator(".line-marks")
+
+    def send(key):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+
+    page.wait_for_load_state()
+    expect(field).to_be_focused()
+    read = field.input_value()
+    for key in ["Alt+1", "Alt+2", "s", "F2"]:
+        page.keyboard.press(key)
+    expect(field).to_have_value(f"ſ⸗ſ{read}")
+    expect(marks).to_contain_text(f"ſ⸗ſ{read}")
+    page.keyboard.press("Alt+p")
+    expect(page.locator(".line-page .outline")).to_be_visible()
+    send("Alt+n")
+    send("Alt+b")
+    expect(page.get_by_text("Checked by librarian: not text")).to_be_visible()
+    while field.count():
+        if (truth := TRUTH[read := field.input_value()]) != read:
+            page.keyboard.press("Control+a")
+            page.keyboard.insert_text(truth)
+        send("Enter")
+
+    expect(page.locator("#acceptance-verdict")).to_contain_text("Fail.")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the report").click()
+    download.value.save_as(report := tmp_path / "report.html")
+    page.goto(report.as_uri())
+    expect(page.locator("#acceptance-verdict")).to_contain_text("below the required 99.5%")
+    expect(page.locator("#volumes-to-redo tbody tr").first).to_contain_text(BAD)
+    assert page.locator("#checked-lines img").first.evaluate("picture => picture.naturalWidth")
