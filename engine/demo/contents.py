@@ -5,10 +5,12 @@ Files = dict[str, bytes]
 
 SEED = 1868
 OLD_VOLUME = "history-of-the-harbour-1868.pdf"
-# The folder of a bag, and the pages of its one volume that have the two faults.
+# The folder of a bag, and the pages of its first volume that have the two faults.
 DELIVERY = "vendor-delivery"
 DAMAGED_PAGE = 3
 MISSING_PAGE = 4
+# The folders of its volumes: that one, and one whose OCR is bad.
+WELL_READ, BADLY_READ = "sailing-directions", "rules-of-the-ferry"
 CARDS = "Business cards.csv"
 TRUTH = "truth.zip"
 # The name of each version's output, the older first.

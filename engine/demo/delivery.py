@@ -1,8 +1,12 @@
-"""A vendor's delivery with two faults: a bag of METS, page images and ALTO."""
+"""A vendor's delivery with two faults and a badly read volume: a bag of METS, images and ALTO."""
 
 import hashlib
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import pymupdf
@@ -11,7 +15,16 @@ from lxml.builder import ElementMaker
 from PIL import Image
 
 from engine.demo.ageing import JPEG_QUALITY, aged_jpeg
-from engine.demo.contents import DAMAGED_PAGE, DELIVERY, MISSING_PAGE, SEED, Files
+from engine.demo.contents import (
+    BADLY_READ,
+    DAMAGED_PAGE,
+    DELIVERY,
+    MISSING_PAGE,
+    SEED,
+    WELL_READ,
+    Files,
+)
+from engine.demo.misreading import LETTERS, misread
 from engine.demo.typesetting import TEXTS, typeset
 from engine.geometry import Box, Raster
 from engine.text.formats.alto_writer import write_alto
@@ -37,26 +50,50 @@ IMAGE_PATH, ALTO_PATH = (path for _, path in FILE_GROUPS.values())
 INTACT_SHARE = 0.7
 
 
+class Pamphlet(NamedTuple):
+    folder: str
+    source: Path
+    title: str
+    year: str
+    # The chance that its OCR mistakes whatever can be mistaken.
+    misreading: float
+
+
+PAMPHLETS = (
+    Pamphlet(WELL_READ, PAMPHLET, TITLE, "1874", 0.002),
+    Pamphlet(BADLY_READ, PAMPHLET.with_stem(BADLY_READ), "Rules of the ferry", "1881", 0.14),
+)
+
+
 def make_delivery() -> Files:
-    pdf, rng = typeset(PAMPHLET), np.random.default_rng(SEED)
-    payload = {"mets.xml": _mets(len(pdf))}
-    for number, page in enumerate(pdf, 1):
-        image_path = IMAGE_PATH.format(number)
-        payload[image_path] = aged_jpeg(page, rng)
-        raster = Raster(*Image.open(io.BytesIO(payload[image_path])).size)
-        payload[ALTO_PATH.format(number)] = write_alto(_text_of(page), raster, number, image_path)
-    bag = _bag(payload)
-    damaged = f"data/{IMAGE_PATH.format(DAMAGED_PAGE)}"
+    bag = _bag(
+        {f"{one.folder}/{path}": data for one in PAMPHLETS for path, data in _volume(one).items()}
+    )
+    damaged = f"data/{WELL_READ}/{IMAGE_PATH.format(DAMAGED_PAGE)}"
     bag[damaged] = _damaged(bag[damaged])
-    del bag[f"data/{IMAGE_PATH.format(MISSING_PAGE)}"]
+    del bag[f"data/{WELL_READ}/{IMAGE_PATH.format(MISSING_PAGE)}"]
     return {f"{DELIVERY}/{path}": data for path, data in bag.items()}
 
 
-def _text_of(page: pymupdf.Page) -> Layer:
+def _volume(pamphlet: Pamphlet) -> Files:
+    pdf, rng = typeset(pamphlet.source), np.random.default_rng(SEED)
+    read = partial(misread, rate=pamphlet.misreading, rng=Random(SEED), confusions=LETTERS)
+    files = {"mets.xml": _mets(pamphlet, len(pdf))}
+    for number, page in enumerate(pdf, 1):
+        image_path = IMAGE_PATH.format(number)
+        files[image_path] = aged_jpeg(page, rng)
+        raster = Raster(*Image.open(io.BytesIO(files[image_path])).size)
+        files[ALTO_PATH.format(number)] = write_alto(
+            _text_of(page, read), raster, number, image_path
+        )
+    return files
+
+
+def _text_of(page: pymupdf.Page, read: Callable[[str], str]) -> Layer:
     width, height = page.rect.width, page.rect.height
     blocks: dict[int, dict[int, list[Word]]] = {}
     for x0, y0, x1, y1, text, block, line, _ in page.get_text("words", flags=0):
-        word = Word(text, Box(x0 / width, y0 / height, x1 / width, y1 / height))
+        word = Word(read(text), Box(x0 / width, y0 / height, x1 / width, y1 / height))
         blocks.setdefault(block, {}).setdefault(line, []).append(word)
 
     def line_of(words: list[Word]) -> Line:
@@ -90,7 +127,7 @@ def _bag(payload: Files) -> Files:
     }
 
 
-def _mets(page_count: int) -> bytes:
+def _mets(pamphlet: Pamphlet, page_count: int) -> bytes:
     numbers = range(1, page_count + 1)
 
     def file_group(use: str, media_type: str, path: str) -> etree._Element:
@@ -109,10 +146,10 @@ def _mets(page_count: int) -> bytes:
         order = str(number)
         return METS.div(*files, ID=f"PAGE_{number}", TYPE="page", ORDER=order, ORDERLABEL=order)
 
-    volume = METS.div(ID="VOLUME", TYPE="monograph", DMDID="RECORD", LABEL=TITLE)
+    volume = METS.div(ID="VOLUME", TYPE="monograph", DMDID="RECORD", LABEL=pamphlet.title)
     pages = METS.div(*map(page, numbers), ID="PAGES", TYPE="physSequence")
     root = METS.mets(
-        METS.dmdSec(METS.mdWrap(METS.xmlData(_record()), MDTYPE="MODS"), ID="RECORD"),
+        METS.dmdSec(METS.mdWrap(METS.xmlData(_record(pamphlet)), MDTYPE="MODS"), ID="RECORD"),
         METS.fileSec(*(file_group(use, *group) for use, group in FILE_GROUPS.items())),
         METS.structMap(volume, TYPE="LOGICAL"),
         METS.structMap(pages, TYPE="PHYSICAL"),
@@ -121,16 +158,16 @@ def _mets(page_count: int) -> bytes:
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
-def _record() -> etree._Element:
+def _record(pamphlet: Pamphlet) -> etree._Element:
     author = MODS.role(MODS.roleTerm("aut", type="code", authority="marcrelator"))
     return MODS.mods(
-        MODS.titleInfo(MODS.title(TITLE)),
+        MODS.titleInfo(MODS.title(pamphlet.title)),
         MODS.name(MODS.namePart("Roe, Richard"), author, type="personal"),
         MODS.originInfo(
             MODS.place(MODS.placeTerm("Exampleton", type="text")),
             MODS.publisher("Sample and Son"),
-            MODS.dateIssued("1874"),
+            MODS.dateIssued(pamphlet.year),
         ),
         MODS.language(MODS.languageTerm("eng", type="code", authority="iso639-2b")),
-        MODS.identifier("urn:example:sailing-directions-1874", type="urn"),
+        MODS.identifier(f"urn:example:{pamphlet.folder}-{pamphlet.year}", type="urn"),
     )

@@ -33,7 +33,9 @@ class Demo:
         making = Run.objects.get(pk=self.run.pk)
         parts = Item.objects.filter(stage__run=making).values_list("data", flat=True)
         started = [pk for part in parts for pk in part.get("runs", ())]
-        runs = [making, *self.collection.runs.filter(pk__in=started).order_by("pk")]
+        drawing = self.collection.acceptance_checks.filter(started_by=None).values("run")
+        is_ours = models.Q(pk__in=started) | models.Q(pk__in=drawing)
+        runs = [making, *self.collection.runs.filter(is_ours).order_by("pk")]
         failures = Item.objects.filter(stage__run__in=runs, state__in=UNSUCCESSFUL)
         flawed = set(failures.values_list("stage__run", flat=True))
         return [run for run in runs if run.state != RunState.FINISHED or run.pk in flawed]

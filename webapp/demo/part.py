@@ -1,4 +1,4 @@
-from webapp.demo.tasks import MakeSamples
+from webapp.demo.tasks import MakeSamples, StartCheck
 from webapp.parts import Part
 
-DEMO = Part(tasks=[MakeSamples])
+DEMO = Part(tasks=[MakeSamples, StartCheck])

@@ -1,6 +1,7 @@
 """Makes the demo's files and hands them in as a person would, which starts the usual runs."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
@@ -10,6 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from engine.demo import contents, samples
 from engine.demo.contents import Files
 from engine.errors import InputError
+from webapp.acceptance.drawing import start_check
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.originals import store_original
@@ -21,10 +23,37 @@ from webapp.runs.tasks import NewItem, Task, Workbench
 
 TEST_SET = "English and Hindi pages"
 ENGINE = "Simulated OCR"
+REQUIRED_ACCURACY = 0.99
 
 
-def _upload(name: str, collection: Collection, by: User, files: Files) -> list[int | None]:
+class StartCheck(Task[None]):
+    """Has no items. It ends the delivery's run, after which every page has its estimate."""
+
+    name = "demo.start_check"
+    label = "Starting an acceptance check"
+
+    def plan(self, run: Run) -> Iterable[NewItem]:
+        return []
+
+    def compute(self, item: Item, workbench: Workbench) -> None:
+        """Nothing is planned."""
+
+    def store(self, item: Item, computed: None) -> None:
+        """Nothing is planned."""
+
+    def finished(self, run: Run) -> None:
+        if not run.collection.acceptance_checks.exists():
+            # Its owner may have deleted the delivery already.
+            with suppress(InputError):
+                start_check(run.collection, run.upload, REQUIRED_ACCURACY, by=None)
+
+
+def _upload(
+    name: str, collection: Collection, by: User, files: Files, then: type[Task] | None = None
+) -> list[int | None]:
     upload = uploads.open_upload(collection, by, name=name)
+    if then:
+        upload.run.stages.create(task_name=then.name, label=then.label)
     for path, data in files.items():
         uploads.receive(collection, by, BytesIO(data), path, upload=upload)
     uploads.close_upload(upload)
@@ -61,7 +90,9 @@ class Part:
 
 PARTS = {
     "documents": Part("Documents", samples.documents, partial(_upload, "the sample documents")),
-    "delivery": Part("Delivery", samples.delivery, partial(_upload, contents.DELIVERY)),
+    "delivery": Part(
+        "Delivery", samples.delivery, partial(_upload, contents.DELIVERY, then=StartCheck)
+    ),
     "cards": Part("Business cards", samples.business_cards, _upload_cards),
     "ocr": Part("OCR test", samples.ocr_test, _file_ocr_test),
 }

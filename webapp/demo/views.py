@@ -9,7 +9,7 @@ from webapp.collections.models import Collection
 from webapp.demo.demos import demo_of, start_demo
 from webapp.demo.tasks import ENGINE
 from webapp.documents.analyses import outlines_of
-from webapp.intake.report import Report
+from webapp.documents.models import Page
 from webapp.ocr.reports import all_test_runs
 
 PICTURES = 4
@@ -36,10 +36,12 @@ def _sights(collection: Collection) -> dict[str, Any]:
     outlines = outlines_of(pages)
     test_runs = all_test_runs().filter(test_set__collection=collection, engine=ENGINE)
     delivery = collection.uploads.filter(files__path=f"{contents.DELIVERY}/bagit.txt").last()
-    delivered = Report(delivery).documents.first() if delivery else None
+    scans = Page.objects.filter(document__collection=collection, original__isnull=False)
     return {
         "delivery": delivery,
-        "delivered_pages": delivered.pages.exclude(original=None)[:PICTURES] if delivered else [],
+        "check": collection.acceptance_checks.last(),
+        "delivered_pages": scans.filter(document__path__endswith=contents.WELL_READ)[:PICTURES],
+        "misread_pages": scans.filter(document__path__endswith=contents.BADLY_READ),
         "documents": collection.documents.exclude(path=contents.OLD_VOLUME)[:PICTURES],
         "volume": volume,
         "pages": [(page, outlines[page.pk]) for page in pages[-PICTURES:]],

@@ -6,6 +6,7 @@ from lxml import html
 from engine.demo import contents
 from engine.demo.delivery import TITLE
 from engine.sandbox import Sandbox
+from webapp.acceptance.report import Report
 from webapp.collections.models import Collection
 from webapp.demo.demos import demo_of
 from webapp.runs.leases import current_stages
@@ -61,10 +62,16 @@ def test_the_demo_is_made_and_analysed_with_no_tesseract(
     assert not collection.test_sets.get().pages.filter(image=None).exists()
 
     tour = html.fromstring(newcomer.get("/demo/").text).get_element_by_id("tour")
-    assert len(tour.xpath(".//section")) == 5
+    assert len(tour.xpath(".//section")) == 6
     pages = {link.text: newcomer.get(link.get("href")) for link in tour.iter("a") if link.text}
     assert {page.status_code for page in pages.values()} == {200}
     assert "2 open findings" in pages["Find the two faults"].text
+    quality = html.fromstring(pages["Find the bad volume"].text)
+    assert quality.xpath("normalize-space((//tbody//a)[1])") == contents.BADLY_READ
+    check = collection.acceptance_checks.get()
+    assert (check.is_open, check.pages_without_picture, check.accuracy) == (True, 1, None)
+    assert Report(check).volumes_to_redo[0].document.name == contents.BADLY_READ
+    assert "Check lines" in pages["Prove the verdict"].text
     comparison = html.fromstring(pages["Compare the versions"].text).text_content()
     assert "2.0 makes fewer character errors" in comparison
 
