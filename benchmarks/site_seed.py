@@ -212,7 +212,7 @@ def _add_estimates(collection: "Collection", last: int) -> None:
     page, recipe = collection.documents.earliest("pk").pages.get(), recipe_of(collection)
     own = {"collection": collection, "document": page.document, "number": 1, "recipe": recipe}
     own |= {"layer": page.layers.get(), "characters": 1900, "is_divided": True}
-    lines = [[86, 1.25, [4, 11]]] * LINES
+    lines = [[86, 1.25, [0, 2]]] * len(page.layers.get().unpacked().lines)
     quality, _ = PageQuality.objects.get_or_create(page=page, defaults=own | {"lines": lines})
     chance = _chance(7919, "p.id")
     rated = (
