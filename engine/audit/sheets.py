@@ -145,7 +145,7 @@ def _read_page(sheet: Sheet, failures: list[Failure]) -> list[_Read]:
     for text in (*sheet.whole_texts, *sheet.texts):
         try:
             if text in sheet.texts:
-                found.append((text, *read_sidecar(text.path, text.name, [raster])))
+                found.append((text, read_sidecar(text.path, text.name, [raster])[0]))
             else:
                 found.append((text, _whole_text(text, sheet.page_count)[sheet.number - 1]))
         except NotOcrError:

@@ -11,5 +11,5 @@ class RateField(serializers.FloatField):
     def __init__(self, **options: Any) -> None:
         super().__init__(read_only=True, allow_null=True, **options)
 
-    def to_representation(self, value: Any) -> float:
+    def to_representation(self, value: float) -> Any:
         return round(value, DIGITS)

@@ -52,7 +52,7 @@ class Scope:
     def audit(self) -> Audit:
         counts = summaries.counts_of(self._volumes)
         shown = max(counts["redo_count"], report.MOST_STRIPS) if self.is_file else VOLUMES_SHOWN
-        worst = self._within(pages_with_documents().current()).exclude(cer=None)
+        worst = self._within(pages_with_documents()).exclude(cer=None)
         most_pages = report.MOST_WORST_PAGES if self.is_file else PAGES_SHOWN
         of_delivery = f": {name_of_delivery(self.delivery)}" if self.delivery else ""
         return Audit(

@@ -75,7 +75,8 @@ def _recount(collections: dict[int, int]) -> None:
     Portion.objects.filter(document__in=collections).delete()
     Portion.objects.bulk_create([one for own in portions.values() for one in own], BATCH)
 
-    sums = {row.pop("document"): row for row in pages.values("document").annotate(**OF_VOLUME)}
+    rows = pages.values_list("document").annotate(**OF_VOLUME)
+    sums = {pk: dict(zip(OF_VOLUME, own, strict=True)) for pk, *own in rows}
     unestimated = _unestimated().filter(page__document__in=collections)
     waiting = dict(unestimated.values_list("page__document").annotate(Count("pk")))
     files = UploadedFile.objects.filter(

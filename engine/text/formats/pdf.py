@@ -38,7 +38,7 @@ def read_page(pdf: Pdf, index: int, *, with_words: bool = True) -> Layer:
         return replace(layer, gap=Gap.NO_TEXT if drawn else Gap.NONE)
     if is_pictured and _is_hidden(drawn):
         # Most programs that write PDFs read nothing.
-        engine = likeliest_engine(filter(RECOGNISER.search, pdf.makers))
+        engine = likeliest_engine(name for name in pdf.makers if RECOGNISER.search(name))
         layer = replace(layer, source=Source.PDF_OCR, software=engine)
     if is_garbled(layer.text) or is_in_scraps(layer):
         return replace(layer, gap=Gap.GARBLED)

@@ -15,7 +15,9 @@ ENGINE_LENGTH = 100
 
 class PageQualityQuerySet(models.QuerySet["PageQuality"]):
     def current(self) -> "PageQualityQuerySet":
-        """Those whose layer is in use. `keeping_up.follow_text` leaves no others for long."""
+        """Those whose layer is in use. `keeping_up.follow_text` deletes the others, so long
+        lists do without this join.
+        """
         return self.filter(layer__is_in_use=True)
 
 
