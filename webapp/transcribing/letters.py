@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from functools import lru_cache
+from statistics import median_low
 from typing import NamedTuple
 
 import regex
@@ -45,8 +46,7 @@ class Letter(NamedTuple):
     @property
     def face(self) -> str:
         """What its button shows."""
-        is_mark = unicodedata.category(self.text).startswith("M")
-        return f"◌{self.text}" if is_mark else JOINERS.get(self.text, self.text)
+        return f"◌{self.text}" if _is_sign(self.text) else JOINERS.get(self.text, self.text)
 
     @property
     def plain(self) -> str:
@@ -96,15 +96,20 @@ def _script_in(text: str, codes: list[str]) -> str:
 
 
 def _of_script(script: str, known: list[str]) -> list[str]:
-    """Its small letters, signs and digits, in Unicode's order."""
-    known = sorted(one for one in known if _script(one) == script)
+    """The known signs, which so get the keys; then its small letters, digits and other signs."""
+    known = [one for one in known if _script(one) == script]
     if not known:
         return []
-    start = ord(known[len(known) // 2]) // BLOCK * BLOCK
+    start = median_low(map(ord, known)) // BLOCK * BLOCK
     block = [chr(point) for point in range(start, start + BLOCK) if _script(chr(point)) == script]
     is_indian = any("VIRAMA" in unicodedata.name(one) for one in block)
     found = {one.lower() for one in (*block, *known) if SPECIAL.match(one)}
-    return (OF_INDIAN_PRINT if is_indian else []) + sorted(found)
+    in_order = sorted(found, key=lambda one: (_is_sign(one), one))
+    return [*(OF_INDIAN_PRINT if is_indian else ()), *filter(_is_sign, known), *in_order]
+
+
+def _is_sign(letter: str) -> bool:
+    return unicodedata.category(letter).startswith("M")
 
 
 @lru_cache(maxsize=256)
@@ -123,7 +128,9 @@ def _alphabet(code: str) -> tuple[str, ...]:
     calendar = [*locale.months["format"]["wide"].values(), *locale.days["format"]["wide"].values()]
     names = [*locale.territories.values(), *locale.scripts.values(), *_unit_names(locale)]
     uses = Counter(SPECIAL.findall(" ".join(names + calendar * LEAST_USES).lower()))
-    return tuple(one for one, count in uses.most_common() if count >= LEAST_USES and one.isalpha())
+    return tuple(
+        one for one, count in uses.most_common() if count >= LEAST_USES and not one.isnumeric()
+    )
 
 
 def _unit_names(locale: Locale) -> list[str]:

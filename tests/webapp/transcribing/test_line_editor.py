@@ -29,6 +29,7 @@ def test_letters_follow_the_script_the_language_and_the_text(text, language, wan
 
 def test_keys_keep_their_letters_from_line_to_line():
     assert letters_for("ñ ø", "deu")[:9] == letters_for("Haus", "deu")[:9]
+    assert "्" in {one.text for one in letters_for("", "hin")[:9]}
 
 
 def test_direction_is_that_of_most_letters_or_else_of_the_language():
