@@ -33,12 +33,16 @@ def estimate_pages(layers: Sequence[Layer], language: str = "") -> list[Estimate
     estimates = [Estimate("", (), reason="No text")] * len(layers)
     written = [at for at, layer in enumerate(layers) if layer.lines]
     pages = read_pages([Words(layers[at].lines) for at in written], iso_codes_of(language))
+    model, judged = _default_model(), {}
     for at, page, vocabulary in zip(written, pages, vocabularies(pages), strict=True):
-        model, words = _default_model(), page.words
         if reason := reason_to_decline(model, page):
             estimates[at] = declined(page, reason)
         else:
-            recalled = recall(model.words.tallies, words, keys_of(words))
-            rows = np.hstack([measure(page, vocabulary), recalled])
-            estimates[at] = judge(model, page, layers[at].lines, rows)
+            judged[at] = page, measure(page, vocabulary)
+    # One step at a time for all pages, so that its tables stay in the processor's cache.
+    recalled = [
+        recall(model.words.tallies, page.words, keys_of(page.words)) for page, _ in judged.values()
+    ]
+    for (at, (page, measured)), more in zip(judged.items(), recalled, strict=True):
+        estimates[at] = judge(model, page, layers[at].lines, np.hstack([measured, more]))
     return estimates

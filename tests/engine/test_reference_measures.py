@@ -13,6 +13,11 @@ import zlib
 import numpy as np
 import pytest
 
+from engine.audit.estimating import evidence
+from engine.audit.estimating import model as audit_model
+from engine.audit.estimating.pages import read_pages
+from engine.audit.estimating.tallies import keys_of
+from engine.audit.estimating.words import Words
 from engine.fields import model as fields_model
 from engine.fields.cues.families import FAMILIES
 from engine.genre import features as genre_features
@@ -27,6 +32,7 @@ from engine.records.opening import Opening
 from engine.records.reading import Reading
 from engine.records.wording import ROLES, Wording
 from engine.text.fragment_sources import read_document_lines
+from engine.text.layer import Layer
 from tests.support import AWKWARD, CASES
 
 STORED = CASES / "measures/reference.json"
@@ -87,7 +93,19 @@ def of_fields(path):
     return {name: digest(found) for name, found in (cues | {"elements": elements}).items()}
 
 
+def of_audit(path):
+    lines = Layer.of_text(
+        "\n".join(line.text for line in read_document_lines([path], "document", 2))
+    ).lines
+    (page,) = read_pages([Words(lines)])
+    keys = [kinds.tolist() for kinds in keys_of(page.words)]
+    return summary("word", evidence.measure(page, evidence.Vocabulary([page.words]))) | {
+        "keys": digest(keys)
+    }
+
+
 EXTRACTORS = {
+    "audit": (audit_model, of_audit, [ARTICLE]),
     "genre": (genre_features, of_genre, [ARTICLE, REPORT]),
     "records": (records_model, of_records, [ARTICLE, REPORT]),
     "pages": (pages_model, of_pages, [ARTICLE, AWKWARD / "clean.png"]),

@@ -1,16 +1,15 @@
 """Scores the estimator on pages that it has not learned from."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from engine.audit.estimates import POOR, Estimate
-from engine.audit.estimating.examples import Example
+from engine.audit.estimating.examples import Example, groups_of
 from engine.audit.estimating.judging import judge, reason_to_decline
 from engine.audit.estimating.tallies import recall
-from engine.audit.estimating.training import Course, View, train, views_of
+from engine.audit.estimating.training import Course, Lesson, View, train, views_of
 from engine.audit.estimator import SPAN_PAGES
 from engine.learning.folds import grouped_folds
 
@@ -56,13 +55,6 @@ def book_folds(examples: Sequence[Example], seed: int) -> list[list[Example]]:
     return [[examples[at] for at in fold.test] for fold in folds]
 
 
-def groups_of(examples: Iterable[Example], attribute: str) -> dict[str, list[Example]]:
-    groups = defaultdict(list)
-    for example in examples:
-        groups[getattr(example, attribute)].append(example)
-    return groups
-
-
 def out_of_fold(
     course: Course, folds: Iterable[Sequence[Example]], settings: dict[str, Views], seed: int = 0
 ) -> dict[str, Estimates]:
@@ -84,26 +76,68 @@ def out_of_fold(
     return estimates
 
 
-def score_pages(examples: Sequence[Example], estimates: Estimates) -> dict[str, float]:
-    from scipy.stats import spearmanr
+def score(course: Course, estimates: Estimates) -> dict[str, float]:
     from sklearn.metrics import roc_auc_score
 
+    examples = [lesson.example for lesson in course.lessons]
+    read = [example for example in examples if not example.clean]
     found = [estimates[example.id] for example in examples]
     rates, lows, highs = np.array([(one.cer, one.low, one.high) for one in found]).T
     truths = np.array([example.cer for example in examples])
     is_clean = np.array([example.clean for example in examples])
-    misses = 100 * (np.minimum(rates, HIGHEST_RATE) - np.minimum(truths, HIGHEST_RATE))
-    volumes = defaultdict(list)
-    for example, miss in zip(examples, misses, strict=True):
-        if not example.clean:
-            volumes[example.volume].append(miss)
-    whole = [abs(np.mean(own)) for own in volumes.values() if len(own) >= LEAST_VOLUME_PAGES]
+    volumes = [
+        pages for pages in groups_of(read, "volume").values() if len(pages) >= LEAST_VOLUME_PAGES
+    ]
+    holds = (lows <= truths) & (truths <= highs)
     return {
-        "Spearman": spearmanr(rates, truths).statistic,
-        "Error a page, points": np.abs(misses).mean(),
-        "Error a volume, points": float(np.mean(whole)),
+        "Spearman": spearman(examples, estimates),
+        "Spearman, OCRed pages only": spearman(read, estimates),
+        "Error a page, points": np.abs(misses(examples, estimates)).mean(),
+        "Error a page, OCRed pages only": np.abs(misses(read, estimates)).mean(),
+        "Error a volume, points": np.abs(
+            [misses(pages, estimates).mean() for pages in volumes]
+        ).mean(),
         "AUC for above 5%": roc_auc_score(truths > POOR, rates),
         "Clean pages above 2%, %": 100 * (rates[is_clean] > CLEAN_LIMIT).mean(),
-        "Ranges that hold, %": 100 * ((lows <= truths) & (truths <= highs)).mean(),
-        "Pages it would decline": sum(bool(one.reason) for one in found),
+        "Ranges that hold, %": 100 * holds.mean(),
+        "Ranges that hold, OCRed pages only": 100 * holds[~is_clean].mean(),
+        "Median width of a range, points": 100 * float(np.median(highs - lows)),
+        "Pages that would be declined": sum(bool(one.reason) for one in found),
+    } | _score_lines(course.lessons, found)
+
+
+def spearman(examples: Sequence[Example], estimates: Estimates) -> float:
+    from scipy.stats import spearmanr
+
+    return spearmanr([(estimates[one.id].cer, one.cer) for one in examples]).statistic
+
+
+def misses(examples: Sequence[Example], estimates: Estimates) -> np.ndarray:
+    """In points. An estimate that is too low has a negative one."""
+    pairs = np.array([(estimates[one.id].cer, one.cer) for one in examples])
+    rates, truths = np.minimum(pairs, HIGHEST_RATE).T
+    return 100 * (rates - truths)
+
+
+def _score_lines(lessons: Sequence[Lesson], estimates: Sequence[Estimate]) -> dict[str, float]:
+    from scipy.stats import spearmanr
+
+    doubted, wrong, expected, errors = [], [], [], []
+    for lesson, estimate in zip(lessons, estimates, strict=True):
+        words, lines = lesson.words, lesson.example.layer.lines
+        is_doubted = np.zeros(words.chunk_counts.sum(), bool)
+        firsts = words.chunk_counts.cumsum() - words.chunk_counts
+        for first, line, found in zip(firsts, lines, estimate.lines, strict=True):
+            for doubt in found.doubts:
+                is_doubted[first + len(line.text[: doubt.end].split()) - 1] = True
+        doubted.append(is_doubted)
+        wrong.append(np.bincount(words.chunks, lesson.errors, len(is_doubted)) > 0)
+        if len(lines) > 1:
+            expected += [line.errors for line in estimate.lines]
+            errors += np.bincount(words.lines, lesson.errors, len(lines)).tolist()
+    is_doubted, is_wrong = np.concatenate(doubted), np.concatenate(wrong)
+    return {
+        "Doubted words that are wrong, %": 100 * is_wrong[is_doubted].mean(),
+        "Wrong words that are doubted, %": 100 * is_doubted[is_wrong].mean(),
+        "Spearman of lines' errors": spearmanr(expected, errors).statistic,
     }

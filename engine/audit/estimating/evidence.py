@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.audit.estimating.hashing import SPACE, WordList
+from engine.audit.estimating.hashing import SPACE, WordList, after, before
 from engine.audit.estimating.lexicons import lexicon_of
 from engine.audit.estimating.pages import Page
 from engine.audit.estimating.spelling import LetterModel
-from engine.audit.estimating.words import DASH, QUOTE, STOP, Kind, Words, after, before
+from engine.audit.estimating.words import DASH, QUOTE, STOP, Kind, Words
 
 LONGEST_OWN_RUN = 4
 CONFIDENCE_COLUMNS, LEXICAL_COLUMNS = 6, 25
 # So many words to each side are a word's surroundings.
 REACH = 5
+MARGIN = np.zeros(REACH + 1)
 
 Columns = list[np.ndarray]
 
@@ -88,12 +89,14 @@ def _has_next(words: Words) -> np.ndarray:
 
 
 def _page_mean(values: np.ndarray, words: Words) -> np.ndarray:
-    return np.full(len(words), values @ words.is_word.astype(float) / (words.is_word.sum() + 1))
+    own = values[words.is_word]
+    return np.full(len(words), own.sum() / (len(own) + 1))
 
 
 def nearby(values: np.ndarray) -> np.ndarray:
     """The mean of each value's surroundings, without itself."""
-    return (np.convolve(values, np.ones(2 * REACH + 1))[REACH:-REACH] - values) / (2 * REACH)
+    sums = np.concatenate([MARGIN, values, MARGIN[1:]]).cumsum()
+    return (sums[2 * REACH + 1 :] - sums[: len(values)] - values) / (2 * REACH)
 
 
 def lexical(page: Page) -> Columns:
@@ -109,7 +112,7 @@ def lexical(page: Page) -> Columns:
         surprise = other.letters.surprise(bare)[-1]
         worst = np.minimum(worst, bare.most(surprise))
         mean = np.minimum(mean, bare.total(surprise) / (bare.lengths + 1))
-    plain, skeleton = first.respelt(bare)
+    plain, skeleton = first.respelt(words.respelt)
     joined = first.frequency(_with_next(bare)) * _has_next(words)
     shorter_half = np.minimum(
         bare.places - bare.starts[bare.owners], bare.ends[bare.owners] - bare.places

@@ -2,17 +2,22 @@
 
 import gzip
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import regex
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.fuzz import partial_ratio_alignment
 
+from engine.audit.counting import count_errors, fold
 from engine.audit.estimating.words import Words
 from engine.errors import InputError
+from engine.text.alignment import align
 from engine.text.layer import Block, Layer, Line, Word
 
 # Its licence allows no derivatives, so it is scored and never learned from.
@@ -64,6 +69,29 @@ def read_examples(path: Path) -> list[Example]:
         return [Example(*(row[name] for name in Example.__annotations__)) for row in rows]
     except (OSError, ValueError, KeyError) as error:
         raise InputError(f"{path} is not a file of pages with known error rates: {error}") from None
+
+
+def groups_of(examples: Iterable[Example], attribute: str) -> dict[Any, list[Example]]:
+    groups = defaultdict(list)
+    for example in examples:
+        groups[getattr(example, attribute)].append(example)
+    return groups
+
+
+def mended(example: Example, share: float, random: np.random.Generator) -> Example:
+    """With about this share of its wrong words put right, as a better engine might have read it."""
+    read, right = regex.findall(r"\S+\s*", example.output), example.truth.split()
+    differences = align([fold(word) for word in right], [fold(word) for word in read]).differences
+    for start, end, first, last in reversed(differences):
+        if end - start == last - first:
+            for at, word in enumerate(right[start:end], first):
+                if random.random() < share:
+                    read[at] = word + read[at][len(read[at].rstrip()) :]
+        elif random.random() < share:
+            read[first:last] = [f"{word} " for word in right[start:end]]
+    output = "".join(read)
+    count = count_errors(example.truth, output)
+    return replace(example, output=output, confidences=None, cer=count.errors / count.characters)
 
 
 def _text(words: Words, places: np.ndarray) -> str:

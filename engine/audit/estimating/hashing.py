@@ -1,7 +1,7 @@
 """Hashes any stretches of a text at once, since a page has no time for a loop over its words."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,45 +10,62 @@ MIXER = np.uint64(0xD6E8FEB86659FD93)
 SPACE = ord(" ")
 # A table's entry is 16 bits: a value, and above it a check against other keys of that slot.
 VALUE_BITS, CHECK_BITS = 6, 10
+MOST_VALUE = 2**VALUE_BITS - 1
 
 
 def codes_of(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32).astype(np.int32)
+    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32).astype(np.intp)
 
 
 def mapped(codes: np.ndarray, function: Callable[[int], int]) -> np.ndarray:
     """Calls the function once for each distinct code."""
     counts = np.bincount(codes)
-    present, table = np.flatnonzero(counts), np.zeros(len(counts), np.int32)
+    (present,), table = (counts > 0).nonzero(), np.zeros(len(counts), np.intp)
     table[present] = list(map(function, present.tolist()))
     return table[codes]
 
 
-def mixed(hashes: np.ndarray, salt: int = 0) -> np.ndarray:
-    """Spread over all 64 bits. Each salt gives keys of another kind."""
-    stirred = (hashes + np.uint64(salt * BASE % 2**64)) * MIXER
+def before(values: np.ndarray, by: int = 1) -> np.ndarray:
+    """What stands before each value, as if they stood in a ring."""
+    return np.concatenate([values[-by:], values[:-by]])
+
+
+def after(values: np.ndarray) -> np.ndarray:
+    return before(values, -1)
+
+
+def mixed(hashes: np.ndarray) -> np.ndarray:
+    """So that adding another hash gives one of the pair."""
+    stirred = hashes * MIXER
     return (stirred ^ stirred >> np.uint64(32)) * MIXER
 
 
-def slots(hashes: np.ndarray, bits: int, salt: int = 0) -> np.ndarray:
-    return (mixed(hashes, salt) >> np.uint64(64 - bits)).view(np.int64)
+def slots(hashes: np.ndarray, bits: int) -> np.ndarray:
+    return (hashes * MIXER >> np.uint64(64 - bits)).view(np.int64)
+
+
+@lru_cache(maxsize=8)
+def _powers(bits: int) -> tuple[np.ndarray, ...]:
+    """Of the base, and of its inverse."""
+    return tuple(
+        np.full(2**bits, base, np.uint64).cumprod() for base in (BASE, pow(BASE, -1, 2**64))
+    )
 
 
 class Hashes:
     """Polynomial hashes of a sequence's slices."""
 
     def __init__(self, codes: np.ndarray) -> None:
-        self.powers = np.cumprod(np.full(len(codes) + 1, BASE, np.uint64))
-        self._inverses = np.cumprod(np.full(len(codes) + 1, pow(BASE, -1, 2**64), np.uint64))
+        self._powers, self._inverses = _powers(max(16, len(codes).bit_length()))
         self._sums = np.zeros(len(codes) + 1, np.uint64)
-        np.cumsum(codes.astype(np.uint64) * self.powers[:-1], out=self._sums[1:])
+        (codes.astype(np.uint64) * self._powers[: len(codes)]).cumsum(out=self._sums[1:])
 
     def of(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        return (self._sums[ends] - self._sums[starts]) * self._inverses[starts]
+        return (self._sums.take(ends) - self._sums.take(starts)) * self._inverses.take(starts)
 
     def joined(self, first: np.ndarray, lengths: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The hashes of slices of these lengths, followed by others."""
-        return first + second * self.powers[lengths] * self._inverses[:1]
+        return first + second * self._powers[lengths] * self._inverses[:1]
 
 
 class WordList:
@@ -56,7 +73,7 @@ class WordList:
 
     def __init__(self, codes: np.ndarray) -> None:
         self.codes, self.hashes = codes, Hashes(codes)
-        spaces = np.flatnonzero(codes == SPACE)
+        (spaces,) = (codes == SPACE).nonzero()
         self.starts, self.ends = spaces[:-1] + 1, spaces[1:]
         self.lengths = self.ends - self.starts
         self.whole = self.hashes.of(self.starts, self.ends)
@@ -67,7 +84,7 @@ class WordList:
     @cached_property
     def owners(self) -> np.ndarray:
         """The word of each place. A word has a place for each letter, and one for its end."""
-        return np.repeat(np.arange(len(self)), self.lengths + 1)
+        return np.arange(len(self)).repeat(self.lengths + 1)
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -113,7 +130,7 @@ class WordList:
         return np.add.reduceat(values, self.starts - 1)
 
     def chosen(self, is_chosen: np.ndarray) -> "WordList":
-        return WordList(self.codes[np.r_[True, np.repeat(is_chosen, self.lengths + 1)]])
+        return WordList(self.codes[np.append(True, is_chosen.repeat(self.lengths + 1))])
 
 
 class Table:
@@ -121,24 +138,22 @@ class Table:
 
     def __init__(self, hashes: np.ndarray, values: np.ndarray) -> None:
         self._bits = (3 * len(hashes) + 1).bit_length()
-        self._entries = np.zeros((2, 2**self._bits), np.uint16)
+        self._entries = np.zeros(2 ** (self._bits + 1), np.uint16)
         order = np.argsort(values.astype(np.uint8), kind="stable")
-        hashes, values = hashes[order], values[order].astype(np.uint16)
-        # Keys that lose their slot in the first row try the second.
-        for row, entries in enumerate(self._entries):
-            places, checks = self._address(hashes, row)
-            entries[places] = checks << VALUE_BITS | values
-            is_lost = entries[places] >> VALUE_BITS != checks
-            hashes, values = hashes[is_lost], values[is_lost]
+        places, checks = self._address(hashes[order])
+        entries = checks | values[order].astype(np.uint16)
+        self._entries[places] = entries
+        # A key that loses its place gets the one beside it.
+        is_lost = self._entries[places] ^ checks > MOST_VALUE
+        self._entries[places[is_lost] + 1] = entries[is_lost]
 
     def __getitem__(self, hashes: np.ndarray) -> np.ndarray:
-        found = np.zeros(len(hashes), np.uint16)
-        for row, entries in enumerate(self._entries):
-            places, checks = self._address(hashes, row)
-            values = entries[places] ^ checks << VALUE_BITS
-            np.maximum(found, values * (values < 2**VALUE_BITS), out=found)
-        return found
+        places, checks = self._address(hashes)
+        found = np.minimum(
+            self._entries.take(places) ^ checks, self._entries.take(places + 1) ^ checks
+        )
+        return found * (found <= MOST_VALUE)
 
-    def _address(self, hashes: np.ndarray, row: int) -> tuple[np.ndarray, np.ndarray]:
-        address = slots(hashes, self._bits + CHECK_BITS, row)
-        return address >> CHECK_BITS, (address & 2**CHECK_BITS - 1).astype(np.uint16)
+    def _address(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        address = slots(hashes, self._bits + CHECK_BITS)
+        return address >> CHECK_BITS << 1, address.astype(np.uint16) << VALUE_BITS

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from engine.audit.estimating.hashing import Table, WordList, codes_of
-from engine.audit.estimating.spelling import LetterModel, skeletons, unaccented
+from engine.audit.estimating.spelling import LetterModel, respelt
 
 # Frequencies are Zipf values, the log10 of a word's count in a billion, stored in eighths.
 STEPS = 8
@@ -28,9 +28,10 @@ class Lexicon:
         self.spread = spread
         steps = np.rint(zipfs * STEPS).astype(np.uint8)
         self._words = Table(_hashes(words), steps)
-        plain = unaccented(_listed(words[:RESPELT_WORDS]))
-        self._plain = Table(plain.whole, steps[:RESPELT_WORDS])
-        self._skeletons = Table(skeletons(plain).whole, steps[:RESPELT_WORDS])
+        self._respelt = [
+            Table(hashes, steps[:RESPELT_WORDS])
+            for hashes in respelt(_listed(words[:RESPELT_WORDS]))
+        ]
         common = _listed(words[:COMMON_WORDS])
         self._blanked = Table(common.blanked, common.letters_only(steps[common.owners]))
         self.letters = LetterModel(common, LONGEST_RUN)
@@ -38,10 +39,9 @@ class Lexicon:
     def frequency(self, hashes: np.ndarray) -> np.ndarray:
         return self._words[hashes] / np.float32(STEPS)
 
-    def respelt(self, words: WordList) -> tuple[np.ndarray, np.ndarray]:
+    def respelt(self, hashes: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
         """The frequency of the commonest word that differs in accents, and in old spelling too."""
-        plain = unaccented(words)
-        return self._plain[plain.whole] / STEPS, self._skeletons[skeletons(plain).whole] / STEPS
+        return [table[own] / STEPS for table, own in zip(self._respelt, hashes, strict=True)]
 
     def nearest(self, words: WordList) -> list[np.ndarray]:
         """That of the commonest word with one letter changed, with one more and with one less."""

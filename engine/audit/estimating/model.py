@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.audit.estimating.evidence import CONFIDENCE_COLUMNS
 from engine.audit.estimating.network import Network
 from engine.audit.estimating.words import Words
 from engine.learning.model_file import ModelFile
 from engine.learning.trees import Trees
 
 ANALYSIS = "audit"
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 # Rates are learned as log(rate + FLOOR), which tells 0.2% from 1% without making much of 0.
 FLOOR = 0.003
 MOST_DEVIATIONS = 8
 NETWORKS = 3
+# So many columns of a page's summary are rates.
+RATE_COLUMNS = 9
 
 
 class Rate(NamedTuple):
@@ -41,16 +44,18 @@ class WordModel:
     networks: list[Network]
 
     def standard(self, rows: np.ndarray) -> np.ndarray:
-        return np.clip((rows - self.norms[0]) / self.norms[1], -MOST_DEVIATIONS, MOST_DEVIATIONS)
+        rows = rows - self.norms[0]
+        rows /= self.norms[1]
+        return rows.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS, out=rows)
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         """For each token, the expected errors and the chance of any."""
         rows = self.standard(rows)
-        return np.mean([network.predict(rows) for network in self.networks], axis=0)
+        return np.add.reduce([network.predict(rows) for network in self.networks]) / NETWORKS
 
 
 def summary(words: Words, rows: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    """What the page model sees. The first columns are rates, and more of them is never better."""
+    """What the page model sees. First some rates, of which the words' own errors lead."""
     errors, chances = answers.T
     characters = max(1, words.is_counted.sum())
     sums = [
@@ -64,29 +69,30 @@ def summary(words: Words, rows: np.ndarray, answers: np.ndarray) -> np.ndarray:
         errors @ words.is_word,
         errors @ ~words.is_word,
     ]
-    return np.r_[scaled(np.array(sums) / characters), np.log(characters), rows.mean(axis=0)]
-
-
-RATE_COLUMNS = 9
+    return np.concatenate(
+        [scaled(np.array(sums) / characters), [np.log(characters)], rows.mean(axis=0)]
+    )
 
 
 @dataclass(frozen=True)
 class PageModel:
     # What to add to the words' own rate.
     correction: Trees
-    # The weights of `range_terms` for the lower and the upper end.
+    # The weights of `range_terms` for the log of the usual miss, and the range in such misses.
     range_weights: np.ndarray
+    range_ends: np.ndarray
 
     def predict(self, summaries: np.ndarray) -> list[Rate]:
         middle = summaries[:, 0] + self.correction.predict(summaries)
-        below, above = self.range_weights @ range_terms(summaries, middle).T
-        ends = (middle, middle + np.minimum(below, 0), middle + np.maximum(above, 0))
+        miss = np.exp(range_terms(summaries, middle) @ self.range_weights)
+        ends = (middle, *(middle + miss * end for end in self.range_ends))
         return [Rate(*rates) for rates in unscaled(np.column_stack(ends)).tolist()]
 
 
 def range_terms(summaries: np.ndarray, middle: np.ndarray) -> np.ndarray:
-    shortness = np.exp(-summaries[:, RATE_COLUMNS] / 2)
-    return np.column_stack([np.ones(len(middle)), middle, shortness])
+    length = np.minimum(summaries[:, RATE_COLUMNS], np.log(5000))
+    has_lexicon = summaries[:, RATE_COLUMNS + 1 + CONFIDENCE_COLUMNS]
+    return np.column_stack([np.ones(len(middle)), middle, length, has_lexicon])
 
 
 @dataclass(frozen=True)
@@ -101,6 +107,7 @@ class Model:
             "tallies": np.ascontiguousarray(self.words.tallies.T),
             "norms": self.words.norms,
             "range_weights": self.pages.range_weights,
+            "range_ends": self.pages.range_ends,
         }
         for at, network in enumerate(self.words.networks):
             arrays |= network.to_arrays(f"network{at}.")
@@ -115,6 +122,10 @@ class Model:
         networks = [Network.from_arrays(arrays, f"network{at}.") for at in range(NETWORKS)]
         return cls(
             WordModel(np.ascontiguousarray(arrays["tallies"].T), arrays["norms"], networks),
-            PageModel(Trees.from_arrays(arrays, "correction."), arrays["range_weights"]),
+            PageModel(
+                Trees.from_arrays(arrays, "correction."),
+                arrays["range_weights"],
+                arrays["range_ends"],
+            ),
             file.parameters["languages"],
         )

@@ -29,8 +29,9 @@ class Network:
     def _activations(self, rows: np.ndarray) -> list[np.ndarray]:
         layers = [rows]
         for at in range(0, len(self.parameters), 2):
-            sums = layers[-1] @ self.parameters[at] + self.parameters[at + 1]
-            layers.append(np.maximum(sums, 0) if at + 2 < len(self.parameters) else sums)
+            sums = layers[-1] @ self.parameters[at]
+            sums += self.parameters[at + 1]
+            layers.append(np.maximum(sums, 0, out=sums) if at + 2 < len(self.parameters) else sums)
         return layers
 
     def _gradients(

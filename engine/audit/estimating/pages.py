@@ -6,22 +6,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.audit.estimating.lexicons import UNSPACED, has_lexicon, lexicon_of
+from engine.audit.estimating.lexicons import RARE, UNSPACED, has_lexicon, lexicon_of
 from engine.audit.estimating.spelling import LetterModel
 from engine.audit.estimating.words import Words
 from engine.text.languages import LEAST_CONFIDENCE, Guess, identify
 
 # The identifier's time grows with the text, and it is seldom wiser for more.
-SAMPLE_CHARACTERS, SAMPLE_PARTS = 600, 6
+SAMPLE_CHARACTERS, SAMPLE_PARTS = 400, 4
 # A second language must explain this share of a page's words, and this many.
 LEAST_SECOND_SHARE, LEAST_SECOND_WORDS = 0.08, 6
 SURE = 0.9
 FALLBACK = "en"
 # The Zipf value of a word that occurs once in a million.
 COMMON = 3
-FITTING_SHARE, SOME_SHARE = 0.6, 0.3
+SAME_LANGUAGE_SHARE, FITTING_SHARE, SOME_SHARE = 0.8, 0.6, 0.3
 MOST_MISSHAPEN = 0.15
-LEAST_ORDERED_LETTERS = 150
+LEAST_ORDERED_LETTERS = 120
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,23 @@ class Page:
     lexicons: tuple[str, ...]
 
 
-def read_pages(pages: Sequence[Words], stated: Sequence[str] = ()) -> list[Page]:
-    guesses = [_guess(words.bare.codes) for words in pages]
-    sure = Counter(guess.code for guess in guesses if guess and guess.confidence >= SURE)
-    usual = [*stated, *(code for code, _ in sure.most_common(1))]
-    return [_read(words, guess, usual) for words, guess in zip(pages, guesses, strict=True)]
+def read_pages(span: Sequence[Words], stated: Sequence[str] = ()) -> list[Page]:
+    """The fullest pages come first, and lend their language to those that it fits."""
+    pages: dict[int, Page] = {}
+    found = Counter[str]()
+    for at in sorted(range(len(span)), key=lambda at: -len(span[at])):
+        words, usual = span[at], [code for code, _ in found.most_common(1)]
+        if usual and _share_known(words, usual[0]) >= SAME_LANGUAGE_SHARE:
+            pages[at] = Page(words, usual[0], (usual[0],))
+        else:
+            pages[at] = _read(words, _guess(words.bare.codes), [*stated, *usual])
+        if has_lexicon(pages[at].language):
+            found[pages[at].language] += 1
+    return [pages[at] for at in range(len(span))]
+
+
+def _share_known(words: Words, language: str) -> float:
+    return _known(words, language).sum() / (_telling(words).sum() + 1)
 
 
 def _guess(codes: np.ndarray) -> Guess | None:
@@ -50,7 +62,7 @@ def _guess(codes: np.ndarray) -> Guess | None:
 
 def _known(words: Words, language: str) -> np.ndarray:
     """Words of one or two letters are in every lexicon, so they say nothing."""
-    return (lexicon_of(language).frequency(words.bare.whole) > 0) & _telling(words)
+    return (lexicon_of(language).frequency(words.bare.whole) >= RARE) & _telling(words)
 
 
 def _telling(words: Words) -> np.ndarray:
@@ -60,21 +72,20 @@ def _telling(words: Words) -> np.ndarray:
 def _read(words: Words, guess: Guess | None, usual: list[str]) -> Page:
     named = guess.code if guess else ""
     is_sure = guess is not None and guess.confidence >= SURE
-    if is_sure and has_lexicon(named):
-        candidates = [named, *usual]
-    elif named in UNSPACED or (is_sure and not _is_garbled(words)):
+    if is_sure and has_lexicon(named) and _best(words, [named, *usual]) == named:
+        return Page(words, named, (named, *_second(words, named)))
+    if not has_lexicon(named) and (named in UNSPACED or (is_sure and not _is_garbled(words))):
         return Page(words, named, ())
-    else:
-        candidates = [*usual, FALLBACK]
+    candidates = [*usual, FALLBACK]
     first = _best(words, candidates)
     # A lexicon takes up to some seconds to load, so a doubtful guess is the last to be tried.
     if not _fits(words, first):
         first = _best(words, [*candidates, named])
     is_likely = guess is not None and guess.confidence >= LEAST_CONFIDENCE
-    if _fits(words, first) or (is_likely and first == named):
+    if _fits(words, first) or (is_likely and has_lexicon(named)):
         return Page(words, first, (first, *_second(words, first)))
     if _is_garbled(words):
-        return Page(words, "", (first,))
+        return Page(words, first if first in usual else "", (first,))
     if is_likely and not has_lexicon(named):
         return Page(words, named, ())
     # Poor text has still some words of its language, and a table of numbers needs none.
@@ -88,8 +99,11 @@ def _read(words: Words, guess: Guess | None, usual: list[str]) -> Page:
 
 def _best(words: Words, languages: list[str]) -> str:
     """Frequent words count most, since long lists have other languages' words among their rare."""
+    listed = list(filter(has_lexicon, dict.fromkeys(languages)))
+    if len(listed) == 1:
+        return listed[0]
     return max(
-        filter(has_lexicon, dict.fromkeys(languages)),
+        listed,
         key=lambda code: lexicon_of(code).frequency(words.bare.whole) @ _telling(words),
     )
 
@@ -112,9 +126,9 @@ def _is_garbled(words: Words) -> bool:
 
 def _second(words: Words, first: str) -> list[str]:
     """The language of the words that the first does not know, if they have one."""
-    is_left = _telling(words) & (lexicon_of(first).frequency(words.bare.whole) < COMMON)
+    is_left = _telling(words) & ~_known(words, first)
     least = max(LEAST_SECOND_WORDS, LEAST_SECOND_SHARE * _telling(words).sum())
-    if is_left.sum() < 3 * least:
+    if is_left.sum() < 2.5 * least:
         return []
     guess = _guess(words.bare.chosen(is_left).codes)
     if not guess or guess.code == first or guess.confidence < SURE or not has_lexicon(guess.code):

@@ -5,8 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from engine.audit.estimating.hashing import SPACE, WordList, mapped, slots
-from engine.audit.estimating.words import after, before
+from engine.audit.estimating.hashing import SPACE, WordList, after, before, mapped, slots
 
 # How many sightings a shorter context's opinion is worth.
 SMOOTHING = 4.0
@@ -29,18 +28,19 @@ def _sound(code: int) -> int:
     return 0 if letter in SILENT else ord(letter)
 
 
-def unaccented(words: WordList) -> WordList:
-    codes = mapped(words.codes, _unaccented)
-    return WordList(codes[codes > 0])
+def respelt(words: WordList) -> tuple[np.ndarray, np.ndarray]:
+    """The words' hashes without accents, and without what old spelling adds or exchanges too.
 
-
-def skeletons(plain: WordList) -> WordList:
-    """Of unaccented words. "Thür" and "Tür" have the same, as have "vnnd" and "und"."""
-    codes = mapped(plain.codes, _sound)
+    In the second, "Thür" is "Tür", and "vnnd" is "und".
+    """
+    plain = mapped(words.codes, _unaccented)
+    plain = plain[plain > 0]
+    codes = mapped(plain, _sound)
     codes = codes[codes > 0]
-    is_doubled = (codes == before(codes)) & (codes != SPACE)
-    is_silent_e = (codes == ord("e")) & ((after(codes) == SPACE) | (before(codes) == ord("i")))
-    return WordList(codes[~(is_doubled | is_silent_e)])
+    previous = before(codes)
+    is_doubled = (codes == previous) & (codes != SPACE)
+    is_silent_e = (codes == ord("e")) & ((after(codes) == SPACE) | (previous == ord("i")))
+    return WordList(plain).whole, WordList(codes[~(is_doubled | is_silent_e)]).whole
 
 
 class LetterModel:
@@ -55,20 +55,19 @@ class LetterModel:
         ]
 
     def surprise(self, words: WordList, *, are_counted: bool = False) -> list[np.ndarray]:
-        """In nats at each place, for each length of run. A counted word is no evidence for itself."""
+        """In nats at each place, for each length of run. No word is evidence for itself."""
         chance, surprises = np.float32(UNSEEN_LETTER), []
         for keys, counts in zip(self._runs(words), self._counts, strict=True):
             runs, contexts = (
-                table[at] - are_counted for table, at in zip(counts, keys, strict=True)
+                table.take(at) - are_counted for table, at in zip(counts, keys, strict=True)
             )
             chance = (np.minimum(runs, contexts) + SMOOTHING * chance) / (contexts + SMOOTHING)
             surprises.append(-np.log(chance))
         return surprises
 
-    def _runs(self, words: WordList) -> list[list[np.ndarray]]:
-        places, earliest = words.places, words.starts[words.owners] - 1
-        starts = [np.maximum(places - length, earliest) for length in range(len(self._bits))]
-        return [
-            [slots(words.hashes.of(start, end), bits) for end in (places + 1, places)]
-            for bits, start in zip(self._bits, starts, strict=True)
-        ]
+    def _runs(self, words: WordList) -> list[np.ndarray]:
+        """For each length, the slots of the run that ends at each place, and of its context."""
+        lengths = np.arange(len(self._bits))[:, None]
+        starts = np.maximum(words.places - lengths, words.starts[words.owners] - 1)
+        hashes = words.hashes.of(starts[:, None], np.array([words.places + 1, words.places]))
+        return [slots(pair, bits) for pair, bits in zip(hashes, self._bits, strict=True)]

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.audit.estimating.evidence import nearby
-from engine.audit.estimating.hashing import Hashes, mixed, slots
-from engine.audit.estimating.spelling import skeletons, unaccented
-from engine.audit.estimating.words import Kind, Words, after, before
+from engine.audit.estimating.hashing import Hashes, after, before, mixed, slots
+from engine.audit.estimating.words import Kind, Words
 
 BITS = 22
 LETTER_RUNS = (1, 3, 5)
@@ -41,7 +40,7 @@ def keys_of(words: Words) -> Keys:
     pairs = mixed(whole) + after(whole)
     tokens = [
         whole,
-        skeletons(unaccented(words.bare)).whole,
+        words.respelt[1],
         pairs,
         mixed(whole) + marks + after(first_kind),
         mixed(marks + first_kind) + after(first_kind),
@@ -49,10 +48,9 @@ def keys_of(words: Words) -> Keys:
     return Keys(_slots(runs, 0), _slots(tokens, len(runs)))
 
 
-def _slots(kinds: list[np.ndarray], first_salt: int) -> np.ndarray:
-    return np.array(
-        [slots(one, BITS, salt) for salt, one in enumerate(kinds, first_salt)], np.int32
-    )
+def _slots(kinds: list[np.ndarray], first_kind: int) -> np.ndarray:
+    salts = mixed(np.arange(first_kind, first_kind + len(kinds), dtype=np.uint64))
+    return slots(np.array(kinds) + salts[:, None], BITS).astype(np.int32)
 
 
 class Tally(NamedTuple):

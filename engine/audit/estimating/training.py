@@ -1,8 +1,9 @@
 """Learns the model from pages with known errors."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from engine.audit.estimating.evidence import (
     measure,
     vocabularies,
 )
-from engine.audit.estimating.examples import Example, errors_by_character
+from engine.audit.estimating.examples import Example, errors_by_character, groups_of, mended
 from engine.audit.estimating.model import Model, PageModel, WordModel
 from engine.audit.estimating.network import Network
 from engine.audit.estimating.pages import Page, read_pages
@@ -27,12 +28,17 @@ STEPS = 1500
 WITHHELD = {"book": 0.6, "source": 0.28, "language": 0.12}
 WITHOUT_CONFIDENCES = 0.25
 WITHOUT_LEXICON = {"book": 0.03, "source": 0.03, "language": 0.3}
-# So many truths are also shown as faultless pages, lest old spelling be taken for poor OCR.
-TRUTH_SHARE, TRUTH_CHARACTERS = 0.3, 3000
+# Truths and partly mended pages are shown too, lest old spelling be taken for poor OCR.
+MADE_SHARE, MADE_CHARACTERS = 0.35, 3500
+LEAST_MENDED_RATE, MENDED_SHARES = 0.03, (0.4, 0.85)
+# Of a language with few pages, a greater share of them is shown.
+FEW_PAGES = 100
 MOST_WORD_ERRORS = 15
 # Longer pages count no more than one of so many tokens.
 FULL_PAGE_TOKENS = 150
-RANGE = (0.045, 0.955)
+# The page model gets only this much of its way. With few sources it is too sure of itself.
+TRUST = 0.6
+RANGE = (0.05, 0.95)
 
 
 class View(NamedTuple):
@@ -45,7 +51,7 @@ class Lesson:
     """What can be measured of an example before anything is learned."""
 
     example: Example
-    is_truth: bool
+    is_made: bool
     keys: tallies.Keys
     errors: np.ndarray
     alone: View
@@ -55,7 +61,7 @@ class Lesson:
     def words(self) -> Words:
         return self.alone.page.words
 
-    @property
+    @cached_property
     def targets(self) -> np.ndarray:
         """For each token, its errors and whether it has any."""
         errors = self.words.total(self.errors)
@@ -72,17 +78,12 @@ def views_of(span: Sequence[Words]) -> list[View]:
     ]
 
 
-def _lessons(examples: Sequence[Example], *, is_truth: bool) -> Iterator[Lesson]:
-    volumes = defaultdict(list)
-    for example in examples:
-        volumes[example.volume].append(example)
-    for volume in volumes.values():
+def _lessons(examples: Sequence[Example], *, is_made: bool) -> Iterator[Lesson]:
+    for volume in groups_of(examples, "volume").values():
         span = [Words(example.layer.lines) for example in volume]
         for example, words, view in zip(volume, span, views_of(span), strict=True):
             errors = errors_by_character(words, example)
-            yield Lesson(
-                example, is_truth, tallies.keys_of(words), errors, *views_of([words]), view
-            )
+            yield Lesson(example, is_made, tallies.keys_of(words), errors, *views_of([words]), view)
             words.forget()
 
 
@@ -90,21 +91,39 @@ class Course:
     """All the lessons, measured once for any number of folds."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        shown = {example.truth for example in examples if example.clean}
-        truths = [
-            replace(example, clean=True, output=truth[:TRUTH_CHARACTERS], confidences=None, cer=0)
-            for truth, example in {example.truth: example for example in examples}.items()
-            if truth not in shown
-        ]
-        self.lessons = list(_lessons(examples, is_truth=False))
+        self.lessons = list(_lessons(examples, is_made=False))
+        learned = [example for example in examples if example.may_be_learned]
         self.books: dict[str, list[Lesson]] = defaultdict(list)
-        for lesson in (*self.lessons, *_lessons(truths, is_truth=True)):
+        for lesson in (*self.lessons, *_lessons(_truths(learned), is_made=True)):
             if lesson.example.may_be_learned:
                 self.books[lesson.example.book].append(lesson)
         self.tallies = {
             book: tallies.tally_book([(one.words, one.keys, one.errors) for one in lessons])
             for book, lessons in self.books.items()
         }
+        for lesson in _lessons(_mended(learned), is_made=True):
+            self.books[lesson.example.book].append(lesson)
+
+
+def _truths(examples: Sequence[Example]) -> list[Example]:
+    shown = {example.truth for example in examples if example.clean}
+    return [
+        replace(example, clean=True, output=truth[:MADE_CHARACTERS], confidences=None, cer=0)
+        for truth, example in {example.truth: example for example in examples}.items()
+        if truth not in shown
+    ]
+
+
+def _mended(examples: Sequence[Example]) -> list[Example]:
+    random, made = np.random.default_rng(0), []
+    for volume in groups_of(examples, "volume").values():
+        share = random.uniform(*MENDED_SHARES)
+        for example in volume:
+            if example.cer > LEAST_MENDED_RATE and len(example.output) < MADE_CHARACTERS:
+                better = mended(example, share, random)
+                # Lines in another order would count as errors.
+                made += [better] * (better.cer < example.cer * (1.15 - share))
+    return made
 
 
 class Shown(NamedTuple):
@@ -143,34 +162,41 @@ def _show(
 ) -> Iterator[Shown]:
     """Each page alone and in its volume, with some of the evidence withheld."""
     groups, books_of = defaultdict(list), defaultdict[tuple[str, str], dict[str, None]](dict)
-    for lesson in (lesson for book in books for lesson in course.books[book]):
+    lessons = [lesson for book in books for lesson in course.books[book]]
+    pages = Counter(lesson.example.language for lesson in lessons)
+    for lesson in lessons:
         for kind in WITHHELD:
             books_of[kind, getattr(lesson.example, kind)][lesson.example.book] = None
-        for view in (lesson.alone, lesson.in_volume):
-            if not lesson.is_truth or random.random() < TRUTH_SHARE / 2:
-                kind = str(random.choice(list(WITHHELD), p=list(WITHHELD.values())))
-                groups[kind, getattr(lesson.example, kind)].append((lesson, view))
+        share = max(MADE_SHARE, FEW_PAGES / pages[lesson.example.language])
+        if not lesson.is_made or random.random() < share:
+            (kind,) = random.choice(list(WITHHELD), 1, p=list(WITHHELD.values())).tolist()
+            groups[kind, getattr(lesson.example, kind)].append(lesson)
     for (kind, name), members in groups.items():
         with tallies.without(
             [course.tallies[book] for book in books_of[kind, name]], counts, table
         ):
-            for lesson, view in members:
-                rows = np.hstack([view.rows, tallies.recall(table, lesson.words, lesson.keys)])
-                if random.random() < WITHOUT_CONFIDENCES:
-                    rows[:, :CONFIDENCE_COLUMNS] = 0
-                if random.random() < WITHOUT_LEXICON[kind]:
-                    rows[:, CONFIDENCE_COLUMNS:][:, :LEXICAL_COLUMNS] = 0
-                yield Shown(lesson, rows)
+            for lesson in members:
+                recalled = tallies.recall(table, lesson.words, lesson.keys)
+                views = [lesson.alone, lesson.in_volume]
+                for view in [views[random.integers(2)]] if lesson.is_made else views:
+                    rows = np.hstack([view.rows, recalled])
+                    if random.random() < WITHOUT_CONFIDENCES:
+                        rows[:, :CONFIDENCE_COLUMNS] = 0
+                    if random.random() < WITHOUT_LEXICON[kind]:
+                        rows[:, CONFIDENCE_COLUMNS:][:, :LEXICAL_COLUMNS] = 0
+                    yield Shown(lesson, rows)
 
 
 def _fit_words(
     table: np.ndarray, shown: list[Shown], parts: np.ndarray, seed: int, steps: int
 ) -> tuple[WordModel, list[np.ndarray]]:
-    """Each network leaves out a part of the books, and gives the page model honest answers there."""
-    sample = np.concatenate([one.rows[::10] for one in shown])
+    """Each network leaves out some books, and so gives the page model honest answers for them."""
+    sample = np.concatenate([one.rows[::40] for one in shown])
     words = WordModel(table, np.array([sample.mean(axis=0), sample.std(axis=0) + 0.01]), [])
     lengths = np.array([len(one.rows) for one in shown])
-    rows = np.concatenate([words.standard(one.rows) for one in shown])
+    rows = np.empty((lengths.sum(), sample.shape[1]), np.float32)
+    for end, one in zip(lengths.cumsum(), shown, strict=True):
+        rows[end - len(one.rows) : end] = words.standard(one.rows)
     targets = np.concatenate([one.lesson.targets for one in shown])
     weights = np.repeat(1 / np.maximum(lengths / FULL_PAGE_TOKENS, 1), lengths)
     answers = np.zeros_like(targets)
@@ -186,28 +212,26 @@ def _fit_words(
 
 def _fit_pages(summaries: np.ndarray, lessons: list[Lesson], parts: np.ndarray) -> PageModel:
     from sklearn.ensemble import HistGradientBoostingRegressor
-    from sklearn.linear_model import QuantileRegressor
 
     wanted = model.scaled(np.array([lesson.example.cer for lesson in lessons])) - summaries[:, 0]
     corrections, found = [], np.zeros(len(wanted))
     for part in range(model.NETWORKS):
         is_out = parts == part
         boosting = HistGradientBoostingRegressor(
-            learning_rate=0.08,
+            max_iter=60,
             max_depth=4,
             min_samples_leaf=30,
             max_features=0.3,
-            max_bins=63,
+            max_bins=31,
             random_state=0,
         )
-        corrections.append(Trees.from_boosting(boosting.fit(summaries[~is_out], wanted[~is_out])))
+        boosting.fit(summaries[~is_out], TRUST * wanted[~is_out])
+        corrections.append(Trees.from_boosting(boosting))
         found[is_out] = corrections[-1].predict(summaries[is_out])
-    is_real = np.array([not lesson.is_truth for lesson in lessons])
+    is_real = np.array([not lesson.is_made for lesson in lessons])
     terms = model.range_terms(summaries, summaries[:, 0] + found)[is_real]
-    ends = [
-        QuantileRegressor(quantile=quantile, alpha=0, fit_intercept=False)
-        .fit(terms, (wanted - found)[is_real])
-        .coef_
-        for quantile in RANGE
-    ]
-    return PageModel(Trees.averaged(corrections), np.array(ends))
+    misses = (wanted - found)[is_real]
+    # Split conformal, of misses in proportion to those expected of such a page.
+    weights = np.linalg.lstsq(terms, np.log(np.abs(misses) + 0.1))[0]
+    ends = np.quantile(misses / np.exp(terms @ weights), RANGE)
+    return PageModel(Trees.averaged(corrections), weights, ends)

@@ -2,14 +2,15 @@
 
 import unicodedata
 from collections.abc import Sequence
-from enum import IntEnum
 from functools import cache, cached_property
+from itertools import chain
 
 import numpy as np
 import regex
 
 from engine.audit.counting import DASHES, INVISIBLE, QUOTES
-from engine.audit.estimating.hashing import SPACE, WordList, codes_of, mapped
+from engine.audit.estimating.hashing import SPACE, WordList, after, before, codes_of, mapped
+from engine.audit.estimating.spelling import respelt
 from engine.text.layer import Line
 from engine.text.letter_forms import HISTORICAL_FORMS
 
@@ -19,11 +20,13 @@ FORMS = HISTORICAL_FORMS | {"ß": "ss", "¬": "-", "\u00ad": "-", "…": "..."}
 # With the vowel points of Hebrew and Arabic, which word lists leave out.
 UNREAD = regex.compile(rf"{INVISIBLE.pattern}|[\u200b\u0640]|(?=\p{{Mn}})[\u0591-\u06ed]")
 # After these, the next consonant belongs to the same character.
-VIRAMAS = codes_of("\u094d\u09cd\u0acd\u0b4d\u0c4d\u0d4d")
+VIRAMAS = {0x94D, 0x9CD, 0xACD, 0xB4D, 0xC4D, 0xD4D}
 DASH, QUOTE, STOP = map(ord, "-'.")
 
 
-class Kind(IntEnum):
+class Kind:
+    """Of a character. NumPy compares with plain numbers much faster than with an enum's."""
+
     SMALL = 1
     CAPITAL = 2
     MARK = 3
@@ -74,15 +77,6 @@ def _confidences(line: Line, count: int) -> list[float]:
     return given if len(given) == count else [np.nan] * count
 
 
-def before(values: np.ndarray, by: int = 1) -> np.ndarray:
-    """What stands before each value, as if they stood in a ring."""
-    return np.concatenate([values[-by:], values[:-by]])
-
-
-def after(values: np.ndarray) -> np.ndarray:
-    return before(values, -1)
-
-
 class Words:
     """A page's tokens: each word or number with the marks beside it, and marks that stand alone.
 
@@ -115,15 +109,16 @@ class Words:
         )
         self.is_compared[-1] = False
         self.is_counted = (
-            self.is_compared & (self.kinds != Kind.MARK) & ~np.isin(before(self.codes), VIRAMAS)
+            self.is_compared
+            & (self.kinds != Kind.MARK)
+            & (before(mapped(self.codes, VIRAMAS.__contains__)) == 0)
         )
 
         self.in_word = self.kinds <= Kind.DIGIT
         self.starts = self._token_starts()
         self.sizes = np.diff(self.starts, append=len(self.codes))
         self.tokens = np.repeat(np.arange(len(self.starts)), self.sizes)
-        given = zip(lines, self.chunk_counts.tolist(), strict=True)
-        by_chunk = np.array([value for line, count in given for value in _confidences(line, count)])
+        by_chunk = np.array([*chain.from_iterable(map(_confidences, lines, map(len, chunks)))])
         self.lengths = np.add.reduceat(self.in_word, self.starts, dtype=np.intp)
         # Of letters alone.
         self.is_word = (self.lengths > 0) & (self.total(self.kinds == Kind.DIGIT) == 0)
@@ -156,6 +151,10 @@ class Words:
         )
         return self.total(faults) > 0
 
+    @cached_property
+    def respelt(self) -> tuple[np.ndarray, np.ndarray]:
+        return respelt(self.bare)
+
     def forget(self) -> None:
         """Frees the hashes, which take far more room than the page."""
         vars(self).pop("bare", None)
@@ -163,7 +162,7 @@ class Words:
     @cached_property
     def bare(self) -> WordList:
         """The tokens without their marks. That leaves some empty."""
-        codes = np.full(1 + self.in_word.sum() + len(self), SPACE, np.int32)
+        codes = np.full(1 + self.in_word.sum() + len(self), SPACE, np.intp)
         letters = self.codes[self.in_word]
         codes[1 + np.arange(len(letters)) + self.tokens[self.in_word]] = letters
         return WordList(codes)
