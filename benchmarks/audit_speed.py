@@ -50,7 +50,7 @@ def report(name: str, volumes: Volumes) -> float:
     ours, peer = (milliseconds_a_page(work, volumes) for work in (estimate_pages, look_up))
     length = mean(len(layer.text) for volume in volumes for layer in volume)
     click.echo(
-        f"{name}, {length:.0f} characters a page: {ours:.1f} ms, {ours / peer:.1f} times the look-up."
+        f"{name}, {length:.0f} characters: {ours:.1f} ms, {ours / peer:.1f} times the look-up."
     )
     return ours
 

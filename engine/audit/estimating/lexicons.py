@@ -20,6 +20,8 @@ FREQUENCY_CODES = {"no": "nb", "nn": "nb", "hr": "sh", "bs": "sh", "tl": "fil"}
 DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "bs": "hbs", "sr": "hbs"}
 # Their lists are of words that print does not separate.
 UNSPACED = ("zh", "ja", "ko")
+# Its dictionary knows too few of the forms in running text, and good pages were rated poor.
+INCOMPLETE = ("ml",)
 
 
 class Lexicon:
@@ -69,7 +71,7 @@ def _sources(language: str) -> tuple[str, str]:
     from wordfreq import available_languages
 
     listed, code = FREQUENCY_CODES.get(language, language), DICTIONARY_CODES.get(language, language)
-    if language in UNSPACED:
+    if language in UNSPACED + INCOMPLETE:
         return "", ""
     is_needed = code in SUPPORTED_LANGUAGES and listed not in available_languages("large")
     return available_languages("best").get(listed, ""), code if is_needed else ""

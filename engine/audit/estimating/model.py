@@ -99,7 +99,7 @@ def range_terms(summaries: np.ndarray, middle: np.ndarray) -> np.ndarray:
 class Model:
     words: WordModel
     pages: PageModel
-    # Those of the training pages, in ISO 639-1.
+    # Those with enough training pages, in ISO 639-1.
     languages: list[str]
 
     def save(self, path: Path, training: dict[str, Any]) -> None:

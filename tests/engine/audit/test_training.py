@@ -12,22 +12,8 @@ from engine.audit.estimating.model import Model
 from engine.audit.estimating.words import Words
 from engine.errors import InputError
 
-WORDS = [
-    "the",
-    "harbour",
-    "which",
-    "was",
-    "built",
-    "when",
-    "their",
-    "trade",
-    "had",
-    "grown",
-    "beyond",
-    "that",
-    "little",
-    "quay",
-]
+SENTENCE = "the harbour which was built when their trade had grown beyond that little quay"
+WORDS = SENTENCE.split()
 
 
 def page(book, truth, output, cer):
