@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -8,6 +9,8 @@ from tests.support import CORPUS, require
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
 settings.load_profile("seeded")
+# At its usual pace, collecting garbage takes a sixth of the tests' time.
+gc.set_threshold(100_000)
 
 
 def pytest_runtest_setup(item):

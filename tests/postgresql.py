@@ -14,6 +14,9 @@ from pathlib import Path
 from tests.live_site import free_port
 from tests.support import require
 
+# For small tables that are thrown away.
+NEEDLESS = ["fsync", "synchronous_commit", "full_page_writes", "jit"]
+
 
 @contextmanager
 def postgresql_url():
@@ -33,7 +36,8 @@ def postgresql_url():
         # In the plain C locale, a search would ignore the case of ASCII letters only.
         locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
         run("initdb", "--username=pressmark", "--auth=trust", f"--locale={locale}", "--no-sync")
-        options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c fsync=off"
+        options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1"
+        options += "".join(f" -c {name}=off" for name in NEEDLESS)
         run("pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
         try:
             yield f"postgresql://pressmark@127.0.0.1:{port}/postgres"

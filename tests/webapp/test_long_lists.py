@@ -1,5 +1,6 @@
 """What keeps lists quick as they grow. Their speed is measured in benchmarks/."""
 
+import gc
 import io
 import re
 import tracemalloc
@@ -98,11 +99,14 @@ def test_a_streamed_zip_is_whole():
 
 def test_a_streamed_zip_keeps_nothing_of_its_members_in_memory():
     def peak_bytes(count):
+        relaxed = gc.get_threshold()
+        gc.set_threshold(700)  # Python's own, as on a site.
         tracemalloc.start()
         try:
             sum(map(len, zip_chunks(members(count))))
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
+            gc.set_threshold(*relaxed)
 
     assert peak_bytes(3600) < 1.25 * peak_bytes(1200)
