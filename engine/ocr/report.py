@@ -23,6 +23,7 @@ TRUTH_PROBLEMS = frozenset(
         Problem.UNREADABLE_TRUTH,
         Problem.AMBIGUOUS_TRUTH,
         Problem.MISNAMED_SCAN,
+        Problem.AWAITING_CHECKING,
         Problem.NOT_IN_THIS_RUN,
     }
 )

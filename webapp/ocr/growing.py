@@ -101,7 +101,8 @@ class Growth:
             Draft.objects.filter(page=page).delete()
             text.page = page
             text.save()
-            self._test_set.new_version(page=page, text=text, made_by=self._by)
+            version = self._test_set.new_version(page=page, text=text, made_by=self._by)
+            version.transcribers.set([self._by] if self._by else [])
             file.reason = f"The text of “{page}”, which had none."
             if page.has_image:
                 self.refused_names.add(given_name)

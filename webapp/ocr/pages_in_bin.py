@@ -2,6 +2,7 @@
 
 Its rows are marked where they are, since one run's results cannot lie in two collections. They
 cascade from the document's page. The files that outputs came in do not, so those are cleared.
+A scan that a delivery replaces goes to the bin too, but its truth stays, with the set's own image.
 """
 
 from collections import Counter
@@ -12,7 +13,8 @@ from django.db.models import Exists, F, OuterRef
 from engine.errors import InputError
 from webapp.collections.models import Deletion
 from webapp.collections.traces import Scope
-from webapp.documents.models import Document
+from webapp.documents.models import Document, Page
+from webapp.intake.models import EarlierScan
 from webapp.ocr.models import (
     PageResult,
     PageText,
@@ -28,6 +30,7 @@ ERASED = "This upload held the text of a page that has been erased, so it has be
 
 
 def hold_pages(thing: Document, deletion: Deletion) -> None:
+    _keep_with_volume(thing)
     _mark(thing, TruthVersion.Change.BINNED, deletion)
 
 
@@ -35,14 +38,29 @@ def return_pages(thing: Document, deletion: Deletion) -> None:
     _mark(thing, TruthVersion.Change.RESTORED, deletion)
 
 
+def _keep_with_volume(holder: Document) -> None:
+    """If it was made to hold replaced scans, what was drawn before then is its volume's."""
+    drawn = TruthPage.with_binned.filter(
+        anchor__document=holder, sample__drawn_at__lt=holder.created_at
+    )
+    for earlier in EarlierScan.objects.filter(scan__in=drawn.values("anchor")):
+        others = Page.objects.filter(document=earlier.volume_id).values_list("pk", flat=True)
+        if heir := earlier.successor_id or others.first():
+            drawn.filter(anchor=earlier.scan_id).update(anchor=heir)
+
+
 def _mark(document: Document, change: TruthVersion.Change, deletion: Deletion) -> None:
     is_in_bin = change == TruthVersion.Change.BINNED
-    pages = TruthPage.with_binned.filter(source__document=document, is_in_bin=not is_in_bin)
+    pages = TruthPage.with_binned.filter(anchor__document=document, is_in_bin=not is_in_bin)
     for test_set in TestSet.objects.filter(pk__in=pages.values("test_set")).order_by("pk"):
         test_set, own = test_set.locked(), pages.filter(test_set=test_set)
         if own.filter(is_removed=False).exists():
             # Runs that had these pages are not to be ranked against runs that had not.
             test_set.new_version(change=change, made_by=deletion.deleted_by if is_in_bin else None)
+            if not is_in_bin:
+                # Those versions now have pages that their verifier could not see.
+                since = test_set.truth_versions.filter(verified_at__gt=deletion.deleted_at)
+                since.update(verified_by=None, verified_at=None)
         results = PageResult.with_binned.filter(page__in=own)
         scored = Counter(results.exclude(truth=None).values_list("test_run", flat=True))
         for pk, count in scored.items():

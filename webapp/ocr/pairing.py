@@ -23,11 +23,14 @@ from webapp.ocr.models import (
     TextFile,
     TextUpload,
     TruthPage,
+    TruthVersion,
 )
 from webapp.ocr.receiving import table_outcome
 from webapp.runs.tasks import Workbench
 
 NOT_GIVEN = "The engine was not given this page. File or run it again, on all the pages."
+NO_OWN_OCR = "When this run was filed, the collection had no OCR of this image."
+TAKEN_OUT = "Pages that were taken out of the set unchecked, and do not count"
 
 
 @dataclass
@@ -74,6 +77,9 @@ def pair_test_run(test_run: TestRun, workbench: Workbench) -> Paired:
     truths = _truth_readings(test_run, pages, texts)
     outputs_read = [_output_reading(file, present) for file in files]
     pairs, test_run.pairing_notes = _pair(test_run, pages, truths, outputs_read, workbench)
+    versions = test_run.test_set.truth_versions.filter(number__lte=test_run.truth.number)
+    if count := versions.filter(change=TruthVersion.Change.TAKEN_OUT).count():
+        test_run.pairing_notes.append(f"{TAKEN_OUT}: {count:,}.")
     seconds, spare = seconds_by_page((test_run.timings or test_run.output).timings, pairs)
     outcomes = _timings_outcomes(test_run, len(seconds), spare)
     paired = Paired(test_run, [], list(renewed.values()), outcomes)
@@ -169,7 +175,8 @@ def _pair(
         used = {pair.output_path for pair in pairs if pair.truth_path}
         spare = [output for output in outputs if output.path not in used]
         pairs = [pair for pair in pairs if pair.truth_path]
-        pairs += map(_excused, workbench.call(pair_pages, later, spare))
+        why = NO_OWN_OCR if test_run.output.is_collection_ocr else NOT_GIVEN
+        pairs += (_excused(pair, why) for pair in workbench.call(pair_pages, later, spare))
     return [replace(p, name=pages[p.truth_path].name) if p.truth_path else p for p in pairs], notes
 
 
@@ -181,10 +188,10 @@ def _name_tables(test_run: TestRun) -> list[NameTable]:
     return list(map(NameTable.from_record, test_run.output.name_tables or of_truth))
 
 
-def _excused(pair: PagePair) -> PagePair:
+def _excused(pair: PagePair, why: str) -> PagePair:
     if not pair.fault or pair.fault.problem is not Problem.MISSING_OUTPUT:
         return pair
-    return replace(pair, truth=None, fault=Fault(Problem.NOT_IN_THIS_RUN, pair.name, NOT_GIVEN))
+    return replace(pair, truth=None, fault=Fault(Problem.NOT_IN_THIS_RUN, pair.name, why))
 
 
 def _tie_to_pages(

@@ -13,7 +13,8 @@ from webapp.ui.templatetags.ui import counted
 def is_second_person(test_set: TestSet, user: User) -> bool:
     """Correcting pages is part of checking them, so only the truth's makers are ruled out."""
     first_texts = Q(change__in=[TruthVersion.Change.ADDED, TruthVersion.Change.CHECKED])
-    return not test_set.truth_versions.filter(Q(number=1) | first_texts, made_by=user).exists()
+    made = (Q(number=1) | first_texts) & Q(made_by=user)
+    return not test_set.truth_versions.filter(made | Q(transcribers=user)).exists()
 
 
 @transaction.atomic

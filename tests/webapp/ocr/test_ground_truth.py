@@ -5,12 +5,16 @@ import io
 import zipfile
 
 import pytest
+from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from lxml import html
 from PIL import Image
 
 from engine.errors import InputError
+from engine.ocr.levels import Levels
 from engine.ocr.scoring import Problem
+from engine.text.layer import Block, Layer, Line, Source
+from engine.text.tesseract import Tesseract
 from tests.bin import all_rows, delete_for_good
 from tests.forms import form_in, open_form
 from tests.generated import alto, image, pdf
@@ -19,6 +23,7 @@ from webapp.audit.models import PageQuality
 from webapp.collections import bin
 from webapp.collections.models import OcrPages
 from webapp.documents.models import Original
+from webapp.intake.arranging import put_back
 from webapp.ocr import filing, verification
 from webapp.ocr.corrections import CorrectedMeanwhileError, correct_page
 from webapp.ocr.coverage import coverage_of_set
@@ -28,8 +33,10 @@ from webapp.ocr.engines import start_engine_run
 from webapp.ocr.full_reports import full_report
 from webapp.ocr.models import DraftLine, PageText, TextUpload
 from webapp.ocr.models import TestRun as ScoredRun
+from webapp.ocr.reports import report_of
 from webapp.ocr.rescoring import rescore
 from webapp.ocr.standings import boards_of
+from webapp.runs.tasks import Workbench
 from webapp.transcribing.editor import Outcome
 
 SAVE = "Save and go on"
@@ -216,12 +223,12 @@ def test_unchecked_text_is_never_truth(volume, draw, people, download, own_score
     checking.answer_line(second, outcome=Outcome.NOT_TEXT, text="", revision=1, by=by)
     finish()
     assert page.text.text == "the harbour"
-    checking.take_out(test_set.pages.last())
+    checking.take_out(test_set.pages.last(), by=people["editor"])
     with pytest.raises(InputError, match="a second person"):
         verification.verify(test_set.truth, by=by)
     verification.verify(test_set.truth, by=people["owner"])
     with pytest.raises(InputError, match="Only a page that awaits"):
-        checking.take_out(page)
+        checking.take_out(page, by=by)
 
 
 def test_colleagues_get_different_pages_and_overwrite_nothing(volume, draw, client_of):
@@ -462,3 +469,95 @@ def test_pages_follow_their_document_into_the_bin_and_are_erased_with_it(
     work()
     assert scored_pages() == [2, 2, 2, 2]
     assert {full_report(run).counts.char_errors for run in ScoredRun.objects.all()} == {2}
+
+
+def test_a_run_has_no_verdict_until_every_page_is_checked_or_taken_out(
+    volume, draw, check, people, zipped, work, client_of
+):
+    volume(count=2, word="harbour")
+    test_set, by = draw(), people["editor"]
+    filing.require_levels(test_set, Levels(char_accuracy=0.9))
+    easy, hard = test_set.pages.all()
+    check(easy)
+    output = zipped({f"{easy}.txt": easy.text.text, f"{hard}.txt": "?"})
+    filing.file_test_run(test_set, engine="One", output=output, by=by)
+    work()
+    run = ScoredRun.objects.get()
+    assert full_report(run).verdict == report_of(run).verdict == "incomplete"
+    assert "of the checked pages alone" in client_of("viewer").get(run.get_absolute_url()).text
+
+    checking.take_out(hard, by=by)
+    rescore(test_set, by=by)
+    work()
+    run = ScoredRun.objects.first()
+    assert full_report(run).verdict == "pass"
+    assert run.notes == ["Pages that were taken out of the set unchecked, and do not count: 1."]
+
+
+def test_a_verifier_has_made_none_of_the_truth_and_has_seen_all_of_it(volume, draw, people):
+    logbook, ledger = volume(count=2), volume("ledger", 2, shade=50)
+    test_set = draw(documents=[logbook.pk], count=1)
+    page, by = test_set.pages.get(), people["owner"]
+    draw(documents=[ledger.pk], count=1, test_set=test_set.pk)
+    for line in page.draft.lines.all():
+        checking.answer_line(
+            line, outcome=Outcome.TEXT, text="a", revision=0, by=people["reviewer"]
+        )
+    checking.finish(page.draft, revision=2, is_complete=True, by=people["editor"])
+    assert not verification.is_second_person(test_set, people["reviewer"])
+    deletion = bin.delete(ledger, by=None)
+    verification.verify(test_set.truth, by=by)
+    bin.restore(deletion)
+    assert not test_set.truth_versions.exclude(verified_at=None)
+
+
+def test_truth_outlives_its_replaced_scan_but_not_its_volume(
+    volume, draw, check, own_score, upload, people, collection, download
+):
+    logbook, test_set = volume(count=2, word="xxxnumbat"), draw()
+    for page in test_set.pages.all():
+        check(page)
+    version, exported = test_set.truth, download(test_set, "line-pairs")
+
+    def rescan(shade):
+        upload({"logbook/2.png": image(shade, size=(100, 100))})
+        return logbook.pages.get(number=2)
+
+    new = rescan(7)
+    assert test_set.pages.get(anchor=new).shown_source is None
+    assert full_report(own_score(test_set)).problems == {Problem.NOT_IN_THIS_RUN: 1}
+    put_back(new, new.earlier_scans.get().pk, people["editor"])
+    assert full_report(own_score(test_set)).is_complete
+
+    new = rescan(8)
+    bin.give_up(collection.deletions.all())
+    bin.erase_expired()
+    assert (test_set.truth, download(test_set, "line-pairs")) == (version, exported)
+    assert draw(test_set=test_set.pk).pages.last().source == new
+    delete_for_good(logbook)
+    assert [table for table, rows in all_rows().items() if words_in(rows)] == []
+
+
+def test_tesseract_drafts_an_image_in_its_pages_language(
+    collection, people, zipped, work, monkeypatch
+):
+    def read(reader, document, index):
+        return Layer((Block((Line(f"read as {reader.language}"),)),), Source.OCR, "Tesseract 5")
+
+    monkeypatch.setattr("engine.text.scans.ScanReader.read", read)
+    monkeypatch.setattr(Workbench, "call", lambda _, function, *given: function(*given))
+    cache.set("tesseract", Tesseract("5", ["deu", "eng"]))
+    collection.ocr_pages, collection.ocr_language = OcrPages.ALL, "eng"
+    collection.save()
+    files = {"1.png": image(1), "2.png": image(2)}
+    table = SimpleUploadedFile("c.csv", b"page,language\n1,deu\n")
+    test_set = filing.make_test_set(
+        collection, name="Scans", images=zipped(files), conditions=table, by=people["editor"]
+    )
+    try:
+        work()
+    finally:
+        cache.delete("tesseract")
+    assert [(page.draft.lines.get().text, page.text) for page in test_set.pages.all()] == [
+        *(("read as deu", None), ("read as eng", None))
+    ]

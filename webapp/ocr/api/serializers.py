@@ -186,8 +186,8 @@ class TruthTextSerializer(TruthPageSerializer):
     text = serializers.CharField(source="text.text", allow_null=True)
 
     awaits_checking = serializers.BooleanField()
-    document = serializers.IntegerField(source="source.document_id", allow_null=True)
-    number = serializers.IntegerField(source="source.number", allow_null=True)
+    document = serializers.IntegerField(source="shown_source.document_id", allow_null=True)
+    number = serializers.IntegerField(source="shown_source.number", allow_null=True)
 
     class Meta(TruthPageSerializer.Meta):
         fields = [

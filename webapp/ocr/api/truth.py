@@ -66,7 +66,7 @@ class TruthPages(mixins.ListModelMixin, mixins.RetrieveModelMixin, ExportMixin, 
     @action(detail=True, methods=["post"], url_path="take-out")
     def take_out(self, request: Request, **_: Any) -> Response:
         """Take a page that awaits checking out of the set. Its draft is lost."""
-        checking.take_out(self.get_object())
+        checking.take_out(self.get_object(), by=user_of(request))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(

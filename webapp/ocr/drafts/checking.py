@@ -201,9 +201,13 @@ def finish(draft: Draft, *, revision: int, is_complete: bool, by: User) -> Truth
         for line in draft.lines.exclude(outcome=Outcome.NOT_TEXT)
     )
     lines = PageLines(tuple(kept), (page.image_width, page.image_height), draft.turn)
+    checkers = set(draft.lines.exclude(checked_by=None).values_list("checked_by", flat=True))
     draft.delete()
     based_on = page.test_set.truth.number
-    return correct_page(page, text=lines.text, lines=lines, based_on=based_on, by=by)
+    made = correct_page(page, text=lines.text, lines=lines, based_on=based_on, by=by)
+    if made.change == TruthVersion.Change.CHECKED:
+        made.transcribers.set(checkers)
+    return made
 
 
 @transaction.atomic
@@ -217,9 +221,11 @@ def discard(draft: Draft, *, revision: int) -> None:
 
 
 @transaction.atomic
-def take_out(page: TruthPage) -> None:
+def take_out(page: TruthPage, *, by: User) -> None:
     """Its row stays unseen, so that outputs which have its text still follow its document."""
-    if not awaiting_pages(page.test_set.locked()).filter(pk=page.pk).exists():
+    test_set = page.test_set.locked()
+    if not awaiting_pages(test_set).filter(pk=page.pk).exists():
         raise InputError("Only a page that awaits checking can be taken out of its set.")
     Draft.objects.filter(page=page).delete()
     TruthPage.objects.filter(pk=page.pk).update(is_removed=True)
+    test_set.new_version(change=TruthVersion.Change.TAKEN_OUT, made_by=by)

@@ -12,7 +12,7 @@ from engine.ocr.rules import Rules
 from webapp.accounts.models import User
 from webapp.documents.originals import store_original
 from webapp.ocr import rescoring
-from webapp.ocr.models import AWAITING, TestRun, TestSet, TextUpload
+from webapp.ocr.models import AWAITING, OF_PRESENT_SCAN, TestRun, TestSet, TextUpload
 from webapp.ocr.tasks import start_scoring
 from webapp.ocr.truth_download import as_plain_text
 
@@ -20,15 +20,15 @@ ENGINE = "The collection’s OCR"
 
 
 def can_be_scored(test_set: TestSet) -> bool:
-    return test_set.pages.exclude(source=None).exclude(AWAITING).exists()
+    return test_set.pages.filter(OF_PRESENT_SCAN).exclude(AWAITING).exists()
 
 
 def score_own_ocr(test_set: TestSet, *, by: User) -> TestRun:
     """Its report on the current truth. Only text that has changed is filed as another run."""
     if not can_be_scored(test_set):
-        raise InputError("Check a page that was drawn from the collection first.")
+        raise InputError("Check a page whose scan is in the collection first.")
     # A page that is still due for OCR has not been misread.
-    pages = test_set.pages.exclude(source=None).filter(source__unread=None)
+    pages = test_set.pages.filter(OF_PRESENT_SCAN, source__unread=None)
     ids, stream = [], io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for pk, name, text in pages.values_list("pk", "name", "source__text").iterator():

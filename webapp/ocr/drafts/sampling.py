@@ -2,6 +2,7 @@
 
 import random
 import secrets
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -89,12 +90,15 @@ def draw_sample(
         raise InputError("These documents have no page with an image to draw.")
     if test_set:
         pool = Pool(pool.scope, pool.pages.exclude(pk__in=_sources(test_set)))
-    if not (counts := pool.counts())["population"]:
+    # Outside the transaction, since it may walk through a million pages.
+    population, document_count = _listed(pool.pages)
+    if not population:
         raise InputError(f"“{test_set}” has all of these pages already.")
     seed = secrets.randbelow(LAST_SEED) if seed is None else seed
-    # Outside the transaction, since it may walk through a million pages.
-    ids = _drawn(pool.pages, counts["population"], count, seed)
-    sample = Sample(scope=pool.scope, seed=seed, page_count=len(ids), **counts)
+    # In the order of the draw, so that the pages checked so far are a random sample too.
+    ids = random.Random(seed).sample(population, min(count, len(population)))
+    sample = Sample(scope=pool.scope, seed=seed, page_count=len(ids))
+    sample.population, sample.document_count = len(population), document_count
     with transaction.atomic():
         # Nothing goes to the bin meanwhile.
         collection.lock()
@@ -127,6 +131,7 @@ def _add_pages(sample: Sample, ids: list[int], by: User) -> None:
             added_in=added_in,
             sample=sample,
             source=page,
+            anchor=page,
             conditions=_conditions_of(page),
         )
         for page in map(found.__getitem__, ids)
@@ -142,13 +147,14 @@ def _add_pages(sample: Sample, ids: list[int], by: User) -> None:
     sample.save(update_fields=["run"])
 
 
-def _drawn(pages: QuerySet[Page], population: int, count: int, seed: int) -> list[int]:
-    """In the order of the draw, so that the pages checked so far are a random sample too."""
-    places = random.Random(seed).sample(range(population), min(count, population))
-    wanted = set(places)
-    ids = pages.order_by("document_id", "number").values_list("pk", flat=True)
-    at = {place: pk for place, pk in enumerate(ids.iterator(IDS_A_FETCH)) if place in wanted}
-    return [at[place] for place in places if place in at]
+def _listed(pages: QuerySet[Page]) -> tuple[Sequence[int], int]:
+    """Their ids, at eight bytes each, and how many documents they are in, from one reading."""
+    ids, documents = array("q"), set()
+    rows = pages.order_by("document_id", "number").values_list("pk", "document_id")
+    for pk, document in rows.iterator(IDS_A_FETCH):
+        ids.append(pk)
+        documents.add(document)
+    return ids, len(documents)
 
 
 def _name_for(page: Page, taken: set[str]) -> str:

@@ -3,6 +3,7 @@ from webapp.ocr.models.drafts import Draft, DraftLine
 from webapp.ocr.models.runs import COUNT_COLUMNS, UNSCORED, EngineOutput, PageResult, TestRun
 from webapp.ocr.models.sets import (
     AWAITING,
+    OF_PRESENT_SCAN,
     PROBLEMS,
     READ_EARLIER,
     UNREADABLE,
@@ -20,6 +21,7 @@ from webapp.ocr.models.synthesis import ScanBatch, Synthesis, SynthesisFile, Syn
 __all__ = [
     "AWAITING",
     "COUNT_COLUMNS",
+    "OF_PRESENT_SCAN",
     "PROBLEMS",
     "READ_EARLIER",
     "UNREADABLE",

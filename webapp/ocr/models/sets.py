@@ -23,6 +23,8 @@ READ_EARLIER = models.Q(is_read=True, reading__lt=READING_REVISION, original__is
 WITHOUT_TEXT = models.Q(uploaded=None, corrections=None)
 AWAITING = WITHOUT_TEXT & models.Q(uploaded_problem=Problem.AWAITING_CHECKING)
 UNREADABLE = WITHOUT_TEXT & ~models.Q(uploaded_problem=Problem.AWAITING_CHECKING)
+# The drawn pages whose scan is still the collection's.
+OF_PRESENT_SCAN = models.Q(source=models.F("anchor"))
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -248,6 +250,7 @@ class Sample(models.Model):
     page_count = models.PositiveIntegerField()
     population = models.PositiveIntegerField()
     document_count = models.PositiveIntegerField()
+    drawn_at = models.DateTimeField(auto_now_add=True)
     # It gives the pages their images and drafts.
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
 
@@ -295,7 +298,10 @@ class TruthPage(models.Model):
     added_in = models.PositiveIntegerField(default=1)
     upload = models.ForeignKey(TextUpload, models.CASCADE, null=True, related_name="+")
     sample = models.ForeignKey(Sample, models.CASCADE, null=True, related_name="pages")
-    source = models.ForeignKey(Page, models.CASCADE, null=True, related_name="truth_pages")
+    # The page that it was drawn from, and the one that it goes to the bin and is erased with.
+    # They differ once a delivery has replaced that scan: the truth still belongs to its volume.
+    source = models.ForeignKey(Page, models.SET_NULL, null=True, related_name="+")
+    anchor = models.ForeignKey(Page, models.CASCADE, null=True, related_name="+")
     is_in_bin = models.BooleanField(default=False)
     # By an editor, before it had any truth.
     is_removed = models.BooleanField(default=False)
@@ -327,6 +333,14 @@ class TruthPage(models.Model):
     @property
     def is_added(self) -> bool:
         return bool(self.upload_id or self.sample_id)
+
+    @property
+    def is_of_earlier_scan(self) -> bool:
+        return self.source_id != self.anchor_id
+
+    @property
+    def shown_source(self) -> Page | None:
+        return None if self.is_of_earlier_scan else self.source
 
     @property
     def began_as_draft(self) -> bool:
@@ -374,6 +388,7 @@ class TruthVersion(models.Model):
     class Change(models.TextChoices):
         CHECKED = "checked", "Checked"
         ADDED = "added", "Added pages"
+        TAKEN_OUT = "taken_out", "Took out a page that awaited checking"
         BINNED = "binned", "Pages went to the bin with their document"
         RESTORED = "restored", "Pages came back from the bin with their document"
 
@@ -388,6 +403,8 @@ class TruthVersion(models.Model):
     replaced = models.JSONField(default=dict)
     made_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     made_at = models.DateTimeField(auto_now_add=True)
+    # If it gave a page its first text: all who had a hand in that.
+    transcribers = models.ManyToManyField(User, related_name="+")
     # The second person who read all of this version against the pages.
     verified_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     verified_at = models.DateTimeField(null=True)

@@ -119,7 +119,7 @@ def take_out(
 ) -> HttpResponse:
     page = _find_page(collection, test_set_id, truth_page_id)
     with refusal_as_message(request):
-        checking.take_out(page)
+        checking.take_out(page, by=user_of(request))
         messages.success(request, f"“{page}” has been taken out of the set.")
     return redirect("ocr:checking", collection.pk, test_set_id)
 
