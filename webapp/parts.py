@@ -16,7 +16,6 @@ from django.utils.module_loading import import_string
 if TYPE_CHECKING:
     from django.db.models import Model
 
-    from engine.ocr.drafts import Hints
     from webapp.accounts.models import User
     from webapp.collections.binnable import Binnable, PupilFinder, Reference
     from webapp.collections.headlines import Headline
@@ -87,8 +86,6 @@ class Analysis(Part):
     regions_changed: Callable[[Sequence[int]], None] | None = None
     # Called with the ids of documents whose group or path may have changed.
     regrouped: Callable[[Sequence[int]], None] | None = None
-    # Given a text layer's id, what may help whoever makes ground truth of it.
-    hints: Callable[[int], Hints | None] | None = None
     # For the one analysis that keeps a document's year.
     set_year: Callable[[Document, int | None, User], None] | None = None
 

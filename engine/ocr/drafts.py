@@ -7,24 +7,13 @@ from typing import NamedTuple
 from engine.errors import InputError
 from engine.geometry import Box
 from engine.ocr.page_lines import MOST_LINES, PageLines
+from engine.text.hints import Hints, Slices
 from engine.text.languages import likely_language
 from engine.text.layer import Layer, Line, turned
 from engine.text.packing import unpack
 
 # Where nothing better is known, a word that its engine is less sure of is doubted.
 SURE = 0.75
-
-Slices = Sequence[tuple[int, int]]
-
-
-class Hints(NamedTuple):
-    """What an estimate of a layer's errors can tell whoever checks it."""
-
-    # For each of the layer's `lines`, its doubted words. Empty if they were not looked for.
-    doubts: Sequence[Slices] = ()
-    # Rows of print that no line covers.
-    lost: Sequence[Box] = ()
-    language: str = ""
 
 
 class DraftedLine(NamedTuple):

@@ -41,12 +41,11 @@ AUDIT = Analysis(
             Sort("estimated_cer", "quality__cer", "Best OCR, by estimate", "Worst OCR, by estimate")
         ],
         outlines=summaries.outlines,
-        doubts=summaries.doubts,
+        hints=hints_for,
         search_note=summaries.search_note,
     ),
     settings_changed=keeping_up.follow_settings,
     brought_back={Document: keeping_up.follow_restoring},
-    hints=hints_for,
     renumbered=keeping_up.follow_pages,
     text_changed=keeping_up.follow_text,
     regions_changed=keeping_up.follow_regions,

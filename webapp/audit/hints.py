@@ -1,6 +1,6 @@
-"""What an estimate can tell whoever makes ground truth of its page."""
+"""What an estimate can tell whoever reads its page, or makes ground truth of it."""
 
-from engine.ocr.drafts import Hints
+from engine.text.hints import Hints
 from webapp.audit.models import PageQuality
 
 

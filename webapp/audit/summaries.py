@@ -7,18 +7,17 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.urls import reverse
 
 from engine.audit import rendering
-from engine.audit.doubts import doubted_stretches
 from engine.audit.estimates import POOR, Estimate
 from engine.audit.rendering import wording
 from engine.audit.report import label_of_language
 from engine.audit.sheets import BORN_DIGITAL
 from engine.geometry import Box
-from engine.text.layer import Layer, Source
+from engine.text.layer import Source
 from webapp.audit.models import PageQuality, VolumeQuality
 from webapp.audit.tallies import total_of
 from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
-from webapp.documents.analyses import Outline
+from webapp.documents.analyses import Outline, hints_on
 from webapp.documents.models import Document, Page
 
 TO_REDO = Q(cer__gt=POOR)
@@ -90,16 +89,11 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
     }
 
 
-def doubts(layer_id: int, layer: Layer) -> list[tuple[int, int]]:
-    quality = PageQuality.objects.filter(layer=layer_id).first()
-    return doubted_stretches(layer, quality.estimate) if quality else []
-
-
 def doubted_words(page: Page) -> list[str]:
     if not (row := page.layers.filter(is_in_use=True).first()):
         return []
     layer = row.unpacked()
-    return [layer.text[start:end] for start, end in doubts(row.pk, layer)]
+    return [layer.text[start:end] for start, end in hints_on(row.pk).doubted_stretches(layer)]
 
 
 def outlines(pages: Sequence[Page]) -> dict[int, list[Outline]]:

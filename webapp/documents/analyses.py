@@ -11,7 +11,7 @@ from django_filters import Filter
 from rest_framework.fields import Field, FloatField, IntegerField
 
 from engine.geometry import Box
-from engine.text.layer import Layer
+from engine.text.hints import Hints
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.collections.sections import sections
@@ -74,8 +74,8 @@ class DocumentResults:
     sorts: Sequence[Sort] = ()
     # The context of "<key>/search_note.html", above what a search has found.
     search_note: Callable[[Collection], dict[str, Any]] | None = None
-    # Given a stored layer and its id, the stretches of its text that may be misread.
-    doubts: Callable[[int, Layer], list[tuple[int, int]]] = lambda layer_id, layer: []
+    # Given a text layer's id, what may be misread or lost in it.
+    hints: Callable[[int], Hints | None] = lambda layer_id: None
     # The outlines of these pages, by page id.
     outlines: Callable[[Sequence[Page]], dict[int, list[Outline]]] = lambda pages: {}
 
@@ -128,6 +128,12 @@ def with_columns(documents: QuerySet[Document]) -> QuerySet[Document]:
 def outlines_of(pages: Sequence[Page]) -> dict[int, list[Outline]]:
     found = [results.outlines(pages) for results in results_by_key().values()]
     return {page.pk: [one for each in found for one in each.get(page.pk, ())] for page in pages}
+
+
+def hints_on(layer_id: int) -> Hints:
+    """From the first analysis that has any."""
+    found = (results.hints(layer_id) for results in results_by_key().values())
+    return next(filter(None, found), Hints())
 
 
 def documents_of(run: Run) -> QuerySet[Document]:

@@ -11,7 +11,7 @@ from engine.text.layer import Layer, Source
 from engine.text.places import boxes_of
 from engine.text.tesseract import how_to_install
 from webapp.collections.models import Collection, OcrPages
-from webapp.documents.analyses import Outline, results_by_key
+from webapp.documents.analyses import Outline, hints_on
 from webapp.documents.matches import marked_pages
 from webapp.documents.models import Page
 from webapp.search.marking import Mark, pieces_of
@@ -77,8 +77,7 @@ def view_of(page: Page, typed: str, *, with_doubts: bool) -> dict[str, Any]:
 def _doubts(page: Page, in_use: Offered) -> list[Mark]:
     if in_use.layer.text != page.text:
         return []
-    each = (results.doubts(in_use.row.pk, in_use.layer) for results in results_by_key().values())
-    return sorted(stretch for stretches in each for stretch in stretches)
+    return hints_on(in_use.row.pk).doubted_stretches(in_use.layer)
 
 
 def _outlines(layer: Layer, doubts: list[Mark]) -> list[Outline]:

@@ -4,11 +4,12 @@ import pytest
 from PIL import Image
 
 from engine.geometry import Box
-from engine.ocr.drafts import Hints, draft_page
+from engine.ocr.drafts import draft_page
 from engine.ocr.page_images import page_image
 from engine.ocr.page_lines import PageLines, PlacedLine
 from engine.ocr.text import read_text
 from engine.ocr.truth_xml import write_truth
+from engine.text.hints import Hints
 from engine.text.layer import Block, Layer, Line, Word
 from engine.text.packing import pack
 from tests.generated import image

@@ -5,19 +5,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from engine.errors import InputError
-from engine.ocr.drafts import DraftedPage, Hints, draft_page
+from engine.ocr.drafts import DraftedPage, draft_page
 from engine.ocr.page_images import page_image
 from engine.text.documents import pack_page
+from engine.text.hints import Hints
 from engine.text.languages import language_label
 from engine.text.layer import Layer
 from engine.text.packing import pack
 from engine.text.scans import ScanReader
 from webapp.collections.options import installed_tesseract
+from webapp.documents.analyses import hints_on
 from webapp.documents.models import Page, original_path
 from webapp.documents.originals import store_original
 from webapp.ocr.models import AWAITING, Draft, DraftLine, TruthPage
 from webapp.ocr.receiving import PageImage
-from webapp.parts import analyses
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench
 from webapp.text.reading import obstacle_to_ocr
@@ -97,8 +98,7 @@ def _own_text(source: Page) -> tuple[bytes, Hints] | None:
         return None
     if not (layer := source.layers.filter(is_in_use=True).first()):
         return pack(Layer.of_text(source.text)), Hints()
-    hints = (analysis.hints(layer.pk) for analysis in analyses() if analysis.hints)
-    return bytes(layer.content), next(filter(None, hints), Hints())
+    return bytes(layer.content), hints_on(layer.pk)
 
 
 def _read(page: TruthPage, workbench: Workbench) -> tuple[bytes, Hints]:
