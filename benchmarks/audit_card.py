@@ -79,7 +79,7 @@ def print_scores(title: str, course: Course, runs: list[dict[str, Estimates]]) -
     click.echo(f"\n| {title} | {' | '.join(runs[0])} |")
     for measure in columns[0][0]:
         values = np.array([[scores[measure] for scores in column] for column in columns])
-        cells = [f"{one.mean():.3f} ± {one.std():.3f}" for one in values]
+        cells = [f"{one.mean():.3f}" + f" ± {one.std():.3f}" * (len(one) > 1) for one in values]
         click.echo(f"| {measure} | {' | '.join(cells)} |")
 
 

@@ -8,6 +8,7 @@ import regex
 from engine.audit.estimates import Doubt, Estimate, LineEstimate
 from engine.audit.estimating.model import Model, summary
 from engine.audit.estimating.pages import Page
+from engine.audit.estimating.rules import overrule
 from engine.audit.estimating.words import Kind, Words
 from engine.text.languages import language_label, tesseract_code_of
 from engine.text.layer import Line
@@ -29,7 +30,7 @@ def reason_to_decline(model: Model, page: Page) -> str:
 
 
 def judge(model: Model, page: Page, lines: Sequence[Line], rows: np.ndarray) -> Estimate:
-    words, answers = page.words, model.words.predict(rows)
+    words, answers = page.words, overrule(page.words, model.words.predict(rows))
     (rate,) = model.pages.predict(summary(words, rows, answers)[None])
     characters = _characters(words)
     shares = np.bincount(words.lines, (answers[:, 0] / words.sizes)[words.tokens], len(lines))

@@ -85,7 +85,8 @@ def _lessons(examples: Sequence[Example], *, is_made: bool) -> Iterator[Lesson]:
         span = [Words(example.layer.lines) for example in volume]
         for example, words, view in zip(volume, span, views_of(span), strict=True):
             errors = errors_by_character(words, example)
-            yield Lesson(example, is_made, tallies.keys_of(words), errors, *views_of([words]), view)
+            (alone,) = views_of([words])
+            yield Lesson(example, is_made, tallies.keys_of(words), errors, alone, view)
             words.forget()
 
 

@@ -88,7 +88,7 @@ class Words:
         self.chunk_counts = np.array([len(line) for line in chunks])
         codes = codes_of(_folded("".join([SEPARATOR.join(line) + "\n" for line in chunks])))
         kinds = mapped(codes, _kind)
-        chunk_of = np.cumsum(kinds >= Kind.SPACE) - (kinds >= Kind.SPACE)
+        chunk_of: np.ndarray = np.cumsum(kinds >= Kind.SPACE) - (kinds >= Kind.SPACE)
 
         follows_letter = before(kinds) <= Kind.MARK
         is_hyphen = follows_letter & ((codes == DASH) | (codes == ord("=")))
@@ -98,7 +98,8 @@ class Words:
         kept = ~(breaks | before(breaks) | is_repeat)
 
         # Each of these has a value for each character.
-        self.kinds, self.chunks = kinds[kept], chunk_of[kept]
+        self.kinds = kinds[kept]
+        self.chunks: np.ndarray = chunk_of[kept]
         self.codes = mapped(codes[kept], _small)
         self.lines = np.repeat(np.arange(len(lines)), self.chunk_counts)[self.chunks]
         self.is_rejoined = before(breaks, 2)[kept]

@@ -92,6 +92,17 @@ def test_long_s_and_ligatures_are_not_errors():
     assert estimate(old).cer == estimate(PROSE).cer
 
 
+@pytest.mark.parametrize(
+    "more", [CHINESE, "ἐν ἀρχῇ ἦν ὁ λόγος", "London, MDCCXCIV"], ids=["zh", "grc", "year"]
+)
+def test_quotations_in_other_scripts_and_roman_numbers_are_not_errors(more):
+    assert estimate(f"{PROSE}\n{more}").cer < 0.01
+
+
+def test_a_page_that_has_lost_its_spaces_is_poor():
+    assert estimate(PROSE.replace(" ", "")).cer > POOR
+
+
 def test_low_confidences_raise_the_estimate():
     def read_with(confidence):
         lines = []
