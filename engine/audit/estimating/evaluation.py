@@ -1,5 +1,6 @@
 """Scores the estimator on pages that it has not learned from."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -24,25 +25,32 @@ Estimates = dict[str, Estimate]
 
 def settings_of(course: Course) -> dict[str, Views]:
     """The company in which a page may come."""
+    volumes = defaultdict(list)
+    for lesson in course.lessons:
+        volumes[lesson.example.volume].append(lesson)
     return {
-        "in its volume": {one.example.id: one.in_volume for one in course.lessons},
+        "in its volume": _views(volumes.values()),
         "alone": {one.example.id: one.alone for one in course.lessons},
-        "among strangers": _among_strangers(course),
+        "among strangers": _views(_strangers(course.lessons)),
     }
 
 
-def _among_strangers(course: Course) -> Views:
+def _strangers(lessons: Sequence[Lesson]) -> list[list[Lesson]]:
     """No span has two pages of one book, so none has two readings of one page."""
-    spans: list[dict[str, int]] = [{} for _ in range(2 * len(course.lessons) // SPAN_PAGES + 1)]
-    for at in np.random.default_rng(0).permutation(len(course.lessons)):
-        book = course.lessons[at].example.book
+    spans: list[dict[str, Lesson]] = [{} for _ in range(2 * len(lessons) // SPAN_PAGES + 1)]
+    for at in np.random.default_rng(0).permutation(len(lessons)):
+        book = lessons[at].example.book
         if not (free := [span for span in spans if book not in span]):
             spans += (free := [{}])
-        min(free, key=len)[book] = at
+        min(free, key=len)[book] = lessons[at]
+    return [list(span.values()) for span in spans]
+
+
+def _views(spans: Iterable[Sequence[Lesson]]) -> Views:
+    """As the estimator has them, which is not told whether pages belong together."""
     views = {}
     for span in spans:
-        lessons = [course.lessons[at] for at in span.values()]
-        for lesson, view in zip(lessons, views_of([one.words for one in lessons]), strict=True):
+        for lesson, view in zip(span, views_of([one.words for one in span]), strict=True):
             views[lesson.example.id] = view
             lesson.words.forget()
     return views

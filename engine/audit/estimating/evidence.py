@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.audit.estimating.hashing import SPACE, WordList, after, before
 from engine.audit.estimating.lexicons import lexicon_of
-from engine.audit.estimating.pages import Page
+from engine.audit.estimating.pages import COMMON, Page
 from engine.audit.estimating.spelling import LetterModel
 from engine.audit.estimating.words import DASH, QUOTE, STOP, Kind, Words
 
@@ -15,6 +15,10 @@ CONFIDENCE_COLUMNS, LEXICAL_COLUMNS = 6, 25
 # So many words to each side are a word's surroundings.
 REACH = 5
 MARGIN = np.zeros(REACH + 1)
+# The Zipf value from which a word recurs in any text.
+FREQUENT = 4.3
+# Of the training pages, most volumes are above this, and most random handfuls below.
+RELATED_TIMES_CHANCE = 4
 
 Columns = list[np.ndarray]
 
@@ -71,13 +75,28 @@ class Vocabulary:
         return [*found, joined, before(joined), level, *means]
 
 
-def vocabularies(pages: Sequence[Page]) -> list[Vocabulary]:
-    """For each page, that of all the pages in its language."""
-    by_language = {
-        language: Vocabulary([page.words for page in pages if page.language == language])
-        for language in {page.language for page in pages}
-    }
-    return [by_language[page.language] for page in pages]
+def vocabularies(pages: Sequence[Page], *, are_one_volume: bool = False) -> list[Vocabulary]:
+    """For each page, that of all the pages in its language, or its own if they are strangers."""
+    shared = {}
+    for language in {page.language for page in pages}:
+        group = [page for page in pages if page.language == language]
+        if are_one_volume or _are_related(group):
+            shared[language] = Vocabulary([page.words for page in group])
+    return [shared.get(page.language) or Vocabulary([page.words]) for page in pages]
+
+
+def _are_related(pages: Sequence[Page]) -> bool:
+    """Whether their rarer words recur on other pages far more often than chance would have it."""
+    if len(pages) == 1 or not pages[0].lexicons:
+        return True
+    every = [page.words for page in pages]
+    distinct = [np.unique(one.bare.whole[one.is_word & (one.lengths > 3)]) for one in every]
+    hashes, page_counts = np.unique(np.concatenate(distinct), return_counts=True)
+    zipfs = lexicon_of(pages[0].lexicons[0]).frequency(hashes)
+    other_words = sum(map(len, every)) * (1 - 1 / len(pages))
+    chances = 1 - np.exp(-other_words * 10.0 ** (np.maximum(zipfs, COMMON) - 9))
+    rare = page_counts * (zipfs < FREQUENT)
+    return bool(rare @ (page_counts > 1) + 1 > RELATED_TIMES_CHANCE * (rare @ chances + 1))
 
 
 def _with_next(bare: WordList) -> np.ndarray:

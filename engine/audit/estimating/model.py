@@ -13,9 +13,10 @@ from engine.learning.model_file import ModelFile
 from engine.learning.trees import Trees
 
 ANALYSIS = "audit"
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 4
 # Rates are learned as log(rate + FLOOR), which tells 0.2% from 1% without making much of 0.
 FLOOR = 0.003
+FAULTY = 0.02
 MOST_DEVIATIONS = 8
 NETWORKS = 3
 # So many columns of a page's summary are rates.
@@ -81,12 +82,17 @@ class PageModel:
     # The weights of `range_terms` for the log of the usual miss, and the range in such misses.
     range_weights: np.ndarray
     range_ends: np.ndarray
+    # Faultless pages draw the trees down, so what a rate has above FAULTY is multiplied by this.
+    gain: float
 
     def predict(self, summaries: np.ndarray) -> list[Rate]:
         middle = summaries[:, 0] + self.correction.predict(summaries)
         miss = np.exp(range_terms(summaries, middle) @ self.range_weights)
-        ends = (middle, *(middle + miss * end for end in self.range_ends))
-        return [Rate(*rates) for rates in unscaled(np.column_stack(ends)).tolist()]
+        rates = unscaled(middle)
+        rates = np.minimum(rates + (self.gain - 1) * np.maximum(rates - FAULTY, 0), 1)
+        low, high = (unscaled(middle + miss * end) for end in self.range_ends)
+        rows = np.column_stack([rates, np.minimum(low, rates), np.maximum(high, rates)])
+        return [Rate(*row) for row in rows.tolist()]
 
 
 def range_terms(summaries: np.ndarray, middle: np.ndarray) -> np.ndarray:
@@ -111,7 +117,7 @@ class Model:
         }
         for at, network in enumerate(self.words.networks):
             arrays |= network.to_arrays(f"network{at}.")
-        known = {"languages": self.languages}
+        known = {"languages": self.languages, "gain": self.pages.gain}
         ModelFile(ANALYSIS, "words", EXTRACTOR_VERSION, arrays, known, training, {}).save(path)
 
     @classmethod
@@ -126,6 +132,7 @@ class Model:
                 Trees.from_arrays(arrays, "correction."),
                 arrays["range_weights"],
                 arrays["range_ends"],
+                file.parameters["gain"],
             ),
             file.parameters["languages"],
         )

@@ -20,6 +20,7 @@ FALLBACK = "en"
 # The Zipf value of a word that occurs once in a million.
 COMMON = 3
 SAME_LANGUAGE_SHARE, FITTING_SHARE, SOME_SHARE = 0.8, 0.6, 0.3
+MOST_LEVEL_DROP = 0.4
 MOST_MISSHAPEN = 0.15
 LEAST_ORDERED_LETTERS = 120
 
@@ -36,20 +37,30 @@ class Page:
 def read_pages(span: Sequence[Words], stated: Sequence[str] = ()) -> list[Page]:
     """The fullest pages come first, and lend their language to those that it fits."""
     pages: dict[int, Page] = {}
-    found = Counter[str]()
+    found, levels = Counter[str](), dict[str, float]()
     for at in sorted(range(len(span)), key=lambda at: -len(span[at])):
         words, usual = span[at], [code for code, _ in found.most_common(1)]
-        if usual and _share_known(words, usual[0]) >= SAME_LANGUAGE_SHARE:
+        if usual and _is_also_in(usual[0], words, levels[usual[0]]):
             pages[at] = Page(words, usual[0], (usual[0],))
         else:
             pages[at] = _read(words, _guess(words.bare.codes), [*stated, *usual])
-        if has_lexicon(pages[at].language):
-            found[pages[at].language] += 1
+        if len(span) > 1 and has_lexicon(language := pages[at].language):
+            found[language] += 1
+            if language not in levels:
+                levels[language] = _level(words, language)
     return [pages[at] for at in range(len(span))]
 
 
-def _share_known(words: Words, language: str) -> float:
-    return _known(words, language).sum() / (_telling(words).sum() + 1)
+def _is_also_in(language: str, words: Words, level: float) -> bool:
+    """Long lists know most words of their neighbours' languages too, but as rare ones."""
+    share = _known(words, language).sum() / (_telling(words).sum() + 1)
+    return share >= SAME_LANGUAGE_SHARE and _level(words, language) > level - MOST_LEVEL_DROP
+
+
+def _level(words: Words, language: str) -> float:
+    """The mean frequency of the words that are known."""
+    zipfs = lexicon_of(language).frequency(words.bare.whole[words.is_word])
+    return float(zipfs.sum() / max(1, np.count_nonzero(zipfs)))
 
 
 def _guess(codes: np.ndarray) -> Guess | None:

@@ -39,7 +39,7 @@ MOST_WORD_ERRORS = 15
 # Longer pages count no more than one of so many tokens.
 FULL_PAGE_TOKENS = 150
 # The page model gets only this much of its way. With few sources it is too sure of itself.
-TRUST = 0.6
+TRUST = 0.65
 RANGE = (0.05, 0.95)
 
 
@@ -72,18 +72,20 @@ class Lesson:
         return np.c_[np.minimum(share * errors, MOST_WORD_ERRORS), errors > 0].astype(np.float32)
 
 
-def views_of(span: Sequence[Words]) -> list[View]:
+def views_of(span: Sequence[Words], *, are_one_volume: bool = False) -> list[View]:
     pages = read_pages(span)
+    known = vocabularies(pages, are_one_volume=are_one_volume)
     return [
         View(page, measure(page, vocabulary).astype(np.float16))
-        for page, vocabulary in zip(pages, vocabularies(pages), strict=True)
+        for page, vocabulary in zip(pages, known, strict=True)
     ]
 
 
 def _lessons(examples: Sequence[Example], *, is_made: bool) -> Iterator[Lesson]:
     for volume in groups_of(examples, "volume").values():
         span = [Words(example.layer.lines) for example in volume]
-        for example, words, view in zip(volume, span, views_of(span), strict=True):
+        views = views_of(span, are_one_volume=True)
+        for example, words, view in zip(volume, span, views, strict=True):
             errors = errors_by_character(words, example)
             (alone,) = views_of([words])
             yield Lesson(example, is_made, tallies.keys_of(words), errors, alone, view)
@@ -243,4 +245,6 @@ def _fit_pages(summaries: np.ndarray, lessons: list[Lesson], parts: np.ndarray) 
     # Split conformal, of misses in proportion to those expected of such a page.
     weights = np.linalg.lstsq(terms, np.log(np.abs(misses) + 0.1))[0]
     ends = np.quantile(misses / np.exp(terms @ weights), RANGE)
-    return PageModel(Trees.averaged(corrections), weights, ends)
+    is_faulty = model.unscaled(summaries[:, 0] + found)[is_real] > model.FAULTY
+    gain = float(np.exp(np.median(misses[is_faulty]))) if is_faulty.any() else 1.0
+    return PageModel(Trees.averaged(corrections), weights, ends, gain)

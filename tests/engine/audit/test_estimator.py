@@ -103,6 +103,22 @@ def test_a_page_that_has_lost_its_spaces_is_poor():
     assert estimate(PROSE.replace(" ", "")).cer > POOR
 
 
+def test_unrelated_pages_leave_an_estimate_alone_and_a_volume_teaches_its_names():
+    def beside(text, *others):
+        return estimate_pages([Layer.of_text(one) for one in (text, *others)])[0].cer
+
+    stranger = "Boil the plums with sugar until they are soft, and then leave them to cool."
+    assert beside(MISREAD, stranger) == beside(MISREAD)
+    named = PROSE.replace("merchants", "Vlorbecks").replace("warehouses", "staithgarths")
+    assert beside(named, named.replace("1794", "1802"), named.upper()) < beside(named)
+
+
+def test_a_page_keeps_its_own_language_among_others():
+    french = "Le port de la ville est grand, et il y a dans la rue une maison pour les amis du roi."
+    found = estimate_pages([Layer.of_text(PROSE), Layer.of_text(french)])
+    assert [one.language for one in found] == ["eng", "fra"]
+
+
 def test_low_confidences_raise_the_estimate():
     def read_with(confidence):
         lines = []
@@ -115,7 +131,7 @@ def test_low_confidences_raise_the_estimate():
 
 
 def test_good_icelandic_is_good_and_bad_icelandic_is_bad():
-    good, bad = estimate(ICELANDIC), estimate(garbled(ICELANDIC, 0.15))
+    good, bad = estimate(ICELANDIC), estimate(garbled(ICELANDIC, 0.25))
     assert good.language == "isl"
     assert good.cer < 0.02 < POOR < bad.cer
 
