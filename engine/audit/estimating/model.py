@@ -17,6 +17,8 @@ EXTRACTOR_VERSION = 4
 # Rates are learned as log(rate + FLOOR), which tells 0.2% from 1% without making much of 0.
 FLOOR = 0.003
 FAULTY = 0.02
+# Neat pages of wrong words look faultless to the trees, which may therefore excuse only so much.
+KEPT_SHARE, MOST_EXCUSED = 0.8, 0.03
 MOST_DEVIATIONS = 8
 NETWORKS = 3
 # So many columns of a page's summary are rates.
@@ -87,6 +89,9 @@ class PageModel:
 
     def predict(self, summaries: np.ndarray) -> list[Rate]:
         middle = summaries[:, 0] + self.correction.predict(summaries)
+        middle = np.maximum(
+            middle, scaled(np.maximum(KEPT_SHARE * unscaled(summaries[:, 0]) - MOST_EXCUSED, 0))
+        )
         miss = np.exp(range_terms(summaries, middle) @ self.range_weights)
         rates = unscaled(middle)
         rates = np.minimum(rates + (self.gain - 1) * np.maximum(rates - FAULTY, 0), 1)

@@ -65,7 +65,7 @@ def test_the_estimate_follows_the_true_rate(share):
     text = garbled(PROSE, share)
     count, found = count_errors(PROSE, text), estimate(text)
     assert found.low < found.cer < found.high
-    assert found.cer == pytest.approx(count.errors / count.characters, rel=0.6)
+    assert 0.5 < found.cer / (count.errors / count.characters) < 2
 
 
 def test_misread_words_are_doubted_without_their_punctuation():
