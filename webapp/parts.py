@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from webapp.collections.sections import Section
     from webapp.collections.traces import Clearer
     from webapp.documents.analyses import DocumentResults
-    from webapp.documents.models import Document, Page
+    from webapp.documents.models import Document, Page, Upload
     from webapp.experiments.kinds import Kind, Scheme
     from webapp.labels.labellings import Labelling
     from webapp.learning.learners import Learner
@@ -86,6 +86,8 @@ class Analysis(Part):
     regions_changed: Callable[[Sequence[int]], None] | None = None
     # Called with the ids of documents whose group or path may have changed.
     regrouped: Callable[[Sequence[int]], None] | None = None
+    # What it offers an editor to do with a finished upload, as labels and addresses.
+    upload_links: Callable[[Upload], Iterable[tuple[str, str]]] = lambda upload: ()
     # For the one analysis that keeps a document's year.
     set_year: Callable[[Document, int | None, User], None] | None = None
 

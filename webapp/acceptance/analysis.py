@@ -8,6 +8,7 @@ ACCEPTANCE = Analysis(
     needs=["audit"],
     tasks=[DrawLines],
     trace_clearers=[clear_lines],
+    upload_links=scopes.links_from,
     renumbered=scopes.follow,
     text_changed=scopes.follow,
 )

@@ -17,7 +17,7 @@ from engine.errors import InputError
 from webapp.acceptance.models import UNFINISHED, AcceptanceCheck, Answer, DrawnLine, State
 from webapp.accounts.models import User
 from webapp.runs.lifecycle import cancel_run
-from webapp.transcribing.editor import Outcome
+from webapp.transcribing.editor import Outcome, as_kept
 
 # The result cannot pass an unanswered line, so one that was left must soon go to someone else.
 KEPT_FOR = timedelta(minutes=2)
@@ -25,6 +25,11 @@ KEPT_FOR = timedelta(minutes=2)
 HAND = 2
 # After a correction, the way to the result is worked out again at so many places.
 COURSE_POINTS = 30
+# Unreadable lines count for nothing and are likely the worst, so no more draws than this may be.
+MOST_UNREADABLE = 0.1
+# A box that is thinner than this share of the page cannot hold so many more characters than were
+# read in it. One stray paste would fail a whole delivery.
+THIN_BOX, MOST_ADDED = 0.05, 1000
 DELETED = (
     "Line {} was drawn from a page that has since been deleted or replaced, and no line may be "
     "skipped. Restore the page, or end this check and start another."
@@ -89,8 +94,7 @@ def give_answer(
         )
     if check.ended_at and not earlier:
         raise InputError("An editor has ended this check, so it takes no more lines.")
-    is_unread = outcome == Outcome.UNREADABLE
-    count = Count(0, 0) if is_unread else count_errors(text, line.text, check.counting)
+    count = _count(line, outcome, text)
     line.answers.update(is_superseded=True)
     answer = line.answers.create(
         outcome=outcome,
@@ -107,6 +111,25 @@ def give_answer(
     return answer
 
 
+def _count(line: DrawnLine, outcome: Outcome, text: str) -> Count:
+    if outcome == Outcome.UNREADABLE:
+        return Count(0, 0)
+    is_thin = line.box and min(line.box.width, line.box.height) < THIN_BOX
+    if is_thin and len(text) > len(line.text) + MOST_ADDED:
+        raise InputError(
+            f"This answer has {len(text):,} characters, which the frame cannot hold. "
+            "Type only what is in the frame."
+        )
+    return count_errors(as_kept(text), as_kept(line.reading), line.acceptance.counting)
+
+
+def unreadable_draws(check: AcceptanceCheck, draws: int) -> list[DrawnLine]:
+    """The line of each of the first so many draws that could not be read."""
+    answers = current_answers(check).filter(outcome=Outcome.UNREADABLE).select_related("line")
+    lines = {answer.line.number: answer.line for answer in answers}
+    return [lines[number] for number in check.draws[:draws] if number in lines]
+
+
 def measure_again(check: AcceptanceCheck, *, from_the_start: bool) -> None:
     """Of a locked check, from its draws up to the first that has no answer."""
     rows = current_answers(check).values_list(
@@ -120,8 +143,11 @@ def measure_again(check: AcceptanceCheck, *, from_the_start: bool) -> None:
     if not (checked := [found[number] for number in takewhile(found.__contains__, check.draws)]):
         return
     result = measure(checked, check.total, check.required)
-    if result.verdict != Verdict.OPEN:
-        check.state = State(result.verdict.value)
+    if result.verdict == Verdict.PASS:
+        is_hollow = len(unreadable_draws(check, result.draws)) > MOST_UNREADABLE * result.draws
+        check.state = State.UNDECIDED if is_hollow else State.PASS
+    elif result.verdict == Verdict.FAIL:
+        check.state = State.FAIL
     else:
         is_over = check.ended_at or len(checked) == len(check.draws)
         check.state = State.UNDECIDED if is_over else State.OPEN

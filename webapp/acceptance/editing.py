@@ -14,7 +14,11 @@ from webapp.transcribing.editor import LineEditor, Outcome
 
 NEIGHBOURS = 2
 LOST = "The OCR has no text for this. Type all that is in the frame, or answer that it is not text."
-UNPLACED = "This line has no place of its own on the picture. Find it by its neighbours."
+# The rows that such a text has lost cannot be found on the picture, so they count with a neighbour.
+UNPLACED = (
+    "This line has no place of its own on the picture. Find it by its neighbours. "
+    "Add any print that the OCR left out {where}{within}."
+)
 OF_ANOTHER_PAGE = "This page seems to have another page's text. If so, type what is in the frame."
 OF_ANOTHER_SHAPE = (
     "This text was made from a picture of another shape, so the frame may miss its line. "
@@ -32,14 +36,14 @@ def editor_for(line: DrawnLine, page: Page, person: User, then: DrawnLine | None
     at, answer = line.position or 0, line.answer
     misplaced = _why_misplaced(line, layer, page)
     neighbours = [one.text for one in layer.lines] if misplaced else []
-    text = answer.text if answer and answer.text else line.text
+    text = answer.text if answer and answer.text else line.reading
     back = line_before(line.acceptance, line, person)
     next_page = then.own_page if then else None
     return LineEditor(
         action=line.get_absolute_url(),
         hidden={"supersedes": answer.pk} if answer else {},
         text=text,
-        doubts=line.doubts if text == line.text else (),
+        doubts=line.doubts if text == line.reading else (),
         language=line.language,
         page_text=layer.text,
         picture_url=picture_url(line),
@@ -58,8 +62,11 @@ def _why_misplaced(line: DrawnLine, layer: Layer, page: Page) -> str:
     if line.is_lost:
         return ""
     # Lines that came as one block share its box.
-    if not line.box or sum(one.box == line.box for one in layer.lines) > 1:
-        return UNPLACED
+    alike = [at for at, one in enumerate(layer.lines) if one.box == line.box]
+    if not line.box or len(alike) > 1:
+        before = "before it, or " if alike[:1] == [line.position] else ""
+        after = "after it" if alike[-1:] == [line.position] else "between it and the next line"
+        return UNPLACED.format(where=before + after, within=" in the frame" if line.box else "")
     if page.findings.filter(kind=Kind.WRONG_TEXT).exclude(state=State.MENDED).exists():
         return OF_ANOTHER_PAGE
     return OF_ANOTHER_SHAPE if layer.is_of_another_shape(*page.size) else ""
@@ -67,7 +74,7 @@ def _why_misplaced(line: DrawnLine, layer: Layer, page: Page) -> str:
 
 def _answered(line: DrawnLine, answer: Answer) -> str:
     found = "" if answer.outcome == Outcome.TEXT else f": {answer.get_outcome_display().lower()}"
-    return f"Checked by {answer.by or 'someone'}{found}. The OCR has “{line.text}”."
+    return f"Checked by {answer.by or 'someone'}{found}. The OCR has “{line.reading}”."
 
 
 def _page_url(page: Page) -> str:

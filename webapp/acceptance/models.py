@@ -1,3 +1,4 @@
+import re
 from functools import cached_property
 
 from django.db import models
@@ -6,6 +7,7 @@ from django.urls import reverse
 
 from engine.audit.counting import Count, Rule
 from engine.audit.sampling import Forecast
+from engine.audit.verdicts import LEAST_DRAWS
 from engine.geometry import Box
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
@@ -31,7 +33,7 @@ class State(models.TextChoices):
     OPEN = "open", "No verdict yet"
     PASS = "pass"
     FAIL = "fail"
-    # An editor ended it, or every drawn line has been checked.
+    # An editor ended it, every drawn line has been checked, or too many could not be read.
     UNDECIDED = "undecided"
 
 
@@ -65,7 +67,9 @@ class AcceptanceCheck(models.Model):
     forecast_errors = models.FloatField(default=0)
     # How many of them have their text from each engine.text.layer.Source.
     sources = models.JSONField(default=dict)
-    # The other pages in scope.
+    # How many could not be searched for print that their text has lost.
+    pages_unsearched = models.PositiveIntegerField(default=0)
+    # The other pages in scope, but for those that were found to be blank.
     pages_without_picture = models.PositiveIntegerField(default=0)
     pages_without_text = models.PositiveIntegerField(default=0)
     pages_born_digital = models.PositiveIntegerField(default=0)
@@ -117,6 +121,15 @@ class AcceptanceCheck(models.Model):
     @property
     def is_unfinished(self) -> bool:
         return self.state in UNFINISHED
+
+    @property
+    def is_pass_withheld(self) -> bool:
+        """The lines that could be read meet the level, but too many others could not."""
+        return (
+            self.state == State.UNDECIDED
+            and self.draws_counted >= LEAST_DRAWS
+            and (self.low or 0) >= self.required
+        )
 
     @property
     def tone(self) -> str:
@@ -182,6 +195,11 @@ class DrawnLine(models.Model):
     @property
     def box(self) -> Box | None:
         return Box(*self.edges) if self.edges else None
+
+    @property
+    def reading(self) -> str:
+        """Its text as it is shown. A soft hyphen cannot be seen, so people would type another."""
+        return re.sub(r"\xad(?=\s*$)", "-", self.text)
 
     @property
     def is_lost(self) -> bool:

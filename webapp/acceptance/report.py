@@ -19,10 +19,14 @@ from engine.text.alignment import align
 from engine.text.layer import Source
 from webapp.acceptance import checking, scopes
 from webapp.acceptance.chart import Chart, chart_of
-from webapp.acceptance.models import AcceptanceCheck, Answer, DrawnLine, FramedVolume
-from webapp.findings.models import Finding, State
+from webapp.acceptance.models import AcceptanceCheck, Answer, DrawnLine, FramedVolume, Scope, State
+from webapp.documents.models import Document
+from webapp.findings.groups import Group, groups_of
+from webapp.findings.models import Finding
+from webapp.findings.models import State as FindingState
 from webapp.intake import report_file as delivery
-from webapp.transcribing.editor import Outcome
+from webapp.intake.report import SHOWN_OF_A_KIND
+from webapp.transcribing.editor import Outcome, as_kept
 from webapp.transcribing.pictures import line_picture
 from webapp.ui.templatetags.ui import counted
 
@@ -33,6 +37,7 @@ SOURCES = {
 }
 # These keep the file small enough to mail.
 MOST_VOLUMES = 2000
+MOST_TROUBLED = 200
 MOST_PICTURES = 40
 PICTURE_PX = 1000
 
@@ -52,7 +57,8 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class Report:
     check: AcceptanceCheck
-    method, least_draws = METHOD, LEAST_DRAWS
+    method, least_draws, most_troubled = METHOD, LEAST_DRAWS, MOST_TROUBLED
+    most_unreadable = checking.MOST_UNREADABLE
 
     @cached_property
     def drift(self) -> scopes.Drift:
@@ -90,16 +96,52 @@ class Report:
             )
             if count
         ]
-        notes = [self.drift_note]
+        notes = [self._own_text_note, self.drift_note]
         if left_out:
-            notes.append(f"Not covered, since no line could be drawn there: {', '.join(left_out)}.")
+            notes.append(
+                f"The check covers {counted(check.pages, 'page')}. It says nothing of those "
+                f"where no line could be drawn: {', '.join(left_out)}."
+            )
+        if check.pages_unsearched:
+            notes.append(
+                f"{counted(check.pages_unsearched, 'page')} could not be searched for print that "
+                "the OCR lost, so none was drawn there."
+            )
         if unreadable := self.counts["unreadable"]:
             notes.append(
-                f"{counted(unreadable, 'line')} could not be read, and counted for nothing."
+                f"{counted(unreadable, 'line')} could not be read, and counted for nothing. "
+                f"By the sample, such lines hold about {self._unreadable_share:.1%} of the text."
             )
-        if own := check.sources.get(Source.OCR):
-            notes.append(f"The text of {counted(own, 'page')} was read here, and not delivered.")
         return [note for note in notes if note]
+
+    @property
+    def _own_text_note(self) -> str:
+        if not (own := self.check.sources.get(Source.OCR)):
+            return ""
+        return (
+            f"This is not a verdict on a vendor's OCR: Pressmark itself read {own:,} of the "
+            f"{counted(self.check.pages, 'page')}, and its text was checked there."
+        )
+
+    @property
+    def _unreadable_share(self) -> float:
+        check = self.check
+        lines = checking.unreadable_draws(check, check.draws_counted)
+        characters = sum(line.forecast_characters / line.probability for line in lines)
+        return min(1, characters / check.draws_counted / check.forecast_characters)
+
+    @property
+    def is_reserved(self) -> bool:
+        """Such a pass must not look like a plain one to someone who reads no further."""
+        return self.check.state == State.PASS and bool(self.reservations)
+
+    @property
+    def verdict(self) -> str:
+        return self.check.get_state_display() + (", with reservations" if self.is_reserved else "")
+
+    @property
+    def tone(self) -> str:
+        return "warning" if self.is_reserved else self.check.tone
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -161,9 +203,30 @@ class Report:
         ) | {"to_redo": self.volumes_to_redo.count()}
 
     @property
-    def open_findings(self) -> int:
-        documents = self._volumes().values("document")
-        return Finding.objects.filter(document__in=documents, state=State.OPEN).count()
+    def findings(self) -> QuerySet[Finding]:
+        """Those that stand. A whole collection's include those of files that made no document."""
+        is_ours = Q(document__in=self._volumes().values("document"))
+        if self.check.scope == Scope.COLLECTION:
+            is_ours |= Q(document=None)
+        findings = Finding.objects.filter(is_ours, collection=self.check.collection_id)
+        return findings.exclude(state=FindingState.MENDED)
+
+    @cached_property
+    def finding_counts(self) -> dict[str, int]:
+        return self.findings.aggregate(
+            open=Count("pk", filter=Q(state=FindingState.OPEN)),
+            accepted=Count("pk", filter=Q(state=FindingState.ACCEPTED)),
+            documents=Count("document", distinct=True),
+        )
+
+    def finding_groups(self) -> list[tuple[Document | None, list[Group]]]:
+        """Of the documents with most open findings, and then of no document."""
+        per_document = self.findings.exclude(document=None).values_list("document")
+        ranked = per_document.annotate(open=Count("pk", filter=Q(state=FindingState.OPEN)))
+        ids = [pk for pk, _ in ranked.order_by("-open", "document")[:MOST_TROUBLED]]
+        shown = self.findings.filter(Q(document__in=ids) | Q(document=None))
+        groups = groups_of(shown, SHOWN_OF_A_KIND)
+        return [(own[0].shown[0].document, own) for pk in (*ids, None) if (own := groups.get(pk))]
 
     @property
     def checked_lines(self) -> QuerySet[DrawnLine]:
@@ -193,9 +256,10 @@ def for_showing(lines: QuerySet[DrawnLine]) -> QuerySet[DrawnLine]:
 def _differences(line: DrawnLine) -> tuple[Pieces, Pieces]:
     if not (line.own_page and line.answer):
         return [], []
+    reading = as_kept(line.reading)
     if not line.answer.errors:
-        return [(line.text, False)], [(line.answer.text, False)]
-    read, truth = (regex.findall(r"\X", text) for text in (line.text, line.answer.text))
+        return [(reading, False)], [(line.answer.text, False)]
+    read, truth = (regex.findall(r"\X", text) for text in (reading, line.answer.text))
     differences = align(truth, read).differences
     return (
         _cut(read, [edge for one in differences for edge in (one.output_start, one.output_end)]),

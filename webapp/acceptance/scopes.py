@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet, Sum
+from django.urls import reverse
 
 from webapp.acceptance.models import AcceptanceCheck, FramedVolume, Scope
+from webapp.audit.tallies import ocr_layers
 from webapp.batching import batches
-from webapp.documents.models import Document, Page
+from webapp.documents.models import Document, Page, Upload
 from webapp.intake.report import Report
 from webapp.text.models import TextLayer
 
@@ -27,6 +29,15 @@ def documents_of(check: AcceptanceCheck) -> QuerySet[Document]:
     if check.scope == Scope.DELIVERY:
         return Report(check.upload).documents if check.upload else documents.none()
     return documents
+
+
+def links_from(upload: Upload) -> list[tuple[str, str]]:
+    if not ocr_layers().filter(page__document__in=Report(upload).documents).exists():
+        return []
+    url = reverse(
+        "acceptance:new", args=[upload.collection_id], query={"scope": f"upload-{upload.pk}"}
+    )
+    return [("Check whether its OCR is good enough", url)]
 
 
 def of_same_scope(check: AcceptanceCheck) -> QuerySet[AcceptanceCheck]:

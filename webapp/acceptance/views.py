@@ -97,6 +97,8 @@ def line(request: HttpRequest, collection: Collection, check_id: int, line_id: i
     except checking.AnsweredMeanwhileError as refusal:
         return _editor(request, drawn, refusal=f"{refusal} Send yours again to replace that.")
     except InputError as refusal:
+        if drawn.own_page and not check.ended_at:
+            return _editor(request, drawn, refusal=str(refusal))
         messages.error(request, str(refusal))
         return redirect(check)
     return redirect("acceptance:next", collection.pk, check.pk)

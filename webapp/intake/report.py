@@ -9,7 +9,6 @@ from functools import cached_property
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
 
 from engine.packages.findings import Kind
-from engine.text.layer import Source
 from webapp.documents.models import KEPT_OUT, Document, Page, Upload, UploadedFile
 from webapp.findings.checking import CHECKING
 from webapp.findings.filters import in_report_of
@@ -18,8 +17,8 @@ from webapp.findings.models import Finding, State
 from webapp.findings.titles import given_title
 from webapp.intake.ingest import ReadFiles
 from webapp.intake.volumes import REPLACES
+from webapp.parts import analyses
 from webapp.runs.models import RETRYABLE, Item, ItemState, RunState
-from webapp.text.models import TextLayer
 
 OPENING_VOLUMES = 12
 SHOWN_OF_A_KIND = 4
@@ -129,10 +128,9 @@ class Report:
     def document_count(self) -> int:
         return self.totals["documents"]
 
-    @property
-    def has_ocr(self) -> bool:
-        layers = TextLayer.objects.filter(page__document__in=self.documents, is_in_use=True)
-        return layers.exclude(source=Source.PDF).exists()
+    @cached_property
+    def links(self) -> list[tuple[str, str]]:
+        return [link for analysis in analyses() for link in analysis.upload_links(self.upload)]
 
     @property
     def is_plain(self) -> bool:

@@ -11,13 +11,14 @@ from django.db import models
 from rest_framework import serializers
 
 from engine.geometry import Box
+from engine.ocr.text import ENDLESS_MARKS
 from engine.reading.paged import Size
 from webapp.documents.analyses import Outline
 from webapp.documents.images import LONGEST_PX
 from webapp.transcribing.letters import Letter, is_right_to_left, language_tag, letters_for
 
-# Plain text may have a whole paragraph on a line.
-MOST_CHARACTERS = 20_000
+# Plain text may have a whole page of a newspaper on one line.
+MOST_CHARACTERS = 100_000
 # So many letters have a digit for their key.
 KEYED_LETTERS = 9
 
@@ -91,10 +92,17 @@ class LineEditor:
         return [Outline(self.box, "line", "This line")] if self.box else []
 
 
+def as_kept(text: str) -> str:
+    """As an answer is kept, and so as a text must be before it is compared with one."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def tidied(answer: dict[str, Any]) -> dict[str, Any]:
     """Only the outcome "text" has any, on one line. An empty field alone is no answer."""
     outcome = answer.get("outcome") or Outcome.TEXT
-    text = " ".join(unicodedata.normalize("NFC", answer.get("text", "")).split())
+    if ENDLESS_MARKS.search(typed := answer.get("text", "")):
+        raise forms.ValidationError("This has hundreds of accents in a row, with no letter.")
+    text = as_kept(typed)
     if outcome == Outcome.TEXT and not text:
         raise forms.ValidationError("Type what the line says, or answer that it is not text.")
     return answer | {"outcome": Outcome(outcome), "text": text if outcome == Outcome.TEXT else ""}

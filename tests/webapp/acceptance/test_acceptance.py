@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from functools import cache
 
@@ -11,6 +12,7 @@ from engine.audit.estimates import LostLine
 from engine.audit.sampling import MOST_DRAWS
 from engine.errors import InputError
 from engine.geometry import Box
+from engine.text.layer import Source
 from tests import misread_delivery
 from tests.bin import delete_for_good
 from tests.forms import open_form
@@ -18,11 +20,14 @@ from tests.generated import image, pdf
 from tests.misread_delivery import BAD, GOOD, LINES, ROWS, TRUTH
 from tests.webapp.audit.conftest import audited
 from webapp.acceptance import checking, drawing
+from webapp.acceptance.editing import editor_for
 from webapp.acceptance.forms import parse_level
 from webapp.acceptance.models import AcceptanceCheck, Answer, DrawnLine, State
 from webapp.acceptance.report import Report, report_file
 from webapp.audit.models import PageQuality, VolumeQuality
+from webapp.audit.tallies import recount
 from webapp.collections import bin
+from webapp.findings.models import Finding
 from webapp.text.layers import choose_layer
 from webapp.text.models import TextLayer
 from webapp.transcribing.editor import Outcome
@@ -88,7 +93,8 @@ def test_a_level_that_cannot_be_meant_or_proved_is_refused(typed):
 
 def test_from_the_form_to_a_failure_and_its_report(delivery, collection, client_of, work):
     editor, reviewer = client_of("editor"), client_of("reviewer")
-    new = f"/collections/{collection.pk}/acceptance-checks/new/?scope=upload-{delivery.pk}"
+    offered = html.fromstring(editor.get(delivery.get_absolute_url()).text)
+    (new,) = offered.xpath("//a[. = 'Check whether its OCR is good enough']/@href")
     address = open_form(editor, new, "Draw the lines").send(editor, required="98,5").url
     assert "Drawing the lines" in editor.get(address).text
     assert "under way" in open_form(editor, new, "Draw the lines").send(editor, required="90").text
@@ -151,7 +157,7 @@ def test_people_share_the_lines_and_none_is_skipped(delivery, start, answer, peo
     assert (check.lines_counted, check.draws_counted) == (3, check.draws.index(4))
     not_text, unreadable = (Answer.objects.get(line=line).count for line in hers)
     assert (not_text.characters, not_text.errors > 0, unreadable) == (0, True, (0, 0))
-    assert Report(check).reservations == ["1 line could not be read, and counted for nothing."]
+    assert Report(check).reservations[0].startswith("1 line could not be read, and counted for")
     assert checking.line_before(check, his[1], people["editor"]) == hers[1]
     assert checking.line_before(check, hers[0], people["editor"]) == his[0]
 
@@ -175,6 +181,58 @@ def test_a_correction_changes_the_verdict_on_record(
     assert "editor has answered this line meanwhile" in stale.send(reviewer).text
     assert [one.is_superseded for one in line.answers.all()] == [True, False]
     assert "From “Pass” to" in words_of(report_file(check), "//*[@id='corrections']")
+
+
+def test_a_page_whose_estimate_has_failed_is_drawn_without_one(delivery, start):
+    failed = PageQuality.objects.last()
+    PageQuality.objects.filter(pk=failed.pk).delete()
+    recount([failed.document_id])
+    check = start()
+    lines = list(check.lines.all())
+    assert sorted(line.text for line in lines) == sorted(TRUTH)
+    assert sum(line.probability for line in lines) == pytest.approx(1)
+    assert Report(check).reservations[0].startswith("1 page could not be searched for print")
+
+
+def test_a_pass_that_is_not_all_the_vendors_or_rests_on_too_little_is_no_plain_pass(
+    delivery, collection, start, finish, answer
+):
+    good = collection.documents.get(name=GOOD)
+    TextLayer.objects.filter(page=good.pages.first()).update(source=Source.OCR)
+    for document in collection.documents.all():
+        finding = {"found_by": "pages", "kind": "gap", "message": f"A gap in {document.name}."}
+        Finding.objects.create(collection=collection, upload=delivery, document=document, **finding)
+    check = finish(start(good, 0.7))
+    words = words_of(report_file(check))
+    assert "Pass, with reservations." in words
+    assert "not a verdict on a vendor's OCR: Pressmark itself read 1 of the 2 pages" in words
+    assert (f"A gap in {GOOD}" in words, f"A gap in {BAD}" in words) == (True, False)
+
+    for line in check.lines.filter(number__lte=6):
+        check = answer(line, Outcome.UNREADABLE, "", supersedes=line.answer.pk)
+    check = finish(check)
+    assert (check.state, check.low >= 0.7) == (State.UNDECIDED, True)
+    words = words_of(report_file(check))
+    assert "too many for a pass" in words
+    assert 5 < float(re.search(r"such lines hold about (.*?)%", words)[1]) < 40
+
+
+def test_what_a_field_does_to_a_line_is_no_error_and_a_stray_paste_is_refused(
+    delivery, start, client_of
+):
+    check, reviewer = start(rule=Rule.EXACT), client_of("reviewer")
+    check.lines.filter(number=1).update(text=" a\u0308\u00a0 \u1ffdb\tcon\u00ad", doubts=[])
+    form = open_form(reviewer, check.lines.first().get_absolute_url(), "Not text")
+    (shown,) = form.values["text"]
+    assert shown.endswith("con-")
+    assert "cannot hold" in form.send(reviewer, outcome="text", text="tide " * 300).text
+    form.send(reviewer, outcome="text", text=f"{shown} \r\n")
+    assert Answer.objects.get().count == (9, 0)
+    AcceptanceCheck.objects.update(rule=Rule.READING.value)
+    check.lines.filter(number=2).update(text="\u1ffdb", doubts=[])
+    form = open_form(reviewer, check.lines.get(number=2).get_absolute_url(), "Not text")
+    form.send(reviewer, outcome="text")
+    assert Answer.objects.last().count == (2, 0)
 
 
 def test_tries_that_were_given_up_or_ran_out_stay_on_record(
@@ -211,12 +269,19 @@ def test_what_cannot_be_drawn_is_counted_and_plain_text_is_checked_on_its_page(
     collection.documents.get(name="book").pages.filter(number=3).update(original=None)
     check = start()
     assert Report(check).reservations == [
-        "Not covered, since no line could be drawn there: 1 page without a picture, "
-        "1 page without any text, 1 page of born-digital type, which is no OCR."
+        "The check covers 1 page. It says nothing of those where no line could be drawn: 1 page "
+        "without a picture, 1 page without any text, 1 page of born-digital type, which is no OCR."
     ]
     shown = client_of("reviewer").get(check.lines.get(position=5).get_absolute_url()).text
     assert all(line in words_of(shown) for line in LINES[3:8])
     assert html.fromstring(shown).xpath("//details[@open]//img")
+    for position, where in (
+        (0, "before it, or between"),
+        (5, "between it"),
+        (ROWS - 1, "after it."),
+    ):
+        line = check.lines.get(position=position)
+        assert f"left out {where}" in editor_for(line, line.page, None, None).note
 
     checking.end_check(check, None)
     PageQuality.objects.all().delete()

@@ -63,6 +63,8 @@ def test_the_text_stays_text_and_its_doubts_are_marked():
         ({"outcome": "unreadable"}, {"outcome": "unreadable", "text": ""}),
         ({"text": " "}, None),
         ({"text": "a\0"}, None),
+        ({"text": "a" + "\u0308" * 600}, None),
+        ({"text": "tide" * 10_000}, {"outcome": "text", "text": "tide" * 10_000}),
         ({"outcome": "skip", "text": "a"}, None),
     ],
 )

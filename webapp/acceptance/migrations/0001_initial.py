@@ -70,6 +70,7 @@ class Migration(migrations.Migration):
                 ("forecast_characters", models.FloatField(default=0)),
                 ("forecast_errors", models.FloatField(default=0)),
                 ("sources", models.JSONField(default=dict)),
+                ("pages_unsearched", models.PositiveIntegerField(default=0)),
                 ("pages_without_picture", models.PositiveIntegerField(default=0)),
                 ("pages_without_text", models.PositiveIntegerField(default=0)),
                 ("pages_born_digital", models.PositiveIntegerField(default=0)),
