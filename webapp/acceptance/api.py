@@ -63,7 +63,7 @@ class AcceptanceCheckSerializer(serializers.ModelSerializer):
         model = AcceptanceCheck
         fields = [
             *("id", "scope", "upload", "document", "subject", "required", "rule", "seed", "state"),
-            *("accuracy", "low", "high", "lines_counted", "draws_counted"),
+            *("accuracy", "low", "high", "lines_counted", "draws_counted", "is_pass_withheld"),
             *("is_current", "reservations", "pages", "sources", "pages_unsearched"),
             *("pages_without_picture", "pages_without_text", "pages_born_digital"),
             *("run", "started_by", "started_at", "drawn_at", "ended_by", "ended_at"),

@@ -143,13 +143,14 @@ def measure_again(check: AcceptanceCheck, *, from_the_start: bool) -> None:
     if not (checked := [found[number] for number in takewhile(found.__contains__, check.draws)]):
         return
     result = measure(checked, check.total, check.required)
-    if result.verdict == Verdict.PASS:
-        is_hollow = len(unreadable_draws(check, result.draws)) > MOST_UNREADABLE * result.draws
-        check.state = State.UNDECIDED if is_hollow else State.PASS
-    elif result.verdict == Verdict.FAIL:
-        check.state = State.FAIL
+    check.is_pass_withheld = (
+        result.verdict == Verdict.PASS
+        and len(unreadable_draws(check, result.draws)) > MOST_UNREADABLE * result.draws
+    )
+    if result.verdict != Verdict.OPEN and not check.is_pass_withheld:
+        check.state = State(result.verdict.value)
     else:
-        is_over = check.ended_at or len(checked) == len(check.draws)
+        is_over = check.is_pass_withheld or check.ended_at or len(checked) == len(check.draws)
         check.state = State.UNDECIDED if is_over else State.OPEN
     check.accuracy, check.low, check.high = result.accuracy, result.low, result.high
     check.draws_counted, check.lines_counted = result.draws, max(check.draws[: result.draws])

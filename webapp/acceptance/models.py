@@ -7,7 +7,6 @@ from django.urls import reverse
 
 from engine.audit.counting import Count, Rule
 from engine.audit.sampling import Forecast
-from engine.audit.verdicts import LEAST_DRAWS
 from engine.geometry import Box
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
@@ -82,6 +81,8 @@ class AcceptanceCheck(models.Model):
     high = models.FloatField(null=True)
     draws_counted = models.PositiveIntegerField(default=0)
     lines_counted = models.PositiveIntegerField(default=0)
+    # The lines that could be read meet the level, but too many others could not.
+    is_pass_withheld = models.BooleanField(default=False)
     # Its way there, as [lines, accuracy, low, high].
     course = models.JSONField(default=list)
 
@@ -121,15 +122,6 @@ class AcceptanceCheck(models.Model):
     @property
     def is_unfinished(self) -> bool:
         return self.state in UNFINISHED
-
-    @property
-    def is_pass_withheld(self) -> bool:
-        """The lines that could be read meet the level, but too many others could not."""
-        return (
-            self.state == State.UNDECIDED
-            and self.draws_counted >= LEAST_DRAWS
-            and (self.low or 0) >= self.required
-        )
 
     @property
     def tone(self) -> str:

@@ -285,6 +285,8 @@ def report_file(check: AcceptanceCheck) -> str:
         "volumes": report.volumes_to_redo[:MOST_VOLUMES],
         "rows": [(row, pictures.get(row.line.pk)) for row in rows],
         "picture_count": len(pictures),
+        # Of findings. Only a delivery's section has any.
+        "pictures": {},
         "findings": delivery.report_section(check.upload) if check.upload else "",
     }
     return render_to_string("acceptance/report_file.html", context)

@@ -211,7 +211,7 @@ def test_a_pass_that_is_not_all_the_vendors_or_rests_on_too_little_is_no_plain_p
     for line in check.lines.filter(number__lte=6):
         check = answer(line, Outcome.UNREADABLE, "", supersedes=line.answer.pk)
     check = finish(check)
-    assert (check.state, check.low >= 0.7) == (State.UNDECIDED, True)
+    assert (check.state, check.is_pass_withheld) == (State.UNDECIDED, True)
     words = words_of(report_file(check))
     assert "too many for a pass" in words
     assert 5 < float(re.search(r"such lines hold about (.*?)%", words)[1]) < 40

@@ -80,6 +80,7 @@ class Migration(migrations.Migration):
                 ("high", models.FloatField(null=True)),
                 ("draws_counted", models.PositiveIntegerField(default=0)),
                 ("lines_counted", models.PositiveIntegerField(default=0)),
+                ("is_pass_withheld", models.BooleanField(default=False)),
                 ("course", models.JSONField(default=list)),
                 (
                     "collection",
