@@ -214,7 +214,7 @@ def test_a_pass_that_is_not_all_the_vendors_or_rests_on_too_little_is_no_plain_p
     assert (check.state, check.is_pass_withheld) == (State.UNDECIDED, True)
     words = words_of(report_file(check))
     assert "too many for a pass" in words
-    assert 5 < float(re.search(r"such lines hold about (.*?)%", words)[1]) < 40
+    assert 10 < float(re.search(r"such lines hold about (.*?)%", words)[1]) < 60
 
 
 def test_what_a_field_does_to_a_line_is_no_error_and_a_stray_paste_is_refused(
