@@ -47,4 +47,5 @@ class Estimate:
 
     @property
     def characters(self) -> int:
-        return sum(line.characters for line in (*self.lines, *self.lost))
+        read = sum(line.characters for line in self.lines)
+        return read + sum(line.characters for line in self.lost)

@@ -35,13 +35,13 @@ def stale_documents(collection: Collection, documents: QuerySet[Document]) -> Qu
 
 def follow_text(document: Document, pages: Sequence[Page]) -> None:
     """An estimate goes with the text that it was made from, in the same transaction."""
+    if not _mark_due([document.pk]):
+        return
     VolumeGain.objects.filter(document=document).delete()
     dropped = sum(
         PageQuality.objects.filter(page__in=batch).only("pk").delete()[0]
         for batch in batches(pages)
     )
-    if not _mark_due([document.pk]):
-        return
     # Background OCR adds a page at a time, and a span is judged once, when it has them all. Should
     # the reading stop short, `freshness.recheck_everything` finds the document.
     span = span_around(pages[-1].number, document.page_count)

@@ -20,7 +20,6 @@ from webapp.audit.regions import REGION_FIELDS, REGIONS
 from webapp.audit.tallies import SUMS, total_of
 from webapp.collections.models import Collection
 from webapp.documents.models import Upload
-from webapp.text.models import UnreadPage
 
 # On the tab, which links to the whole lists.
 VOLUMES_SHOWN = 12
@@ -51,6 +50,7 @@ class Scope:
 
     def audit(self) -> Audit:
         counts = summaries.counts_of(self._volumes)
+        sums = self._volumes.aggregate(*map(Sum, ["waiting", "unread", *REGION_FIELDS]))
         shown = max(counts["redo_count"], report.MOST_STRIPS) if self.is_file else VOLUMES_SHOWN
         worst = self._within(pages_with_documents()).exclude(cer=None)
         most_pages = report.MOST_WORST_PAGES if self.is_file else PAGES_SHOWN
@@ -64,8 +64,8 @@ class Scope:
             redo_count=counts["redo_count"],
             worst_pages=self.pages(worst.order_by("-cer", "pk")[:most_pages]),
             breakdowns=self._breakdowns(),
-            regions=list(self._regions()),
-            left_out=[one for one in self._left_out(counts["waiting_pages"]) if one.pages],
+            regions=list(_regions(sums)),
+            left_out=[one for one in self._left_out(sums) if one.pages],
             lists={} if self.is_file else {key: self._url(key) for key in ("volumes", "pages")},
         )
 
@@ -102,8 +102,8 @@ class Scope:
     def _volumes(self) -> QuerySet[VolumeQuality]:
         return self._within(VolumeQuality.objects.all())
 
-    def _within(self, rows: QuerySet, document: str = "document") -> QuerySet:
-        of_delivery = Q(**{f"{document}__quality__delivery": self.delivery})
+    def _within(self, rows: QuerySet) -> QuerySet:
+        of_delivery = Q(document__quality__delivery=self.delivery)
         return rows.filter(of_delivery if self.delivery else Q(), collection=self.collection)
 
     def _url(self, listed: str, **query: Any) -> str:
@@ -157,25 +157,22 @@ class Scope:
         ]
         return [*groups, Group("Not known", totals[None])] if groups and None in totals else groups
 
-    def _regions(self) -> Iterator[Region]:
-        sums = self._volumes.aggregate(*(Sum(name) for name in REGION_FIELDS))
-        for key, label in REGIONS.items():
-            if characters := sums[f"{key}_characters__sum"]:
-                yield Region(label, characters, sums[f"{key}_errors__sum"])
-
-    def _left_out(self, waiting: int) -> Iterator[LeftOut]:
+    def _left_out(self, sums: dict[str, Any]) -> Iterator[LeftOut]:
         unjudged = _totals_by("reason", self._within(Portion.objects.exclude(reason="")))
         for reason, total in sorted(unjudged.items(), key=lambda one: -one[1].unjudged):
             yield LeftOut(reason, total.unjudged, self._url("pages", quality="unjudged"))
-        yield LeftOut(summaries.NOT_YET, waiting)
-        unread = self._within(UnreadPage.objects.filter(page__quality=None), "page__document")
-        yield LeftOut(summaries.NO_TEXT, unread.count())
+        yield LeftOut(summaries.NOT_YET, sums["waiting__sum"])
+        yield LeftOut(summaries.NO_TEXT, sums["unread__sum"])
         if not self.delivery:
             unaudited = self.collection.documents.filter(quality=None)
             pages = unaudited.aggregate(pages=Sum("page_count", default=0))["pages"]
-            if pages:
-                pages -= unread.filter(page__document__quality=None).count()
             yield LeftOut("In documents that have not been audited", pages)
+
+
+def _regions(sums: dict[str, Any]) -> Iterator[Region]:
+    for key, label in REGIONS.items():
+        if characters := sums[f"{key}_characters__sum"]:
+            yield Region(label, characters, sums[f"{key}_errors__sum"])
 
 
 def _totals_by(lookup: str, rows: QuerySet) -> dict[Any, Total]:

@@ -54,9 +54,10 @@ def headlines(collection: Collection) -> list[Headline]:
 def search_note(collection: Collection) -> dict[str, Any]:
     """The share is of all its pages, born-digital ones too, since a search covers those."""
     total = total_of(VolumeQuality.objects.filter(collection=collection))
-    pages = collection.documents.aggregate(pages=Sum("page_count", default=0))["pages"]
-    share = total.poor / pages if total.judged and pages else None
-    return {"total": total, "pages": pages, "share": share, "in_words": wording.share(share)}
+    if not total.poor:
+        return {"total": total}
+    pages = collection.documents.aggregate(pages=Sum("page_count"))["pages"]
+    return {"total": total, "pages": pages, "in_words": wording.share(total.poor / pages)}
 
 
 def estimate_of(page: Page) -> Estimate:

@@ -12,9 +12,11 @@ from engine.audit.totals import COUNTS, Total
 from engine.text.layer import Source
 from webapp.audit.models import PageQuality, Portion, VolumeQuality
 from webapp.audit.regions import REGION_FIELDS
+from webapp.audit.rereading.candidates import replaceable_pages
 from webapp.batching import BATCH, batches
+from webapp.collections.models import Collection
 from webapp.documents.models import Document, Outcome, UploadedFile
-from webapp.text.models import TextLayer
+from webapp.text.models import TextLayer, UnreadPage
 
 JUDGED = Q(cer__isnull=False)
 OF_PAGES = {
@@ -77,8 +79,7 @@ def _recount(collections: dict[int, int]) -> None:
 
     rows = pages.values_list("document").annotate(**OF_VOLUME)
     sums = {pk: dict(zip(OF_VOLUME, own, strict=True)) for pk, *own in rows}
-    unestimated = _unestimated().filter(page__document__in=collections)
-    waiting = dict(unestimated.values_list("page__document").annotate(Count("pk")))
+    counts = _page_counts(collections)
     files = UploadedFile.objects.filter(
         document__in=collections, outcome__in=[Outcome.ADDED, Outcome.ATTACHED]
     )
@@ -90,14 +91,33 @@ def _recount(collections: dict[int, int]) -> None:
                 document_id=pk,
                 collection_id=collections[pk],
                 delivery_id=deliveries.get(pk),
-                waiting=waiting.get(pk, 0),
                 cer=total.cer,
                 **asdict(total),
                 **sums.get(pk, {}),
+                **{name: own.get(pk, 0) for name, own in counts.items()},
             )
             for pk, total in totals.items()
         ],
         update_conflicts=True,
         unique_fields=["document"],
-        update_fields=["delivery", "waiting", "cer", *COUNTS, *OF_VOLUME],
+        update_fields=["delivery", "cer", *COUNTS, *OF_VOLUME, *counts],
     )
+
+
+def _page_counts(collections: dict[int, int]) -> dict[str, dict[int, int]]:
+    """By field of a VolumeQuality, and then by document."""
+
+    def by_document(rows: QuerySet) -> dict[int, int]:
+        own = rows.filter(page__document__in=collections).order_by()
+        return dict(own.values_list("page__document").annotate(Count("page", distinct=True)))
+
+    rereadings, replaceable = TextLayer.objects.filter(is_rereading=True), {}
+    for collection in Collection.objects.filter(pk__in=set(collections.values())):
+        replaceable |= by_document(replaceable_pages(collection))
+    return {
+        "waiting": by_document(_unestimated()),
+        "unread": by_document(UnreadPage.objects.filter(page__text="", page__quality=None)),
+        "replaceable": replaceable,
+        "reread": by_document(rereadings),
+        "improved": by_document(rereadings.filter(is_in_use=True)),
+    }

@@ -156,9 +156,13 @@ def settle(document: Document, page_ids: Sequence[int], *, is_urgent: bool = Tru
     for batch in batches(page_ids):
         pages = list(Page.objects.filter(pk__in=batch))
         rows = rows_by_page(pages)
-        before = {page.pk: _in_use(rows[page.pk]) for page in pages}
-        changed += (page.number for page in pages if _settle_page(document, page, rows[page.pk]))
-        switched += (page for page in pages if _in_use(rows[page.pk]) != before[page.pk])
+        for page in pages:
+            before = _in_use(rows[page.pk])
+            if is_changed := _settle_page(document, page, rows[page.pk]):
+                changed.append(page.number)
+            # A page whose only layer was withdrawn has none in use, before as after.
+            if is_changed or _in_use(rows[page.pk]) != before:
+                switched.append(page)
     if changed:
         reindex(document, changed)
         has_text = document.pages.exclude(text="").exists()

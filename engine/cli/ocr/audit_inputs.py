@@ -18,7 +18,14 @@ from engine.packages.survey import find_packages, picture_of
 from engine.packages.unpacking import entries_of, name_of_delivery
 from engine.reading.archives import is_archive
 from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
-from engine.reading.names import DOCUMENT_SUFFIXES, clean_path, is_system_file, natural_key, suffix
+from engine.reading.names import (
+    DOCUMENT_SUFFIXES,
+    SIDECAR_NAMES,
+    clean_path,
+    is_system_file,
+    natural_key,
+    suffix,
+)
 from engine.text.sidecars import TEXT_SUFFIXES, name_of_page, names_it_serves, texts_beside
 
 OCR_SUFFIXES = TEXT_SUFFIXES | {".docx", ".odt", ".rtf"}
@@ -76,20 +83,25 @@ def _is_document(path: Path) -> bool:
 
 
 def _delivery(path: Path, scratch: Path, jobs: int) -> Source:
-    top = name_of_delivery(path)
+    top, root = name_of_delivery(path), path.resolve()
+    listing = Listing(opened(entries_of(path, scratch), jobs, only_pdfs=False))
 
     def shown(inner: str) -> str:
+        """A listing tidies names, but a script will look for them as they are on the disk."""
+        file = listing[inner].file
+        if file and file.is_relative_to(root) and not file.is_relative_to(scratch):
+            return str(path / file.relative_to(root))
         return posixpath.normpath(f"{path}/{inner.removeprefix(top)}")
 
-    listing = Listing(opened(entries_of(path, scratch), jobs, only_pdfs=False))
     files = {
         inner: File(shown(inner), one.file) for inner, one in listing.entries.items() if one.file
     }
     source, found = Source(top), find_packages(listing)
     source.failures += _faults(listing.entries.values(), shown)
     packages = [one for one in found.packages if one.producer or not one.file]
-    for package in packages:
-        source.books.append(list(_sheets_of(package, listing, files)))
+    for place, package in enumerate(packages):
+        book = Book(f"{path}\0{place}", package.name)
+        source.books.append(list(_sheets_of(book, package, listing, files)))
         missing = (one for one in package.findings if one.kind == Kind.MISSING)
         texts = {one.path for page in package.pages for one in page.files if one.role == Role.TEXT}
         source.failures += (
@@ -97,20 +109,21 @@ def _delivery(path: Path, scratch: Path, jobs: int) -> Source:
         )
     taken = listing.claimed | {inner for package in packages for inner in package.paths()}
     free = [inner for inner in files if inner not in taken and not is_system_file(inner)]
-    loose = [files[inner] for inner in free if suffix(inner) in OCR_SUFFIXES]
+    loose = {inner: files[inner] for inner in free if suffix(inner) in OCR_SUFFIXES}
     by_name = defaultdict(list)
-    for text in loose:
-        for name in names_it_serves(text.name):
-            by_name[folder_of(text.name), name].append(text)
+    for inner, text in loose.items():
+        for name in names_it_serves(inner):
+            by_name[folder_of(inner), name].append(text)
     lone = [one.file for one in found.packages if one.file and not one.producer]
     beside = {
         files[inner]: (
             listing[inner].page_count,
-            by_name[folder_of(files[inner].name), name_of_page(inner)],
+            by_name[folder_of(inner), name_of_page(inner)],
         )
         for inner in lone
     }
-    source.books += _unpackaged(beside, loose, natural_key, is_named=False)
+    of_pages = [text for inner, text in loose.items() if name_of_page(inner) not in SIDECAR_NAMES]
+    source.books += _unpackaged(beside, of_pages, natural_key, is_named=False)
     source.books = sorted(filter(None, source.books), key=lambda one: natural_key(one[0].file.name))
     return source
 
@@ -122,11 +135,12 @@ def _faults(entries: Iterable[Entry], shown: Callable[[str], str]) -> Iterator[F
             yield Failure(shown(entry.path), entry.fault)
 
 
-def _sheets_of(package: Package, listing: Listing, files: dict[str, File]) -> Iterator[Sheet]:
+def _sheets_of(
+    book: Book, package: Package, listing: Listing, files: dict[str, File]
+) -> Iterator[Sheet]:
     def at_hand(paths: Iterable[str]) -> list[File]:
         return [files[path] for path in paths if path in files]
 
-    book = Book(f"{id(package)}", package.name)
     whole, texts = at_hand(package.texts), [one.present(Role.TEXT) for one in package.pages]
     if package.file:
         yield from _of_document(book, files[package.file], listing[package.file].page_count, whole)

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -83,6 +85,20 @@ def test_a_delivery_is_audited_by_its_packages_and_the_report_names_the_bad_volu
     report = html.parse(tmp_path / "report.html")
     assert report.xpath("//*[@id='volumes-to-redo']//th/bdi/text()") == ["<i>blurred"]
     assert "Volumes to redo: 1 of 2." in audit(path).output
+
+
+def test_a_folders_pages_keep_their_paths_and_its_notes_are_no_pages(tmp_path, audit):
+    text, pages = as_text(clean_lines(1)), ["Mu\u0308ller.png", "a\\b.txt"]
+    files = dict.fromkeys([pages[1], "Mu\u0308ller.txt", "README.txt"], text)
+    packages.written(tmp_path, files | {pages[0]: generated.image()})
+    found = {one["file"]: one["reason"] for one in json_lines(audit(tmp_path, "--json"))}
+    assert found == {str(tmp_path / name): "" for name in pages}
+
+
+def test_the_word_lists_are_not_imported_before_a_page_is_judged():
+    script = "import sys, engine.audit.gathering; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"wordfreq", "simplemma", "sklearn"}.isdisjoint(imported)
 
 
 def test_named_files_of_one_folder_are_judged_together_and_a_crash_costs_one(

@@ -54,7 +54,9 @@ def give_text(page, lines):
     layers.add_layers(layers.lock(page.document), [new], are_chosen=True)
 
 
-def test_ocr_is_estimated_after_an_upload_and_born_digital_type_is_not(volumes, upload, audited):
+def test_ocr_is_estimated_after_an_upload_and_born_digital_type_is_not(
+    volumes, upload, audited, calls
+):
     good, bad = volumes
     upload({"born.pdf": pdf("\n".join(clean_lines(1)[:3]))})
     assert [one.document for one in PageQuality.objects.current()] == sorted(
@@ -63,8 +65,13 @@ def test_ocr_is_estimated_after_an_upload_and_born_digital_type_is_not(volumes, 
     assert bad.quality.cer > 0.05 > good.quality.cer
     assert bad.quality.total.low < bad.quality.cer < bad.quality.total.high
     assert audited.documents.get(name="born.pdf").quality.pages == 0
-    assert items().count() == 1
+    assert (items().count(), calls) == (1, [])
     assert count_unestimated(audited.documents.all()) == 0
+    # The only text of a page is withdrawn.
+    page = bad.pages.first()
+    page.layers.all().delete()
+    layers.settle(bad, [page.pk])
+    assert VolumeQuality.objects.values_list("poor", "unread").get(document=bad) == (2, 1)
 
 
 def test_new_text_takes_the_old_estimate_at_once_and_is_judged_with_its_neighbours(

@@ -1,7 +1,11 @@
 """A sample says which volumes would gain, and new OCR is used only where it is better."""
 
+import re
+
 import pytest
 from django.core.cache import cache
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from engine.errors import InputError
 from engine.text.layer import Block, Layer, Line, Source
@@ -9,7 +13,7 @@ from engine.text.tesseract import Tesseract
 from tests.audit_pages import as_alto, clean_lines, misread_lines
 from tests.forms import open_form
 from tests.webapp.audit.conftest import volume
-from webapp.audit.models import PageQuality, VolumeGain
+from webapp.audit.models import PageQuality, VolumeGain, VolumeQuality
 from webapp.audit.rereading import tasks
 from webapp.collections import bin
 from webapp.collections.options import change_settings
@@ -62,9 +66,8 @@ def start(api):
 
 
 @pytest.fixture
-def sampled(book, start, settle):
-    start("sample")
-    settle()
+def sampled(book):
+    VolumeGain.objects.create(document=book, pages=3, before=0.2, after=0.1)
     return book
 
 
@@ -106,7 +109,11 @@ def test_an_editor_goes_from_a_sample_to_better_text(book, client_of, settle, ap
     editor.post(f"{home}read-again/", form.values)
     settle()
     assert (sources(book), TextLayer.objects.count()) == (["ocr", "ocr", "file"], 6)
-    assert "in use on 2 pages, of 3" in editor.get(home).text
+    with CaptureQueriesContext(connection) as queries:
+        assert "in use on 2 pages, of 3" in editor.get(home.removesuffix("rereading/")).text
+    # Counts of layers and of unread pages would grow with the pages.
+    assert not [one for one in queries if re.search(r'FROM "text_\w+" [^U-Z]', one["sql"])]
+    assert VolumeQuality.objects.get().replaceable == 0
     shown = editor.get(book.get_absolute_url()).text
     assert "estimated to have fewer errors" in shown
     assert "chosen by an editor" not in shown
@@ -129,9 +136,10 @@ def test_an_editors_choice_undoes_it_and_can_be_taken_back(improved, api, settle
     assert start("sample").status_code == 400
 
 
-def test_a_verdict_holds_only_against_the_text_that_it_judged(improved, upload):
+def test_a_verdict_and_a_gain_hold_only_for_the_text_that_they_judged(improved, upload):
+    VolumeGain.objects.create(document=improved, pages=3, before=0.2, after=0.1)
     upload({"bad/0001.xml": as_alto(misread_lines(9))})
-    assert sources(improved) == ["file", "ocr", "file"]
+    assert (sources(improved), VolumeGain.objects.count()) == (["file", "ocr", "file"], 0)
     change_settings(improved.collection, {"ocr_language": "fra"})
     assert not UnreadPage.objects.exists()
     # Nor does a reading that was not better come into use when its rival is withdrawn.
@@ -142,19 +150,10 @@ def test_a_verdict_holds_only_against_the_text_that_it_judged(improved, upload):
     assert UnreadPage.objects.get().page == last
 
 
-def test_a_gain_goes_with_the_text_that_it_described(sampled, upload):
-    assert VolumeGain.objects.exists()
-    upload({"bad/0002.xml": as_alto(clean_lines(2))})
-    assert not VolumeGain.objects.exists()
-
-
 @pytest.mark.parametrize("what", ["sample", "read-again"])
-def test_text_that_changes_during_the_work_is_left_alone(
-    what, book, start, settle, worker, api, reader
-):
+def test_text_that_changes_during_the_work_is_left_alone(what, book, start, worker, api, request):
     if what == "read-again":
-        start("sample")
-        settle()
+        request.getfixturevalue("sampled")
     item = leases.claim(start(what).json()["id"], worker)
     task = tasks.SampleAgain() if what == "sample" else tasks.ReadAgain()
     computed = task.compute(item, Workbench(None, task.limits, None))
@@ -179,7 +178,7 @@ def test_a_deleted_volume_is_not_read(sampled, start, settle, reader, people):
     start("read-again")
     bin.delete(sampled, by=people["owner"])
     settle()
-    assert (len(reader.read), TextLayer.objects.count()) == (3, 3)
+    assert (len(reader.read), TextLayer.objects.count()) == (0, 3)
 
 
 def test_what_is_missing_is_named(book, start, settle, reader, client_of):

@@ -129,6 +129,12 @@ class VolumeQuality(Counts):
     planned = models.CharField(max_length=40, blank=True)
     # Its OCRed pages that have no estimate.
     waiting = models.PositiveIntegerField(default=0)
+    # Those that have no text at all, and are due for OCR.
+    unread = models.PositiveIntegerField(default=0)
+    # Those whose delivered OCR could give way, that were read again, and that use that reading.
+    replaceable = models.PositiveIntegerField(default=0)
+    reread = models.PositiveIntegerField(default=0)
+    improved = models.PositiveIntegerField(default=0)
     cer = models.FloatField(null=True)
     pages_with_lost_lines = models.PositiveIntegerField(default=0)
     footnote_characters = models.PositiveBigIntegerField(default=0)

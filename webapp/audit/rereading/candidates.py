@@ -6,30 +6,30 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
 from engine.audit.rereading import DELIVERED, WORTHWHILE
-from webapp.audit.models import PageQuality, VolumeGain
+from webapp.audit.models import PageQuality, VolumeGain, VolumeQuality
 from webapp.collections.models import Collection
 from webapp.documents.models import Document
 from webapp.text.models import TextLayer
 
 # The id of a `document` or of a `delivery`, or neither for the whole collection.
 Scope = Mapping[str, int]
-LOOKUPS = {"document": "pk", "delivery": "quality__delivery"}
+SCOPES = ("document", "delivery")
 
 
 def scope_of(collection: Collection, given: Mapping[str, int | None]) -> Scope:
     """Raises Http404 for an id that is not the collection's."""
-    scope = {name: pk for name in LOOKUPS if (pk := given.get(name)) is not None}
+    scope = {name: pk for name in SCOPES if (pk := given.get(name)) is not None}
     for name, pk in scope.items():
         get_object_or_404(collection.documents if name == "document" else collection.uploads, pk=pk)
     return scope
 
 
-def volumes_in(collection: Collection, scope: Scope) -> QuerySet[Document]:
-    return collection.documents.filter(**{LOOKUPS[name]: pk for name, pk in scope.items()})
+def tallies_in(collection: Collection, scope: Scope) -> QuerySet[VolumeQuality]:
+    return VolumeQuality.objects.filter(collection=collection, **scope)
 
 
-def open_pages(collection: Collection) -> QuerySet[PageQuality]:
-    """Those whose delivered OCR could give way: it can be judged, and nobody has chosen it."""
+def replaceable_pages(collection: Collection) -> QuerySet[PageQuality]:
+    """Those whose delivered OCR can be judged, and has not been compared with new OCR yet."""
     tried = TextLayer.objects.filter(compared_with=OuterRef("layer"))
     if collection.ocr_language:
         tried = tried.filter(language__in=["", collection.ocr_language])
@@ -38,21 +38,27 @@ def open_pages(collection: Collection) -> QuerySet[PageQuality]:
         collection=collection,
         cer__isnull=False,
         layer__source__in=DELIVERED,
-        layer__is_chosen=False,
         page__original__isnull=False,
     )
+
+
+def open_pages(collection: Collection) -> QuerySet[PageQuality]:
+    """Those of them whose text nobody has chosen."""
+    return replaceable_pages(collection).filter(layer__is_chosen=False)
 
 
 def unsampled(collection: Collection, scope: Scope) -> QuerySet[Document]:
     """The worst first. One with fewer errors than a gain must save is not worth a sample."""
     has_pages = Exists(open_pages(collection).filter(document=OuterRef("pk")))
-    volumes = volumes_in(collection, scope).filter(has_pages, gain=None)
-    return volumes.filter(quality__cer__gte=WORTHWHILE).order_by("-quality__cer", "pk")
+    # Their tallies rule out nearly all that have no such page, whose pages are then not read.
+    likely = tallies_in(collection, scope).filter(cer__gte=WORTHWHILE, replaceable__gt=0)
+    volumes = collection.documents.filter(has_pages, pk__in=likely.values("pk"), gain=None)
+    return volumes.order_by("-quality__cer", "pk")
 
 
 def gains(collection: Collection, scope: Scope) -> QuerySet[VolumeGain]:
     """The greatest first."""
-    rows = VolumeGain.objects.filter(document__in=volumes_in(collection, scope))
+    rows = VolumeGain.objects.filter(document__in=tallies_in(collection, scope).values("pk"))
     return rows.annotate(saved=F("before") - F("after")).order_by("-saved", "pk")
 
 

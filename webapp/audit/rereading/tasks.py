@@ -18,6 +18,7 @@ from webapp.accounts.models import User
 from webapp.audit.models import PageQuality, VolumeGain
 from webapp.audit.rereading import candidates
 from webapp.audit.rereading.candidates import Scope, open_pages
+from webapp.audit.tallies import recount
 from webapp.collections.models import Collection
 from webapp.collections.options import installed_tesseract
 from webapp.documents.analyses import OF_DOCUMENT, document_of
@@ -141,6 +142,7 @@ class ReadAgain(Task[Compared | None]):
         ]
         if new:
             layers.add_layers(document, new)
+            recount([document.pk])
         # Even if no page was better, what its sample foretold has now been tried.
         VolumeGain.objects.filter(document=document).delete()
 

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -16,7 +16,6 @@ from webapp.audit.rereading.candidates import Scope
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.runs.models import ACTIVE, UNSUCCESSFUL, Item, Run
-from webapp.text.models import TextLayer
 from webapp.ui.forms import refusal_as_message
 from webapp.ui.listing import paginate
 
@@ -40,22 +39,20 @@ def state_of(collection: Collection, scope: Scope) -> dict[str, Any]:
     last = runs.order_by("-pk").first()
     failed = Item.objects.filter(stage__run=last, state__in=UNSUCCESSFUL).exclude(error="")
     active = list(runs.filter(state__in=ACTIVE))
-    read = TextLayer.objects.filter(
-        is_rereading=True, page__document__in=candidates.volumes_in(collection, scope)
+    read = candidates.tallies_in(collection, scope).filter(reread__gt=0)
+    counts = gaining.aggregate(
+        gaining=Count("pk"), pages=Sum("document__quality__replaceable", default=0)
     )
     return {
         "scope": scope,
         "sampled": candidates.gains(collection, scope).count(),
-        "gaining": gaining.count(),
-        "pages": gaining.aggregate(pages=Sum("document__quality__judged", default=0))["pages"],
+        **counts,
         "runs": active,
         "can_sample": not tasks.under_way(collection, tasks.SampleAgain, scope)
         and candidates.unsampled(collection, scope).exists(),
-        "can_read": not tasks.under_way(collection, tasks.ReadAgain, scope) and gaining.exists(),
+        "can_read": counts["gaining"] and not tasks.under_way(collection, tasks.ReadAgain, scope),
         "why_no_sample": tasks.NOTHING_TO_SAMPLE,
-        **read.aggregate(
-            read=Count("page", distinct=True), improved=Count("pk", filter=Q(is_in_use=True))
-        ),
+        **read.aggregate(read=Sum("reread", default=0), in_use=Sum("improved", default=0)),
         "last_run": last,
         "troubles": failed.order_by().values_list("error", flat=True).distinct()[:SHOWN_TROUBLES],
         "obstacle": tasks.obstacle_to_rereading(collection),
