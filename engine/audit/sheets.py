@@ -147,7 +147,7 @@ def _read_page(sheet: Sheet, failures: list[Failure]) -> list[_Read]:
             if text in sheet.texts:
                 found.append((text, read_sidecar(text.path, text.name, [raster])[0]))
             else:
-                found.append((text, _whole_text(text, sheet.page_count)[sheet.number - 1]))
+                found.append((text, _part_of(text, sheet)))
         except NotOcrError:
             continue
         except InputError as refusal:
@@ -159,9 +159,19 @@ def _read_page(sheet: Sheet, failures: list[Failure]) -> list[_Read]:
     return [_as_read(sheet, shown.name, page, layer, source.name)]
 
 
+def _part_of(text: File, sheet: Sheet) -> Layer:
+    if isinstance(whole := _whole_text(text, sheet.page_count), InputError):
+        raise whole.with_traceback(None)
+    return whole[sheet.number - 1]
+
+
 @lru_cache(maxsize=4)
-def _whole_text(text: File, page_count: int) -> list[Layer]:
-    return read_sidecar(text.path, text.name, [USUAL_RASTER] * page_count)
+def _whole_text(text: File, page_count: int) -> list[Layer] | InputError:
+    """A refusal is kept too, or the file would be parsed again for each page of its book."""
+    try:
+        return read_sidecar(text.path, text.name, [USUAL_RASTER] * page_count)
+    except InputError as refusal:
+        return refusal
 
 
 def _as_read(sheet: Sheet, file: str, page: int, layer: Layer | None, text_file: str) -> _Read:

@@ -27,7 +27,9 @@ def recipe_of(collection: Collection) -> str:
 
 def stale_documents(collection: Collection, documents: QuerySet[Document]) -> QuerySet[Document]:
     """With those that were never audited, unless a run may be about to come to them."""
-    is_stale = Q(quality__isnull=False) & ~Q(quality__planned=recipe_of(collection))
+    # Another model or language is nothing to a document that has no OCR.
+    has_ocr = Q(quality__pages__gt=0) | Q(quality__waiting__gt=0)
+    is_stale = Q(quality__planned="") | (has_ocr & ~Q(quality__planned=recipe_of(collection)))
     if KEY not in collection.switched_off and not active_runs(collection, KEY).exists():
         is_stale |= Q(quality=None)
     return documents.filter(is_stale)

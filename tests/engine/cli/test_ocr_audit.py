@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
@@ -93,6 +94,13 @@ def test_a_folders_pages_keep_their_paths_and_its_notes_are_no_pages(tmp_path, a
     packages.written(tmp_path, files | {pages[0]: generated.image()})
     found = {one["file"]: one["reason"] for one in json_lines(audit(tmp_path, "--json"))}
     assert found == {str(tmp_path / name): "" for name in pages}
+
+
+def test_a_books_text_that_does_not_fit_is_parsed_and_refused_once(tmp_path, audit, monkeypatch):
+    monkeypatch.setattr(sheets, "read_sidecar", parse := Mock(wraps=sheets.read_sidecar))
+    packages.written(tmp_path, {"a.pdf": generated.pdf("One", "Two", "Three"), "a.txt": b"All"})
+    lines = json_lines(audit(tmp_path / "a.pdf", "--json"))
+    assert ([one.get("page") for one in lines], parse.call_count) == ([1, 2, 3, None], 1)
 
 
 def test_the_word_lists_are_not_imported_before_a_page_is_judged():

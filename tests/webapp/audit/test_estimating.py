@@ -133,7 +133,7 @@ def test_older_collections_and_older_recipes_are_audited_in_the_background(
     audited, upload, settle, monkeypatch
 ):
     change_settings(audited, {"switched_off": ["genre", "pages", "records", "audit"]})
-    upload(volume("old", [clean_lines] * 2))
+    upload(volume("old", [clean_lines] * 2), {"born.pdf": pdf("Tides")})
     freshness.recheck_everything()
     settle()
     assert count_unestimated(audited.documents.all()) == 2
@@ -144,6 +144,7 @@ def test_older_collections_and_older_recipes_are_audited_in_the_background(
         settle()
         assert [one.recipe[:3] for one in PageQuality.objects.all()] == [str(version)] * 2
         assert audited.runs.first().is_background
+    assert audited.runs.first().options["documents"] == [audited.documents.get(name="old").pk]
 
 
 def test_estimates_follow_their_pages_to_another_volume_and_to_the_bin(volumes, audited, settle):
