@@ -50,7 +50,7 @@ class Scope:
 
     def audit(self) -> Audit:
         counts = summaries.counts_of(self._volumes)
-        sums = self._volumes.aggregate(*map(Sum, ["waiting", "unread", *REGION_FIELDS]))
+        sums = self._volumes.aggregate(*(Sum(one) for one in ("waiting", "unread", *REGION_FIELDS)))
         shown = max(counts["redo_count"], report.MOST_STRIPS) if self.is_file else VOLUMES_SHOWN
         worst = self._within(pages_with_documents()).exclude(cer=None)
         most_pages = report.MOST_WORST_PAGES if self.is_file else PAGES_SHOWN

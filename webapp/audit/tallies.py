@@ -111,7 +111,8 @@ def _page_counts(collections: dict[int, int]) -> dict[str, dict[int, int]]:
         own = rows.filter(page__document__in=collections).order_by()
         return dict(own.values_list("page__document").annotate(Count("page", distinct=True)))
 
-    rereadings, replaceable = TextLayer.objects.filter(is_rereading=True), {}
+    rereadings = TextLayer.objects.filter(is_rereading=True)
+    replaceable: dict[int, int] = {}
     for collection in Collection.objects.filter(pk__in=set(collections.values())):
         replaceable |= by_document(replaceable_pages(collection))
     return {
