@@ -116,6 +116,8 @@ class Report:
     levels: Levels
     # Of the engine's version, where the site keeps one.
     checklist: Sequence[Check] = ()
+    # What a reader of its HTML file should know of how it came about.
+    notes: Sequence[str] = ()
 
     @cached_property
     def scored(self) -> Group:

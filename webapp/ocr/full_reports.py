@@ -39,6 +39,7 @@ def full_report(test_run: TestRun, with_worst_texts: bool = False) -> Report:
         totals=totals,
         checklist=checklist_of(test_run),
     )
+    report = replace(report, notes=test_run.notes)
     return _with_worst_texts(report, test_run) if with_worst_texts else report
 
 

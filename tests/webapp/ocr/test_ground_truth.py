@@ -491,7 +491,8 @@ def test_a_run_has_no_verdict_until_every_page_is_checked_or_taken_out(
     work()
     run = ScoredRun.objects.first()
     assert full_report(run).verdict == "pass"
-    assert run.notes == ["Pages that were taken out of the set unchecked, and do not count: 1."]
+    file = client_of("viewer").get(f"/api/v1/test-runs/{run.pk}/report/export/html/").getvalue()
+    assert b"taken out of the set unchecked, and do not count: 1." in file
 
 
 def test_a_verifier_has_made_none_of_the_truth_and_has_seen_all_of_it(volume, draw, people):
