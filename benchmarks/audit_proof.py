@@ -34,7 +34,7 @@ LABEL_TOLERANCE = 0.01
 
 class Line(NamedTuple):
     forecast: Forecast
-    count: Count
+    counted: Count
 
 
 Page = list[Line]
@@ -63,7 +63,7 @@ def lines_of(example: Example, estimate: Estimate) -> Page:
 
 
 def rate_of(pages: Sequence[Page]) -> float:
-    characters, errors = np.sum([line.count for page in pages for line in page], axis=0)
+    characters, errors = np.sum([line.counted for page in pages for line in page], axis=0)
     return errors / characters
 
 
@@ -99,12 +99,12 @@ def plain(line: Line, rate: float) -> Forecast:
 def inverted(line: Line, rate: float) -> Forecast:
     """It calls every line with an error flawless, and the others three times worse than all."""
     characters = line.forecast.characters
-    return Forecast(characters, 0 if line.count.errors else 3 * rate * characters)
+    return Forecast(characters, 0 if line.counted.errors else 3 * rate * characters)
 
 
 def blind(line: Line, rate: float) -> Forecast:
     """It is ours, but calls the worst lines flawless, so that nothing gives it away."""
-    is_ruined = 4 * line.count.errors > line.count.characters
+    is_ruined = 4 * line.counted.errors > line.counted.characters
     return Forecast(line.forecast.characters, 0 if is_ruined else line.forecast.errors)
 
 
@@ -142,7 +142,7 @@ def samples(pages: Sequence[Page], estimator: Estimator, checks: int) -> Iterato
     of_pages = list(map(total_of, forecasts))
     for seed in range(checks):
         checked = [
-            Checked(one.probability, one.forecast, pages[one.page][one.line].count)
+            Checked(one.probability, one.forecast, pages[one.page][one.line].counted)
             for one in draw_lines(of_pages, forecasts.__getitem__, seed)
         ]
         yield Evidence.of(checked, total_of(of_pages))
@@ -165,7 +165,7 @@ def simulate(pages: Sequence[Page], estimator: Estimator, checks: int) -> Outcom
 @click.argument("pairs", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--checks", default=100, help="For each delivery and estimator.")
 def main(pairs: Path, checks: int) -> None:
-    estimators = [plain, ours, inverted, flattering, blind]
+    estimators: list[Estimator] = [plain, ours, inverted, flattering, blind]
     results: dict[Estimator, list[Outcomes]] = defaultdict(list)
     click.echo(f"{'Draws (most wrong)':42}" + "".join(f"{one.__name__:>13}" for one in estimators))
     for name, pages in deliveries(read_examples(pairs)).items():

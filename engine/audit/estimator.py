@@ -35,7 +35,7 @@ def estimate_pages(layers: Sequence[Layer], language: str = "") -> list[Estimate
     pages = read_pages([Words(layers[at].lines) for at in written], iso_codes_of(language))
     model, judged = _default_model(), {}
     for at, page, vocabulary in zip(written, pages, vocabularies(pages), strict=True):
-        if reason := reason_to_decline(model, page):
+        if reason := reason_to_decline(page):
             estimates[at] = declined(page, reason)
         else:
             judged[at] = page, measure(page, vocabulary)

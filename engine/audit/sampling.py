@@ -49,7 +49,7 @@ def draw_lines(
         lines = _adding_up_to(of_pages[page], np.array(lines_of(page), float))
         # A short line has as many specks and lost words as a long one.
         of_lines = _chances(of_pages[page, 0] / len(lines), lines[:, 1], total)
-        turns = np.flatnonzero(drawn_pages == page)
+        turns = np.flatnonzero(drawn_pages == page).tolist()
         for turn, line in zip(turns, _pick(of_lines, numbers[turns, 1]).tolist(), strict=True):
             draws[turn] = Draw(page, line, float(of_lines[line]), Forecast(*lines[line].tolist()))
     return [draws[turn] for turn in range(count)]

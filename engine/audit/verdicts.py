@@ -33,17 +33,19 @@ FAIR_SHORTFALL = 1.5
 PRECISION = 1e-6
 
 METHOD = (
-    "Lines were drawn at random, with replacement and known probabilities: half evenly, "
-    "and half by their estimated errors. Print that the text does not cover was drawn too. "
+    "Lines were drawn at random, with replacement and known probabilities: half by their pages' "
+    "length, and half by their estimated errors. Rows of print that the text had lost were drawn "
+    "too, where they could be found on the picture. "
     "Each line was checked once against its picture, and counts as often as it was drawn.",
     "Accuracy is one minus the errors over the true characters. Each line is weighted by the "
     "inverse of its probability, and the estimates only cancel noise (prediction-powered "
     "inference). Wrong estimates make a check longer, but do not bias the counts.",
     "The 95% interval is a confidence sequence by betting. It holds at every line at once, so it "
-    "is valid although checking stopped as soon as it lay wholly above or below the level.",
+    "is not upset by stopping as soon as it lay wholly above or below the level.",
     "No short sample can rule out a rare fault that ruins whole lines and that the estimates also "
     "miss. The interval's lower end allows for unseen lines with up to 40% of their "
-    "characters wrong, and for worse ones once one has been drawn.",
+    "characters wrong, and for worse ones once one has been drawn. "
+    "A pass rests on that allowance, and a fail does not.",
 )
 
 
@@ -58,7 +60,7 @@ class Checked(NamedTuple):
 
     probability: float
     forecast: Forecast
-    count: Count
+    counted: Count
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of(cls, checked: Sequence[Checked], total: Forecast) -> "Evidence":
-        rows = np.array([(one.probability, *one.forecast, *one.count) for one in checked], float)
+        rows = np.array([(one.probability, *one.forecast, *one.counted) for one in checked], float)
         rows = rows.reshape(-1, 5)
         length, forecast, characters, errors = rows[:, 1:].T / (rows[:, 0] * total.characters)
         rate = total.errors / total.characters

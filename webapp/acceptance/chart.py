@@ -6,7 +6,6 @@ from webapp.acceptance.models import AcceptanceCheck
 
 # The plot within the picture's 400 by 130.
 LEFT, RIGHT, TOP, BOTTOM = 46, 394, 8, 110
-LEAST_LINES = 30
 # A label any nearer to the level's would touch it.
 LABEL_HEIGHT = 13
 
@@ -26,7 +25,7 @@ def chart_of(check: AcceptanceCheck) -> Chart:
     # The first intervals reach down to nothing, and would leave the last ones too thin to see.
     shortfall = max(2 * (1 - check.required), 1.5 * (1 - (check.low or 0)))
     floor = max(0, int(100 * (1 - shortfall))) / 100
-    lines = max(LEAST_LINES, check.lines_counted)
+    lines = max(1, check.lines_counted)
 
     def height(accuracy: float) -> float:
         return TOP + (BOTTOM - TOP) * (1 - max(accuracy, floor)) / (1 - floor)

@@ -14,6 +14,7 @@ from engine.audit.counting import Rule
 from engine.audit.estimates import Estimate
 from engine.audit.sampling import Draw, draw_lines
 from engine.errors import InputError
+from engine.reading.paged import Size
 from engine.text.layer import Layer
 from webapp.acceptance import scopes
 from webapp.acceptance.frames import Frame, require_frame
@@ -157,13 +158,15 @@ def _lines(
                 layer_id=row.pk,
                 turn=layer.turn,
                 language=estimate.language or layer.language,
-                **_content(layer, estimate, draw.line),
+                **_content(layer, estimate, draw.line, row.page.size),
             )
     return lines
 
 
-def _content(layer: Layer, estimate: Estimate, place: int) -> dict[str, Any]:
+def _content(layer: Layer, estimate: Estimate, place: int, size: Size) -> dict[str, Any]:
     if place >= len(estimate.lines):
         return {"edges": estimate.lost[place - len(estimate.lines)].box}
     line, doubts = layer.lines[place], estimate.lines[place].doubts
-    return {"position": place, "text": line.text, "edges": line.box, "doubts": doubts}
+    # A frame around the wrong line would have good text corrected into that line's.
+    edges = None if layer.is_of_another_shape(*size) else line.box
+    return {"position": place, "text": line.text, "edges": edges, "doubts": doubts}

@@ -19,10 +19,9 @@ UNPLACED = (
     "This line has no place of its own on the picture. Find it by its neighbours. "
     "Add any print that the OCR left out {where}{within}."
 )
-OF_ANOTHER_PAGE = "This page seems to have another page's text. If so, type what is in the frame."
-OF_ANOTHER_SHAPE = (
-    "This text was made from a picture of another shape, so the frame may miss its line. "
-    "If it does, find the line on the whole page."
+OF_ANOTHER_PAGE = (
+    "This page seems to have another page's text. If so, type the line of print that is nearest "
+    "the middle of the frame."
 )
 
 
@@ -38,6 +37,7 @@ def editor_for(line: DrawnLine, page: Page, person: User, then: DrawnLine | None
     neighbours = [one.text for one in layer.lines] if misplaced else []
     text = answer.text if answer and answer.text else line.reading
     back = line_before(line.acceptance, line, person)
+    advice = LOST if line.is_lost else misplaced
     next_page = then.own_page if then else None
     return LineEditor(
         action=line.get_absolute_url(),
@@ -54,7 +54,7 @@ def editor_for(line: DrawnLine, page: Page, person: User, then: DrawnLine | None
         after=neighbours[at + 1 : at + 1 + NEIGHBOURS],
         back_url=back.get_absolute_url() if back else "",
         next_picture_url=(picture_url(then) or _page_url(next_page)) if then and next_page else "",
-        note=_answered(line, answer) if answer else misplaced or (LOST if line.is_lost else ""),
+        note=f"{_answered(line, answer)} {advice}".strip() if answer else advice,
     )
 
 
@@ -62,14 +62,14 @@ def _why_misplaced(line: DrawnLine, layer: Layer, page: Page) -> str:
     if line.is_lost:
         return ""
     # Lines that came as one block share its box.
-    alike = [at for at, one in enumerate(layer.lines) if one.box == line.box]
+    alike = [at for at, one in enumerate(layer.lines) if not line.box or one.box == line.box]
     if not line.box or len(alike) > 1:
         before = "before it, or " if alike[:1] == [line.position] else ""
         after = "after it" if alike[-1:] == [line.position] else "between it and the next line"
         return UNPLACED.format(where=before + after, within=" in the frame" if line.box else "")
     if page.findings.filter(kind=Kind.WRONG_TEXT).exclude(state=State.MENDED).exists():
         return OF_ANOTHER_PAGE
-    return OF_ANOTHER_SHAPE if layer.is_of_another_shape(*page.size) else ""
+    return ""
 
 
 def _answered(line: DrawnLine, answer: Answer) -> str:

@@ -64,7 +64,11 @@ class Frame:
             raise InputError(NO_PAGE)
 
     def layer(self, at: int) -> TextLayer:
-        if row := TextLayer.objects.filter(pk=self.pages[at].layer_id).first():
+        if (
+            row := TextLayer.objects.select_related("page")
+            .filter(pk=self.pages[at].layer_id)
+            .first()
+        ):
             return row
         raise InputError(CHANGED_MEANWHILE)
 

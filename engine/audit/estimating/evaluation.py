@@ -78,9 +78,7 @@ def out_of_fold(
             for setting, views in settings.items():
                 page, rows = views[example.id]
                 estimate = judge(model, page, lines, np.hstack([rows, recalled]))
-                estimates[setting][example.id] = replace(
-                    estimate, reason=reason_to_decline(model, page)
-                )
+                estimates[setting][example.id] = replace(estimate, reason=reason_to_decline(page))
     return estimates
 
 

@@ -14,15 +14,17 @@ from engine.text.languages import language_label, tesseract_code_of
 from engine.text.layer import Line
 
 LEAST_CHARACTERS = 20
+# Its lexicon is of today's spelling, and good pages of old books were rated poor.
+MISJUDGED = ("ta",)
 CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")
 FIRST_TO_LAST_LETTER = regex.compile(r"[^\p{P}].*(?<!\p{P})")
 
 
-def reason_to_decline(model: Model, page: Page) -> str:
+def reason_to_decline(page: Page) -> str:
     words = page.words
     if words.is_counted.sum() < LEAST_CHARACTERS:
         return "Too little text"
-    if page.lexicons or page.language in model.languages:
+    if page.lexicons and page.language not in MISJUDGED:
         return ""
     if not page.language:
         return "Its language cannot be told"

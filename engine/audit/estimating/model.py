@@ -110,8 +110,6 @@ def range_terms(summaries: np.ndarray, middle: np.ndarray) -> np.ndarray:
 class Model:
     words: WordModel
     pages: PageModel
-    # Those with enough training pages, in ISO 639-1.
-    languages: list[str]
 
     def save(self, path: Path, training: dict[str, Any]) -> None:
         arrays = self.pages.correction.to_arrays("correction.") | {
@@ -122,7 +120,7 @@ class Model:
         }
         for at, network in enumerate(self.words.networks):
             arrays |= network.to_arrays(f"network{at}.")
-        known = {"languages": self.languages, "gain": self.pages.gain}
+        known = {"gain": self.pages.gain}
         ModelFile(ANALYSIS, "words", EXTRACTOR_VERSION, arrays, known, training, {}).save(path)
 
     @classmethod
@@ -139,5 +137,4 @@ class Model:
                 arrays["range_ends"],
                 file.parameters["gain"],
             ),
-            file.parameters["languages"],
         )

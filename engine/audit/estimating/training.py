@@ -34,7 +34,6 @@ LEAST_MENDED_RATE, MENDED_SHARES = 0.03, (0.4, 0.85)
 # Of a language with few pages, a greater share of them is shown.
 FEW_PAGES = 100
 # With fewer, a language that has no lexicon is not judged.
-LEAST_LANGUAGE_PAGES = 15
 MOST_WORD_ERRORS = 15
 # Longer pages count no more than one of so many tokens.
 FULL_PAGE_TOKENS = 150
@@ -155,13 +154,7 @@ def train(course: Course, books: Sequence[str], seed: int = 0, steps: int = STEP
         ]
     )
     pages = _fit_pages(summaries, [one.lesson for one in shown], parts)
-    return Model(words, pages, languages_of(course, books))
-
-
-def languages_of(course: Course, books: Sequence[str]) -> list[str]:
-    real = (lesson for book in books for lesson in course.books[book] if not lesson.is_made)
-    pages = Counter(lesson.example.language for lesson in real)
-    return sorted(code for code, count in pages.items() if count >= LEAST_LANGUAGE_PAGES)
+    return Model(words, pages)
 
 
 def _show(

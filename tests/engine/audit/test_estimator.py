@@ -7,6 +7,7 @@ from engine.audit.counting import count_errors
 from engine.audit.estimates import POOR
 from engine.audit.estimator import estimate_pages
 from engine.text.layer import Block, Layer, Line, Word
+from tests.support import CORPUS
 
 PROSE = """\
 The harbour was built in the year 1794, when the trade of the town
@@ -169,3 +170,11 @@ def test_each_page_of_a_span_gets_its_own_estimate_whatever_its_neighbours():
     assert all(bool(one.reason) == (one.cer is None) for one in found)
     assert max(found[0].cer, found[-1].cer) < 0.02 < POOR < found[3].cer
     assert estimate_pages([]) == []
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize("books", ["sanskrit-books", "tamil-books", "kannada-books"])
+def test_true_text_of_old_indian_books_is_never_called_poor(books):
+    truths = sorted((CORPUS / "ocr" / books / "truth").glob("*.txt"))
+    found = estimate_pages([Layer.of_text(path.read_text("utf-8")) for path in truths])
+    assert max(one.cer or 0 for one in found) <= POOR

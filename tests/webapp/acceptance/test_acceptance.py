@@ -27,6 +27,7 @@ from webapp.acceptance.report import Report, report_file
 from webapp.audit.models import PageQuality, VolumeQuality
 from webapp.audit.tallies import recount
 from webapp.collections import bin
+from webapp.documents.models import Page
 from webapp.findings.models import Finding
 from webapp.text.layers import choose_layer
 from webapp.text.models import TextLayer
@@ -362,3 +363,13 @@ def test_the_api_does_the_same(delivery, collection, client_of, work):
     assert (volume["name"], volume["estimated_accuracy"] < 0.98) == (BAD, True)
     ended = post(f"{pk}/end/").json()
     assert (ended["state"], ended["ended_by"], ended["lines_counted"]) == ("undecided", "editor", 1)
+
+
+def test_no_frame_is_drawn_from_boxes_that_were_made_for_another_picture(delivery, start, people):
+    Page.objects.update(width=2 * F("width"))
+    lines = start().lines.exclude(text="")
+
+    assert {line.box for line in lines} == {None}
+    shown = editor_for(line := lines.get(text=LINES[3]), line.page, people["reviewer"], None)
+    assert (shown.picture_url, shown.before) == ("", LINES[1:3])
+    assert "between it and the next line" in shown.note
