@@ -7,6 +7,7 @@ from typing import NamedTuple
 from engine.errors import InputError
 from engine.geometry import Box
 from engine.ocr.page_lines import MOST_LINES, PageLines
+from engine.reading.paged import Size
 from engine.text.hints import Hints, Slices
 from engine.text.languages import likely_language
 from engine.text.layer import Layer, Line, turned
@@ -30,12 +31,13 @@ class DraftedPage:
     turn: int = 0
 
 
-def draft_page(packed: bytes, hints: Hints) -> DraftedPage:
+def draft_page(packed: bytes, hints: Hints, size: Size) -> DraftedPage:
+    """`size` is that of the page's image."""
     layer = unpack(packed)
     if len(layer.lines) > MOST_LINES:
         raise InputError(f"Its OCR has more than {MOST_LINES:,} lines, too many to check.")
     doubts = hints.doubts or list(map(_unsure_words, layer.lines))
-    placed = PageLines.of(layer).lines
+    placed = PageLines.of(layer).on_image(*size).lines
     lines = [DraftedLine(*line, own) for line, own in zip(placed, doubts, strict=True)]
     for box in hints.lost:
         at = _place_for(box, lines, layer.turn)

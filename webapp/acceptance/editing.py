@@ -2,14 +2,13 @@
 
 from django.urls import reverse
 
-from engine.packages.findings import Kind
 from engine.text.layer import Layer
 from webapp.acceptance.checking import line_before
 from webapp.acceptance.models import Answer, DrawnLine
 from webapp.accounts.models import User
 from webapp.documents.models import Page
 from webapp.documents.templatetags.documents import page_image_url
-from webapp.findings.models import State
+from webapp.findings.models import has_wrong_text
 from webapp.transcribing.editor import LineEditor, Outcome
 
 NEIGHBOURS = 2
@@ -67,9 +66,7 @@ def _why_misplaced(line: DrawnLine, layer: Layer, page: Page) -> str:
         before = "before it, or " if alike[:1] == [line.position] else ""
         after = "after it" if alike[-1:] == [line.position] else "between it and the next line"
         return UNPLACED.format(where=before + after, within=" in the frame" if line.box else "")
-    if page.findings.filter(kind=Kind.WRONG_TEXT).exclude(state=State.MENDED).exists():
-        return OF_ANOTHER_PAGE
-    return ""
+    return OF_ANOTHER_PAGE if has_wrong_text(page) else ""
 
 
 def _answered(line: DrawnLine, answer: Answer) -> str:

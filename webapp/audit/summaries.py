@@ -84,10 +84,15 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
         "is_poor": (estimate.cer or 0) > POOR,
         "language": estimate.language and label_of_language(estimate.language),
         "doubted": sum(len(line.doubts) for line in estimate.lines),
+        "lacks_text": not estimate.lost and (estimate.cer or 0) > _rate_of_lines(estimate) + POOR,
         "total": total,
         "previous": poor.filter(number__lt=page.number).last(),
         "next": poor.filter(number__gt=page.number).first(),
     }
+
+
+def _rate_of_lines(estimate: Estimate) -> float:
+    return sum(line.errors for line in estimate.lines) / max(1, estimate.characters)
 
 
 def doubted_words(page: Page) -> list[str]:

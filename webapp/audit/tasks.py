@@ -6,13 +6,13 @@ from itertools import groupby
 
 from django.db.models import QuerySet
 
-from engine.audit.estimates import Estimate
+from engine.audit.estimates import Estimate, LineEstimate
 from engine.audit.estimator import SPAN_PAGES, estimate_pages
 from engine.audit.lost_lines import with_lost_lines
 from engine.audit.totals import span_around
 from engine.errors import InputError, ServerError
 from engine.sandbox import SandboxError
-from engine.text.layer import Layer
+from engine.text.layer import Layer, Source
 from webapp.audit.keeping_up import KEY, recipe_of, stale_documents
 from webapp.audit.models import PageQuality, VolumeQuality
 from webapp.audit.models.quality import ENGINE_LENGTH
@@ -23,6 +23,7 @@ from webapp.documents.analyses import documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
 from webapp.documents.page_items import Span, page_items
+from webapp.findings.models import has_wrong_text
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench
@@ -30,6 +31,7 @@ from webapp.runs.tasks import NewItem, Task, Workbench
 FAILURES = (InputError, SandboxError, ServerError)
 # Marks the item of a page that failed among others. By itself it fails alone, with its reason.
 ALONE = "alone"
+WRONG_TEXT = "It seems to have another page's text"
 STORED_FIELDS = [one.name for one in PageQuality._meta.fields if not one.primary_key]
 
 
@@ -158,7 +160,11 @@ class _Estimator:
 
     def _add_page(self, page: Page, layer_id: int, layer: Layer, estimate: Estimate) -> None:
         is_picture_read = False
-        if page.original_id:
+        if layer.source != Source.OCR and has_wrong_text(page):
+            # However well it was read, it is not what this page says.
+            lines = tuple(LineEstimate(line.characters, 0) for line in estimate.lines)
+            estimate = Estimate(estimate.language, lines, reason=WRONG_TEXT)
+        elif page.original_id:
             path = original_path(page.original_id)
             try:
                 estimate = self.workbench.call(with_lost_lines, estimate, layer, path, page.index)

@@ -61,6 +61,11 @@ class Finding(models.Model):
         return self.page if self.page and self.page.document_id == self.document_id else None
 
 
+def has_wrong_text(page: Page) -> bool:
+    """Whether what was delivered as its text seems to be another page's."""
+    return page.findings.filter(kind=Kind.WRONG_TEXT).exclude(state=State.MENDED).exists()
+
+
 class PageLook(models.Model):
     """What the checks of pages need of one, so that it is looked at only once."""
 

@@ -201,7 +201,9 @@ def _print(found: Audit) -> None:
             (one.volume, one.number, rate(one.cer), span(one), one.language, one.lost_count or "")
             for one in found.worst_pages[:ROWS_PRINTED]
         ]
-        print_table(["Volume", "Page", *columns, "Language", "Lost lines"], pages, "Worst pages")
+        print_table(
+            ["Volume or file", "Page", *columns, "Language", "Lost lines"], pages, "Worst pages"
+        )
         click.echo(
             f"Estimated character error rate: {rate(total.cer)} (90% range {span(total)}).\n"
             f"Pages above {share(POOR)}: {total.poor:,} of {total.judged:,}. "

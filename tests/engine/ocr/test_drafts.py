@@ -57,10 +57,17 @@ def test_a_draft_has_doubted_words_and_lost_lines_in_their_columns():
     words = (Word("tbe", None, 0.9), Word("tbe", None, 0.4))
     left = Block((Line("tbe tbe", row(1), words), Line("tide", row(3))))
     packed = pack(Layer((left, Block((Line("gulls", row(2, 0.6, 0.9)),))), language="eng"))
-    drafted = draft_page(packed, Hints(lost=[row(2), row(1, 0.6, 0.9), row(1, 0.92, 0.99)]))
+    lost = [row(2), row(1, 0.6, 0.9), row(1, 0.92, 0.99)]
+    drafted = draft_page(packed, Hints(lost=lost), (100, 200))
     assert [line.text for line in drafted.lines] == ["tbe tbe", "", "tide", "", "gulls", ""]
     assert (drafted.lines[0].doubts, drafted.language) == ([(4, 7)], "eng")
-    assert draft_page(packed, Hints([[(0, 3)], [], []])).lines[0].doubts == [(0, 3)]
+    assert draft_page(packed, Hints([[(0, 3)], [], []]), (100, 200)).lines[0].doubts == [(0, 3)]
+
+
+def test_a_draft_has_no_boxes_from_a_picture_of_another_shape():
+    packed = pack(Layer((Block((Line("tide", row(1)),)),), size=(1980, 2339)))
+    boxes = [draft_page(packed, Hints(), size).lines[0].box for size in [(99, 117), (2164, 2448)]]
+    assert boxes == [row(1), None]
 
 
 def test_only_a_plain_image_stands_for_itself(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 from engine.audit import estimator
 from engine.errors import InputError
+from engine.packages.findings import Kind
 from engine.text.layer import Layer
 from engine.text.packing import Packed
 from tests.audit_pages import as_alto, clean_lines, misread_lines
@@ -15,6 +16,7 @@ from webapp.audit.tallies import count_unestimated
 from webapp.collections import bin
 from webapp.collections.options import change_settings
 from webapp.documents import freshness
+from webapp.documents.analyses import start_analysis
 from webapp.documents.models import Recheck
 from webapp.intake.arranging import arrange
 from webapp.labels.changes import review
@@ -188,3 +190,14 @@ def test_footnotes_are_counted_apart_as_a_reviewer_draws_them(
     )
     assert notes > 2 * body
     assert calls == [2]
+
+
+def test_a_page_that_has_another_pages_text_is_not_rated_good(volumes, audited, people, work):
+    page = volumes[0].pages.first()
+    fault = {"found_by": "pages", "kind": Kind.WRONG_TEXT, "upload": audited.uploads.get()}
+    audited.findings.create(document=page.document, page=page, **fault)
+    start_analysis(audited, "audit", by=people["editor"], again=True)
+    work()
+
+    unjudged = PageQuality.objects.filter(cer=None).values_list("page", "reason")
+    assert list(unjudged) == [(page.pk, tasks.WRONG_TEXT)]

@@ -28,7 +28,10 @@ def test_the_tab_and_the_report_name_the_bad_volume_and_what_has_no_estimate(
     bad = volumes[1]
     later = upload(volume("<b>late", [clean_lines] * 2, 230), {"bare.png": image(3)}, name="May")
     Document.objects.filter(pk=bad.pk).update(year=1712)
-    DocumentGenre.objects.create(document=bad, collection=audited, genre="thesis")
+    DocumentGenre.objects.create(
+        document=bad, collection=audited, genre="thesis", needs_review=False
+    )
+    DocumentGenre.objects.create(document=volumes[0], collection=audited, genre="slides")
     VolumeGain.objects.create(document=bad, pages=3, before=0.2, after=0.031)
     viewer, home = client_of("viewer"), audited.get_absolute_url()
     tab, report = viewer.get(f"{home}audit/").text, downloaded(api("quality/report/"))
@@ -36,6 +39,7 @@ def test_the_tab_and_the_report_name_the_bad_volume_and_what_has_no_estimate(
         redo = text_of(page, "volumes-to-redo")
         assert "bad Redo" in redo
         assert "good" not in redo
+        assert "Slides" not in text_of(page, "by-genre")
         assert "20.0% → 3.1%" in redo
         assert "<b>late" in text_of(page, "other-volumes")
         assert "OCR has not read it1" in text_of(page, "left-out")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from engine.errors import InputError
 from engine.ocr.drafts import DraftedPage, draft_page
 from engine.ocr.page_images import page_image
+from engine.reading.paged import Size
 from engine.text.documents import pack_page
 from engine.text.hints import Hints
 from engine.text.languages import language_label
@@ -17,6 +18,7 @@ from webapp.collections.options import installed_tesseract
 from webapp.documents.analyses import hints_on
 from webapp.documents.models import Page, original_path
 from webapp.documents.originals import store_original
+from webapp.findings.models import has_wrong_text
 from webapp.ocr.models import AWAITING, Draft, DraftLine, TruthPage
 from webapp.ocr.receiving import PageImage
 from webapp.runs.models import Item, Run
@@ -59,7 +61,8 @@ class DraftPages(Task[Drafted]):
             drafted.conditions, page.image = file.conditions, drafted.image.original
         try:
             own = _own_text(source) if source else None
-            drafted.page = workbench.call(draft_page, *(own or _read(page, workbench)))
+            size = source.size if source else Size(page.image_width, page.image_height)
+            drafted.page = workbench.call(draft_page, *(own or _read(page, workbench)), size)
         except InputError as refusal:
             drafted.note = str(refusal)
         language = drafted.page.language or page.test_set.collection.ocr_language
@@ -94,7 +97,7 @@ class DraftPages(Task[Drafted]):
 
 
 def _own_text(source: Page) -> tuple[bytes, Hints] | None:
-    if not source.text.strip():
+    if not source.text.strip() or has_wrong_text(source):
         return None
     if not (layer := source.layers.filter(is_in_use=True).first()):
         return pack(Layer.of_text(source.text)), Hints()
