@@ -12,6 +12,7 @@ from engine.text.layer import Layer, Source
 from webapp.audit.keeping_up import KEY
 from webapp.audit.models import PageQuality
 from webapp.audit.tallies import count_unestimated, layers_without
+from webapp.audit.tasks import WRONG_TEXT
 from webapp.collections.models import Collection
 from webapp.documents.analyses import active_runs
 from webapp.documents.models import Document, Page
@@ -53,10 +54,11 @@ class Frame:
         for row in _unestimated(documents).iterator():
             forecast = Forecast(_by_length(row.unpacked()).characters, 0)
             pages[row.pk] = FramedPage(row.pk, row.source, forecast)
-        columns = ("layer", "layer__source", "characters", "cer", "is_picture_read")
+        columns = ("layer", "layer__source", "characters", "cer", "reason", "is_picture_read")
         rows = _estimated(documents).order_by("document", "number").values_list(*columns)
-        for pk, source, characters, cer, is_searched in rows.iterator():
-            forecast = Forecast(characters, characters * (cer or 0))
+        for pk, source, characters, cer, reason, is_searched in rows.iterator():
+            # Ruined lines that the forecast misses are the ones that a short sample can miss too.
+            forecast = Forecast(characters, characters * (1 if reason == WRONG_TEXT else cer or 0))
             pages[pk] = FramedPage(pk, source, forecast, True, is_searched)
         self.pages = [page for page in pages.values() if page.forecast.characters]
         self._blank = sum(one.is_searched and not one.forecast.characters for one in pages.values())

@@ -1,6 +1,6 @@
 import django_filters
 from django import forms
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, When
 
 from engine.audit.estimates import GOOD, POOR
 from webapp.audit.models import VolumeQuality
@@ -24,6 +24,9 @@ OF_PAGES = GRADES | {
     "unjudged": ("Not judged", Q(cer=None)),
 }
 LABEL = "Estimated OCR quality"
+SETTLED_GENRE = Case(
+    When(document__genre_result__needs_review=False, then="document__genre_result__genre")
+)
 
 
 class DocumentQualityFilter(NamedConditionFilter):
@@ -67,7 +70,7 @@ class VolumeFilters(django_filters.FilterSet):
     q = DocumentSearch("document", in_text=False, label="Book or file")
     quality = NamedConditionFilter(OF_VOLUMES, label=LABEL)
     delivery = IdFilter(label="The id of the last upload that brought any of it")
-    genre = GroupFilter("document__genre_result__genre", "A genre")
+    genre = GroupFilter("genre", "A genre that needs no review")
     year_from = IdFilter(field_name="document__year", lookup_expr="gte", label="The first year")
     year_to = IdFilter(field_name="document__year", lookup_expr="lte", label="The last year")
     sort = SortFilter(
@@ -80,3 +83,6 @@ class VolumeFilters(django_filters.FilterSet):
             ("name", "Name"),
         ],
     )
+
+    def filter_queryset(self, queryset: QuerySet) -> QuerySet:
+        return super().filter_queryset(queryset.alias(genre=SETTLED_GENRE))

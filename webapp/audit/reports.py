@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Case, F, Q, QuerySet, Sum, When
+from django.db.models import F, Q, QuerySet, Sum
 from django.urls import reverse
 from django.utils import timezone
 
@@ -14,7 +14,7 @@ from engine.audit.report import Audit, Group, LeftOut, RatedPage, Region, Volume
 from engine.audit.totals import Total
 from engine.genre.vocabulary import genre_label
 from webapp.audit import summaries
-from webapp.audit.filters import NONE
+from webapp.audit.filters import NONE, SETTLED_GENRE
 from webapp.audit.models import PageQuality, Portion, VolumeQuality
 from webapp.audit.regions import REGION_FIELDS, REGIONS
 from webapp.audit.tallies import SUMS, total_of
@@ -24,7 +24,6 @@ from webapp.documents.models import Upload
 # On the tab, which links to the whole lists.
 VOLUMES_SHOWN = 12
 PAGES_SHOWN = 10
-GENRE = "document__genre_result__genre"
 WORST_FIRST = (F("cer").desc(nulls_last=True), "pk")
 
 
@@ -119,8 +118,7 @@ class Scope:
         uploads = self.collection.uploads.filter(pk__in=volumes.values("delivery"))
         names = {one.pk: name_of_delivery(one) for one in uploads.select_related("run")}
         genres: dict[str, Total] = defaultdict(Total)
-        settled = Case(When(document__genre_result__needs_review=False, then=GENRE))
-        for genre, total in _totals_by("genre", volumes.annotate(genre=settled)).items():
+        for genre, total in _totals_by("genre", volumes.annotate(genre=SETTLED_GENRE)).items():
             genres[genre or ""] = Total.of([genres[genre or ""], total])
 
         def groups(listed: str, name: str, totals: dict[Any, Total], label: Any) -> list[Group]:
