@@ -12,9 +12,11 @@ from webapp.runs.binning import erase_expired
 
 def all_rows():
     ours = (model for model in apps.get_models() if model.__module__.startswith("webapp."))
-    # Those only ask for results to be looked at.
-    kept = (model for model in ours if model is not Recheck)
-    return {model._meta.label: list(model._base_manager.order_by("pk").values()) for model in kept}
+    # Those rows and that column only ask for results to be looked at.
+    return {
+        model._meta.label: [row | {"planned": ""} for row in rows.order_by("pk").values()]
+        for model, rows in ((model, model._base_manager) for model in ours if model is not Recheck)
+    }
 
 
 @contextmanager
@@ -27,7 +29,9 @@ def in_the_bin(thing, owner):
     deletion = Deletion.objects.latest("pk")
     yield deletion
     assert owner.post(f"/api/v1/bin/{deletion.pk}/restore/").status_code == 204
-    assert all_rows() == before
+    after = all_rows()
+    for model, rows in before.items():
+        assert after[model] == rows, (model, rows, after[model])
 
 
 def empty_all_bins():

@@ -45,22 +45,34 @@ def is_alive(process):
     return False
 
 
-def migrated_database():
+def kept_database(suffix, make):
     """An empty one, kept until a migration changes: making one takes longer than most tests."""
     sources = [ROOT / "requirements.txt", *sorted(ROOT.glob("webapp/*/migrations/*.py"))]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    kept = ROOT / ".pytest_cache" / "databases" / f"{digest}.sqlite3"
+    kept = ROOT / ".pytest_cache" / "databases" / f"{digest}.{suffix}"
     kept.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(kept.with_name("lock")), tempfile.TemporaryDirectory(dir=kept.parent) as folder:
+    with FileLock(f"{kept}.lock"), tempfile.TemporaryDirectory(dir=kept.parent) as folder:
         if not kept.exists():
-            site = LiveSite(Path(folder))
-            site.migrates_itself = True
-            migrated = site.command("migrate")
-            assert migrated.returncode == 0, migrated.stderr
-            with closing(sqlite3.connect(site.database)) as database:
-                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            site.database.replace(kept)
+            make(Path(folder)).replace(kept)
     return kept
+
+
+def migrated_site(folder, **environment):
+    site = LiveSite(folder, **environment)
+    site.migrates_itself = True
+    migrated = site.command("migrate")
+    assert migrated.returncode == 0, migrated.stderr
+    return site
+
+
+def migrated_database():
+    def make(folder):
+        site = migrated_site(folder)
+        with closing(sqlite3.connect(site.database)) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return site.database
+
+    return kept_database("sqlite3", make)
 
 
 class LiveSite:

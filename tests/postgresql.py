@@ -11,7 +11,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.live_site import free_port
+from tests.live_site import free_port, kept_database, migrated_site
 from tests.support import require
 
 # For small tables that are thrown away.
@@ -19,7 +19,8 @@ NEEDLESS = ["fsync", "synchronous_commit", "full_page_writes", "jit"]
 
 
 @contextmanager
-def postgresql_url():
+def postgresql_url(*, is_migrated=True):
+    """Django makes its test databases as copies of the template, so that is migrated too."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     programs = Path(require(debian[-1] if debian else shutil.which("initdb"), "PostgreSQL")).parent
     # PostgreSQL refuses to run as root.
@@ -39,10 +40,28 @@ def postgresql_url():
         options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1"
         options += "".join(f" -c {name}=off" for name in NEEDLESS)
         run("pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
+        server = f"postgresql://pressmark@127.0.0.1:{port}"
         try:
-            yield f"postgresql://pressmark@127.0.0.1:{port}/postgres"
+            if is_migrated:
+                load_tables(programs, server)
+            yield f"{server}/postgres"
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
+
+
+def load_tables(programs, server):
+    def run(program, *arguments):
+        subprocess.run([programs / program, *arguments], check=True, stdout=subprocess.DEVNULL)
+
+    def make(folder):
+        run("psql", f"{server}/postgres", "--command=CREATE DATABASE first")
+        migrated_site(folder, DATABASE_URL=f"{server}/first")
+        run("pg_dump", f"{server}/first", f"--file={folder}/dump")
+        return folder / "dump"
+
+    dump = kept_database("sql", make)
+    for name in ("template1", "postgres"):
+        run("psql", f"{server}/{name}", "--set=ON_ERROR_STOP=1", f"--file={dump}")
 
 
 if __name__ == "__main__":

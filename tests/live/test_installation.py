@@ -53,4 +53,7 @@ def test_an_installed_package_has_its_templates_static_files_and_models(tmp_path
         clean = named("clean.pdf", (AWKWARD / "clean.pdf").read_bytes())
         site.api(f"collections/{collection}/files/", file=clean)
         (upload,) = site.wait_for_runs(collection)
-        assert [stage["done"] for stage in upload["stages"]] == [1, 1, 0, 0, 0, 0, 0, 1, 1, 1]
+        assert upload["state"] == "finished"
+        assert not upload["failed_items"]
+        for results in ("genres/", "records/", "page-results/?show=all"):
+            assert site.api(f"collections/{collection}/{results}")["results"]

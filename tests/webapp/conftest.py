@@ -2,12 +2,16 @@
 
 import io
 import math
+import sqlite3
 import uuid
+from contextlib import closing
 
 import pytest
+from django.db import connection
 from django.test import Client
 
 from engine.sandbox import Sandbox
+from tests.live_site import migrated_database
 from tests.support import AWKWARD, PASSWORD
 from webapp.accounts.people import add_person
 from webapp.collections import sharing
@@ -16,6 +20,17 @@ from webapp.intake import uploads
 from webapp.runs.leases import current_stages
 from webapp.runs.models import Worker
 from webapp.runs.worker import work_on
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings):
+    """Django then finds its test database in memory, with nothing left to migrate."""
+    name = "file:memorydb_default?mode=memory&cache=shared"
+    with closing(sqlite3.connect(name, uri=True)) as memory:
+        if connection.vendor == "sqlite":
+            with closing(sqlite3.connect(migrated_database())) as kept:
+                kept.backup(memory)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -101,7 +101,10 @@ def test_a_site_moves_whole(
         assert "are sound" in site.command("verify").stdout
 
     (tmp_path / "moved").mkdir()
-    with postgresql_url() as url, LiveSite(tmp_path / "moved", DATABASE_URL=url) as site:
+    with (
+        postgresql_url(is_migrated=False) as url,
+        LiveSite(tmp_path / "moved", DATABASE_URL=url) as site,
+    ):
         assert site.command("restore", tmp_path / "settled.tar").returncode == 0
         assert site.command("backup", tmp_path / "moved.tar").returncode == 0
     wipe()
