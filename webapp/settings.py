@@ -1,5 +1,6 @@
 """The site's settings. What an operator may change comes from the environment."""
 
+import gc
 from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +11,9 @@ import environ
 from engine import limits
 from webapp.data_folder import open_data_folder, stored_secret_key
 from webapp.https import origin_and_host
+
+# At its usual pace, collecting garbage takes a sixth of a process's start.
+gc.set_threshold(max(gc.get_threshold()[0], 20_000))
 
 env = environ.Env()
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import softmax
 
 from engine.errors import InputError
 from engine.fields.chain import Chains, Weights
@@ -17,6 +16,7 @@ from engine.fields.cues.families import FAMILIES
 from engine.fields.cues.scopes import SCOPES
 from engine.fields.cues.vocabulary import Cues
 from engine.fields.reasons import Reason, cue_reasons, pattern_reason
+from engine.learning.correction import softmax
 from engine.learning.model_file import ModelFile
 from engine.patterns.elements import Element, Kind
 from engine.patterns.features import Feature, feature_matrix
@@ -56,7 +56,7 @@ class FieldModel:
         if not fragments:
             return []
         evidence, context = self._log_odds(fragments, self._parts(fragments))
-        probabilities = softmax((evidence + context) / self.temperature, axis=1)
+        probabilities = softmax((evidence + context) / self.temperature)
         return [
             Prediction(self.labels[best], confidence)
             for best, confidence in zip(

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
 from engine.fields.choice import Lesson, mined_features, own_features
 from engine.fields.crf import TEMPERATURE, Crf, fit_crf
 from engine.fields.cues.vocabulary import Block, default_blocks, handwritten_blocks, learn_cues
 from engine.fields.model import FieldModel
+from engine.learning.threads import one_thread
 from engine.patterns.features import Feature, feature_matrix
 from engine.patterns.growth import document_numbers
 from engine.patterns.matches import Indexes
@@ -56,7 +56,7 @@ def fit(fragments: Sequence[Fragment], settings: Settings) -> FieldModel:
     cues, matrices = learn_cues(fragments, default_blocks(settings.neighbours))
     need_boxes = np.array([False] * len(features) + cues.need_boxes())
     matrix = _side_by_side(features, fragments, matrices)
-    with threadpool_limits(1):
+    with one_thread():
         crf = fit_crf(matrix, lesson.targets, document_numbers(fragments), need_boxes)
     return FieldModel(lesson.labels, features, cues, crf, TEMPERATURE, record)
 
@@ -107,8 +107,7 @@ def _regress(matrix: sparse.csr_array, targets: Indexes) -> Crf:
         # A small fold can leave nothing to go on but how common each label is.
         weights = np.zeros((matrix.shape[1], len(label_counts)), np.float32)
         return Crf(weights, np.log(label_counts, dtype=np.float32), unchained)
-    # With matrices this small, BLAS threads only spin.
-    with threadpool_limits(1):
+    with one_thread():
         regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=MAX_ITERATIONS)
         regression.fit(matrix.astype(np.float64), targets)
     weights, intercepts = regression.coef_, regression.intercept_

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+import scipy
 
 from engine.genre.blend import CUES, Blend, Evidence, group_means, support
 from engine.genre.lexicon import Array
@@ -52,7 +51,7 @@ def _most_likely(scores: Array, truth: Array, pooling: Array) -> Array:
     def loss_and_gradient(weights: Array) -> tuple[float, Array]:
         summed = scores @ weights[:-1]
         pooled = summed @ pooling
-        logs = log_softmax(summed + weights[-1] * pooled, axis=1)
+        logs = scipy.special.log_softmax(summed + weights[-1] * pooled, axis=1)
         errors = np.exp(logs) - is_true
         by_view = np.einsum("dg,dgv->v", errors + weights[-1] * errors @ pooling, scores)
         gradient = np.append(by_view, (errors * pooled).sum())
@@ -60,4 +59,5 @@ def _most_likely(scores: Array, truth: Array, pooling: Array) -> Array:
         return loss, gradient + 2 * WEIGHT_PENALTY * weights
 
     start = np.zeros(scores.shape[2] + 1)
-    return minimize(loss_and_gradient, start, jac=True, bounds=[(0, None)] * len(start)).x
+    bounds = [(0, None)] * len(start)
+    return scipy.optimize.minimize(loss_and_gradient, start, jac=True, bounds=bounds).x

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
 from engine.genre.blend import Evidence
@@ -13,6 +12,7 @@ from engine.genre.lexicon import Example, Lesson, Lexicon, Reading
 from engine.genre.model import Classifiers, GenreModel, blend_key
 from engine.genre.views import DEFAULT_METHOD, METHODS
 from engine.learning.folds import FOLD_COUNT, grouped_folds
+from engine.learning.threads import one_thread
 
 # The views that still judge a text whose words were not learned, a document with no text, and one
 # with no usable image.
@@ -28,8 +28,7 @@ def train(examples: Sequence[Example], method: str = DEFAULT_METHOD, seed: int =
     genres = sorted({example.genre for example in examples})
     evidence: list[Evidence] = []
     truth: list[int] = []
-    # With matrices this small, BLAS threads only spin.
-    with threadpool_limits(1):
+    with one_thread():
         for seen, unseen in splits(examples, seed):
             fitted = fit_classifiers(seen, method, genres)
             evidence += (fitted.evidence(fitted.lexicon.read(one.features)) for one in unseen)

@@ -5,14 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import scipy.linalg  # noqa: F401 (threadpool_limits reaches only a BLAS that is already loaded)
-from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
 from engine.learning.comparison import Comparison, Trial, compare, unseen_places
 from engine.learning.correction import Correction, fit_correction
 from engine.learning.folds import grouped_folds
 from engine.learning.model_file import ModelFile
+from engine.learning.threads import one_thread
 from engine.pages.evaluation import curve
 from engine.pages.findings import Finding, Kind
 from engine.pages.model import OperatingPoint, PageModel, can_correct, load_model
@@ -42,7 +41,7 @@ def retrain(
         raise InputError(f"Retraining needs at least {MIN_LABELS} labelled pages. Label more.")
     base, old = load_model(), load_model(old_path)
     # With matrices this small, BLAS threads only spin.
-    with threadpool_limits(1):
+    with one_thread():
         model, held_out = adapt(base, pages), _cross_validate(base, pages)
     if not model.corrections:
         raise InputError("These pages are blank, so they teach nothing. Label pages of print.")

@@ -1,5 +1,7 @@
 """The `pressmark` program: the engine's analysis commands and the site's commands."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -41,6 +43,8 @@ def pressmark() -> None:
 
 
 def main() -> None:
+    # Python's last garbage collections would take a tenth of a short command's time.
+    atexit.register(gc.freeze)
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that cannot show a name is no reason to stop.

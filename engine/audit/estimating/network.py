@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 HIDDEN = (64, 32)
 BATCH = 512
@@ -82,4 +82,5 @@ class Network:
 
 
 def _answers(sums: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.exp(np.minimum(sums[:, 0], MOST_LOG_ERRORS)), expit(sums[:, 1])])
+    errors = np.exp(np.minimum(sums[:, 0], MOST_LOG_ERRORS))
+    return np.column_stack([errors, scipy.special.expit(sums[:, 1])])

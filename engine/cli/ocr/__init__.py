@@ -1,7 +1,5 @@
 """`pressmark ocr`: scores OCR output against ground truth, and compares two outputs."""
 
-import atexit
-import gc
 import pkgutil
 import re
 from collections.abc import Iterator, Sequence
@@ -52,8 +50,6 @@ class OcrCommands(Commands):
 @click.group(cls=OcrCommands)
 def ocr() -> None:
     """Test OCR output against ground truth, or audit it without any."""
-    # Python's last garbage collections would take a tenth of the time of scoring 200 pages.
-    atexit.register(gc.freeze)
 
 
 @ocr.command()

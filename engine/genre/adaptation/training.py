@@ -6,8 +6,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
-import scipy.linalg  # noqa: F401 (threadpool_limits reaches only a BLAS that is already loaded)
-from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
 from engine.genre.adaptation.model import AdaptedModel, base_inputs
@@ -18,6 +16,7 @@ from engine.learning.comparison import Comparison, Trial, compare, unseen_places
 from engine.learning.correction import Array, Inputs, fit_correction, fit_sharpness
 from engine.learning.folds import grouped_folds
 from engine.learning.model_file import ModelFile
+from engine.learning.threads import one_thread
 
 MIN_LABELS = 5
 # Each fold's model then has nine tenths of what may be very few labels.
@@ -46,7 +45,7 @@ def retrain(
     base = load_model()
     assert isinstance(base, GenreModel), "the shipped model is not itself adapted"
     # With matrices this small, BLAS threads only spin.
-    with threadpool_limits(1):
+    with one_thread():
         adaptation = adapt(base, examples, base.genres if genres is None else genres)
     comparison = compare_with(load_model(old_path), adaptation, renamed or {})
     training = {

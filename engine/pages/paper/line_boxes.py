@@ -1,7 +1,7 @@
 """The paper's first layout model (section 2.1): the lines' boxes, summarised by a DCT."""
 
 import numpy as np
-from scipy.fft import dct
+import scipy
 
 from engine.pages.lines import Lines
 
@@ -26,5 +26,5 @@ def normalise(series: np.ndarray) -> np.ndarray:
 
 def summarise(series: np.ndarray) -> np.ndarray:
     """Each row's slowest waves, on a scale that does not depend on its length."""
-    waves = dct(series, norm="forward")[:, :COEFFICIENTS]
+    waves = scipy.fft.dct(series, norm="forward")[:, :COEFFICIENTS]
     return np.pad(waves, ((0, 0), (0, COEFFICIENTS - waves.shape[1])))
