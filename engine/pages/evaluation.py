@@ -27,6 +27,10 @@ class Answer:
     def is_flagged(self) -> bool:
         return self.candidate.confidence >= self.threshold
 
+    @property
+    def boxes(self) -> list[Box]:
+        return [box for box, _ in self.candidate.outlined(self.threshold)]
+
 
 # For each kind and fold seed, an answer on every page that is labelled for that kind.
 Answers = Mapping[Kind, Sequence[Sequence[Answer]]]
@@ -68,7 +72,7 @@ def score_answers(kind: Kind, answers: Sequence[Answer]) -> dict[str, float]:
         scores["f1"] = 2 * len(hits) / (len(positives) + len(hits) + alarms)
     if others:
         scores["false_alarms"] = alarms / len(others)
-    if outlined := [(true, one.candidate.boxes) for one in hits if (true := one.page.label[kind])]:
+    if outlined := [(true, one.boxes) for one in hits if (true := one.page.label[kind])]:
         scores["good_boxes"] = fmean(overlap(*pair) >= GOOD_OVERLAP for pair in outlined)
     if hits and others:
         scores["usual_precision"] = usual_precision(scores["recall"], scores["false_alarms"])

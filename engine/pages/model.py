@@ -10,6 +10,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from engine.errors import InputError
+from engine.geometry import Box
 from engine.learning.correction import Array, Correction, Inputs, softmax
 from engine.learning.model_file import ModelFile
 from engine.pages import footnotes
@@ -32,6 +33,8 @@ EVIDENCE_REACH = 3
 
 # Each kind's features of one page.
 Measures = dict[Kind, Any]
+# The kinds that a page has, each with its boxes and their confidences.
+Regions = dict[Kind, list[tuple[Box, float]]]
 
 
 class Detector(Protocol):
@@ -118,11 +121,16 @@ class PageModel:
 
     def rescore(self, finding: Finding) -> Finding:
         """A finding of the bare detectors, as this model judges it."""
-        return Finding({kind: self._corrected(kind, finding[kind]) for kind in Kind})
+        corrected = {kind: self._corrected(kind, finding[kind]) for kind in Kind}
+        return replace(finding, candidates=corrected)
 
     def kinds_in(self, finding: Finding) -> frozenset[Kind]:
         thresholds = self.thresholds
         return frozenset(kind for kind in Kind if finding[kind].confidence >= thresholds[kind])
+
+    def regions_in(self, finding: Finding) -> Regions:
+        found = self.kinds_in(finding)
+        return {k: finding[k].outlined(least) for k, least in self.thresholds.items() if k in found}
 
     def to_file(self) -> ModelFile:
         parameters = {
@@ -162,7 +170,7 @@ class PageModel:
         if kind not in self.corrections or not can_correct(candidate):
             return candidate
         log_odds = self.corrections[kind].log_odds(self.scales[kind].inputs([candidate]))
-        return replace(candidate, confidence=round(float(softmax(log_odds)[0, 1]), 4))
+        return candidate.corrected_to(round(float(softmax(log_odds)[0, 1]), 4))
 
     def _arrays(self) -> dict[str, Array]:
         parts = {

@@ -21,7 +21,7 @@ from engine.cli.output import Report, print_json, print_table
 from engine.errors import InputError
 from engine.pages import detection
 from engine.pages.findings import Finding, Kind
-from engine.pages.model import load_model
+from engine.pages.model import Regions, load_model
 from engine.reading.documents import open_file
 from engine.reading.formats import format_of, read_head
 
@@ -54,7 +54,7 @@ def detect(
     with Report(as_json) as report:
         spans = list(_spans(find_documents(paths), jobs, report))
         for path, number, finding in _findings(spans, model_path, jobs, report):
-            found = model.kinds_in(finding)
+            found = model.regions_in(finding)
             if as_json:
                 print_json({"file": str(path), "page": number} | _record(finding, found))
             else:
@@ -115,21 +115,22 @@ def _placed(error: Exception, indexes: range, span: Span) -> str:
     return f"Page {first}: {error}" if first == last else f"Pages {first} to {last}: {error}"
 
 
-def _record(finding: Finding, found: frozenset[Kind]) -> dict[str, Any]:
+def _record(finding: Finding, found: Regions) -> dict[str, Any]:
     regions = [
-        {"kind": kind, "confidence": finding[kind].confidence, "box": box}
-        for kind in sorted(found)
-        for box in finding[kind].boxes
+        {"kind": kind, "confidence": confidence, "box": box}
+        for kind, boxes in found.items()
+        for box, confidence in boxes
     ]
     return {
         **{kind.value: kind in found for kind in Kind},
         "regions": regions,
         **{f"{kind}_confidence": finding[kind].confidence for kind in Kind},
+        "turn": finding.turn,
     }
 
 
-def _cell(finding: Finding, kind: Kind, found: frozenset[Kind]) -> str:
+def _cell(finding: Finding, kind: Kind, found: Regions) -> str:
     if kind not in found:
         return "no"
-    places = " and ".join(f"{box.y0:.0%} to {box.y1:.0%}" for box in finding[kind].boxes)
+    places = " and ".join(f"{box.y0:.0%} to {box.y1:.0%}" for box, _ in found[kind])
     return f"yes ({finding[kind].confidence:.0%} sure), {places} down"
