@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import InputError
+from engine.geometry import Box
 from engine.pages.findings import Finding
-from engine.pages.model import load_model, measure
+from engine.pages.model import PageModel, load_model, measure
 from engine.pages.view import PageView, view_page
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
 from engine.reading.preparation import PAGE_PX
+from engine.text.direction import turn_of
 from engine.text.documents import own_layers
-from engine.text.layer import Layer
+from engine.text.ink import as_positive
+from engine.text.layer import Layer, turned
 from engine.text.packing import unpack
 from engine.text.printed import type_lines
 
@@ -28,11 +32,28 @@ def spans_of(page_count: int) -> list[range]:
 
 
 def view_of(document: PagedDocument, index: int, layers: Sequence[Layer] | None = None) -> PageView:
-    """OCR has no true sizes of type, so a scan is judged by its image whatever text it has."""
+    """The page upright and dark on light.
+
+    OCR has no true sizes of type, so a scan is judged by its image whatever text it has.
+    """
     if layers is None:
         layers = own_layers(document, index, with_words=False)
     lines = [line for layer in layers for line in type_lines(layer)]
-    return view_page(document.render_quickly(index, PAGE_PX), lines)
+    turn = turn_of(layers[0]) if lines else None
+    return view_page(as_positive(document.render_quickly(index, PAGE_PX)), lines, turn or 0)
+
+
+def find_on(model: PageModel, view: PageView) -> Finding:
+    """With its boxes on the page as it is shown."""
+    candidates = {
+        kind: replace(one, boxes=tuple(_as_shown(box, view.turn) for box in one.boxes))
+        for kind, one in model.find(measure(view)).candidates.items()
+    }
+    return Finding(candidates, view.turn)
+
+
+def _as_shown(box: Box, turn: int) -> Box:
+    return Box(*(round(edge, 4) for edge in turned(box, -turn)))
 
 
 def detect(
@@ -53,7 +74,7 @@ def detect(
                 stored = (
                     None if packed is None else [unpack(packed[index])] if index in packed else []
                 )
-                findings.append(model.find(measure(view_of(document, index, stored))))
+                findings.append(find_on(model, view_of(document, index, stored)))
             except InputError as error:
                 # Its traceback would keep the page's pixels alive.
                 findings.append(InputError(str(error)))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,10 +13,12 @@ from engine.pages.labels import LabelledPage
 from engine.pages.model import Measures, measure, page_checksum
 from engine.reading.documents import open_file
 from engine.reading.paged import PagedDocument
+from engine.text.layer import turned
 
 
 @dataclass(frozen=True)
 class MeasuredPage:
+    # With its boxes on the upright page, as those of the measures are.
     page: LabelledPage
     measures: Measures
     checksum: str
@@ -29,8 +31,16 @@ class MeasuredPage:
 def measure_labelled_page(page: LabelledPage) -> MeasuredPage:
     with open_file(page.path) as document:
         index = index_of(page, document)
-        measures = measure(view_of(document, index))
-    return MeasuredPage(page, measures, page_checksum(_sha256(page.path), index))
+        view = view_of(document, index)
+    checksum = page_checksum(_sha256(page.path), index)
+    return MeasuredPage(turned_page(page, view.turn), measure(view), checksum)
+
+
+def turned_page(page: LabelledPage, turn: int) -> LabelledPage:
+    label = {
+        kind: boxes and [turned(box, turn) for box in boxes] for kind, boxes in page.label.items()
+    }
+    return replace(page, label=label)
 
 
 def index_of(page: LabelledPage, document: PagedDocument) -> int:

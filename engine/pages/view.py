@@ -1,11 +1,14 @@
-"""All that the detectors share about one page."""
+"""All that the detectors share about one page, which they see upright and dark on light."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.reading.marks import Marks, find_glyphs_and_rules
 from engine.reading.paged import Pixels
 from engine.reading.preparation import PreparedPage, prepare
+from engine.text.layer import turned
 from engine.text.printed import PrintedLine
 
 
@@ -17,10 +20,15 @@ class PageView:
     rules: Marks
     # Born-digital type, in fractions of the page before it was levelled. Empty for any scan.
     text_lines: Sequence[PrintedLine]
-    # The page as it was read. A leaf cut from a spread has only its ink.
+    # The page before it was levelled. A leaf cut from a spread has only its ink.
     grey: Pixels | None = None
+    # The degrees by which all of these were turned clockwise from the page as it is shown.
+    turn: int = 0
 
 
-def view_page(grey: Pixels, text_lines: Sequence[PrintedLine] = ()) -> PageView:
+def view_page(grey: Pixels, text_lines: Sequence[PrintedLine] = (), turn: int = 0) -> PageView:
+    if turn:
+        grey = np.ascontiguousarray(np.rot90(grey, -turn // 90))
+        text_lines = [line._replace(box=turned(line.box, turn)) for line in text_lines]
     page = prepare(grey)
-    return PageView(page, *find_glyphs_and_rules(page.ink), text_lines, grey)
+    return PageView(page, *find_glyphs_and_rules(page.ink), text_lines, grey, turn)

@@ -14,10 +14,37 @@ INK_CONTRAST = 32
 LEAST_LETTER, GREATEST_LETTER, WIDEST_SPACE = 0.003, 0.06, 0.012
 # A row of print has this many letters at least, and is this many times as long as it is tall.
 ROW_LETTERS, ROW_SHAPE = 4, 4
+# A patch is a few letters wide. Its tone counts a little, which decides for a picture or a blank.
+PATCH_SAMPLES, TONE_VOTE = 12, 0.1
 
 
 def paper_tone(pixels: Pixels) -> int:
     return int(np.median(pixels[::4, ::4]))
+
+
+def as_positive(grey: Pixels) -> Pixels:
+    """Dark on light, though microfilm is often scanned as a negative.
+
+    Print covers less than its paper does, so a patch of it is on average nearer to the paper's
+    tone. That holds on dark paper and within wide borders, where the page's own tone misleads.
+    """
+    samples = grey[::3, ::3]
+    down, across = (side // PATCH_SAMPLES for side in samples.shape)
+    if not down or not across:
+        return grey
+    bands = samples[: down * PATCH_SAMPLES, : across * PATCH_SAMPLES].reshape(
+        down, PATCH_SAMPLES, -1
+    )
+
+    def by_patch(reduce: np.ufunc) -> NDArray[np.int32]:
+        columns = reduce.reduce(bands, axis=1, dtype=np.int32)
+        return reduce.reduce(columns.reshape(down, across, -1), axis=2)
+
+    darkest, lightest = by_patch(np.minimum), by_patch(np.maximum)
+    mean = by_patch(np.add) / PATCH_SAMPLES**2
+    lean = (2 * mean - darkest - lightest) / (lightest - darkest + 1)
+    votes = lean[lightest - darkest > INK_CONTRAST].sum() + TONE_VOTE * (mean / 127.5 - 1).sum()
+    return grey if votes >= 0 else ~grey
 
 
 def ink_of(pixels: Pixels) -> NDArray[np.bool_]:

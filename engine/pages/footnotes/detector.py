@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.geometry import Box
+from engine.learning.network import Network
 from engine.learning.trees import Trees
 from engine.pages.findings import Candidate
 from engine.pages.footnotes.features import Features
-from engine.pages.footnotes.network import Network
 
 # The best block's measures that a library's own model may use, each with its usual spread.
 EVIDENCE = {

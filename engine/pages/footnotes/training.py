@@ -11,11 +11,11 @@ from sklearn.neural_network import MLPClassifier
 
 from engine.errors import InputError
 from engine.learning.folds import grouped_folds
+from engine.learning.network import Network, standardised
 from engine.learning.trees import Trees
 from engine.pages.findings import Example
 from engine.pages.footnotes.detector import Detector, Scorer
 from engine.pages.footnotes.features import Features
-from engine.pages.footnotes.network import Network, standardised
 from engine.pages.footnotes.targets import label_blocks
 
 BOOSTING = {
@@ -110,8 +110,7 @@ def _fit_network(rows: np.ndarray, mean: np.ndarray, spread: np.ndarray, seed: i
         # Stopping early keeps the network smooth.
         warnings.simplefilter("ignore", ConvergenceWarning)
         model.fit(standardised(rows[:, :-1], mean, spread), rows[:, -1])
-    (hidden, output), (hidden_bias, output_bias) = model.coefs_, model.intercepts_
-    return Network(mean, spread, hidden, hidden_bias, output.ravel(), output_bias)
+    return Network.from_perceptron(model, mean, spread)
 
 
 def _calibrated(scorer: Scorer, scores: np.ndarray, truth: np.ndarray) -> Detector:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.pages import footnotes
 from engine.pages.detection import view_of
-from engine.pages.examples import index_of
+from engine.pages.examples import index_of, turned_page
 from engine.pages.findings import Example, Kind
 from engine.pages.labels import LabelledPage
 from engine.pages.paper.features import LayoutFeatures, measure_layout
@@ -47,9 +47,9 @@ def measure_page(path: Path, index: int) -> Measures:
 
 def measure_labelled_page(page: LabelledPage) -> Example[Measures]:
     with open_file(page.path) as document:
-        measures = _measure(view_of(document, index_of(page, document)))
-    boxes = tuple(page.label[Kind.FOOTNOTE] or ())
-    return Example(measures, boxes, page.has(Kind.FOOTNOTE), page.book)
+        view = view_of(document, index_of(page, document))
+    boxes = tuple(turned_page(page, view.turn).label[Kind.FOOTNOTE] or ())
+    return Example(_measure(view), boxes, page.has(Kind.FOOTNOTE), page.book)
 
 
 def _measure(view: PageView) -> Measures:

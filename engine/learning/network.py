@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,9 +24,15 @@ class Network:
     output_bias: np.ndarray
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
-        """Log odds."""
+        """Log odds, or a column of scores for each class if there are more than two."""
         hidden = standardised(rows, self.mean, self.spread) @ self.hidden_weights + self.hidden_bias
         return hidden.clip(0) @ self.output_weights + self.output_bias
+
+    @classmethod
+    def from_perceptron(cls, model: Any, mean: np.ndarray, spread: np.ndarray) -> "Network":
+        """From an MLPClassifier that was fitted to `standardised` rows."""
+        (hidden, output), (hidden_bias, output_bias) = model.coefs_, model.intercepts_
+        return cls(mean, spread, hidden, hidden_bias, output.squeeze(), output_bias)
 
     @classmethod
     def averaged(cls, parts: Sequence["Network"]) -> "Network":
