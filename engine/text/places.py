@@ -58,7 +58,7 @@ def _parts(
     for at, (text, box, _) in placed or [(0, Word(line.text, line.box))]:
         if box and at < end and start < at + len(text):
             shares = max(start - at, 0) / len(text), min(end - at, len(text)) / len(text)
-            yield turned(_share(turned(box, turn), text, *shares), -turn)
+            yield turned(share_of(turned(box, turn), text, *shares), -turn)
 
 
 def _placed_words(line: Line) -> Iterator[tuple[int, Word]]:
@@ -69,7 +69,7 @@ def _placed_words(line: Line) -> Iterator[tuple[int, Word]]:
             yield at, word
 
 
-def _share(box: Box, text: str, start: float, end: float) -> Box:
+def share_of(box: Box, text: str, start: float, end: float) -> Box:
     """Characters are taken to be of one width, where nothing finer is known."""
     if "\n" in text:
         return box

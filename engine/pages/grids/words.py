@@ -1,0 +1,295 @@
+"""A layer's words as a table's reader needs them: placed, upright, level and without leaders."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from statistics import median
+
+import numpy as np
+
+from engine.geometry import Box
+from engine.text.layer import Layer, Line, Source, turned
+from engine.text.places import runs_leftwards, share_of
+from engine.text.spacing import join_words
+
+# Leaders, and what OCR or a typewriter makes of rules.
+FILLER = re.compile(r"[.·…‥․]{3,}|…+|_{2,}|-{4,}|={3,}|[|¦\u2500-\u257f]+")
+DOT = re.compile(r"[.·…‥․]{1,2}")
+DASH = re.compile(r"[-–—]")
+BRACE = re.compile(r"[{}⎧-⎭]")
+FIGURE = re.compile(
+    r"[^\w]{0,4}\d[\d\W]*[^\W\d]?\W{0,3}|[-–—−†‡*#.]+|\(?[nN]\.?/?[aA]\.?\)?|\(\w\)"
+)
+# Between cells, in a line that has no boxes for its words.
+STRETCH = re.compile(r"[^\s|]+(?: [^\s|]+)*")
+SLOPES = np.tan(np.radians(sorted(np.linspace(-3, 3, 61), key=abs)))
+USUAL_ASPECT = 0.75
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    # Its line in the layer, and its place in that line's text.
+    line: int
+    start: int
+    # The degrees by which to turn it clockwise, for it to stand upright.
+    turn: int = 0
+    is_bold: bool = False
+    # Whether a leader stands between it and the next word.
+    leads: bool = False
+
+    @property
+    def x(self) -> float:
+        return (self.x0 + self.x1) / 2
+
+    @property
+    def y(self) -> float:
+        return (self.y0 + self.y1) / 2
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x0, self.y0, self.x1, self.y1)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The page turned and levelled for one table, and measured in its own heights."""
+
+    turn: int
+    # The turned page's width over its height.
+    aspect: float
+    # How far lines fall to the right, about the table's middle.
+    slope: float = 0.0
+    middle: tuple[float, float] = (0.0, 0.0)
+
+    def scaled(self, box: Box) -> Box:
+        x0, y0, x1, y1 = turned(box, self.turn)
+        return Box(x0 * self.aspect, y0, x1 * self.aspect, y1)
+
+    def on_page(self, box: Box) -> Box:
+        edges = (box.x0 / self.aspect, box.y0, box.x1 / self.aspect, box.y1)
+        return turned(Box(*(min(max(edge, 0.0), 1.0) for edge in edges)), -self.turn)
+
+    def place(self, word: Word) -> Word:
+        x0, y0, x1, y1 = self.scaled(word.box)
+        dx = ((y0 + y1) / 2 - self.middle[1]) * self.slope
+        dy = (self.middle[0] - (x0 + x1) / 2) * self.slope
+        turn = (word.turn - self.turn) % 360
+        return replace(word, x0=x0 + dx, y0=y0 + dy, x1=x1 + dx, y1=y1 + dy, turn=turn)
+
+
+def is_figure(text: str) -> bool:
+    """A number, or a sign that stands for a missing one."""
+    return bool(FIGURE.fullmatch(text))
+
+
+def length_of(text: str) -> int:
+    """In half ems."""
+    if text.isascii():
+        return len(text)
+    spacing = (one for one in text if unicodedata.category(one) not in ("Mn", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(one) in "WF") for one in spacing) or 1
+
+
+def aspect_of(layer: Layer) -> float:
+    """The page's width over its height, as far as its text shows."""
+    if layer.size and min(layer.size) > 0:
+        width, height = layer.size[::-1] if layer.turn % 180 else layer.size
+        return width / height
+    # A letter is about 0.4 times as wide as its line is tall.
+    guesses = [
+        0.4 * line.box.height * length_of(line.text) / line.box.width
+        for line in layer.lines
+        if line.box and line.box.width > 2 * line.box.height and len(line.text) > 5
+    ]
+    return min(max(median(guesses), 0.5), 2.0) if guesses else USUAL_ASPECT
+
+
+def words_of(layer: Layer, aspect: float) -> list[Word]:
+    """All that have a place, in fractions of the page as it is shown."""
+    words: list[Word] = []
+    lines = _with_own_boxes(layer)
+    turns = [_turn_of(line, aspect) for line in lines]
+    sideways = Counter(turn for turn in turns if turn in (90, 270))
+    # Print that lies on its side is mostly read from the foot of the page.
+    usual_sideways = max((90, 270), key=lambda turn: sideways[turn])
+    for index, (line, turn) in enumerate(zip(lines, turns, strict=True)):
+        if turn is None:
+            is_across = _is_tall(line, aspect) != bool(layer.turn % 180) and len(line.text) > 3
+            turn = layer.turn if not is_across else 0 if layer.turn % 180 else usual_sideways
+        words += _without_leaders(list(_pieces(line, index, turn)))
+    return words
+
+
+def within(words: Iterable[Word], box: Box) -> list[Word]:
+    return [word for word in words if box.x0 <= word.x <= box.x1 and box.y0 <= word.y <= box.y1]
+
+
+def turn_of(words: Sequence[Word]) -> int:
+    """That of most of its lines. Only headings lie across the rest, and they are few."""
+    turns = {word.line: word.turn for word in words if word.start or len(word.text) > 3}
+    counts = Counter(turns.values() or [word.turn for word in words])
+    short = len({word.line for word in words}) - len(turns)
+    turn, count = counts.most_common(1)[0]
+    # Short figures show no direction, so upright words beside them outweigh turned headings.
+    return 0 if turn % 180 and counts[0] > count / 3 and short > count else turn
+
+
+def frame_of(layer: Layer, words: Sequence[Word], box: Box, turn: int, aspect: float) -> Frame:
+    frame = Frame(turn, 1 / aspect if turn % 180 else aspect)
+    if layer.source == Source.PDF or len(words) < 4:
+        return frame
+    x0, y0, x1, y1 = frame.scaled(box)
+    middle = ((x0 + x1) / 2, (y0 + y1) / 2)
+    return replace(frame, slope=_slope([frame.place(word) for word in words]), middle=middle)
+
+
+def lines_of(words: Iterable[Word]) -> list[list[Word]]:
+    """Words that stand level, from the top down and from the left."""
+    lines: list[list[Word]] = []
+    level = height = 0.0
+    for word in sorted(words, key=lambda word: word.y):
+        own = min(word.y1 - word.y0, word.x1 - word.x0) if word.turn % 180 else word.y1 - word.y0
+        if lines and word.y - level < 0.42 * max(height, own):
+            lines[-1].append(word)
+            level += (word.y - level) / len(lines[-1])
+            height += (own - height) / len(lines[-1])
+        else:
+            lines.append([word])
+            level, height = word.y, own
+    return [sorted(line, key=lambda word: word.x) for line in lines]
+
+
+def text_of(words: Sequence[Word]) -> str:
+    """What a cell says. Within each of the layer's lines, the layer's order is the true one."""
+    runs = [
+        list(run)
+        for _, run in groupby(sorted(words, key=lambda w: (w.line, w.start)), lambda w: w.line)
+    ]
+    if len(runs) > 1 and not any(word.turn for word in words):
+        order = -1 if runs_leftwards("".join(word.text for word in words)) else 1
+        by_line = {run[0].line: run for run in runs}
+        heads = lines_of(max(run, key=lambda word: word.y1 - word.y0) for run in runs)
+        runs = [by_line[head.line] for line in heads for head in line[::order]]
+    texts: list[str] = []
+    for run in runs:
+        text = run[0].text
+        for before, word in pairwise(run):
+            text += word.text if before.start + len(before.text) == word.start else f" {word.text}"
+        if texts and re.search(r"\w[-\u2010\u00ad]$", texts[-1]):
+            texts[-1] = texts[-1].removesuffix("\u00ad") + text
+        else:
+            texts.append(text)
+    return join_words(texts)
+
+
+def _with_own_boxes(layer: Layer) -> list[Line]:
+    """Lines that have only their region's box share it out."""
+    lines: list[Line] = []
+    for box, group in groupby(layer.lines, lambda line: line.box):
+        run = list(group)
+        if box is None or len(run) == 1:
+            lines += run
+            continue
+        x0, y0, x1, y1 = turned(box, layer.turn)
+        tops = np.linspace(y0, y1, len(run) + 1).tolist()
+        lines += (
+            line._replace(box=turned(Box(x0, top, x1, bottom), -layer.turn))
+            for line, top, bottom in zip(run, tops, tops[1:], strict=False)
+        )
+    return lines
+
+
+def _is_tall(line: Line, aspect: float) -> bool:
+    return bool(line.box and line.box.height > line.box.width * aspect)
+
+
+def _turn_of(line: Line, aspect: float) -> int | None:
+    """Which way its words follow one another, if it has several."""
+    boxes = [word.box for word in line.words if word.box]
+    if len(boxes) < 2 or boxes[0] == boxes[-1]:
+        return None
+    first, last = boxes[0], boxes[-1]
+    dx = (last.x0 + last.x1 - first.x0 - first.x1) * aspect
+    dy = last.y0 + last.y1 - first.y0 - first.y1
+    if runs_leftwards(line.text):
+        # Numbers and Latin words inside it run the other way, so only the axis is sure.
+        return None if abs(dx) > abs(dy) else 90 if dy > 0 else 270
+    return round(math.degrees(math.atan2(-dy, dx)) / 90) % 4 * 90
+
+
+def _pieces(line: Line, index: int, turn: int) -> Iterator[Word]:
+    """Its words, cut where a leader or a rule was read as a part of one."""
+    bold = [span.bold for span in line.spans for _ in span.text]
+    for start, text, box in _placed(line, turn):
+        cuts = [0, *(at for filler in FILLER.finditer(text) for at in filler.span()), len(text)]
+        for a, b in pairwise(cuts):
+            if a < b:
+                part = box if b - a == len(text) else _part(box, text, a, b, turn)
+                is_bold = start + a < len(bold) and bold[start + a]
+                yield Word(text[a:b], *part, index, start + a, turn, is_bold)
+
+
+def _placed(line: Line, turn: int) -> Iterator[tuple[int, str, Box]]:
+    placed = [word for word in line.words if word.text.strip()]
+    if placed and all(word.box for word in placed):
+        end = 0
+        for text, box, _ in placed:
+            start = max(line.text.find(text, end), end)
+            end = start + len(text)
+            assert box
+            yield start, text, box
+    elif line.box:
+        for found in STRETCH.finditer(line.text):
+            yield found.start(), found[0], _part(line.box, line.text, *found.span(), turn)
+
+
+def _part(box: Box, text: str, start: int, end: int, turn: int) -> Box:
+    # A dot is half as wide as a letter.
+    a, b, whole = (at - text.count(".", 0, at) / 2 for at in (start, end, len(text)))
+    return turned(share_of(turned(box, turn), text, a / whole, b / whole), -turn)
+
+
+def _without_leaders(words: list[Word]) -> Iterator[Word]:
+    """A lone dash or pair of dots stands for a missing value, and stays."""
+    kinds = "".join(map(_kind, words))
+    dropped = {
+        at
+        for run in re.finditer(r"[.f]*f[.f]*|\.{2,}|(?<=w)\.|(?<=w)-{3,}(?!$)|b", kinds)
+        for at in range(*run.span())
+    }
+    for at, word in enumerate(words):
+        if at not in dropped:
+            yield replace(word, leads=True) if at + 1 in dropped else word
+
+
+def _kind(word: Word) -> str:
+    if word.text[0].isalnum():
+        return "w"
+    if word.text == "..":
+        return "m"
+    patterns = {"f": FILLER, ".": DOT, "-": DASH, "b": BRACE}
+    return next((kind for kind, one in patterns.items() if one.fullmatch(word.text)), "w")
+
+
+def _slope(words: Sequence[Word]) -> float:
+    """The one at which the words' feet fall into the fewest lines."""
+    x, feet, heights = np.array([(word.x, word.y1, word.y1 - word.y0) for word in words]).T
+    step = max(float(np.median(heights)) / 8, 1e-4)
+    kernel = np.bartlett(7)
+
+    def sharpness(slope: float) -> float:
+        levels = (feet - slope * x) / step
+        counts = np.bincount(np.rint(levels - levels.min()).astype(int))
+        # A steep slope could as well lead from one row into the next.
+        return float(np.square(np.convolve(counts, kernel)).sum()) * (1 - 3 * abs(slope))
+
+    return float(max(SLOPES, key=sharpness))
