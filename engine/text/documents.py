@@ -198,13 +198,21 @@ def raster_of(document: PagedDocument, index: int) -> Raster:
 class FileText(DocumentText):
     """The layers that a site would store, made when they are asked for."""
 
-    def __init__(self, document: PagedDocument, paths: Sequence[Path], language: str) -> None:
+    def __init__(
+        self,
+        document: PagedDocument,
+        paths: Sequence[Path],
+        language: str,
+        *,
+        with_words: bool = False,
+    ) -> None:
         super().__init__(document.page_count)
         self.document, self._paths, self._language = document, paths, language
+        self._with_words = with_words
 
     def __getitem__(self, index: int) -> PageText:
         if index not in self.pages:
-            layers = own_layers(self.document, index, with_words=False)
+            layers = own_layers(self.document, index, with_words=self._with_words)
             if not layers or layers[0].gap or layers[0].source != Source.PDF:
                 layers += self._beside(index)
             self.pages[index] = PageText(self.document.size(index), layers)

@@ -6,12 +6,19 @@ Each imports what trains or evaluates late, so that `detect` starts without scik
 import click
 
 from engine.cli.output import Commands
-from engine.cli.pages import adapt, compare, detect, evaluate, train
+from engine.cli.pages import adapt, compare, detect, evaluate, read, train
 
 
 @click.group(
     cls=Commands,
-    commands=[detect.detect, train.train, adapt.adapt, evaluate.evaluate, compare.compare],
+    commands=[
+        detect.detect,
+        read.read,
+        train.train,
+        adapt.adapt,
+        evaluate.evaluate,
+        compare.compare,
+    ],
 )
 def pages() -> None:
     """Find footnotes and tables, and train and score the models that find them."""

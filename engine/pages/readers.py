@@ -1,0 +1,114 @@
+"""Reads what a page's regions say from its layer of text, and keeps that as a JSON record."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from engine.errors import InputError
+from engine.geometry import Box
+from engine.pages import grids, notes
+from engine.pages.captions import caption_of
+from engine.pages.contents import Anchor, Cell, Contents, Grid, Illustration, Note, Table
+from engine.pages.findings import Kind
+from engine.reading.documents import open_document
+from engine.reading.paged import PagedDocument, Pixels
+from engine.reading.preparation import PAGE_PX
+from engine.text.ink import as_positive
+from engine.text.layer import Layer
+from engine.text.packing import unpack
+
+# Sites store what was read, so a release that reads any page otherwise raises this.
+READER_VERSION = 1
+DECIMALS = 4
+
+Boxes = Mapping[Kind, Sequence[Box]]
+Record = dict[str, Any]
+
+
+class PageToRead(NamedTuple):
+    # The layer in use.
+    packed: bytes
+    regions: Boxes
+    # The kinds whose boxes a person gave, which are then read just as they are.
+    drawn: Collection[Kind] = ()
+
+
+def read_contents(
+    layer: Layer, regions: Boxes, grey: Pixels | None = None, drawn: Collection[Kind] = ()
+) -> Contents:
+    """`grey` is the page as it is shown, for the rules of its tables."""
+    pictures = (box for kind, boxes in regions.items() if kind == "illustration" for box in boxes)
+    tables = regions.get(Kind.TABLE, ())
+    return Contents(
+        notes.read_notes(layer, regions.get(Kind.FOOTNOTE, ())),
+        grids.read_tables(layer, tables, grey, are_drawn=Kind.TABLE in drawn) if tables else (),
+        tuple(Illustration(box, *caption_of(layer, box)) for box in pictures),
+    )
+
+
+def read_page(
+    document: PagedDocument, index: int, layer: Layer, regions: Boxes, drawn: Collection[Kind] = ()
+) -> Contents:
+    """Only a page with tables is drawn."""
+    has_cells = regions.get(Kind.TABLE) and not layer.is_empty
+    grey = as_positive(document.render_quickly(index, PAGE_PX)) if has_cells else None
+    return read_contents(layer, regions, grey, drawn)
+
+
+def read(
+    paths: Sequence[Path | None], pages: Mapping[int, PageToRead]
+) -> dict[int, Contents | InputError]:
+    """By index, these pages of a file or a volume, or why one cannot be read. Run in a sandbox."""
+    outcomes: dict[int, Contents | InputError] = {}
+    with open_document(paths) as document:
+        for index, (packed, regions, drawn) in pages.items():
+            try:
+                outcomes[index] = read_page(document, index, unpack(packed), regions, drawn)
+            except InputError as error:
+                # Its traceback would keep the page's pixels alive.
+                outcomes[index] = InputError(str(error))
+    return outcomes
+
+
+def as_record(contents: Contents) -> Record:
+    """Sites store one for every page with regions, so cells are bare lists, and edges rounded."""
+    return {kind: _plain(parts) for kind, parts in vars(contents).items() if parts}
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case Cell():
+            return list(astuple(value))
+        case Note() | Table() | Grid() | Illustration():
+            return {name: _plain(field) for name, field in vars(value).items()}
+        case tuple() | list():
+            return list(map(_plain, value))
+        case float():
+            return round(float(value), DECIMALS)
+    return value
+
+
+def from_record(record: Mapping[str, Any]) -> Contents:
+    return Contents(
+        tuple(map(_note, record.get("notes", ()))),
+        tuple(map(_table, record.get("tables", ()))),
+        tuple(Illustration(**one | _boxes(one)) for one in record.get("illustrations", ())),
+    )
+
+
+def _note(record: Record) -> Note:
+    anchor = record["anchor"] and Anchor(*record["anchor"])
+    anchor = anchor and anchor._replace(box=anchor.box and Box(*anchor.box))
+    return Note(**record | {"boxes": tuple(Box(*box) for box in record["boxes"]), "anchor": anchor})
+
+
+def _table(record: Record) -> Table:
+    if grid := record["grid"]:
+        grid = Grid(**grid | {name: tuple(grid[name]) for name in ("row_edges", "column_edges")})
+    cells = tuple(Cell(*cell) for cell in record["cells"])
+    return Table(**record | _boxes(record) | {"grid": grid, "cells": cells})
+
+
+def _boxes(record: Record) -> Record:
+    return {name: Box(*record[name]) for name in ("box", "caption_box") if record[name]}
