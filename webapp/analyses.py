@@ -3,6 +3,7 @@
 from webapp.acceptance.analysis import ACCEPTANCE
 from webapp.audit.analysis import AUDIT
 from webapp.collections.binning import COLLECTIONS
+from webapp.contents.analysis import CONTENTS
 from webapp.demo.part import DEMO
 from webapp.documents.part import DOCUMENTS
 from webapp.experiments.part import EXPERIMENTS
@@ -19,5 +20,5 @@ from webapp.runs.part import RUNS
 from webapp.text.analysis import TEXT
 
 FRAME = [COLLECTIONS, RUNS, DOCUMENTS, INTAKE, FINDINGS, LABELS, LEARNING, EXPERIMENTS]
-ANALYSES = [TEXT, GENRE, PAGES, FIELDS, OCR, RECORDS, AUDIT, ACCEPTANCE]
+ANALYSES = [TEXT, GENRE, PAGES, CONTENTS, FIELDS, OCR, RECORDS, AUDIT, ACCEPTANCE]
 PARTS = [*FRAME, *ANALYSES, DEMO]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from webapp.collections.sections import Section
     from webapp.collections.traces import Clearer
     from webapp.documents.analyses import DocumentResults
+    from webapp.documents.matches import TextScope
     from webapp.documents.models import Document, Page, Upload
     from webapp.experiments.kinds import Kind, Scheme
     from webapp.labels.labellings import Labelling
@@ -71,8 +72,12 @@ class Analysis(Part):
     key: str
     # The keys of the analyses whose results it reads, each of which is listed before it.
     needs: Sequence[str] = ()
+    # For one without a section: the key of the analysis whose switch, tab and history it shares.
+    part_of: str = ""
     # If it has a result for every document, or for every page.
     results: DocumentResults | None = None
+    # The parts of documents that it can search by themselves, each by its name in `within`.
+    scopes: Mapping[str, TextScope] = field(default_factory=dict)
     labelling: Labelling | None = None
     learner: Learner | None = None
     # In the order in which they are offered.
@@ -100,3 +105,8 @@ def parts() -> Sequence[Part]:
 
 def analyses() -> list[Analysis]:
     return [part for part in parts() if isinstance(part, Analysis)]
+
+
+def with_dependants(key: str) -> list[str]:
+    """The key, and those of the analyses that are part of its analysis."""
+    return [key, *(one.key for one in analyses() if one.part_of == key)]

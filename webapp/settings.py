@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "webapp.pages",
     "webapp.fields",
     "webapp.ocr",
+    "webapp.contents",
     "webapp.records",
     "webapp.audit",
     "webapp.acceptance",

@@ -56,7 +56,7 @@ def screens(ids, open_study):
         if method == "GET" and least not in ("secret", "anyone") and not route.is_api
     }
     home = found["collections:overview"]
-    queues = [f"{home}review/{key}/?all=1" for key in labelling_keys()]
+    queues = [f"{home}review/{key}/?all=1" for key in labelling_keys() if key != "contents"]
     return [*found.values(), *queues, *(home + variant for variant in VARIANTS)]
 
 

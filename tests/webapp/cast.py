@@ -26,6 +26,9 @@ from webapp.accounts.models import ApiToken, User
 from webapp.accounts.people import add_person
 from webapp.collections import bin, sharing
 from webapp.collections.models import Collection, Role
+from webapp.contents.editing import Edit, correct_table, layout_of
+from webapp.contents.models import PageContents
+from webapp.contents.tasks import ReadContents
 from webapp.documents.models import Original, original_path
 from webapp.experiments import studies
 from webapp.experiments.actions import start_experiment
@@ -43,7 +46,7 @@ from webapp.learning.learners import learner_of
 from webapp.ocr import filing
 from webapp.ocr.drafts import checking
 from webapp.ocr.synthesis import drafting, ordering
-from webapp.pages.models import PageResult
+from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Item, ItemState, Run, RunState, Worker
 from webapp.transcribing.editor import Outcome
 
@@ -178,14 +181,25 @@ class Filler:
         page = document.pages.get()
         self.review("records", {document.pk: {"title": self.text, "authors": self.text}})
         self.review("pages", {page.pk: {"footnote": [[0.1, 0.1, 0.9, 0.3]]}})
+        self.contents(page)
         return {
             **dict.fromkeys(["documents", "genres", "records"], document.pk),
             **dict.fromkeys(["bin", "deletions"], deletion.pk),
-            "page-results": PageResult.objects.get(page=page).pk,
+            **dict.fromkeys(["page-results", "page-contents"], page.pk),
             "uploads": batch.pk,
             "files": batch.files.last().pk,
             "runs": batch.run_id,
         } | self.findings(batch, document)
+
+    def contents(self, page):
+        box = [0.1, 0.1, 0.9, 0.22]
+        self.review("pages", {page.pk: {"table": [box]}})
+        start_run(self.collection, "Reading", [ReadContents], by=self.owner)
+        self.work()
+        layout = layout_of(PageContents.objects.get(page=page).current.tables[0])
+        edit = Edit({(0, 0): self.text}, caption=self.text)
+        correct_table(self.collection, page.pk, 1, edit, layout=layout, seen=None, by=self.reviewer)
+        self.review("contents", {page.pk: {"cell 0.1,0.8,0.2,0.9": self.text}})
 
     def findings(self, batch, document):
         found = [Finding(kind, self.text, self.text, page=1) for kind in list(Kind)[:3]]

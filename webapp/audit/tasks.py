@@ -22,7 +22,7 @@ from webapp.batching import batches
 from webapp.documents.analyses import documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
-from webapp.documents.page_items import Span, page_items
+from webapp.documents.page_items import Span, page_items, pages_of_item
 from webapp.findings.models import has_wrong_text
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
@@ -68,7 +68,7 @@ class EstimateQuality(Task[Estimated]):
                 yield Span(first.document.name, first.number, last.number, ids)
 
     def compute(self, item: Item, workbench: Workbench) -> Estimated:
-        if not (spans := list(_in_spans(_pages_of(item)))):
+        if not (spans := list(_in_spans(pages_of_item(item)))):
             raise Page.DoesNotExist
         estimator = _Estimator(item, workbench, is_asked_again(item.stage.run, self))
         for pages in spans:
@@ -77,9 +77,9 @@ class EstimateQuality(Task[Estimated]):
 
     def store(self, item: Item, computed: Estimated) -> None:
         # Once locked, no page changes its text, its regions or its place.
-        documents = Document.objects.filter(pk__in=_pages_of(item).values("document"))
+        documents = Document.objects.filter(pk__in=pages_of_item(item).values("document"))
         document_ids = list(documents.select_for_update(no_key=True).values_list("pk", flat=True))
-        in_use = ocr_layers().filter(page__in=_pages_of(item))
+        in_use = ocr_layers().filter(page__in=pages_of_item(item))
         places = {
             pk: place for pk, *place in in_use.values_list("pk", "page__document", "page__number")
         }
@@ -93,12 +93,6 @@ class EstimateQuality(Task[Estimated]):
         recount(document_ids)
         lone = (NewItem(str(page), {"pages": [page.pk], ALONE: True}) for page in computed.failed)
         add_items(item.stage, lone)
-
-
-def _pages_of(item: Item) -> QuerySet[Page]:
-    """Those that have not been deleted since the item was planned."""
-    collection_id = item.stage.run.collection_id
-    return Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
 
 
 def _in_spans(pages: QuerySet[Page]) -> Iterator[list[Page]]:

@@ -16,7 +16,7 @@ from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.collections.sections import sections
 from webapp.documents.models import Document, Page, UploadedFile
-from webapp.parts import analyses
+from webapp.parts import analyses, with_dependants
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import ACTIVE, Item, Run
 from webapp.runs.tasks import Task
@@ -66,7 +66,7 @@ class DocumentResults:
     task: type[Task]
     # Those of the documents that have a result whose inputs are no longer what it read.
     stale: Callable[[Collection, QuerySet[Document]], QuerySet[Document]] | None = None
-    # The context of "<key>/document_panel.html", beside the page that is shown.
+    # The context of "<key>/document_panel.html", beside the page that is shown. Empty for none.
     panel: Callable[[Document, Page], dict[str, Any]] | None = None
     columns: Sequence[Column] = ()
     # For the list of documents, on its page, in the API and in exports.
@@ -97,9 +97,10 @@ def panels_of(document: Document, page: Page) -> list[tuple[str, dict[str, Any]]
     """Each template with its context, in the order of the tabs."""
     results = results_by_key()
     return [
-        (f"{section.key}/document_panel.html", panel(document, page))
+        (f"{key}/document_panel.html", context)
         for section in sections()
-        if section.key in results and (panel := results[section.key].panel)
+        for key in with_dependants(section.key)
+        if key in results and (panel := results[key].panel) and (context := panel(document, page))
     ]
 
 

@@ -86,7 +86,9 @@ class DocumentSerializer(serializers.ModelSerializer):
 
 
 class MatchSerializer(serializers.Serializer):
-    field = serializers.CharField(help_text="A field of the document or its record, or `text`.")
+    field = serializers.CharField(
+        help_text="A field of the document or its record, `text`, or a `within`."
+    )
     page = serializers.IntegerField(allow_null=True)
     snippet = serializers.CharField(allow_blank=True, help_text="Plain text.")
 
@@ -155,7 +157,8 @@ class Documents(
 
     def paginate_queryset(self, queryset: Any) -> Any:
         documents = super().paginate_queryset(queryset) or []
-        attach_matches(documents, self.request.query_params.get("q", ""))
+        asked = self.request.query_params
+        attach_matches(documents, asked.get("q", ""), asked.get("within", ""))
         return documents
 
     @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})

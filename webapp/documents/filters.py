@@ -5,9 +5,11 @@ import django_filters
 from django.db.models import Q, QuerySet
 
 from webapp.documents.analyses import results_by_key
+from webapp.documents.matches import text_scopes
 from webapp.documents.models import Document
 from webapp.search import shelfmarks
 from webapp.search.finding import among, byte_of, find, having, ids_of
+from webapp.search.models import PAGE_KEYS
 from webapp.search.query import Query
 from webapp.search.ranking import ranks_of
 from webapp.ui.listing import SortFilter
@@ -32,13 +34,16 @@ class DocumentSearch(SearchBox):
             found = having(shelfmarks.exactly(value))
         elif within == "shelf":
             found = having(shelfmarks.on_the_shelf(value))
+        elif scope := text_scopes().get(within):
+            pages, in_text = scope.pages(collection_id_of(self), query), True
+            found = sorted(set((pages // PAGE_KEYS).tolist()))
         else:
             found = find(query, in_text=in_text)
         rows = queryset.filter(among(self.field_name, found))
         if self.parent.form.cleaned_data.get("sort"):
             return rows
         # What other collections hold must not show in the order.
-        own = Document.objects.filter(among("pk", found), collection=_collection_id(self))
+        own = Document.objects.filter(among("pk", found), collection=collection_id_of(self))
         found = ids_of(own).tolist()
         if not (ranks := ranks_of(value, found, in_text=in_text)):
             return rows
@@ -51,6 +56,7 @@ class SearchScope(django_filters.ChoiceFilter):
 
     def __init__(self) -> None:
         choices = [("names", "Titles, names"), ("id", "Catalogue id"), ("shelf", "Shelf")]
+        choices += ((name, scope.label) for name, scope in text_scopes().items())
         super().__init__(label="Look in", choices=choices, empty_label="Everything")
 
     def filter(self, queryset: QuerySet, value: str | None) -> QuerySet:
@@ -63,16 +69,16 @@ class ResultSort(SortFilter):
     def filter(self, queryset: QuerySet, value: list[str] | None) -> QuerySet:
         if any("document__" in self.get_ordering_value(one) for one in value or () if one):
             # True of every row, but only when told so can the database use the documents' index.
-            queryset = queryset.filter(document__collection=_collection_id(self))
+            queryset = queryset.filter(document__collection=collection_id_of(self))
         return super().filter(queryset, value)
 
 
 def having_result(filter: django_filters.Filter, results: QuerySet) -> Q:
     """The condition that a document has a row among an analysis's `results`."""
-    return Q(pk__in=results.filter(collection=_collection_id(filter)).values("document"))
+    return Q(pk__in=results.filter(collection=collection_id_of(filter)).values("document"))
 
 
-def _collection_id(filter: django_filters.Filter) -> int:
+def collection_id_of(filter: django_filters.Filter) -> int:
     return filter.parent.request.resolver_match.kwargs["collection_id"]
 
 

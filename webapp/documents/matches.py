@@ -1,27 +1,36 @@
 """Where a search's words are in the documents that it found."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from django.db.models import Q
 
+from engine.geometry import Box
 from webapp.documents.models import Document, Page
+from webapp.parts import analyses
+from webapp.search.finding import Ids
 from webapp.search.indexing import NAMING_FIELDS, text_of_field
 from webapp.search.marking import Pieces, marks_in, snippet
+from webapp.search.models import PAGE_KEYS
 from webapp.search.query import Query
 from webapp.search.ranking import best_pages
 
 TEXT = "text"
 # For SQLite's limit on the depth of an expression.
 PAGES_A_QUERY = 200
+MATCHES_IN_SCOPE = 3
 
 
 @dataclass(frozen=True)
 class Match:
-    # One of the document's NAMING_FIELDS, or TEXT.
+    # One of the document's NAMING_FIELDS, TEXT, or the name of a scope.
     field: str
     pieces: Pieces
     page: int | None = None
+    # In a scope: the address that shows it, and its places on the page.
+    url: str = ""
+    boxes: Sequence[Box] = ()
 
     @property
     def label(self) -> str:
@@ -37,15 +46,45 @@ class Match:
         return "".join(text for text, _ in self.pieces)
 
 
-def attach_matches(documents: Iterable[Document], typed: str) -> None:
+@dataclass(frozen=True)
+class TextScope:
+    """A part of documents' text that is searched by itself, such as their footnotes."""
+
+    label: str
+    # Given a collection's id: in order, the keys of the pages that have a match.
+    pages: Callable[[int, Query], Ids]
+    # Given also some of those keys, and what was typed: the matches at each.
+    matches: Callable[[int, Sequence[int], str], dict[int, list[Match]]]
+
+
+def text_scopes() -> dict[str, TextScope]:
+    return {name: scope for analysis in analyses() for name, scope in analysis.scopes.items()}
+
+
+def attach_matches(documents: Iterable[Document], typed: str, within: str = "") -> None:
     """Give each document its `matches`: the fields that have a word, and its best page."""
     query, by_id = Query.of(typed), {document.pk: document for document in documents}
+    if by_id and (scope := text_scopes().get(within)):
+        _attach_first_matches(list(by_id.values()), scope, typed)
+        return
     for document in by_id.values():
         document.matches = _in_fields(document, query) if query.terms else []
     if query.terms:
         pages = best_pages(query, {pk: one.page_count for pk, one in by_id.items()})
         for page, text, marks in marked_pages(list(pages.items()), query):
             by_id[page[0]].matches.append(Match(TEXT, snippet(text, marks), page[1]))
+
+
+def _attach_first_matches(documents: list[Document], scope: TextScope, typed: str) -> None:
+    collection_id = documents[0].collection_id
+    keys = scope.pages(collection_id, Query.of(typed))
+    first = {
+        one: keys[keys // PAGE_KEYS == one.pk][:MATCHES_IN_SCOPE].tolist() for one in documents
+    }
+    found = scope.matches(collection_id, [key for own in first.values() for key in own], typed)
+    for document, own in first.items():
+        matches = (match for key in own for match in found.get(key, ()))
+        document.matches = list(islice(matches, MATCHES_IN_SCOPE))
 
 
 def _in_fields(document: Document, query: Query) -> list[Match]:

@@ -1,8 +1,13 @@
 """Makes a run's items of spans of pages, which are named by id since a volume can be renumbered."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
+from webapp.documents.models import Page
+from webapp.runs.models import Item
 from webapp.runs.tasks import NewItem
 
 
@@ -30,6 +35,21 @@ def page_items(spans: Iterable[Span], most_pages: int) -> Iterator[NewItem]:
         ids += span.page_ids
     if ids:
         yield _item(taken, ids)
+
+
+def spans_among(pages: QuerySet[Page], cut: Callable[[int], Iterable[range]]) -> Iterator[Span]:
+    """`cut` gives the stretches of so many pages of one document."""
+    rows = pages.values_list("document", "document__name", "id", "number").iterator()
+    for (_, name), of_document in groupby(rows, key=lambda row: row[:2]):
+        _, _, ids, numbers = zip(*of_document, strict=True)
+        for span in cut(len(ids)):
+            yield Span(name, numbers[span[0]], numbers[span[-1]], ids[span.start : span.stop])
+
+
+def pages_of_item(item: Item) -> QuerySet[Page]:
+    """Those that have not been deleted since the item was planned."""
+    collection_id = item.stage.run.collection_id
+    return Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
 
 
 def _item(spans: list[Span], ids: list[int]) -> NewItem:

@@ -29,7 +29,7 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     documents = listing(
         request, document_filters(), analyses.with_columns(collection.documents.all())
     )
-    attach_matches(documents.page, documents.search)
+    attach_matches(documents.page, documents.search, request.GET.get("within", ""))
     columns = [column for column in analyses.columns() if column.is_on_pages]
     context = {
         "listing": documents,

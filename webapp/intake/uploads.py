@@ -21,7 +21,7 @@ from webapp.intake import expected
 from webapp.intake.assembling import AssemblePackages
 from webapp.intake.ingest import ReadFiles, enlist, new_file
 from webapp.intake.texts import AttachTexts
-from webapp.parts import parts
+from webapp.parts import parts, with_dependants
 from webapp.runs.lifecycle import close_run, lock_run, retry_run, start_run
 from webapp.runs.models import ACTIVE, RunState
 
@@ -40,7 +40,8 @@ def open_upload(
     is_implicit: bool = False,
     text_of: Document | None = None,
 ) -> Upload:
-    wanted = (key for key, _ in switches() if key not in collection.switched_off)
+    switched_on = (key for key, _ in switches() if key not in collection.switched_off)
+    wanted = [key for own in switched_on for key in with_dependants(own)]
     always = [task for part in parts() for task in part.after_upload]
     following = tasks_for(collection, wanted)
     title = f"Upload of {name}" if name else "Upload"

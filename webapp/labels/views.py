@@ -13,6 +13,7 @@ from webapp.collections.models import Collection, Role
 from webapp.labels import changes, dealing
 from webapp.labels.labellings import labelling_for
 from webapp.labels.posting import number_in, seen_change
+from webapp.parts import analyses, with_dependants
 from webapp.ui.forms import next_url, refusal_as_message
 from webapp.ui.listing import paginate
 from webapp.ui.templatetags.ui import counted
@@ -115,6 +116,8 @@ def undo(request: HttpRequest, collection: Collection, change_id: int) -> HttpRe
 
 @collection_view(Role.VIEWER)
 def history(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
-    found = collection.label_changes.filter(analysis=labelling_for(key).key)
+    own = labelling_for(key).key
+    key = next(one.part_of or own for one in analyses() if one.key == own)
+    found = collection.label_changes.filter(analysis__in=with_dependants(key))
     context = {"key": key, "page": paginate(request, found.select_related("made_by"))}
     return render(request, "labels/history.html", context)

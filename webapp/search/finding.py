@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import BinaryField, F, Func, IntegerField, Q, QuerySet, Value
+from django.db.models import BinaryField, F, Func, IntegerField, Model, Q, QuerySet, Value
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 from django.db.models.lookups import GreaterThan, In
@@ -127,6 +127,16 @@ def pages_with(query: Query, document_ids: Sequence[int] | Ids) -> Ids:
         met = (key for key, words in read if all(one.count_in(words) for one in phrases))
         keys = np.fromiter(met, np.int64)
     return np.sort(keys, kind="stable")
+
+
+def rows_with(model: type[Model], terms: Sequence[Term]) -> Ids:
+    """Of another app's table, whose `words` are indexed as a page's are."""
+    table = model._meta.db_table
+    if connection.vendor == "sqlite":
+        sql = f"SELECT group_concat(rowid) FROM {table}_index WHERE {table}_index MATCH %s"
+    else:
+        sql = f"SELECT string_agg(id::text, ',') FROM {table} WHERE vector @@ %s::tsquery"
+    return _ids(sql, [_expression(terms)])
 
 
 def words_at(keys: Sequence[int]) -> Iterator[tuple[int, str]]:

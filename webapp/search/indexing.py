@@ -8,6 +8,7 @@ from typing import Any
 from django.apps import apps as current_apps
 from django.apps.registry import Apps
 from django.db import connection
+from django.db.models import Model
 
 from webapp.batching import BATCH, batches
 from webapp.search import shelfmarks
@@ -152,10 +153,10 @@ def fill(apps: Apps = current_apps) -> None:
             index_document(pk, words_of_pages(map(itemgetter(1), own)), apps)
 
 
-def drop_deleted_words() -> None:
+def drop_deleted_words(*models: type[Model]) -> None:
     """SQLite's index only notes a deletion, until its segments are merged. This merges them all."""
     if connection.vendor == "sqlite":
-        for model in (Words, PageWords):
+        for model in models or (Words, PageWords):
             _merge(f"{model._meta.db_table}_index")
 
 

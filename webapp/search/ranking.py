@@ -33,7 +33,12 @@ def score(indexed: str, query: Query) -> float:
 
 def ranked_pages(query: Query, document_ids: Sequence[int] | Ids) -> Ids:
     """The keys of all the matching pages, the best first."""
-    keys = _by_promise(pages_with(query, document_ids))
+    return best_first(pages_with(query, document_ids), query)
+
+
+def best_first(keys: Ids, query: Query) -> Ids:
+    """Of pages, given in order."""
+    keys = _by_promise(keys)
     scores = _scores(keys[:SCORED], query)
     return np.append(keys[:SCORED][np.argsort(-scores, kind="stable")], keys[SCORED:])
 

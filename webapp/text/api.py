@@ -1,5 +1,7 @@
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from django.db.models import Case, OuterRef, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 from django.http import StreamingHttpResponse
@@ -17,13 +19,15 @@ from engine.text.layer import Source
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.filters import document_filters
+from webapp.documents.matches import text_scopes
 from webapp.documents.models import Document, Page
 from webapp.runs.api import RunSerializer, run_response
 from webapp.search.finding import ids_of
+from webapp.search.models import PAGE_KEYS
 from webapp.search.query import Query
-from webapp.search.ranking import ranked_pages
+from webapp.search.ranking import best_first, ranked_pages
 from webapp.text import downloads, layers, summaries, tasks
-from webapp.text.hits import hits_at
+from webapp.text.hits import hits_at, hits_in_scope
 from webapp.text.models import TextLayer
 from webapp.ui.api import validated
 from webapp.ui.api_defaults import Pagination
@@ -166,6 +170,12 @@ class Layers(CollectionViewSet):
 class HitQuerySerializer(serializers.Serializer):
     q = serializers.CharField(max_length=summaries.LONGEST_QUERY, default="", allow_blank=True)
     document = serializers.IntegerField(required=False, help_text="Only this one's pages.")
+    within = serializers.CharField(
+        default="",
+        allow_blank=True,
+        help_text="`footnotes`, `tables` or `captions`. The boxes are then of the whole note, "
+        "cell or caption.",
+    )
 
 
 class HitSerializer(serializers.Serializer):
@@ -202,10 +212,18 @@ class Hits(CollectionViewSet):
         documents = filters.qs.order_by()
         if "document" in given.validated_data:
             documents = documents.filter(pk=given.validated_data["document"])
-        query = Query.of(given.validated_data["q"])
-        ranked: Any = ranked_pages(query, ids_of(documents))
-        keys = list(map(int, self.paginate_queryset(ranked) or []))
-        return self.get_paginated_response(HitSerializer(hits_at(keys, query), many=True).data)
+        typed, ids = given.validated_data["q"], ids_of(documents)
+        query = Query.of(typed)
+        if scope := text_scopes().get(given.validated_data["within"]):
+            found = scope.pages(self.collection.pk, query)
+            keys = self._page_of(best_first(found[np.isin(found // PAGE_KEYS, ids)], query))
+            hits = hits_in_scope(keys, scope.matches(self.collection.pk, keys, typed))
+        else:
+            hits = hits_at(self._page_of(ranked_pages(query, ids)), query)
+        return self.get_paginated_response(HitSerializer(hits, many=True).data)
+
+    def _page_of(self, ranked: Any) -> Sequence[int]:
+        return [int(key) for key in self.paginate_queryset(ranked) or []]
 
 
 class MissingLanguageSerializer(serializers.Serializer):

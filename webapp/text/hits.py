@@ -1,6 +1,6 @@
 """The pages that a search finds, with the places of its words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Q
@@ -8,7 +8,7 @@ from django.db.models import Q
 from engine.geometry import Box
 from engine.text.layer import Layer
 from engine.text.places import boxes_of
-from webapp.documents.matches import marked_pages
+from webapp.documents.matches import Match, marked_pages
 from webapp.documents.models import Document, Page
 from webapp.search.finding import pages_with
 from webapp.search.marking import Mark, snippet
@@ -43,6 +43,20 @@ def hits_at(keys: Sequence[int], query: Query) -> list[Hit]:
             [box for boxes in marked_boxes(layers.get(place), text, marks) for box in boxes],
         )
         for place, text, marks in marked_pages(places, query)
+    ]
+
+
+def hits_in_scope(keys: Sequence[int], matches: Mapping[int, Sequence[Match]]) -> list[Hit]:
+    """A note that runs over is shown on the page that has the words."""
+    return [
+        Hit(
+            key // PAGE_KEYS,
+            own[0].page or 0,
+            own[0].snippet,
+            [box for one in own if one.page == own[0].page for box in one.boxes],
+        )
+        for key in keys
+        if (own := matches.get(key))
     ]
 
 

@@ -1,5 +1,6 @@
 """Lists that filter, sort and page on the server, with their state in the URL."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,8 +19,9 @@ PER_PAGE = 48
 class SortFilter(OrderingFilter):
     """`sort=name` or `sort=-name`, from choices of (parameter, label) and their `fields`."""
 
-    def __init__(self, *, default_label: str, **kwargs: Any) -> None:
+    def __init__(self, *, default_label: str, then: Sequence[Any] = (), **kwargs: Any) -> None:
         super().__init__(label="Sort by", empty_label=default_label, **kwargs)
+        self.then = then
 
     def filter(self, queryset: QuerySet, value: list[str] | None) -> QuerySet:
         fields = [self.get_ordering_value(parameter) for parameter in value or () if parameter]
@@ -27,7 +29,7 @@ class SortFilter(OrderingFilter):
             return queryset
         order = (_ordering(queryset.model, field) for field in fields)
         # Without a last word, ties could fall on two pages or on none.
-        return queryset.order_by(*order, "pk")
+        return queryset.order_by(*order, *self.then, "pk")
 
 
 def _ordering(model: type[Model], field: str) -> OrderBy:

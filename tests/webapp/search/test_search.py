@@ -8,6 +8,7 @@ from tests.generated import pdf
 from tests.support import CASES
 from webapp.collections import bin
 from webapp.collections.sharing import create_collection
+from webapp.contents.models import PassageWords
 from webapp.documents.models import Document, Original, Page
 from webapp.genre.models import DocumentGenre
 from webapp.labels.changes import review
@@ -187,7 +188,7 @@ def test_a_search_combines_with_the_analyses_filters(add, collection, names, mon
 
 
 @pytest.mark.sqlite
-@pytest.mark.parametrize("table", [Words._meta.db_table, PageWords._meta.db_table])
+@pytest.mark.parametrize("table", [one._meta.db_table for one in (Words, PageWords, PassageWords)])
 def test_no_migration_has_dropped_the_indexs_triggers(table):
     with connection.cursor() as cursor:
         cursor.execute("SELECT name FROM sqlite_master WHERE tbl_name = %s", [table])

@@ -1,0 +1,1 @@
+"""What the footnotes, tables and captions say: read, corrected, listed and searched."""

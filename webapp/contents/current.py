@@ -1,0 +1,73 @@
+"""What documents say now, with their corrections, for pages and exports alike."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from operator import attrgetter
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from engine.pages import grids, notes
+from engine.pages.contents import Contents, Illustration, Note, Table
+from webapp.contents.models import PageContents, Passage
+from webapp.documents.models import Document, Page
+from webapp.pages.models import FOUND, PageResult
+
+Part = Note | Table | Illustration
+
+PAGES_AT_ONCE = 100
+
+
+class Placed(NamedTuple):
+    page_id: int
+    number: int
+    part: Part
+
+
+def pages_of(document: Document) -> Iterator[tuple[Page, Contents]]:
+    """Every page in order. One that is among `unread` has no contents yet."""
+    pages = document.pages.select_related("contents").defer("text")
+    for page in pages.iterator(PAGES_AT_ONCE):
+        yield page, page.contents.current if hasattr(page, "contents") else Contents()
+
+
+def unread(results: QuerySet[PageResult]) -> QuerySet[PageResult]:
+    """Those of the pages whose regions are still to be read."""
+    return results.filter(FOUND, ~Exists(PageContents.objects.filter(pk=OuterRef("pk"))))
+
+
+def parts_in(contents: Contents, kind: str) -> tuple[Part, ...]:
+    by_kind: dict[str, tuple[Part, ...]] = {"footnote": contents.notes, "table": contents.tables}
+    return by_kind.get(kind, contents.illustrations)
+
+
+def with_parts(passages: Iterable[Passage]) -> Iterator[tuple[Passage, list[Placed]]]:
+    """Each with what stands of it on each of its pages. One that has just gone is left out."""
+    for document_id, of_document in groupby(passages, attrgetter("document_id")):
+        while some := list(islice(of_document, PAGES_AT_ONCE)):
+            numbers = {number for passage in some for number in passage.numbers}
+            rows = PageContents.objects.filter(document=document_id, number__in=numbers)
+            by_number = {row.number: row for row in rows}
+            for passage in some:
+                parts = [_placed(passage, by_number.get(number)) for number in passage.numbers]
+                if all(parts):
+                    yield passage, list(filter(None, parts))
+
+
+def wholes(passages: Iterable[Passage]) -> Iterator[tuple[Passage, Part]]:
+    """Each with all that it says, joined over its pages."""
+    for passage, parts in with_parts(passages):
+        yield passage, joined([one.part for one in parts])
+
+
+def _placed(passage: Passage, row: PageContents | None) -> Placed | None:
+    if row is None:
+        return None
+    there = parts_in(row.current, passage.kind)[passage.position_on(row.number) - 1 :]
+    return Placed(row.pk, row.number, there[0]) if there else None
+
+
+def joined(parts: list) -> Part:
+    if len(parts) == 1:
+        return parts[0]
+    return notes.join(parts) if isinstance(parts[0], Note) else grids.join(parts)

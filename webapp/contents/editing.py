@@ -1,0 +1,130 @@
+"""Turns what a reviewer changed in a table, by row and column, into a label of places."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from django.db import transaction
+
+from engine.errors import InputError
+from engine.pages.contents import Cell, Grid, Table
+from webapp.accounts.models import User
+from webapp.collections.models import Collection
+from webapp.contents.corrections import (
+    DIGITS,
+    Aspect,
+    Field,
+    Target,
+    all_cells,
+    place_of,
+)
+from webapp.contents.labelling import LABELLING, corrected, corrections_of, lock_documents, plain
+from webapp.contents.models import PageContents
+from webapp.labels import changes
+from webapp.labels.models import Change
+from webapp.ui.templatetags.ui import counted
+
+RESHAPED = (
+    "This table's rows, columns or outline have changed since you opened it. "
+    "Nothing was saved. Check it, and correct it again."
+)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Only what was changed."""
+
+    # By row and column, from 0, of the table as it was shown.
+    cells: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    # Those between the rows or columns, without the outer two, which are the outline's.
+    row_boundaries: Sequence[float] | None = None
+    column_boundaries: Sequence[float] | None = None
+    header_rows: int | None = None
+    caption: str | None = None
+
+
+def layout_of(table: Table) -> str:
+    """It is another whenever a row and a column may mean another place."""
+    shapes = [(one.row, one.column, one.row_span, one.column_span) for one in all_cells(table)]
+    return hashlib.blake2b(
+        repr((table.box, table.grid, shapes)).encode(), digest_size=8
+    ).hexdigest()
+
+
+def boundaries(edges: Sequence[float]) -> list[float]:
+    return [round(edge, DIGITS) for edge in edges[1:-1]]
+
+
+@transaction.atomic
+def correct_table(
+    collection: Collection,
+    page_id: int,
+    position: int,
+    edit: Edit,
+    *,
+    layout: str,
+    seen: int | None,
+    by: User,
+) -> Change | None:
+    """None if the table is already so."""
+    collection.lock()
+    lock_documents([page_id])
+    row = PageContents.objects.filter(collection=collection, pk=page_id).first()
+    tables = row.current.tables[position - 1 : position] if row else ()
+    if not (row and tables and (grid := tables[0].grid) and layout_of(tables[0]) == layout):
+        raise InputError(RESHAPED)
+    standing = corrected(row, corrections_of([page_id]).get(page_id, {})).applied
+    table, label = tables[0], {}
+    for aspect, value in _changes_of_whole(table, grid, edit).items():
+        # A correction that stands is replaced, so that `seen` guards it.
+        label[standing.get(Target(position - 1, aspect), Field(aspect, table.box))] = value
+    for cell, text in _changed_cells(table, edit):
+        target = Target(position - 1, Aspect.CELL, cell.row, cell.column)
+        label[standing.get(target, Field(Aspect.CELL, place_of(grid, cell)))] = text
+    if not label:
+        return None
+    answer = {str(key): value for key, value in label.items()}
+    return changes.review(collection, LABELLING, {page_id: answer}, by=by, seen=seen)
+
+
+def _changed_cells(table: Table, edit: Edit) -> Iterator[tuple[Cell, str]]:
+    cells = {(cell.row, cell.column): cell for cell in all_cells(table)}
+    for (row, column), text in edit.cells.items():
+        if not (cell := cells.get((row, column))):
+            raise InputError(f"No cell begins at row {row} and column {column}, counted from 0.")
+        if plain(text) != plain(cell.text):
+            yield cell, text
+
+
+def _changes_of_whole(table: Table, grid: Grid, edit: Edit) -> dict[Aspect, Any]:
+    edges = {
+        aspect: _with_outer(aspect, given, before)
+        for aspect, given, before in [
+            (Aspect.ROWS, edit.row_boundaries, grid.row_edges),
+            (Aspect.COLUMNS, edit.column_boundaries, grid.column_edges),
+        ]
+        if given is not None and sorted(given) != boundaries(before)
+    }
+    rows = edges.get(Aspect.ROWS, grid.row_edges)
+    if edit.header_rows not in (None, table.header_rows):
+        if not (foot := rows[edit.header_rows :]):
+            raise InputError(f"The table has only {counted(len(rows) - 1, 'row')} for its header.")
+        edges[Aspect.HEADER] = [rows[0], foot[0]]
+    changed: dict[Aspect, Any] = {
+        aspect: {"turn": grid.turn, "edges": own} for aspect, own in edges.items()
+    }
+    if edit.caption is not None and plain(edit.caption) != plain(table.caption):
+        changed[Aspect.CAPTION] = edit.caption
+    return changed
+
+
+def _with_outer(aspect: Aspect, given: Sequence[float], before: Sequence[float]) -> list[float]:
+    edges = [before[0], *sorted(given), before[-1]]
+    if not all(round(one, DIGITS) < round(other, DIGITS) for one, other in pairwise(edges)):
+        raise InputError(
+            f"The boundaries of the {aspect} must differ, and lie between {before[0]:.4f} and "
+            f"{before[-1]:.4f}. To make the table larger, correct its outline."
+        )
+    return edges
