@@ -19,7 +19,7 @@ window.addEventListener("pageshow", () => (isLeaving = false));
 
 function targetOf(event) {
   const hasControl = event.ctrlKey || event.metaKey;
-  if (hasControl && event.key === "Enter") return event.target.form?.querySelector('[aria-keyshortcuts~="Control+Enter"]');
+  if (hasControl && event.key === "Enter") return event.target.closest("form")?.querySelector('[aria-keyshortcuts~="Control+Enter"]');
   // AltGr, which some keyboards need for brackets, comes as Ctrl and Alt on Windows.
   if ((hasControl || event.altKey) && !event.getModifierState("AltGraph")) return null;
   if (!areKeysOn() || event.target.matches(FIELDS)) return null;

@@ -7,6 +7,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from tests.annotated import book
 from tests.browser.accessibility import load_axe_with, violations
 from tests.browser.touring import tour
 from tests.generated import pdf
@@ -199,3 +200,34 @@ def test_a_box_is_adjusted_removed_and_added_by_keyboard_and_pointer(page, site)
         page.get_by_role("button", name="Remove it").click()
     send(page, "Enter")
     expect(page.locator(".last-change")).to_contain_text("No footnote or table")
+
+
+def test_a_note_is_lit_and_a_table_is_corrected_by_keyboard_and_pointer(page, tmp_path):
+    (file := tmp_path / "book.pdf").write_bytes(book())
+    page.get_by_role("link", name="Upload documents").click()
+    page.locator("[data-chooser=files]").set_input_files(file)
+    expect(page.locator("#summary")).to_contain_text("Finished")
+    page.goto(page.url.partition("/uploads/")[0] + "/footnotes/notes/?q=cafe")
+    page.locator(".passage-place").click()
+    note, anchor = page.locator(".lit:not(.anchor)"), page.locator(".lit.anchor")
+    first = [float(one.get_attribute("y")) for one in (note, anchor)]
+    assert first == pytest.approx([0.87, 0.35], abs=0.02)
+    page.locator("#footnote-1").press("ArrowDown")
+    assert float(anchor.get_attribute("y")) == pytest.approx(0.56, abs=0.02)
+
+    page.get_by_role("link", name="Table 1. Cargoes landed").click()
+    page.get_by_label("Row 2, column 1").fill("Nord")
+    page.get_by_role("slider", name="after column 2").press("Delete")
+    send(page, "Control+Enter")
+    cells = page.locator(".sheet tr").nth(1).locator("textarea")
+    expect(cells).to_have_text(["Nord", "salt 120"])
+
+    page.get_by_role("slider", name="after column 1").press("+")
+    picture = page.locator(".table-picture").bounding_box()
+    added = page.get_by_role("slider", name="after column 2").bounding_box()
+    page.mouse.move(added["x"] + added["width"] / 2, added["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(picture["x"] + 0.95 * picture["width"], added["y"])
+    page.mouse.up()
+    page.get_by_role("button", name="Save corrections").click()
+    expect(cells).to_have_text(["Nord", "salt 120", ""])

@@ -6,6 +6,8 @@ from django.shortcuts import redirect, render
 from engine.demo import contents
 from webapp.accounts.models import user_of
 from webapp.collections.models import Collection
+from webapp.contents.filters import NOTES, TABLES
+from webapp.contents.places import address_of
 from webapp.demo.demos import demo_of, start_demo
 from webapp.demo.tasks import ENGINE
 from webapp.documents.analyses import outlines_of
@@ -45,6 +47,11 @@ def _sights(collection: Collection) -> dict[str, Any]:
         "documents": collection.documents.exclude(path=contents.OLD_VOLUME)[:PICTURES],
         "volume": volume,
         "pages": [(page, outlines[page.pk]) for page in pages[-PICTURES:]],
+        "passages": [
+            (label, address_of(first))
+            for label, passages in [("Follow a note", NOTES), ("Open a table", TABLES)]
+            if (first := passages.filter(document=volume).first())
+        ],
         "cards": collection.fragment_sets.filter(file_name=contents.CARDS).last(),
         "test_runs": list(test_runs.order_by("pk")[: len(contents.OUTPUTS)]),
     }

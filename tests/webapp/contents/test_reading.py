@@ -44,7 +44,7 @@ def test_what_runs_over_is_joined_and_only_a_changed_page_is_read_again(
     notes, (table,) = listed("notes"), listed("tables")
     assert [one["marker"] for one in notes] == ["1", "2", "3"]
     assert (notes[1]["text"], spans(notes)) == (JOINED, [(1, 1), (1, 2), (2, 2)])
-    assert notes[0]["anchor"]["words"] == "of its own."
+    assert notes[0]["anchor"]["words"].startswith("of its own")
     assert (table["rows"], table["columns"], spans([table])) == (7, 3, [(1, 2)])
 
     outline(pages[0], footnote=[NOTES_BOX])

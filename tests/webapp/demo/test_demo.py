@@ -65,6 +65,8 @@ def test_the_demo_is_made_and_analysed_with_no_tesseract(
     assert len(tour.xpath(".//section")) == 6
     pages = {link.text: newcomer.get(link.get("href")) for link in tour.iter("a") if link.text}
     assert {page.status_code for page in pages.values()} == {200}
+    assert "Rolls of the Manor Court" in pages["Follow a note"].text
+    assert ">52,760</textarea>" in pages["Open a table"].text
     assert "2 open findings" in pages["Find the two faults"].text
     quality = html.fromstring(pages["Find the bad volume"].text)
     assert quality.xpath("normalize-space((//tbody//a)[1])") == contents.BADLY_READ
