@@ -198,13 +198,19 @@ def _is_mid_sentence(above: _Row, row: _Row) -> bool:
 def _paragraph(rows: Sequence[_Row], box: Box) -> list[_Row]:
     """The first row and those that carry it on."""
     kept = [rows[0]]
-    for row in rows[1:]:
+    label = label_of(rows[0].text, Subject.TABLE) or label_of(rows[0].text, Subject.ILLUSTRATION)
+    for printed in rows[1:]:
+        # Some typesetters indent a caption's lines with its label again, in white.
+        row = printed._replace(
+            text=printed.text.removeprefix(label[0] if label else "").lstrip(".—: ")
+        )
         last = kept[-1]
         # A label that stands alone has its title below, often after a space and in other type.
         is_bare = len(kept) == 1 and len(last.text.split()) <= 2 and len(last.text) < 16
         gap = (row.box.y0 - last.box.y1) / (min(row.box.height, last.box.height) or 1)
         if (
-            not -0.6 < gap < WIDEST_LEADING * (2 if is_bare else 1)
+            not row.text
+            or not -0.6 < gap < WIDEST_LEADING * (2 if is_bare else 1)
             or (box.holds(row.box) and not box.holds(last.box))
             or any(label_of(row.text, subject) for subject in Subject)
             or NOTE.match(row.text)

@@ -41,12 +41,9 @@ class Marks:
 
 
 def find_glyphs_and_rules(ink: Pixels) -> tuple[Marks, Marks]:
-    marks = _connected_marks(ink)
-    plausible = marks[(marks.height > SMALLEST_GLYPH_PX) & (marks.height < LARGEST_GLYPH_PX)]
-    if not plausible:
-        return plausible, plausible
-    # Weighted by width, so that a dusty page's specks do not outvote its letters.
-    usual = np.median(np.repeat(plausible.height, np.minimum(plausible.width, plausible.height)))
+    marks = connected_marks(ink)
+    if not (usual := usual_height(marks)):
+        return marks[:0], marks[:0]
     is_rule = (marks.width > 3 * usual) & (
         marks.height < np.maximum(0.45 * usual, marks.width / 25)
     )
@@ -59,7 +56,15 @@ def find_glyphs_and_rules(ink: Pixels) -> tuple[Marks, Marks]:
     return marks[is_glyph], marks[is_rule]
 
 
-def _connected_marks(ink: Pixels) -> Marks:
+def usual_height(marks: Marks) -> float:
+    """Of a glyph, or 0 if none of them could be one."""
+    plausible = marks[(marks.height > SMALLEST_GLYPH_PX) & (marks.height < LARGEST_GLYPH_PX)]
+    # Weighted by width, so that a dusty page's specks do not outvote its letters.
+    heights = np.repeat(plausible.height, np.minimum(plausible.width, plausible.height))
+    return float(np.median(heights)) if plausible else 0.0
+
+
+def connected_marks(ink: Pixels) -> Marks:
     # Short labels take half the time. Only ink with none above or to its left starts a label.
     most_labels = np.count_nonzero(ink[1:, 1:] > ink[:-1, 1:] | ink[1:, :-1]) + sum(ink.shape)
     label_type = cv2.CV_16U if most_labels < 2**16 - 1 else cv2.CV_32S

@@ -45,9 +45,10 @@ class Tesseract:
         """The first of these codes, joined by "+", that is not installed."""
         return next((code for code in language.split("+") if code not in self.languages), "")
 
-    def read(self, grey: Pixels, language: str) -> Layer:
+    def read(self, grey: Pixels, language: str, *, as_one_block: bool = False) -> Layer:
+        layout = ("--psm", "6") if as_one_block else ()
         # As an option, since the file that names this format may be missing from a data folder.
-        answer = _run(grey, "-l", language, "-c", "tessedit_create_tsv=1")
+        answer = _run(grey, "-l", language, *layout, "-c", "tessedit_create_tsv=1")
         if answer.returncode:
             raise ServerError("Tesseract failed. Ask an administrator to check it.")
         (layer,) = read_tsv(answer.stdout.decode(errors="replace"), Frame())

@@ -8,7 +8,7 @@ from itertools import pairwise, product
 
 from engine.geometry import Box
 from engine.pages.contents import Cell, Grid, Table
-from engine.pages.grids.words import Frame, Word, aspect_of, frame_of, text_of, within, words_of
+from engine.pages.grids.words import Frame, Word, aspect_of, laid_out, text_of, within, words_of
 from engine.text.layer import Layer, turned
 
 
@@ -17,7 +17,7 @@ def refill(layer: Layer, table: Table, grid: Grid) -> Table:
     (x0, *_, x1), (y0, *_, y1) = grid.column_edges, grid.row_edges
     box, aspect = turned(Box(x0, y0, x1, y1), -grid.turn), aspect_of(layer)
     words = within(words_of(layer, aspect), box)
-    frame = frame_of(layer, words, box, grid.turn, aspect)
+    frame, words = laid_out(layer, words, box, grid.turn, aspect)
     spans: list[Cell] = []
     header_rows = 0
     if table.grid and table.grid.turn == grid.turn:
@@ -28,7 +28,7 @@ def refill(layer: Layer, table: Table, grid: Grid) -> Table:
                 columns = _moved(cell.column, cell.column_span, old.column_edges, grid.column_edges)
                 spans.append(Cell(rows.start, columns.start, "", len(rows), len(columns)))
         header_rows = _moved(0, table.header_rows, old.row_edges, grid.row_edges).stop
-    cells = fill(map(frame.place, words), frame, grid, spans)
+    cells = fill(words, frame, grid, spans)
     return replace(table, grid=grid, cells=cells, header_rows=header_rows)
 
 

@@ -1,39 +1,114 @@
 """Reads the tables in a page's boxes."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import replace
 
 from engine.geometry import Box
 from engine.pages.captions import Subject, caption_of
 from engine.pages.contents import Grid, Table
+from engine.pages.grids.columns import find_columns
 from engine.pages.grids.filling import fill
-from engine.pages.grids.words import aspect_of, frame_of, lines_of, turn_of, within, words_of
+from engine.pages.grids.headers import count_header_lines, spread_headings
+from engine.pages.grids.mending import is_one_table, mended
+from engine.pages.grids.phrases import em_of, sheet_of
+from engine.pages.grids.rows import find_rows
+from engine.pages.grids.rules import Rules, find_rules
+from engine.pages.grids.words import Frame, Word, aspect_of, laid_out, turn_of, within, words_of
 from engine.reading.paged import Pixels
-from engine.text.layer import Layer
+from engine.text.layer import Layer, Source
+from engine.text.places import runs_leftwards
+
+# Edges are stored to four decimals, and must still rise.
+LEAST_STEP = 0.0005
 
 
 def read_tables(
     layer: Layer, boxes: Sequence[Box], grey: Pixels | None = None, *, are_drawn: bool = False
 ) -> tuple[Table, ...]:
     """A detector's boxes may be mended, parted or joined. Those that a person drew are kept."""
-    return tuple(read_table(layer, box, grey) for box in boxes)
+    page = _Page(layer, grey)
+    return tuple(map(page.read, boxes if are_drawn else page.mend(boxes)))
 
 
 def read_table(layer: Layer, box: Box, grey: Pixels | None = None) -> Table:
     """All that stands in this very box. `grey` is the page as it is shown, for its rules."""
-    aspect = aspect_of(layer)
-    inside = within(words_of(layer, aspect), box)
-    if not inside:
-        return Table(box)
-    frame = frame_of(layer, inside, box, turn_of(inside), aspect)
-    words = [frame.place(word) for word in inside]
-    x0, y0, x1, y1 = frame.scaled(box)
-    rows = [(a[0].y + b[0].y) / 2 for a, b in pairwise(lines_of(words))]
-    columns, reach = [], None
-    for word in sorted(words, key=lambda word: word.x0):
-        if reach is not None and word.x0 - reach > (word.y1 - word.y0) / 2:
-            columns.append((word.x0 + reach) / 2)
-        reach = max(reach or 0, word.x1)
-    grid = Grid((y0, *rows, y1), tuple(x / frame.aspect for x in (x0, *columns, x1)), frame.turn)
-    caption = caption_of(layer, box, Subject.TABLE, frame.turn)
-    return Table(box, grid, fill(words, frame, grid, ()), 0, *caption)
+    return _Page(layer, grey).read(box)
+
+
+class _Page:
+    """What its tables share."""
+
+    def __init__(self, layer: Layer, grey: Pixels | None) -> None:
+        self.layer, self.grey = layer, grey
+        self.aspect = aspect_of(layer) if grey is None else grey.shape[1] / grey.shape[0]
+        self.words = words_of(layer, self.aspect)
+        self._surroundings: dict[Frame, tuple[list[Word], Rules]] = {}
+
+    def read(self, box: Box) -> Table:
+        if not (table := self._table_in(box)):
+            return Table(box, None, (), 0, *caption_of(self.layer, box, Subject.TABLE))
+        frame, words = table
+        rules = Rules() if words[0].is_guessed else self._around(frame, words)[1]
+        # Rows begin at the right in Arabic and Hebrew, so such a table is studied in a mirror.
+        is_mirrored = runs_leftwards("".join(word.text for word in words))
+        if is_mirrored:
+            mirrored = [replace(word, x0=-word.x1, x1=-word.x0) for word in words]
+            sheet = sheet_of(mirrored, rules.mirrored())
+        else:
+            sheet = sheet_of(words, rules)
+        columns = find_columns(sheet)
+        header_lines = count_header_lines(sheet, columns)
+        spread_headings(sheet, columns, header_lines)
+        rows = find_rows(sheet, columns, header_lines)
+        edges, spans = columns.edges, rows.cells
+        if is_mirrored:
+            edges = [-edge for edge in reversed(edges)]
+            spans = [replace(c, column=len(columns) - c.column - c.column_span) for c in spans]
+        x0, y0, x1, y1 = frame.scaled(box)
+        across = [x / frame.aspect for x in (x0, *edges, x1)]
+        grid = Grid(_rising([y0, *rows.edges, y1]), _rising(across), frame.turn)
+        caption = caption_of(self.layer, box, Subject.TABLE, frame.turn)
+        return Table(box, grid, fill(words, frame, grid, spans), rows.header_rows, *caption)
+
+    def mend(self, boxes: Sequence[Box]) -> list[Box]:
+        pending, done = list(boxes), list[Box]()
+        while pending:
+            box = pending.pop(0)
+            if not (table := self._table_in(box)) or table[1][0].is_guessed:
+                done.append(box)
+                continue
+            frame, (words, rules) = table[0], self._around(*table)
+            for other in pending[:]:
+                if is_one_table(frame.scaled(box), frame.scaled(other), rules):
+                    box = Box.around((box, other))
+                    pending.remove(other)
+            # No table grows into another.
+            taken = {at for at, one in enumerate(self.words) if _is_in(one, [*done, *pending], box)}
+            free = [word for at, word in enumerate(words) if at not in taken]
+            done += map(frame.on_page, mended(frame.scaled(box), free, rules))
+        return done
+
+    def _table_in(self, box: Box) -> tuple[Frame, list[Word]] | None:
+        words = within(self.words, box)
+        return laid_out(self.layer, words, box, turn_of(words), self.aspect) if words else None
+
+    def _around(self, frame: Frame, own: Sequence[Word]) -> tuple[list[Word], Rules]:
+        """All the page's words and rules, in a table's frame."""
+        if frame not in self._surroundings:
+            words, rules = [frame.place(word) for word in self.words], Rules()
+            if self.grey is not None:
+                is_typeset = self.layer.source == Source.PDF
+                rules = find_rules(self.grey, frame, words, em_of(own), is_typeset=is_typeset)
+            self._surroundings[frame] = words, rules
+        return self._surroundings[frame]
+
+
+def _is_in(word: Word, others: Sequence[Box], own: Box) -> bool:
+    return any(other.holds(word.box) for other in others) and not own.holds(word.box)
+
+
+def _rising(edges: Sequence[float]) -> tuple[float, ...]:
+    rising = [round(float(edges[0]), 4)]
+    for edge in edges[1:]:
+        rising.append(round(max(float(edge), rising[-1] + LEAST_STEP), 4))
+    return tuple(rising)

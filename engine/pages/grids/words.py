@@ -17,9 +17,12 @@ from engine.text.places import runs_leftwards, share_of
 from engine.text.spacing import join_words
 
 # Leaders, and what OCR or a typewriter makes of rules.
-FILLER = re.compile(r"[.·…‥․]{3,}|…+|_{2,}|-{4,}|={3,}|[|¦\u2500-\u257f]+")
+FILLER = re.compile(r"(?:[.·…‥․]{3,}+|…++)(?![)\]”»,])|_{2,}|-{4,}|={3,}|[|¦\u2500-\u257f]+")
+BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙►▶➢✓\ue000-\uf8ff]")
 DOT = re.compile(r"[.·…‥․]{1,2}")
 DASH = re.compile(r"[-–—]")
+# What OCR makes of the dots of an open leader, and of dirt.
+SPECK = re.compile(r"[-.·:;,'‘’`_~°]+")
 BRACE = re.compile(r"[{}⎧-⎭]")
 FIGURE = re.compile(
     r"[^\w]{0,4}\d[\d\W]*[^\W\d]?\W{0,3}|[-–—−†‡*#.]+|\(?[nN]\.?/?[aA]\.?\)?|\(\w\)"
@@ -45,6 +48,8 @@ class Word:
     is_bold: bool = False
     # Whether a leader stands between it and the next word.
     leads: bool = False
+    # Whether its place is reckoned from its line's, by counting characters.
+    is_guessed: bool = False
 
     @property
     def x(self) -> float:
@@ -116,7 +121,7 @@ def aspect_of(layer: Layer) -> float:
 def words_of(layer: Layer, aspect: float) -> list[Word]:
     """All that have a place, in fractions of the page as it is shown."""
     words: list[Word] = []
-    lines = _with_own_boxes(layer)
+    lines = _with_level_bullets(_with_own_boxes(layer))
     turns = [_turn_of(line, aspect) for line in lines]
     sideways = Counter(turn for turn in turns if turn in (90, 270))
     # Print that lies on its side is mostly read from the foot of the page.
@@ -125,7 +130,7 @@ def words_of(layer: Layer, aspect: float) -> list[Word]:
         if turn is None:
             is_across = _is_tall(line, aspect) != bool(layer.turn % 180) and len(line.text) > 3
             turn = layer.turn if not is_across else 0 if layer.turn % 180 else usual_sideways
-        words += _without_leaders(list(_pieces(line, index, turn)))
+        words += _without_leaders(list(_pieces(line, index, turn)), layer.source == Source.PDF)
     return words
 
 
@@ -143,9 +148,68 @@ def turn_of(words: Sequence[Word]) -> int:
     return 0 if turn % 180 and counts[0] > count / 3 and short > count else turn
 
 
-def frame_of(layer: Layer, words: Sequence[Word], box: Box, turn: int, aspect: float) -> Frame:
+def laid_out(
+    layer: Layer, words: Sequence[Word], box: Box, turn: int, aspect: float
+) -> tuple[Frame, list[Word]]:
+    """A table's frame, and its words as they stand in that."""
+    frame = _frame_of(layer, words, box, turn, aspect)
+    placed = [frame.place(word) for word in words]
+    if all(word.is_guessed for word in words):
+        placed = _in_slots(placed, frame.scaled(box))
+    return frame, placed
+
+
+def _in_slots(words: list[Word], box: Box) -> list[Word]:
+    """Where a layer places only whole rows, their cells are counted off into even columns.
+
+    Nothing shows which cells a shorter row lacks, so its values stay together.
+    """
+    lines = lines_of(words)
+    if 2 * sum(line[0].line != line[-1].line for line in lines) > len(lines):
+        return words
+    # Runs of spaces keep a typed table's columns in their places.
+    spaced = (
+        b.start - a.start - len(a.text) > 1 and not a.leads
+        for one in lines
+        for a, b in pairwise(one)
+    )
+    if sum(spaced) > len(lines) / 2:
+        return words
+    rows = [[part for word in sorted(one, key=_order) for part in _values(word)] for one in lines]
+    count = Counter(len(row) for row in rows if len(row) > 1).most_common(1)
+    if not count:
+        return words
+    slots, placed = count[0][0], []
+    width = box.width / slots
+    is_leftward = runs_leftwards("".join(word.text for word in words))
+    for row in rows:
+        cells = [[word] for word in row[: slots if len(row) == slots else 1]]
+        cells += [row[len(cells) :]]
+        for slot, cell in enumerate(cells):
+            x0 = box.x1 - (slot + 1) * width if is_leftward else box.x0 + slot * width
+            placed += (replace(one, x0=x0 + 0.2 * width, x1=x0 + 0.8 * width) for one in cell)
+    return placed
+
+
+def _values(stretch: Word) -> Iterator[Word]:
+    """Its opening text, and each of the figures that end it."""
+    parts = stretch.text.split(" ")
+    end = len(parts)
+    while end and is_figure(parts[end - 1]):
+        end -= 1
+    start = stretch.start
+    for text in filter(None, [" ".join(parts[:end]), *parts[end:]]):
+        yield replace(stretch, text=text, start=start)
+        start += len(text) + 1
+
+
+def _order(word: Word) -> tuple[int, int]:
+    return word.line, word.start
+
+
+def _frame_of(layer: Layer, words: Sequence[Word], box: Box, turn: int, aspect: float) -> Frame:
     frame = Frame(turn, 1 / aspect if turn % 180 else aspect)
-    if layer.source == Source.PDF or len(words) < 4:
+    if layer.source == Source.PDF or sum(not word.is_guessed for word in words) < 4:
         return frame
     x0, y0, x1, y1 = frame.scaled(box)
     middle = ((x0 + x1) / 2, (y0 + y1) / 2)
@@ -170,10 +234,7 @@ def lines_of(words: Iterable[Word]) -> list[list[Word]]:
 
 def text_of(words: Sequence[Word]) -> str:
     """What a cell says. Within each of the layer's lines, the layer's order is the true one."""
-    runs = [
-        list(run)
-        for _, run in groupby(sorted(words, key=lambda w: (w.line, w.start)), lambda w: w.line)
-    ]
+    runs = [list(run) for _, run in groupby(sorted(words, key=_order), lambda w: w.line)]
     if len(runs) > 1 and not any(word.turn for word in words):
         order = -1 if runs_leftwards("".join(word.text for word in words)) else 1
         by_line = {run[0].line: run for run in runs}
@@ -208,6 +269,18 @@ def _with_own_boxes(layer: Layer) -> list[Line]:
     return lines
 
 
+def _with_level_bullets(lines: list[Line]) -> list[Line]:
+    """Fonts of symbols claim any height, so a bullet takes that of the line which it opens."""
+    for at, (bullet, item) in enumerate(pairwise(lines)):
+        own, box = bullet.box, item.box
+        is_beside = own and box and own.x0 < box.x0 and own.y0 < box.y1 and box.y0 < own.y1
+        if own and box and is_beside and BULLET.fullmatch(bullet.text.strip()):
+            level = Box(own.x0, box.y0, own.x1, box.y1)
+            words = tuple(word._replace(box=level) for word in bullet.words)
+            lines[at] = Line(bullet.text, level, words)
+    return lines
+
+
 def _is_tall(line: Line, aspect: float) -> bool:
     return bool(line.box and line.box.height > line.box.width * aspect)
 
@@ -229,13 +302,14 @@ def _turn_of(line: Line, aspect: float) -> int | None:
 def _pieces(line: Line, index: int, turn: int) -> Iterator[Word]:
     """Its words, cut where a leader or a rule was read as a part of one."""
     bold = [span.bold for span in line.spans for _ in span.text]
+    is_guessed = not any(word.box for word in line.words)
     for start, text, box in _placed(line, turn):
         cuts = [0, *(at for filler in FILLER.finditer(text) for at in filler.span()), len(text)]
         for a, b in pairwise(cuts):
             if a < b:
                 part = box if b - a == len(text) else _part(box, text, a, b, turn)
                 is_bold = start + a < len(bold) and bold[start + a]
-                yield Word(text[a:b], *part, index, start + a, turn, is_bold)
+                yield Word(text[a:b], *part, index, start + a, turn, is_bold, False, is_guessed)
 
 
 def _placed(line: Line, turn: int) -> Iterator[tuple[int, str, Box]]:
@@ -258,9 +332,9 @@ def _part(box: Box, text: str, start: int, end: int, turn: int) -> Box:
     return turned(share_of(turned(box, turn), text, a / whole, b / whole), -turn)
 
 
-def _without_leaders(words: list[Word]) -> Iterator[Word]:
+def _without_leaders(words: list[Word], is_typeset: bool) -> Iterator[Word]:
     """A lone dash or pair of dots stands for a missing value, and stays."""
-    kinds = "".join(map(_kind, words))
+    kinds = "".join(_kind(word, is_typeset) for word in words)
     dropped = {
         at
         for run in re.finditer(r"[.f]*f[.f]*|\.{2,}|(?<=w)\.|(?<=w)-{3,}(?!$)|b", kinds)
@@ -271,9 +345,11 @@ def _without_leaders(words: list[Word]) -> Iterator[Word]:
             yield replace(word, leads=True) if at + 1 in dropped else word
 
 
-def _kind(word: Word) -> str:
+def _kind(word: Word, is_typeset: bool) -> str:
     if word.text[0].isalnum():
         return "w"
+    if not is_typeset and SPECK.fullmatch(word.text):
+        return "f"
     if word.text == "..":
         return "m"
     patterns = {"f": FILLER, ".": DOT, "-": DASH, "b": BRACE}

@@ -1,0 +1,192 @@
+"""Mends a detector's boxes: they may cut a table, or take in its caption, its notes or prose."""
+
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from engine.geometry import Box
+from engine.pages.captions import NOTE, Subject, label_of
+from engine.pages.grids.columns import Columns, find_columns
+from engine.pages.grids.phrases import Line, Sheet, em_of, level_of, sheet_of
+from engine.pages.grids.rules import Rules
+from engine.pages.grids.words import Word, length_of, within
+
+# In ems: how far off a table's further lines are sought, and the widest step from one to the next.
+REACH, WIDEST_STEP = 14.0, 2.6
+# In half ems: a phrase this long across a table's columns is a sentence.
+SENTENCE = 40
+
+
+def is_one_table(one: Box, other: Box, rules: Rules) -> bool:
+    """Two boxes side by side, with the same rules running through both."""
+    left, right = sorted((one, other))
+    top, foot = max(one.y0, other.y0), min(one.y1, other.y1)
+    if foot - top < 0.7 * max(one.height, other.height):
+        return False
+    y, start, end = rules.level.T
+    is_near = (top - 0.03 < y) & (y < foot + 0.03)
+    runs_through = (start < left.x0 + left.width / 2) & (right.x1 - right.width / 2 < end)
+    return int((is_near & runs_through).sum()) >= 2
+
+
+def mended(box: Box, words: Sequence[Word], rules: Rules) -> list[Box]:
+    """The tables in and about this box, all in the units of one frame. `words` are the page's."""
+    inside = within(words, box)
+    if not inside:
+        return [box]
+    em = em_of(inside)
+    box = _widened(box, inside, rules, em)
+    sheet = sheet_of(within(words, box), rules)
+    columns = find_columns(sheet)
+    if len(columns) < 2:
+        return [box]
+    parts = [_trimmed(part, sheet, columns) for part in _parted(sheet.lines)]
+    parts = [part for part in parts if sum(len(line) > 1 for line in part) > 1]
+    if not parts:
+        return [box]
+    boxes = [_around(part, box, em) for part in parts]
+    if parts[0][0] is sheet.lines[0]:
+        top = _further(box, words, sheet, columns, -1)
+        boxes[0] = boxes[0]._replace(y0=min(top, box.y0))
+    if parts[-1][-1] is sheet.lines[-1]:
+        foot = _further(box, words, sheet, columns, 1)
+        boxes[-1] = boxes[-1]._replace(y1=max(foot, box.y1))
+    return boxes
+
+
+def _around(lines: list[Line], box: Box, em: float) -> Box:
+    return Box(box.x0, level_of(lines[0]) - 0.55 * em, box.x1, level_of(lines[-1]) + 0.55 * em)
+
+
+def _widened(box: Box, inside: Sequence[Word], rules: Rules, em: float) -> Box:
+    """To the ends of its words, and to those that most of its long rules agree on."""
+    x0, _, x1, _ = Box.around([box, *(word.box for word in inside)])
+    y, start, end = rules.level.T
+    is_own = (box.y0 - em < y) & (y < box.y1 + em)
+    own = rules.level[is_own & (np.minimum(end, x1) - np.maximum(start, x0) > 0.8 * box.width)]
+    for (_, *one), (_, *other) in combinations(own[:8], 2):
+        if np.allclose(one, other, atol=em / 2) and one[1] - one[0] < 2.5 * box.width:
+            return Box(min(x0, float(one[0])), box.y0, max(x1, float(one[1])), box.y1)
+    return Box(x0, box.y0, x1, box.y1)
+
+
+def _text(line: Line) -> str:
+    return " ".join(phrase.text for phrase in line)
+
+
+def _is_caption(line: Line) -> bool:
+    return len(line) < 3 and any(label_of(_text(line), subject) for subject in Subject)
+
+
+def _parted(lines: list[Line]) -> list[list[Line]]:
+    """A caption opens another table, unless many do, as in a list of tables."""
+    starts = [at for at, line in enumerate(lines) if at and _is_caption(line)]
+    if len(starts) > len(lines) / 5:
+        return [lines]
+    return [lines[a:b] for a, b in pairwise([0, *starts, len(lines)])]
+
+
+def _is_prose(line: Line, columns: Columns) -> bool:
+    """It starts in the first column and runs on over the next."""
+    first = line[0]
+    is_long = length_of(first.text) >= SENTENCE or first.x1 > np.mean(columns.extents[-1])
+    runs_over = first.x0 < columns.extents[0][1] and first.x1 > np.mean(columns.extents[1])
+    return bool(is_long and runs_over and len(line) < 3)
+
+
+def _trimmed(lines: list[Line], sheet: Sheet, columns: Columns) -> list[Line]:
+    full = [at for at, line in enumerate(lines) if len(line) > 1 and not _is_aside(line, columns)]
+    if not full:
+        return []
+    extent = columns.extent(0, len(columns) - 1)
+
+    def is_ruled(at: int) -> bool:
+        levels = level_of(lines[at - 1]), level_of(lines[at])
+        return sheet.rules.level_between(*levels, *extent) is not None
+
+    def is_walled(line: Line) -> bool:
+        return sheet.rules.upright_between(extent[0] - 3 * sheet.em, line[0].x0, line[0].y)
+
+    start, end = 0, len(lines)
+    asides = [
+        at
+        for at, line in enumerate(lines[: full[0]])
+        if _is_caption(line) or (_is_prose(line, columns) and not is_walled(line))
+    ]
+    if asides:
+        start = asides[-1] + 1
+        # The last line of a caption or a paragraph may be short.
+        if ruled := [at for at in range(start, full[0] + 1) if is_ruled(at)]:
+            start = ruled[0]
+        elif start < full[0] and lines[start][0].first == 0 and lines[start][0].text[-1] in ".:—":
+            start += 1
+    for at in range(full[-1] + 1, len(lines)):
+        line = lines[at]
+        is_last_rule = is_ruled(at) and not line[0].is_figure and not is_walled(line)
+        if (
+            NOTE.match(_text(line))
+            or is_last_rule
+            or (_is_prose(line, columns) and not is_walled(line))
+        ):
+            end = at
+            break
+    return lines[start:end]
+
+
+def _is_aside(line: Line, columns: Columns) -> bool:
+    return bool(_is_caption(line) or NOTE.match(_text(line)) or _is_prose(line, columns))
+
+
+def _further(box: Box, words: Sequence[Word], sheet: Sheet, columns: Columns, way: int) -> float:
+    """How far the table goes on beyond the box: upwards if `way` is -1, and downwards if 1."""
+    em, edge = sheet.em, box.y0 if way < 0 else box.y1
+    y0, y1 = sorted((edge, edge + way * REACH * em))
+    near = within(words, Box(box.x0 - 3 * em, y0, box.x1 + 3 * em, y1))
+    if not near:
+        return edge
+    lines = [
+        own
+        for line in sheet_of(near, sheet.rules).lines[::way]
+        if (own := [one for one in line if one.x0 < box.x1 and box.x0 < one.x1])
+    ]
+    level = level_of(sheet.lines[0 if way < 0 else -1])
+    extent = columns.extent(0, len(columns) - 1)
+    walls = [
+        (top, foot)
+        for x, top, foot in sheet.rules.upright
+        if box.x0 - em < x < box.x1 + em and top < level < foot
+    ]
+    has_rules = sheet.rules.level_between(box.y0 - em, box.y1 + em, *extent) is not None
+    for line in lines:
+        y = level_of(line)
+        is_walled = 2 * sum(top < y < foot for top, foot in walls) > len(walls) > 1
+        sticks_out = line[0].x0 < box.x0 - 2 * em or line[-1].x1 > box.x1 + 2 * em
+        if _is_caption(line) or NOTE.match(_text(line)) or sticks_out:
+            break
+        if not is_walled and (abs(y - level) > WIDEST_STEP * em or _is_prose(line, columns)):
+            break
+        is_beyond_rule = (
+            sheet.rules.level_between(*sorted((y, level)), *columns.extents[0]) is not None
+        )
+        is_row = _is_row(line, columns, em)
+        if not is_walled and not is_row and (walls or is_beyond_rule):
+            break
+        level = y
+        is_closed = sheet.rules.level_between(*sorted((y, y + way * 1.5 * em)), *extent) is not None
+        # A heading over the figures, or a sum under them.
+        is_over_values = line[0].x0 > columns.extents[0][1] and (
+            line[0].is_figure if way > 0 else not has_rules and length_of(line[0].text) < SENTENCE
+        )
+        if is_walled or is_row or is_over_values or (is_closed and way < 0):
+            edge = y + way * 0.55 * em
+    return edge
+
+
+def _is_row(line: Line, columns: Columns, em: float) -> bool:
+    """Whether its gaps are the table's gutters."""
+    gutters = [(a[1] - em, b[0] + em) for a, b in pairwise(columns.extents)]
+    return len(line) > 1 and all(
+        any(a.x1 < x1 and x0 < b.x0 for x0, x1 in gutters) and a.x0 < columns.extents[-1][0]
+        for a, b in pairwise(line)
+    )
