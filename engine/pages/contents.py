@@ -23,13 +23,15 @@ class Anchor(NamedTuple):
 class Note:
     """As much of a footnote as stands on one page."""
 
-    # Empty if it is carried over from the page before, or if it has none.
+    # Empty if it is carried over from the page before, or if it has none. "?" if OCR garbled it.
     marker: str
     # Without the marker, and with the hyphens at the ends of its lines resolved.
     text: str
     # One for each column that it stands in.
     boxes: tuple[Box, ...] = ()
     anchor: Anchor | None = None
+    # Whether it may go on: it fills its last line, or stops in the middle of a sentence.
+    is_open: bool = False
 
 
 @dataclass(frozen=True)

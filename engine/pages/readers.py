@@ -41,7 +41,7 @@ def read_contents(
     pictures = (box for kind, boxes in regions.items() if kind == "illustration" for box in boxes)
     tables = regions.get(Kind.TABLE, ())
     return Contents(
-        notes.read_notes(layer, regions.get(Kind.FOOTNOTE, ())),
+        notes.read_notes(layer, regions.get(Kind.FOOTNOTE, ()), are_drawn=Kind.FOOTNOTE in drawn),
         grids.read_tables(layer, tables, grey, are_drawn=Kind.TABLE in drawn) if tables else (),
         tuple(Illustration(box, *caption_of(layer, box)) for box in pictures),
     )

@@ -11,8 +11,9 @@ import regex
 
 from engine.reading.paged import Size
 from engine.records import cues
-from engine.records.lines import BROKEN_WORD, Line, is_sideways, link, page_lines
+from engine.records.lines import Line, is_sideways, link, page_lines
 from engine.text.documents import DocumentText, front_pages, is_scanned, middle_page, open_text
+from engine.text.hyphens import BROKEN_WORD
 from engine.text.layer import Source, turned
 from engine.text.printed import PrintedLine, PrintedPage, as_printed
 

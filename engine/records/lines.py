@@ -10,6 +10,7 @@ from engine.geometry import Box
 from engine.reading.paged import Size
 from engine.records.phrases import UNSPACED
 from engine.records.suggestion import Value
+from engine.text.hyphens import unbroken
 from engine.text.layer import Span
 from engine.text.printed import PrintedLine
 
@@ -35,9 +36,7 @@ LETTER_SPACED = regex.compile(r"(?<!\S)(?:(?:\p{Lu} ){2,}\p{Lu}|(?:\p{LC} ){4,}\
 TEX_COPYRIGHT = regex.compile(r"c ?\u20dd|\u20dd ?c\b")
 RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}，、：]) (?=[{UNSPACED}])")
-AFTER_HYPHEN = regex.compile(r"(?<=\w-)\n")
 SAYS_SOMETHING = regex.compile(r"\w")
-BROKEN_WORD = regex.compile(r"\b(\p{L}++)[-‐\xad]\n(\p{L}+)")
 # So many of the lines before one are searched for its double.
 OVERPRINT_REACH = 4
 LONGEST_LABEL = 30
@@ -150,18 +149,7 @@ def label_of(line: Line, page: Sequence[Line]) -> str:
 
 def joined(lines: Iterable[Line], is_word: Callable[[str], bool] = lambda _: False) -> str:
     """The lines as running text. A hyphen at a line's end stays between two whole words."""
-
-    def mended(found: regex.Match) -> str:
-        head, tail = found.groups()
-        if is_word(head + tail):
-            return head + tail
-        is_broken = head[-1].islower() and tail[0].islower()
-        is_compound = min(len(head), len(tail)) > 2 and is_word(head) and is_word(tail)
-        return head + tail if is_broken and not is_compound else f"{head}-{tail}"
-
-    text = BROKEN_WORD.sub(mended, "\n".join(line.text for line in lines))
-    text = " ".join(AFTER_HYPHEN.sub("", text).replace("\xad", "-").split())
-    return NEEDLESS_SPACE.sub("", text)
+    return NEEDLESS_SPACE.sub("", unbroken("\n".join(line.text for line in lines), is_word))
 
 
 def value_at(text: str, confidence: float, lines: Sequence[Line]) -> Value:

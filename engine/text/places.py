@@ -32,17 +32,15 @@ def boxes_of(layer: Layer, stretches: Sequence[tuple[int, int]]) -> list[list[Bo
             start, stop = stretches[place]
             if start >= end:
                 break
-            if parts := list(
-                _parts(line, start - at, stop - at, layer.turn, list(_placed_words(line)))
-            ):
-                found[place].append(Box.around(parts))
+            if box := box_in_line(line, start - at, stop - at, layer.turn):
+                found[place].append(box)
         at = end + 1
     return found
 
 
 def boxes_in_line(line: Line, turn: int) -> Iterator[Word]:
     """What stands between its spaces, each with what is known of its place."""
-    placed = list(_placed_words(line))
+    placed = list(placed_words(line))
     for found in re.finditer(r"\S+", line.text):
         own = [word for at, word in placed if found.start() <= at < found.end()]
         boxes = list(_parts(line, *found.span(), turn, placed))
@@ -50,6 +48,11 @@ def boxes_in_line(line: Line, turn: int) -> Iterator[Word]:
         yield Word(
             found[0], Box.around(boxes) if boxes else None, confidence and round(confidence, 2)
         )
+
+
+def box_in_line(line: Line, start: int, end: int, turn: int) -> Box | None:
+    parts = list(_parts(line, start, end, turn, list(placed_words(line))))
+    return Box.around(parts) if parts else None
 
 
 def _parts(
@@ -61,7 +64,7 @@ def _parts(
             yield turned(share_of(turned(box, turn), text, *shares), -turn)
 
 
-def _placed_words(line: Line) -> Iterator[tuple[int, Word]]:
+def placed_words(line: Line) -> Iterator[tuple[int, Word]]:
     end = 0
     for word in line.words:
         if word.box and word.text and (at := line.text.find(word.text, end)) >= 0:

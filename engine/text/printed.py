@@ -49,19 +49,19 @@ def as_printed(page: PageText, *, trusts_hidden_type: bool = False) -> PrintedPa
         return PrintedPage(page.size, _as_typeset(lines))
     size = Size(*page.size[::-1]) if layer.turn % 180 else page.size
     lines = [line for line in lines if line.is_legible]
-    boxes = _own_boxes(lines, layer.turn)
+    boxes = own_boxes(lines, layer.turn)
     return PrintedPage(
         size,
         [
             PrintedLine(line.text, box, (Span(line.text, "", box.height * size.height),))
-            for line, box in zip(lines, boxes or _even_boxes(lines), strict=True)
+            for line, box in zip(lines, boxes or even_boxes(lines), strict=True)
         ],
         is_type=False,
         is_placed=bool(boxes),
     )
 
 
-def _own_boxes(lines: list[Line], turn: int) -> list[Box]:
+def own_boxes(lines: list[Line], turn: int) -> list[Box]:
     """None unless each has one. Lines that have only their region's box share it out."""
     boxes = [turned(line.box, turn) for line in lines if line.box]
     if len(boxes) < len(lines):
@@ -74,7 +74,7 @@ def _own_boxes(lines: list[Line], turn: int) -> list[Box]:
     return shared
 
 
-def _even_boxes(lines: list[Line]) -> list[Box]:
+def even_boxes(lines: list[Line]) -> list[Box]:
     step = 0.8 / max(len(lines), LEAST_ROWS)
     longest = max([80, *(len(line.text) for line in lines)])
     return [
