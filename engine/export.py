@@ -7,7 +7,9 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import chain
+from typing import Any
 
 Cell = str | int | float | bool | None
 Rows = Iterable[Sequence[Cell]]
@@ -23,11 +25,17 @@ CHUNK_BYTES = 1 << 16
 
 
 def csv_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    return csv_lines(chain([columns], rows))
+
+
+def csv_lines(
+    rows: Iterable[Sequence[Cell | Decimal]], *, quotes_text: bool = False
+) -> Iterator[bytes]:
     # The byte order mark tells Excel that the file is UTF-8.
     buffer = io.StringIO("\ufeff")
     buffer.seek(1)
-    writer = csv.writer(buffer)
-    for row in chain([columns], rows):
+    writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC if quotes_text else csv.QUOTE_MINIMAL)
+    for row in rows:
         writer.writerow(map(_defused, row))
         if buffer.tell() > CHUNK_BYTES:
             yield buffer.getvalue().encode()
@@ -36,7 +44,7 @@ def csv_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
     yield buffer.getvalue().encode()
 
 
-def _defused(cell: Cell) -> Cell:
+def _defused(cell: Cell | Decimal) -> Cell | Decimal:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     return f"'{cell}" if isinstance(cell, str) and FORMULA_START.match(cell) else cell
 
@@ -65,8 +73,7 @@ def workbook_chunks(tables: Iterable[Sheet]) -> Iterator[bytes]:
 
     def typed(value: Cell) -> object:
         if isinstance(value, str):
-            cell = WriteOnlyCell(sheet, _cell_text(value))
-            cell.data_type = "s"
+            cell = text_cell(sheet, value)
         elif table.widths:
             cell = WriteOnlyCell(sheet, value)
         else:
@@ -89,10 +96,23 @@ def workbook_chunks(tables: Iterable[Sheet]) -> Iterator[bytes]:
                 sheet = workbook.create_sheet(table.title)
                 lay_out()
             sheet.append(list(map(typed, row)))
+    yield from saved_chunks(workbook)
+
+
+def saved_chunks(workbook: Any) -> Iterator[bytes]:
     with tempfile.TemporaryFile() as file:
         workbook.save(file)
         file.seek(0)
         yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+
+
+def text_cell(sheet: Any, text: str) -> Any:
+    """For a sheet that is only written. It is never a formula."""
+    from openpyxl.cell import WriteOnlyCell
+
+    cell = WriteOnlyCell(sheet, _cell_text(text))
+    cell.data_type = "s"
+    return cell
 
 
 def _cell_text(text: str) -> str:

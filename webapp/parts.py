@@ -93,6 +93,8 @@ class Analysis(Part):
     regrouped: Callable[[Sequence[int]], None] | None = None
     # What it offers an editor to do with a finished upload, as labels and addresses.
     upload_links: Callable[[Upload], Iterable[tuple[str, str]]] = lambda upload: ()
+    # Given pages, each with the PAGE-XML of its regions: those files, with what the regions say.
+    fill_page_xml: Callable[[Sequence[tuple[Page, bytes]]], Sequence[bytes]] | None = None
     # For the one analysis that keeps a document's year.
     set_year: Callable[[Document, int | None, User], None] | None = None
 

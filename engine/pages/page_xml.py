@@ -85,6 +85,9 @@ def write_page(
 
 
 def _kind_of(region: Element) -> Kind | None:
+    # Such as one note of several, or a table's cell.
+    if (parent := region.getparent()) is not None and _kind_of(parent):
+        return None
     types = {region.get("type", ""), *CUSTOM_TYPE.findall(region.get("custom", ""))}
     types = {name.casefold() for name in types}
     if local_name(region) == "TableRegion" or "table" in types:

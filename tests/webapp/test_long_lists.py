@@ -14,9 +14,9 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks.site_lists import addresses
 from benchmarks.site_seed import grow, start_collection
+from engine.zips import zip_chunks
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page
-from webapp.ui.archives import zip_chunks
 from webapp.ui.paging import Paginator
 from webapp.ui.search import containing
 

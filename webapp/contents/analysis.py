@@ -1,5 +1,5 @@
 from webapp.collections.traces import Scope
-from webapp.contents import keeping_up, summaries
+from webapp.contents import exports, keeping_up, summaries
 from webapp.contents.labelling import KEY, LABELLING
 from webapp.contents.models import PassageWords
 from webapp.contents.places import TEXT_SCOPES
@@ -24,6 +24,7 @@ CONTENTS = Analysis(
     labelling=LABELLING,
     brought_back={Document: keeping_up.follow_restoring},
     trace_clearers=[clear_search_index],
+    fill_page_xml=exports.fill_page_xml,
     renumbered=keeping_up.follow_pages,
     text_changed=keeping_up.follow_text,
     regions_changed=keeping_up.follow_regions,

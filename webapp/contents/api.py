@@ -12,7 +12,7 @@ from engine.pages.contents import Contents, Note, Table
 from webapp.accounts.models import user_of
 from webapp.collections.models import Role
 from webapp.collections.viewsets import CollectionViewSet
-from webapp.contents import filters, summaries
+from webapp.contents import export_api, filters, summaries
 from webapp.contents.current import Placed, joined, with_parts
 from webapp.contents.editing import Edit, correct_table, layout_of
 from webapp.contents.labelling import MOST_FIELDS, corrected, corrections_of
@@ -249,4 +249,4 @@ router = Router()
 for _name, _viewset in {"note": Notes, "table": Tables, "caption": Captions}.items():
     router.register(f"collections/<int:collection_id>/{_name}s", _viewset, _name)
 router.register("collections/<int:collection_id>/page-contents", PagesContents, "page-contents")
-urlpatterns = router.urls
+urlpatterns = [*router.urls, *export_api.urlpatterns]

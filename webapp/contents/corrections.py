@@ -14,8 +14,9 @@ import numpy as np
 
 from engine.geometry import Box
 from engine.pages import grids
-from engine.pages.contents import Cell, Grid, Table
-from engine.text.layer import Layer, turned
+from engine.pages.contents import Cell, Table
+from engine.pages.grids.places import place_of
+from engine.text.layer import Layer
 
 DIGITS = 4
 # Boundaries that are closer than this share of the page are one.
@@ -108,17 +109,6 @@ def all_cells(table: Table) -> list[Cell]:
     places = product(range(len(table.grid.row_edges) - 1), range(len(table.grid.column_edges) - 1))
     blanks = [Cell(row, column, "") for row, column in places if (row, column) not in taken]
     return sorted([*table.cells, *blanks], key=lambda cell: (cell.row, cell.column))
-
-
-def upright_place(grid: Grid, cell: Cell) -> Box:
-    across, down = grid.column_edges, grid.row_edges
-    right, foot = across[cell.column + cell.column_span], down[cell.row + cell.row_span]
-    return Box(across[cell.column], down[cell.row], right, foot)
-
-
-def place_of(grid: Grid, cell: Cell) -> Box:
-    """On the page as it is shown."""
-    return turned(upright_place(grid, cell), -grid.turn)
 
 
 def _table_at(field: Field, value: Any, tables: Sequence[Table]) -> int | None:

@@ -10,7 +10,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from engine.pages import grids, notes
 from engine.pages.contents import Contents, Illustration, Note, Table
 from webapp.contents.models import PageContents, Passage
-from webapp.documents.models import Document, Page
 from webapp.pages.models import FOUND, PageResult
 
 Part = Note | Table | Illustration
@@ -22,13 +21,6 @@ class Placed(NamedTuple):
     page_id: int
     number: int
     part: Part
-
-
-def pages_of(document: Document) -> Iterator[tuple[Page, Contents]]:
-    """Every page in order. One that is among `unread` has no contents yet."""
-    pages = document.pages.select_related("contents").defer("text")
-    for page in pages.iterator(PAGES_AT_ONCE):
-        yield page, page.contents.current if hasattr(page, "contents") else Contents()
 
 
 def unread(results: QuerySet[PageResult]) -> QuerySet[PageResult]:

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from engine.errors import InputError
 from engine.pages.contents import Cell, Grid, Table
+from engine.pages.grids.places import place_of
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.contents.corrections import (
@@ -18,7 +19,6 @@ from webapp.contents.corrections import (
     Field,
     Target,
     all_cells,
-    place_of,
 )
 from webapp.contents.labelling import LABELLING, corrected, corrections_of, lock_documents, plain
 from webapp.contents.models import PageContents

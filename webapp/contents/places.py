@@ -12,7 +12,7 @@ from django.urls import reverse
 from engine.geometry import Box
 from engine.pages.contents import Cell, Note, Table
 from engine.pages.findings import Kind
-from webapp.contents.corrections import place_of
+from engine.pages.grids.places import place_of
 from webapp.contents.current import Placed, with_parts
 from webapp.contents.models import Passage
 from webapp.contents.scopes import Scope, matching

@@ -17,11 +17,11 @@ from engine.ocr.page_lines import PageLines
 from engine.ocr.truth_xml import write_truth
 from engine.sandbox import Result, SandboxError
 from engine.text.line_pictures import line_pngs
+from engine.zips import zip_chunks
 from webapp.documents.images import renderers
 from webapp.documents.models import original_path
 from webapp.ocr.models import TruthPage, TruthVersion
 from webapp.runs.soundness import check_stored_files
-from webapp.ui.archives import zip_chunks
 from webapp.ui.exports import download_response
 
 Members = Iterator[tuple[str, bytes]]

@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from engine.pages.findings import Kind
+from engine.zips import zip_chunks
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.api import TableOutcomeSerializer, TableSerializer
@@ -20,7 +21,6 @@ from webapp.pages.filters import PageFilters, kinds_shown
 from webapp.pages.forms import LOWEST_THRESHOLD
 from webapp.pages.models import PageResult, results_with_pages
 from webapp.ui.api import Router, validated
-from webapp.ui.archives import zip_chunks
 from webapp.ui.exports import ExportMixin, download_response, export_schema, table_response
 
 

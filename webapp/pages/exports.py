@@ -9,11 +9,15 @@ from engine.export import Cell
 from engine.pages.findings import Kind
 from engine.pages.labels import PIXEL_COLUMNS
 from engine.pages.page_xml import write_page
+from webapp.batching import in_batches
 from webapp.documents.models import Page
 from webapp.labels.models import Origin
 from webapp.pages.models import PageResult
+from webapp.parts import analyses
 
 BATCH = 1000
+# Each page's text is held meanwhile.
+FILLED_AT_ONCE = 25
 REGION_COLUMNS = (
     *("path", "sha256", "catalogue_id", "page", "page_file", "kind"),
     *PIXEL_COLUMNS,
@@ -37,9 +41,12 @@ def region_rows(results: QuerySet[PageResult], kinds: Container[Kind]) -> Iterat
 
 def page_xml_files(results: QuerySet[PageResult]) -> Iterator[tuple[str, bytes]]:
     """One file a page, in a folder for each document."""
-    for result in results.iterator(BATCH):
-        stem = PurePosixPath(image_name(result.page)).stem
-        yield f"{result.document_id}/{stem}.xml", _page_xml(result)
+    for some in in_batches(results.iterator(BATCH), FILLED_AT_ONCE):
+        pages, files = [one.page for one in some], list(map(_page_xml, some))
+        for fill in filter(None, (one.fill_page_xml for one in analyses())):
+            files = list(fill(list(zip(pages, files, strict=True))))
+        for page, file in zip(pages, files, strict=True):
+            yield f"{page.document_id}/{PurePosixPath(image_name(page)).stem}.xml", file
 
 
 def image_name(page: Page) -> str:

@@ -8,9 +8,9 @@ from django.http import StreamingHttpResponse
 from engine.reading.names import clean_path, page_name
 from engine.text.formats.alto_writer import write_alto
 from engine.text.layer import Layer
+from engine.zips import zip_chunks
 from webapp.documents.models import Document, Page
 from webapp.text.layers import layers_in_use
-from webapp.ui.archives import zip_chunks
 from webapp.ui.exports import download_response
 
 FORMATS = ("txt", "alto")
@@ -20,7 +20,7 @@ NAME_CHARACTERS = 55
 
 
 def document_response(document: Document, format: str) -> StreamingHttpResponse:
-    name = _name(document)
+    name = download_name(document)
     if format == "txt":
         return download_response(f"{name}.txt", "text/plain; charset=utf-8", _plain(document))
     return download_response(
@@ -32,7 +32,7 @@ def list_response(documents: Iterable[Document], format: str) -> StreamingHttpRe
     def members() -> Iterator[tuple[str, bytes]]:
         for document in documents:
             # The id keeps documents of one name apart.
-            name = f"{document.pk}-{_name(document)}"
+            name = f"{document.pk}-{download_name(document)}"
             if format == "txt":
                 yield f"{name}.txt", b"".join(_plain(document))
             else:
@@ -41,7 +41,7 @@ def list_response(documents: Iterable[Document], format: str) -> StreamingHttpRe
     return download_response(f"documents-{format}.zip", "application/zip", zip_chunks(members()))
 
 
-def _name(document: Document) -> str:
+def download_name(document: Document) -> str:
     name = clean_path(document.name).replace("/", "_")
     return (name if document.is_volume else page_name(name))[:NAME_CHARACTERS]
 

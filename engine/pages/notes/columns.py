@@ -8,7 +8,7 @@ from statistics import median
 import regex
 
 from engine.geometry import Box
-from engine.pages.notes.rows import WIDE_SPACE, Piece, Row, rows_of
+from engine.pages.notes.rows import SHORTEST_COLUMN, WIDE_SPACE, Piece, Row, rows_of
 
 # As a share of the notes' width. What is narrower is a margin of markers.
 NARROWEST_COLUMN = 0.2
@@ -71,14 +71,17 @@ class Column:
         near = self._edges(row)[0] - min(self._edges(one)[0] for one in self.rows)
         return near > max(self.box.width / 3, 10 * self._letter) and len(row.text) < 25
 
+    def indent_from(self, number: int, other: int) -> float:
+        """In letters."""
+        return (self._edges(self.rows[number])[0] - self._edges(self.rows[other])[0]) / self._letter
+
     def _indent(self, number: int) -> float | None:
-        """In letters, from the nearest other row that runs on, since a scan may be skewed."""
+        """From the nearest other row that runs on, since a scan may be skewed."""
         at = bisect(self._run_on, number)
         others = [one for one in self._run_on[max(at - 2, 0) : at + 1] if one != number]
         if not others:
             return None
-        nearest = self.rows[min(others, key=lambda one: abs(one - number))]
-        return (self._edges(self.rows[number])[0] - self._edges(nearest)[0]) / self._letter
+        return self.indent_from(number, min(others, key=lambda one: abs(one - number)))
 
     def _edges(self, row: Row) -> tuple[float, float]:
         """Where it starts and ends, as if it ran rightwards."""
@@ -111,7 +114,7 @@ def _gutter(pieces: Sequence[Piece], rows: Sequence[Row]) -> float | None:
         for reach, box in zip(reaches, boxes[1:], strict=False)
         if box.x0 - reach > letter
         and min(box.x0 - whole.x0, whole.x1 - reach)
-        > max(NARROWEST_COLUMN * whole.width, 12 * letter)
+        > max(NARROWEST_COLUMN * whole.width, SHORTEST_COLUMN * letter)
     ]
     for width, x in sorted(strips, reverse=True):
         across = sum(row.box.x0 < x < row.box.x1 for row in rows)

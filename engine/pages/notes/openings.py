@@ -37,6 +37,7 @@ GARBLED = regex.compile(
     rf"(?=[\p{{Lu}}\p{{Lo}}\"“‘„«(]|http|www)"
 )
 STARTS_NOTE = regex.compile(r"[\p{Lu}\p{Lo}\"“‘„«]|http|www")
+DASH = regex.compile(r"(?<=\W)[—–-]+ *$")
 AFTER_NOTE = regex.compile(r"[.;!?)”’\"»।。—–] *$")
 # What a marker gains by following the one before, and loses by skipping some or going back.
 FOLLOWS, SKIPS, GOES_BACK = 2.5, -2.0, -4.0
@@ -117,8 +118,11 @@ def _run_in(row: Row, found: regex.Match, form: str) -> float:
     """What it adds to a marker's score that it stands within a line."""
     before, after = row.plain[: found.start()][-20:], row.plain[found.end() :].lstrip()
     is_wide = found.start() in row.after_wide_spaces
-    is_parted = AFTER_NOTE.search(before) and (form == "raised" or ends_sentence(before))
-    score = -6.0 + 2.5 * bool(is_parted) + 3.0 * is_wide
+    has_dash = bool(DASH.search(before))
+    is_parted = ends_sentence(DASH.sub("", before)) or (
+        form == "raised" and AFTER_NOTE.search(before)
+    )
+    score = -6.0 + 2.5 * bool(is_parted) + 3.0 * (is_wide or (has_dash and bool(is_parted)))
     return score if STARTS_NOTE.match(after) or (form == "raised" and not after) else score - 2
 
 

@@ -11,10 +11,9 @@ from engine.geometry import Box
 from engine.pages.contents import Note
 from engine.pages.notes.calls import Calls
 from engine.pages.notes.columns import Column, columns_of
-from engine.pages.notes.openings import Opening, find_openings
+from engine.pages.notes.openings import DASH, Opening, find_openings
 from engine.pages.notes.regions import part_page
-from engine.pages.notes.rows import Row
-from engine.text.direction import turn_of
+from engine.pages.notes.rows import Row, upright_turn
 from engine.text.hyphens import Spelling
 from engine.text.layer import Layer, turned
 from engine.text.places import share_of
@@ -38,7 +37,7 @@ def read_notes(layer: Layer, boxes: Sequence[Box], *, are_drawn: bool = False) -
     """A detector's boxes may be mended. Those that a person drew are read just as they are."""
     if not boxes or layer.is_empty:
         return ()
-    turn = layer.turn or turn_of(layer) or 0
+    turn = upright_turn(layer)
     body, regions = part_page(layer, [turned(box, turn) for box in boxes], turn, are_drawn)
     columns = [
         Column(kept, body)
@@ -87,6 +86,7 @@ def _cut(row: Row, openings: Sequence[Opening]) -> Iterator[tuple[Opening | None
     for opening, (start, end) in zip([None, *openings], edges, strict=True):
         if start < end:
             text = row.text[opening.end if opening else start : end]
+            text = DASH.sub("", text) if end < length else text
             yield opening, text, share_of(row.box, row.text, start / length, end / length)
 
 

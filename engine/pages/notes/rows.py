@@ -10,6 +10,7 @@ from itertools import pairwise
 from statistics import median
 
 from engine.geometry import Box
+from engine.text.direction import turn_of
 from engine.text.layer import Layer, Line, Source, turned
 from engine.text.places import placed_words, runs_leftwards
 from engine.text.printed import OCR_FONT, even_boxes, own_boxes
@@ -23,8 +24,9 @@ BLANK = re.compile(rf"[\s{INVISIBLE}]*")
 LONGEST_MARKER = 7
 # Rows are looked up by height, in so many bands, and only among the latest of each.
 BANDS, ROWS_TRIED = 100, 12
-# In letters: a space that parts two columns, or two notes on one line.
+# In letters: a space that parts two notes on one line, and the least that a column holds.
 WIDE_SPACE = 2.2
+SHORTEST_COLUMN = 12
 # In the page's width: what stands further from a line may be in another column.
 WIDEST_SPACE = 0.012
 
@@ -89,8 +91,8 @@ class Row:
         sizes = Counter(
             size for size, one in zip(self._sizes_pt, self.text, strict=True) if not one.isspace()
         )
-        # A marker can be longer than the word that it follows.
-        return max(sizes, key=lambda size: (min(sizes[size], sizes.total() / 3), size))
+        # Small capitals can fill most of a row, and a marker can be longer than its word.
+        return max(sizes, key=lambda size: (min(sizes[size], sizes.total() / 5), size))
 
     @cached_property
     def raised(self) -> list[bool]:
@@ -130,6 +132,10 @@ class Row:
         return [at[0].sizes_pt[at[1]] if at and at[0].sizes_pt else 0 for at in self.places]
 
 
+def upright_turn(layer: Layer) -> int:
+    return layer.turn or turn_of(layer) or 0
+
+
 def pieces_of(layer: Layer, turn: int) -> list[Piece]:
     """With their boxes on the upright page. Lines that have none are set evenly, if all are so."""
     placed = [(index, line) for index, line in enumerate(layer.lines) if line.box]
@@ -149,6 +155,28 @@ def _sizes(line: Line, layer: Layer) -> tuple[float, ...]:
     if layer.source != Source.PDF or any(OCR_FONT in span.font for span in line.spans):
         return ()
     return tuple(round(span.size_pt, 1) for span in line.spans for _ in span.text)
+
+
+def parted_by(box: Box, pieces: Iterable[Piece]) -> tuple[list[Piece], list[Piece]]:
+    """Those inside it and those outside. OCR may have read on into the next column."""
+    inside: list[Piece] = []
+    outside: list[Piece] = []
+    for piece in pieces:
+        parts = [piece]
+        if box.y0 < piece.box.y1 and piece.box.y0 < box.y1:
+            for x in (box.x0, box.x1):
+                parts = [half for part in parts for half in _cut_at_gutter(part, x)]
+        for part in parts:
+            (inside if box.holds(part.box) else outside).append(part)
+    return inside, outside
+
+
+def _cut_at_gutter(piece: Piece, x: float) -> list[Piece]:
+    halves = piece.cut_at(x) if piece.box.x0 < x < piece.box.x1 else []
+    if len(halves) != 2 or min(len(half.text) for half in halves) < SHORTEST_COLUMN:
+        return [piece]
+    is_gutter = _gap(halves[0].box, halves[1].box) > piece.box.width / len(piece.text)
+    return halves if is_gutter else [piece]
 
 
 def rows_of(pieces: Iterable[Piece], widest_gap: float = 1.0) -> list[Row]:

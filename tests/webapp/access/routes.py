@@ -16,6 +16,7 @@ CONSTANTS = {
     "kind_key": "clusters",
     "extension": "csv",
     "text_format": "alto",
+    "document_format": "tei",
     "standard": "marcxml",
 }
 # Logging in and out, and a message for the next page, are kept in the session.

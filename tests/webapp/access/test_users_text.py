@@ -59,6 +59,7 @@ def texts_of_xml(body):
 
 READERS = {
     **{standard.media_type: texts_of_xml for standard in STANDARDS.values()},
+    "application/tei+xml": texts_of_xml,
     "text/html": texts_of_page,
     "text/csv": texts_of_csv,
     "application/zip": texts_of_zip,

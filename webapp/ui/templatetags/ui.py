@@ -46,15 +46,18 @@ def pagination(context: Context, page: Page) -> dict[str, Any]:
 
 
 @register.inclusion_tag("ui/export_links.html", takes_context=True)
-def export_links(context: Context, route: str, *arguments: Any) -> dict[str, Any]:
+def export_links(
+    context: Context, route: str, *arguments: Any, label: str = "Export"
+) -> dict[str, Any]:
     """Links to an API list's export route, with this page's filters."""
     query = context["request"].GET.copy()
     query.pop("page", None)
     return {
+        "label": label,
         "links": {
             extension: reverse(route, args=[*arguments, extension], query=query)
             for extension in TABLE_FORMATS
-        }
+        },
     }
 
 

@@ -2,6 +2,7 @@
 
 import pickle
 import tempfile
+import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -43,14 +44,22 @@ class _Directory:
         return (pickle.load(self._file) for _ in range(self._count))
 
 
-def zip_chunks(members: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+def zip_chunks(members: Iterable[tuple[str, bytes | Iterable[bytes]]]) -> Iterator[bytes]:
+    """A member's content may come in chunks too."""
     with tempfile.TemporaryFile() as unsent, tempfile.TemporaryFile() as listed:
         outbox: Any = _Outbox(unsent)
         directory: Any = _Directory(listed)
         with zipfile.ZipFile(outbox, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.filelist = directory
             for name, content in members:
-                archive.writestr(name, content)
+                if isinstance(content, bytes):
+                    is_packed = name.endswith(".png")
+                    archive.writestr(name, content, zipfile.ZIP_STORED if is_packed else None)
+                else:
+                    entry = zipfile.ZipInfo(name, time.localtime()[:6])
+                    entry.compress_type = archive.compression
+                    with archive.open(entry, "w") as member:
+                        member.writelines(content)
                 archive.NameToInfo.clear()
                 yield from outbox.take(CHUNK_BYTES)
         yield from outbox.take()

@@ -1,0 +1,16 @@
+"""Where a table's cells stand."""
+
+from engine.geometry import Box
+from engine.pages.contents import Cell, Grid
+from engine.text.layer import turned
+
+
+def upright_place(grid: Grid, cell: Cell) -> Box:
+    across, down = grid.column_edges, grid.row_edges
+    right, foot = across[cell.column + cell.column_span], down[cell.row + cell.row_span]
+    return Box(across[cell.column], down[cell.row], right, foot)
+
+
+def place_of(grid: Grid, cell: Cell) -> Box:
+    """On the page as it is shown."""
+    return turned(upright_place(grid, cell), -grid.turn)

@@ -1,0 +1,29 @@
+import json
+
+import pymupdf
+from lxml import etree
+
+from engine.reading.documents import open_file
+from engine.text.documents import own_layers, raster_of
+from engine.text.formats.alto_writer import write_alto
+from tests.support import AWKWARD, json_lines, pressmark
+
+
+def test_a_folder_of_images_is_read_by_the_text_beside_them_and_written_as_one_volume(tmp_path):
+    (book := tmp_path / "book").mkdir()
+    with open_file(AWKWARD / "clean.pdf") as pdf, pymupdf.open(AWKWARD / "clean.pdf") as drawn:
+        for index in (0, 1):
+            drawn[index].get_pixmap(dpi=150).save(book / f"{index}.png")
+            with open_file(book / f"{index}.png") as image:
+                alto = write_alto(own_layers(pdf, index)[0], raster_of(image, 0), 1, f"{index}.png")
+            (book / f"{index}.xml").write_bytes(alto)
+    formats = [f"--format={name}" for name in ("notes-json", "markdown", "page-xml")]
+    arguments = [book, AWKWARD / "empty.pdf", *formats, "--out", tmp_path, "--json", "--jobs", 1]
+    completed = pressmark("pages", "read", *arguments)
+    *pages, failed = sorted(json_lines(completed), key=lambda line: "error" in line)
+    assert (completed.returncode, failed["file"]) == (1, str(AWKWARD / "empty.pdf"))
+    assert [[note["marker"] for note in page["notes"]] for page in pages] == [[], ["*", "†"]]
+    listed = json.loads((tmp_path / "notes.json").read_text())
+    assert [(row["page"], row["text_source"]) for row in listed] == [(2, "file")] * 2
+    assert "[^p2-1]: (\\*) The soundings" in (tmp_path / "book.md").read_text()
+    assert etree.parse(tmp_path / "page-xml" / "1.xml").xpath("//*[@id='note_2']")

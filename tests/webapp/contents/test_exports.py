@@ -1,0 +1,41 @@
+import io
+import json
+import zipfile
+
+from lxml import etree
+from openpyxl import load_workbook
+
+from tests.schemas import page_schema
+
+
+def test_lists_and_documents_export_what_is_read_and_corrected(pages, api, monkeypatch):
+    def download(path, **query):
+        return b"".join(api(path, **query).streaming_content)
+
+    def markers(path, **query):
+        return [row["marker"] for row in json.loads(download(f"{path}/export/json/", **query))]
+
+    shown = api(f"page-contents/{pages[1].pk}/").json()
+    cells = [{"row": 1, "column": 2, "text": "98"}]
+    correction = {"layout": shown["tables"][0]["layout"], "seen": shown["seen"], "cells": cells}
+    api(f"page-contents/{pages[1].pk}/tables/1/", correction, content_type="application/json")
+
+    assert markers("documents/notes") == markers("page-results/notes") == ["1", "2", "3"]
+    assert markers("notes", q="admiralty") == ["2"]
+    assert markers("documents/notes", q="zebra") == markers("page-results/notes", q="zebra") == []
+
+    index, sheet = load_workbook(io.BytesIO(download("tables/export/xlsx/")))
+    assert [cell.value for cell in sheet["C"]] == ["Tons", 120, 345, 67, 98, 10, 11]
+    assert dict(zip(*index.values, strict=True))["corrected_cells"] == "C5"
+
+    text = download(f"documents/{pages[0].document_id}/as/markdown/").decode()
+    assert "of its own.[^p1-2]" in text
+    assert "took their complaint" in text
+    assert text.count("| East | coal | 98 |") == text.count("coal") == 1
+
+    with zipfile.ZipFile(io.BytesIO(download("page-results/page-xml/"))) as files:
+        page_schema().assertValid(root := etree.fromstring(files.read(files.namelist()[1])))
+    assert root.xpath("//*[@comments='corrected']/*/text()") == ["98"]
+
+    monkeypatch.setattr("engine.pages.writers.spreadsheets.MOST_SHEETS", 0)
+    assert api("documents/tables/export/xlsx/").status_code == 400

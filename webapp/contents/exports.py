@@ -1,0 +1,111 @@
+"""The notes and tables of any list, and whole documents, as files to take away."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+
+from engine.errors import InputError
+from engine.export import TABLE_FORMATS
+from engine.pages.contents import Contents, Note, Table
+from engine.pages.writers import spreadsheets
+from engine.pages.writers.documents import DOCUMENT_FORMATS
+from engine.pages.writers.page_contents import with_contents
+from engine.pages.writers.wholes import ReadPage, Whole, Work
+from engine.text.layer import Layer
+from webapp.batching import in_batches
+from webapp.contents import summaries
+from webapp.contents.current import PAGES_AT_ONCE, with_parts
+from webapp.contents.models import PageContents, Passage
+from webapp.documents.models import Document, Page
+from webapp.text.downloads import download_name
+from webapp.text.layers import layers_in_use
+from webapp.text.models import TextLayer
+from webapp.ui.exports import EXPORT_BATCH, download_response
+
+# A page's layer takes some hundred kB once it is unpacked.
+LAYERS_AT_ONCE = 25
+
+
+def notes_response(passages: QuerySet[Passage], extension: str) -> StreamingHttpResponse:
+    chunks = spreadsheets.note_chunks(_notes(passages), extension)
+    return download_response(f"notes.{extension}", TABLE_FORMATS[extension].media_type, chunks)
+
+
+def tables_response(passages: QuerySet[Passage], extension: str) -> StreamingHttpResponse:
+    if extension == "xlsx" and passages.order_by()[spreadsheets.MOST_SHEETS :].exists():
+        raise InputError(
+            f"A workbook takes at most {spreadsheets.MOST_SHEETS:,} tables. Narrow the list, or "
+            "export them as CSV files."
+        )
+    name, media_type, chunks = spreadsheets.TABLE_FILES[extension]
+    return download_response(name, media_type, chunks(_tables(passages)))
+
+
+def document_response(document: Document, format: str) -> StreamingHttpResponse:
+    writer = DOCUMENT_FORMATS[format]
+    pages = (read._replace(notice=_notice_on(page)) for page, read in _read(document.pages.all()))
+    chunks = writer.chunks(_work(document), pages)
+    return download_response(download_name(document) + writer.ending, writer.media_type, chunks)
+
+
+def fill_page_xml(files: Sequence[tuple[Page, bytes]]) -> list[bytes]:
+    pages = _as_they_stand([page for page, _ in files])
+    return [with_contents(xml, pages[page.pk], page.raster) for page, xml in files]
+
+
+def _as_they_stand(pages: Sequence[Page]) -> dict[int, ReadPage]:
+    """By id."""
+    rows, layers = PageContents.objects.in_bulk([one.pk for one in pages]), layers_in_use(pages)
+    return {
+        page.pk: ReadPage(
+            page.number,
+            layers.get(page.pk, Layer()),
+            row.current if (row := rows.get(page.pk)) else Contents(),
+            row.as_read.tables if row and row.corrected else (),
+        )
+        for page in pages
+    }
+
+
+def _read(pages: QuerySet[Page]) -> Iterator[tuple[Page, ReadPage]]:
+    for some in in_batches(pages.defer("text").order_by("number").iterator(), LAYERS_AT_ONCE):
+        yield from zip(some, _as_they_stand(some).values(), strict=True)
+
+
+def _notice_on(page: Page) -> str:
+    return summaries.notice_on(page, PageContents.objects.only("lack").filter(pk=page.pk).first())
+
+
+def _notes(passages: QuerySet[Passage]) -> Iterator[Whole[Note]]:
+    for some in in_batches(with_parts(passages.iterator(EXPORT_BATCH)), PAGES_AT_ONCE):
+        page_ids = {one.page_id for _, parts in some for one in parts}
+        layers = TextLayer.objects.filter(page__in=page_ids, is_in_use=True)
+        sources = dict(layers.values_list("page", "source"))
+        for passage, parts in some:
+            whole: Whole[Note] = _whole(passage)
+            whole.parts = [one.part for one in parts if isinstance(one.part, Note)]
+            whole.sources = [sources.get(one.page_id, "") for one in parts]
+            yield whole
+
+
+def _tables(passages: QuerySet[Passage]) -> Iterator[Whole[Table]]:
+    """One that has just gone is left out."""
+    for passage in passages.iterator(EXPORT_BATCH):
+        whole: Whole[Table] = _whole(passage)
+        span = passage.number, passage.last_number
+        for _, page in _read(Page.objects.filter(document=passage.document_id, number__range=span)):
+            if (position := passage.position_on(page.number)) <= len(page.contents.tables):
+                whole.parts.append(page.marked_table(position - 1))
+                whole.sources.append(page.layer.source)
+        if len(whole.parts) == len(passage.numbers):
+            yield whole
+
+
+def _whole(passage: Passage) -> Whole[Any]:
+    return Whole(_work(passage.document), passage.number, passage.position)
+
+
+def _work(document: Document) -> Work:
+    return Work(document.path, document.catalogue_id, document.title or document.name)
