@@ -113,7 +113,7 @@ def caption_of(
     found = found or _unlabelled(rows, box, subject)
     if not found:
         return Caption()
-    text = join_words(" ".join(row.text for row in found).split())
+    text = join_words([" ".join(row.text.split()) for row in found])
     return Caption(text, turned(Box.around(row.box for row in found), -turn))
 
 

@@ -1,7 +1,7 @@
 """Mends a detector's boxes: they may cut a table, or take in its caption, its notes or prose."""
 
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -60,14 +60,17 @@ def _around(lines: list[Line], box: Box, em: float) -> Box:
 
 
 def _widened(box: Box, inside: Sequence[Word], rules: Rules, em: float) -> Box:
-    """To the ends of its words, and to those that most of its long rules agree on."""
+    """To the ends of its words, and to those that two of its long rules agree on."""
     x0, _, x1, _ = Box.around([box, *(word.box for word in inside)])
     y, start, end = rules.level.T
-    is_own = (box.y0 - em < y) & (y < box.y1 + em)
-    own = rules.level[is_own & (np.minimum(end, x1) - np.maximum(start, x0) > 0.8 * box.width)]
-    for (_, *one), (_, *other) in combinations(own[:8], 2):
-        if np.allclose(one, other, atol=em / 2) and one[1] - one[0] < 2.5 * box.width:
-            return Box(min(x0, float(one[0])), box.y0, max(x1, float(one[1])), box.y1)
+    is_long = (np.minimum(end, x1) - np.maximum(start, x0) > 0.8 * box.width) & (
+        end - start < 2.5 * box.width
+    )
+    off = np.maximum(box.y0 - y, y - box.y1)
+    near = rules.level[is_long & (off < REACH * em), 1:]
+    for ends in rules.level[is_long & (off < em), 1:]:
+        if (abs(near - ends) < em / 2).all(axis=1).sum() > 1:
+            return Box(min(x0, float(ends[0])), box.y0, max(x1, float(ends[1])), box.y1)
     return Box(x0, box.y0, x1, box.y1)
 
 

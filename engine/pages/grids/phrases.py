@@ -63,7 +63,7 @@ def level_of(line: Line) -> float:
 def em_of(words: Sequence[Word]) -> float:
     """The size of the type, by its width: the heights of boxes depend on what made the layer."""
     ems = (
-        2 * (word.y1 - word.y0 if word.turn % 180 else word.x1 - word.x0) / length_of(word.text)
+        2 * (word.y1 - word.y0 if word.is_sideways else word.x1 - word.x0) / length_of(word.text)
         for word in [word for word in words if len(word.text) > 1] or words
     )
     height = median(word.y1 - word.y0 for word in words)
@@ -96,9 +96,9 @@ def sheet_of(words: Sequence[Word], rules: Rules) -> Sheet:
 
 def _with_turned_lines_whole(words: Sequence[Word]) -> Iterator[Word]:
     """A heading that lies on its side is placed as one word."""
-    for (_, turn), group in groupby(words, lambda word: (word.line, word.turn % 180)):
+    for (_, is_sideways), group in groupby(words, lambda word: (word.line, word.is_sideways)):
         run = list(group)
-        if turn:
+        if is_sideways:
             text, box = " ".join(word.text for word in run), Box.around(word.box for word in run)
             yield Word(text, *box, run[0].line, run[0].start, run[0].turn)
         else:

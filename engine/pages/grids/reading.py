@@ -90,7 +90,8 @@ class _Page:
 
     def _table_in(self, box: Box) -> tuple[Frame, list[Word]] | None:
         words = within(self.words, box)
-        return laid_out(self.layer, words, box, turn_of(words), self.aspect) if words else None
+        turn = turn_of(words, self.layer.turn)
+        return laid_out(self.layer, words, box, turn, self.aspect) if words else None
 
     def _around(self, frame: Frame, own: Sequence[Word]) -> tuple[list[Word], Rules]:
         """All the page's words and rules, in a table's frame."""

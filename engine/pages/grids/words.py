@@ -31,6 +31,8 @@ FIGURE = re.compile(
 STRETCH = re.compile(r"[^\s|]+(?: [^\s|]+)*")
 SLOPES = np.tan(np.radians(sorted(np.linspace(-3, 3, 61), key=abs)))
 USUAL_ASPECT = 0.75
+# In half ems: a longer word is longer than it is tall.
+SHORTEST_DIRECTED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +45,9 @@ class Word:
     # Its line in the layer, and its place in that line's text.
     line: int
     start: int
-    # The degrees by which to turn it clockwise, for it to stand upright.
-    turn: int = 0
+    # The degrees by which to turn it clockwise, for it to stand upright. None if it is too short
+    # to tell.
+    turn: int | None = 0
     is_bold: bool = False
     # Whether a leader stands between it and the next word.
     leads: bool = False
@@ -58,6 +61,10 @@ class Word:
     @property
     def y(self) -> float:
         return (self.y0 + self.y1) / 2
+
+    @property
+    def is_sideways(self) -> bool:
+        return self.turn in (90, 270)
 
     @property
     def box(self) -> Box:
@@ -87,7 +94,7 @@ class Frame:
         x0, y0, x1, y1 = self.scaled(word.box)
         dx = ((y0 + y1) / 2 - self.middle[1]) * self.slope
         dy = (self.middle[0] - (x0 + x1) / 2) * self.slope
-        turn = (word.turn - self.turn) % 360
+        turn = 0 if word.turn is None else (word.turn - self.turn) % 360
         return replace(word, x0=x0 + dx, y0=y0 + dy, x1=x1 + dx, y1=y1 + dy, turn=turn)
 
 
@@ -123,13 +130,13 @@ def words_of(layer: Layer, aspect: float) -> list[Word]:
     words: list[Word] = []
     lines = _with_level_bullets(_with_own_boxes(layer))
     turns = [_turn_of(line, aspect) for line in lines]
-    sideways = Counter(turn for turn in turns if turn in (90, 270))
-    # Print that lies on its side is mostly read from the foot of the page.
-    usual_sideways = max((90, 270), key=lambda turn: sideways[turn])
+    seen = Counter(turns)
+    # A lone word follows the others. Print on its side is mostly read from the foot of the page.
+    level = max((0, 180), key=lambda turn: (seen[turn], turn == layer.turn))
+    sideways = max((90, 270), key=lambda turn: (seen[turn], turn == layer.turn))
     for index, (line, turn) in enumerate(zip(lines, turns, strict=True)):
-        if turn is None:
-            is_across = _is_tall(line, aspect) != bool(layer.turn % 180) and len(line.text) > 3
-            turn = layer.turn if not is_across else 0 if layer.turn % 180 else usual_sideways
+        if turn is None and line.box and length_of(line.text.strip()) > SHORTEST_DIRECTED:
+            turn = sideways if line.box.height > 1.15 * line.box.width * aspect else level
         words += _without_leaders(list(_pieces(line, index, turn)), layer.source == Source.PDF)
     return words
 
@@ -138,14 +145,14 @@ def within(words: Iterable[Word], box: Box) -> list[Word]:
     return [word for word in words if box.x0 <= word.x <= box.x1 and box.y0 <= word.y <= box.y1]
 
 
-def turn_of(words: Sequence[Word]) -> int:
-    """That of most of its lines. Only headings lie across the rest, and they are few."""
-    turns = {word.line: word.turn for word in words if word.start or len(word.text) > 3}
-    counts = Counter(turns.values() or [word.turn for word in words])
-    short = len({word.line for word in words}) - len(turns)
-    turn, count = counts.most_common(1)[0]
-    # Short figures show no direction, so upright words beside them outweigh turned headings.
-    return 0 if turn % 180 and counts[0] > count / 3 and short > count else turn
+def turn_of(words: Sequence[Word], usual: int) -> int:
+    """That of most of a table's lines, or the page's `usual` one if none shows a direction."""
+    lines = Counter({word.line: word.turn for word in words}.values())
+    undirected = lines.pop(None, 0)
+    turn = max(lines, key=lambda turn: (lines[turn], turn == usual), default=None)
+    # Turned headings may outnumber the names beside a body of short figures.
+    is_heading = lines[usual] > lines[turn] / 3 and undirected > lines[turn]
+    return usual if turn is None or is_heading else turn
 
 
 def laid_out(
@@ -221,7 +228,7 @@ def lines_of(words: Iterable[Word]) -> list[list[Word]]:
     lines: list[list[Word]] = []
     level = height = 0.0
     for word in sorted(words, key=lambda word: word.y):
-        own = min(word.y1 - word.y0, word.x1 - word.x0) if word.turn % 180 else word.y1 - word.y0
+        own = min(word.y1 - word.y0, word.x1 - word.x0) if word.is_sideways else word.y1 - word.y0
         if lines and word.y - level < 0.42 * max(height, own):
             lines[-1].append(word)
             level += (word.y - level) / len(lines[-1])
@@ -235,7 +242,7 @@ def lines_of(words: Iterable[Word]) -> list[list[Word]]:
 def text_of(words: Sequence[Word]) -> str:
     """What a cell says. Within each of the layer's lines, the layer's order is the true one."""
     runs = [list(run) for _, run in groupby(sorted(words, key=_order), lambda w: w.line)]
-    if len(runs) > 1 and not any(word.turn for word in words):
+    if len(runs) > 1 and not any(word.is_sideways for word in words):
         order = -1 if runs_leftwards("".join(word.text for word in words)) else 1
         by_line = {run[0].line: run for run in runs}
         heads = lines_of(max(run, key=lambda word: word.y1 - word.y0) for run in runs)
@@ -281,14 +288,10 @@ def _with_level_bullets(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def _is_tall(line: Line, aspect: float) -> bool:
-    return bool(line.box and line.box.height > line.box.width * aspect)
-
-
 def _turn_of(line: Line, aspect: float) -> int | None:
     """Which way its words follow one another, if it has several."""
     boxes = [word.box for word in line.words if word.box]
-    if len(boxes) < 2 or boxes[0] == boxes[-1]:
+    if len(boxes) < 2 or boxes[0].holds(boxes[-1]):
         return None
     first, last = boxes[0], boxes[-1]
     dx = (last.x0 + last.x1 - first.x0 - first.x1) * aspect
@@ -299,17 +302,18 @@ def _turn_of(line: Line, aspect: float) -> int | None:
     return round(math.degrees(math.atan2(-dy, dx)) / 90) % 4 * 90
 
 
-def _pieces(line: Line, index: int, turn: int) -> Iterator[Word]:
+def _pieces(line: Line, index: int, turn: int | None) -> Iterator[Word]:
     """Its words, cut where a leader or a rule was read as a part of one."""
     bold = [span.bold for span in line.spans for _ in span.text]
     is_guessed = not any(word.box for word in line.words)
-    for start, text, box in _placed(line, turn):
+    for start, text, box in _placed(line, turn or 0):
         cuts = [0, *(at for filler in FILLER.finditer(text) for at in filler.span()), len(text)]
         for a, b in pairwise(cuts):
-            if a < b:
-                part = box if b - a == len(text) else _part(box, text, a, b, turn)
-                is_bold = start + a < len(bold) and bold[start + a]
-                yield Word(text[a:b], *part, index, start + a, turn, is_bold, False, is_guessed)
+            if piece := text[a:b].strip():
+                at = start + text.index(piece, a)
+                part = box if piece == text else _part(box, text, a, b, turn or 0)
+                is_bold = at < len(bold) and bold[at]
+                yield Word(piece, *part, index, at, turn, is_bold, False, is_guessed)
 
 
 def _placed(line: Line, turn: int) -> Iterator[tuple[int, str, Box]]:
