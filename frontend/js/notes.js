@@ -61,8 +61,7 @@ list.addEventListener("keydown", (event) => {
 });
 
 const linked = [...notes.keys()].find((note) => `#${note.id}` === location.hash);
-const first = linked ?? notes.keys().next().value;
-if (first) showInList(first);
+showInList(linked ?? notes.keys().next().value ?? list.querySelector("[data-is-later]") ?? list.lastElementChild);
 if (linked) {
   choose(linked);
   // After the browser's own jump to it, which on a narrow screen leaves the page out of sight.

@@ -39,6 +39,7 @@ function light(cell) {
   const [x0, y0, x1, y1] = places.get(cell);
   spot = { x: (x0 + x1) / 2, y: (y0 + y1) / 2 };
   set(lit, sides([x0, y0, x1, y1]));
+  if (form) Object.assign(form.elements.unmerge, { hidden: cell.colSpan * cell.rowSpan === 1, value: cell.firstChild.name });
   const [own, frame] = [lit, picture].map((element) => element.getBoundingClientRect());
   const beyond = (low, high) => Math.min(own[low] - frame[low], 0) + Math.max(own[high] - frame[high] + 20, 0);
   picture.scrollBy(beyond("left", "right"), beyond("top", "bottom"));
@@ -155,6 +156,7 @@ function readField(axis) {
 function stepDown(event) {
   if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
   event.preventDefault();
+  if (event.altKey) return form.elements.unmerge.hidden || form.requestSubmit(form.elements.unmerge);
   const [x0, y0, , y1] = places.get(event.target.closest("[data-cell]"));
   cellAt({ x: x0, y: event.shiftKey ? y0 - Number.EPSILON : y1 })?.querySelector("textarea").select();
 }

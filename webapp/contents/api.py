@@ -97,6 +97,13 @@ def _boundaries() -> serializers.ListField:
 class TableCorrectionSerializer(SeenSerializer):
     layout = serializers.CharField()
     cells = serializers.ListField(child=CellSerializer(), default=list, max_length=MOST_FIELDS)
+    unmerge = serializers.ListField(
+        child=serializers.IntegerField(min_value=0),
+        min_length=2,
+        max_length=2,
+        required=False,
+        help_text="The row and column of a cell that should span no others.",
+    )
     row_boundaries = _boundaries()
     column_boundaries = _boundaries()
     header_rows = serializers.IntegerField(min_value=0, required=False)

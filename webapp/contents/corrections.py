@@ -33,6 +33,8 @@ class Aspect(StrEnum):
     # Each a text.
     CAPTION = "caption"
     CELL = "cell"
+    # True: no cell there spans rows or columns.
+    UNMERGED = "unmerged"
 
     @property
     def is_text(self) -> bool:
@@ -43,7 +45,7 @@ class Field(NamedTuple):
     """What a correction is of. In a label it is written as "cell 0.1,0.2,0.3,0.25"."""
 
     aspect: Aspect
-    # The cell's or else the table's, when it was corrected.
+    # The cell's, or else the table's, when it was corrected.
     place: Box
 
     def __str__(self) -> str:
@@ -74,15 +76,16 @@ class Corrected:
 def correct(tables: Sequence[Table], layer: Layer, given: Mapping[Field, Any]) -> Corrected:
     """`given` are oldest first. Of two that have come to mean one thing, the later applies."""
     applied = {
-        Target(index, field.aspect): field
-        for field, value in given.items()
+        # A table may have any number of unmerged places.
+        Target(index, field.aspect, order if field.aspect == Aspect.UNMERGED else 0): field
+        for order, (field, value) in enumerate(given.items())
         if field.aspect != Aspect.CELL and (index := _table_at(field, value, tables)) is not None
     }
     shaped = [
         _shaped(
-            table, layer, {to.aspect: given[applied[to]] for to in applied if to.table == index}
+            table, layer, {field: given[field] for to, field in applied.items() if to.table == n}
         )
-        for index, table in enumerate(tables)
+        for n, table in enumerate(tables)
     ]
     if fields := [field for field in given if field.aspect == Aspect.CELL]:
         applied |= _cells_at(fields, shaped, layer)
@@ -115,18 +118,23 @@ def _table_at(field: Field, value: Any, tables: Sequence[Table]) -> int | None:
     there = [one for one in tables if field.place.holds(one.box) or one.box.holds(field.place)]
     if len(there) != 1 or not (grid := there[0].grid):
         return None
-    return tables.index(there[0]) if field.aspect.is_text or value["turn"] == grid.turn else None
+    is_turned = isinstance(value, dict) and value["turn"] != grid.turn
+    return None if is_turned else tables.index(there[0])
 
 
-def _shaped(table: Table, layer: Layer, given: Mapping[Aspect, Any]) -> Table:
+def _shaped(table: Table, layer: Layer, fields: Mapping[Field, Any]) -> Table:
     if not (grid := table.grid):
         return table
+    given = {field.aspect: value for field, value in fields.items()}
+    apart = [field.place for field in fields if field.aspect == Aspect.UNMERGED]
+    # Only the spans of these are read, by `refill`.
+    kept = tuple(c for c in table.cells if not any(one.holds(place_of(grid, c)) for one in apart))
     if rows := given.get(Aspect.ROWS):
         grid = replace(grid, row_edges=_edges(grid.row_edges, rows["edges"]))
     if columns := given.get(Aspect.COLUMNS):
         grid = replace(grid, column_edges=_edges(grid.column_edges, columns["edges"]))
-    if grid != table.grid:
-        table = grids.refill(layer, table, grid)
+    if apart or grid != table.grid:
+        table = grids.refill(layer, replace(table, cells=kept), grid)
     if header := given.get(Aspect.HEADER):
         middles = np.convolve(grid.row_edges, [0.5, 0.5], "valid")
         table = replace(table, header_rows=int((middles < header["edges"][-1]).sum()))

@@ -1,7 +1,7 @@
 """Turns what a reviewer changed in a table, by row and column, into a label of places."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -38,6 +38,8 @@ class Edit:
 
     # By row and column, from 0, of the table as it was shown.
     cells: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    # The row and column of a cell whose span is to go.
+    unmerge: Sequence[int] | None = None
     # Those between the rows or columns, without the outer two, which are the outline's.
     row_boundaries: Sequence[float] | None = None
     column_boundaries: Sequence[float] | None = None
@@ -80,22 +82,23 @@ def correct_table(
     for aspect, value in _changes_of_whole(table, grid, edit).items():
         # A correction that stands is replaced, so that `seen` guards it.
         label[standing.get(Target(position - 1, aspect), Field(aspect, table.box))] = value
-    for cell, text in _changed_cells(table, edit):
-        target = Target(position - 1, Aspect.CELL, cell.row, cell.column)
-        label[standing.get(target, Field(Aspect.CELL, place_of(grid, cell)))] = text
+    cells = {(cell.row, cell.column): cell for cell in all_cells(table)}
+    for at, text in edit.cells.items():
+        if plain(text) != plain((cell := _cell_at(cells, *at)).text):
+            target = Target(position - 1, Aspect.CELL, *at)
+            label[standing.get(target, Field(Aspect.CELL, place_of(grid, cell)))] = text
+    if edit.unmerge and (cell := _cell_at(cells, *edit.unmerge)).row_span * cell.column_span > 1:
+        label[Field(Aspect.UNMERGED, place_of(grid, cell))] = True
     if not label:
         return None
     answer = {str(key): value for key, value in label.items()}
     return changes.review(collection, LABELLING, {page_id: answer}, by=by, seen=seen)
 
 
-def _changed_cells(table: Table, edit: Edit) -> Iterator[tuple[Cell, str]]:
-    cells = {(cell.row, cell.column): cell for cell in all_cells(table)}
-    for (row, column), text in edit.cells.items():
-        if not (cell := cells.get((row, column))):
-            raise InputError(f"No cell begins at row {row} and column {column}, counted from 0.")
-        if plain(text) != plain(cell.text):
-            yield cell, text
+def _cell_at(cells: Mapping[tuple[int, int], Cell], row: int, column: int) -> Cell:
+    if (row, column) not in cells:
+        raise InputError(f"No cell begins at row {row} and column {column}, counted from 0.")
+    return cells[row, column]
 
 
 def _changes_of_whole(table: Table, grid: Grid, edit: Edit) -> dict[Aspect, Any]:

@@ -67,9 +67,10 @@ class TableForm(forms.Form):
 
     def edit(self) -> Edit:
         typed = self.typed()
-        return Edit(
-            cells_among(typed), **{k: v for k, v in self.cleaned_data.items() if k in typed}
-        )
+        changed = {name: value for name, value in self.cleaned_data.items() if name in typed}
+        # Its button gives the name of a cell's field.
+        unmerge = next(iter(cells_among({self.data.get("unmerge", ""): ""})), None)
+        return Edit(cells_among(typed), unmerge, **changed)
 
 
 def cells_among(typed: dict[str, str]) -> dict[tuple[int, int], str]:

@@ -36,8 +36,8 @@ MOST_FIELDS = 2000
 LONGEST_TEXT = 5000
 DESCRIBED_LENGTH = 60
 MALFORMED = (
-    "A table's label maps “cell”, “caption”, “rows”, “columns” or “header”, each followed by a "
-    "space and x0,y0,x1,y1, to its text or to its turn and rising edges."
+    "A table's label maps “cell”, “caption”, “rows”, “columns”, “header” or “unmerged”, each "
+    "followed by a space and x0,y0,x1,y1, to its text, to its turn and rising edges, or to true."
 )
 
 
@@ -82,7 +82,8 @@ def describe(aspect: Aspect, value: Any) -> str:
     if aspect.is_text:
         text = Truncator(value).chars(DESCRIBED_LENGTH)
         return f"{aspect} “{text}”" if text else f"blank {aspect}"
-    return "header rows" if aspect == Aspect.HEADER else f"boundaries of {aspect}"
+    names = {Aspect.HEADER: "header rows", Aspect.UNMERGED: "unmerged cell"}
+    return names.get(aspect, f"boundaries of {aspect}")
 
 
 def lock_documents(page_ids: Sequence[int]) -> None:
@@ -165,6 +166,10 @@ def _cleaned_field(field: Field, value: Any) -> tuple[str, Any]:
     _check_rising(field.place[1::2])
     if value is None:
         return str(field), None
+    if field.aspect == Aspect.UNMERGED:
+        if value is not True:
+            raise ValueError
+        return str(field), True
     if field.aspect.is_text:
         if len(value) > LONGEST_TEXT:
             raise InputError(f"A {field.aspect} can have at most {LONGEST_TEXT:,} characters.")

@@ -11,7 +11,6 @@ from engine.geometry import Box
 from engine.pages.contents import Contents, Note
 from engine.pages.findings import Kind
 from webapp.collections.models import Collection
-from webapp.contents.current import unread
 from webapp.contents.models import Lack, PageContents, Passage
 from webapp.contents.places import address_of
 from webapp.documents.models import Document, Page
@@ -90,7 +89,10 @@ def state_of(collection: Collection) -> dict[str, Any]:
     lacking = rows.filter(lack__in=Lack.values).aggregate(
         awaiting_ocr=Count("pk", filter=waits), without_text=Count("pk", filter=~waits)
     )
+    set_aside = rows.filter(set_aside__gt=0)
+    # By difference, since indexes alone give these counts.
+    read = rows.count() - set_aside.filter(regions={}).count()
     return lacking | {
-        "unread": unread(PageResult.objects.filter(collection=collection)).count(),
-        "with_corrections_set_aside": rows.filter(set_aside__gt=0).select_related("document"),
+        "unread": max(PageResult.objects.filter(FOUND, collection=collection).count() - read, 0),
+        "with_corrections_set_aside": set_aside.select_related("document"),
     }
