@@ -14,7 +14,7 @@ from webapp.collections.models import Role
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.contents import export_api, filters, summaries
 from webapp.contents.current import Placed, joined, with_parts
-from webapp.contents.editing import Edit, correct_table, layout_of
+from webapp.contents.editing import Edit, correct_table, layout_of, page_of_table
 from webapp.contents.labelling import MOST_FIELDS, corrected, corrections_of
 from webapp.contents.models import PageContents, Passage
 from webapp.documents.models import Page
@@ -113,6 +113,7 @@ class TableCorrectionSerializer(SeenSerializer):
 class PassageSerializer(serializers.Serializer):
     document = serializers.IntegerField(source="passage.document_id")
     name = serializers.CharField(source="passage.document.name")
+    catalogue_id = serializers.CharField(source="passage.document.catalogue_id", allow_blank=True)
     page = serializers.IntegerField(source="passage.number")
     last_page = serializers.IntegerField(source="passage.last_number")
     page_ids = serializers.ListField(child=serializers.IntegerField(), help_text="Of its pages.")
@@ -202,9 +203,10 @@ class ContentsStateSerializer(serializers.Serializer):
     unread = serializers.IntegerField(help_text="They are about to be read, or have failed.")
     awaiting_ocr = serializers.IntegerField()
     without_text = serializers.IntegerField(help_text="Or without the places of their words.")
-    with_corrections_set_aside = serializers.PrimaryKeyRelatedField(
-        many=True, read_only=True, help_text="The ids of those pages."
-    )  # type: ignore[var-annotated]
+    with_corrections_set_aside = serializers.SerializerMethodField(help_text="Pages' ids.")
+
+    def get_with_corrections_set_aside(self, state: dict[str, Any]) -> list[int]:
+        return list(state["with_corrections_set_aside"].values_list("pk", flat=True))
 
 
 class PagesContents(CollectionViewSet):
@@ -234,7 +236,7 @@ class PagesContents(CollectionViewSet):
     @action(detail=True, methods=["post"], url_path="tables/<int:position>")
     def correct(self, request: Request, pk: int, position: int, **_: Any) -> Response:
         """Correct the page's table at this position, from 1. What is not given stays."""
-        page = get_object_or_404(self.get_queryset(), pk=pk)
+        page = page_of_table(self.collection, pk, position)
         given = validated(TableCorrectionSerializer, request)
         guards = {name: given.pop(name) for name in ("layout", "seen")}
         cells = {(one["row"], one["column"]): one["text"] for one in given.pop("cells")}

@@ -7,6 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from django.db import transaction
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from engine.errors import InputError
 from engine.pages.contents import Cell, Grid, Table
@@ -22,10 +24,12 @@ from webapp.contents.corrections import (
 )
 from webapp.contents.labelling import LABELLING, corrected, corrections_of, lock_documents, plain
 from webapp.contents.models import PageContents
+from webapp.documents.models import Page
 from webapp.labels import changes
 from webapp.labels.models import Change
 from webapp.ui.templatetags.ui import counted
 
+LAST_POSITION = 1000
 RESHAPED = (
     "This table's rows, columns or outline have changed since you opened it. "
     "Nothing was saved. Check it, and correct it again."
@@ -45,6 +49,14 @@ class Edit:
     column_boundaries: Sequence[float] | None = None
     header_rows: int | None = None
     caption: str | None = None
+
+
+def page_of_table(collection: Collection, page_id: int, position: int) -> Page:
+    """The table itself may be gone, or be about to be read again."""
+    if not 1 <= position <= LAST_POSITION:
+        raise Http404
+    pages = Page.objects.select_related("document").defer("text")
+    return get_object_or_404(pages, pk=page_id, document__collection=collection)
 
 
 def layout_of(table: Table) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 from django_filters import FilterSet
@@ -19,7 +19,7 @@ from webapp.collections.models import Collection, Role
 from webapp.contents import filters, sheets, summaries
 from webapp.contents.corrections import Aspect, Corrected, Field
 from webapp.contents.current import with_parts
-from webapp.contents.editing import correct_table, layout_of
+from webapp.contents.editing import correct_table, layout_of, page_of_table
 from webapp.contents.forms import INCOMPLETE, TableForm, cells_among
 from webapp.contents.labelling import corrected, corrections_of, describe
 from webapp.contents.models import PageContents, Passage
@@ -101,8 +101,7 @@ def table(
     request: HttpRequest, collection: Collection, page_id: int, position: int
 ) -> HttpResponse:
     """A page that lacks this table says why, and still lists its corrections."""
-    pages = Page.objects.select_related("document").defer("text")
-    page = get_object_or_404(pages, pk=page_id, document__collection=collection)
+    page = page_of_table(collection, page_id, position)
     if request.method != "POST":
         return _show_table(request, collection, page, position)
     require_role(collection, Role.REVIEWER)
@@ -149,7 +148,7 @@ def _show_table(
         "seen": seen,
         "page": page,
         "position": position,
-        "is_outlined": 0 < position <= len(tables),
+        "is_outlined": position <= len(tables),
         "others": [number for number, one in enumerate(tables, 1) if one.grid],
         "notice": summaries.notice_on(page, row),
         "set_aside": [_correction(page, *one) for one in outcome.set_aside.items()],
