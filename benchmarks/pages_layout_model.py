@@ -20,7 +20,7 @@ import pymupdf
 from engine.geometry import Box
 from engine.pages.detection import detect
 from engine.pages.evaluation import Answer, score_answers
-from engine.pages.findings import Candidate, Kind
+from engine.pages.findings import FIRST_KINDS, Candidate, Kind
 from engine.pages.labels import LabelledPage, read_labelled_pages
 
 
@@ -35,8 +35,8 @@ def their_regions(labelled: LabelledPage) -> dict[Kind, Candidate]:
             (name, Box(*(pymupdf.Rect(corners) * to_fractions)))
             for *corners, name in page.layout_information or ()
         ]
-    boxes = {kind: tuple(box for name, box in found if name == kind) for kind in Kind}
-    return {kind: Candidate(float(bool(boxes[kind])), boxes[kind]) for kind in Kind}
+    boxes = {kind: tuple(box for name, box in found if name == kind) for kind in FIRST_KINDS}
+    return {kind: Candidate(float(bool(boxes[kind])), boxes[kind]) for kind in FIRST_KINDS}
 
 
 def our_regions(labelled: LabelledPage) -> object:
@@ -53,7 +53,7 @@ def main(labels: str, step: str = "1") -> None:
         our_regions(page)
     theirs, ours = (1000 * s / len(pages) for s in (middle - start, time.process_time() - middle))
     print(f"{len(pages)} pages. CPU a page: get_layout() {theirs:.0f} ms, Pressmark {ours:.0f} ms")
-    for kind in Kind:
+    for kind in FIRST_KINDS:
         answers = [Answer(page, one[kind], 0.5) for page, one in zip(pages, found, strict=True)]
         scores = score_answers(kind, answers)
         print(kind, *(f"{name} {100 * share:.1f}" for name, share in scores.items()), sep=", ")

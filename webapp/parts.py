@@ -16,6 +16,7 @@ from django.utils.module_loading import import_string
 if TYPE_CHECKING:
     from django.db.models import Model
 
+    from engine.pages.contents import Illustration
     from webapp.accounts.models import User
     from webapp.collections.binnable import Binnable, PupilFinder, Reference
     from webapp.collections.headlines import Headline
@@ -87,8 +88,10 @@ class Analysis(Part):
     renumbered: Callable[[Document], None] | None = None
     # Called with those of a locked document's pages that have another layer of text in use.
     text_changed: Callable[[Document, Sequence[Page]], None] | None = None
-    # Called with the ids of pages whose footnotes or tables may have changed.
+    # Called with the ids of pages whose regions may have changed.
     regions_changed: Callable[[Sequence[int]], None] | None = None
+    # Given ids of pages: the illustrations that have been read on each, with their captions.
+    illustrations_on: Callable[[Sequence[int]], Mapping[int, Sequence[Illustration]]] | None = None
     # Called with the ids of documents whose group or path may have changed.
     regrouped: Callable[[Sequence[int]], None] | None = None
     # What it offers an editor to do with a finished upload, as labels and addresses.

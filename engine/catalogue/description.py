@@ -96,6 +96,7 @@ class Description:
     # Page numbers, rising.
     footnotes: Sequence[int] = ()
     tables: Sequence[int] = ()
+    illustrations: Sequence[int] = ()
 
     # By the name of a field above. People gave the fields that are not here.
     machine_made: Mapping[str, Provenance] = field(default_factory=dict)
@@ -197,8 +198,8 @@ class Description:
         return {
             name: f"{name.capitalize()} on page{'s' * (len(pages) > 1)} {_ranges(pages)} "
             "of the digital copy."
-            for name, pages in {"footnotes": self.footnotes, "tables": self.tables}.items()
-            if pages
+            for name in ("footnotes", "tables", "illustrations")
+            if (pages := getattr(self, name))
         }
 
     @property

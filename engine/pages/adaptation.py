@@ -14,7 +14,13 @@ from engine.learning.model_file import ModelFile
 from engine.learning.threads import one_thread
 from engine.pages.evaluation import curve
 from engine.pages.findings import Finding, Kind
-from engine.pages.model import OperatingPoint, PageModel, can_correct, load_model
+from engine.pages.model import (
+    OperatingPoint,
+    PageModel,
+    can_correct,
+    load_for_shipped_findings,
+    load_model,
+)
 
 MIN_LABELS = 10
 # Each fold's model then has nine tenths of what may be very few labels.
@@ -39,7 +45,7 @@ def retrain(
 ) -> tuple[ModelFile, Comparison]:
     if len(pages) < MIN_LABELS:
         raise InputError(f"Retraining needs at least {MIN_LABELS} labelled pages. Label more.")
-    base, old = load_model(), load_model(old_path)
+    base, old = load_model(), load_for_shipped_findings(old_path)
     # With matrices this small, BLAS threads only spin.
     with one_thread():
         model, held_out = adapt(base, pages), _cross_validate(base, pages)
@@ -54,7 +60,9 @@ def retrain(
     comparison = compare(trials, len(pages))
     model = replace(
         model,
-        curves={kind: _own_curve(kind, pages, fair) or base.curves[kind] for kind in Kind},
+        curves={
+            kind: _own_curve(kind, pages, fair) or usual for kind, usual in base.curves.items()
+        },
         scores={"comparison": asdict(comparison)},
     )
     return model.to_file(), comparison

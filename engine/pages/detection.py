@@ -47,7 +47,7 @@ def find_on(model: PageModel, view: PageView) -> Finding:
     """With its boxes on the page as it is shown."""
     candidates = {
         kind: replace(one, boxes=tuple(_as_shown(box, view.turn) for box in one.boxes))
-        for kind, one in model.find(measure(view)).candidates.items()
+        for kind, one in model.find(measure(view, model.detectors)).candidates.items()
     }
     return Finding(candidates, view.turn)
 

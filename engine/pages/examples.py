@@ -33,7 +33,7 @@ def measure_labelled_page(page: LabelledPage) -> MeasuredPage:
         index = index_of(page, document)
         view = view_of(document, index)
     checksum = page_checksum(_sha256(page.path), index)
-    return MeasuredPage(turned_page(page, view.turn), measure(view), checksum)
+    return MeasuredPage(turned_page(page, view.turn), measure(view, page.label), checksum)
 
 
 def turned_page(page: LabelledPage, turn: int) -> LabelledPage:

@@ -18,6 +18,11 @@ LEAST_CHANCE = 0.00005
 class Kind(StrEnum):
     FOOTNOTE = "footnote"
     TABLE = "table"
+    ILLUSTRATION = "illustration"
+
+
+# Every model and every PAGE-XML file speaks of these. Older ones know no others.
+FIRST_KINDS = (Kind.FOOTNOTE, Kind.TABLE)
 
 
 @dataclass(frozen=True)

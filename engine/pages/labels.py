@@ -1,4 +1,4 @@
-"""Reads tables that say which pages have footnotes or tables, and where."""
+"""Reads tables that say which pages have footnotes, tables or illustrations, and where."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +18,7 @@ ALIASES = {
     "page_no": "page",
     "footnotes": "footnote",
     "tables": "table",
+    "illustrations": "illustration",
     "group": "book",
 }
 # As our export of regions gives a box: on the image as it is stored.
@@ -78,8 +79,8 @@ def read_label_table(data: bytes, encoding: str = "") -> LabelTable:
     table = read_table(data, ["file"], ALIASES, encoding)
     if not {*Kind, "kind"} & table.columns.keys():
         raise InputError(
-            "This table needs a column “footnote” or “table”, or else “kind”, “x0”, “y0”, “x1” "
-            "and “y1”. Add them."
+            "This table needs a column “footnote”, “table” or “illustration”, or else “kind”, "
+            "“x0”, “y0”, “x1” and “y1”. Add them."
         )
     in_pixels = "x0" not in table.columns and "x0_px" in table.columns
     is_ours = "sha256" in table.columns and (in_pixels or "predicted_table" in table.columns)
@@ -194,9 +195,10 @@ def _region(table: Table, row: Row, in_pixels: bool) -> Label:
     try:
         kind = Kind(row["kind"].casefold().removesuffix("s"))
     except ValueError:
-        raise row.error(f"“kind” must be footnote or table, not “{row['kind']}”.") from None
+        kinds = "illustration, footnote or table"
+        raise row.error(f"“kind” must be {kinds}, not “{row['kind']}”.") from None
     if row[kind] and not _is_yes(row, kind):
-        raise row.error(f"this outlines a {kind} but says that there is none. Correct one.")
+        raise row.error(f"this outlines a region but has 0 for “{kind}”. Correct one.")
     if not edges:
         return {kind: None}
     if len(edges) < len(Box._fields) or not all(0 <= edge <= 1 for edge in edges):

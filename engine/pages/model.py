@@ -1,7 +1,7 @@
 """A page model: a detector for each kind, a library's corrections to them, and their file."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -14,7 +14,7 @@ from engine.geometry import Box
 from engine.learning.correction import Array, Correction, Inputs, softmax
 from engine.learning.model_file import ModelFile
 from engine.pages import footnotes
-from engine.pages.findings import Candidate, Finding, Kind
+from engine.pages.findings import FIRST_KINDS, Candidate, Finding, Kind
 from engine.pages.tables.detector import Detector as TableDetector
 from engine.pages.tables.features import measure as measure_tables
 from engine.pages.view import PageView
@@ -53,10 +53,14 @@ DETECTORS: dict[Kind, type[Detector]] = {
     Kind.FOOTNOTE: footnotes.Detector,
     Kind.TABLE: TableDetector,
 }
+MEASURERS: dict[Kind, Callable[[PageView], Any]] = {
+    Kind.FOOTNOTE: footnotes.measure,
+    Kind.TABLE: measure_tables,
+}
 
 
-def measure(view: PageView) -> Measures:
-    return {Kind.FOOTNOTE: footnotes.measure(view), Kind.TABLE: measure_tables(view)}
+def measure(view: PageView, kinds: Iterable[Kind] = Kind) -> Measures:
+    return {kind: MEASURERS[kind](view) for kind in kinds if kind in MEASURERS}
 
 
 def page_checksum(sha256: str, index: int) -> str:
@@ -89,12 +93,15 @@ class EvidenceScale:
     def inputs(self, candidates: Sequence[Candidate]) -> Inputs:
         """The columns of the scores are "no" and "yes"."""
         scores = np.array([(1 - one.confidence, one.confidence) for one in candidates])
-        evidence = (np.array([one.evidence for one in candidates]) - self.mean) / self.deviation
+        # A newer detector may have appended evidence of which this scale knows nothing.
+        known = np.array([one.evidence[: len(self.mean)] for one in candidates])
+        evidence = (known - self.mean) / self.deviation
         return Inputs(scores, scores, evidence.clip(-EVIDENCE_REACH, EVIDENCE_REACH))
 
 
 @dataclass(frozen=True)
 class PageModel:
+    # A model that is older than a kind, or had no labels for it, lacks its detector.
     detectors: Mapping[Kind, Detector]
     scales: Mapping[Kind, EvidenceScale]
     curves: dict[Kind, list[OperatingPoint]]
@@ -115,22 +122,26 @@ class PageModel:
         return {kind: round(float(one.threshold), 4) for kind, one in self.detectors.items()}
 
     def find(self, measures: Measures) -> Finding:
-        found = Finding({kind: one.find(measures[kind]) for kind, one in self.detectors.items()})
+        found = Finding(
+            {k: d.find(measures[k]) for k, d in self.detectors.items() if k in measures}
+        )
         # Rounded as a site stores it, so that the site and the command agree.
         return self.rescore(Finding.from_record(found.as_record()))
 
     def rescore(self, finding: Finding) -> Finding:
         """A finding of the bare detectors, as this model judges it."""
-        corrected = {kind: self._corrected(kind, finding[kind]) for kind in Kind}
+        corrected = {kind: self._corrected(kind, one) for kind, one in finding.candidates.items()}
         return replace(finding, candidates=corrected)
 
     def kinds_in(self, finding: Finding) -> frozenset[Kind]:
-        thresholds = self.thresholds
-        return frozenset(kind for kind in Kind if finding[kind].confidence >= thresholds[kind])
+        return frozenset(self.regions_in(finding))
 
     def regions_in(self, finding: Finding) -> Regions:
-        found = self.kinds_in(finding)
-        return {k: finding[k].outlined(least) for k, least in self.thresholds.items() if k in found}
+        return {
+            kind: finding[kind].outlined(threshold)
+            for kind, threshold in self.thresholds.items()
+            if finding[kind].confidence >= threshold
+        }
 
     def to_file(self) -> ModelFile:
         parameters = {
@@ -154,11 +165,12 @@ class PageModel:
 
         try:
             curves = file.parameters["curves"]
+            kinds = [kind for kind in Kind if kind in FIRST_KINDS or kind in curves]
             return cls(
-                {k: DETECTORS[k].from_arrays(arrays("detector", k)) for k in Kind},
-                {kind: EvidenceScale(**arrays("scale", kind)) for kind in Kind},
-                {kind: [OperatingPoint(**point) for point in curves[kind]] for kind in Kind},
-                {kind: Correction(**own) for kind in Kind if (own := arrays("correction", kind))},
+                {k: DETECTORS[k].from_arrays(arrays("detector", k)) for k in kinds},
+                {kind: EvidenceScale(**arrays("scale", kind)) for kind in kinds},
+                {kind: [OperatingPoint(**point) for point in curves[kind]] for kind in kinds},
+                {kind: Correction(**own) for kind in kinds if (own := arrays("correction", kind))},
                 frozenset(file.parameters["checksums"]),
                 file.training,
                 file.scores,
@@ -194,6 +206,18 @@ def can_correct(candidate: Candidate) -> bool:
 def load_model(path: Path | None = None) -> PageModel:
     """The model in that file, or else the shipped one. Each process reads a file once."""
     return _load(path or SHIPPED_MODEL)
+
+
+@lru_cache(maxsize=8)
+def load_for_shipped_findings(path: Path | None) -> PageModel:
+    """To judge what the shipped detectors found. Kinds that it lacks are left to those."""
+    own, shipped = load_model(path), load_model()
+    return replace(
+        own,
+        detectors={**shipped.detectors, **own.detectors},
+        scales={**shipped.scales, **own.scales},
+        curves=shipped.curves | own.curves,
+    )
 
 
 @lru_cache(maxsize=8)

@@ -1,4 +1,4 @@
-"""Footnote and table regions in PAGE-XML: read from any version, and written as 2019."""
+"""Footnotes, tables and illustrations in PAGE-XML: read from any version, and written as 2019."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine import limits
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.pages.findings import Kind
+from engine.pages.findings import FIRST_KINDS, Kind
 from engine.text.formats import page_xml_writer as writer
 from engine.text.formats.markup import Element, local_name, parse_xml
 from engine.text.formats.page_xml import region_corners
@@ -19,12 +19,17 @@ FOOTNOTE_TYPES = ("footnote", "footnote-continued")
 CUSTOM_TYPE = re.compile(r"structure\s*\{[^{}]{0,200}?\btype:\s*([\w-]+)")
 # The kinds of which only a model says that the page has none.
 PREDICTED_ABSENT = re.compile(r"pressmark\s*\{absent:([a-z,]+)")
+# Those that were looked for at all.
+SOUGHT = re.compile(r"pressmark\s*\{[^{}]{0,200}?\bsought:([a-z,]+)")
+PICTURE_REGIONS = ("ImageRegion", "LineDrawingRegion", "ChartRegion", "MapRegion", "GraphicRegion")
+# The other types of graphic are decorations, stamps, logos, signatures and the like.
+PICTURE_GRAPHICS = {"", "other", "illustration", "figure", "image"}
 
 
 class PageRegions(NamedTuple):
     # Without its folder.
     image_name: str
-    # From the top. A kind is left out where its absence is a model's guess.
+    # From the top. A kind is left out where its absence is a model's guess, or nobody's word.
     boxes: dict[Kind, list[Box]]
     is_ours: bool
 
@@ -40,17 +45,23 @@ def read_regions(data: bytes) -> PageRegions:
     if not size or min(size) <= 0:
         raise InputError("This PAGE-XML lacks its imageWidth or imageHeight. Export it again.")
     regions: dict[Kind, list[Box]] = {kind: [] for kind in Kind}
-    for region in page.iter("{*}TextRegion", "{*}TableRegion"):
+    pictures = [f"{{*}}{name}" for name in PICTURE_REGIONS]
+    for region in page.iter("{*}TextRegion", "{*}TableRegion", *pictures):
         if kind := _kind_of(region):
             regions[kind].append(_box_of(region, *size))
     name = page.get("imageFilename", "").strip().replace("\\", "/").rpartition("/")[2]
-    guessed = ",".join(PREDICTED_ABSENT.findall(page.get("custom", ""))).split(",")
+    guessed, sought = (
+        ",".join(pattern.findall(page.get("custom", ""))).split(",")
+        for pattern in (PREDICTED_ABSENT, SOUGHT)
+    )
+    # Many files mark only text, and their lack of pictures then says nothing of the page.
+    sought += FIRST_KINDS if next(page.iter(*pictures), None) is None else Kind
     return PageRegions(
         name,
         {
             kind: sorted(boxes, key=lambda box: box.y0)
             for kind, boxes in regions.items()
-            if boxes or kind not in guessed
+            if boxes or (kind in sought and kind not in guessed)
         },
         root.findtext("{*}Metadata/{*}Creator", "").startswith(CREATOR),
     )
@@ -61,24 +72,27 @@ def write_page(
     width_px: int,
     height_px: int,
     regions: Mapping[Kind, Sequence[Box]],
-    confidences: Mapping[Kind, float] | None = None,
+    confidences: Mapping[Kind, Sequence[float]] | None = None,
     comments: str = "",
     catalogue_id: str = "",
     predicted_absent: Sequence[Kind] = (),
 ) -> bytes:
-    """A kind with a confidence is a prediction; a reviewed one has none."""
+    """A kind with a confidence for each box is a prediction; a reviewed one has none."""
     metadata, page = writer.metadata(comments), writer.page(image_name, width_px, height_px)
     if catalogue_id:
         metadata.set("externalRef", writer.writable(catalogue_id))
-    if predicted_absent:
-        page.set("custom", f"pressmark {{absent:{','.join(predicted_absent)};}}")
+    kinds = {"absent": predicted_absent, "sought": list(regions)}
+    if said := " ".join(f"{key}:{','.join(names)};" for key, names in kinds.items() if names):
+        page.set("custom", f"pressmark {{{said}}}")
     for kind, boxes in regions.items():
         for number, box in enumerate(boxes, 1):
             outline = writer.coords(writer.corners(box, width_px, height_px))
-            if confidences and kind in confidences:
-                outline.set("conf", f"{confidences[kind]:.4f}")
+            if confidences and confidences.get(kind):
+                outline.set("conf", f"{confidences[kind][number - 1]:.4f}")
             if kind == Kind.TABLE:
                 page.append(PAGE.TableRegion(outline, id=f"table_{number}"))
+            elif kind == Kind.ILLUSTRATION:
+                page.append(PAGE.ImageRegion(outline, id=f"illustration_{number}"))
             else:
                 page.append(PAGE.TextRegion(outline, id=f"footnote_{number}", type="footnote"))
     return writer.document(metadata, page)
@@ -92,6 +106,10 @@ def _kind_of(region: Element) -> Kind | None:
     types = {name.casefold() for name in types}
     if local_name(region) == "TableRegion" or "table" in types:
         return Kind.TABLE
+    if local_name(region) == "GraphicRegion":
+        return Kind.ILLUSTRATION if types <= PICTURE_GRAPHICS else None
+    if local_name(region) in PICTURE_REGIONS:
+        return Kind.ILLUSTRATION
     return Kind.FOOTNOTE if types.intersection(FOOTNOTE_TYPES) else None
 
 

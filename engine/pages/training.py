@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.learning.folds import grouped_folds
 from engine.pages.evaluation import Answer, Answers, curve, evaluate
 from engine.pages.examples import MeasuredPage, labelled_for
-from engine.pages.findings import Example, Kind
+from engine.pages.findings import FIRST_KINDS, Example, Kind
 from engine.pages.footnotes.training import train as train_footnotes
 from engine.pages.model import Detector, EvidenceScale, PageModel
 from engine.pages.tables.training import train as train_tables
@@ -37,30 +37,33 @@ def fit(job: Job) -> Detector:
 
 
 def check_trainable(pages: Sequence[MeasuredPage]) -> None:
-    for kind in Kind:
+    for kind in _kinds_to_learn(pages):
         _check_enough_books(kind, labelled_for(kind, pages))
 
 
 def train(pages: Sequence[MeasuredPage], answers: Answers, fit_all: FitAll) -> PageModel:
     """A model of all the pages, which carries the scores of `answers`, their cross-validation."""
-    jobs = [_job(kind, 0, labelled_for(kind, pages)) for kind in Kind]
-    detectors = dict(zip(Kind, fit_all(jobs), strict=True))
-    pooled = {kind: [one for run in answers[kind] for one in run] for kind in Kind}
+    known = {kind: labelled_for(kind, pages) for kind in _kinds_to_learn(pages)}
+    jobs = [_job(kind, 0, labelled) for kind, labelled in known.items()]
+    detectors = dict(zip(known, fit_all(jobs), strict=True))
+    pooled = {kind: [one for run in answers[kind] for one in run] for kind in known}
+    checksums = frozenset(one.checksum for one in pages)
     return PageModel(
         detectors,
         scales={
-            kind: EvidenceScale.of([detector.find(one.measures[kind]) for one in pages])
+            kind: EvidenceScale.of([detector.find(one.measures[kind]) for one in known[kind]])
             for kind, detector in detectors.items()
         },
         curves={
             kind: curve([a.candidate.confidence for a in held], [a.page.has(kind) for a in held])
             for kind, held in pooled.items()
         },
-        checksums=frozenset(one.checksum for one in pages),
+        checksums=checksums,
         training={
-            "pages": len(pages),
+            # A page may be labelled in two tables, for different kinds.
+            "pages": len(checksums),
             "books": len({one.page.book for one in pages}),
-            "positives": {k: sum(one.page.has(k) for one in labelled_for(k, pages)) for k in Kind},
+            "positives": {k: sum(one.page.has(k) for one in known[k]) for k in known},
         },
         scores={"cross_validation": [asdict(one) for one in evaluate(answers)]},
     )
@@ -85,6 +88,10 @@ def cross_validate(pages: Sequence[MeasuredPage], fit_all: FitAll, seeds: Sequen
             for one in test
         )
     return {kind: list(by_seed.values()) for kind, by_seed in answers.items()}
+
+
+def _kinds_to_learn(pages: Sequence[MeasuredPage]) -> list[Kind]:
+    return [kind for kind in Kind if kind in FIRST_KINDS or labelled_for(kind, pages)]
 
 
 def _job(kind: Kind, seed: int, pages: Sequence[MeasuredPage]) -> Job:

@@ -6,8 +6,7 @@ import "./viewer.js";
 
 const STEP = 0.005;
 const LEAST_SIDE = 0.01;
-const NEW_BOX = { footnote: [0.1, 0.8, 0.9, 0.92], table: [0.1, 0.35, 0.9, 0.65] };
-const NAMES = { footnote: "footnotes", table: "a table" };
+const NEW_BOX = { footnote: [0.1, 0.8, 0.9, 0.92], table: [0.1, 0.35, 0.9, 0.65], illustration: [0.2, 0.2, 0.8, 0.5] };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const given = JSON.parse(document.getElementById("boxes").textContent);
@@ -40,13 +39,14 @@ function moved([x0, y0, x1, y1], part, dx, dy) {
 }
 
 function changed() {
-  const kinds = Object.keys(NAMES);
+  const kinds = Object.keys(given.names);
   const edgesOf = (kind) => boxes.filter((box) => box.kind === kind).map((box) => box.edges);
   const value = Object.fromEntries(kinds.map((kind) => [kind, edgesOf(kind)]));
   confirmButton.value = `${pageId}:${JSON.stringify(value)}`;
-  const verdict = kinds.filter((kind) => value[kind].length).map((kind) => NAMES[kind]).join(" and ");
+  const found = kinds.filter((kind) => value[kind].length).map((kind) => given.names[kind]);
+  const verdict = new Intl.ListFormat("en-GB").format(found);
   document.querySelector("[data-verdict]").textContent =
-    verdict ? verdict[0].toUpperCase() + verdict.slice(1) : "No footnote or table";
+    verdict ? verdict[0].toUpperCase() + verdict.slice(1) : given.nothing;
 }
 
 function drag(box, down) {

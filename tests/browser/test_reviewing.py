@@ -199,7 +199,7 @@ def test_a_box_is_adjusted_removed_and_added_by_keyboard_and_pointer(page, site)
     for _ in range(2):
         page.get_by_role("button", name="Remove it").click()
     send(page, "Enter")
-    expect(page.locator(".last-change")).to_contain_text("No footnote or table")
+    expect(page.locator(".last-change")).to_contain_text("No footnote, table or illustration")
 
 
 def test_a_note_is_lit_and_a_table_is_corrected_by_keyboard_and_pointer(page, tmp_path):

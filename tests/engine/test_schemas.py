@@ -93,10 +93,14 @@ def test_dublin_core():
 
 @pytest.mark.parametrize(
     "regions",
-    [{}, {Kind.FOOTNOTE: [Box(-0.1, 0.8, 1.1, 0.9)] * 2, Kind.TABLE: [Box(0, 0.1, 1, 0.5)]}],
+    [
+        {Kind.ILLUSTRATION: [Box(0, 0, 1, 1)]},
+        {},
+        {Kind.FOOTNOTE: [Box(-0.1, 0.8, 1.1, 0.9)] * 2, Kind.TABLE: [Box(0, 0.1, 1, 0.5)]},
+    ],
 )
 def test_page_xml_of_footnotes_and_tables(regions):
-    data = write_page("Œ <&>\x0c.tif", 1000, 2000, regions, {Kind.TABLE: 1.0}, "guessed", "MS 4")
+    data = write_page("Œ <&>\x0c.tif", 1000, 2000, regions, {Kind.TABLE: [1.0]}, "guessed", "MS 4")
     assert_valid(page_schema(), etree.fromstring(data))
 
 

@@ -20,7 +20,8 @@ def divide(qualities: Sequence[PageQuality], layers: Mapping[int, Layer]) -> Non
         counts: Mapping[str, float] = {}
         # Where nobody has looked for footnotes, nothing is known to be body text.
         if quality.cer is not None and (result := results.get(quality.pk)):
-            counts = _counts(quality.estimate, layers[quality.pk], result.regions)
+            regions = [one for one in result.regions if one.kind in REGIONS]
+            counts = _counts(quality.estimate, layers[quality.pk], regions)
         for name in REGION_FIELDS:
             setattr(quality, name, counts.get(name, 0))
         quality.is_divided = True

@@ -1,1 +1,1 @@
-"""The footnotes and tables on each page."""
+"""The footnotes, tables and illustrations on each page."""

@@ -46,7 +46,7 @@ PAGES = Analysis(
         position=30,
         overview=summaries.overview,
         headlines=summaries.headlines,
-        switch_label="Find the pages with footnotes and tables",
+        switch_label="Find the pages with footnotes, tables and illustrations",
     ),
     tasks=[DetectRegions, DetectLabelled, MeasureLayouts],
     results=DocumentResults(

@@ -16,7 +16,7 @@ from engine.zips import zip_chunks
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.api import TableOutcomeSerializer, TableSerializer
-from webapp.pages import exports, importing, summaries, thresholds, volumes
+from webapp.pages import exports, importing, pictures, summaries, thresholds, volumes
 from webapp.pages.filters import PageFilters, kinds_shown
 from webapp.pages.forms import LOWEST_THRESHOLD
 from webapp.pages.models import PageResult, results_with_pages
@@ -53,6 +53,10 @@ class PageFindingSerializer(serializers.ModelSerializer):
     regions = RegionSerializer(many=True)
     predicted_footnote = _guess(Kind.FOOTNOTE)
     predicted_table = _guess(Kind.TABLE)
+    predicted_illustration = _guess(Kind.ILLUSTRATION)
+    labelled_kinds = serializers.ListField(
+        child=serializers.CharField(), help_text="Only of these do `origin` and `confirmed` speak."
+    )
 
     class Meta:
         model = PageResult
@@ -61,6 +65,12 @@ class PageFindingSerializer(serializers.ModelSerializer):
             *("footnote", "table", "origin", "confirmed", "needs_review"),
             *("footnote_confidence", "table_confidence", "regions", "model"),
             *("predicted_footnote", "predicted_table"),
+            *(
+                "illustration",
+                "illustration_confidence",
+                "predicted_illustration",
+                "labelled_kinds",
+            ),
         ]
 
 
@@ -85,6 +95,7 @@ class ThresholdsSerializer(serializers.Serializer):
 
     footnote = _threshold()
     table = _threshold()
+    illustration = _threshold()
     choices = serializers.DictField(read_only=True, help_text="What to expect of each threshold.")
 
 
@@ -93,6 +104,7 @@ class YearShareSerializer(serializers.Serializer):
     pages = serializers.IntegerField(source="page_total")
     footnote_pages = serializers.IntegerField()
     table_pages = serializers.IntegerField()
+    illustration_pages = serializers.IntegerField()
 
 
 class PageLabelsSerializer(TableSerializer):
@@ -100,7 +112,7 @@ class PageLabelsSerializer(TableSerializer):
 
 
 class PageResults(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
-    """The pages that have footnotes or tables or, with `show`, other pages."""
+    """The pages that have footnotes, tables or illustrations or, with `show`, other pages."""
 
     queryset = results_with_pages()
     serializer_class = PageFindingSerializer
@@ -127,6 +139,13 @@ class PageResults(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
         """A ZIP with a PAGE-XML 2019 file for each page."""
         files = exports.page_xml_files(self.filter_queryset(self.get_queryset()))
         return download_response("page-xml.zip", "application/zip", zip_chunks(files))
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY}, filters=True)
+    @action(detail=False)
+    def pictures(self, request: Request, **_: Any) -> StreamingHttpResponse:
+        """A ZIP with each illustration as a PNG, and illustrations.csv, which names them."""
+        files = pictures.picture_files(self.filter_queryset(self.get_queryset()))
+        return download_response("illustrations.zip", "application/zip", zip_chunks(files))
 
     @extend_schema(responses=YearShareSerializer(many=True))
     @action(detail=False, pagination_class=None, filterset_class=None)

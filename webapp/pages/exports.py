@@ -12,8 +12,8 @@ from engine.pages.page_xml import write_page
 from webapp.batching import in_batches
 from webapp.documents.models import Page
 from webapp.labels.models import Origin
-from webapp.pages.models import PageResult
 from webapp.parts import analyses
+from webapp.pages.models import PageResult, Region
 
 BATCH = 1000
 # Each page's text is held meanwhile.
@@ -27,16 +27,19 @@ REGION_COLUMNS = (
 
 def region_rows(results: QuerySet[PageResult], kinds: Container[Kind]) -> Iterator[list[Cell]]:
     for result in results.iterator(BATCH):
-        page, document, raster = result.page, result.page.document, result.page.raster
-        for region in (one for one in result.regions if one.kind in kinds):
-            origin = result.origin_of(region)
-            yield [
-                *(document.path, document.sha256, document.catalogue_id),
-                *(page.number, page.file_name, region.kind.value),
-                *raster.pixels(region.box),
-                *(raster.width_px, raster.height_px),
-                *(region.confidence, origin, origin == Origin.REVIEWED, result.model),
-            ]
+        yield from (region_row(result, one) for one in result.regions if one.kind in kinds)
+
+
+def region_row(result: PageResult, region: Region) -> list[Cell]:
+    page, document, raster = result.page, result.page.document, result.page.raster
+    origin = result.origin_of(region)
+    return [
+        *(document.path, document.sha256, document.catalogue_id),
+        *(page.number, page.file_name, region.kind.value),
+        *raster.pixels(region.box),
+        *(raster.width_px, raster.height_px),
+        *(region.confidence, origin, origin == Origin.REVIEWED, result.model),
+    ]
 
 
 def page_xml_files(results: QuerySet[PageResult]) -> Iterator[tuple[str, bytes]]:
@@ -57,13 +60,17 @@ def image_name(page: Page) -> str:
 def _page_xml(result: PageResult) -> bytes:
     raster, regions = result.page.raster, result.regions
     origin = min(map(result.origin_of, regions), key=Origin.values.index, default=result.origin)
+    extent = "" if origin == Origin.PREDICTED else result.label_extent
     return write_page(
         image_name(result.page),
         raster.width_px,
         raster.height_px,
         {kind: [raster.stored(one.box) for one in regions if one.kind == kind] for kind in Kind},
-        {one.kind: one.confidence for one in regions if one.confidence is not None},
+        {
+            k: [r.confidence for r in regions if r.kind == k and r.confidence is not None]
+            for k in Kind
+        },
         predicted_absent=[kind for kind, guess in result.guesses.items() if guess is False],
-        comments=f"{result.page.document.path}, page {result.page.number}: {origin}",
+        comments=f"{result.page.document.path}, page {result.page.number}: {origin}{extent}",
         catalogue_id=result.page.document.catalogue_id,
     )

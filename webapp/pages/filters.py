@@ -8,17 +8,18 @@ from webapp.pages.models import DOUBTFUL, FOUND, Tally
 from webapp.ui.listing import IdFilter, NamedConditionFilter, SortFilter
 
 SHOWN = {
-    "": ("Footnotes or tables", FOUND),
+    "": ("Anything found", FOUND),
     "footnote": ("Footnotes", Q(footnote=True)),
     "table": ("Tables", Q(table=True)),
-    "neither": ("Neither", ~FOUND),
+    "illustration": ("Illustrations", Q(illustration=True)),
+    "neither": ("Nothing found", ~FOUND),
     "all": ("All pages", Q()),
 }
 STATES = {
-    "doubtful": ("Needs review", DOUBTFUL),
-    "sure": ("Sure", Q(origin=Origin.PREDICTED) & ~DOUBTFUL),
-    "imported": ("Imported", Q(origin=Origin.IMPORTED)),
-    "confirmed": ("Confirmed", Q(origin=Origin.REVIEWED)),
+    "doubtful": "Needs review",
+    "sure": "Sure",
+    "imported": "Imported",
+    "confirmed": "Confirmed",
 }
 LEAST_CONFIDENCES = [(str(least), f"{least:.0%} or more") for least in (0.95, 0.9, 0.8, 0.5, 0.2)]
 
@@ -50,23 +51,36 @@ class PageFilters(django_filters.FilterSet):
     confidence = django_filters.ChoiceFilter(
         label="Confidence", choices=LEAST_CONFIDENCES, method="at_least"
     )
-    state = NamedConditionFilter(STATES, label="Review")
+    state = django_filters.ChoiceFilter(
+        label="Review", choices=list(STATES.items()), method="in_state"
+    )
     sort = SortFilter(
         default_label="Document and page",
         fields={
             "certainty": "certainty",
-            "footnote_confidence": "footnote",
-            "table_confidence": "table",
+            **{f"{kind}_confidence": kind.value for kind in Kind},
         },
         choices=[
             ("certainty", "Least certain"),
-            ("-footnote", "Likeliest footnote"),
-            ("-table", "Likeliest table"),
+            *((f"-{kind}", f"Likeliest {kind}") for kind in Kind),
         ],
     )
 
+    def in_state(self, queryset: QuerySet, name: str, value: str) -> QuerySet:
+        """A label of other kinds does not vouch for the model's find of a kind that is shown."""
+        kinds = kinds_shown(self.form.cleaned_data.get("show"))
+        finds = (Q((kind.value, True), (f"{kind}_given", None)) for kind in kinds)
+        is_guess = Q(*finds, _connector=Q.OR)
+        conditions = {
+            "doubtful": DOUBTFUL,
+            "sure": (Q(origin=Origin.PREDICTED) | is_guess) & ~DOUBTFUL,
+            "imported": Q(origin=Origin.IMPORTED),
+            "confirmed": Q(origin=Origin.REVIEWED) & ~is_guess,
+        }
+        return queryset.filter(conditions[value])
+
     def at_least(self, queryset: QuerySet, name: str, value: str) -> QuerySet:
-        """In the kind that is shown, or else in either."""
+        """In the kind that is shown, or else in any."""
         kinds = kinds_shown(self.form.cleaned_data.get("show"))
         conditions = ((f"{kind}_confidence__gte", float(value)) for kind in kinds)
         return queryset.filter(Q(*conditions, _connector=Q.OR))
@@ -79,12 +93,10 @@ class VolumeFilters(django_filters.FilterSet):
         fields={
             "name": "name",
             "year": "year",
-            "footnote_share": "footnotes",
-            "table_share": "tables",
+            **{f"{kind}_share": f"{kind}s" for kind in Kind},
         },
         choices=[
-            ("-footnotes", "Share with footnotes"),
-            ("-tables", "Share with tables"),
+            *((f"-{kind}s", f"Share with {kind}s") for kind in Kind),
             ("year", "Year"),
             ("name", "Name"),
         ],

@@ -79,7 +79,7 @@ def _read(file: UploadedFile, name: str, encoding: str) -> LabelUpload:
 def _without_echoes(label: Label, result: PageResult, is_exported: bool) -> Label:
     """What comes back from an export as it went must not pass for a person's word."""
     raster = result.page.raster
-    guesses = {k for k in label if label[k] and _alike(label[k], result.guessed_boxes(k), raster)}
+    guesses = {k for k in label if _is_guess(label[k] or [], result, k)}
     # Another program may have put its own name on the file, but it cannot have found these boxes.
     if not (is_exported or guesses):
         return label
@@ -92,14 +92,23 @@ def _without_echoes(label: Label, result: PageResult, is_exported: bool) -> Labe
     return {kind: label[kind] for kind in label if kind not in guesses and not is_as_shown(kind)}
 
 
+def _is_guess(boxes: Sequence[Box], result: PageResult, kind: Kind) -> bool:
+    """What the model outlines, perhaps with boxes that an earlier threshold let through."""
+    raster, outlined = result.page.raster, [one.box for one in result.guessed_regions(kind)]
+    is_found = bool(boxes) and _are_among(boxes, result.guessed_boxes(kind), raster)
+    return is_found and _are_among(outlined, boxes, raster)
+
+
 def _alike(ours: Sequence[Box] | None, theirs: Sequence[Box], raster: Raster) -> bool:
+    return _are_among(ours or (), theirs, raster) and _are_among(theirs, ours or (), raster)
+
+
+def _are_among(boxes: Sequence[Box], others: Sequence[Box], raster: Raster) -> bool:
     """But for what rounding to whole pixels does."""
-
-    def is_among(box: Box, others: Sequence[Box]) -> bool:
-        return any(math.dist(raster.pixels(box), raster.pixels(one)) <= 2 for one in others)
-
-    ours = ours or ()
-    return all(is_among(box, theirs) for box in ours) and all(is_among(box, ours) for box in theirs)
+    return all(
+        any(math.dist(raster.pixels(box), raster.pixels(other)) <= 2 for other in others)
+        for box in boxes
+    )
 
 
 def _upright(given: GivenLabel, page: Page) -> Label:

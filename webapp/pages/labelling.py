@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import QueryDict
+from django.utils.text import get_text_list
 
 from engine.errors import InputError
 from engine.geometry import Box
@@ -16,15 +17,22 @@ from webapp.documents.models import Page
 from webapp.labels.changes import current_values
 from webapp.labels.labellings import Labelling
 from webapp.labels.models import Origin
-from webapp.pages.models import DOUBTFUL, PageResult, describe_kinds, results_with_pages
+from webapp.pages.models import (
+    DOUBTFUL,
+    FOUND_NAMES,
+    NOTHING_FOUND,
+    PageResult,
+    describe_kinds,
+    results_with_pages,
+)
 from webapp.pages.summaries import region_texts
 from webapp.pages.thresholds import settle
 
 MOST_BOXES = 100
-LABEL_FIELDS = ["origin", "given", "footnote_given", "table_given"]
+LABEL_FIELDS = ["origin", "given", *(f"{kind}_given" for kind in Kind)]
 MALFORMED = (
-    "A page's label gives a list of boxes for “footnote”, “table” or both. A box is x0, y0, x1 "
-    "and y1, as fractions of the page."
+    "A page's label gives a list of boxes for any of “footnote”, “table” and “illustration”. A "
+    "box is x0, y0, x1 and y1, as fractions of the page."
 )
 
 
@@ -41,7 +49,8 @@ class PageLabelling(Labelling):
 
     def describe(self, value: dict[str, Any]) -> str:
         found = [kind for kind in Kind if _says(value, kind)]
-        return describe_kinds(found) if found or len(value) > 1 else f"No {next(iter(value))}"
+        spoken_of = [kind.value for kind in Kind if kind in value]
+        return describe_kinds(found) if found else f"No {get_text_list(spoken_of, 'or')}"
 
     def refresh(self, collection: Collection, subject_ids: Sequence[int]) -> None:
         current = current_values(self, subject_ids)
@@ -52,7 +61,8 @@ class PageLabelling(Labelling):
                 is_reviewed = all(said.is_reviewed for said in fields.values())
                 row.origin = Origin.REVIEWED if is_reviewed else Origin.IMPORTED
                 row.given = {kind: said.value for kind, said in fields.items()}
-                row.footnote_given, row.table_given = (_says(row.given, kind) for kind in Kind)
+                for kind in Kind:
+                    setattr(row, f"{kind}_given", _says(row.given, kind))
             rows.append(row)
         PageResult.objects.bulk_create(
             rows, update_conflicts=True, unique_fields=["page"], update_fields=LABEL_FIELDS
@@ -77,6 +87,8 @@ class PageLabelling(Labelling):
             "editor": {
                 "boxes": shown,
                 "guesses": {kind: result.guessed_boxes(kind) for kind in Kind},
+                "names": FOUND_NAMES,
+                "nothing": NOTHING_FOUND,
             },
             "texts": region_texts(result),
         }

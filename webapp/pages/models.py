@@ -2,9 +2,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import models
+from django.utils.text import get_text_list
 
 from engine.geometry import Box
-from engine.pages.findings import Finding, Kind
+from engine.pages.findings import Candidate, Finding, Kind
 from engine.pages.labels import Label
 from engine.pages.model import EXTRACTOR_VERSION
 from webapp.collections.models import Collection
@@ -21,7 +22,15 @@ OUTLINE_MARGIN = 0.006
 # Below this certainty a page is worth a person's look, whichever way it was decided.
 SURE = 0.8
 DOUBTFUL = models.Q(certainty__lt=SURE)
-FOUND = models.Q(footnote=True) | models.Q(table=True)
+FOUND = models.Q(footnote=True) | models.Q(table=True) | models.Q(illustration=True)
+FOUND_NAMES = {
+    Kind.FOOTNOTE: "footnotes",
+    Kind.TABLE: "a table",
+    Kind.ILLUSTRATION: "an illustration",
+}
+NOTHING_FOUND = "No footnote, table or illustration"
+# In a gallery, a kind that is less likely than this is not worth a line.
+WORTH_SHOWING = 0.2
 
 
 @dataclass(frozen=True)
@@ -44,17 +53,24 @@ class PageResult(models.Model):
     # Kept by thresholds.settle.
     footnote = models.BooleanField(default=False)
     table = models.BooleanField(default=False)
+    illustration = models.BooleanField(default=False)
+    # By kind, the confidence that a box other than the likeliest needs to be shown.
+    thresholds = models.JSONField(default=dict)
 
-    # Kept by labelling.refresh. The origin is the weaker of the labels', and each of the two
+    # Kept by labelling.refresh. The origin is the weaker of the labels', and each of the
     # answers is null where no label speaks.
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.PREDICTED)
     given = models.JSONField(default=dict)
     footnote_given = models.BooleanField(null=True)
     table_given = models.BooleanField(null=True)
+    illustration_given = models.BooleanField(null=True)
 
     footnote_confidence = models.FloatField(default=0)
     table_confidence = models.FloatField(default=0)
-    # Kept by thresholds.settle: the chance that the less certain answer is right, from 0.5 to 1.
+    illustration_confidence = models.FloatField(default=0)
+    # The least confidence of the boxes that a threshold could hide. Null if there are none.
+    weakest_box = models.FloatField(null=True)
+    # Kept by thresholds.settle: the chance that the least certain answer is right, from 0.5 to 1.
     # A label's is 1.
     certainty = models.FloatField(default=1)
     # The shipped detectors' Finding, from which any model scores the page without its image.
@@ -66,18 +82,25 @@ class PageResult(models.Model):
 
     class Meta:
         ordering = ["document_id", "number"]
-        indexes = list_indexes(
-            {
-                "pages_in_order": ["document", "number"],
-                "pages_by_certainty": ["certainty", "page"],
-                "pages_by_footnote": ["-footnote_confidence", "page"],
-                "pages_by_table": ["-table_confidence", "page"],
-            },
-            filtered=[
-                *("footnote", "table", "origin", "certainty"),
-                *("footnote_confidence", "table_confidence", "document", "page"),
-            ],
-        )
+        indexes = [
+            *list_indexes(
+                {
+                    "pages_in_order": ["document", "number"],
+                    "pages_by_certainty": ["certainty", "page"],
+                    **{f"pages_by_{kind}": [f"-{kind}_confidence", "page"] for kind in Kind},
+                },
+                filtered=[
+                    *(*(kind.value for kind in Kind), "origin", "certainty"),
+                    *(*(f"{kind}_confidence" for kind in Kind), "document", "page"),
+                    *(f"{kind}_given" for kind in Kind),
+                ],
+            ),
+            models.Index(
+                name="pages_by_weakest_box",
+                fields=["collection", "weakest_box"],
+                condition=models.Q(weakest_box__isnull=False),
+            ),
+        ]
 
     def __str__(self) -> str:
         return describe_kinds([kind for kind in Kind if self.has(kind)])
@@ -94,7 +117,9 @@ class PageResult(models.Model):
 
     @property
     def is_confirmed(self) -> bool:
-        return self.origin == Origin.REVIEWED and not self.needs_review
+        """A person has vouched for all that is found, and no doubt is left about the rest."""
+        is_guessed = any(self.guesses.values())
+        return self.origin == Origin.REVIEWED and not self.needs_review and not is_guessed
 
     @property
     def guesses(self) -> dict[Kind, bool | None]:
@@ -102,8 +127,28 @@ class PageResult(models.Model):
         return {kind: None if kind in self.given else self.has(kind) for kind in Kind}
 
     @property
+    def labelled_kinds(self) -> list[Kind]:
+        return [kind for kind in Kind if kind in self.given]
+
+    @property
     def is_partly_labelled(self) -> bool:
         return 0 < len(self.given) < len(Kind)
+
+    @property
+    def label_extent(self) -> str:
+        """Follows the origin, so that no review seems to cover a kind that nobody looked for."""
+        kinds = get_text_list([f"{kind}s" for kind in self.labelled_kinds], "and")
+        return f" for {kinds} only" if self.is_partly_labelled else ""
+
+    @property
+    def likelihoods(self) -> list[tuple[Kind, float, bool]]:
+        """Each kind that the model sought and no review settles, and whether it stands out."""
+        settled = self.given if self.origin == Origin.REVIEWED else {}
+        return [
+            (kind, self.confidence(kind), self.has(kind) or self.confidence(kind) >= WORTH_SHOWING)
+            for kind in Kind
+            if kind in (self.finding or {}) and kind not in settled
+        ]
 
     @property
     def needs_review(self) -> bool:
@@ -121,9 +166,19 @@ class PageResult(models.Model):
         is_fresh = self.finding and self.extractor_version == EXTRACTOR_VERSION
         return Finding.from_record(self.finding or {}) if is_fresh else None
 
+    def candidate(self, kind: Kind) -> Candidate:
+        """As the collection's model has judged it."""
+        return Finding.from_record(self.finding or {})[kind].corrected_to(self.confidence(kind))
+
+    def guessed_regions(self, kind: Kind) -> list[Region]:
+        """What the model outlines if the page has this kind."""
+        outlined = self.candidate(kind).outlined(self.thresholds.get(kind, 0))
+        return [Region(kind, box, confidence) for box, confidence in outlined]
+
     def guessed_boxes(self, kind: Kind) -> list[Box]:
-        """Where the model would look, however unsure it is."""
-        return list(Finding.from_record(self.finding)[kind].boxes) if self.finding else []
+        """Where the model would look, however unsure it is. Those that it outlines come first."""
+        outlined = [one.box for one in self.guessed_regions(kind)]
+        return list(dict.fromkeys([*outlined, *self.candidate(kind).boxes]))
 
     @property
     def regions(self) -> list[Region]:
@@ -132,7 +187,7 @@ class PageResult(models.Model):
             if drawn := self.label.get(kind):
                 found += [Region(kind, box, None) for box in drawn]
             else:
-                found += [Region(kind, b, self.confidence(kind)) for b in self.guessed_boxes(kind)]
+                found += self.guessed_regions(kind)
         return found
 
     def origin_of(self, region: Region) -> str:
@@ -157,12 +212,13 @@ class Tally(models.Model):
     analysed = models.PositiveIntegerField()
     footnotes = models.PositiveIntegerField()
     tables = models.PositiveIntegerField()
+    illustrations = models.PositiveIntegerField(default=0)
     doubtful = models.PositiveIntegerField()
 
     class Meta:
         indexes = list_indexes(
             {"tallies_in_order": ["document"]},
-            filtered=["known", "analysed", "footnotes", "tables", "doubtful"],
+            filtered=["known", "analysed", "footnotes", "tables", "illustrations", "doubtful"],
         )
 
     def __str__(self) -> str:
@@ -173,7 +229,7 @@ class Threshold(models.Model):
     """A collection's own choice of the confidence from which a kind counts as found."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
-    kind = models.CharField(max_length=10)
+    kind = models.CharField(max_length=20)
     confidence = models.FloatField()
 
     class Meta:
@@ -184,8 +240,7 @@ class Threshold(models.Model):
 
 
 def describe_kinds(kinds: list[Kind]) -> str:
-    names = {Kind.FOOTNOTE: "footnotes", Kind.TABLE: "a table"}
-    return " and ".join(names[kind] for kind in kinds).capitalize() or "No footnote or table"
+    return get_text_list([FOUND_NAMES[kind] for kind in kinds], "and").capitalize() or NOTHING_FOUND
 
 
 def _region_title(region: Region) -> str:

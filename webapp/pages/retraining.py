@@ -18,7 +18,7 @@ from webapp.pages.examples import DetectLabelled, labelled
 from webapp.runs.tasks import Workbench
 from webapp.ui.templatetags.ui import counted, percent
 
-KIND_NAMES = {Kind.FOOTNOTE.value: "Footnotes", Kind.TABLE.value: "Tables"}
+KIND_NAMES = {kind.value: f"{kind}s".capitalize() for kind in Kind}
 SCORE_NAMES = {"recall": "pages found", "false_alarms": "other pages flagged"}
 
 

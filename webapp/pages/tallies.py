@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet, Sum
 
+from engine.pages.findings import Kind
 from webapp.batching import batches
 from webapp.documents.models import Document
 from webapp.pages.models import DOUBTFUL, PageResult, Tally
@@ -12,8 +13,7 @@ from webapp.pages.models import DOUBTFUL, PageResult, Tally
 COUNTED = {
     "known": Q(),
     "analysed": ~Q(model=""),
-    "footnotes": Q(footnote=True),
-    "tables": Q(table=True),
+    **{f"{kind}s": Q((kind.value, True)) for kind in Kind},
     "doubtful": DOUBTFUL,
 }
 

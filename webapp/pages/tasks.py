@@ -24,8 +24,8 @@ from webapp.text.models import TextLayer
 from webapp.text.reading import ensure_layers
 
 PREDICTION_FIELDS = [
-    *("footnote_confidence", "table_confidence"),
-    *("finding", "extractor_version", "model", "run"),
+    *(f"{kind}_confidence" for kind in Kind),
+    *("weakest_box", "finding", "extractor_version", "model", "run"),
 ]
 
 
@@ -145,13 +145,13 @@ def _result(page: Page, finding: Finding, model: PageModel, run: Run) -> PageRes
     # Scored as it is stored, so that scoring it again later gives the same answer.
     record = finding.as_record()
     scored = model.rescore(Finding.from_record(record))
-    chances = {kind: round(float(scored[kind].confidence), 4) for kind in Kind}
+    further = [one for kind in Kind for one in sorted(scored[kind].box_confidences)[:-1]]
     return PageResult(
         page_id=page.pk,
         collection_id=run.collection_id,
         document_id=page.document_id,
-        footnote_confidence=chances[Kind.FOOTNOTE],
-        table_confidence=chances[Kind.TABLE],
+        **{f"{kind}_confidence": scored[kind].confidence for kind in Kind},
+        weakest_box=min(further, default=None),
         finding=record,
         extractor_version=EXTRACTOR_VERSION,
         model=model.name,

@@ -1,4 +1,4 @@
-"""From which confidence a page counts as having a footnote or a table."""
+"""From which confidence a page counts as having a kind of region."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from django.db.models import BooleanField, Case, ExpressionWrapper, F, Q, QueryS
 from django.db.models.functions import Coalesce, Greatest, Least
 
 from engine.pages.findings import Kind, usual_precision
-from engine.pages.model import PageModel, load_model
+from engine.pages.model import PageModel, load_for_shipped_findings
 from webapp.collections.models import Collection
 from webapp.learning.current import current_model_path
-from webapp.pages.models import PageResult, Threshold
+from webapp.pages.models import FOUND, PageResult, Threshold
 from webapp.pages.tallies import recount
 from webapp.parts import analyses
 from webapp.runs.soundness import check_stored_files
@@ -30,7 +30,7 @@ class Choice:
 def model_of(collection: Collection) -> PageModel:
     path = current_model_path(collection, "pages")
     check_stored_files([path])
-    return load_model(path)
+    return load_for_shipped_findings(path)
 
 
 def chosen_thresholds(collection: Collection) -> dict[Kind, float]:
@@ -46,9 +46,10 @@ def thresholds_of(collection: Collection) -> dict[Kind, float]:
 def settle(collection: Collection, results: QuerySet[PageResult]) -> None:
     """A label decides where it speaks, and the threshold everywhere else."""
     documents = dict(results.order_by().values_list("pk", "document"))
-    verdicts = _verdicts(collection)
-    answers = {kind: Coalesce(f"{kind}_given", verdicts[kind]) for kind in verdicts}
-    results.update(certainty=Least(*map(_certainty, Kind)), **answers)
+    thresholds = thresholds_of(collection)
+    verdicts = _verdicts(thresholds)
+    answers = {kind.value: Coalesce(f"{kind}_given", verdicts.get(kind, False)) for kind in Kind}
+    results.update(certainty=Least(*map(_certainty, Kind)), thresholds=thresholds, **answers)
     recount(sorted(set(documents.values())))
     for analysis in analyses():
         if analysis.regions_changed:
@@ -60,28 +61,34 @@ def _certainty(kind: Kind) -> Case:
     return Case(When(Q(**{f"{kind}_given": None}), Greatest(chance, 1.0 - chance)), default=1.0)
 
 
-def _verdicts(collection: Collection) -> dict[str, ExpressionWrapper]:
+def _verdicts(thresholds: Mapping[Kind, float]) -> dict[str, ExpressionWrapper]:
     return {
         kind.value: ExpressionWrapper(_passing(kind, threshold), BooleanField())
-        for kind, threshold in thresholds_of(collection).items()
+        for kind, threshold in thresholds.items()
     }
 
 
 @transaction.atomic
 def set_thresholds(collection: Collection, chosen: Mapping[Kind, float | None]) -> None:
     """None goes back to the model's own."""
+    before = thresholds_of(collection)
     for kind, confidence in chosen.items():
         Threshold.objects.filter(collection=collection, kind=kind).delete()
         if confidence is not None:
             Threshold.objects.create(collection=collection, kind=kind, confidence=confidence)
-    results = PageResult.objects.filter(collection=collection)
+    results, after = PageResult.objects.filter(collection=collection), thresholds_of(collection)
     # Only pages that disagree with their threshold can change, and an index alone finds those.
-    settle(collection, results.exclude(**_verdicts(collection)))
+    settle(collection, results.exclude(**_verdicts(after)))
+    # Others keep their answer, and may gain or lose a box.
+    if moved := [max(before[kind], after[kind]) for kind in after if before[kind] != after[kind]]:
+        settle(collection, results.filter(FOUND, weakest_box__lt=max(moved)))
 
 
 def choices(collection: Collection, kind: Kind) -> list[Choice]:
     """What to expect of each threshold, and how many of the collection's pages reach it."""
-    points = [point for point in model_of(collection).curves[kind] if 0 < point.threshold < 1]
+    points = [
+        point for point in model_of(collection).curves.get(kind, []) if 0 < point.threshold < 1
+    ]
     counts = _counts_reaching(collection, kind, [point.threshold for point in points])
     found = []
     for point in points:

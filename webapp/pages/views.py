@@ -59,8 +59,8 @@ def threshold_control(request: HttpRequest, collection: Collection) -> HttpRespo
         messages.error(request, "A threshold is a number between 0 and 1.")
     chosen, model = thresholds.chosen_thresholds(collection), thresholds.model_of(collection)
     controls = [
-        (kind, model.thresholds[kind], chosen.get(kind), thresholds.choices(collection, kind))
-        for kind in Kind
+        (kind, own, chosen.get(kind), thresholds.choices(collection, kind))
+        for kind, own in model.thresholds.items()
     ]
     return render(request, "pages/thresholds.html", {"controls": controls})
 

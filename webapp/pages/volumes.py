@@ -1,4 +1,4 @@
-"""Where notes and tables fall in each volume, and their share by volume and by year."""
+"""Where each kind of region falls in each volume, and its share by volume and by year."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -27,6 +27,11 @@ class Stretch:
     kind: Kind
     first: int
     length: int = 1
+
+    @property
+    def lane(self) -> int:
+        """From the top of the strip, so that footnotes lie at its foot."""
+        return list(reversed(Kind)).index(self.kind)
 
 
 def volumes_of(collection: Collection) -> QuerySet[Document]:

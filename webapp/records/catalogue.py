@@ -44,7 +44,9 @@ class ExportOptionsSerializer(serializers.Serializer):
 class DoubtsSerializer(serializers.Serializer):
     record_values = serializers.IntegerField(help_text="Titles, years and so on.")
     genres = serializers.IntegerField()
-    pages = serializers.IntegerField(help_text="Those with a doubtful footnote or table.")
+    pages = serializers.IntegerField(
+        help_text="Those with a doubtful footnote, table or illustration."
+    )
 
 
 class Catalogue(CollectionViewSet):

@@ -49,7 +49,7 @@ class Doubts:
         counts = {
             "record value": self.record_values,
             "genre": self.genres,
-            "page’s footnotes or tables,pages’ footnotes or tables": self.pages,
+            "page’s regions,pages’ regions": self.pages,
         }
         return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
 

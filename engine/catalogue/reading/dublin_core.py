@@ -21,7 +21,9 @@ FIELDS = {
     "publisher.place": "place",
     "subject": "keywords",
 }
-OUR_NOTE = re.compile(r"(?:Footnotes|Tables) on pages? \d|Machine-generated and not checked")
+OUR_NOTE = re.compile(
+    r"(?:Footnotes|Tables|Illustrations) on pages? \d|Machine-generated and not checked"
+)
 
 
 def read_dublin_core(where: str, record: Element) -> Incoming:

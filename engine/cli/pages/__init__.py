@@ -21,4 +21,4 @@ from engine.cli.pages import adapt, compare, detect, evaluate, read, train
     ],
 )
 def pages() -> None:
-    """Find footnotes and tables, and train and score the models that find them."""
+    """Find footnotes, tables and illustrations, and train and score the models that find them."""

@@ -20,7 +20,7 @@ from engine.pages import detection
 from engine.pages.findings import Finding, Kind
 from engine.pages.model import Regions, load_model
 
-COLUMNS = ("File", "Page", "Footnotes", "Table")
+COLUMNS = ("File", "Page", "Footnotes", "Table", "Illustration")
 # A long table is printed in parts, so that memory stays flat.
 TABLE_ROWS = 500
 
@@ -34,7 +34,7 @@ TABLE_ROWS = 500
 def detect(
     paths: tuple[Path, ...], model_path: Path | None, language: str, jobs: int, as_json: bool
 ) -> None:
-    """Say of every page whether it has footnotes or tables, and where.
+    """Say of every page whether it has footnotes, tables or illustrations, and where.
 
     A scan is judged by its image, so its language changes nothing.
     """
@@ -65,16 +65,20 @@ def _record(finding: Finding, found: Regions) -> dict[str, Any]:
         for kind, boxes in found.items()
         for box, confidence in boxes
     ]
+    # Of a kind that the model lacks, it says neither yes nor no.
+    known = finding.candidates
     return {
-        **{kind.value: kind in found for kind in Kind},
+        **{kind.value: kind in found if kind in known else None for kind in Kind},
         "regions": regions,
-        **{f"{kind}_confidence": finding[kind].confidence for kind in Kind},
+        **{
+            f"{kind}_confidence": known[kind].confidence if kind in known else None for kind in Kind
+        },
         "turn": finding.turn,
     }
 
 
 def _cell(finding: Finding, kind: Kind, found: Regions) -> str:
     if kind not in found:
-        return "no"
+        return "no" if kind in finding.candidates else "not sought"
     places = " and ".join(f"{box.y0:.0%} to {box.y1:.0%}" for box, _ in found[kind])
     return f"yes ({finding[kind].confidence:.0%} sure), {places} down"

@@ -16,7 +16,6 @@ from engine.cli.pages.labelled import (
     read_pages,
     seeds_option,
 )
-from engine.pages.findings import Kind
 from engine.pages.model import PageModel, load_model
 
 if TYPE_CHECKING:
@@ -66,5 +65,5 @@ def _answers_of(model: PageModel, pages: Sequence["MeasuredPage"]) -> "Answers":
     found = [(one.page, model.find(one.measures)) for one in pages]
     return {
         kind: [[Answer(p, f[kind], model.thresholds[kind]) for p, f in found if kind in p.label]]
-        for kind in Kind
+        for kind in model.detectors
     }

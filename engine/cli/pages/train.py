@@ -25,9 +25,9 @@ from engine.cli.pages.labelled import (
 def train(data: tuple[Path, ...], out: Path, seeds: int, jobs: int, as_json: bool) -> None:
     """Train a model from nothing on outlined pages, and cross-validate it.
 
-    Each DATA is a table of labels (file, footnote, table, and optionally page and book) or a
-    folder with a labels.csv. Boxes (file, page, kind, x0, y0, x1, y1) stand in the table beside
-    it that has "regions" for "labels" in its name.
+    Each DATA is a table of labels (file, footnote, table, and optionally illustration, page and
+    book) or a folder with a labels.csv. Boxes (file, page, kind, x0, y0, x1, y1) stand in the
+    table beside it that has "regions" for "labels" in its name.
     """
     from engine.pages import training
     from engine.pages.evaluation import evaluate
@@ -37,7 +37,8 @@ def train(data: tuple[Path, ...], out: Path, seeds: int, jobs: int, as_json: boo
         pages = read_pages(data, jobs, report)
         training.check_trainable(pages)
         answers = training.cross_validate(pages, fit, range(seeds))
-        training.train(pages, answers, fit).to_file().save(out)
+        model = training.train(pages, answers, fit)
+        model.to_file().save(out)
         print_evaluations(evaluate(answers), as_json)
         if not as_json:
-            click.echo(f"Trained on {len(pages):,} pages and saved as {out}.")
+            click.echo(f"Trained on {model.training['pages']:,} pages and saved as {out}.")

@@ -18,7 +18,7 @@ def page_xml(regions, size='imageWidth="1000" imageHeight="2000"'):
 
 
 def test_written_page_has_the_schemas_parts_in_its_order_and_reads_back():
-    data = write_page("Œ <&>\x0c.tif", 1000, 2000, REGIONS, {Kind.TABLE: 0.75}, "predicted")
+    data = write_page("Œ <&>\x0c.tif", 1000, 2000, REGIONS, {Kind.TABLE: [0.75]}, "predicted")
     elements = list(etree.fromstring(data).iter())
     assert [one.tag.removeprefix(f"{{{NAMESPACE}}}") for one in elements] == [
         *("PcGts", "Metadata", "Creator", "Created", "LastChange", "Comments"),

@@ -174,7 +174,7 @@ def test_volumes_show_where_notes_fall_and_their_share_by_year(
     assert [(s.kind, s.first, s.length) for s in stretches] == [("footnote", 2, 2), ("table", 3, 1)]
     assert document.footnote_share == pytest.approx(2 / 3)
     assert client_of("viewer").get(f"{api}years/").json() == [
-        {"year": 1902, "pages": 3, "footnote_pages": 2, "table_pages": 1}
+        {"year": 1902, "pages": 3, "footnote_pages": 2, "table_pages": 1, "illustration_pages": 0}
     ]
 
 

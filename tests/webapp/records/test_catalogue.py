@@ -176,7 +176,7 @@ def test_a_list_says_what_is_left_out_and_offers_to_include_it(collection, doubt
         has_author = b"Doe, Jane" in viewer.get(export).getvalue()
         return " ".join(note.text_content().split()), note.xpath("a/@href"), has_author
 
-    counts = "2 record values, 1 genre, 1 page’s footnotes or tables"
+    counts = "2 record values, 1 genre, 1 page’s regions"
     including = "?sort=title&doubtful=include"
     assert shown("?sort=title") == (f"Left out as doubtful: {counts}. Include", [including], False)
     assert shown(including) == (
