@@ -1,8 +1,9 @@
 """Reads tables that say which pages have footnotes, tables or illustrations, and where."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from engine.errors import InputError
@@ -125,21 +126,24 @@ def read_label_rows(data: bytes, encoding: str = "") -> list[LabelRow]:
     return table.rows
 
 
-def read_labelled_pages(data: Path, encoding: str = "") -> list[LabelledPage]:
-    """`data` is a table of labels with its files beside it, or a folder that holds one.
+def read_labelled_pages(
+    data: Path, encoding: str = "", elsewhere: Path | None = None
+) -> list[LabelledPage]:
+    """`data` is a table of labels, or a folder with one. Its files lie beside it or `elsewhere`.
 
     Boxes come from a table of the same name with "regions" for "labels". Books come from the
-    table itself, or else from the `group` column of a labels.csv beside it.
+    table itself, or else from the `group` column of the nearest labels.csv above each file.
     """
     path = _label_table(data) if data.is_dir() else data
+    roots = [path.parent, *filter(None, [elsewhere])]
     with _naming(path):
         rows = read_label_rows(path.read_bytes(), encoding)
-        paths = [_find_file(row, path.parent) for row in rows]
+        paths = [_find_file(row, roots) for row in rows]
     _add_regions(rows, path.with_name(path.name.replace("labels", "regions")), path, encoding)
-    books = {} if any(row.book for row in rows) else _groups_beside(path, encoding)
+    books = {} if any(row.book for row in rows) else _groups(paths, roots, path, encoding)
     name = data.resolve().name if data.is_dir() else f"{data.resolve().parent.name}/{data.name}"
     return [
-        LabelledPage(file, row.page, row.book or books.get(row.file) or str(file), row.label, name)
+        LabelledPage(file, row.page, row.book or books.get(file) or str(file), row.label, name)
         for row, file in zip(rows, paths, strict=True)
     ]
 
@@ -238,9 +242,9 @@ def _naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path.name}: {error}") from None
 
 
-def _find_file(row: LabelRow, folder: Path) -> Path:
-    for inner in FILE_FOLDERS:
-        if (path := folder / inner / row.file).is_file():
+def _find_file(row: LabelRow, roots: Sequence[Path]) -> Path:
+    for root, inner in product(roots, FILE_FOLDERS):
+        if (path := root / inner / row.file).is_file():
             return path
     raise InputError(
         f"Line {row.line}: there is no file “{row.file}”. Put it beside the table or in images/."
@@ -260,10 +264,16 @@ def _add_regions(rows: list[LabelRow], path: Path, labels_path: Path, encoding: 
                 )
 
 
-def _groups_beside(labels_path: Path, encoding: str) -> dict[str, str]:
-    path = labels_path.with_name(LABEL_TABLES[0])
-    if path == labels_path or not path.is_file():
-        return {}
-    with _naming(path):
-        table = read_table(path.read_bytes(), ["file"], ALIASES, encoding)
-        return {_file(row): row["book"] for row in table.rows}
+def _groups(
+    files: Sequence[Path], roots: Sequence[Path], own_table: Path, encoding: str
+) -> dict[Path, str]:
+    above = {folder for file in files for folder in file.parents}
+    groups = {}
+    # From the top, so that a nearer table has the last word.
+    for folder in sorted(one for one in above if any(map(one.is_relative_to, roots))):
+        if (path := folder / LABEL_TABLES[0]) != own_table and path.is_file():
+            with _naming(path):
+                rows = read_table(path.read_bytes(), ["file"], ALIASES, encoding).rows
+                for row, inner in product(rows, FILE_FOLDERS):
+                    groups[folder / inner / _file(row)] = row["book"]
+    return groups

@@ -38,7 +38,7 @@ def read_contents(
     layer: Layer, regions: Boxes, grey: Pixels | None = None, drawn: Collection[Kind] = ()
 ) -> Contents:
     """`grey` is the page as it is shown, for the rules of its tables."""
-    pictures = (box for kind, boxes in regions.items() if kind == "illustration" for box in boxes)
+    pictures = regions.get(Kind.ILLUSTRATION, ())
     tables = regions.get(Kind.TABLE, ())
     return Contents(
         notes.read_notes(layer, regions.get(Kind.FOOTNOTE, ()), are_drawn=Kind.FOOTNOTE in drawn),

@@ -26,6 +26,14 @@ class PreparedPage:
     ink: Pixels
     skew_degrees: float
 
+    def levelled_alike(self, image: Pixels) -> Pixels:
+        """Another image of the page as it was scanned, at any size, turned as `ink` was."""
+        if not self.skew_degrees:
+            return image
+        turn, size = _turn(image, self.skew_degrees), image.shape[::-1]
+        turned = cv2.warpAffine(image, turn, size, None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE)
+        return np.asarray(turned, np.uint8)
+
     def on_original(self, left: float, top: float, right: float, bottom: float) -> Box:
         """The box on the page as it was scanned that holds this rectangle of `ink`."""
         return Box(*self.all_on_original(np.array([[left, top, right, bottom]]))[0].tolist())

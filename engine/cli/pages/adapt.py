@@ -7,18 +7,19 @@ import click
 from engine.cli.comparison import against_option, print_comparison
 from engine.cli.options import NewFile, jobs_option, json_option
 from engine.cli.output import Report, print_json
-from engine.cli.pages.labelled import data_argument, read_pages
+from engine.cli.pages.labelled import data_argument, files_option, read_pages
 from engine.pages.model import load_model
 
 
 @click.command()
 @data_argument
+@files_option
 @click.option("--out", type=NewFile, required=True, metavar="MODEL", help="The file to write.")
 @against_option
 @jobs_option
 @json_option
 def adapt(
-    data: tuple[Path, ...], out: Path, against: Path | None, jobs: int, as_json: bool
+    data: tuple[Path, ...], files: Path | None, out: Path, against: Path | None, jobs: int, as_json: bool
 ) -> None:
     """Teach the shipped model your corrections.
 
@@ -36,7 +37,7 @@ def adapt(
                 one.page.book,
                 one.checksum,
             )
-            for one in read_pages(data, jobs, report)
+            for one in read_pages(data, files, jobs, report)
         ]
         model, comparison = retrain(pages, against)
         model.save(out)

@@ -10,7 +10,7 @@ import click
 from engine.cli.options import ExistingFile, jobs_option, json_option
 from engine.cli.output import Report
 from engine.cli.pages.labelled import (
-    data_argument,
+    data_argument, files_option,
     fit_all,
     print_evaluations,
     read_pages,
@@ -25,13 +25,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @data_argument
+@files_option
 @click.option("--model", "model_path", type=ExistingFile, help="Score this model as it is.")
 @click.option("--shipped", is_flag=True, help="Score the shipped model as it is.")
 @seeds_option
 @jobs_option
 @json_option
 def evaluate(
-    data: tuple[Path, ...],
+    data: tuple[Path, ...], files: Path | None,
     model_path: Path | None,
     shipped: bool,
     seeds: int,
@@ -49,7 +50,7 @@ def evaluate(
         raise click.UsageError("Give --model or --shipped, not both.")
     model = load_model(model_path) if model_path or shipped else None
     with Report(as_json) as report:
-        pages = read_pages(data, jobs, report)
+        pages = read_pages(data, files, jobs, report)
         if model:
             answers = _answers_of(model, pages)
         else:

@@ -39,17 +39,25 @@ seeds_option = click.option(
 )
 
 
+files_option = click.option(
+    "--files",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Where to look for the files that do not lie beside their table.",
+)
+
+
 def data_argument(command: Callable[..., None]) -> Callable[..., None]:
     data = click.argument("data", metavar="DATA...", nargs=-1, required=True, type=ExistingPath)
     return data(encoding_option(command))
 
 
-def read_pages(data: Iterable[Path], jobs: int, report: Report) -> list["MeasuredPage"]:
+def read_pages(data: Iterable[Path], files: Path | None, jobs: int, report: Report) -> list["MeasuredPage"]:
     from engine.pages.examples import measure_labelled_page
     from engine.pages.labels import read_labelled_pages
 
     labelled = [
-        page for one in dict.fromkeys(data) for page in read_labelled_pages(one, named_encoding())
+        page for one in dict.fromkeys(data) for page in read_labelled_pages(one, named_encoding(), files)
     ]
     pages = []
     for page, measured in run_each(measure_labelled_page, labelled, jobs, "Measuring pages"):

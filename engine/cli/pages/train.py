@@ -8,7 +8,7 @@ import click
 from engine.cli.options import NewFile, jobs_option, json_option
 from engine.cli.output import Report
 from engine.cli.pages.labelled import (
-    data_argument,
+    data_argument, files_option,
     fit_all,
     print_evaluations,
     read_pages,
@@ -18,11 +18,12 @@ from engine.cli.pages.labelled import (
 
 @click.command()
 @data_argument
+@files_option
 @click.option("--out", type=NewFile, required=True, metavar="MODEL", help="The file to write.")
 @seeds_option
 @jobs_option
 @json_option
-def train(data: tuple[Path, ...], out: Path, seeds: int, jobs: int, as_json: bool) -> None:
+def train(data: tuple[Path, ...], files: Path | None, out: Path, seeds: int, jobs: int, as_json: bool) -> None:
     """Train a model from nothing on outlined pages, and cross-validate it.
 
     Each DATA is a table of labels (file, footnote, table, and optionally illustration, page and
@@ -34,7 +35,7 @@ def train(data: tuple[Path, ...], out: Path, seeds: int, jobs: int, as_json: boo
 
     fit = partial(fit_all, jobs)
     with Report(as_json) as report:
-        pages = read_pages(data, jobs, report)
+        pages = read_pages(data, files, jobs, report)
         training.check_trainable(pages)
         answers = training.cross_validate(pages, fit, range(seeds))
         model = training.train(pages, answers, fit)

@@ -1,0 +1,1 @@
+"""Finds pictures, plates, maps, charts and diagrams."""

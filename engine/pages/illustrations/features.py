@@ -1,0 +1,47 @@
+"""A page's possible illustrations, each with its measures."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.pages.illustrations import wording
+from engine.pages.illustrations.looks import measure_looks
+from engine.pages.illustrations.proposals import propose
+from engine.pages.illustrations.sketch import CELL_PX, sketch_of
+from engine.pages.view import PageView
+
+LEAST_PAGE_PX = 8 * CELL_PX
+
+
+@dataclass(frozen=True)
+class Regions:
+    # In fractions of the page, a row each.
+    boxes: np.ndarray
+    names: tuple[str, ...]
+    measures: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.measures[:, self.names.index(name)]
+
+    def as_scanned(self) -> "Regions":
+        """As if the page had no type to read."""
+        return replace(self, measures=self.measures * ~np.isin(self.names, wording.NAMES))
+
+
+NONE = Regions(np.empty((0, 4)), (), np.empty((0, 0), np.float32))
+
+
+def measure(view: PageView) -> Regions:
+    if view.grey is None or min(view.grey.shape) < LEAST_PAGE_PX:
+        return NONE
+    sketch = sketch_of(view, view.grey)
+    cells = propose(sketch)
+    if not len(cells):
+        return NONE
+    looks = [measure_looks(sketch, view.glyphs, box) for box in cells.tolist()]
+    boxes = view.page.all_on_original(cells * CELL_PX)
+    measures = np.c_[[list(one.values()) for one in looks], wording.measure_wording(view.text_lines, boxes)]
+    return Regions(boxes, (*looks[0], *wording.NAMES), measures.astype(np.float32))
