@@ -1,5 +1,5 @@
 from webapp.collections.traces import Scope
-from webapp.contents import exports, keeping_up, summaries
+from webapp.contents import current, exports, keeping_up, summaries
 from webapp.contents.labelling import KEY, LABELLING
 from webapp.contents.models import PassageWords
 from webapp.contents.places import TEXT_SCOPES
@@ -28,4 +28,5 @@ CONTENTS = Analysis(
     renumbered=keeping_up.follow_pages,
     text_changed=keeping_up.follow_text,
     regions_changed=keeping_up.follow_regions,
+    illustrations_on=current.illustrations_on,
 )

@@ -1,6 +1,6 @@
 """What documents say now, with their corrections, for pages and exports alike."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -21,6 +21,11 @@ class Placed(NamedTuple):
     page_id: int
     number: int
     part: Part
+
+
+def illustrations_on(page_ids: Sequence[int]) -> dict[int, tuple[Illustration, ...]]:
+    rows = PageContents.objects.filter(pk__in=page_ids)
+    return {row.pk: row.current.illustrations for row in rows}
 
 
 def unread(results: QuerySet[PageResult]) -> QuerySet[PageResult]:

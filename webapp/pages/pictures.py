@@ -25,6 +25,7 @@ from webapp.runs.soundness import check_stored_files
 TABLE_NAME = "illustrations.csv"
 COLUMNS = ("picture", "caption", *REGION_COLUMNS, "problem")
 NAME_LENGTH = 50
+UNREAD = "Its caption has not been read yet. Export again when the page has been read."
 
 
 def picture_files(results: QuerySet[PageResult]) -> Iterator[tuple[str, bytes | Iterable[bytes]]]:
@@ -37,7 +38,9 @@ def picture_files(results: QuerySet[PageResult]) -> Iterator[tuple[str, bytes | 
                 name = "" if problem else _name(result.page, index + 1)
                 if name:
                     yield name, pngs[index]
-                row = [name, captions.get(region.box, ""), *region_row(result, region), problem]
+                caption = captions.get(region.box)
+                remark = problem or (UNREAD if caption is None else "")
+                row = [name, caption or "", *region_row(result, region), remark]
                 print(json.dumps(row), file=rows)
         rows.seek(0)
         yield TABLE_NAME, csv_chunks(COLUMNS, map(json.loads, rows))

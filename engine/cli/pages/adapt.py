@@ -19,7 +19,12 @@ from engine.pages.model import load_model
 @jobs_option
 @json_option
 def adapt(
-    data: tuple[Path, ...], files: Path | None, out: Path, against: Path | None, jobs: int, as_json: bool
+    data: tuple[Path, ...],
+    files: Path | None,
+    out: Path,
+    against: Path | None,
+    jobs: int,
+    as_json: bool,
 ) -> None:
     """Teach the shipped model your corrections.
 

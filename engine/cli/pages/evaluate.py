@@ -10,7 +10,8 @@ import click
 from engine.cli.options import ExistingFile, jobs_option, json_option
 from engine.cli.output import Report
 from engine.cli.pages.labelled import (
-    data_argument, files_option,
+    data_argument,
+    files_option,
     fit_all,
     print_evaluations,
     read_pages,
@@ -32,7 +33,8 @@ if TYPE_CHECKING:
 @jobs_option
 @json_option
 def evaluate(
-    data: tuple[Path, ...], files: Path | None,
+    data: tuple[Path, ...],
+    files: Path | None,
     model_path: Path | None,
     shipped: bool,
     seeds: int,

@@ -52,12 +52,16 @@ def data_argument(command: Callable[..., None]) -> Callable[..., None]:
     return data(encoding_option(command))
 
 
-def read_pages(data: Iterable[Path], files: Path | None, jobs: int, report: Report) -> list["MeasuredPage"]:
+def read_pages(
+    data: Iterable[Path], files: Path | None, jobs: int, report: Report
+) -> list["MeasuredPage"]:
     from engine.pages.examples import measure_labelled_page
     from engine.pages.labels import read_labelled_pages
 
     labelled = [
-        page for one in dict.fromkeys(data) for page in read_labelled_pages(one, named_encoding(), files)
+        page
+        for one in dict.fromkeys(data)
+        for page in read_labelled_pages(one, named_encoding(), files)
     ]
     pages = []
     for page, measured in run_each(measure_labelled_page, labelled, jobs, "Measuring pages"):

@@ -8,7 +8,8 @@ import click
 from engine.cli.options import NewFile, jobs_option, json_option
 from engine.cli.output import Report
 from engine.cli.pages.labelled import (
-    data_argument, files_option,
+    data_argument,
+    files_option,
     fit_all,
     print_evaluations,
     read_pages,
@@ -23,7 +24,9 @@ from engine.cli.pages.labelled import (
 @seeds_option
 @jobs_option
 @json_option
-def train(data: tuple[Path, ...], files: Path | None, out: Path, seeds: int, jobs: int, as_json: bool) -> None:
+def train(
+    data: tuple[Path, ...], files: Path | None, out: Path, seeds: int, jobs: int, as_json: bool
+) -> None:
     """Train a model from nothing on outlined pages, and cross-validate it.
 
     Each DATA is a table of labels (file, footnote, table, and optionally illustration, page and

@@ -43,5 +43,7 @@ def measure(view: PageView) -> Regions:
         return NONE
     looks = [measure_looks(sketch, view.glyphs, box) for box in cells.tolist()]
     boxes = view.page.all_on_original(cells * CELL_PX)
-    measures = np.c_[[list(one.values()) for one in looks], wording.measure_wording(view.text_lines, boxes)]
+    measures = np.c_[
+        [list(one.values()) for one in looks], wording.measure_wording(view.text_lines, boxes)
+    ]
     return Regions(boxes, (*looks[0], *wording.NAMES), measures.astype(np.float32))

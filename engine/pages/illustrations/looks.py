@@ -38,7 +38,12 @@ def _place(sketch: Sketch, box: list[int]) -> Measures:
     left, top, right, bottom = box
     page_height, page_width = sketch.ink.shape
     width, height = right - left, bottom - top
-    margins = [left / page_width, top / page_height, 1 - right / page_width, 1 - bottom / page_height]
+    margins = [
+        left / page_width,
+        top / page_height,
+        1 - right / page_width,
+        1 - bottom / page_height,
+    ]
     return {
         "width": width / page_width,
         "height": height / page_height,
@@ -135,8 +140,13 @@ def _edges(grey: Pixels, glyphs: Pixels) -> Measures:
 def _type(sketch: Sketch, glyphs: Marks, box: list[int]) -> Measures:
     """The scraps of an engraving pass for glyphs, but they differ in size and stand on no line."""
     left, top, right, bottom = (edge * CELL_PX for edge in box)
-    own = glyphs[(glyphs.left >= left) & (glyphs.left < right) & (glyphs.top >= top) & (glyphs.top < bottom)]
-    measures = {"glyph_count": math.log1p(len(own)), "share_of_glyphs": len(own) / (len(glyphs) + 1)}
+    own = glyphs[
+        (glyphs.left >= left) & (glyphs.left < right) & (glyphs.top >= top) & (glyphs.top < bottom)
+    ]
+    measures = {
+        "glyph_count": math.log1p(len(own)),
+        "share_of_glyphs": len(own) / (len(glyphs) + 1),
+    }
     if len(own) < 5:
         return measures | {"glyph_size": 0, "glyph_spread": 0, "on_lines": 0}
     heights = np.log(own.height / (sketch.type_size * CELL_PX))
@@ -144,7 +154,9 @@ def _type(sketch: Sketch, glyphs: Marks, box: list[int]) -> Measures:
     return measures | {
         "glyph_size": heights.mean(),
         "glyph_spread": heights.std(),
-        "on_lines": (baselines[own.bottom // 2] >= max(4, 3 * len(own) * 2 / (bottom - top))).mean(),
+        "on_lines": (
+            baselines[own.bottom // 2] >= max(4, 3 * len(own) * 2 / (bottom - top))
+        ).mean(),
     }
 
 

@@ -67,7 +67,9 @@ def sketch_of(view: PageView, grey: Pixels) -> Sketch:
     # Scanned paper is uneven, and the duller the more so.
     is_tinted = grown(mean, 3, 3) < paper - TINT_CONTRAST - (255 - paper) // 3
     tints = grown(opened((is_tinted & (prose == 0)).view(np.uint8), 3, 3), 3, 3)
-    return Sketch(mean, ink, glyphs, words, prose, strokes, level, upright, curves, tints, paper, size)
+    return Sketch(
+        mean, ink, glyphs, words, prose, strokes, level, upright, curves, tints, paper, size
+    )
 
 
 def grown(image: Pixels, across: int, down: int) -> Pixels:
@@ -83,7 +85,9 @@ def closed(image: Pixels, across: int, down: int) -> Pixels:
 
 
 def _filtered(image: Pixels, operation: int, across: int, down: int) -> Pixels:
-    return np.asarray(cv2.morphologyEx(image, operation, np.ones((down, across), np.uint8)), np.uint8)
+    return np.asarray(
+        cv2.morphologyEx(image, operation, np.ones((down, across), np.uint8)), np.uint8
+    )
 
 
 def _odd(length: float) -> int:

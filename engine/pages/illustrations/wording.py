@@ -24,7 +24,10 @@ def measure_wording(lines: Sequence[PrintedLine], boxes: np.ndarray) -> np.ndarr
     nearness = _nearness(boxes, places)
     is_near = nearness.any(axis=0)
     captions = [
-        [near and bool(label_of(line.text[:OPENING], subject)) for line, near in zip(lines, is_near, strict=True)]
+        [
+            near and bool(label_of(line.text[:OPENING], subject))
+            for line, near in zip(lines, is_near, strict=True)
+        ]
         for subject in (Subject.ILLUSTRATION, Subject.TABLE)
     ]
     return np.c_[

@@ -39,6 +39,14 @@ def test_rows_of_boxes_are_gathered_by_page_and_speak_only_of_their_kind():
     assert (third.line, third.page, third.label) == (3, 3, {Kind.FOOTNOTE: None})
 
 
+def test_labels_kept_apart_from_their_files_take_the_books_that_lie_with_those(folder):
+    (folder / "labels.csv").write_text("file,book\na.png,Reid\n")
+    (apart := folder / "apart").mkdir()
+    (apart / "labels.csv").write_text("file,illustration\nimages/a.png,1\n")
+    [page] = read_labelled_pages(apart, elsewhere=folder)
+    assert (page.book, page.label) == ("Reid", {Kind.ILLUSTRATION: None})
+
+
 def test_boxes_and_books_come_from_the_tables_beside_the_labels(folder):
     (folder / "labels.csv").write_text("file,genre,group\nb.pdf,thesis,Leiden\n")
     (folder / "page-labels.csv").write_text("file,page,table\nb.pdf,2,1\n")

@@ -3,7 +3,7 @@ from lxml import etree
 
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.pages.findings import Kind
+from engine.pages.findings import FIRST_KINDS, Kind
 from engine.pages.page_xml import read_regions, write_page
 from engine.text.formats.page_xml_writer import NAMESPACE
 from tests.support import CORPUS
@@ -44,6 +44,24 @@ def test_footnotes_are_read_as_each_editor_marks_them(region):
 
 
 @pytest.mark.parametrize(
+    ("region", "boxes"),
+    [
+        (f"<MapRegion>{OUTLINE}</MapRegion>", REGIONS[Kind.FOOTNOTE]),
+        (f"<GraphicRegion>{OUTLINE}</GraphicRegion>", REGIONS[Kind.FOOTNOTE]),
+        (f'<GraphicRegion type="decoration">{OUTLINE}</GraphicRegion>', []),
+        (f"<TextRegion>{OUTLINE}</TextRegion>", "unknown"),
+    ],
+)
+def test_only_a_file_that_marks_graphics_speaks_of_illustrations(region, boxes):
+    assert read_regions(page_xml(region)).boxes.get(Kind.ILLUSTRATION, "unknown") == boxes
+
+
+def test_our_own_file_can_say_that_a_page_has_no_illustration():
+    data = write_page("a.tif", 10, 10, dict.fromkeys(Kind, ()), predicted_absent=[Kind.TABLE])
+    assert read_regions(data).boxes == {Kind.FOOTNOTE: [], Kind.ILLUSTRATION: []}
+
+
+@pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"<alto><Page/></alto>", "not PAGE-XML"),
@@ -65,7 +83,7 @@ def test_published_ground_truth_is_read():
     assert all(
         file.with_name(name).is_file() for file, (name, *_) in zip(files, found, strict=True)
     )
-    assert [[len(boxes[kind]) for kind in Kind] for _, boxes, _ in found] == [
+    assert [[len(boxes[kind]) for kind in FIRST_KINDS] for _, boxes, _ in found] == [
         [2, 0],
         [1, 0],
         [0, 2],

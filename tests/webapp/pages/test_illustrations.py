@@ -6,6 +6,7 @@ import json
 import zipfile
 
 import numpy as np
+import pymupdf
 import pytest
 from lxml import etree
 from PIL import Image
@@ -14,6 +15,7 @@ from engine.geometry import Box
 from engine.pages.findings import Candidate, Finding, Kind
 from tests.generated import named
 from tests.support import AWKWARD
+from webapp.documents.analyses import start_analysis
 from webapp.documents.models import original_path
 from webapp.labels.changes import review
 from webapp.pages.labelling import PageLabelling
@@ -109,3 +111,23 @@ def test_pictures_are_the_scans_own_pixels_and_a_lost_file_fails_alone(
     expected = Image.open(AWKWARD / "clean.png").convert("L").crop(corners)
     assert np.array_equal(Image.open(io.BytesIO(files[cut["picture"]])), expected)
     assert len(unzipped(client_of("viewer").get(f"{api}pictures/", {"q": "absent"}))) == 1
+
+
+def test_a_pdfs_picture_is_drawn_at_300_dpi_and_named_with_its_caption(
+    api, upload, client_of, collection, people, work
+):
+    collection.switched_off = ["genre", "records"]
+    with pymupdf.open() as pdf:
+        page = pdf.new_page(width=720, height=720)
+        page.draw_circle((216, 144), 70, fill=(1, 0, 0))
+        page.insert_text((80, 232), "Figure 1. The harbour light")
+        upload(named("quay.pdf", pdf.tobytes()))
+    answers = {PageResult.objects.get().pk: {"illustration": [list(UPPER)]}}
+    review(collection, PageLabelling(), answers, by=people["reviewer"])
+    start_analysis(collection, "contents", by=people["editor"])
+    work()
+    files = unzipped(client_of("viewer").get(f"{api}pictures/"))
+    (row,) = csv.DictReader(io.StringIO(files["illustrations.csv"].decode("utf-8-sig")))
+    assert (row["caption"], row["problem"]) == ("Figure 1. The harbour light", "")
+    picture = Image.open(io.BytesIO(files[row["picture"]]))
+    assert (picture.size, picture.getpixel((600, 300))) == ((1200, 600), (255, 0, 0))
