@@ -15,6 +15,8 @@ from engine.learning.correction import Array, Correction, Inputs, softmax
 from engine.learning.model_file import ModelFile
 from engine.pages import footnotes
 from engine.pages.findings import FIRST_KINDS, Candidate, Finding, Kind
+from engine.pages.illustrations.detector import Detector as IllustrationDetector
+from engine.pages.illustrations.features import measure as measure_illustrations
 from engine.pages.tables.detector import Detector as TableDetector
 from engine.pages.tables.features import measure as measure_tables
 from engine.pages.view import PageView
@@ -52,15 +54,17 @@ class Detector(Protocol):
 DETECTORS: dict[Kind, type[Detector]] = {
     Kind.FOOTNOTE: footnotes.Detector,
     Kind.TABLE: TableDetector,
+    Kind.ILLUSTRATION: IllustrationDetector,
 }
 MEASURERS: dict[Kind, Callable[[PageView], Any]] = {
     Kind.FOOTNOTE: footnotes.measure,
     Kind.TABLE: measure_tables,
+    Kind.ILLUSTRATION: measure_illustrations,
 }
 
 
 def measure(view: PageView, kinds: Iterable[Kind] = Kind) -> Measures:
-    return {kind: MEASURERS[kind](view) for kind in kinds if kind in MEASURERS}
+    return {kind: MEASURERS[kind](view) for kind in kinds}
 
 
 def page_checksum(sha256: str, index: int) -> str:

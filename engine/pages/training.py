@@ -10,12 +10,14 @@ from engine.pages.evaluation import Answer, Answers, curve, evaluate
 from engine.pages.examples import MeasuredPage, labelled_for
 from engine.pages.findings import FIRST_KINDS, Example, Kind
 from engine.pages.footnotes.training import train as train_footnotes
+from engine.pages.illustrations.training import train as train_illustrations
 from engine.pages.model import Detector, EvidenceScale, PageModel
 from engine.pages.tables.training import train as train_tables
 
 TRAINERS: dict[Kind, Callable[[Sequence[Example], int], Detector]] = {
     Kind.FOOTNOTE: train_footnotes,
     Kind.TABLE: train_tables,
+    Kind.ILLUSTRATION: train_illustrations,
 }
 # Cross-validation leaves books out, and calibration leaves out more inside each fold.
 FEWEST_BOOKS = 5

@@ -48,7 +48,7 @@ def settle(collection: Collection, results: QuerySet[PageResult]) -> None:
     documents = dict(results.order_by().values_list("pk", "document"))
     thresholds = thresholds_of(collection)
     verdicts = _verdicts(thresholds)
-    answers = {kind.value: Coalesce(f"{kind}_given", verdicts.get(kind, False)) for kind in Kind}
+    answers = {kind: Coalesce(f"{kind}_given", verdicts[kind]) for kind in verdicts}
     results.update(certainty=Least(*map(_certainty, Kind)), thresholds=thresholds, **answers)
     recount(sorted(set(documents.values())))
     for analysis in analyses():
@@ -87,7 +87,7 @@ def set_thresholds(collection: Collection, chosen: Mapping[Kind, float | None]) 
 def choices(collection: Collection, kind: Kind) -> list[Choice]:
     """What to expect of each threshold, and how many of the collection's pages reach it."""
     points = [
-        point for point in model_of(collection).curves.get(kind, []) if 0 < point.threshold < 1
+        point for point in model_of(collection).curves[kind] if 0 < point.threshold < 1
     ]
     counts = _counts_reaching(collection, kind, [point.threshold for point in points])
     found = []

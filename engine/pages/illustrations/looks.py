@@ -102,7 +102,7 @@ def _tones(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
     darkness = max(1 - float(small.mean()), 0.01)
     return {
         "darkness": math.sqrt(darkness),
-        "ink": math.sqrt(cv2.mean(ink)[0] / 255),
+        "ink": math.sqrt(_share(ink)),
         "contrast": math.sqrt(energy),
         "tones": float(-(counts * np.log(counts)).sum()),
         "one_tone": counts.max(),

@@ -1,6 +1,7 @@
 """A coarse map of a page that tells its type from whatever else is printed on it."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -23,7 +24,6 @@ class Sketch:
     """Of the levelled page. Masks hold 1 in the cells that have such a thing."""
 
     grey: Pixels
-    # The share of each cell that is ink, of 255.
     ink: Pixels
     glyphs: Pixels
     # Glyphs with the spaces between them, and those of such rows that are long.
@@ -45,9 +45,9 @@ class Sketch:
 
 
 def sketch_of(view: PageView, grey: Pixels) -> Sketch:
-    ink = _shrunk(view.page.ink * np.uint8(255))
+    ink = _pooled(view.page.ink, np.maximum)
     mean = view.page.levelled_alike(_shrunk(grey))
-    darkest = view.page.levelled_alike(_darkest(grey))
+    darkest = view.page.levelled_alike(_pooled(grey, np.minimum))
     size = ranked(view.glyphs.height) / CELL_PX if view.glyphs else USUAL_TYPE
     size = min(max(size, LEAST_TYPE), GREATEST_TYPE)
 
@@ -56,7 +56,7 @@ def sketch_of(view: PageView, grey: Pixels) -> Sketch:
     prose = opened(words, _odd(PROSE_LINE * size), 1)
     # Binarising loses the pale hairlines of charts.
     hairlines = cv2.subtract(closed(mean, 5, 5), darkest) > STROKE_CONTRAST
-    marked = (((ink > 0) | hairlines) & (grown(glyphs, 3, 3) == 0)).view(np.uint8)
+    marked = ((ink | hairlines) > grown(glyphs, 3, 3)).view(np.uint8)
     # Specks and the dots of leaders have few neighbours.
     strokes = marked & (cv2.boxFilter(marked, -1, (5, 5), normalize=False) >= 5)
     thin = (strokes > opened(strokes, 5, 5)).view(np.uint8)
@@ -108,10 +108,10 @@ def _shrunk(image: Pixels) -> Pixels:
     return small
 
 
-def _darkest(grey: Pixels) -> Pixels:
-    whole = _whole_cells(grey)
-    rows = whole.reshape(-1, CELL_PX, whole.shape[1]).min(axis=1)
-    return np.minimum.reduce([rows[:, start::CELL_PX] for start in range(CELL_PX)])
+def _pooled(image: Pixels, extreme: np.ufunc) -> Pixels:
+    whole = _whole_cells(image)
+    rows = reduce(extreme, (whole[start::CELL_PX] for start in range(CELL_PX)))
+    return reduce(extreme, cv2.split(rows.reshape(len(rows), -1, CELL_PX)))
 
 
 def _covered(marks: Marks, shape: tuple[int, ...]) -> Pixels:
@@ -120,5 +120,7 @@ def _covered(marks: Marks, shape: tuple[int, ...]) -> Pixels:
     left, right = marks.left // CELL_PX, (marks.right - 1) // CELL_PX + 1
     top, bottom = marks.top // CELL_PX * width, ((marks.bottom - 1) // CELL_PX + 1) * width
     corners = np.concatenate([top + left, bottom + right, top + right, bottom + left])
-    steps = np.bincount(corners, np.repeat([1, -1], 2 * len(marks)), height * width)
-    return (cv2.integral(steps.reshape(height, width))[1:-2, 1:-2] > 0).view(np.uint8)
+    steps = np.zeros(height * width, np.float32)
+    np.add.at(steps, corners, np.repeat(np.float32([1, -1]), 2 * len(marks)))
+    sums = cv2.integral(steps.reshape(height, width), sdepth=cv2.CV_32F)
+    return (sums[1:-2, 1:-2] > 0).view(np.uint8)

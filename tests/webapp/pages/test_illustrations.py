@@ -121,7 +121,7 @@ def test_a_pdfs_picture_is_drawn_at_300_dpi_and_named_with_its_caption(
         page = pdf.new_page(width=720, height=720)
         page.draw_circle((216, 144), 70, fill=(1, 0, 0))
         page.insert_text((80, 232), "Figure 1. The harbour light")
-        upload(named("quay.pdf", pdf.tobytes()))
+        upload({"quay.pdf": pdf.tobytes()})
     answers = {PageResult.objects.get().pk: {"illustration": [list(UPPER)]}}
     review(collection, PageLabelling(), answers, by=people["reviewer"])
     start_analysis(collection, "contents", by=people["editor"])
