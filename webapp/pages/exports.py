@@ -12,8 +12,8 @@ from engine.pages.page_xml import write_page
 from webapp.batching import in_batches
 from webapp.documents.models import Page
 from webapp.labels.models import Origin
-from webapp.parts import analyses
 from webapp.pages.models import PageResult, Region
+from webapp.parts import analyses
 
 BATCH = 1000
 # Each page's text is held meanwhile.

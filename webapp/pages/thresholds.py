@@ -86,9 +86,7 @@ def set_thresholds(collection: Collection, chosen: Mapping[Kind, float | None]) 
 
 def choices(collection: Collection, kind: Kind) -> list[Choice]:
     """What to expect of each threshold, and how many of the collection's pages reach it."""
-    points = [
-        point for point in model_of(collection).curves[kind] if 0 < point.threshold < 1
-    ]
+    points = [point for point in model_of(collection).curves[kind] if 0 < point.threshold < 1]
     counts = _counts_reaching(collection, kind, [point.threshold for point in points])
     found = []
     for point in points:
