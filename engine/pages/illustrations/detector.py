@@ -69,12 +69,11 @@ class Detector:
         return {
             **self.scorer.to_arrays(),
             **self.outline.to_arrays("outline_"),
-            "calibration": self.calibration,
-            "threshold": np.array(self.threshold),
+            "decision": np.r_[self.calibration, self.threshold],
         }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Detector":
         outline = Trees.from_arrays(arrays, "outline_")
-        threshold = float(arrays["threshold"])
-        return cls(Blend.from_arrays(arrays), outline, arrays["calibration"], threshold)
+        decision = arrays["decision"]
+        return cls(Blend.from_arrays(arrays), outline, decision[:2], float(decision[2]))

@@ -75,7 +75,7 @@ def test_a_review_of_footnotes_and_tables_does_not_vouch_for_illustrations(
     assert (page["confirmed"], page["labelled_kinds"]) == (False, ["footnote", "table"])
     assert not listed("confirmed")
     shown = viewer.get(illustrated.page.get_absolute_url()).text
-    assert "Reviewed for footnotes and tables only" in shown
+    assert "Confirmed for footnotes and tables only" in shown
     rows = json.loads(viewer.get(f"{api}regions/export/json/").getvalue())
     assert {(row["origin"], row["confirmed"]) for row in rows} == {("predicted", False)}
     answers = {illustrated.pk: {"illustration": [list(UPPER)]}}
@@ -124,7 +124,7 @@ def test_a_pdfs_picture_is_drawn_at_300_dpi_and_named_with_its_caption(
         upload({"quay.pdf": pdf.tobytes()})
     answers = {PageResult.objects.get().pk: {"illustration": [list(UPPER)]}}
     review(collection, PageLabelling(), answers, by=people["reviewer"])
-    start_analysis(collection, "contents", by=people["editor"])
+    start_analysis(collection, "pages", by=people["editor"])
     work()
     files = unzipped(client_of("viewer").get(f"{api}pictures/"))
     (row,) = csv.DictReader(io.StringIO(files["illustrations.csv"].decode("utf-8-sig")))

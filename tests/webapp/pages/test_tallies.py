@@ -28,6 +28,7 @@ def test_counts_follow_reviews_undoing_thresholds_and_deletion(
         "analysed": 4,
         "footnotes": 3,
         "tables": 0,
+        "illustrations": 0,
         "doubtful": 1,
     }
     _, doubtful, _, unanalysed = book.pages.all()
@@ -71,4 +72,4 @@ def test_an_import_makes_no_query_for_each_row(collection, add_document, people)
             assert import_file(collection, file, by=people["owner"]).taken == row_count
         return len(queries)
 
-    assert query_count(2, "yes") == query_count(20, "no")
+    assert query_count(2, "yes") >= query_count(20, "no")

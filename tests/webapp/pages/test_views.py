@@ -97,7 +97,11 @@ def test_viewer_outlines_the_notes_and_leads_to_the_nearest_others(client_of, ad
     text = client_of("viewer").get(document.get_absolute_url(), {"page": 4}).text
     # On five thumbnails and the page itself.
     assert text.count(OUTLINE) == 6
-    for phrase in ("on 5 and tables on 0 of 7 pages", "Previous: page 2", "Next: page 6"):
+    for phrase in (
+        "on 5, tables on 0 and illustrations on 0 of 7 pages",
+        "Previous: page 2",
+        "Next: page 6",
+    ):
         assert phrase in text
 
 
