@@ -123,9 +123,15 @@ def _is_under(row: Row, above: Row) -> bool:
     return row.box.y1 > above.box.y1 and row.box.x0 < above.box.x1 and above.box.x0 < row.box.x1
 
 
+def _is_bold(row: Row) -> bool:
+    return all(span.bold for one in row.pieces for span in one.line.spans if span.text.strip())
+
+
 def _opens(row: Row, last: Row, near: Sequence[Row], pitch: float) -> bool:
     sizes = sorted((row.size_pt, last.size_pt))
-    if sizes[1] > SAME_SIZE * sizes[0]:
+    if sizes[1] > SAME_SIZE * sizes[0] or (
+        _is_bold(row) != _is_bold(last) and row.text[0].isupper()
+    ):
         return True
     if not _is_under(row, last):
         # It may be the top of the next column.
