@@ -49,7 +49,7 @@ UNRAISED = [
 ]
 GARBLED = regex.compile(
     rf"(?<=\p{{L}}{{2}}|\d{{2}}(?!\d)|\))(?P<stop>[.,;:)]*[”’]??) ?"
-    rf"(?P<scrap>{SCRAP}{{1,3}})\)?(?=[.,;:]?(?: |$))"
+    rf"(?P<scrap>{SCRAP}{{1,3}})\)?(?=[.,;:)]?(?: |$))"
 )
 
 
@@ -61,6 +61,14 @@ class Call(NamedTuple):
     sureness: float
     # Where the words before it end. Other markers may stand between.
     after: int
+
+
+class Called(NamedTuple):
+    """What a note's call may be known by."""
+
+    marker: str
+    is_bracketed: bool
+    box: Box
 
 
 class Calls:
@@ -77,19 +85,29 @@ class Calls:
                 self._garbled += _garbled(number, rows)
         for calls in self._by_key.values():
             calls.sort(key=lambda call: -call.sureness)
+        self._likely_scraps = {scrap for scrap, call in self._garbled if call.sureness > 1}
+        self._likeness: dict[str, float] = {}
 
     def sureness(self, marker: str) -> float:
         """That something in the body calls this marker."""
         calls = self._by_key.get(markers.key_of(marker))
         return calls[0].sureness if calls else 0.0
 
-    def anchors(self, notes: Sequence[tuple[str, Box]]) -> list[Anchor | None]:
-        """For each marker and its note's box. Calls tend to come in the order of their notes."""
+    def likeness(self, marker: str) -> float:
+        """From 0 to 1: how well the likeliest call that OCR read fits this marker."""
+        if marker not in self._likeness:
+            costs = (markers.misreading_cost(scrap, marker) for scrap in self._likely_scraps)
+            own = min(self.sureness(marker) / 1.5, 1.0)
+            self._likeness[marker] = max([own, *(1 - cost / markers.RARE_COST for cost in costs)])
+        return self._likeness[marker]
+
+    def anchors(self, notes: Sequence[Called]) -> list[Anchor | None]:
+        """Calls tend to come in the order of their notes."""
         # By the latest call that was chosen: the best total, and the choices that give it.
         paths: dict[Call | None, tuple[float, tuple[Call | None, ...]]] = {None: (0.0, ())}
-        for marker, box in notes:
+        for note in notes:
             longer = {last: (total, (*chosen, None)) for last, (total, chosen) in paths.items()}
-            for call in self._options(marker, box):
+            for call in self._options(note):
                 free = (
                     pair
                     for pair in paths.items()
@@ -105,11 +123,15 @@ class Calls:
         _, chosen = next(iter(paths.values()))
         return [call and self._anchor(call) for call in chosen]
 
-    def _options(self, marker: str, box: Box) -> list[Call]:
+    def _options(self, note: Called) -> list[Call]:
+        marker, is_bracketed, box = note
         if not marker:
             return []
         misread = [
-            call._replace(sureness=call.sureness - markers.misreading_cost(scrap, marker) / 2)
+            call._replace(
+                sureness=call.sureness
+                - min(markers.misreading_cost(scrap, marker), markers.RARE_COST) / 2.5
+            )
             for scrap, call in self._garbled
         ]
         options = []
@@ -118,6 +140,9 @@ class Calls:
             # The first use is the call, and a note tends to stand under it.
             is_above = own.x0 < box.x1 and box.x0 < own.x1
             bonus = 0.3 * is_above - 0.1 * call.row / len(self._rows)
+            # Where a page's calls have brackets, so have its notes.
+            if self._rows[call.row].plain[call.end - 1] in ")]）〕":
+                bonus += 0.7 if is_bracketed else -0.4
             options.append(call._replace(sureness=call.sureness + bonus))
         options.sort(key=lambda call: -call.sureness)
         return [call for call in options[:MOST_TRIED] if call.sureness > 0]
@@ -185,8 +210,12 @@ def _garbled(number: int, rows: Sequence[Row]) -> Iterator[tuple[str, Call]]:
             [*(one.plain for one in rows[max(number - 3, 0) : number]), row.plain[:start]]
         )
         closes = scrap in "\"”’'" and regex.search(r"(?:^|[\s(])[\"“‘„'][^\"”]*$", earlier)
-        is_plural = scrap in "’'" and earlier.endswith("s")
-        is_stop = scrap in "?!" and not found["stop"]
+        is_plural = scrap in "’'" and earlier.endswith("s") and row.plain[found.end() :][:1] in " "
+        is_stop = (
+            scrap in "?!"
+            and not found["stop"]
+            and not regex.match(r"[.,;:]| \p{Ll}", row.plain[found.end() :])
+        )
         confidence = row.confidence_at(start)
         doubt = 0 if confidence is None else 0.5 if confidence < SURE_WORD else -0.3
         sureness = (0.5 if closes or is_plural or is_stop else 1.6) + doubt

@@ -29,12 +29,12 @@ class Column:
         """The `body` above shows how wide it is, which its own rows may not."""
         self.rows = rows
         self.box = Box.around(row.box for row in rows)
-        self._letter = median(row.letter_width for row in rows)
+        self._letter = max(median(row.letter_width for row in rows), 1e-6)
         self._leftwards = 2 * sum(row.runs_leftwards for row in rows) > len(rows)
         self._far_edge = max(self._edges(row)[1] for row in rows)
         near_edge = min(self._edges(row)[0] for row in rows)
         above = [far for near, far in map(self._edges, body) if abs(near - near_edge) < 0.05]
-        if above and len(rows) < 4:
+        if above and len(rows) < 6:
             self._far_edge = max(self._far_edge, median(above))
         self._run_on = [
             number

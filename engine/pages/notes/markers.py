@@ -1,6 +1,7 @@
 """The series in which notes are marked, and what OCR makes of their markers."""
 
 import unicodedata
+from collections.abc import Iterator
 from enum import Enum
 from functools import lru_cache
 from itertools import pairwise, product
@@ -21,27 +22,40 @@ SAME_SIGN = str.maketrans("∗⋆⁎＊\uf02a∥", "*****‖")
 SYMBOL_SERIES = (
     ("*", "†", "‡", "§", "‖", "¶", "**", "††", "‡‡"),
     ("§", "¶"),
+    ("***", "†"),
     ("*", "**", "***", "****", "†", "††", "†††"),
 )
+COMMON_SYMBOLS = ("*", "**", "***", "†", "‡", "§")
 UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ROMAN_SERIES = tuple("x" * tens + unit for tens in range(4) for unit in UNITS)[1:]
 # Old printers had no j, v or w among their markers.
 LETTER_SERIES = ("ik", "uw", "ux", "tv", "za", "ρσ")
 
-# What Tesseract reads, and the raised characters that it commonly stands for.
+# What Tesseract makes of each raised character: often, and now and then.
 MISREADINGS = {
-    **dict.fromkeys("'‘’!|lIi`", ("1",)),
-    **dict.fromkeys('"“”', ("11", "*")),
-    **{"?": ("2",), "*": ("2", "3", "4"), ">": ("3", "5"), "S": ("5", "8"), "©": ("6",)},
-    **{"°": ("0", "3", "5", "6", "9"), "®": ("6", "8"), "§": ("5", "8"), "7": ("2",)},
-    **dict.fromkeys("+tfT", ("†", "‡")),
-    **dict.fromkeys("{}£[J", ("‡",)),
-    **{"¢": ("†", "‡", "4"), "#": ("*", "4"), "x": ("*",), "q": ("¶",)},
+    "0": ("°", "®”oO"),
+    "1": ("'‘!|lI", "’it`T"),
+    "2": ("?", "”“*>’"),
+    "3": ("", ">*°?®’"),
+    "4": ("", "*“+#¢"),
+    "5": (">°", "S”®§"),
+    "6": ("®©", "°S§%"),
+    "7": ("", "’”?"),
+    "8": ("®", "*§S"),
+    "9": ("°", "?’®"),
+    "*": ("", '“”"x#%'),
+    "†": ("+t", "f‘'!T{¢"),
+    "‡": ("t{}", "~#*!+£fJ["),
+    "§": ("", "8®S$"),
+    "¶": ("q", "{‘"),
 }
+# Each of these can stand for two digits.
+RUN_TOGETHER = '”“"™%*'
 # What can stand where a marker was.
 SCRAP = r"[*'‘’\"“”?!|`°®©™%>+†‡§¶^~#¢£{}\d]"
-# Of each character that is misread as it commonly is, and of a marker that is not or is lost.
-COMMON_COST, RARE_COST, LOST_COST = 0.8, 2.5, 3.0
+# Roughly minus the log odds of each misreading, of any other, and of a marker that leaves nothing.
+# The last is so high because a note's second paragraph looks the same.
+COMMON_COST, OCCASIONAL_COST, RARE_COST, LOST_COST = 0.6, 1.4, 3.0, 7.0
 
 
 class Series(Enum):
@@ -88,17 +102,38 @@ def successors(marker: str) -> frozenset[str]:
     )
 
 
+def _printed_as(read: str) -> Iterator[tuple[str, float]]:
+    yield read, 0.0
+    for printed, (common, occasional) in MISREADINGS.items():
+        if read in common + occasional:
+            yield printed, COMMON_COST if read in common else OCCASIONAL_COST
+
+
 @lru_cache(maxsize=4096)
 def readings(scrap: str) -> dict[str, float]:
-    """The markers that OCR commonly reads so, each with how unlikely that is."""
-    choices = [[(one, 0.0), *((o, COMMON_COST) for o in MISREADINGS.get(one, ()))] for one in scrap]
-    read = (("".join(c for c, _ in way), sum(cost for _, cost in way)) for way in product(*choices))
-    return {
-        marker: cost
-        for marker, cost in sorted(read, key=lambda pair: -pair[1])
-        if regex.fullmatch(rf"(?!0){NUMBER}|({SYMBOL})\1*", marker)
-    }
+    """The markers that OCR is known to read so, the likeliest first, each with its cost."""
+    ways = product(*map(_printed_as, scrap))
+    costs = sorted((sum(cost for _, cost in way), "".join(c for c, _ in way)) for way in ways)
+    found: dict[str, float] = {}
+    for cost, marker in costs:
+        if regex.fullmatch(rf"(?!0){NUMBER}|({SYMBOL})\1*", marker):
+            found.setdefault(marker, cost)
+    return found
 
 
 def misreading_cost(scrap: str, marker: str) -> float:
-    return readings(scrap).get(marker, RARE_COST) if scrap else LOST_COST
+    if not scrap:
+        return LOST_COST
+    known = readings(scrap)
+    if marker not in known and marker.isdigit() and len(marker) == len(scrap) + 1:
+        # One digit was lost, or two were read as one mark.
+        costs = [known[one] for one in (marker[1:], marker[:-1]) if one in known]
+        return min(
+            [
+                RARE_COST,
+                *(OCCASIONAL_COST + cost for cost in costs),
+                *[2.0] * (scrap in RUN_TOGETHER),
+            ]
+        )
+    # Figures are seldom made of something else.
+    return known.get(marker, RARE_COST + 2 * scrap.isdigit())

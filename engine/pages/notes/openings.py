@@ -6,6 +6,7 @@ best total is chosen, and markers that follow in their series add to it.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple
 
 import regex
@@ -31,11 +32,16 @@ FORMS = [
         ("bare", rf"(?P<marker>{LETTER}) (?=\p{{Lu}})", -2.5),
     )
 ]
-RAISED_SCORE = 4.0
+RAISED_SCORE, OCR_SIGN_SCORE, SCRAP_SCORE = 4.0, 1.0, 2.0
+# Anything short before a bracket, or else a scrap or nothing before the start of a sentence.
 GARBLED = regex.compile(
-    rf"(?P<scrap>{SCRAP}{{1,3}}|[lIitfTSJxq\[]{SCRAP}?(?=[ )])|)(?: ?\)|\.(?= ))? *"
-    rf"(?=[\p{{Lu}}\p{{Lo}}\"“‘„«(]|http|www)"
+    r"\(?(?!\p{L}{3}|\d{4})(?P<scrap>[^\s().,]{1,4}) ?\) *|"
+    rf"(?:\((?={SCRAP}{{1,2}} ))?"
+    rf"(?P<scrap>{SCRAP}{{1,3}}?|{SCRAP}?[lIitfTSJxq\[]{SCRAP}?(?=[ )]|\p{{Lu}}\p{{Ll}})|)"
+    rf"(?: ?\)|\.(?= ))? *(?=[\p{{Lu}}\p{{Lo}}\"“‘„«(]|http|www)"
 )
+# These may also be the first of a note's own text.
+MAY_BE_TEXT = regex.compile(r"[“‘\"](?! |http|www)|[IS]\b")
 STARTS_NOTE = regex.compile(r"[\p{Lu}\p{Lo}\"“‘„«]|http|www")
 DASH = regex.compile(r"(?<=\W)[—–-]+ *$")
 AFTER_NOTE = regex.compile(r"[.;!?)”’\"»।。—–] *$")
@@ -46,6 +52,8 @@ ANOTHER_LIST = -20.0
 SURELY_CALLED = 1.5
 # So many of the best chains are carried on, besides each that a marker would follow.
 BEAM = 8
+# A garbled number is sought from those of so many places on either side.
+NEIGHBOURS = 3
 
 
 @dataclass(frozen=True)
@@ -77,29 +85,36 @@ class Chain(NamedTuple):
 
 def find_openings(columns: Sequence[Column], calls: Calls) -> list[Opening]:
     found = [one for at, column in enumerate(columns) for one in _candidates(at, column)]
-    found += _garbled(columns, found)
-    by_place: dict[tuple[int, int, int], list[Opening]] = {}
-    for one in sorted(found, key=lambda one: one.place):
+    scored = []
+    for one in found:
         called = calls.sureness(one.marker)
-        scored = replace(one, score=one.score + 0.7 * called, is_called=called >= SURELY_CALLED)
-        by_place.setdefault(one.place, []).append(scored)
-    return _borne_out(_best_chain(by_place.values()))
+        # OCR takes many raised figures for asterisks.
+        bonus = calls.likeness(one.marker) if one.is_ocr else 0.7 * called
+        scored.append(replace(one, score=one.score + bonus, is_called=called >= SURELY_CALLED))
+    in_order = sorted(
+        [*scored, *_restored(list(_scraps(columns)), found, calls)], key=lambda one: one.place
+    )
+    places = (list(rivals) for _, rivals in groupby(in_order, lambda one: one.place))
+    return _borne_out(_best_chain(places))
 
 
 def _candidates(at: int, column: Column) -> Iterator[Opening]:
     for number, row in enumerate(column.rows):
-        starts = [0, *(found.end() for found in regex.finditer(r"\s+|[—。]", row.plain))]
-        for start in starts:
+        for start in _word_starts(row):
             for form, found, score in _forms_at(row, start):
                 if start:
                     score += _run_in(row, found, form)
                 else:
                     score += column.opens_paragraph(number)
-                if score > GOES_BACK:
+                if score > GOES_BACK and found["marker"] != "0":
                     marker = markers.standard(found["marker"])
                     yield Opening(
                         at, number, start, found.end(), marker, form, score, not row.size_pt
                     )
+
+
+def _word_starts(row: Row) -> list[int]:
+    return [0, *(found.end() for found in regex.finditer(r"\s+|[—。](?=\S)", row.plain))]
 
 
 def _forms_at(row: Row, start: int) -> Iterator[tuple[str, regex.Match, float]]:
@@ -111,7 +126,8 @@ def _forms_at(row: Row, start: int) -> Iterator[tuple[str, regex.Match, float]]:
     elif first := next(
         ((f, m, s) for f, pattern, s in FORMS if (m := pattern.match(row.plain, start))), None
     ):
-        yield first
+        form, found, score = first
+        yield form, found, score if row.size_pt else min(score, OCR_SIGN_SCORE)
 
 
 def _run_in(row: Row, found: regex.Match, form: str) -> float:
@@ -126,40 +142,51 @@ def _run_in(row: Row, found: regex.Match, form: str) -> float:
     return score if STARTS_NOTE.match(after) or (form == "raised" and not after) else score - 2
 
 
-def _garbled(columns: Sequence[Column], legible: Sequence[Opening]) -> list[Opening]:
-    """Each marker that may have stood where OCR gives a scrap, or nothing, before a paragraph."""
-    places = [
-        (at, number, found, score)
-        for at, column in enumerate(columns)
-        for number, row in enumerate(column.rows)
-        if not row.size_pt and (score := column.opens_paragraph(number)) > 0
-        if (found := GARBLED.match(row.plain))
-    ]
+def _scraps(columns: Sequence[Column]) -> Iterator[Opening]:
+    """Where OCR gives a scrap, or nothing, before what may be a note. That stands as the marker."""
+    for at, column in enumerate(columns):
+        for number, row in enumerate(column.rows):
+            for start in () if row.size_pt else _word_starts(row):
+                if not (found := GARBLED.match(row.plain, start)):
+                    continue
+                scrap, end = found["scrap"], found.end()
+                is_legible = scrap.isdigit() or (scrap.isalnum() and (start or ")" in found[0]))
+                is_text = not scrap or is_legible or MAY_BE_TEXT.match(row.plain, start)
+                if start:
+                    score = -1.0 if is_text else _run_in(row, found, "") + 2 * SCRAP_SCORE
+                else:
+                    score = column.opens_paragraph(number) + (0 if is_text else SCRAP_SCORE)
+                if score > 0:
+                    is_quoted = is_text and scrap == "“"
+                    yield Opening(
+                        at, number, start, start if is_quoted else end, scrap, "", score, True
+                    )
+
+
+def _restored(
+    scraps: Sequence[Opening], legible: Sequence[Opening], calls: Calls
+) -> Iterator[Opening]:
+    """For each scrap, the markers that it may stand for: its readings, and its neighbours' kin."""
+    read = {one.place: one.marker for one in legible if one.score > 0}
+    own = [list(markers.readings(one.marker))[:BEAM] for one in scraps]
     values = [
-        (one.place, value)
-        for one in legible
-        if one.score > 0 and (value := markers.value_of(one.marker)) is not None
+        set(map(markers.value_of, [read.get(one.place, ""), *readings[:3]]))
+        for one, readings in zip(scraps, own, strict=True)
     ]
-    guesses = []
-    for count, (at, number, found, score) in enumerate(places):
-        near = sorted(values, key=lambda pair: (abs(pair[0][0] - at), abs(pair[0][1] - number)))[:3]
-        numbers = {value + step for _, value in near for step in range(-3, 4)}
-        numbers |= set(range(count - 2, count + 2))
-        scrap = found["scrap"]
-        # A quotation may open the note itself.
-        end = 0 if scrap in ("“", "‘") and found.end() == 1 else found.end()
-        expected = [
-            *(str(one) for one in sorted(numbers) if one > 0),
-            *markers.SYMBOL_SERIES[0][:4],
-        ]
-        for marker in dict.fromkeys([*markers.readings(scrap), *expected]):
-            if marker != scrap:
-                own = score - markers.misreading_cost(scrap, marker)
-                is_guess = marker not in markers.readings(scrap)
-                guesses.append(
-                    Opening(at, number, 0, end, marker, "", own, True, is_guess=is_guess)
-                )
-    return guesses
+    letters = sorted({b for a in read.values() if a.isalpha() for b in markers.successors(a)})
+    for count, one in enumerate(scraps):
+        near = range(max(count - NEIGHBOURS, 0), min(count + NEIGHBOURS + 1, len(scraps)))
+        numbers = {value + count - other for other in near for value in values[other] if value}
+        # Not every place is a note's.
+        numbers = {number + step for number in {*numbers, count + 1} for step in (-1, 0, 1)}
+        expected = (str(number) for number in sorted(numbers) if number > 0)
+        for marker in dict.fromkeys(
+            [*own[count], *expected, *letters[:BEAM], *markers.COMMON_SYMBOLS]
+        ):
+            cost, witness = markers.misreading_cost(one.marker, marker), calls.likeness(marker)
+            # One misreading can be taken for several markers, but seldom two for the same.
+            is_guess = cost > markers.COMMON_COST * len(one.marker) + witness / 2
+            yield replace(one, marker=marker, score=one.score - cost + witness, is_guess=is_guess)
 
 
 def _best_chain(places: Iterable[Sequence[Opening]]) -> list[Opening]:
@@ -209,16 +236,14 @@ def _step(last: Opening | None, one: Opening) -> float:
 
 
 def _borne_out(chain: Sequence[Opening]) -> list[Opening]:
-    """A guess stands only in an unbroken series with a marker that was read, or if it is called."""
+    """A guess stands only in an unbroken series with a marker that was read."""
     runs: list[list[Opening]] = []
     for one in chain:
         if not runs or markers.key_of(one.marker) not in markers.successors(runs[-1][-1].marker):
             runs.append([])
         runs[-1].append(one)
     return [
-        one
-        if any(not o.is_guess or o.is_called for o in run)
-        else replace(one, marker=markers.UNREADABLE)
+        one if any(not o.is_guess for o in run) else replace(one, marker=markers.UNREADABLE)
         for run in runs
         for one in run
     ]

@@ -9,7 +9,7 @@ import regex
 
 from engine.geometry import Box
 from engine.pages.contents import Note
-from engine.pages.notes.calls import Calls
+from engine.pages.notes.calls import Called, Calls
 from engine.pages.notes.columns import Column, columns_of
 from engine.pages.notes.openings import DASH, Opening, find_openings
 from engine.pages.notes.regions import part_page
@@ -47,12 +47,14 @@ def read_notes(layer: Layer, boxes: Sequence[Box], *, are_drawn: bool = False) -
     ]
     spelling = Spelling(layer.text)
     calls = Calls(body, spelling, turn)
-    notes = [
-        _note(marker, stretches, columns, spelling)
-        for marker, stretches in _parted(columns, find_openings(columns, calls))
-    ]
-    notes = [note for note in notes if note.text]
-    anchors = calls.anchors([(note.marker, note.boxes[0]) for note in notes])
+    notes, called = [], []
+    for opening, stretches in _parted(columns, find_openings(columns, calls)):
+        note = _note(opening.marker if opening else "", stretches, columns, spelling)
+        # OCR reads specks and rules as marks.
+        if regex.search(r"\w", note.text):
+            notes.append(note)
+            called.append(Called(note.marker, _is_bracketed(opening, columns), note.boxes[0]))
+    anchors = calls.anchors(called)
     return tuple(
         replace(note, boxes=tuple(turned(box, -turn) for box in note.boxes), anchor=anchor)
         for note, anchor in zip(notes, anchors, strict=True)
@@ -66,16 +68,16 @@ def _without_strays(rows: list[Row]) -> list[Row]:
 
 def _parted(
     columns: Sequence[Column], openings: Sequence[Opening]
-) -> list[tuple[str, list[Stretch]]]:
-    """Each note's marker, and its stretches."""
+) -> list[tuple[Opening | None, list[Stretch]]]:
+    """Each note's opening, and its stretches."""
     by_row = {row: list(own) for row, own in groupby(openings, lambda one: one.place[:2])}
-    notes: list[tuple[str, list[Stretch]]] = []
+    notes: list[tuple[Opening | None, list[Stretch]]] = []
     for at, column in enumerate(columns):
         for number, row in enumerate(column.rows):
             for opening, text, box in _cut(row, by_row.get((at, number), [])):
                 is_apart = not number and notes and not _goes_on(notes[-1][1][-1], text, columns)
                 if opening or is_apart or not notes:
-                    notes.append((opening.marker if opening else "", []))
+                    notes.append((opening, []))
                 notes[-1][1].append(Stretch(at, number, text, box))
     return notes
 
@@ -88,6 +90,13 @@ def _cut(row: Row, openings: Sequence[Opening]) -> Iterator[tuple[Opening | None
             text = row.text[opening.end if opening else start : end]
             text = DASH.sub("", text) if end < length else text
             yield opening, text, share_of(row.box, row.text, start / length, end / length)
+
+
+def _is_bracketed(opening: Opening | None, columns: Sequence[Column]) -> bool:
+    if opening is None:
+        return False
+    printed = columns[opening.column].rows[opening.row].plain[opening.start : opening.end]
+    return bool(regex.search(r"[)\]）〕]", printed))
 
 
 def _goes_on(last: Stretch, text: str, columns: Sequence[Column]) -> bool:

@@ -161,4 +161,7 @@ def _is_footer(before: Row, last: Row) -> bool:
     if _is_marked(last):
         return False
     is_apart = _space(before, last) > 1.5 * LEADING and not ends_sentence(last.text)
-    return is_apart or bool(FOOTER.match(last.text))
+    # A book's short title, with the number of its sheet.
+    number = regex.search(r"(?<= )\d{1,3}\*?$", last.text)
+    is_signature = bool(number and number.start() in last.after_wide_spaces)
+    return is_apart or is_signature or bool(FOOTER.match(last.text))

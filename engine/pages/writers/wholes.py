@@ -15,7 +15,7 @@ from engine.text.layer import Layer, Line
 
 Part = TypeVar("Part", Note, Table)
 
-# Under this, OCR has misread too many figures for one to be taken as a number.
+# With less of OCR's confidence, a figure is left as text for someone to look at.
 SURE_FIGURE = 0.85
 PREDICTED, CORRECTED = "predicted", "corrected"
 FIGURES = re.compile(r"\d+(?:[.,]\d+)*")
