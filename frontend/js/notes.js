@@ -28,7 +28,8 @@ function choose(note) {
 }
 
 const showInList = (item) => list.scrollTo(0, item.offsetTop - list.clientHeight / 5);
-const showOnPage = () => overlay.firstChild?.scrollIntoView({ block: "nearest", inline: "nearest" });
+// The anchor first, so that the note has the last word if both do not fit.
+const showOnPage = () => [...overlay.children].reverse().forEach((one) => one.scrollIntoView({ block: "nearest", inline: "nearest" }));
 
 function noteAt({ clientX, clientY }) {
   const frame = sheet.getBoundingClientRect();
@@ -65,5 +66,8 @@ showInList(linked ?? notes.keys().next().value ?? list.querySelector("[data-is-l
 if (linked) {
   choose(linked);
   // After the browser's own jump to it, which on a narrow screen leaves the page out of sight.
-  addEventListener("load", () => requestAnimationFrame(showOnPage));
+  addEventListener("load", () => requestAnimationFrame(() => {
+    stage.closest(".viewer").scrollIntoView({ block: "nearest" });
+    showInList(linked);
+  }));
 }

@@ -106,6 +106,7 @@ class TableCorrectionSerializer(SeenSerializer):
     )
     row_boundaries = _boundaries()
     column_boundaries = _boundaries()
+    turn = serializers.IntegerField(required=False, help_text="0, 90, 180 or 270, as in `grid`.")
     header_rows = serializers.IntegerField(min_value=0, required=False)
     caption = serializers.CharField(allow_blank=True, required=False)
 

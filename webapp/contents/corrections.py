@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.geometry import Box
 from engine.pages import grids
-from engine.pages.contents import Cell, Table
+from engine.pages.contents import Cell, Grid, Table
 from engine.pages.grids.places import place_of
 from engine.text.layer import Layer
 
@@ -35,6 +35,8 @@ class Aspect(StrEnum):
     CELL = "cell"
     # True: no cell there spans rows or columns.
     UNMERGED = "unmerged"
+    # Degrees, as in a Grid.
+    TURN = "turn"
 
     @property
     def is_text(self) -> bool:
@@ -75,11 +77,13 @@ class Corrected:
 
 def correct(tables: Sequence[Table], layer: Layer, given: Mapping[Field, Any]) -> Corrected:
     """`given` are oldest first. Of two that have come to mean one thing, the later applies."""
+    turns = {_table_at(k, tables): one for k, one in given.items() if k.aspect == Aspect.TURN}
+    tables = [_turned(table, layer, turns.get(n)) for n, table in enumerate(tables)]
     applied = {
         # A table may have any number of unmerged places.
         Target(index, field.aspect, order if field.aspect == Aspect.UNMERGED else 0): field
         for order, (field, value) in enumerate(given.items())
-        if field.aspect != Aspect.CELL and (index := _table_at(field, value, tables)) is not None
+        if field.aspect != Aspect.CELL and (index := _table_at(field, tables, value)) is not None
     }
     shaped = [
         _shaped(
@@ -114,12 +118,22 @@ def all_cells(table: Table) -> list[Cell]:
     return sorted([*table.cells, *blanks], key=lambda cell: (cell.row, cell.column))
 
 
-def _table_at(field: Field, value: Any, tables: Sequence[Table]) -> int | None:
+def _table_at(field: Field, tables: Sequence[Table], value: Any = None) -> int | None:
     there = [one for one in tables if field.place.holds(one.box) or one.box.holds(field.place)]
     if len(there) != 1 or not (grid := there[0].grid):
         return None
     is_turned = isinstance(value, dict) and value["turn"] != grid.turn
     return None if is_turned else tables.index(there[0])
+
+
+def _turned(table: Table, layer: Layer, turn: int | None) -> Table:
+    """Its boundaries stay where they are on the page."""
+    if not (grid := table.grid) or turn in (None, grid.turn):
+        return table
+    while grid.turn != turn:
+        across = tuple(round(1 - edge, DIGITS) for edge in reversed(grid.row_edges))
+        grid = Grid(grid.column_edges, across, (grid.turn + 90) % 360)
+    return grids.refill(layer, table, grid)
 
 
 def _shaped(table: Table, layer: Layer, fields: Mapping[Field, Any]) -> Table:

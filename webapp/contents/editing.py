@@ -49,6 +49,7 @@ class Edit:
     column_boundaries: Sequence[float] | None = None
     header_rows: int | None = None
     caption: str | None = None
+    turn: int | None = None
 
 
 def page_of_table(collection: Collection, page_id: int, position: int) -> Page:
@@ -132,6 +133,8 @@ def _changes_of_whole(table: Table, grid: Grid, edit: Edit) -> dict[Aspect, Any]
     }
     if edit.caption is not None and plain(edit.caption) != plain(table.caption):
         changed[Aspect.CAPTION] = edit.caption
+    if edit.turn not in (None, grid.turn):
+        changed[Aspect.TURN] = edit.turn
     return changed
 
 

@@ -41,6 +41,8 @@ class TableForm(forms.Form):
     header_rows = forms.IntegerField(min_value=0)
     row_boundaries = BoundariesField(required=False, label="Between the rows")
     column_boundaries = BoundariesField(required=False, label="Between the columns")
+    # Given by a button.
+    turn = forms.IntegerField(required=False)
     layout = forms.CharField(widget=forms.HiddenInput)
     shown = forms.JSONField(widget=forms.HiddenInput)
 

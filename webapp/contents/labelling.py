@@ -36,8 +36,8 @@ MOST_FIELDS = 2000
 LONGEST_TEXT = 5000
 DESCRIBED_LENGTH = 60
 MALFORMED = (
-    "A table's label maps “cell”, “caption”, “rows”, “columns”, “header” or “unmerged”, each "
-    "followed by a space and x0,y0,x1,y1, to its text, to its turn and rising edges, or to true."
+    "That is no label of a table. Correct one by its rows and columns, on its page or through "
+    "page-contents/."
 )
 
 
@@ -82,7 +82,7 @@ def describe(aspect: Aspect, value: Any) -> str:
     if aspect.is_text:
         text = Truncator(value).chars(DESCRIBED_LENGTH)
         return f"{aspect} “{text}”" if text else f"blank {aspect}"
-    names = {Aspect.HEADER: "header rows", Aspect.UNMERGED: "unmerged cell"}
+    names = {Aspect.HEADER: "header rows", Aspect.UNMERGED: "unmerged cell", Aspect.TURN: "turned"}
     return names.get(aspect, f"boundaries of {aspect}")
 
 
@@ -170,18 +170,26 @@ def _cleaned_field(field: Field, value: Any) -> tuple[str, Any]:
         if value is not True:
             raise ValueError
         return str(field), True
+    if field.aspect == Aspect.TURN:
+        return str(field), _turn(value)
     if field.aspect.is_text:
         if len(value) > LONGEST_TEXT:
             raise InputError(f"A {field.aspect} can have at most {LONGEST_TEXT:,} characters.")
         return str(field), plain(value)
     edges = [round(float(edge), DIGITS) for edge in value["edges"]]
-    if value["turn"] not in ORIENTATIONS or len(edges) < 2:
+    if len(edges) < 2:
         raise ValueError
     if len(edges) - 1 > MOST_BANDS[field.aspect]:
         raise InputError(f"A table can have at most {MOST_BANDS[field.aspect]} {field.aspect}.")
     # A table may have no header.
     _check_rising(sorted(set(edges)) if field.aspect == Aspect.HEADER else edges)
-    return str(field), {"turn": int(value["turn"]), "edges": edges}
+    return str(field), {"turn": _turn(value["turn"]), "edges": edges}
+
+
+def _turn(degrees: Any) -> int:
+    if degrees not in ORIENTATIONS:
+        raise ValueError
+    return int(degrees)
 
 
 def _check_rising(edges: Sequence[float]) -> None:

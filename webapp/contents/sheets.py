@@ -109,6 +109,10 @@ class Picture:
         return size[::-1] if self.turn % 180 else size
 
     @property
+    def other_turns(self) -> dict[str, int]:
+        return {"left": (self.turn - 90) % 360, "right": (self.turn + 90) % 360}
+
+    @property
     def view_box(self) -> str:
         (width, height), window = self.size, self.window
         sides = window.x0 * width, window.y0 * height, window.width * width, window.height * height

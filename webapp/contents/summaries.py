@@ -68,6 +68,8 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
     before = notes.filter(last_number__lt=page.number).reverse()[:NEIGHBOURS]
     after = notes.filter(number__gt=page.number)[:NEIGHBOURS]
     context = {
+        # What is lit on the page must be in sight together with it.
+        "is_first": contents != Contents() and not (row and row.lack),
         "notice": notice_on(page, row),
         "notes": [*map(ListedNote, list(before)[::-1]), *here, *map(ListedNote, after)],
         "note_count": notes.count(),

@@ -180,7 +180,9 @@ def _show_table(
             "is_unsaved": bool(kept),
             **_neighbours(page, position),
         }
-    context["unsaved"] = [text for name, text in typed.items() if text and "boundaries" not in name]
+    context["unsaved"] = [
+        text for name, text in typed.items() if text and name.startswith(("cell", "caption"))
+    ]
     return render(request, "contents/table.html", context)
 
 

@@ -94,14 +94,15 @@ def tasks_for(collection: Collection, keys: Iterable[str]) -> list[type[Task]]:
 
 
 def panels_of(document: Document, page: Page) -> list[tuple[str, dict[str, Any]]]:
-    """Each template with its context, in the order of the tabs."""
+    """Each template with its context: those that say `is_first`, then in the order of the tabs."""
     results = results_by_key()
-    return [
+    panels = [
         (f"{key}/document_panel.html", context)
         for section in sections()
         for key in with_dependants(section.key)
         if key in results and (panel := results[key].panel) and (context := panel(document, page))
     ]
+    return sorted(panels, key=lambda panel: not panel[1].get("is_first"))
 
 
 def search_notes(collection: Collection) -> list[tuple[str, dict[str, Any]]]:

@@ -46,7 +46,6 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
     result = PageResult.objects.filter(page=page).first()
     return {
         "result": result,
-        "texts": region_texts(result) if result else [],
         "counts": totals(Tally.objects.filter(document=document)),
         "previous": numbers.filter(number__lt=page.number).last(),
         "next": numbers.filter(number__gt=page.number).first(),

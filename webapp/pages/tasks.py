@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -14,7 +14,7 @@ from webapp.collections.models import Collection
 from webapp.documents.analyses import documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
-from webapp.documents.page_items import Span, page_items
+from webapp.documents.page_items import page_items, pages_of_item, spans_among
 from webapp.pages.models import PageResult
 from webapp.pages.thresholds import model_of, settle
 from webapp.runs.lifecycle import add_items
@@ -62,7 +62,7 @@ class DetectRegions(Task[Detected]):
         )
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        return page_items(_spans(self.pages(run)), detection.SPAN_PAGES)
+        return page_items(spans_among(self.pages(run), detection.spans_of), detection.SPAN_PAGES)
 
     def compute(self, item: Item, workbench: Workbench) -> Detected:
         wanted = _pages_of(item).defer("text")
@@ -104,18 +104,7 @@ class DetectRegions(Task[Detected]):
 
 
 def _pages_of(item: Item) -> QuerySet[Page]:
-    """Those that have not been deleted since the item was planned."""
-    collection_id = item.stage.run.collection_id
-    pages = Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
-    return pages.exclude(original=None)
-
-
-def _spans(pages: QuerySet[Page]) -> Iterator[Span]:
-    rows = pages.values_list("document", "document__name", "id", "number").iterator()
-    for (_, name), of_document in groupby(rows, key=lambda row: row[:2]):
-        _, _, ids, numbers = zip(*of_document, strict=True)
-        for span in detection.spans_of(len(ids)):
-            yield Span(name, numbers[span[0]], numbers[span[-1]], ids[span.start : span.stop])
+    return pages_of_item(item).exclude(original=None)
 
 
 def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | InputError]:

@@ -119,13 +119,15 @@ def test_a_cell_keeps_its_correction_only_while_it_holds_the_same_print(columns,
     assert list(corrected.set_aside.values()) == ([] if "FIXED" in outcome else ["FIXED"])
 
 
-def test_an_unmerged_cell_gives_each_word_to_its_own_column():
+def test_unmerging_and_turning_put_each_word_in_its_own_cell():
     words = Word("12", Box(0.2, 0.2, 0.3, 0.22)), Word("34", Box(0.6, 0.2, 0.7, 0.22))
     layer = Layer((Block((Line("12 34", Box(0.2, 0.2, 0.7, 0.22), words),)),))
     box, grid = Box(0.1, 0.2, 0.9, 0.22), Grid((0.2, 0.22), (0.1, 0.5, 0.9))
     merged = Table(box, grid, (Cell(0, 0, "12 34", column_span=2),))
     (table,) = correct([merged], layer, {Field(Aspect.UNMERGED, box): True}).tables
     assert table.cells == (Cell(0, 0, "12"), Cell(0, 1, "34"))
+    (table,) = correct([merged], layer, {Field(Aspect.TURN, box): 270}).tables
+    assert table.cells == (Cell(0, 0, "34"), Cell(1, 0, "12"))
 
 
 def test_boundaries_hold_where_they_were_seen_and_a_larger_outline_adds_its_own():
