@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
@@ -94,8 +94,17 @@ PLACE_COLUMNS = ("path", "catalogue_id", "page", "last_page", "position")
 
 def marked(table: Table, as_read: Table, layer: Layer) -> MarkedTable:
     """A cell that only a moved boundary has changed is still the model's reading."""
-    is_reshaped = table.grid != as_read.grid
-    unworded = grids.refill(layer, as_read, table.grid) if is_reshaped and table.grid else as_read
+    spans = {(cell.row, cell.column): (cell.row_span, cell.column_span) for cell in table.cells}
+    is_reshaped = table.grid != as_read.grid or any(
+        spans.get((cell.row, cell.column), (1, 1)) == (1, 1)
+        for cell in as_read.cells
+        if cell.row_span * cell.column_span > 1
+    )
+    unworded = as_read
+    if is_reshaped and table.grid:
+        # With its present spans, since a person may have unmerged some.
+        refilled = grids.refill(layer, table, table.grid).cells
+        unworded = replace(grids.refill(layer, as_read, table.grid), cells=refilled)
     read = {(cell.row, cell.column): cell.text for cell in unworded.cells}
     texts = {(cell.row, cell.column): cell.text for cell in table.cells}
     inside = (line for line in layer.lines if line.box and _touch(line.box, table.box))
