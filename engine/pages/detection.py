@@ -1,21 +1,21 @@
 """Reads documents' pages for a model. This parses users' files, so it runs in sandboxes."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.pages.findings import Finding
+from engine.pages.findings import Candidate, Finding, Kind
 from engine.pages.model import PageModel, load_model, measure
-from engine.pages.view import PageView, view_page
+from engine.pages.turns import upright_view
+from engine.pages.view import PageView
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
 from engine.reading.preparation import PAGE_PX
 from engine.text.direction import turn_of
 from engine.text.documents import own_layers
-from engine.text.ink import as_positive
 from engine.text.layer import Layer, turned
 from engine.text.packing import unpack
 from engine.text.printed import type_lines
@@ -40,16 +40,41 @@ def view_of(document: PagedDocument, index: int, layers: Sequence[Layer] | None 
         layers = own_layers(document, index, with_words=False)
     lines = [line for layer in layers for line in type_lines(layer)]
     turn = turn_of(layers[0]) if lines else None
-    return view_page(as_positive(document.render_quickly(index, PAGE_PX)), lines, turn or 0)
+    return upright_view(document.render_quickly(index, PAGE_PX), lines, turn)
 
 
 def find_on(model: PageModel, view: PageView) -> Finding:
     """With its boxes on the page as it is shown."""
-    candidates = {
-        kind: replace(one, boxes=tuple(_as_shown(box, view.turn) for box in one.boxes))
-        for kind, one in model.find(measure(view, model.detectors)).candidates.items()
-    }
+    candidates = _find(model, view, model.detectors)
+    if view.crosswise:
+        other = view.turned(view.crosswise)
+        # A sideways table may outweigh the page's own text, whose notes then stand as shown.
+        kinds = [Kind.TABLE] if other.turn else [Kind.TABLE, Kind.FOOTNOTE]
+        for kind, candidate in _find(model, other, kinds).items():
+            candidates[kind] = _joined(candidates[kind], candidate)
     return Finding(candidates, view.turn)
+
+
+def _find(model: PageModel, view: PageView, kinds: Iterable[Kind]) -> dict[Kind, Candidate]:
+    return {
+        kind: replace(one, boxes=tuple(_as_shown(box, view.turn) for box in one.boxes))
+        for kind, one in model.find(measure(view, kinds)).candidates.items()
+    }
+
+
+def _joined(*candidates: Candidate) -> Candidate:
+    """The likelier, with those boxes of the other that lie elsewhere or beat their rivals."""
+    best, other = sorted(candidates, key=lambda one: -one.confidence)
+    outlined = best.outlined(0)
+    for box, chance in other.outlined(0):
+        rivals = [pair for pair in outlined if pair[0].holds(box) or box.holds(pair[0])]
+        if all(rival < chance for _, rival in rivals):
+            outlined = [pair for pair in outlined if pair not in rivals] + [(box, chance)]
+    return replace(
+        best,
+        boxes=tuple(box for box, _ in outlined),
+        box_confidences=tuple(chance for _, chance in outlined),
+    )
 
 
 def _as_shown(box: Box, turn: int) -> Box:

@@ -1,7 +1,7 @@
 """All that the detectors share about one page, which they see upright and dark on light."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,14 @@ class PageView:
     grey: Pixels | None = None
     # The degrees by which all of these were turned clockwise from the page as it is shown.
     turn: int = 0
+    # A further turn, for print that runs across the rest as a wide table does. 0 if there is none.
+    crosswise: int = 0
+
+    def turned(self, turn: int) -> "PageView":
+        """By so many degrees more."""
+        if not turn or self.grey is None:
+            return self
+        return replace(view_page(self.grey, self.text_lines, turn), turn=(self.turn + turn) % 360)
 
 
 def view_page(grey: Pixels, text_lines: Sequence[PrintedLine] = (), turn: int = 0) -> PageView:

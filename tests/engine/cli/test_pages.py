@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pymupdf
 import pytest
 from click.testing import CliRunner
@@ -5,7 +8,7 @@ from click.testing import CliRunner
 from engine.cli import pages as commands
 from engine.cli.pages.labelled import fit_all
 from tests.engine.pages.labelled_sets import write_outlined_set
-from tests.support import AWKWARD, json_lines, pressmark
+from tests.support import AWKWARD, CASES, json_lines, pressmark
 
 
 def test_detect_gives_a_line_a_page_and_a_bad_file_fails_alone():
@@ -26,6 +29,14 @@ def test_detect_gives_a_line_a_page_and_a_bad_file_fails_alone():
         "confidence": pages[1]["footnote_confidence"],
         "box": pytest.approx([0.10, 0.85, 0.90, 0.92], abs=0.012),
     }
+
+
+@pytest.mark.parametrize("name", ["page-negative", "page-turned"])
+def test_each_reported_page_gets_its_answer(name, monkeypatch):
+    monkeypatch.chdir(CASES / "reported" / name)
+    case = json.loads(Path("expected.json").read_bytes())
+    (page,) = json_lines(pressmark(*case["command"]))
+    assert {key: page[key] for key in case["expected"]} == case["expected"]
 
 
 def test_long_pdf_keeps_its_order_across_processes(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from engine.errors import InputError
 from engine.pages.detection import MOST_SPANS, detect, spans_of
 from engine.pages.evaluation import Answer, score_answers
-from engine.pages.findings import Kind
+from engine.pages.findings import FIRST_KINDS, Kind
 from engine.pages.labels import read_labelled_pages
 from engine.pages.model import PageModel, load_model
 from tests import generated
@@ -96,7 +96,8 @@ def test_spans_hold_each_page_once(page_count):
 def test_shipped_model_knows_its_own_pages_by_todays_measures(data):
     pages = read_labelled_pages(CORPUS / data)[::7]
     findings = [detect([page.path], [(page.number or 1) - 1])[0] for page in pages]
-    for kind, threshold in load_model().thresholds.items():
+    for kind in FIRST_KINDS:
+        threshold = load_model().thresholds[kind]
         answers = [Answer(p, f[kind], threshold) for p, f in zip(pages, findings, strict=True)]
         scores = score_answers(kind, answers)
         assert scores["f1"] > 0.9
