@@ -166,7 +166,7 @@ def _page_xml(kept: Kept) -> bytes:
         raster.width_px,
         raster.height_px,
         {kind: [raster.stored(box) for box, _ in boxes] for kind, boxes in found.items()},
-        {kind: max(sure for _, sure in boxes) for kind, boxes in found.items() if boxes},
+        {kind: [sure for _, sure in boxes] for kind, boxes in found.items()},
         comments=f"{kept.work.path}, page {page.number}: {PREDICTED}",
         predicted_absent=[kind for kind, boxes in found.items() if not boxes],
     )
