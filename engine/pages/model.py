@@ -214,13 +214,15 @@ def load_model(path: Path | None = None) -> PageModel:
 
 @lru_cache(maxsize=8)
 def load_for_shipped_findings(path: Path | None) -> PageModel:
-    """To judge what the shipped detectors found. Kinds that it lacks are left to those."""
+    """Its corrections, over the shipped detectors with their thresholds."""
     own, shipped = load_model(path), load_model()
+    # The curves of a model that was built on earlier detectors say nothing of these.
+    is_built_on_them = own.training.get("base") == shipped.name
     return replace(
         own,
-        detectors={**shipped.detectors, **own.detectors},
+        detectors=shipped.detectors,
         scales={**shipped.scales, **own.scales},
-        curves=shipped.curves | own.curves,
+        curves=own.curves if is_built_on_them else shipped.curves,
     )
 
 

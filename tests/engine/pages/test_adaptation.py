@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from engine.errors import InputError
 from engine.learning.comparison import Verdict
 from engine.pages.adaptation import JudgedPage, retrain
 from engine.pages.findings import Kind
-from engine.pages.model import PageModel, load_model
+from engine.pages.model import PageModel, load_for_shipped_findings, load_model
 from tests.engine.pages.labelled_sets import finding
 
 CREDIT_LINE, NOTE = finding(0.85, look=1), finding(0.85, look=-1)
@@ -52,6 +54,16 @@ def test_many_labels_give_a_curve_of_their_own():
     few, many = (PageModel.from_file(retrain(library(range(n)))[0]).curves for n in (6, 30))
     assert few == load_model().curves
     assert {(p.recall, p.false_alarms) for p in many[Kind.FOOTNOTE][5:15]} == {(1, 0)}
+
+
+def test_a_model_of_an_earlier_release_keeps_its_corrections_and_not_its_curves(tmp_path):
+    own = PageModel.from_file(retrain(library(range(30)))[0])
+    own.to_file().save(tmp_path / "own.npz")
+    assert load_for_shipped_findings(tmp_path / "own.npz").curves == own.curves
+    replace(own, training={"base": "earlier"}).to_file().save(tmp_path / "old.npz")
+    old = load_for_shipped_findings(tmp_path / "old.npz")
+    assert old.curves == load_model().curves != own.curves
+    assert old.kinds_in(old.rescore(CREDIT_LINE)) == set()
 
 
 def test_too_few_labels_are_refused():
