@@ -19,8 +19,11 @@ from webapp.contents import exports, filters
 from webapp.contents.models import Passage
 from webapp.documents.filters import document_filters
 from webapp.documents.models import Document
-from webapp.pages.filters import PageFilters
+from webapp.genre.filters import GenreFilters
+from webapp.genre.models import DocumentGenre
+from webapp.pages.filters import PageFilters, VolumeFilters
 from webapp.pages.models import PageResult
+from webapp.pages.volumes import volumes_of
 from webapp.ui.exports import export_schema
 
 
@@ -79,12 +82,30 @@ class PageExports(ListExports):
         )
 
 
-class DocumentExports(ListExports):
-    queryset = Document.objects.all()
-    filterset_class = document_filters()
+class ExportsByDocument(ListExports):
+    """For a list whose rows have their documents' keys."""
 
     def among(self, passages: QuerySet[Passage], listed: QuerySet) -> QuerySet[Passage]:
         return passages.filter(document__in=listed.order_by().values("pk"))
+
+
+class GenreExports(ExportsByDocument):
+    queryset = DocumentGenre.objects.all()
+    filterset_class = GenreFilters
+
+
+class VolumeExports(ExportsByDocument):
+    queryset = Document.objects.none()
+    filterset_class = VolumeFilters
+
+    def get_queryset(self) -> QuerySet[Document]:
+        is_for_schema = getattr(self, "swagger_fake_view", False)
+        return self.queryset if is_for_schema else volumes_of(self.collection)
+
+
+class DocumentExports(ExportsByDocument):
+    queryset = Document.objects.all()
+    filterset_class = document_filters()
 
     @extend_schema(
         parameters=[OpenApiParameter("document_format", str, "path", enum=list(DOCUMENT_FORMATS))],
@@ -99,13 +120,19 @@ class DocumentExports(ListExports):
         return exports.document_response(document, document_format)
 
 
+LISTS = {
+    "document": DocumentExports,
+    "genre": GenreExports,
+    "page-result": PageExports,
+    "volume": VolumeExports,
+}
 EXPORT = "export/<table_format:extension>"
 ROUTES: list[tuple[str, type[ListExports], str, str]] = [
     (f"notes/{EXPORT}", NoteExports, "notes", "note-export"),
     (f"tables/{EXPORT}", TableExports, "tables", "table-export"),
     *(
         (f"{name}s/{subject}/{EXPORT}", view, subject, f"{name}-{subject}")
-        for name, view in {"document": DocumentExports, "page-result": PageExports}.items()
+        for name, view in LISTS.items()
         for subject in ("notes", "tables")
     ),
     (

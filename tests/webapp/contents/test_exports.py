@@ -21,6 +21,8 @@ def test_lists_and_documents_export_what_is_read_and_corrected(pages, api, monke
     api(f"page-contents/{pages[1].pk}/tables/1/", correction, content_type="application/json")
 
     assert markers("documents/notes") == markers("page-results/notes") == ["1", "2", "3"]
+    assert markers("volumes/notes", q="book") == ["1", "2", "3"]
+    assert markers("volumes/notes", q="zebra") == markers("genres/notes") == []
     assert markers("notes", q="admiralty") == ["2"]
     assert markers("documents/notes", q="zebra") == markers("page-results/notes", q="zebra") == []
 
