@@ -30,12 +30,17 @@ def region_rows(results: QuerySet[PageResult], kinds: Container[Kind]) -> Iterat
         yield from (region_row(result, one) for one in result.regions if one.kind in kinds)
 
 
+def page_cells(page: Page) -> list[Cell]:
+    """The first of REGION_COLUMNS."""
+    document = page.document
+    return [document.path, document.sha256, document.catalogue_id, page.number, page.file_name]
+
+
 def region_row(result: PageResult, region: Region) -> list[Cell]:
-    page, document, raster = result.page, result.page.document, result.page.raster
-    origin = result.origin_of(region)
+    raster, origin = result.page.raster, result.origin_of(region)
     return [
-        *(document.path, document.sha256, document.catalogue_id),
-        *(page.number, page.file_name, region.kind.value),
+        *page_cells(result.page),
+        region.kind.value,
         *raster.pixels(region.box),
         *(raster.width_px, raster.height_px),
         *(region.confidence, origin, origin == Origin.REVIEWED, result.model),

@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 from engine.pages.findings import Kind
 from webapp.documents.filters import DocumentSearch, having_result
 from webapp.labels.models import Origin
-from webapp.pages.models import DOUBTFUL, FOUND, Tally
+from webapp.pages.models import DOUBTFUL, FOUND, Tally, guessed
 from webapp.ui.listing import IdFilter, NamedConditionFilter, SortFilter
 
 SHOWN = {
@@ -68,9 +68,7 @@ class PageFilters(django_filters.FilterSet):
 
     def in_state(self, queryset: QuerySet, name: str, value: str) -> QuerySet:
         """A label of other kinds does not vouch for the model's find of a kind that is shown."""
-        kinds = kinds_shown(self.form.cleaned_data.get("show"))
-        finds = (Q((kind.value, True), (f"{kind}_given", None)) for kind in kinds)
-        is_guess = Q(*finds, _connector=Q.OR)
+        is_guess = guessed(kinds_shown(self.form.cleaned_data.get("show")))
         conditions = {
             "doubtful": DOUBTFUL,
             "sure": (Q(origin=Origin.PREDICTED) | is_guess) & ~DOUBTFUL,

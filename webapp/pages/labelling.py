@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 from django.utils.text import get_text_list
 
@@ -23,6 +23,7 @@ from webapp.pages.models import (
     NOTHING_FOUND,
     PageResult,
     describe_kinds,
+    guessed,
     results_with_pages,
 )
 from webapp.pages.summaries import region_texts
@@ -74,9 +75,8 @@ class PageLabelling(Labelling):
 
     def queue(self, collection: Collection, query: QueryDict) -> QuerySet[PageResult]:
         results = self.results(collection).order_by("certainty", "pk")
-        return (
-            results.filter(origin=Origin.PREDICTED) if "all" in query else results.filter(DOUBTFUL)
-        )
+        unchecked = DOUBTFUL | Q(origin=Origin.PREDICTED) | guessed(Kind)
+        return results.filter(unchecked if "all" in query else DOUBTFUL)
 
     def card(self, collection: Collection, result: PageResult) -> dict[str, Any]:
         shown = {kind: [one.box for one in result.regions if one.kind == kind] for kind in Kind}

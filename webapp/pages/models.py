@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -237,6 +238,12 @@ class Threshold(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} from {percent(self.confidence)}"
+
+
+def guessed(kinds: Iterable[Kind]) -> models.Q:
+    """The condition that one of these is found on the model's word alone."""
+    finds = (models.Q((kind.value, True), (f"{kind}_given", None)) for kind in kinds)
+    return models.Q(*finds, _connector=models.Q.OR)
 
 
 def describe_kinds(kinds: list[Kind]) -> str:

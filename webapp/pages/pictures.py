@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from engine.errors import InputError, ServerError
-from engine.export import csv_chunks
+from engine.export import Cell, csv_chunks
 from engine.geometry import Box
 from engine.pages.findings import Finding, Kind
 from engine.reading.cuttings import cut_pngs
@@ -17,7 +17,7 @@ from engine.sandbox import SandboxError
 from webapp.batching import batches
 from webapp.documents.images import renderers
 from webapp.documents.models import PDF_DPI, Page, original_path
-from webapp.pages.exports import REGION_COLUMNS, region_row
+from webapp.pages.exports import REGION_COLUMNS, page_cells, region_row
 from webapp.pages.models import PageResult
 from webapp.parts import analyses
 from webapp.runs.soundness import check_stored_files
@@ -25,7 +25,8 @@ from webapp.runs.soundness import check_stored_files
 TABLE_NAME = "illustrations.csv"
 COLUMNS = ("picture", "caption", *REGION_COLUMNS, "problem")
 NAME_LENGTH = 50
-UNREAD = "Its caption has not been read yet. Export again when the page has been read."
+UNREAD = "Its caption has not been read: the page is still to be read, or has no text with places."
+UNDRAWN = "This page is labelled as having an illustration, but none is outlined. Review it."
 
 
 def picture_files(results: QuerySet[PageResult]) -> Iterator[tuple[str, bytes | Iterable[bytes]]]:
@@ -33,6 +34,9 @@ def picture_files(results: QuerySet[PageResult]) -> Iterator[tuple[str, bytes | 
     with tempfile.TemporaryFile("w+") as rows:
         for result, captions in _with_captions(results.filter(illustration=True)):
             regions = [one for one in result.regions if one.kind == Kind.ILLUSTRATION]
+            if not regions:
+                print(json.dumps(_row_without_region(result)), file=rows)
+                continue
             pngs, problem = _cut(result, [one.box for one in regions])
             for index, region in enumerate(regions):
                 name = "" if problem else _name(result.page, index + 1)
@@ -55,10 +59,15 @@ def _with_captions(results: QuerySet[PageResult]) -> Iterator[tuple[PageResult, 
             yield result, {one.box: one.caption for by in read for one in by.get(result.pk, ())}
 
 
+def _row_without_region(result: PageResult) -> list[Cell]:
+    place = page_cells(result.page)
+    return ["", "", *place, *[None] * (len(REGION_COLUMNS) - len(place)), UNDRAWN]
+
+
 def _cut(result: PageResult, boxes: Sequence[Box]) -> tuple[list[bytes], str]:
     """The pictures, or why there are none: a download that has begun cannot fail."""
     page = result.page
-    if not (boxes and page.original_id):
+    if not page.original_id:
         return [], "This page has no picture."
     stored, turn = original_path(page.original_id), Finding.from_record(result.finding or {}).turn
     try:

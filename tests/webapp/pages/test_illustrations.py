@@ -8,6 +8,7 @@ import zipfile
 import numpy as np
 import pymupdf
 import pytest
+from django.http import QueryDict
 from lxml import etree
 from PIL import Image
 
@@ -15,11 +16,13 @@ from engine.geometry import Box
 from engine.pages.findings import Candidate, Finding, Kind
 from tests.generated import named
 from tests.support import AWKWARD
-from webapp.documents.analyses import start_analysis
-from webapp.documents.models import original_path
+from webapp.contents.models import PageContents
+from webapp.documents.freshness import refresh_stale
+from webapp.documents.models import Page, original_path
 from webapp.labels.changes import review
 from webapp.pages.labelling import PageLabelling
 from webapp.pages.models import PageResult
+from webapp.pages.pictures import UNDRAWN, UNREAD
 from webapp.pages.thresholds import set_thresholds, settle
 
 UPPER, LOWER = Box(0.1, 0.1, 0.5, 0.3), Box(0.1, 0.6, 0.9, 0.9)
@@ -74,6 +77,7 @@ def test_a_review_of_footnotes_and_tables_does_not_vouch_for_illustrations(
     (page,) = listed("sure")
     assert (page["confirmed"], page["labelled_kinds"]) == (False, ["footnote", "table"])
     assert not listed("confirmed")
+    assert list(PageLabelling().queue(collection, QueryDict("all=1"))) == [illustrated]
     shown = viewer.get(illustrated.page.get_absolute_url()).text
     assert "Confirmed for footnotes and tables only" in shown
     rows = json.loads(viewer.get(f"{api}regions/export/json/").getvalue())
@@ -113,6 +117,23 @@ def test_pictures_are_the_scans_own_pixels_and_a_lost_file_fails_alone(
     assert len(unzipped(client_of("viewer").get(f"{api}pictures/", {"q": "absent"}))) == 1
 
 
+def test_the_list_of_pictures_says_why_an_outline_or_a_caption_is_missing(
+    api, upload, client_of, collection, people, work
+):
+    collection.switched_off, collection.ocr_pages = ["genre", "pages", "records", "audit"], "none"
+    collection.save()
+    upload("clean.png", "page.bmp")
+    drawn, undrawn = Page.objects.order_by("document").values_list("pk", flat=True)
+    answers = {drawn: {"illustration": [list(UPPER)]}, undrawn: {"illustration": None}}
+    review(collection, PageLabelling(), answers, by=people["reviewer"])
+    refresh_stale()
+    work()
+    assert PageContents.objects.get(pk=drawn).lack
+    files = unzipped(client_of("viewer").get(f"{api}pictures/"))
+    rows = csv.DictReader(io.StringIO(files["illustrations.csv"].decode("utf-8-sig")))
+    assert [(row["page"], row["problem"]) for row in rows] == [("1", UNREAD), ("1", UNDRAWN)]
+
+
 def test_a_pdfs_picture_is_drawn_at_300_dpi_and_named_with_its_caption(
     api, upload, client_of, collection, people, work
 ):
@@ -124,7 +145,7 @@ def test_a_pdfs_picture_is_drawn_at_300_dpi_and_named_with_its_caption(
         upload({"quay.pdf": pdf.tobytes()})
     answers = {PageResult.objects.get().pk: {"illustration": [list(UPPER)]}}
     review(collection, PageLabelling(), answers, by=people["reviewer"])
-    start_analysis(collection, "pages", by=people["editor"])
+    refresh_stale()
     work()
     files = unzipped(client_of("viewer").get(f"{api}pictures/"))
     (row,) = csv.DictReader(io.StringIO(files["illustrations.csv"].decode("utf-8-sig")))
