@@ -88,8 +88,8 @@ class Analysis(Part):
     renumbered: Callable[[Document], None] | None = None
     # Called with those of a locked document's pages that have another layer of text in use.
     text_changed: Callable[[Document, Sequence[Page]], None] | None = None
-    # Called with the ids of pages whose regions may have changed.
-    regions_changed: Callable[[Sequence[int]], None] | None = None
+    # Called with the ids of pages whose regions may have changed, and whether a person waits.
+    regions_changed: Callable[[Sequence[int], bool], None] | None = None
     # Given ids of pages: the illustrations that have been read on each, with their captions.
     illustrations_on: Callable[[Sequence[int]], Mapping[int, Sequence[Illustration]]] | None = None
     # Called with the ids of documents whose group or path may have changed.

@@ -55,7 +55,7 @@ def follow_text(document: Document, pages: Sequence[Page]) -> None:
         freshness.recheck([document.pk], is_urgent=bool(dropped))
 
 
-def follow_regions(page_ids: Sequence[int]) -> None:
+def follow_regions(page_ids: Sequence[int], _is_urgent: bool) -> None:
     for batch in batches(page_ids):
         rows = PageQuality.objects.filter(pk__in=batch).order_by()
         if document_ids := list(rows.values_list("document", flat=True).distinct()):

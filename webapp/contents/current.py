@@ -1,7 +1,7 @@
 """What documents say now, with their corrections, for pages and exports alike."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from engine.pages import grids, notes
 from engine.pages.contents import Contents, Illustration, Note, Table
+from webapp.batching import in_batches
 from webapp.contents.models import PageContents, Passage
 from webapp.pages.models import FOUND, PageResult
 
@@ -24,7 +25,7 @@ class Placed(NamedTuple):
 
 
 def illustrations_on(page_ids: Sequence[int]) -> dict[int, tuple[Illustration, ...]]:
-    rows = PageContents.objects.filter(pk__in=page_ids)
+    rows = PageContents.objects.filter(pk__in=page_ids, lack="")
     return {row.pk: row.current.illustrations for row in rows}
 
 
@@ -38,23 +39,20 @@ def parts_in(contents: Contents, kind: str) -> tuple[Part, ...]:
     return by_kind.get(kind, contents.illustrations)
 
 
-def with_parts(passages: Iterable[Passage]) -> Iterator[tuple[Passage, list[Placed]]]:
-    """Each with what stands of it on each of its pages. One that has just gone is left out."""
+def with_parts(
+    passages: Iterable[Passage],
+    pages_of: Callable[[Passage], Iterable[int]] = attrgetter("numbers"),
+) -> Iterator[tuple[Passage, list[Placed]]]:
+    """Each with what stands of it on those of its pages. One that has just gone is left out."""
     for document_id, of_document in groupby(passages, attrgetter("document_id")):
-        while some := list(islice(of_document, PAGES_AT_ONCE)):
-            numbers = {number for passage in some for number in passage.numbers}
+        for some in in_batches(of_document, PAGES_AT_ONCE):
+            numbers = {number for passage in some for number in pages_of(passage)}
             rows = PageContents.objects.filter(document=document_id, number__in=numbers)
             by_number = {row.number: row for row in rows}
             for passage in some:
-                parts = [_placed(passage, by_number.get(number)) for number in passage.numbers]
+                parts = [_placed(passage, by_number.get(number)) for number in pages_of(passage)]
                 if all(parts):
                     yield passage, list(filter(None, parts))
-
-
-def wholes(passages: Iterable[Passage]) -> Iterator[tuple[Passage, Part]]:
-    """Each with all that it says, joined over its pages."""
-    for passage, parts in with_parts(passages):
-        yield passage, joined([one.part for one in parts])
 
 
 def _placed(passage: Passage, row: PageContents | None) -> Placed | None:

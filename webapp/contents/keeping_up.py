@@ -25,7 +25,7 @@ URGENT_PAGES = 50
 
 class Regions(NamedTuple):
     boxes: dict[Kind, list[Box]]
-    # The kinds whose boxes a person gave.
+    # The kinds with a box that a person made or moved. One that is only confirmed reads as before.
     drawn: list[Kind]
 
     def as_stored(self) -> dict[str, Any]:
@@ -42,7 +42,8 @@ def regions_of(page_ids: Sequence[int]) -> dict[int, Regions]:
         boxes: dict[Kind, list[Box]] = {kind: [] for kind in Kind if result.has(kind)}
         for region in result.regions:
             boxes[region.kind].append(region.box)
-        found[result.pk] = Regions(boxes, [kind for kind in boxes if result.label.get(kind)])
+        drawn = [kind for kind in boxes if not {*boxes[kind]} <= {*result.guessed_boxes(kind)}]
+        found[result.pk] = Regions(boxes, drawn)
     return found
 
 
@@ -59,7 +60,7 @@ def stale_documents(collection: Collection, documents: QuerySet[Document]) -> Qu
     return documents.filter(Exists(due(collection).filter(document=OuterRef("pk"))))
 
 
-def follow_regions(page_ids: Sequence[int]) -> None:
+def follow_regions(page_ids: Sequence[int], is_urgent: bool) -> None:
     """Whatever changes regions has locked their documents."""
     for batch in batches(page_ids):
         now, rows = regions_of(batch), PageContents.objects.filter(pk__in=batch)
@@ -71,16 +72,15 @@ def follow_regions(page_ids: Sequence[int]) -> None:
         _drop(rows.filter(pk__in=outdated))
         hold_orphans([pk for pk in batch if pk not in now])
         if now:
-            _recheck(batch, is_urgent=len(page_ids) <= URGENT_PAGES)
+            _recheck(batch, is_urgent=is_urgent and len(page_ids) <= URGENT_PAGES)
 
 
 def follow_text(document: Document, pages: Sequence[Page]) -> None:
     for batch in batches([page.pk for page in pages]):
-        rows = PageContents.objects.filter(pk__in=batch)
-        # Background OCR gives pages their first text, and that is no hurry.
-        had_text = rows.filter(lack="").exists()
-        _drop(rows)
-        _recheck(batch, is_urgent=had_text)
+        # Background OCR gives pages their first text, or more than a stamp, and that is no hurry.
+        was_listed = Passage.objects.filter(page__in=batch).exists()
+        _drop(PageContents.objects.filter(pk__in=batch))
+        _recheck(batch, is_urgent=was_listed)
 
 
 def follow_pages(document: Document) -> None:
@@ -99,9 +99,9 @@ def follow_restoring(document: Document, _: Deletion | None = None) -> None:
 
 
 def _drop(rows: QuerySet[PageContents]) -> None:
-    if gone := list(rows.only("document", "number")):
+    if gone := list(rows.only("document", "number", "lack")):
         rows.only("pk").delete()
-        settle_labels([row.pk for row in gone], also_relist=gone)
+        settle_labels([row.pk for row in gone], also_relist=[row for row in gone if not row.lack])
 
 
 def _recheck(page_ids: Sequence[int], *, is_urgent: bool) -> None:

@@ -35,7 +35,7 @@ class PageContents(models.Model):
     read = models.JSONField()
     lack = models.CharField(max_length=10, choices=Lack, blank=True)
 
-    # Kept by labelling.apply_labels. Null where no correction stands.
+    # Kept by labelling.settle_labels. Null where no correction stands.
     corrected = models.JSONField(null=True)
     # How many of the corrections fit none of its tables any more.
     set_aside = models.PositiveIntegerField(default=0)

@@ -3,12 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from django.db.models import Max, Min
-
 from engine.pages import grids, notes
 from engine.pages.contents import Note, Table
 from engine.pages.findings import Kind
-from webapp.batching import BATCH
+from webapp.batching import BATCH, batches
 from webapp.contents.current import Part, joined, parts_in
 from webapp.contents.models import PageContents, Passage, PassageWords
 from webapp.contents.scopes import Scope, words_in
@@ -29,11 +27,12 @@ def relist(document_id: int, numbers: Collection[int]) -> None:
         return
     # What ends just before them may now go on, and what begins just after may go on from them.
     first, last = min(numbers) - 1, max(numbers) + 1
-    old = Passage.objects.filter(document=document_id, number__lte=last, last_number__gte=first)
-    reach = old.aggregate(start=Min("number", default=first), end=Max("last_number", default=last))
-    old.only("pk").delete()
-    span = min(first, reach["start"]), max(last, reach["end"])
-    rows = list(PageContents.objects.filter(document=document_id, number__range=span))
+    near = Passage.objects.filter(document=document_id, number__lte=last, last_number__gte=first)
+    old = list(near.only("kind", "number", "last_number"))
+    ends = [first, last, *(number for one in old for number in (one.number, one.last_number))]
+    rows = list(
+        PageContents.objects.filter(document=document_id, number__range=(min(ends), max(ends)))
+    )
     wholes = [
         whole
         for kind in Kind
@@ -42,7 +41,23 @@ def relist(document_id: int, numbers: Collection[int]) -> None:
     ]
     new = [(passage, whole) for whole in wholes if (passage := _passage(whole))]
     Passage.objects.bulk_create([passage for passage, _ in new], BATCH)
-    PassageWords.objects.bulk_create([one for pair in new for one in _words(*pair)], BATCH)
+    changed = range(first, last + 1)
+    for passage, _ in new:
+        _take_over_words(passage, old, changed)
+    for batch in batches([one.pk for one in old]):
+        Passage.objects.filter(pk__in=batch).only("pk").delete()
+    PassageWords.objects.bulk_create([one for pair in new for one in _words(*pair, changed)], BATCH)
+
+
+def _take_over_words(passage: Passage, old: Iterable[Passage], changed: range) -> None:
+    """A table may run through a whole book, whose other pages need not be indexed again."""
+    if passage.kind == Kind.TABLE and not (
+        passage.number in changed and passage.last_number in changed
+    ):
+        PassageWords.objects.filter(
+            passage__in=[one for one in old if one.kind == Kind.TABLE and one.numbers[1:]],
+            number__range=(passage.number, passage.last_number),
+        ).exclude(number__range=(changed[0], changed[-1])).update(passage=passage)
 
 
 def _wholes(rows: Iterable[PageContents], kind: Kind) -> list[_Whole]:
@@ -62,7 +77,7 @@ def _continues(earlier: Part, later: Part) -> bool:
     if isinstance(earlier, Note) and isinstance(later, Note):
         return notes.continues(earlier, later)
     if isinstance(earlier, Table) and isinstance(later, Table):
-        return bool(earlier.cells and later.cells) and grids.continues(earlier, later)
+        return grids.continues(earlier, later)
     return False
 
 
@@ -93,14 +108,15 @@ def _passage(whole: _Whole) -> Passage | None:
     return passage if passage.text or passage.caption or passage.row_count else None
 
 
-def _words(passage: Passage, whole: _Whole) -> Iterator[PassageWords]:
+def _words(passage: Passage, whole: _Whole, changed: range) -> Iterator[PassageWords]:
+    caption = passage.caption if passage.number in changed else ""
     found = [
         (passage.number, words_in(Scope.FOOTNOTES, [passage.text])),
-        (passage.number, words_in(Scope.CAPTIONS, [passage.caption])),
+        (passage.number, words_in(Scope.CAPTIONS, [caption])),
         *(
             (row.number, words_in(Scope.TABLES, [cell.text for cell in part.cells]))
             for row, part in zip(whole.rows, whole.parts, strict=True)
-            if isinstance(part, Table)
+            if isinstance(part, Table) and row.number in changed
         ),
     ]
     return (PassageWords(passage=passage, number=n, words=words) for n, words in found if words)

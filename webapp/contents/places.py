@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.urls import reverse
 
 from engine.geometry import Box
@@ -14,7 +13,7 @@ from engine.pages.contents import Cell, Note, Table
 from engine.pages.findings import Kind
 from engine.pages.grids.places import place_of
 from webapp.contents.current import Placed, with_parts
-from webapp.contents.models import Passage
+from webapp.contents.models import Passage, PassageWords
 from webapp.contents.scopes import Scope, matching
 from webapp.documents.matches import Match, TextScope
 from webapp.search.finding import Ids, listed
@@ -44,12 +43,24 @@ def cells_with(table: Table, query: Query) -> list[Cell]:
     return [cell for cell in table.cells if marks_in(cell.text, query)] if query.terms else []
 
 
+def pages_among(found: QuerySet[PassageWords]) -> dict[int, list[int]]:
+    """By passage, in order."""
+    numbers = defaultdict(list)
+    for passage_id, number in sorted(found.values_list("passage", "number")):
+        numbers[passage_id].append(number)
+    return numbers
+
+
+def pages_shown(passage: Passage, wanted: Sequence[int]) -> Sequence[int]:
+    """A note is shown whole, but a table may have hundreds of pages."""
+    return passage.numbers if passage.kind == Kind.FOOTNOTE else wanted or [passage.number]
+
+
 def part_with(parts: Sequence[Placed], query: Query) -> Placed:
-    """The first of a note's or a table's that has most of the words."""
+    """The first of a note's that has most of the words."""
 
     def words_found(placed: Placed) -> int:
-        part: Any = placed.part
-        text = part.text if isinstance(part, Note) else "\n".join(one.text for one in part.cells)
+        text = placed.part.text if isinstance(placed.part, Note) else ""
         return len({text[start:end].casefold() for start, end in marks_in(text, query)})
 
     return max(parts, key=words_found) if query.terms and parts[1:] else parts[0]
@@ -69,11 +80,11 @@ class _Search:
         rows = matching(collection_id, self.scope, Query.of(typed)).annotate(key=PAGE_KEY)
         documents = sorted({key // PAGE_KEYS for key in keys})
         rows = rows.filter(listed("passage__document", documents), listed("key", keys))
-        wanted = set(rows.values_list("passage", "number"))
-        passages = Passage.objects.filter(listed("pk", [pk for pk, _ in wanted]))
+        wanted = pages_among(rows)
+        passages = Passage.objects.filter(listed("pk", list(wanted)))
         found = defaultdict(list)
-        for passage, parts in with_parts(passages):
-            for one in (one for one in parts if (passage.pk, one.number) in wanted):
+        for passage, parts in with_parts(passages, lambda one: pages_shown(one, wanted[one.pk])):
+            for one in (one for one in parts if one.number in wanted[passage.pk]):
                 key = passage.document_id * PAGE_KEYS + one.number
                 found[key].append(self._match(passage, parts, one, typed))
         return found

@@ -13,6 +13,7 @@ from django_filters import FilterSet
 from engine.errors import InputError
 from engine.pages.contents import Table
 from engine.pages.findings import Kind
+from engine.pages.writers.spreadsheets import MOST_SHEETS
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view, require_role
 from webapp.collections.models import Collection, Role
@@ -23,7 +24,8 @@ from webapp.contents.editing import correct_table, layout_of, page_of_table
 from webapp.contents.forms import INCOMPLETE, TableForm, cells_among
 from webapp.contents.labelling import corrected, corrections_of, describe
 from webapp.contents.models import PageContents, Passage
-from webapp.contents.places import address_of, part_with
+from webapp.contents.places import address_of, pages_among, pages_shown, part_with
+from webapp.contents.scopes import Scope, matching
 from webapp.documents.analyses import Outline
 from webapp.documents.models import Page
 from webapp.labels.changes import latest_change_id
@@ -73,18 +75,28 @@ def _list(
         "noun": name.removesuffix("s"),
         "lists": {one: reverse(f"contents:{one}", args=[collection.pk]) for one in LISTS},
         "listing": shown,
-        "rows": list(_rows(shown.page, name, shown.search)),
+        "rows": list(_rows(collection, list(shown.page), name, shown.search)),
         "document": collection.documents.filter(pk=document_id).first(),
         "state": state,
+        "most_sheets": MOST_SHEETS,
         "set_aside": state["with_corrections_set_aside"][:SET_ASIDE_NAMED],
     }
     return render(request, f"contents/{name}.html", context)
 
 
-def _rows(passages: Any, name: str, typed: str) -> Iterator[dict[str, Any]]:
+def _rows(
+    collection: Collection, passages: list[Passage], name: str, typed: str
+) -> Iterator[dict[str, Any]]:
     query = Query.of(typed)
-    for passage, parts in with_parts(passages):
-        on = parts[0] if name == "captions" else part_with(parts, query)
+    found: dict[int, list[int]] = {}
+    if name == "tables":
+        found = pages_among(
+            matching(collection.pk, Scope.TABLES, query).filter(passage__in=passages)
+        )
+    for passage, parts in with_parts(
+        passages, lambda one: pages_shown(one, found.get(one.pk, [])[:1])
+    ):
+        on = part_with(parts, query)
         text = passage.text or passage.caption
         is_searched = query.terms and name != "tables"
         table = on.part if name == "tables" and isinstance(on.part, Table) else None
@@ -200,9 +212,11 @@ def _neighbours(page: Page, position: int) -> dict[str, Any]:
         last_number__gte=page.number,
     )
     own = [one for one in passages if one.position_on(page.number) == position]
+    names = {page.number - 1: "earlier", page.number + 1: "later"}
     return {
-        name: address_of(passage, one)
-        for passage, parts in with_parts(own)
+        names[one.number]: address_of(passage, one)
+        for passage, parts in with_parts(
+            own, lambda whole: [n for n in names if n in whole.numbers]
+        )
         for one in parts
-        if (name := {-1: "earlier", 1: "later"}.get(one.number - page.number))
     }

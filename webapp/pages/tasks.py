@@ -98,7 +98,10 @@ class DetectRegions(Task[Detected]):
             unique_fields=["page"],
             update_fields=PREDICTION_FIELDS,
         )
-        settle(item.stage.run.collection, PageResult.objects.filter(pk__in=numbers))
+        # Not urgent, or a run in the background would bring each of its documents to the front.
+        settle(
+            item.stage.run.collection, PageResult.objects.filter(pk__in=numbers), is_urgent=False
+        )
         # As an item of its own, a damaged page fails alone and with its reason.
         add_items(item.stage, (NewItem(str(p), {"pages": [p.pk]}) for p in computed.unreadable))
 

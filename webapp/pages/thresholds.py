@@ -43,7 +43,9 @@ def thresholds_of(collection: Collection) -> dict[Kind, float]:
     return dict(model_of(collection).thresholds) | chosen_thresholds(collection)
 
 
-def settle(collection: Collection, results: QuerySet[PageResult]) -> None:
+def settle(
+    collection: Collection, results: QuerySet[PageResult], *, is_urgent: bool = True
+) -> None:
     """A label decides where it speaks, and the threshold everywhere else."""
     documents = dict(results.order_by().values_list("pk", "document"))
     thresholds = thresholds_of(collection)
@@ -53,7 +55,7 @@ def settle(collection: Collection, results: QuerySet[PageResult]) -> None:
     recount(sorted(set(documents.values())))
     for analysis in analyses():
         if analysis.regions_changed:
-            analysis.regions_changed(list(documents))
+            analysis.regions_changed(list(documents), is_urgent)
 
 
 def _certainty(kind: Kind) -> Case:

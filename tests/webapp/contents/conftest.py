@@ -1,6 +1,7 @@
 import pytest
 
 from tests.annotated import NOTES_BOX, TABLE_BOX, book
+from tests.webapp.pages.conftest import add_document  # noqa: F401 (a fixture)
 from tests.webapp.text.conftest import api, settle  # noqa: F401 (fixtures)
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for

@@ -1,12 +1,17 @@
 from engine.errors import InputError
+from engine.geometry import Box
+from engine.pages.contents import Cell, Contents, Grid, Table
 from engine.pages.findings import Kind
+from engine.pages.readers import as_record
 from tests.annotated import NOTES_BOX, book
 from tests.bin import in_the_bin
 from tests.generated import alto, image, pdf
-from webapp.contents.models import PageContents, Passage
+from webapp.contents.models import PageContents, Passage, PassageWords
+from webapp.contents.passages import relist
 from webapp.documents.freshness import recheck_everything, refresh_stale
 from webapp.documents.models import Recheck
 from webapp.intake.arranging import arrange
+from webapp.pages.models import PageResult
 from webapp.pages.thresholds import set_thresholds
 from webapp.runs.models import Item
 from webapp.runs.tasks import Workbench
@@ -36,6 +41,66 @@ def test_an_upload_is_read_and_so_is_what_an_earlier_release_left(collection, up
     settle()
     assert collection.runs.first().is_background
     assert list(PageContents.objects.values_list("document__name", "number", "read")) == read
+
+
+def test_detecting_again_stays_in_the_background_and_confirming_reads_nothing_anew(
+    collection, upload, settle, outline, work
+):
+    collection.switched_off = ["genre", "records", "audit"]
+    collection.save()
+    upload({"book.pdf": book()})
+    PageContents.objects.all().delete()
+    PageResult.objects.update(extractor_version=1)
+    Recheck.objects.all().delete()
+    recheck_everything()
+    refresh_stale()
+    work()
+    assert not Recheck.objects.filter(is_urgent=True).exists()
+
+    result, read = PageResult.objects.first(), list(PageContents.objects.values())
+    shown = {kind: [one.box for one in result.regions if one.kind == kind] for kind in Kind}
+    assert any(shown.values())
+    outline(result.page, **shown)
+    assert list(PageContents.objects.values()) == read
+    outline(result.page, footnote=[NOTES_BOX])
+    settle()
+    assert PageContents.objects.get(pk=result.pk).regions["footnote"]["drawn"]
+
+
+def test_a_long_table_is_indexed_again_only_around_a_changed_page(
+    collection, add_document, listed, client_of
+):
+    def store(number, word):
+        cells = Cell(0, 0, "Quay"), Cell(0, 1, "Tons"), Cell(1, 0, word), Cell(1, 1, str(number))
+        caption = "Table 1. Cargoes" if number == 1 else ""
+        table = Table(Box(0, 0, 1, 1), Grid((0, 0.5, 1), (0, 0.5, 1)), cells, 1, caption)
+        place = {"collection": collection, "document": document, "number": number}
+        read = as_record(Contents(tables=(table,) if word else ()))
+        PageContents(document.pages.get(number=number).pk, **place, version=1, read=read).save()
+        relist(document.pk, [number])
+
+    def found(word):
+        return spans(listed("tables", q=word))
+
+    document = add_document("census", *[None] * 7)
+    words = ["salt", "coal", "wool", "slate", "timber", "flax", "hemp"]
+    for number, word in enumerate(words, 1):
+        store(number, word)
+    far = PassageWords.objects.filter(number__in=[1, 2, 6, 7]).values_list("pk", flat=True)
+    before = set(far.all())
+    store(4, "granite")
+    assert set(far.all()) == before
+    assert [found(word) for word in ("salt", "granite", "hemp", "slate")] == [*[[(1, 7)]] * 3, []]
+    assert [one["rows"] for one in listed("tables")] == [8]
+    shown = client_of("viewer").get(f"{collection.get_absolute_url()}footnotes/tables/?q=flax")
+    assert "<mark>flax</mark>" in shown.text
+    shown = client_of("viewer").get(PageContents.objects.get(number=6).get_absolute_url()).text
+    assert ("Continued from page 5" in shown, "Continues on page 7" in shown) == (True, True)
+
+    store(4, "")
+    assert [found(word) for word in words] == [*[[(1, 3)]] * 3, [], *[[(5, 7)]] * 3]
+    assert spans(listed("captions", q="cargoes")) == [(1, 3)]
+    assert PassageWords.objects.count() == 7
 
 
 def test_what_runs_over_is_joined_and_only_a_changed_page_is_read_again(

@@ -11,7 +11,7 @@ REMOVE = f"INSERT INTO {INDEX} ({INDEX}, rowid, words) VALUES ('delete', old.id,
 ON_SQLITE = [
     f"CREATE VIRTUAL TABLE {INDEX} USING fts5(words, content='', tokenize='ascii', detail=none, columnsize=0)",
     f"CREATE TRIGGER {TABLE}_added AFTER INSERT ON {TABLE} BEGIN {ADD} END",
-    f"CREATE TRIGGER {TABLE}_changed AFTER UPDATE ON {TABLE} BEGIN {REMOVE} {ADD} END",
+    f"CREATE TRIGGER {TABLE}_changed AFTER UPDATE OF words ON {TABLE} BEGIN {REMOVE} {ADD} END",
     f"CREATE TRIGGER {TABLE}_removed AFTER DELETE ON {TABLE} BEGIN {REMOVE} END",
 ]
 ON_POSTGRESQL = [
