@@ -1,11 +1,28 @@
 """Spans and boxes. An array has a box to a row: left, top, right and bottom."""
 
+import cv2
 import numpy as np
 
 from engine.reading.marks import Marks
+from engine.reading.paged import Pixels
 
 # Left, top, right and bottom, in pixels.
 Region = tuple[int, int, int, int]
+
+
+class InkSums:
+    """Counts the ink in any number of rectangles at once."""
+
+    def __init__(self, ink: Pixels) -> None:
+        self._sums = cv2.integral(ink)
+
+    def within(
+        self, left: np.ndarray, top: np.ndarray, right: np.ndarray, bottom: np.ndarray
+    ) -> np.ndarray:
+        sums, (rows, columns) = self._sums, self._sums.shape
+        left, right = (np.minimum(np.maximum(x, 0), columns - 1) for x in (left, right))
+        top, bottom = (np.minimum(np.maximum(y, 0), rows - 1) for y in (top, bottom))
+        return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
 
 
 def spans(flags: np.ndarray) -> np.ndarray:
@@ -33,3 +50,11 @@ def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Intersection over union, of each box with each of the others."""
     shared = shared_areas(boxes, others)
     return shared / (areas(boxes)[:, None] + areas(others) - shared)
+
+
+def connected_groups(linked: np.ndarray) -> list[np.ndarray]:
+    """The connected groups of a small graph."""
+    group = np.arange(len(linked))
+    while not np.array_equal(group, lowest := np.where(linked, group, len(group)).min(axis=1)):
+        group = lowest[lowest]
+    return [np.flatnonzero(group == number) for number in np.unique(group)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from engine.pages.tables.boxes import Region
 from engine.pages.tables.rules import find_rules
 from engine.pages.view import PageView
 from engine.reading.marks import Marks
@@ -27,6 +28,12 @@ class Sheet:
     glyph_counts: np.ndarray
     type_px: np.ndarray
     unevenness: np.ndarray
+    # The share of its glyphs that are nearly as tall as its tallest, and their width over height.
+    tall_shares: np.ndarray
+    glyph_shapes: np.ndarray
+    baselines: np.ndarray
+    # Its first glyph.
+    initials: Marks
     level_rules: Marks
     upright_rules: Marks
     glyph_px: float
@@ -34,6 +41,12 @@ class Sheet:
     @property
     def is_prose(self) -> np.ndarray:
         return self.cells.width > SHORTEST_PROSE * self.glyph_px
+
+    def inside(self, region: Region) -> np.ndarray:
+        """Whether each cell's middle lies in it."""
+        left, top, right, bottom = region
+        centres, middles = self.cells.left + self.cells.width // 2, self.cells.middle
+        return (centres >= left) & (centres <= right) & (middles >= top) & (middles <= bottom)
 
 
 def read_sheet(view: PageView) -> Sheet | None:
@@ -44,7 +57,7 @@ def read_sheet(view: PageView) -> Sheet | None:
     glyph_px = _usual_height(glyphs)
     level_rules, upright_rules = find_rules(ink, glyph_px)
     cell_of = _join(glyphs, upright_rules, glyph_px, ink.shape)
-    order = cell_of.argsort(kind="stable")
+    order = np.lexsort((glyphs.left, cell_of))
     glyphs, starts = glyphs[order], np.flatnonzero(np.diff(cell_of[order], prepend=-1))
 
     left, top = np.minimum.reduceat(glyphs.left, starts), np.minimum.reduceat(glyphs.top, starts)
@@ -59,9 +72,23 @@ def read_sheet(view: PageView) -> Sheet | None:
     kept = kept[(top + height // 2)[kept].argsort(kind="stable")]
     if not len(kept):
         return None
-    cells = Marks(left, top, width, height)[kept]
+    is_tall = glyphs.height > 0.8 * np.maximum.reduceat(glyphs.height, starts).repeat(counts)
+    tall_shares, shapes, baselines = (
+        (np.add.reduceat(values, starts, dtype=float) / counts)[kept]
+        for values in (is_tall, glyphs.width / glyphs.height, glyphs.bottom)
+    )
     return Sheet(
-        cells, counts[kept], type_px[kept], unevenness[kept], level_rules, upright_rules, glyph_px
+        Marks(left, top, width, height)[kept],
+        counts[kept],
+        type_px[kept],
+        unevenness[kept],
+        tall_shares,
+        shapes,
+        baselines,
+        glyphs[starts[kept]],
+        level_rules,
+        upright_rules,
+        glyph_px,
     )
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.geometry import Box
+from engine.learning.network import Network
 from engine.learning.trees import Trees
 from engine.pages.findings import Candidate
 from engine.pages.tables.boxes import areas, shared_areas
 from engine.pages.tables.features import Regions
-from engine.pages.tables.scoring import Scorer
+from engine.pages.tables.scoring import LinearBlend, read_scorer
 
 # Of the best region, after the page's log odds.
 EVIDENCE = (
@@ -30,45 +31,55 @@ EVIDENCE = (
     "share_of_type",
     "prose_elsewhere",
 )
-# A further table on the page needs this share of the best one's score.
-FURTHER_TABLE = 0.4
+# No threshold is lower, so a further box that is less likely would never be shown.
+LEAST_FURTHER = 0.05
+# Chances near 1 hardly differ, so in the choice of an outline the odds count too, to this power.
+LEAD = 0.05
 # Two boxes are of one table if they share this much of the smaller.
 SAME_TABLE = 0.3
 
 
 @dataclass(frozen=True)
 class Detector:
-    scorer: Scorer
+    scorer: Network | LinearBlend
     # The chance that a region on a table outlines it, rather than a part of it or more than it.
     outline: Trees
-    # The slope and intercept that turn the best region's score into the page's log odds.
+    # The slope and intercept that turn a region's score into log odds.
     calibration: np.ndarray
     threshold: float
 
     def find(self, features: Regions) -> Candidate:
         if not features:
             return Candidate(evidence=(-2.0,) + (0.0,) * len(EVIDENCE))
-        scores = self.scorer.log_odds(features.measures)
-        log_odds = self.calibration @ (scores.max(), 1)
-        best = features.measures[scores.argmax(), [features.names.index(n) for n in EVIDENCE]]
+        slope, intercept = self.calibration
+        log_odds = slope * self.scorer.predict(features.measures) + intercept
+        best = log_odds.argmax()
+        evidence = features.measures[best, [features.names.index(name) for name in EVIDENCE]]
+        outlined = sorted(self._outlined(features, log_odds), key=lambda one: (one[0].y0, one[0].x0))
         return Candidate(
-            float(_chance(log_odds)),
-            self._boxes(features, _chance(scores)),
-            (float(log_odds) / 4, *best.tolist()),
+            float(_chance(log_odds)[best]),
+            tuple(box for box, _ in outlined),
+            (float(log_odds[best]) / 4, *evidence.tolist()),
+            tuple(chance for _, chance in outlined),
         )
 
-    def _boxes(self, regions: Regions, scores: np.ndarray) -> tuple[Box, ...]:
-        likely = np.flatnonzero(scores >= FURTHER_TABLE * scores.max())
-        if len(likely) > 1:
-            fits = self.outline.predict(regions.measures[likely]) * scores[likely]
-            likely = likely[np.argsort(-fits, kind="stable")]
-        boxes = regions.boxes[likely]
-        clash = shared_areas(boxes, boxes) > SAME_TABLE * np.minimum.outer(*[areas(boxes)] * 2)
-        chosen: list[int] = []
-        for index in range(len(boxes)):
-            if not clash[index, chosen].any():
-                chosen.append(index)
-        return tuple(sorted((Box(*box) for box in boxes[chosen].tolist()), key=lambda box: box.y0))
+    def _outlined(self, regions: Regions, log_odds: np.ndarray) -> list[tuple[Box, float]]:
+        """The likeliest region left gives its chance to the best outline of those on its place."""
+        chances = _chance(log_odds)
+        is_open = chances >= min(LEAST_FURTHER, chances.max())
+        fits = chances * np.exp(LEAD * log_odds)
+        if is_open.sum() > 1:
+            fits[is_open] *= self.outline.predict(regions.measures[is_open])
+        sizes = areas(regions.boxes)
+        smaller = np.minimum.outer(sizes, sizes)
+        clashes = shared_areas(regions.boxes, regions.boxes) >= SAME_TABLE * smaller
+        outlined = []
+        for likeliest in np.argsort(-chances, kind="stable"):
+            if is_open[likeliest]:
+                chosen = np.where(is_open & clashes[likeliest], fits, -1).argmax()
+                outlined.append((Box(*regions.boxes[chosen].tolist()), float(chances[likeliest])))
+                is_open &= ~clashes[chosen]
+        return outlined
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
@@ -81,7 +92,7 @@ class Detector:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Detector":
         return cls(
-            Scorer.from_arrays(arrays),
+            read_scorer(arrays),
             Trees.from_arrays(arrays, "outline_"),
             arrays["calibration"],
             float(arrays["threshold"]),
@@ -89,4 +100,4 @@ class Detector:
 
 
 def _chance(log_odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-log_odds))
+    return (1 + np.tanh(log_odds / 2)) / 2

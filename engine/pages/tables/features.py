@@ -1,17 +1,20 @@
 """All that the table detector needs to know of a page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.geometry import Box
 from engine.pages.tables import lookalikes, setting, tints, wording
+from engine.pages.tables.boxes import InkSums
 from engine.pages.tables.cells import read_sheet
+from engine.pages.tables.columns import Columns
+from engine.pages.tables.display import measure_display
+from engine.pages.tables.gutters import find_gaps, find_gutters
 from engine.pages.tables.layout import measure_layout
 from engine.pages.tables.proposals import propose
 from engine.pages.view import PageView
-from engine.reading.paged import Pixels
 from engine.text.printed import PrintedLine
 
 # Taken only on a page with a text layer, so they cost a scan nothing.
@@ -33,7 +36,7 @@ class Regions:
 
     @property
     def has_text(self) -> bool:
-        return bool(self.measures[:, -len(WITH_TEXT) :].any())
+        return bool(self.measures[:, np.isin(self.names, WITH_TEXT)].any())
 
     def without_text(self) -> "Regions":
         """As they would be measured on a scan of the page."""
@@ -48,30 +51,49 @@ def measure(view: PageView) -> Regions:
     sheet = read_sheet(view)
     if sheet is None:
         return NO_REGIONS
-    boxes, layouts = [], []
-    for region in propose(sheet).tolist():
-        if layout := measure_layout(sheet, view.page.ink, region):
-            boxes.append(view.page.on_original(*region))
-            layouts.append(layout)
-    if not boxes:
-        return NO_REGIONS
-    from_image = [list(layout.values()) for layout in layouts]
-    names = (*layouts[0], *WITH_TEXT)
-    measures = np.zeros((len(boxes), len(names)))
-    measures[:, : -len(WITH_TEXT)] = from_image
+    gaps = find_gaps(sheet)
+    gutters = find_gutters(sheet, gaps)
+    edges = tinted = None
     if view.text_lines and view.grey is not None:
-        measures[:, -len(WITH_TEXT) : -1] = _measure_with_text(view.text_lines, view.grey, boxes)
-        measures[:, -1] = lookalikes.measure_lookalike(dict(zip(names, measures.T, strict=True)))
+        edges = tints.Edges.of(view.grey)
+        level, upright = edges.as_rules()
+        tinted = replace(sheet, level_rules=level, upright_rules=upright)
+    if not (proposed := propose(sheet, gutters, tinted).tolist()):
+        return NO_REGIONS
+    sums = InkSums(view.page.ink)
+    columns = Columns.of(sheet, gaps, gutters, sums)
+    kept, rows = [], []
+    for region in proposed:
+        inside = sheet.inside(region)
+        if layout := measure_layout(sheet, view.page.ink, region, inside):
+            kept.append(region)
+            # A model reads as many measures as it learned from, so new ones go last.
+            rows.append(
+                layout
+                | dict.fromkeys(WITH_TEXT, 0.0)
+                | columns.measure(region, inside)
+                | measure_display(sheet, sums, region, inside)
+            )
+    if not kept:
+        return NO_REGIONS
+    boxes = [Box(*box) for box in view.page.all_on_original(np.array(kept)).tolist()]
+    names, measures = tuple(rows[0]), np.array([list(row.values()) for row in rows], float)
+    if edges:
+        _add_text_measures(dict(zip(names, measures.T, strict=True)), view.text_lines, edges, boxes)
     return Regions(np.array(boxes), np.log1p(measures.clip(0), dtype=np.float32), names)
 
 
-def _measure_with_text(
-    lines: Sequence[PrintedLine], grey: Pixels, boxes: Sequence[Box]
-) -> np.ndarray:
-    return np.hstack(
-        [
-            wording.measure_wording(lines, boxes),
-            tints.measure_tints(grey, boxes),
-            setting.measure_setting(lines, boxes),
-        ]
-    )
+def _add_text_measures(
+    measures: Mapping[str, np.ndarray],
+    lines: Sequence[PrintedLine],
+    edges: tints.Edges,
+    boxes: Sequence[Box],
+) -> None:
+    for names, values in (
+        (wording.NAMES, wording.measure_wording(lines, boxes)),
+        (tints.NAMES, tints.measure_tints(edges, boxes)),
+        (setting.NAMES, setting.measure_setting(lines, boxes)),
+    ):
+        for name, column in zip(names, values.T, strict=True):
+            measures[name][:] = column
+    measures[lookalikes.NAME][:] = lookalikes.measure_lookalike(measures)

@@ -17,11 +17,11 @@ MOST_COMPARED = 80
 FAR = 30.0
 
 
-def measure_layout(sheet: Sheet, ink: Pixels, region: Region) -> Measures | None:
+def measure_layout(
+    sheet: Sheet, ink: Pixels, region: Region, inside: np.ndarray
+) -> Measures | None:
     """None if the region has too few cells or rows to be a table."""
-    left, top, right, bottom = region
-    centres, middles = sheet.cells.left + sheet.cells.width // 2, sheet.cells.middle
-    inside = (centres >= left) & (centres <= right) & (middles >= top) & (middles <= bottom)
+    _, top, _, bottom = region
     cells = sheet.cells[inside]
     if len(cells) < 4 or not (rows := number_rows(cells, sheet.glyph_px))[-1]:
         return None
@@ -48,7 +48,7 @@ def _like_contents(measures: Measures) -> float:
     return is_plain * has_entries * fills_page * measures["last_like_page_numbers"]
 
 
-def _mean(values: np.ndarray) -> float:
+def mean(values: np.ndarray) -> float:
     """Quicker than NumPy's on a few values, and 0 for none."""
     return float(values.sum()) / max(len(values), 1)
 
@@ -72,8 +72,8 @@ def _rows(cells: Marks, rows: np.ndarray, region: Region, glyph_px: float) -> Me
         "rows": len(counts),
         "cells": len(cells),
         "cells_a_row": len(cells) / len(counts),
-        "divided_rows": _mean(counts > 1),
-        "rows_of_three": _mean(counts > 2),
+        "divided_rows": mean(counts > 1),
+        "rows_of_three": mean(counts > 2),
         "rows_alike": np.bincount(counts)[2:].max(initial=0) / len(counts),
         "cells_in_first_row": counts[0],
         "cells_in_last_row": counts[-1],
@@ -84,8 +84,8 @@ def _rows(cells: Marks, rows: np.ndarray, region: Region, glyph_px: float) -> Me
         "usual_cell": usual,
         "wide_cell": wide,
         "widest_cell": cells.width.max() / (right - left),
-        "fill": _mean(fills),
-        "full_rows": _mean(fills > 0.8),
+        "fill": mean(fills),
+        "full_rows": mean(fills > 0.8),
     }
 
 
@@ -109,11 +109,11 @@ def _columns(cells: Marks, row_count: int, glyph_px: float) -> Measures:
         "second_widest_column": np.sort(widths)[-2:][0],
         "first_column_depth": depths[0] / row_count,
         "last_column_depth": depths[-1] / row_count,
-        "column_depth": _mean(depths) / row_count,
+        "column_depth": mean(depths) / row_count,
         "widest_gutter": gutters.max(initial=0),
-        "mean_gutter": _mean(gutters),
-        "clear_share": _mean(cover == 0),
-        "crossing_cells": _mean(crosses),
+        "mean_gutter": mean(gutters),
+        "clear_share": mean(cover == 0),
+        "crossing_cells": mean(crosses),
     }
 
 
@@ -127,12 +127,12 @@ def _alignment(cells: Marks, glyph_px: float) -> Measures:
     ends_short = right < right.max() - 3 * glyph_px
     best = matches.max(axis=0)
     return {
-        "aligned": _mean(best > 0),
-        "well_aligned": _mean(best > 1),
-        "aligned_left": _mean(matches[0, is_inner] > 0),
-        "aligned_right": _mean(matches[1, ends_short] > 0),
+        "aligned": mean(best > 0),
+        "well_aligned": mean(best > 1),
+        "aligned_left": mean(matches[0, is_inner] > 0),
+        "aligned_right": mean(matches[1, ends_short] > 0),
         "aligned_inner": np.count_nonzero((best > 1) & is_inner & ends_short) / len(cells),
-        "aligned_last": _mean(best[~ends_short] > 0),
+        "aligned_last": mean(best[~ends_short] > 0),
     }
 
 
@@ -143,12 +143,12 @@ def _type(sheet: Sheet, inside: np.ndarray) -> Measures:
     return {
         "type_size": size,
         "type_spread": (high - low) / size,
-        "unevenness": _mean(sheet.unevenness[inside]),
-        "figures": _mean(is_figure),
-        "lone_glyphs": _mean(counts == 1),
-        "short_cells": _mean((counts > 1) & (widths < 9)),
-        "prose_cells": _mean(sheet.is_prose[inside]),
-        "tall_cells": _mean(sheet.cells.height[inside] > 2.4 * sheet.glyph_px),
+        "unevenness": mean(sheet.unevenness[inside]),
+        "figures": mean(is_figure),
+        "lone_glyphs": mean(counts == 1),
+        "short_cells": mean((counts > 1) & (widths < 9)),
+        "prose_cells": mean(sheet.is_prose[inside]),
+        "tall_cells": mean(sheet.cells.height[inside] > 2.4 * sheet.glyph_px),
         "glyph_pitch": widths.sum() / counts.sum(),
     }
 
@@ -160,8 +160,8 @@ def _last_column(sheet: Sheet, inside: np.ndarray) -> Measures:
     counts = sheet.glyph_counts[is_last]
     return {
         "last_glyphs": _quartiles(counts)[1],
-        "last_like_page_numbers": _mean(counts <= 3),
-        "last_unevenness": _mean(sheet.unevenness[is_last]),
+        "last_like_page_numbers": mean(counts <= 3),
+        "last_unevenness": mean(sheet.unevenness[is_last]),
     }
 
 
@@ -183,9 +183,9 @@ def _rules(sheet: Sheet, region: Region) -> Measures:
         "rule_above": np.abs(long_tops - top).min(initial=3 * near) / sheet.glyph_px,
         "rule_below": np.abs(long_tops - bottom).min(initial=3 * near) / sheet.glyph_px,
         "upright_rules": down[is_inner].sum(),
-        "upright_length": _mean(down[is_inner]),
+        "upright_length": mean(down[is_inner]),
         "side_rules": down[is_beside & ~is_inner].sum(),
-        "upright_overrun": _mean(upright.height[is_inner] / (bottom - top) - down[is_inner]),
+        "upright_overrun": mean(upright.height[is_inner] / (bottom - top) - down[is_inner]),
     }
 
 
@@ -203,11 +203,11 @@ def _other_ink(sheet: Sheet, cells: Marks, ink: Pixels, region: Region) -> Measu
         "ink_to_type": ink_px / cell_area,
         "type_area": cell_area / area,
         # Figures stand exactly under one another, so their ink falls in narrow stripes.
-        "stripes": _mean(np.abs(profile[3:] - profile[:-3]))
-        / (_mean(profile) + 1)
+        "stripes": mean(np.abs(profile[3:] - profile[:-3]))
+        / (mean(profile) + 1)
         * len(cells) ** 0.25,
         "ink_spread": (high - low) / (usual + high + 1),
-        "ink_in_gutters": _mean(profile[in_gaps]) / (_mean(profile) + 1),
+        "ink_in_gutters": mean(profile[in_gaps]) / (mean(profile) + 1),
     }
 
 
@@ -226,7 +226,7 @@ def _surroundings(sheet: Sheet, inside: np.ndarray, region: Region) -> Measures:
         "type_above": others.width[is_above].sum() / sheet.cells.width.sum(),
         "type_below": others.width[is_below].sum() / sheet.cells.width.sum(),
         "prose_elsewhere": np.count_nonzero(is_prose),
-        "prose_share_elsewhere": _mean(is_prose),
+        "prose_share_elsewhere": mean(is_prose),
         "blank_above": above[is_above].min(initial=FAR),
         "blank_below": below[is_below].min(initial=FAR),
         "prose_above": above[is_above & is_prose].min(initial=FAR),

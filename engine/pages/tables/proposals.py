@@ -1,31 +1,54 @@
-"""Proposes the regions that might be tables: grids, stacks of rules and runs of divided rows."""
+"""Proposes the regions that might be tables: by their rules, divided rows and gutters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import numpy as np
 
-from engine.pages.tables.boxes import Region, areas, around, overlaps, shared_areas, spans
+from engine.pages.tables.boxes import (
+    Region,
+    areas,
+    around,
+    connected_groups,
+    overlaps,
+    shared_areas,
+    spans,
+)
 from engine.pages.tables.cells import Sheet
+from engine.pages.tables.gutters import Gutter, regions_about
 from engine.pages.tables.runs import find_runs
 
 # These two bound the work on a page of noise or hatching.
-MOST_REGIONS = 24
+MOST_REGIONS = 32
 MOST_RULES = 200
 SAME_REGION = 0.9
+# Without rules, so many of a region's cells, and this share of them, must stand before a gutter.
+FEWEST_GAPS, LEAST_PARTED = 3, 0.12
 
 
-def propose(sheet: Sheet) -> np.ndarray:
-    """One region a row, without near repeats."""
-    regions = np.array(
-        [*chain(_grids(sheet), _stacks_of_rules(sheet), find_runs(sheet))], int
-    ).reshape(-1, 4)
+def propose(sheet: Sheet, gutters: list[Gutter], tinted: Sheet | None = None) -> np.ndarray:
+    """One region a row, without near repeats. `tinted` has the edges of tints for its rules."""
+    opens_gutter = np.zeros(len(sheet.cells), bool)
+    for gutter in gutters:
+        opens_gutter[gutter.gaps.before] = True
+    found: list[Iterable[Region]] = []
+    if np.count_nonzero(opens_gutter) >= FEWEST_GAPS:
+        unruled = chain(find_runs(sheet), regions_about(sheet, gutters))
+        found.append(one for one in unruled if _is_parted(opens_gutter[sheet.inside(one)]))
+    for ruled in filter(None, (sheet, tinted)):
+        found += _grids(ruled), _stacks_of_rules(ruled)
+    regions = np.array([*chain(*found)], int).reshape(-1, 4)
     sizes = regions[:, 2:] - regions[:, :2]
     large = np.flatnonzero((sizes > (8 * sheet.glyph_px, 2 * sheet.glyph_px)).all(axis=1))
     regions = regions[large[np.argsort(-areas(regions[large]), kind="stable")]]
     regions = regions[: 4 * MOST_REGIONS]
     is_repeat = np.tril(overlaps(regions, regions) > SAME_REGION, -1).any(axis=1)
     return regions[~is_repeat][:MOST_REGIONS]
+
+
+def _is_parted(opens_gutter: np.ndarray) -> bool:
+    """Most runs are loose lines of prose or specks beside it, and not worth measuring."""
+    return np.count_nonzero(opens_gutter) >= max(FEWEST_GAPS, LEAST_PARTED * len(opens_gutter))
 
 
 def _grids(sheet: Sheet) -> Iterator[Region]:
@@ -39,7 +62,7 @@ def _grids(sheet: Sheet) -> Iterator[Region]:
     ends = boxes[: len(upright), 1::2]
     side_by_side = np.abs(ends[:, None] - ends).max(axis=2) < 1.5 * sheet.glyph_px
     linked[: len(upright), : len(upright)] |= side_by_side
-    for members in _groups(linked):
+    for members in connected_groups(linked):
         if len(members) > 1:
             yield *boxes[members, :2].min(axis=0), *boxes[members, 2:].max(axis=0)
 
@@ -51,7 +74,7 @@ def _stacks_of_rules(sheet: Sheet) -> Iterator[Region]:
         return
     rules, cells = rules[rules.top.argsort()], sheet.cells
     ends = np.c_[rules.left, rules.right]
-    for members in _groups(np.abs(ends[:, None] - ends).max(axis=2) < 2 * sheet.glyph_px):
+    for members in connected_groups(np.abs(ends[:, None] - ends).max(axis=2) < 2 * sheet.glyph_px):
         if len(members) < 2:
             continue
         stack = rules[members]
@@ -66,11 +89,3 @@ def _stacks_of_rules(sheet: Sheet) -> Iterator[Region]:
         is_break = (wide_counts > 0.25 * counts) | is_tall & (counts < 2)
         for first, last in spans(~is_break):
             yield around(stack[first : last + 1])
-
-
-def _groups(linked: np.ndarray) -> list[np.ndarray]:
-    """The connected groups of a small graph."""
-    group = np.arange(len(linked))
-    while not np.array_equal(group, lowest := np.where(linked, group, len(group)).min(axis=1)):
-        group = lowest[lowest]
-    return [np.flatnonzero(group == number) for number in np.unique(group)]

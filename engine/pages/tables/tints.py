@@ -1,12 +1,14 @@
 """Measures the pale rules and shading of a typeset page, which its black-and-white ink has lost."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from engine.geometry import Box
 from engine.pages.tables.boxes import spans
+from engine.reading.marks import Marks
 from engine.reading.paged import Pixels
 
 NAMES = ("level_edges", "inner_level_edges", "inner_upright_edges", "edged_grid")
@@ -14,6 +16,8 @@ NAMES = ("level_edges", "inner_level_edges", "inner_upright_edges", "edged_grid"
 FAINTEST_STEP = 5
 # An edge is longer than any letter, and steps that lie this close together are one edge.
 SHORTEST_EDGE_PX, THICKEST_EDGE_PX = 33, 7
+# Edges are traced on a grid this coarse.
+STEP_PX = 3
 # An edge counts if it runs along this share of the region.
 SPANNING = 0.7
 # A table's outer rules may lie this far from its type.
@@ -22,11 +26,38 @@ REACH_PX = 40
 INNER = slice(2 * THICKEST_EDGE_PX, -2 * THICKEST_EDGE_PX)
 
 
-def measure_tints(grey: Pixels, boxes: Sequence[Box]) -> np.ndarray:
+@dataclass(frozen=True)
+class Edges:
+    """1 along each long step in tone. The upright ones are transposed."""
+
+    level: np.ndarray
+    upright: np.ndarray
+
+    @classmethod
+    def of(cls, grey: Pixels) -> "Edges":
+        return cls(_level_edges(grey), _level_edges(np.asarray(cv2.transpose(grey), np.uint8)))
+
+    def as_rules(self) -> tuple[Marks, Marks]:
+        """The level ones and the upright ones."""
+        top, left, height, width = _strokes(self.upright)
+        return Marks(*_strokes(self.level)), Marks(left, top, width, height)
+
+
+def _strokes(edges: np.ndarray) -> np.ndarray:
+    """Their boxes, mended where others cross them."""
+    coarse = np.ascontiguousarray(edges[::STEP_PX, ::STEP_PX])
+    mended = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, np.ones((1, 5), np.uint8))
+    outlines, _ = cv2.findContours(mended, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    boxes = np.array([cv2.boundingRect(outline) for outline in outlines], np.int32)
+    return STEP_PX * boxes.reshape(-1, 4).T
+
+
+def measure_tints(edges: Edges, boxes: Sequence[Box]) -> np.ndarray:
     """A row for each box, in the order of NAMES."""
-    level, upright = _level_edges(grey), _level_edges(np.asarray(cv2.transpose(grey), np.uint8))
+    level, upright = edges.level, edges.upright
+    sides = (level.shape[1], upright.shape[1]) * 2
     rows = []
-    for left, top, right, bottom in (np.array(boxes) * (grey.shape[::-1] * 2)).astype(int):
+    for left, top, right, bottom in (np.array(boxes) * sides).astype(int):
         near = _count(level[max(top - REACH_PX, 0) : bottom + REACH_PX, left:right])
         across = _count(level[top:bottom, left:right][INNER])
         down = _count(upright[left:right, top:bottom][INNER])
@@ -35,7 +66,6 @@ def measure_tints(grey: Pixels, boxes: Sequence[Box]) -> np.ndarray:
 
 
 def _level_edges(grey: Pixels) -> np.ndarray:
-    """1 along each long step in tone."""
     is_step = (cv2.absdiff(grey[1:], grey[:-1]) >= FAINTEST_STEP).view(np.uint8)
     # The tone must hold along the edge, as it does not along the foot of a line of type.
     is_even = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((1, 3), np.uint8)) < FAINTEST_STEP

@@ -4,42 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 
 from engine.errors import InputError
+from engine.learning.dropout import fit_network
 from engine.learning.folds import grouped_folds
+from engine.learning.network import Network
 from engine.learning.trees import Trees
 from engine.pages.findings import Example
 from engine.pages.tables.boxes import areas, overlaps, shared_areas
 from engine.pages.tables.detector import Detector
 from engine.pages.tables.features import Regions
-from engine.pages.tables.scoring import Scorer, standardise
+from engine.pages.tables.specimens import specimen
 
 INNER_FOLDS = 4
-BOOSTING = {
-    "max_iter": 120,
-    "max_leaf_nodes": 10,
-    "min_samples_leaf": 10,
-    "max_features": 0.15,
-    "max_bins": 32,
-    "l2_regularization": 1.0,
-    "early_stopping": False,
-}
-# With few books to learn from, the trees are told which way these measures point.
-FOR_A_TABLE = {
-    *("aligned", "well_aligned", "aligned_left", "aligned_right", "aligned_inner", "stripes"),
-    *("full_columns", "wide_columns", "column_depth", "divided_rows", "rows_alike", "figures"),
-    *("long_rules", "inner_rules", "upright_rules", "from_foot", "prose_share_elsewhere"),
-    *("amounts", "table_caption", "steps_across", "returns", "bold_head"),
-    *("level_edges", "inner_level_edges", "inner_upright_edges", "edged_grid"),
-}
-AGAINST_A_TABLE = {
-    *("crossing_cells", "tall_cells", "type_spread", "cells_beside", "last_like_page_numbers"),
-    *("upright_overrun", "rule_above", "rule_below", "like_contents"),
-    *("figure_caption", "list_heading", "rising_numbers", "sections", "maths", "set_by_column"),
-    "lookalike",
-}
+# Made-up pages join the real ones in this proportion, and each counts for less.
+SPECIMEN_SHARE, MOST_SPECIMENS, SPECIMEN_WEIGHT = 0.6, 800, 0.3
 # Keeps a measure that hardly varies from being magnified.
 SMALLEST_SCALE = 0.02
 GOOD_OUTLINE = 0.7
@@ -52,19 +33,18 @@ THRESHOLDS = np.linspace(0.2, 0.8, 25)
 class _Rows:
     """Regions, with how each lies on its page's true tables."""
 
-    names: tuple[str, ...]
+    page: np.ndarray
     measures: np.ndarray
     share_in_table: np.ndarray
     overlap: np.ndarray
     weight: np.ndarray
 
     @classmethod
-    def of(cls, pages: Sequence[Example[Regions]]) -> "_Rows":
-        pages = [page for page in pages if page.features]
-        if not pages:
-            raise InputError(TOO_FEW_BOOKS)
+    def of(cls, pages: Sequence[Example[Regions]], weights: Sequence[float]) -> "_Rows":
         parts = []
-        for page in pages:
+        for place, page in enumerate(pages):
+            if not page.features:
+                continue
             boxes, tables = page.features.boxes, np.array(page.boxes).reshape(-1, 4)
             share = shared_areas(boxes, tables).sum(axis=1) / areas(boxes)
             overlap = overlaps(boxes, tables).max(axis=1, initial=0)
@@ -72,9 +52,13 @@ class _Rows:
             forms = [page.features]
             if page.features.has_text:
                 forms.append(page.features.without_text())
-            weight = np.full(len(boxes), len(boxes) ** -0.5 / len(forms))
-            parts += [(form.measures, share, overlap, weight) for form in forms]
-        return cls(pages[0].features.names, *map(np.concatenate, zip(*parts, strict=True)))
+            places = np.full(len(boxes), place)
+            weight = np.full(len(boxes), weights[place] * len(boxes) ** -0.5 / len(forms))
+            parts += [(places, form.measures, share, overlap, weight) for form in forms]
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def __getitem__(self, chosen: np.ndarray) -> "_Rows":
+        return _Rows(*(column[chosen] for column in vars(self).values()))
 
     @property
     def is_table(self) -> np.ndarray:
@@ -87,43 +71,44 @@ class _Rows:
 
 
 def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
+    """The mean of one scorer for each fold, calibrated on the books that each has not seen."""
     pages = [page for page in examples if page.boxes or not page.is_positive]
     truth = np.array([page.is_positive for page in pages], bool)
-    if truth.all() or not truth.any():
+    outlined = [page for page in pages if page.boxes and page.features]
+    if truth.all() or len({page.book for page in outlined}) < 2:
         raise InputError(TOO_FEW_BOOKS)
-    scores = np.full(len(pages), NO_REGION_SCORE)
-    books = [page.book for page in pages]
-    for fold in grouped_folds(truth.tolist(), books, seed=seed, count=INNER_FOLDS):
-        scorer = _fit_scorer(_Rows.of([pages[index] for index in fold.train]), seed)
-        for index in fold.test:
+    rows = _with_specimens(pages)
+    scale = rows.measures.mean(axis=0), rows.measures.std(axis=0) + SMALLEST_SCALE
+    scorers: list[Network] = []
+    scores, books = np.full(len(pages), NO_REGION_SCORE), [page.book for page in pages]
+    for _, unseen in grouped_folds(truth.tolist(), books, seed=seed, count=INNER_FOLDS):
+        known = rows[~np.isin(rows.page, unseen) & rows.is_clear]
+        scorers.append(_fit_scorer(known, scale, seed + len(scorers)))
+        for index in unseen:
             if regions := pages[index].features:
-                scores[index] = scorer.log_odds(regions.measures).max()
+                scores[index] = scorers[-1].predict(regions.measures).max()
     sigmoid = LogisticRegression().fit(scores[:, None], truth)
-    rows = _Rows.of(pages)
     return Detector(
-        _fit_scorer(rows, seed),
+        Network.averaged(scorers),
         _fit_outline(rows, seed),
         np.r_[sigmoid.coef_[0], sigmoid.intercept_],
         _best_threshold(sigmoid.predict_proba(scores[:, None])[:, 1], truth),
     )
 
 
-def _fit_scorer(rows: _Rows, seed: int) -> Scorer:
-    clear = rows.is_clear
+def _with_specimens(pages: Sequence[Example[Regions]]) -> _Rows:
+    count = min(round(SPECIMEN_SHARE * len(pages)), MOST_SPECIMENS)
+    weights = [1.0] * len(pages) + [SPECIMEN_WEIGHT] * count
+    return _Rows.of([*pages, *map(specimen, range(count))], weights)
+
+
+def _fit_scorer(rows: _Rows, scale: tuple[np.ndarray, np.ndarray], seed: int) -> Network:
     if not rows.is_table.any():
         raise InputError(TOO_FEW_BOOKS)
     # An empty region is no table: the one counter-example, if all other pages are plain prose.
-    measures = np.pad(rows.measures[clear], ((0, 1), (0, 0)))
-    labels, weights = np.append(rows.is_table[clear], False), np.append(rows.weight[clear], 1)
-    directions = [(n in FOR_A_TABLE) - (n in AGAINST_A_TABLE) for n in rows.names]
-    boosted = HistGradientBoostingClassifier(
-        **BOOSTING, monotonic_cst=directions, random_state=seed
-    )
-    boosted.fit(measures, labels, weights)
-    centres, scales = measures.mean(axis=0), measures.std(axis=0) + SMALLEST_SCALE
-    linear = LogisticRegression(C=0.1, max_iter=300)
-    linear.fit(standardise(measures, centres, scales), labels, weights)
-    return Scorer(Trees.from_boosting(boosted), centres, scales, linear.coef_[0], linear.intercept_)
+    measures = np.pad(rows.measures, ((0, 1), (0, 0)))
+    labels, weights = np.append(rows.is_table, False), np.append(rows.weight, 1)
+    return fit_network(measures, labels, weights, scale, seed)
 
 
 def _fit_outline(rows: _Rows, seed: int) -> Trees:

@@ -1,0 +1,178 @@
+"""Measures a region's gutters and what stands either side of them: figures, leaders and sums."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.pages.tables.boxes import InkSums, Region
+from engine.pages.tables.cells import Sheet
+from engine.pages.tables.gutters import Gaps, Gutter, in_line
+from engine.pages.tables.layout import Measures, mean
+from engine.reading.marks import Marks, ranked
+from engine.reading.preparation import PAGE_PX
+
+# A glyph's shape is the share of ink in each of these parts of it, across and down.
+ZONES = np.linspace(0, 1, 4), np.linspace(0, 1, 5)
+# Two prints of one letter differ by less in the mean zone.
+SAME_LETTER = 0.15
+# A leader leaves ink in most of this many parts of its gap.
+LEADER_PARTS = np.linspace(0, 1, 5)
+SIDES = ("before", "after")
+OF_A_SIDE = ("flush_left", "flush_right", "width", "glyphs", "figures", "same_initial", "widening")
+OF_THE_GUTTER = (
+    *("gutter_rows", "gutter_depth", "gutter_width", "gutter_clear", "gutter_ragged"),
+    *("gutter_baselines", "gutter_place", "gutter_by_prose", "gutter_sizes", "gutter_overrun"),
+    *(f"{side}_{name}" for side in SIDES for name in OF_A_SIDE),
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What is worked out once for all the regions of a page."""
+
+    sheet: Sheet
+    gaps: Gaps
+    gutters: list[Gutter]
+    # For each cell.
+    has_leader: np.ndarray
+    is_figure: np.ndarray
+    initials: np.ndarray
+    listing: Measures
+
+    @classmethod
+    def of(cls, sheet: Sheet, gaps: Gaps, gutters: list[Gutter], sums: InkSums) -> "Columns":
+        has_leader = np.zeros(len(sheet.cells), bool)
+        has_leader[gaps.before] = _leaders(sheet, gaps, sums)
+        is_figure = (sheet.tall_shares > 0.75) & (sheet.glyph_shapes < 0.85)
+        is_figure &= sheet.cells.width < 10 * sheet.glyph_px
+        initials = _shapes(sheet.initials, sums)
+        listing = _listing(sheet, gaps, initials)
+        return cls(sheet, gaps, gutters, has_leader, is_figure, initials, listing)
+
+    def measure(self, region: Region, inside: np.ndarray) -> Measures:
+        sheet = self.sheet
+        gaps = self.gaps[inside[self.gaps.before] & inside[self.gaps.after]]
+        parts = [
+            (one, one.gaps[inside[one.gaps.before] & inside[one.gaps.after]])
+            for one in self.gutters
+        ]
+        parts = [(gutter, own) for gutter, own in parts if len(own) > 1]
+        measures = {
+            "gutters": len(parts),
+            "gaps_in_gutters": sum(len(own) for _, own in parts) / (len(gaps) + 1),
+            "guttered_cells": sum(len(own) for _, own in parts) / np.count_nonzero(inside),
+            "prose_gutters": sum(len(own) for one, own in parts if one.is_beside_prose)
+            / (len(gaps) + 1),
+            "leader_count": np.count_nonzero(self.has_leader[gaps.before]),
+            "leader_share": mean(self.has_leader[gaps.before]),
+            "figure_count": np.count_nonzero(
+                self.is_figure[gaps.after] & (sheet.glyph_counts[gaps.after] > 1)
+            ),
+            "figure_share": mean(self.is_figure[inside]),
+            "long_figures": mean(self.is_figure[gaps.after] & (sheet.glyph_counts[gaps.after] > 3)),
+            "shared_baselines": _shared_baselines(sheet, gaps),
+            "sum_rules": _sum_rules(sheet, region),
+            **self.listing,
+        }
+        if not parts:
+            return measures | dict.fromkeys(OF_THE_GUTTER, 0.0)
+        gutter, own = max(parts, key=lambda part: (len(part[1]), part[0].x))
+        values = (
+            *self._gutter(gutter, own, region),
+            *self._side(own.before),
+            *self._side(own.after),
+        )
+        return measures | dict(zip(OF_THE_GUTTER, values, strict=True))
+
+    def _gutter(self, gutter: Gutter, own: Gaps, region: Region) -> tuple[float, ...]:
+        left, top, right, bottom = region
+        sheet, glyph_px = self.sheet, self.sheet.glyph_px
+        before, after = sheet.cells[own.before], sheet.cells[own.after]
+        widths = (after.left - before.right) / glyph_px
+        return (
+            len(own),
+            (before.bottom[-1] - before.top[0]) / (bottom - top),
+            ranked(widths),
+            (after.left.min() - before.right.max()) / glyph_px,
+            ranked(widths, 0.8) - ranked(widths, 0.2),
+            _shared_baselines(sheet, own),
+            (gutter.x - left) / (right - left),
+            gutter.is_beside_prose,
+            mean(sheet.type_px[own.after]) / mean(sheet.type_px[own.before]),
+            len(gutter.gaps) / len(own) - 1,
+        )
+
+    def _side(self, side: np.ndarray) -> tuple[float, ...]:
+        """An index repeats its initials, and the page numbers of a contents page only widen."""
+        sheet, cells = self.sheet, self.sheet.cells[side]
+        shortfalls = np.maximum.accumulate(cells.width) - cells.width
+        return (
+            in_line(cells.left, sheet.glyph_px),
+            in_line(cells.right, sheet.glyph_px),
+            ranked(cells.width) / sheet.glyph_px,
+            ranked(sheet.glyph_counts[side]),
+            mean(self.is_figure[side]),
+            _repeats(self.initials[side]),
+            mean(shortfalls < 0.5 * sheet.glyph_px),
+        )
+
+
+def _listing(sheet: Sheet, gaps: Gaps, initials: np.ndarray) -> Measures:
+    """Of the whole page, since any few lines of a contents page or an index look like a table."""
+    cells, glyph_px = sheet.cells, sheet.glyph_px
+    is_short = (sheet.glyph_counts[gaps.after] <= 3) & (cells.width[gaps.after] < 3.6 * glyph_px)
+    entries = gaps[is_short & (cells.width[gaps.before] > 4 * glyph_px)]
+    names = ("page_listing", "page_alphabetical", "page_rising", "page_repeats")
+    sunk = {"page_sunk": cells.top[len(cells) // 20] / PAGE_PX}
+    if len(entries) < 5:
+        return dict.fromkeys(names, 0.0) | sunk
+    # One column of the page after another.
+    entries = entries[
+        np.argsort(cells.right[entries.after] > cells.right.max() - 12 * glyph_px, kind="stable")
+    ]
+    widths = cells.width[entries.after]
+    values = (
+        cells.width[entries.before].sum() / cells.width.sum(),
+        _repeats(initials[entries.before]),
+        mean(np.diff(widths) > -0.5 * glyph_px) ** 4,
+        _repeats(initials[entries.after]),
+    )
+    return dict(zip(names, values, strict=True)) | sunk
+
+
+def _repeats(shapes: np.ndarray) -> float:
+    return mean(np.abs(shapes[1:] - shapes[:-1]).sum(axis=1) < SAME_LETTER * shapes.shape[1])
+
+
+def _leaders(sheet: Sheet, gaps: Gaps, sums: InkSums) -> np.ndarray:
+    """Whether each gap has dots or dashes along it, and nothing above them."""
+    before, after, glyph_px = sheet.cells[gaps.before], sheet.cells[gaps.after], sheet.glyph_px
+    start, end = before.right + glyph_px / 2, after.left - glyph_px / 4
+    x = (start[:, None] + np.outer(end - start, LEADER_PARTS)).astype(int)
+    middle = before.middle[:, None]
+    low = sums.within(x[:, :-1], middle - 1, x[:, 1:], middle + round(0.8 * glyph_px))
+    high = sums.within(x[:, :-1], middle - round(0.6 * glyph_px), x[:, 1:], middle - 1)
+    is_dotted = (low > 1) & (high == 0) & (low < 0.12 * glyph_px * np.diff(x))
+    return (is_dotted.sum(axis=1) > 1) & (end - start > 2 * glyph_px)
+
+
+def _shapes(glyphs: Marks, sums: InkSums) -> np.ndarray:
+    x = np.rint(glyphs.left[:, None] + np.outer(glyphs.width, ZONES[0])).astype(int)[:, None]
+    y = np.rint(glyphs.top[:, None] + np.outer(glyphs.height, ZONES[1])).astype(int)[:, :, None]
+    ink = sums.within(x[..., :-1], y[:, :-1], x[..., 1:], y[:, 1:])
+    return (ink / (np.diff(x) * np.diff(y, axis=1)).clip(1)).reshape(len(glyphs), -1)
+
+
+def _shared_baselines(sheet: Sheet, gaps: Gaps) -> float:
+    """The cells of a row stand on one line, as marginalia and specks seldom do."""
+    steps = np.abs(sheet.baselines[gaps.before] - sheet.baselines[gaps.after])
+    return mean(steps < 0.25 * sheet.glyph_px)
+
+
+def _sum_rules(sheet: Sheet, region: Region) -> int:
+    """Short rules under the last column."""
+    left, top, right, bottom = region
+    rules, near = sheet.level_rules, 2 * sheet.glyph_px
+    is_under = (rules.top > top + near) & (rules.top < bottom + near)
+    is_last = (rules.left > (left + right) / 2) & (np.abs(rules.right - right) < near)
+    return int(np.count_nonzero(is_under & is_last))
