@@ -90,7 +90,8 @@ def label_of(text: str, subject: Subject) -> re.Match[str] | None:
     if (opening := CONTINUED.search(text)) and opening.start() == 0:
         return re.match(rf"\D{{1,30}}(?P<after>{NUMBER})(?P<before>)", text)
     label = LABELS[subject].match(text)
-    if label is None:
+    # A paragraph may end with "table." on a line of its own.
+    if label is None or (text.islower() and not (label["after"] or label["before"])):
         return None
     rest = text[label.end() :]
     runs_on = rest[:1] in (" ", ",") and rest[1:].lstrip()[:1].islower()

@@ -13,6 +13,9 @@ from engine.reading.paged import Pixels
 # All lengths are in heights of a usual glyph.
 SMALLEST_LETTER, TALLEST_LETTER = 0.5, 2.4
 SHORTEST_LEVEL_RULE, SHORTEST_UPRIGHT_RULE = 4.0, 2.8
+THINNEST_LETTER = 0.22
+# A worn rule has ink along this share of so long a course.
+WORN_RULE, WORN_SHARE = 8.0, 0.68
 WIDEST_SPACE, WIDEST_KERN = 1.2, 0.4
 # A row of a table ends in an entry no longer than the first, after a rule or a gap of the second.
 LONGEST_VALUE, NARROWEST_GUTTER = 12.0, 2.0
@@ -48,13 +51,13 @@ class Print:
     def tabular_bands(self) -> Iterator[tuple[int, int]]:
         """The top and bottom of each run of rows that are set as a table's are."""
         runs: list[list[Entry]] = []
-        for row in filter(self._is_tabular, self.rows):
+        for row in filter(self.is_tabular, self.rows):
             if not runs or row[-1].top - runs[-1][-1].bottom > WIDEST_BREAK * self.glyph_px:
                 runs.append([])
             runs[-1].append(row[-1])
         return ((run[0].top, run[-1].bottom) for run in runs if len(run) >= LEAST_ROWS)
 
-    def _is_tabular(self, row: list[Entry]) -> bool:
+    def is_tabular(self, row: list[Entry]) -> bool:
         glyph_px = self.glyph_px
         letters = [one for one in row if 0.7 * glyph_px < one.bottom - one.top < 3 * glyph_px]
         gutters = sum(
@@ -68,29 +71,49 @@ class Print:
         return ruled > 1 or (gutters > 0 and gutters > (row[-1].right - row[0].left) / 6)
 
 
-def find_print(ink: Pixels, glyph_px: float | None = None) -> Print | None:
-    """None if it has no letters."""
-    glyph_px = glyph_px or usual_height(connected_marks(ink))
-    if not glyph_px:
+def find_print(ink: Pixels, least_glyph_px: float = 0) -> Print | None:
+    """None if it has no letters. Worn type falls into pieces, and then seems smaller than it is."""
+    if not (glyph_px := max(usual_height(connected_marks(ink)), least_glyph_px)):
         return None
     level = _rules(ink, SHORTEST_LEVEL_RULE * glyph_px, glyph_px)
     upright = cv2.transpose(_rules(cv2.transpose(ink), SHORTEST_UPRIGHT_RULE * glyph_px, glyph_px))
-    marks = connected_marks(ink & ~(level | upright))
-    # A worn rule leaves splinters along its course.
-    course = cv2.dilate(upright, np.ones((round(6 * glyph_px) | 1, 1), np.uint8))
-    is_splinter = course[marks.middle, marks.left + marks.width // 2].astype(bool)
-    is_splinter &= marks.width < 0.3 * glyph_px
+    upright |= _worn_rules(ink, glyph_px)
+    # Worn letters are put together again, or a figure would lose its digit.
+    mending = np.ones((round(0.12 * glyph_px) | 1,) * 2, np.uint8)
+    marks = connected_marks(cv2.morphologyEx(ink & ~(level | upright), cv2.MORPH_CLOSE, mending))
+    is_splinter = (marks.width < THINNEST_LETTER * glyph_px) & _down(upright, 6 * glyph_px)[
+        marks.middle, marks.left + marks.width // 2
+    ].astype(bool)
     marks = marks[~is_splinter & (marks.height < TALLEST_LETTER * glyph_px)]
     is_large = np.maximum(marks.height, 0.6 * marks.width) >= SMALLEST_LETTER * glyph_px
-    turned = list(_turned_entries(marks[is_large & (marks.width < 2 * glyph_px)], course, glyph_px))
+    turned = list(_turned_entries(marks[is_large & (marks.width < 2 * glyph_px)], ink, glyph_px))
     for one in turned:
         is_beside = (marks.right <= one.left) | (marks.left >= one.right)
         marks = marks[is_beside | (marks.bottom <= one.top) | (marks.top >= one.bottom)]
-    is_letter = marks.height >= SMALLEST_LETTER * glyph_px
+    is_comma = (marks.height < 0.75 * glyph_px) & (marks.width < 0.4 * glyph_px)
+    is_letter = (marks.height >= SMALLEST_LETTER * glyph_px) & ~is_comma
     stops = marks[~is_letter & (marks.width * marks.height > (0.1 * glyph_px) ** 2)]
-    runs = _runs(marks[is_letter], course, WIDEST_SPACE * glyph_px)
-    entries = [_with_stops(Entry(*run), stops, glyph_px) for run in runs]
+    walls = _down(upright, 1.5 * glyph_px)
+    entries = [
+        _with_stops(Entry(left, top, right, bottom), stops, glyph_px)
+        for left, top, right, bottom in _runs(marks[is_letter], walls, WIDEST_SPACE * glyph_px)
+        if right - left >= THINNEST_LETTER * glyph_px
+    ]
     return Print(_rows(entries, glyph_px) + [[one] for one in turned], level | upright, glyph_px)
+
+
+def _down(mask: np.ndarray, length_px: float) -> np.ndarray:
+    return cv2.dilate(mask, np.ones((round(length_px) | 1, 1), np.uint8))
+
+
+def _worn_rules(ink: Pixels, glyph_px: float) -> np.ndarray:
+    """Upright hairlines that print in dashes. They fill more of their course than stems do."""
+    stem = np.ones((1, max(round(0.2 * glyph_px), 2)), np.uint8)
+    thin = ink & ~cv2.dilate(cv2.erode(ink, stem), stem, anchor=((stem.size - 1) // 2, 0))
+    wavering = cv2.dilate(thin, np.ones((1, 3), np.uint8)) * np.uint8(255)
+    length_px = round(WORN_RULE * glyph_px)
+    course = (cv2.blur(wavering, (1, length_px)) > WORN_SHARE * 255).view(np.uint8)
+    return _down(course, 0.6 * length_px) & _down(wavering & 1, 0.3 * glyph_px) & ~(ink & ~thin)
 
 
 def _rules(ink: np.ndarray, shortest_px: float, glyph_px: float) -> np.ndarray:
@@ -130,10 +153,10 @@ def _runs(marks: Marks, walls: np.ndarray, widest_gap_px: float) -> list[tuple[i
     return [(*low[label].tolist(), *high[label].tolist()) for label in np.unique(own) if label]
 
 
-def _turned_entries(marks: Marks, walls: np.ndarray, glyph_px: float) -> Iterator[Entry]:
+def _turned_entries(marks: Marks, ink: Pixels, glyph_px: float) -> Iterator[Entry]:
     """Turned letters are wider than tall, and stand closer over one another than lines do."""
     across = Marks(marks.top, marks.left, marks.height, marks.width)
-    clear = np.zeros(walls.shape[::-1], np.uint8)
+    clear = np.zeros(ink.shape[::-1], np.uint8)
     words = []
     for top, left, bottom, right in _runs(across, clear, WIDEST_KERN * glyph_px):
         if bottom - top > 2.5 * glyph_px and right - left < 2 * glyph_px:
@@ -144,16 +167,20 @@ def _turned_entries(marks: Marks, walls: np.ndarray, glyph_px: float) -> Iterato
                 words.append((top, left, bottom, right))
     if len(words) < 2:
         return
-    for top, left, bottom, right in _runs(across, clear, 0.9 * glyph_px):
+    for top, left, bottom, right in _runs(across, clear, 1.4 * glyph_px):
         inside = [b - t for t, x0, b, x1 in words if top <= t < bottom and left <= x0 < x1 <= right]
-        if sum(inside) > 0.4 * (bottom - top) and right - left < 2.2 * glyph_px:
+        if sum(inside) > 0.25 * (bottom - top) and right - left < 2.2 * glyph_px:
             yield Entry(left, top, right, bottom, is_turned=True)
 
 
 def _with_stops(entry: Entry, stops: Marks, glyph_px: float) -> Entry:
     """With its accents, and a sign or a stop at either end that is not the first of a leader."""
     left, top, right, bottom = entry.left, entry.top, entry.right, entry.bottom
-    near = stops[(top - 0.45 * glyph_px < stops.middle) & (stops.middle < bottom + 0.3 * glyph_px)]
+    near = stops[
+        (top - 0.45 * glyph_px < stops.top)
+        & (stops.top < bottom)
+        & (top - 0.3 * glyph_px < stops.bottom)
+    ]
     before = np.sort(left - near.right[near.left < left])
     after = np.sort(near.left[near.right > right] - right)
     if len(before) and before[0] < 0.5 * glyph_px and not (before[1:2] < 1.6 * glyph_px).any():

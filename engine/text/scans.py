@@ -1,11 +1,12 @@
 """Reads a document's scans by OCR: in their language and script, and the right way up.
 
 A page is read once, in the language of the pages before it. Only a poor reading, or one that
-turns out to be in another language, costs more.
+turns out to be in another language, costs more, as does a table whose entries were misread.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -50,7 +51,14 @@ class ScanReader:
         if is_blank(grey, BLANK_SHARE):
             return Layer(source=Source.OCR, producer=f"Tesseract {self.tesseract.version}")
         # Microfilm is often scanned as a negative.
-        layer = self._best(grey if paper_tone(grey) >= 100 else ~grey)
+        grey = grey if paper_tone(grey) >= 100 else ~grey
+        layer = self._best(grey)
+        if layer.language:
+            # Late, since it needs OpenCV and the site imports this module.
+            from engine.text.second_reading import with_tables_read
+
+            read = partial(self.tesseract.read, language=layer.language, as_one_block=True)
+            layer = with_tables_read(layer, np.rot90(grey, -layer.turn // 90), read)
         return moved(layer, lambda box: turned(box, -layer.turn)) if layer.turn else layer
 
     def _best(self, grey: Pixels) -> Layer:

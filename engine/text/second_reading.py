@@ -4,6 +4,7 @@ They are cut out and set as plain lines on one sheet, so a page costs one more s
 most, and a page without such entries none.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -30,7 +31,11 @@ HEAD, FOOT, SPACE = 10, 6, 1.5
 SHEET_GLYPH_PX, MOST_SHEET_PX = 24, 16_000
 LEAST_SIDE_PX, MOST_BAND_PX = 32, 6000
 # In glyph heights: a longer entry is a line of prose, which the first reading had its best of.
-LONGEST_ENTRY = 36
+LONGEST_ENTRY = 32
+# What is made of a piece of a brace or a rule.
+SCRAP = re.compile(r"[|¦\\{}\[\]‘’'`,.©«>]+")
+# All that a cell may say, with no letter in it.
+DASH_OR_DITTO = re.compile(r'[—–]+|[”„“"〃]|,,')
 
 
 class Band(NamedTuple):
@@ -51,6 +56,8 @@ class Cutting:
     is_turned: bool
     first: list[Word]
     second: list[Word] = field(default_factory=list)
+    # Whether a word of the first reading runs on into another entry.
+    is_tangled: bool = False
 
     def part(self, start: float, end: float) -> Box:
         """Between these shares of its length."""
@@ -62,11 +69,11 @@ class Cutting:
     @cached_property
     def is_whole(self) -> bool:
         """Whether the words of the first reading cover it and nothing else."""
-        if not self.first or self.is_turned:
+        if not self.first or self.is_turned or self.is_tangled:
             return False
         x0, y0, x1, y1 = Box.around(word.box for word in self.first if word.box)
         slack = 0.9 * self.box.width * self.picture.shape[0] / self.picture.shape[1]
-        is_level = y1 - y0 < 1.6 * self.box.height
+        is_level = y1 - y0 < 1.4 * self.box.height
         return is_level and max(abs(x0 - self.box.x0), abs(x1 - self.box.x1)) < slack
 
     @property
@@ -133,29 +140,36 @@ def _cuttings(
     turn = cv2.getRotationMatrix2D((flat.shape[1] / 2, flat.shape[0] / 2), band.skew_degrees, 1)
     flat = np.asarray(cv2.warpAffine(flat, turn, flat.shape[::-1], borderValue=(255,)), np.uint8)
     page = PreparedPage(binarise(flat), band.skew_degrees)
-    if not (found := find_print(page.ink, band.glyph_px * scale)):
+    if not (found := find_print(page.ink, 0.9 * band.glyph_px * scale)):
         return [], []
     flat[found.rules > 0] = 255
     top, bottom, glyph = np.divide((band.top, band.bottom, band.glyph_px), grey.shape[0]).tolist()
     near = [word for word in words if word.box and top < word.box.y1 and word.box.y0 < bottom]
     boxes = np.reshape([word.box for word in near], (-1, 4))
-    is_unprinted = np.ones(len(near), bool)
+    entries_under = np.zeros(len(near), int)
     rows = []
     for entries in found.rows:
         row = []
+        length_px = sum(one.right - one.left for one in entries)
+        is_prose = length_px > LONGEST_ENTRY * found.glyph_px and not found.is_tabular(entries)
         for entry in entries:
             x0, y0, x1, y1 = page.on_original(entry.left, entry.top, entry.right, entry.bottom)
             box = Box(x0, top + y0 * (bottom - top), x1, top + y1 * (bottom - top))
             is_over = _overlaps(boxes, box)
-            is_unprinted &= ~is_over
+            entries_under += is_over
             first = [near[at] for at in np.flatnonzero(is_over)]
             is_cut = entry.top < 2 or entry.bottom > flat.shape[0] - 2
-            is_long = entry.right - entry.left > LONGEST_ENTRY * found.glyph_px
+            is_long = is_prose or entry.right - entry.left > LONGEST_ENTRY * found.glyph_px
             if not (is_cut or is_long or any(_is_headline(word, glyph) for word in first)):
                 row.append(Cutting(_picture(flat, entry), box, entry.is_turned, first))
         rows.append(row)
-    is_unprinted &= (top < boxes[:, 1]) & (boxes[:, 3] < bottom)
-    return rows, [near[at] for at in np.flatnonzero(is_unprinted) if _is_litter(near[at], glyph)]
+    tangled = {near[at] for at in np.flatnonzero(entries_under > 1)}
+    for one in (one for row in rows for one in row):
+        one.is_tangled = not tangled.isdisjoint(one.first)
+    is_unprinted = (entries_under == 0) & (top < boxes[:, 1]) & (boxes[:, 3] < bottom)
+    return rows, [
+        near[at] for at in np.flatnonzero(is_unprinted) if _is_litter(near[at], grey, glyph)
+    ]
 
 
 def _overlaps(boxes: np.ndarray, box: Box) -> np.ndarray:
@@ -170,10 +184,14 @@ def _is_headline(word: Word, glyph: float) -> bool:
     return is_large and (word.confidence or 0) >= SURE and len(word.text) > 2
 
 
-def _is_litter(word: Word, glyph: float) -> bool:
-    """Of a word with no letter under it. A dash or a ditto may be all that its cell says."""
-    is_flat = word.box is not None and word.box.height < SMALLEST_LETTER * glyph
-    return any(map(str.isalnum, word.text)) and (is_flat or (word.confidence or 0) < SURE)
+def _is_litter(word: Word, grey: Pixels, glyph: float) -> bool:
+    """Of a word with no entry under it. White letters on a dark ground make none."""
+    assert word.box
+    x0, y0, x1, y1 = np.multiply(word.box, grey.shape[::-1] * 2).astype(int)
+    is_reversed = word.box.height > SMALLEST_LETTER * glyph and (
+        np.median(grey[max(y0 - 2, 0) : y1 + 2, x0 : x1 + 1]) < 128
+    )
+    return not (is_reversed or DASH_OR_DITTO.fullmatch(word.text) or _is_headline(word, glyph))
 
 
 def _picture(flat: Pixels, entry: Entry) -> Pixels:
@@ -207,7 +225,7 @@ def _read_as_sheet(rows: Sequence[Sequence[Cutting]], read: Callable[[Pixels], L
     for word in (word for line in read(sheet).lines for word in line.words if word.box):
         box = Box(*np.multiply(word.box, sheet.shape[::-1] * 2).tolist())
         shared = (np.minimum(edges[:, 2:], box[2:]) - np.maximum(edges[:, :2], box[:2])).clip(0)
-        if (areas := shared.prod(axis=1)).any():
+        if (areas := shared.prod(axis=1)).any() and not SCRAP.fullmatch(word.text):
             one, place = placed[areas.argmax()]
             start, end = np.clip(
                 (np.array([box.x0, box.x1]) - place.x0) / place.width, 0, 1

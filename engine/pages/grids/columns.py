@@ -39,7 +39,7 @@ def find_columns(sheet: Sheet) -> Columns:
     columns = Columns(edges, extents)
     alignments = list(map(_alignment, members))
     for line in sheet.lines:
-        parts = [part for one in line for part in _cut(one, edges, alignments, sheet.em)]
+        parts = [part for one in line for part in _cut(one, columns, alignments, sheet.em)]
         line[:] = _placed(parts, columns, sheet.em)
     return columns
 
@@ -123,18 +123,21 @@ def _alignment(phrases: Sequence[Phrase]) -> np.ndarray:
 
 
 def _cut(
-    phrase: Phrase, edges: Sequence[float], alignments: Sequence[np.ndarray], em: float
+    phrase: Phrase, columns: Columns, alignments: Sequence[np.ndarray], em: float
 ) -> Iterator[Phrase]:
     """Its parts, if they line up with the columns that they stand in. A heading's do not."""
-    groups = groupby(phrase.words, lambda word: bisect(edges, word.x))
+    groups = groupby(phrase.words, lambda word: bisect(columns.edges, word.x))
     parts = [(column, Phrase(list(words), phrase.line)) for column, words in groups]
     fits = [
         bool(abs(alignments[column] - (part.x0, part.x, part.x1)).min() < ALIGNED * em)
         for column, part in parts
     ]
     words = list(parts[0][1].words)
-    for at, ((_, before), (_, part)) in enumerate(pairwise(parts)):
-        is_figure = phrase.line > 0 and part.is_figure and (fits[at + 1] or before.is_figure)
+    for at, ((_, before), (column, part)) in enumerate(pairwise(parts)):
+        is_inside = phrase.line > 2 and part.x0 > columns.extents[column][0] - em / 2
+        is_figure = (
+            phrase.line and part.is_figure and (fits[at + 1] or is_inside or before.is_figure)
+        )
         if is_figure or all(fits) or (fits[at] and fits[at + 1] and part.x0 - before.x1 > 0.4 * em):
             yield Phrase(words, phrase.line)
             words = []

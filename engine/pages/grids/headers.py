@@ -10,6 +10,7 @@ from engine.pages.grids.phrases import Line, Phrase, Sheet, level_of
 
 # Figures that head columns more often than they fill them.
 HEADING_FIGURE = re.compile(r"(?:1[5-9]|20)\d\d(?:\W{1,3}\d{1,4})?\W{0,3}|\(.*\)\W*|[%#$£€]")
+AMOUNT = re.compile(r"\d{1,3}(?:[.,]\d+)? [a-z]")
 MOST_LINES = 12
 
 
@@ -57,7 +58,8 @@ def _by_print(sheet: Sheet, is_record: list[bool]) -> int:
 
 def _is_data(line: Line) -> bool:
     values = [one for one in line if one.first > 0]
-    figures = sum(one.is_figure and not HEADING_FIGURE.fullmatch(one.text) for one in values)
+    amounts = (one for one in values if one.is_figure or AMOUNT.match(one.text))
+    figures = sum(not HEADING_FIGURE.fullmatch(one.text) for one in amounts)
     return figures > 0 and figures >= 0.4 * len(values)
 
 

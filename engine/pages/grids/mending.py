@@ -1,5 +1,6 @@
 """Mends a detector's boxes: they may cut a table, or take in its caption, its notes or prose."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -16,6 +17,9 @@ from engine.pages.grids.words import Word, length_of, within
 REACH, WIDEST_STEP = 14.0, 2.6
 # In half ems: a phrase this long across a table's columns is a sentence.
 SENTENCE = 40
+# In heights of the page.
+HEAD_MARGIN = 0.15
+PAGE_NUMBER = re.compile(r"\W?\d{1,3}\W?")
 
 
 def is_one_table(one: Box, other: Box, rules: Rules) -> bool:
@@ -41,7 +45,8 @@ def mended(box: Box, words: Sequence[Word], rules: Rules) -> list[Box]:
     columns = find_columns(sheet)
     if len(columns) < 2:
         return [box]
-    parts = [_trimmed(part, sheet, columns) for part in _parted(sheet.lines)]
+    lines = sheet.lines[_has_running_head(sheet, words) :]
+    parts = [_trimmed(part, sheet, columns) for part in _parted(lines)]
     parts = [part for part in parts if sum(len(line) > 1 for line in part) > 1]
     if not parts:
         return [box]
@@ -80,6 +85,16 @@ def _text(line: Line) -> str:
 
 def _is_caption(line: Line) -> bool:
     return len(line) < 3 and any(label_of(_text(line), subject) for subject in Subject)
+
+
+def _has_running_head(sheet: Sheet, words: Sequence[Word]) -> bool:
+    """The page's first line, set apart, with a title and a page number."""
+    head, steps = sheet.lines[0], np.diff([level_of(line) for line in sheet.lines])
+    if len(head) != 2 or len(steps) < 2 or head[0].y > HEAD_MARGIN:
+        return False
+    is_numbered = sum(bool(PAGE_NUMBER.fullmatch(one.text)) for one in head) == 1
+    is_first = not any(word.y1 < head[0].y0 and len(word.text) > 3 for word in words)
+    return is_numbered and is_first and bool(steps[0] > 1.4 * np.median(steps[1:]))
 
 
 def _parted(lines: list[Line]) -> list[list[Line]]:

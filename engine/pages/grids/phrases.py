@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median
+
+import numpy as np
 
 from engine.geometry import Box
 from engine.pages.grids.rules import Rules
@@ -72,7 +74,7 @@ def em_of(words: Sequence[Word]) -> float:
 
 def sheet_of(words: Sequence[Word], rules: Rules) -> Sheet:
     em = em_of(words)
-    lines = lines_of(_with_turned_lines_whole(words))
+    lines = lines_of(_with_marks_level(list(_with_turned_lines_whole(words)), em))
     spaces = [
         gap
         for line in lines
@@ -103,6 +105,22 @@ def _with_turned_lines_whole(words: Sequence[Word]) -> Iterator[Word]:
             yield Word(text, *box, run[0].line, run[0].start, run[0].turn)
         else:
             yield from run
+
+
+def _with_marks_level(words: list[Word], em: float) -> list[Word]:
+    """OCR's box of a ditto holds only its ink, which is off the middle of its line."""
+    is_mark = [word.y1 - word.y0 < 0.45 * em and len(word.text) < 3 for word in words]
+    others = [word for word, own in zip(words, is_mark, strict=True) if not own]
+    if not others or not any(is_mark):
+        return words
+    levels = np.array([median(word.y for word in line) for line in lines_of(others)])
+
+    def levelled(word: Word) -> Word:
+        level = float(levels[abs(levels - word.y).argmin()])
+        is_near = abs(level - word.y) < 0.6 * em
+        return replace(word, y0=level - em / 3, y1=level + em / 3) if is_near else word
+
+    return [levelled(word) if own else word for word, own in zip(words, is_mark, strict=True)]
 
 
 def _stand_apart(a: Word, b: Word, gutter: float, em: float) -> bool:

@@ -245,7 +245,7 @@ def text_of(words: Sequence[Word]) -> str:
     if len(runs) > 1 and not any(word.is_sideways for word in words):
         order = -1 if runs_leftwards("".join(word.text for word in words)) else 1
         by_line = {run[0].line: run for run in runs}
-        heads = lines_of(max(run, key=lambda word: word.y1 - word.y0) for run in runs)
+        heads = lines_of(max(run, key=lambda word: len(word.text)) for run in runs)
         runs = [by_line[head.line] for line in heads for head in line[::order]]
     texts: list[str] = []
     for run in runs:

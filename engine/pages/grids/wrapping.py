@@ -14,7 +14,7 @@ from engine.pages.grids.words import length_of
 # A cell's lines, from the top down.
 Stack = list[Phrase]
 
-UNFINISHED = re.compile(r"(?:\w[-/\u2010\u00ad]|[&+]|\b(?:and|or|of|the|for|in|to|with|by))$")
+UNFINISHED = re.compile(r"(?:\w[-/\u2010\u00ad]|&|\b(?:and|or|of|the|for|in|to|with|by))$")
 # Lines further apart than this, as a multiple of the closest, have a space between them.
 SPACED = 1.25
 # In ems, from one line to the next: no cell's lines stand further apart without a rule round them.
@@ -71,7 +71,14 @@ class Wrapping:
         count = len(self.sheet.lines)
         starts = [self.header_lines, *(at for at in self.ruled if at > self.header_lines)]
         bands = [range(a, b) for a, b in pairwise([*starts, count])]
-        if len(bands) < 2 and not len(self.sheet.rules.upright):
+        rules, names = self.sheet.rules, self.columns.extents[0]
+        top = self.levels[max(self.header_lines - 1, 0)]
+        # A rule over a sum stops short of the names.
+        if rules.level_between(top, self.levels[-1], *names) is None:
+            return set()
+        if len(bands) < 2 and not rules.upright_between(
+            names[0], self.sheet.box.x1, self.levels[-1]
+        ):
             return set()
         single = [band for band in bands if not self._has_several_rows(band, len(bands))]
         # A rule over a total does not make the rest one row.
@@ -81,9 +88,8 @@ class Wrapping:
 
     def _has_several_rows(self, band: range, bands: int) -> bool:
         lines = [self.sheet.lines[at] for at in band]
-        full = [line for line in lines if len(line) > 1]
-        figures = Counter(one.first for line in full for one in line[1:] if one.is_figure)
-        named = [line for line in full if line[0].first == 0]
+        figures = Counter(one.first for line in lines for one in line if one.is_figure)
+        named = [line for line in lines if len(line) > 1 and line[0].first == 0]
         repeated = [count for count in figures.values() if count > 1]
         if sum(repeated) > 2 or (
             repeated and sum(one[0].line in self.records for one in named) > 1
