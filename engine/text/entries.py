@@ -16,6 +16,8 @@ SHORTEST_LEVEL_RULE, SHORTEST_UPRIGHT_RULE = 4.0, 2.8
 THINNEST_LETTER = 0.22
 # A worn rule has ink along this share of so long a course.
 WORN_RULE, WORN_SHARE = 8.0, 0.68
+# In pixels: smaller type has stems as thin as hairlines, and letters that run together.
+SHARP_GLYPH_PX = 18
 WIDEST_SPACE, WIDEST_KERN = 1.2, 0.4
 # A row of a table ends in an entry no longer than the first, after a rule or a gap of the second.
 LONGEST_VALUE, NARROWEST_GUTTER = 12.0, 2.0
@@ -44,18 +46,46 @@ class Print:
 
     # From the top down, each from the left.
     rows: list[list[Entry]]
-    # 1 where the ink is a rule's.
+    # 1 for all ink but the rules', and 1 for theirs.
+    ink: Pixels
     rules: Pixels
     glyph_px: float
 
     def tabular_bands(self) -> Iterator[tuple[int, int]]:
         """The top and bottom of each run of rows that are set as a table's are."""
-        runs: list[list[Entry]] = []
+        runs: list[list[list[Entry]]] = []
         for row in filter(self.is_tabular, self.rows):
-            if not runs or row[-1].top - runs[-1][-1].bottom > WIDEST_BREAK * self.glyph_px:
+            if not runs or row[-1].top - runs[-1][-1][-1].bottom > WIDEST_BREAK * self.glyph_px:
                 runs.append([])
-            runs[-1].append(row[-1])
-        return ((run[0].top, run[-1].bottom) for run in runs if len(run) >= LEAST_ROWS)
+            runs[-1].append(row)
+        for run in runs:
+            top, bottom = min(one.top for one in run[0]), max(one.bottom for one in run[-1])
+            is_ruled = sum(map(self._is_ruled, run)) >= LEAST_ROWS
+            if (is_ruled or self._has_column(run)) and self._is_mostly_type(top, bottom):
+                yield top, bottom
+
+    def _has_column(self, rows: list[list[Entry]]) -> bool:
+        """Whether short entries start or end under one another in most of the rows."""
+        values = [
+            (one.left, one.right)
+            for row in rows
+            for one in row[1:]
+            if 0.35 < (one.right - one.left) / self.glyph_px < LONGEST_VALUE
+        ]
+        edges = np.sort(np.reshape(values, (-1, 2)), axis=0).T
+        aligned = (np.searchsorted(one, one + 0.6 * self.glyph_px) - np.arange(len(one)) for one in edges)
+        return bool(max(one.max(initial=0) for one in aligned) >= max(LEAST_ROWS, 0.4 * len(rows)))
+
+    def _is_mostly_type(self, top: int, bottom: int) -> bool:
+        """A picture's hatching also falls into rows."""
+        entries = (one for row in self.rows for one in row if top <= one.middle <= bottom)
+        typed = sum(self.ink[one.top : one.bottom, one.left : one.right].sum() for one in entries)
+        return bool(typed > 0.55 * self.ink[top:bottom].sum())
+
+    def _is_ruled(self, row: list[Entry]) -> bool:
+        """By more than a rule between two columns of prose, or one at the leaf's edge."""
+        wide = [one for one in row if one.right - one.left > 0.8 * self.glyph_px]
+        return sum(self.rules[int(a.middle), a.right : b.left].any() for a, b in pairwise(wide)) > 1
 
     def is_tabular(self, row: list[Entry]) -> bool:
         glyph_px = self.glyph_px
@@ -65,10 +95,11 @@ class Print:
             for a, b in pairwise(letters)
             if b.right - b.left < LONGEST_VALUE * glyph_px
             and b.left - a.right > NARROWEST_GUTTER * glyph_px
+            # A bent line of prose falls into several rows, with gaps that are not blank.
+            and self.ink[b.top : int(b.middle) + 1, a.right : b.left].any(axis=0).mean() < 0.3
         )
-        ruled = sum(self.rules[int(a.middle), a.right : b.left].any() for a, b in pairwise(letters))
         # A note in the margin, or a wide space in prose, leaves its line nearly full.
-        return ruled > 1 or (gutters > 0 and gutters > (row[-1].right - row[0].left) / 6)
+        return self._is_ruled(row) or (gutters > 0 and gutters > (row[-1].right - row[0].left) / 6)
 
 
 def find_print(ink: Pixels, least_glyph_px: float = 0) -> Print | None:
@@ -77,16 +108,15 @@ def find_print(ink: Pixels, least_glyph_px: float = 0) -> Print | None:
         return None
     level = _rules(ink, SHORTEST_LEVEL_RULE * glyph_px, glyph_px)
     upright = cv2.transpose(_rules(cv2.transpose(ink), SHORTEST_UPRIGHT_RULE * glyph_px, glyph_px))
-    upright |= _worn_rules(ink, glyph_px)
-    # Worn letters are put together again, or a figure would lose its digit.
-    mending = np.ones((round(0.12 * glyph_px) | 1,) * 2, np.uint8)
-    marks = connected_marks(cv2.morphologyEx(ink & ~(level | upright), cv2.MORPH_CLOSE, mending))
+    if is_sharp := glyph_px >= SHARP_GLYPH_PX:
+        upright |= _worn_rules(ink, glyph_px)
+    ink = ink & ~(level | upright)
+    marks = _mended_marks(ink, glyph_px) if is_sharp else connected_marks(ink)
     is_splinter = (marks.width < THINNEST_LETTER * glyph_px) & _down(upright, 6 * glyph_px)[
         marks.middle, marks.left + marks.width // 2
     ].astype(bool)
     marks = marks[~is_splinter & (marks.height < TALLEST_LETTER * glyph_px)]
-    is_large = np.maximum(marks.height, 0.6 * marks.width) >= SMALLEST_LETTER * glyph_px
-    turned = list(_turned_entries(marks[is_large & (marks.width < 2 * glyph_px)], ink, glyph_px))
+    turned = list(_turned_entries(marks, ink, glyph_px)) if is_sharp else []
     for one in turned:
         is_beside = (marks.right <= one.left) | (marks.left >= one.right)
         marks = marks[is_beside | (marks.bottom <= one.top) | (marks.top >= one.bottom)]
@@ -99,7 +129,16 @@ def find_print(ink: Pixels, least_glyph_px: float = 0) -> Print | None:
         for left, top, right, bottom in _runs(marks[is_letter], walls, WIDEST_SPACE * glyph_px)
         if right - left >= THINNEST_LETTER * glyph_px
     ]
-    return Print(_rows(entries, glyph_px) + [[one] for one in turned], level | upright, glyph_px)
+    return Print(_rows(entries, glyph_px) + [[one] for one in turned], ink, level | upright, glyph_px)
+
+
+def _mended_marks(ink: Pixels, glyph_px: float) -> Marks:
+    """The pieces of worn letters are put together again, or a figure would lose a digit."""
+    _, labels, shapes, _ = cv2.connectedComponentsWithStats(ink)
+    # Whole letters are left alone, or close lines would run together.
+    pieces = (shapes[:, cv2.CC_STAT_HEIGHT] < 0.7 * glyph_px).view(np.uint8)[labels]
+    reach = np.ones((round(0.12 * glyph_px) | 1,) * 2, np.uint8)
+    return connected_marks(ink | (cv2.morphologyEx(ink, cv2.MORPH_CLOSE, reach) & cv2.dilate(pieces, reach)))
 
 
 def _down(mask: np.ndarray, length_px: float) -> np.ndarray:
@@ -122,13 +161,14 @@ def _rules(ink: np.ndarray, shortest_px: float, glyph_px: float) -> np.ndarray:
     wavering = cv2.dilate(ink, np.ones((2, 1), np.uint8))
     found = cv2.morphologyEx(wavering, cv2.MORPH_OPEN, run, borderValue=(0,))
     # The heads of Indian letters and the feet of Arabic ones join up too, but strokes meet them.
-    count, labels, shapes, _ = cv2.connectedComponentsWithStats(found)
-    if count == 1:
+    if not cv2.countNonZero(found):
         return found
+    count, labels = cv2.connectedComponents(found)
     reach = max(2, round(0.25 * glyph_px))
     y, x = np.nonzero(found[reach:-reach])
     is_met = (ink[y, x] & ~found[y, x]) | (ink[y + 2 * reach, x] & ~found[y + 2 * reach, x])
-    met = np.bincount(labels[y + reach, x], is_met, count) / shapes[:, cv2.CC_STAT_AREA].clip(1)
+    own = labels[y + reach, x]
+    met = np.bincount(own, is_met, count) / np.bincount(own, minlength=count).clip(1)
     is_rule = (met < 0.2).astype(np.uint8)
     is_rule[0] = 0
     return cv2.dilate(is_rule[labels], np.ones((2, 1), np.uint8), anchor=(0, 1))
@@ -155,6 +195,8 @@ def _runs(marks: Marks, walls: np.ndarray, widest_gap_px: float) -> list[tuple[i
 
 def _turned_entries(marks: Marks, ink: Pixels, glyph_px: float) -> Iterator[Entry]:
     """Turned letters are wider than tall, and stand closer over one another than lines do."""
+    is_large = np.maximum(marks.height, 0.6 * marks.width) >= SMALLEST_LETTER * glyph_px
+    marks = marks[is_large & (marks.width < 2 * glyph_px)]
     across = Marks(marks.top, marks.left, marks.height, marks.width)
     clear = np.zeros(ink.shape[::-1], np.uint8)
     words = []

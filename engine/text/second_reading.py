@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -16,7 +17,7 @@ import numpy as np
 from engine.geometry import Box
 from engine.reading.paged import Pixels
 from engine.reading.preparation import PAGE_PX, PreparedPage, binarise, flatten, prepare
-from engine.text.entries import SMALLEST_LETTER, TALLEST_LETTER, Entry, find_print
+from engine.text.entries import LEAST_ROWS, SMALLEST_LETTER, TALLEST_LETTER, Entry, find_print
 from engine.text.layer import LEAST_CONFIDENCE, Block, Layer, Line, Word, mean_confidence
 from engine.text.places import runs_leftwards
 from engine.text.spacing import join_words
@@ -32,6 +33,10 @@ SHEET_GLYPH_PX, MOST_SHEET_PX = 24, 16_000
 LEAST_SIDE_PX, MOST_BAND_PX = 32, 6000
 # In glyph heights: a longer entry is a line of prose, which the first reading had its best of.
 LONGEST_ENTRY = 32
+# A share of the page's height with no line in it, where a whole table may have been lost.
+WIDEST_HOLE = 0.1
+# A leader, a rule, or figures in a row.
+TABULAR = re.compile(r"\.\.\.\.|\||(?: [-.·:]){2}|\d \W?\d\S* \W?\d")
 # What is made of a piece of a brace or a rule.
 SCRAP = re.compile(r"[|¦\\{}\[\]‘’'`,.©«>]+")
 # All that a cell may say, with no letter in it.
@@ -74,7 +79,10 @@ class Cutting:
         x0, y0, x1, y1 = Box.around(word.box for word in self.first if word.box)
         slack = 0.9 * self.box.width * self.picture.shape[0] / self.picture.shape[1]
         is_level = y1 - y0 < 1.4 * self.box.height
-        return is_level and max(abs(x0 - self.box.x0), abs(x1 - self.box.x1)) < slack
+        short, over = (max(way * (x0 - self.box.x0), way * (self.box.x1 - x1)) for way in (1, -1))
+        # A sure word that runs over has letters which touch something, and so are in no entry.
+        is_sure = all((word.confidence or 0) >= SURE for word in self.first)
+        return is_level and short < slack and (over < slack or is_sure)
 
     @property
     def is_doubtful(self) -> bool:
@@ -85,11 +93,15 @@ class Cutting:
     @property
     def is_bettered(self) -> bool:
         first = (mean_confidence(self.first) or 0) if self.is_whole else 0
-        return (mean_confidence(self.second) or 0) > max(first, LEAST_SURE)
+        # A tangled word goes with the first of its entries that is bettered, so all must be.
+        least = -1 if self.is_tangled else max(first, LEAST_SURE)
+        return bool(self.second) and (mean_confidence(self.second) or 0) > least
 
 
 def with_tables_read(layer: Layer, grey: Pixels, read: Callable[[Pixels], Layer]) -> Layer:
     """`layer` is the first reading of `grey`, which is upright. `read` takes a block of lines."""
+    if not _may_have_table(layer):
+        return layer
     words = [word for line in layer.lines for word in line.words if word.box]
     rows: list[list[Cutting]] = []
     litter: set[Word] = set()
@@ -108,6 +120,24 @@ def with_tables_read(layer: Layer, grey: Pixels, read: Callable[[Pixels], Layer]
     if (mean_confidence([word for one in bettered for word in one.second]) or 0) < LEAST_CONFIDENCE:
         return layer
     return _spliced(layer, bettered, litter)
+
+
+def _may_have_table(layer: Layer) -> bool:
+    """Prose has long, even lines from head to foot, and its picture needs no second look."""
+    lines = [line for line in layer.lines if line.box]
+    levels = sorted(line.box.y0 for line in lines if line.box)
+    if not levels or max(np.diff(levels), default=1) > WIDEST_HOLE or levels[-1] - levels[0] < 0.6:
+        return True
+    # From the second line, since a running head is broken by its page number.
+    return sum(map(_is_broken, lines[1:])) >= LEAST_ROWS
+
+
+def _is_broken(line: Line) -> bool:
+    boxes = sorted(word.box for word in line.words if word.box)
+    height = min((box.height for box in boxes if box.height > 0.005), default=0.01)
+    has_gap = any(b.x0 - a.x1 > 5 * height for a, b in pairwise(boxes))
+    is_short = len(line.text) < 20 and not line.text.endswith((".", "。", "।"))
+    return has_gap or is_short or bool(TABULAR.search(line.text))
 
 
 def _bands(grey: Pixels) -> Iterator[Band]:
@@ -148,6 +178,7 @@ def _cuttings(
     boxes = np.reshape([word.box for word in near], (-1, 4))
     entries_under = np.zeros(len(near), int)
     rows = []
+    standing: set[Word] = set()
     for entries in found.rows:
         row = []
         length_px = sum(one.right - one.left for one in entries)
@@ -160,9 +191,12 @@ def _cuttings(
             first = [near[at] for at in np.flatnonzero(is_over)]
             is_cut = entry.top < 2 or entry.bottom > flat.shape[0] - 2
             is_long = is_prose or entry.right - entry.left > LONGEST_ENTRY * found.glyph_px
-            if not (is_cut or is_long or any(_is_headline(word, glyph) for word in first)):
+            if is_cut or is_long or any(_is_headline(word, glyph) for word in first):
+                standing.update(first)
+            else:
                 row.append(Cutting(_picture(flat, entry), box, entry.is_turned, first))
         rows.append(row)
+    rows = [[one for one in row if standing.isdisjoint(one.first)] for row in rows]
     tangled = {near[at] for at in np.flatnonzero(entries_under > 1)}
     for one in (one for row in rows for one in row):
         one.is_tangled = not tangled.isdisjoint(one.first)
