@@ -60,6 +60,7 @@ CONTINUED = re.compile(
     r"\b|जारी|क्रमशः|续表|續表|[(（][续續ต][่อ]*[)）]|続き|つづき|계속",
     re.IGNORECASE,
 )
+LETTER = re.compile(r"[^\W\d]")
 NOTE = re.compile(
     r"(?:notes?|sources?|quellen?|anmerkung(?:en)?|fuentes?|font[ei]s?|notas?|bron|źródło"
     r"|abbreviations?|источник|примечани[ея]|المصدر|מקור|स्रोत|注|资料来源|出典|出所|자료)\s*[:：.—]",
@@ -87,7 +88,7 @@ LABELS = {subject: _label_pattern(subject) for subject in Subject}
 def label_of(text: str, subject: Subject) -> re.Match[str] | None:
     """Such as "Table 3", if it opens a caption and not a sentence like "Table 3 shows"."""
     text = unicodedata.normalize("NFKC", text).strip()
-    if (opening := CONTINUED.search(text)) and opening.start() == 0:
+    if CONTINUED.match(text):
         return re.match(rf"\D{{1,30}}(?P<after>{NUMBER})(?P<before>)", text)
     label = LABELS[subject].match(text)
     # A paragraph may end with "table." on a line of its own.
@@ -96,6 +97,11 @@ def label_of(text: str, subject: Subject) -> re.Match[str] | None:
     rest = text[label.end() :]
     runs_on = rest[:1] in (" ", ",") and rest[1:].lstrip()[:1].islower()
     return None if runs_on and not CONTINUED.search(rest[:20]) else label
+
+
+def is_labelled(text: str) -> bool:
+    """As a caption of any subject. Most of a table's lines are figures, and quickly dismissed."""
+    return bool(LETTER.search(text)) and any(label_of(text, subject) for subject in Subject)
 
 
 def number_of(caption: str, subject: Subject) -> str:
@@ -121,11 +127,15 @@ def caption_of(
 def _rows_near(layer: Layer, box: Box, turn: int) -> list[_Row]:
     """From the top down, those that stand over, in or under the box."""
     lines = sorted(
-        (line._replace(box=turned(line.box, turn)) for line in layer.lines if line.box),
+        (
+            line._replace(box=turned(line.box, turn)) if turn else line
+            for line in layer.lines
+            if line.box and line.is_legible
+        ),
         key=lambda line: _place(line).y0 + _place(line).y1,
     )
     levels: list[list[Line]] = []
-    for line in filter(lambda line: line.is_legible, lines):
+    for line in lines:
         first, own = _place(levels[-1][0]) if levels else None, _place(line)
         if first and abs(own.y0 + own.y1 - first.y0 - first.y1) < min(own.height, first.height):
             levels[-1].append(line)
@@ -147,14 +157,10 @@ def _runs(level: list[Line], box: Box) -> Iterator[list[Line]]:
         own = _place(line)
         if run:
             last = _place(run[-1])
-            is_label = (
-                any(label_of(run[-1].text, one) for one in Subject) and len(run[-1].text) < 16
-            )
+            is_label = len(run[-1].text) < 16 and is_labelled(run[-1].text)
             is_beside = own.x0 > box.x1 or last.x1 < box.x0
             widest = WIDEST_SPACE if is_label or not is_beside else 0.7
-            if own.x0 - last.x1 > widest * own.height or any(
-                label_of(line.text, one) for one in Subject
-            ):
+            if own.x0 - last.x1 > widest * own.height or is_labelled(line.text):
                 yield run
                 run = []
         run.append(line)
@@ -213,7 +219,7 @@ def _paragraph(rows: Sequence[_Row], box: Box) -> list[_Row]:
             not row.text
             or not -0.6 < gap < WIDEST_LEADING * (2 if is_bare else 1)
             or (box.holds(row.box) and not box.holds(last.box))
-            or any(label_of(row.text, subject) for subject in Subject)
+            or is_labelled(row.text)
             or NOTE.match(row.text)
         ):
             break
@@ -243,7 +249,7 @@ def _unlabelled(rows: list[_Row], box: Box, subject: Subject) -> list[_Row]:
         abs(row.box.x0 + row.box.x1 - box.x0 - box.x1) < 0.12 * box.width for row in block
     )
     stands_out = subject is not Subject.TABLE or text.isupper() or all(r.is_bold for r in block)
-    is_other = any(label_of(text, one) for one in Subject) or NOTE.match(text)
+    is_other = is_labelled(text) or NOTE.match(text)
     is_title = sum(map(str.isalpha, text)) > 2 and not text[0].islower() and not is_other
     fits = len(block) <= MOST_UNLABELLED_LINES and is_centred and stands_out and is_title
     return block if fits else []

@@ -73,7 +73,9 @@ class Print:
             if 0.35 < (one.right - one.left) / self.glyph_px < LONGEST_VALUE
         ]
         edges = np.sort(np.reshape(values, (-1, 2)), axis=0).T
-        aligned = (np.searchsorted(one, one + 0.6 * self.glyph_px) - np.arange(len(one)) for one in edges)
+        aligned = (
+            np.searchsorted(one, one + 0.6 * self.glyph_px) - np.arange(len(one)) for one in edges
+        )
         return bool(max(one.max(initial=0) for one in aligned) >= max(LEAST_ROWS, 0.4 * len(rows)))
 
     def _is_mostly_type(self, top: int, bottom: int) -> bool:
@@ -129,7 +131,9 @@ def find_print(ink: Pixels, least_glyph_px: float = 0) -> Print | None:
         for left, top, right, bottom in _runs(marks[is_letter], walls, WIDEST_SPACE * glyph_px)
         if right - left >= THINNEST_LETTER * glyph_px
     ]
-    return Print(_rows(entries, glyph_px) + [[one] for one in turned], ink, level | upright, glyph_px)
+    return Print(
+        _rows(entries, glyph_px) + [[one] for one in turned], ink, level | upright, glyph_px
+    )
 
 
 def _mended_marks(ink: Pixels, glyph_px: float) -> Marks:
@@ -138,7 +142,9 @@ def _mended_marks(ink: Pixels, glyph_px: float) -> Marks:
     # Whole letters are left alone, or close lines would run together.
     pieces = (shapes[:, cv2.CC_STAT_HEIGHT] < 0.7 * glyph_px).view(np.uint8)[labels]
     reach = np.ones((round(0.12 * glyph_px) | 1,) * 2, np.uint8)
-    return connected_marks(ink | (cv2.morphologyEx(ink, cv2.MORPH_CLOSE, reach) & cv2.dilate(pieces, reach)))
+    return connected_marks(
+        ink | (cv2.morphologyEx(ink, cv2.MORPH_CLOSE, reach) & cv2.dilate(pieces, reach))
+    )
 
 
 def _down(mask: np.ndarray, length_px: float) -> np.ndarray:

@@ -83,6 +83,8 @@ def share_of(box: Box, text: str, start: float, end: float) -> Box:
 
 def runs_leftwards(text: str) -> bool:
     """Whether most of its letters are of a script that is written from the right."""
+    if text.isascii():
+        return False
     leftward = [is_leftward(character) for character in text if character.isalpha()]
     return 2 * sum(leftward) > len(leftward)
 

@@ -33,8 +33,7 @@ class Columns:
 
 def find_columns(sheet: Sheet) -> Columns:
     """It also cuts the sheet's phrases that run over a gutter, and joins those within a column."""
-    edges = _filled(sheet, _edges(sheet))
-    members = _members(sheet, edges)
+    edges, members = _filled(sheet, _edges(sheet))
     extents = [(min(p.x0 for p in own), max(p.x1 for p in own)) for own in members]
     columns = Columns(edges, extents)
     alignments = list(map(_alignment, members))
@@ -95,9 +94,9 @@ def _members(sheet: Sheet, edges: Sequence[float]) -> list[list[Phrase]]:
     return members
 
 
-def _filled(sheet: Sheet, edges: list[float]) -> list[float]:
-    """Without the edges of columns that hold next to nothing."""
-    while edges:
+def _filled(sheet: Sheet, edges: list[float]) -> tuple[list[float], list[list[Phrase]]]:
+    """Without the edges of columns that hold next to nothing, and with each column's members."""
+    while True:
         members = _members(sheet, edges)
         least = 2 if len(sheet.lines) > 4 else 1
         thin = [
@@ -105,13 +104,12 @@ def _filled(sheet: Sheet, edges: list[float]) -> list[float]:
             for column, own in enumerate(members)
             if len(own) < least and not (own and own[0].line == 0)
         ]
-        if not thin:
-            break
+        if not thin or not edges:
+            return edges, members
         column = thin[0]
         sides = [side for side in (column - 1, column) if 0 <= side < len(edges)]
         own = members[column]
         del edges[min(sides, key=lambda side: abs(edges[side] - own[0].x) if own else side)]
-    return edges
 
 
 def _alignment(phrases: Sequence[Phrase]) -> np.ndarray:
@@ -126,6 +124,9 @@ def _cut(
     phrase: Phrase, columns: Columns, alignments: Sequence[np.ndarray], em: float
 ) -> Iterator[Phrase]:
     """Its parts, if they line up with the columns that they stand in. A heading's do not."""
+    if bisect(columns.edges, phrase.x0) == bisect(columns.edges, phrase.x1):
+        yield phrase
+        return
     groups = groupby(phrase.words, lambda word: bisect(columns.edges, word.x))
     parts = [(column, Phrase(list(words), phrase.line)) for column, words in groups]
     fits = [
@@ -148,7 +149,7 @@ def _cut(
 def _placed(line: Line, columns: Columns, em: float) -> Line:
     placed: Line = []
     for one in line:
-        first, last = (bisect(columns.edges, word.x) for word in (one.words[0], one.words[-1]))
+        first, last = bisect(columns.edges, one.words[0].x), bisect(columns.edges, one.words[-1].x)
         if placed and first <= placed[-1].last:
             first = placed[-1].first
             one = Phrase([*placed.pop().words, *one.words], one.line)

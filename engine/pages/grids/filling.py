@@ -4,10 +4,11 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise
 
 from engine.geometry import Box
 from engine.pages.contents import Cell, Grid, Table
+from engine.pages.grids.places import slots_of
 from engine.pages.grids.words import Frame, Word, aspect_of, laid_out, text_of, within, words_of
 from engine.text.layer import Layer, turned
 
@@ -36,19 +37,20 @@ def fill(
     words: Iterable[Word], frame: Frame, grid: Grid, spans: Iterable[Cell]
 ) -> tuple[Cell, ...]:
     """Each word goes where its middle is. A span that overlaps an earlier one is left out."""
-    owners: dict[tuple[int, int], Cell] = {}
+    owners: dict[tuple[int, int], tuple[int, int, int, int]] = {}
     for span in spans:
-        rows = range(span.row, span.row + span.row_span)
-        slots = list(product(rows, range(span.column, span.column + span.column_span)))
+        slots = slots_of(span)
         if len(slots) > 1 and not any(slot in owners for slot in slots):
-            owners |= dict.fromkeys(slots, span)
+            owners |= dict.fromkeys(slots, (span.row, span.column, span.row_span, span.column_span))
     row_edges, column_edges = grid.row_edges[1:-1], grid.column_edges[1:-1]
     held = defaultdict(list)
     for word in words:
         slot = bisect(row_edges, word.y), bisect(column_edges, word.x / frame.aspect)
-        held[owners.get(slot) or Cell(*slot, "")].append(word)
-    cells = (replace(cell, text=text_of(own)) for cell, own in held.items())
-    return tuple(sorted(cells, key=lambda cell: (cell.row, cell.column)))
+        held[owners.get(slot) or (*slot, 1, 1)].append(word)
+    return tuple(
+        Cell(row, column, text_of(held[row, column, *reach]), *reach)
+        for row, column, *reach in sorted(held)
+    )
 
 
 def _moved(start: int, count: int, old: Sequence[float], new: Sequence[float]) -> range:

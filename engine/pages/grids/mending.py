@@ -1,17 +1,17 @@
 """Mends a detector's boxes: they may cut a table, or take in its caption, its notes or prose."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from engine.geometry import Box
-from engine.pages.captions import NOTE, Subject, label_of
-from engine.pages.grids.columns import Columns, find_columns
+from engine.pages.captions import NOTE, is_labelled
+from engine.pages.grids.columns import Columns
 from engine.pages.grids.phrases import Line, Sheet, em_of, level_of, sheet_of
 from engine.pages.grids.rules import Rules
-from engine.pages.grids.words import Word, length_of, within
+from engine.pages.grids.words import Word, box_around, length_of, within
 
 # In ems: how far off a table's further lines are sought, and the widest step from one to the next.
 REACH, WIDEST_STEP = 14.0, 2.6
@@ -20,6 +20,8 @@ SENTENCE = 40
 # In heights of the page.
 HEAD_MARGIN = 0.15
 PAGE_NUMBER = re.compile(r"\W?\d{1,3}\W?")
+
+Study = Callable[[tuple[Word, ...], Rules], tuple[Sheet, Columns]]
 
 
 def is_one_table(one: Box, other: Box, rules: Rules) -> bool:
@@ -34,15 +36,14 @@ def is_one_table(one: Box, other: Box, rules: Rules) -> bool:
     return int((is_near & runs_through).sum()) >= 2
 
 
-def mended(box: Box, words: Sequence[Word], rules: Rules) -> list[Box]:
+def mended(box: Box, words: Sequence[Word], rules: Rules, study: Study) -> list[Box]:
     """The tables in and about this box, all in the units of one frame. `words` are the page's."""
     inside = within(words, box)
     if not inside:
         return [box]
     em = em_of(inside)
     box = _widened(box, inside, rules, em)
-    sheet = sheet_of(within(words, box), rules)
-    columns = find_columns(sheet)
+    sheet, columns = study(tuple(within(words, box)), rules)
     if len(columns) < 2:
         return [box]
     lines = sheet.lines[_has_running_head(sheet, words) :]
@@ -66,7 +67,7 @@ def _around(lines: list[Line], box: Box, em: float) -> Box:
 
 def _widened(box: Box, inside: Sequence[Word], rules: Rules, em: float) -> Box:
     """To the ends of its words, and to those that two of its long rules agree on."""
-    x0, _, x1, _ = Box.around([box, *(word.box for word in inside)])
+    x0, _, x1, _ = Box.around([box, box_around(inside)])
     y, start, end = rules.level.T
     is_long = (np.minimum(end, x1) - np.maximum(start, x0) > 0.8 * box.width) & (
         end - start < 2.5 * box.width
@@ -84,7 +85,7 @@ def _text(line: Line) -> str:
 
 
 def _is_caption(line: Line) -> bool:
-    return len(line) < 3 and any(label_of(_text(line), subject) for subject in Subject)
+    return len(line) < 3 and is_labelled(_text(line))
 
 
 def _has_running_head(sheet: Sheet, words: Sequence[Word]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.geometry import Box
 from engine.pages.grids.rules import Rules
-from engine.pages.grids.words import BULLET, Word, is_figure, length_of, lines_of
+from engine.pages.grids.words import BULLET, Word, box_around, is_figure, length_of, lines_of
 
 # These stand apart from what they belong to: bullets and currencies before it, and units after.
 OPENER = re.compile(rf"{BULLET.pattern}|[$£€¥₹<>≤≥±]")
@@ -23,10 +23,10 @@ NARROWEST_GUTTER, WIDEST_SPACE = 0.55, 1.0
 class Phrase:
     def __init__(self, words: Sequence[Word], line: int) -> None:
         self.words, self.line = words, line
-        self.x0, self.y0, self.x1, self.y1 = Box.around(word.box for word in words)
+        self.x0, self.y0, self.x1, self.y1 = box_around(words) if words[1:] else words[0].box
         self.x = (self.x0 + self.x1) / 2
-        self.y = median(word.y for word in words)
-        self.text = " ".join(word.text for word in words)
+        self.y = median([word.y for word in words]) if words[1:] else words[0].y
+        self.text = " ".join([word.text for word in words])
         self.is_figure = is_figure(self.text)
         self.is_bold = all(word.is_bold for word in words)
         # The first and the last of its columns, once they are known.
@@ -87,9 +87,8 @@ def sheet_of(words: Sequence[Word], rules: Rules) -> Sheet:
     for index, line in enumerate(lines):
         runs = [[line[0]]]
         for a, b in pairwise(line):
-            if rules.upright_between(a.x1 - 0.15 * em, b.x0 + 0.15 * em, a.y) or _stand_apart(
-                a, b, gutter, em
-            ):
+            gap = a.x1 - 0.15 * em, b.x0 + 0.15 * em
+            if _stand_apart(a, b, gutter, em) or rules.upright_between(*gap, a.y):
                 runs.append([])
             runs[-1].append(b)
         phrased.append([Phrase(run, index) for run in runs])
@@ -101,7 +100,7 @@ def _with_turned_lines_whole(words: Sequence[Word]) -> Iterator[Word]:
     for (_, is_sideways), group in groupby(words, lambda word: (word.line, word.is_sideways)):
         run = list(group)
         if is_sideways:
-            text, box = " ".join(word.text for word in run), Box.around(word.box for word in run)
+            text, box = " ".join(word.text for word in run), box_around(run)
             yield Word(text, *box, run[0].line, run[0].start, run[0].turn)
         else:
             yield from run
@@ -118,7 +117,7 @@ def _with_marks_level(words: list[Word], em: float) -> list[Word]:
     def levelled(word: Word) -> Word:
         level = float(levels[abs(levels - word.y).argmin()])
         is_near = abs(level - word.y) < 0.6 * em
-        return replace(word, y0=level - em / 3, y1=level + em / 3) if is_near else word
+        return word._replace(y0=level - em / 3, y1=level + em / 3) if is_near else word
 
     return [levelled(word) if own else word for word, own in zip(words, is_mark, strict=True)]
 

@@ -1,5 +1,7 @@
 """Where a table's cells stand."""
 
+from itertools import product
+
 from engine.geometry import Box
 from engine.pages.contents import Cell, Grid
 from engine.text.layer import turned
@@ -14,3 +16,8 @@ def upright_place(grid: Grid, cell: Cell) -> Box:
 def place_of(grid: Grid, cell: Cell) -> Box:
     """On the page as it is shown."""
     return turned(upright_place(grid, cell), -grid.turn)
+
+
+def slots_of(cell: Cell) -> list[tuple[int, int]]:
+    rows = range(cell.row, cell.row + cell.row_span)
+    return list(product(rows, range(cell.column, cell.column + cell.column_span)))

@@ -6,11 +6,11 @@ from dataclasses import replace
 from engine.geometry import Box
 from engine.pages.captions import Subject, caption_of
 from engine.pages.contents import Grid, Table
-from engine.pages.grids.columns import find_columns
+from engine.pages.grids.columns import Columns, find_columns
 from engine.pages.grids.filling import fill
 from engine.pages.grids.headers import count_header_lines, spread_headings
 from engine.pages.grids.mending import is_one_table, mended
-from engine.pages.grids.phrases import em_of, sheet_of
+from engine.pages.grids.phrases import Sheet, em_of, sheet_of
 from engine.pages.grids.rows import find_rows
 from engine.pages.grids.rules import Rules, find_rules
 from engine.pages.grids.words import Frame, Word, aspect_of, laid_out, turn_of, within, words_of
@@ -43,6 +43,8 @@ class _Page:
         self.aspect = aspect_of(layer) if grey is None else grey.shape[1] / grey.shape[0]
         self.words = words_of(layer, self.aspect)
         self._surroundings: dict[Frame, tuple[list[Word], Rules]] = {}
+        # Most boxes need no mending, so what that found of their columns is kept for reading them.
+        self._studied: dict[tuple[tuple[Word, ...], Rules], tuple[Sheet, Columns]] = {}
 
     def read(self, box: Box) -> Table:
         if not (table := self._table_in(box)):
@@ -52,11 +54,10 @@ class _Page:
         # Rows begin at the right in Arabic and Hebrew, so such a table is studied in a mirror.
         is_mirrored = runs_leftwards("".join(word.text for word in words))
         if is_mirrored:
-            mirrored = [replace(word, x0=-word.x1, x1=-word.x0) for word in words]
-            sheet = sheet_of(mirrored, rules.mirrored())
+            mirrored = [word._replace(x0=-word.x1, x1=-word.x0) for word in words]
+            sheet, columns = _study(mirrored, rules.mirrored())
         else:
-            sheet = sheet_of(words, rules)
-        columns = find_columns(sheet)
+            sheet, columns = self._studied.pop((tuple(words), rules), None) or _study(words, rules)
         header_lines = count_header_lines(sheet, columns)
         spread_headings(sheet, columns, header_lines)
         rows = find_rows(sheet, columns, header_lines)
@@ -83,10 +84,15 @@ class _Page:
                     box = Box.around((box, other))
                     pending.remove(other)
             # No table grows into another.
-            taken = {at for at, one in enumerate(self.words) if _is_in(one, [*done, *pending], box)}
-            free = [word for at, word in enumerate(words) if at not in taken]
-            done += map(frame.on_page, mended(frame.scaled(box), free, rules))
+            taken = {word for other in (*done, *pending) for word in within(self.words, other)}
+            if taken := taken.difference(within(taken, box)):
+                words = [at for one, at in zip(self.words, words, strict=True) if one not in taken]
+            done += map(frame.on_page, mended(frame.scaled(box), words, rules, self._study))
         return done
+
+    def _study(self, words: tuple[Word, ...], rules: Rules) -> tuple[Sheet, Columns]:
+        self._studied[words, rules] = found = _study(words, rules)
+        return found
 
     def _table_in(self, box: Box) -> tuple[Frame, list[Word]] | None:
         words = within(self.words, box)
@@ -104,8 +110,9 @@ class _Page:
         return self._surroundings[frame]
 
 
-def _is_in(word: Word, others: Sequence[Box], own: Box) -> bool:
-    return any(other.holds(word.box) for other in others) and not own.holds(word.box)
+def _study(words: Sequence[Word], rules: Rules) -> tuple[Sheet, Columns]:
+    sheet = sheet_of(words, rules)
+    return sheet, find_columns(sheet)
 
 
 def _rising(edges: Sequence[float]) -> tuple[float, ...]:

@@ -3,12 +3,13 @@
 from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import pairwise
 
 from engine.pages.contents import Cell
 from engine.pages.grids.columns import Columns
 from engine.pages.grids.partings import Partings
 from engine.pages.grids.phrases import Sheet
+from engine.pages.grids.places import slots_of
 from engine.pages.grids.wrapping import Stack, Wrapping
 
 # In ems, from the middle of a line: the part of it that no edge between rows may cross.
@@ -83,7 +84,7 @@ def _grown(
     ]
     # A rule over a sum stops short of the names, but makes no span.
     ruled_in_body = {k for row in is_ruled[header_rows:] for k, one in enumerate(row) if one}
-    taken = {slot for cell in cells for slot in _slots(cell)}
+    taken = {slot for cell in cells for slot in slots_of(cell)}
 
     def can_pass(edge: int, row: int, own: range) -> bool:
         if not 0 <= edge < len(edges) or edge == header_rows - 1:
@@ -99,11 +100,9 @@ def _grown(
             end += 1
         while can_pass(top - 1, top - 1, own):
             top -= 1
-        grown.append(Cell(top, cell.column, "", end - top, cell.column_span))
-        taken.update(_slots(grown[-1]))
+        if end - top > cell.row_span:
+            grown.append(Cell(top, cell.column, "", end - top, cell.column_span))
+            taken.update(slots_of(grown[-1]))
+        else:
+            grown.append(cell)
     return grown
-
-
-def _slots(cell: Cell) -> list[tuple[int, int]]:
-    rows = range(cell.row, cell.row + cell.row_span)
-    return list(product(rows, range(cell.column, cell.column + cell.column_span)))

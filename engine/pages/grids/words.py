@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,8 +36,7 @@ USUAL_ASPECT = 0.75
 SHORTEST_DIRECTED = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     text: str
     x0: float
     y0: float
@@ -91,11 +91,14 @@ class Frame:
         return turned(Box(*(min(max(edge, 0.0), 1.0) for edge in edges)), -self.turn)
 
     def place(self, word: Word) -> Word:
-        x0, y0, x1, y1 = self.scaled(word.box)
+        # Written out, since it is done for every word of the page.
+        x0, y0, x1, y1 = turned(word.box, self.turn) if self.turn else word[1:5]
+        x0, x1 = x0 * self.aspect, x1 * self.aspect
         dx = ((y0 + y1) / 2 - self.middle[1]) * self.slope
         dy = (self.middle[0] - (x0 + x1) / 2) * self.slope
         turn = 0 if word.turn is None else (word.turn - self.turn) % 360
-        return replace(word, x0=x0 + dx, y0=y0 + dy, x1=x1 + dx, y1=y1 + dy, turn=turn)
+        edges = x0 + dx, y0 + dy, x1 + dx, y1 + dy
+        return Word(word.text, *edges, word.line, word.start, turn, *word[8:])
 
 
 def is_figure(text: str) -> bool:
@@ -142,7 +145,8 @@ def words_of(layer: Layer, aspect: float) -> list[Word]:
 
 
 def within(words: Iterable[Word], box: Box) -> list[Word]:
-    return [word for word in words if box.x0 <= word.x <= box.x1 and box.y0 <= word.y <= box.y1]
+    x0, y0, x1, y1 = box
+    return [word for word in words if y0 <= word.y <= y1 and x0 <= word.x <= x1]
 
 
 def turn_of(words: Sequence[Word], usual: int) -> int:
@@ -194,7 +198,7 @@ def _in_slots(words: list[Word], box: Box) -> list[Word]:
         cells += [row[len(cells) :]]
         for slot, cell in enumerate(cells):
             x0 = box.x1 - (slot + 1) * width if is_leftward else box.x0 + slot * width
-            placed += (replace(one, x0=x0 + 0.2 * width, x1=x0 + 0.8 * width) for one in cell)
+            placed += (one._replace(x0=x0 + 0.2 * width, x1=x0 + 0.8 * width) for one in cell)
     return placed
 
 
@@ -206,7 +210,7 @@ def _values(stretch: Word) -> Iterator[Word]:
         end -= 1
     start = stretch.start
     for text in filter(None, [" ".join(parts[:end]), *parts[end:]]):
-        yield replace(stretch, text=text, start=start)
+        yield stretch._replace(text=text, start=start)
         start += len(text) + 1
 
 
@@ -221,6 +225,11 @@ def _frame_of(layer: Layer, words: Sequence[Word], box: Box, turn: int, aspect: 
     x0, y0, x1, y1 = frame.scaled(box)
     middle = ((x0 + x1) / 2, (y0 + y1) / 2)
     return replace(frame, slope=_slope([frame.place(word) for word in words]), middle=middle)
+
+
+def box_around(words: Sequence[Word]) -> Box:
+    _, x0, y0, x1, y1, *_ = zip(*words, strict=True)
+    return Box(min(x0), min(y0), max(x1), max(y1))
 
 
 def lines_of(words: Iterable[Word]) -> list[list[Word]]:
@@ -241,6 +250,8 @@ def lines_of(words: Iterable[Word]) -> list[list[Word]]:
 
 def text_of(words: Sequence[Word]) -> str:
     """What a cell says. Within each of the layer's lines, the layer's order is the true one."""
+    if len(words) == 1:
+        return words[0].text
     runs = [list(run) for _, run in groupby(sorted(words, key=_order), lambda w: w.line)]
     if len(runs) > 1 and not any(word.is_sideways for word in words):
         order = -1 if runs_leftwards("".join(word.text for word in words)) else 1
@@ -304,11 +315,13 @@ def _turn_of(line: Line, aspect: float) -> int | None:
 
 def _pieces(line: Line, index: int, turn: int | None) -> Iterator[Word]:
     """Its words, cut where a leader or a rule was read as a part of one."""
-    bold = [span.bold for span in line.spans for _ in span.text]
+    bold: list[bool] = []
+    for span in line.spans:
+        bold += [span.bold] * len(span.text)
     is_guessed = not any(word.box for word in line.words)
     for start, text, box in _placed(line, turn or 0):
-        cuts = [0, *(at for filler in FILLER.finditer(text) for at in filler.span()), len(text)]
-        for a, b in pairwise(cuts):
+        fillers = () if text.isalnum() else FILLER.finditer(text)
+        for a, b in pairwise([0, *[at for one in fillers for at in one.span()], len(text)]):
             if piece := text[a:b].strip():
                 at = start + text.index(piece, a)
                 part = box if piece == text else _part(box, text, a, b, turn or 0)
@@ -336,17 +349,21 @@ def _part(box: Box, text: str, start: int, end: int, turn: int) -> Box:
     return turned(share_of(turned(box, turn), text, a / whole, b / whole), -turn)
 
 
-def _without_leaders(words: list[Word], is_typeset: bool) -> Iterator[Word]:
+def _without_leaders(words: list[Word], is_typeset: bool) -> list[Word]:
     """A lone dash or pair of dots stands for a missing value, and stays."""
-    kinds = "".join(_kind(word, is_typeset) for word in words)
+    kinds = "".join([_kind(word, is_typeset) for word in words])
+    if not kinds.strip("w"):
+        return words
     dropped = {
         at
         for run in re.finditer(r"[.f]*f[.f]*|\.{2,}|(?<=w)\.|(?<=w)-{3,}(?!$)|b", kinds)
         for at in range(*run.span())
     }
-    for at, word in enumerate(words):
-        if at not in dropped:
-            yield replace(word, leads=True) if at + 1 in dropped else word
+    return [
+        word._replace(leads=True) if at + 1 in dropped else word
+        for at, word in enumerate(words)
+        if at not in dropped
+    ]
 
 
 def _kind(word: Word, is_typeset: bool) -> str:
