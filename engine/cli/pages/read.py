@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
 from engine.cli.batch import find_documents
 from engine.cli.options import (
@@ -118,14 +119,18 @@ def _read_span(
 
 
 def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> Reading:
-    finding = detection.find_on(model, detection.view_of(text.document, index))
+    # A PDF's text and picture serve both the finding and the reading.
+    own = text[index].layers[:1] if text.document.format == "PDF" else ()
+    view = detection.view_of(text.document, index, own)
+    finding = detection.find_on(model, view)
     found = model.regions_in(finding)
     page = ReadPage(index + 1, Layer(), Contents())
     if found or is_whole:
         # Rounded as a site stores them, so that the site and the command agree.
         layer = unpack(pack(text.whole(index).layer))
         regions = {kind: [box for box, _ in boxes] for kind, boxes in found.items()}
-        record = readers.as_record(readers.read_page(text.document, index, layer, regions))
+        grey = None if view.grey is None else np.rot90(view.grey, view.turn // 90)
+        record = readers.as_record(readers.read_contents(layer, regions, grey))
         trouble = text.trouble([index]) or (UNPLACED if found and _is_unplaced(layer) else "")
         page = ReadPage(
             index + 1, layer, readers.from_record(record), notice=trouble and f"{trouble}."
