@@ -38,7 +38,7 @@ Record = dict[str, Any]
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--only", type=click.Choice(list(TARGETS)))
-@click.option("--model", type=click.Path(exists=True), help="Instead of the shipped detector.")
+@click.option("--model", type=click.Path(resolve_path=True), help="Not the shipped detector.")
 @click.option("--true-boxes", is_flag=True, help="Read the true boxes, and time nothing.")
 @click.option("--every", default=4, help="Time find_tables() on every nth page, or with 0 on none.")
 def main(data: Path, only: str | None, model: str | None, true_boxes: bool, every: int) -> None:
@@ -70,9 +70,12 @@ def main(data: Path, only: str | None, model: str | None, true_boxes: bool, ever
 def run_command(data: Path, files: Sequence[str], model: str | None) -> tuple[list[Record], float]:
     """The tables, and the CPU-seconds a page, with start-up and any OCR."""
     command = [str(Path(sys.executable).with_name("pressmark")), "pages", "read", *files]
-    command += ["--json", "--jobs", "1", *(["--model", os.path.abspath(model)] if model else [])]
+    command += ["--json", "--jobs", "1", *(["--model", model] if model else [])]
+    # An installed copy has its bytecode, and so does this one after a first start.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    subprocess.check_output([*command[:3], "--help"], env=environment)
     before_s = sum(os.times()[2:4])
-    output = subprocess.run(command, cwd=data, stdout=subprocess.PIPE, check=True).stdout
+    output = subprocess.check_output(command, cwd=data, env=environment)
     pages = list(map(json.loads, output.splitlines()))
     tables = [page | table for page in pages for table in page["tables"]]
     return tables, (sum(os.times()[2:4]) - before_s) / len(pages)
@@ -92,6 +95,7 @@ def time_peer(paths: Sequence[Path], every: int) -> float:
     """CPU-seconds a page, once its layout model is loaded."""
     # That runs on onnxruntime, which would report its use.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    pymupdf.TOOLS.mupdf_display_errors(False)
     pages = [page for path in paths for page in pymupdf.open(path)][::every]
     pages[0].find_tables()
     start_s = time.process_time()

@@ -7,15 +7,15 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from engine.reading.marks import Marks, connected_marks, usual_height
+from engine.reading.marks import Marks, connected_marks, project, usual_height
 from engine.reading.paged import Pixels
 
 # All lengths are in heights of a usual glyph.
 SMALLEST_LETTER, TALLEST_LETTER = 0.5, 2.4
 SHORTEST_LEVEL_RULE, SHORTEST_UPRIGHT_RULE = 4.0, 2.8
 THINNEST_LETTER = 0.22
-# A worn rule has ink along this share of so long a course.
-WORN_RULE, WORN_SHARE = 8.0, 0.68
+# Over so long a course, a worn rule has ink in this share of the space between lines.
+WORN_RULE, WORN_SHARE = 16.0, 0.3
 # In pixels: smaller type has stems as thin as hairlines, and letters that run together.
 SHARP_GLYPH_PX = 18
 WIDEST_SPACE, WIDEST_KERN = 1.2, 0.4
@@ -106,12 +106,13 @@ class Print:
 
 def find_print(ink: Pixels, least_glyph_px: float = 0) -> Print | None:
     """None if it has no letters. Worn type falls into pieces, and then seems smaller than it is."""
-    if not (glyph_px := max(usual_height(connected_marks(ink)), least_glyph_px)):
+    marks = connected_marks(ink)
+    if not (glyph_px := max(usual_height(marks), least_glyph_px)):
         return None
     level = _rules(ink, SHORTEST_LEVEL_RULE * glyph_px, glyph_px)
     upright = cv2.transpose(_rules(cv2.transpose(ink), SHORTEST_UPRIGHT_RULE * glyph_px, glyph_px))
     if is_sharp := glyph_px >= SHARP_GLYPH_PX:
-        upright |= _worn_rules(ink, glyph_px)
+        upright |= _worn_rules(ink, marks, glyph_px)
     ink = ink & ~(level | upright)
     marks = _mended_marks(ink, glyph_px) if is_sharp else connected_marks(ink)
     is_splinter = (marks.width < THINNEST_LETTER * glyph_px) & _down(upright, 6 * glyph_px)[
@@ -151,14 +152,19 @@ def _down(mask: np.ndarray, length_px: float) -> np.ndarray:
     return cv2.dilate(mask, np.ones((round(length_px) | 1, 1), np.uint8))
 
 
-def _worn_rules(ink: Pixels, glyph_px: float) -> np.ndarray:
-    """Upright hairlines that print in dashes. They fill more of their course than stems do."""
+def _worn_rules(ink: Pixels, marks: Marks, glyph_px: float) -> np.ndarray:
+    """Upright hairlines that print in dashes. They run on between the lines, as no stem does."""
     stem = np.ones((1, max(round(0.2 * glyph_px), 2)), np.uint8)
-    thin = ink & ~cv2.dilate(cv2.erode(ink, stem), stem, anchor=((stem.size - 1) // 2, 0))
-    wavering = cv2.dilate(thin, np.ones((1, 3), np.uint8)) * np.uint8(255)
-    length_px = round(WORN_RULE * glyph_px)
-    course = (cv2.blur(wavering, (1, length_px)) > WORN_SHARE * 255).view(np.uint8)
-    return _down(course, 0.6 * length_px) & _down(wavering & 1, 0.3 * glyph_px) & ~(ink & ~thin)
+    thick = cv2.dilate(cv2.erode(ink, stem), stem, anchor=((stem.size - 1) // 2, 0))
+    is_tall = (0.6 * glyph_px < marks.height) & (marks.height < 1.6 * glyph_px)
+    letters = marks[is_tall & (marks.width > 0.3 * glyph_px)]
+    typed = project(letters.top + 2, letters.bottom - 2, np.ones(len(letters)), len(ink))
+    line = ((typed > 0) * np.uint8(255))[:, None]
+    between = _down(line, 1.5 * glyph_px) & ~line
+    course = 1, round(WORN_RULE * glyph_px)
+    inked = cv2.blur(cv2.dilate(ink & ~thick, np.ones((1, 3), np.uint8)) * between, course)
+    room = cv2.blur(between, course)
+    return (inked > np.where(room > 25, WORN_SHARE * room, 255).astype(np.uint8)) & ~thick
 
 
 def _rules(ink: np.ndarray, shortest_px: float, glyph_px: float) -> np.ndarray:
@@ -245,4 +251,17 @@ def _rows(entries: list[Entry], glyph_px: float) -> list[list[Entry]]:
         if not rows or entry.middle - rows[-1][0].middle > 0.8 * glyph_px:
             rows.append([])
         rows[-1].append(entry)
-    return [sorted(row, key=lambda one: one.left) for row in rows]
+    return [_joined(sorted(row, key=lambda one: one.left), glyph_px) for row in rows]
+
+
+def _joined(row: list[Entry], glyph_px: float) -> list[Entry]:
+    """The two sides of a figure's comma are one entry, as both have claimed it."""
+    joined = row[:1]
+    for one in row[1:]:
+        last = joined[-1]
+        if 0 < last.right - one.left < 0.5 * glyph_px:
+            top, bottom = min(last.top, one.top), max(last.bottom, one.bottom)
+            joined[-1] = Entry(last.left, top, max(last.right, one.right), bottom)
+        else:
+            joined.append(one)
+    return joined

@@ -105,7 +105,12 @@ def with_tables_read(layer: Layer, grey: Pixels, read: Callable[[Pixels], Layer]
     words = [word for line in layer.lines for word in line.words if word.box]
     rows: list[list[Cutting]] = []
     litter: set[Word] = set()
-    for band in _bands(grey):
+    bands = list(_bands(grey, PAGE_PX))
+    # Hairlines that OCR read as letters may be too faint to see at a glance.
+    is_ruled = sum("|" in line.text for line in layer.lines) >= 2 * LEAST_ROWS
+    if not bands and is_ruled and max(grey.shape) > PAGE_PX:
+        bands = list(_bands(grey, 2 * PAGE_PX))
+    for band in bands:
         found, unprinted = _cuttings(grey, band, words)
         every = [one for row in found for one in row]
         doubtful = sum(one.is_doubtful for one in every)
@@ -140,8 +145,8 @@ def _is_broken(line: Line) -> bool:
     return has_gap or is_short or bool(TABULAR.search(line.text))
 
 
-def _bands(grey: Pixels) -> Iterator[Band]:
-    scale = min(PAGE_PX / max(grey.shape), 1)
+def _bands(grey: Pixels, longest_px: int) -> Iterator[Band]:
+    scale = min(longest_px / max(grey.shape), 1)
     if min(grey.shape) * scale < LEAST_SIDE_PX:
         return
     glance = prepare(_scaled(grey, scale))

@@ -22,14 +22,16 @@ from engine.cli.pages.exporting import FORMATS, Reading, open_export
 from engine.cli.pages.spans import Span, each_page
 from engine.errors import InputError
 from engine.pages import detection, grids, notes, readers
+from engine.pages.captions import caption_of
 from engine.pages.contents import Contents, Note, Table
+from engine.pages.findings import Kind
 from engine.pages.model import PageModel, load_model
 from engine.pages.writers.documents import DOCUMENT_FORMATS
 from engine.pages.writers.sheets import name_of
 from engine.pages.writers.wholes import ReadPage
 from engine.reading.documents import open_document
 from engine.text.documents import FileText, raster_of
-from engine.text.layer import Layer
+from engine.text.layer import Gap, Layer
 from engine.text.packing import pack, unpack
 
 UNPLACED = "Its text does not say where its words stand, so only marked notes can be read from it"
@@ -126,17 +128,28 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
     found = model.regions_in(finding)
     page = ReadPage(index + 1, Layer(), Contents())
     if found or is_whole:
-        # Rounded as a site stores them, so that the site and the command agree.
-        layer = unpack(pack(text.whole(index).layer))
         regions = {kind: [box for box, _ in boxes] for kind, boxes in found.items()}
+        is_told = not is_whole and _has_only_captioned_pictures(text[index].layer, regions)
+        # Rounded as a site stores them, so that the site and the command agree.
+        layer = unpack(pack((text[index] if is_told else text.whole(index)).layer))
         grey = None if view.grey is None else np.rot90(view.grey, view.turn // 90)
         record = readers.as_record(readers.read_contents(layer, regions, grey))
-        trouble = text.trouble([index]) or (UNPLACED if found and _is_unplaced(layer) else "")
+        trouble = "" if is_told else text.trouble([index])
+        trouble = trouble or (UNPLACED if found and _is_unplaced(layer) else "")
         page = ReadPage(
             index + 1, layer, readers.from_record(record), notice=trouble and f"{trouble}."
         )
     sought = {kind: found.get(kind, []) for kind in finding.candidates}
     return Reading(page, raster_of(text.document, index), sought)
+
+
+def _has_only_captioned_pictures(layer: Layer, regions: readers.Boxes) -> bool:
+    """Then OCR would add nothing but the lettering of a chart, at the cost of fifty pages."""
+    return (
+        layer.gap == Gap.UNCOVERED
+        and regions.keys() == {Kind.ILLUSTRATION}
+        and all(caption_of(layer, box).text for box in regions[Kind.ILLUSTRATION])
+    )
 
 
 def _is_unplaced(layer: Layer) -> bool:

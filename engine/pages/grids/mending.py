@@ -20,6 +20,8 @@ SENTENCE = 40
 # In heights of the page.
 HEAD_MARGIN = 0.15
 PAGE_NUMBER = re.compile(r"\W?\d{1,3}\W?")
+# The printer's mark of a gathering.
+SIGNATURE = re.compile(r"[A-Z][a-z]? ?\d?")
 
 Study = Callable[[tuple[Word, ...], Rules], tuple[Sheet, Columns]]
 
@@ -46,7 +48,8 @@ def mended(box: Box, words: Sequence[Word], rules: Rules, study: Study) -> list[
     sheet, columns = study(tuple(within(words, box)), rules)
     if len(columns) < 2:
         return [box]
-    lines = sheet.lines[_has_running_head(sheet, words) :]
+    end = len(sheet.lines) - _has_catchword(sheet, words)
+    lines = sheet.lines[_has_running_head(sheet, words) : end]
     parts = [_trimmed(part, sheet, columns) for part in _parted(lines)]
     parts = [part for part in parts if sum(len(line) > 1 for line in part) > 1]
     if not parts:
@@ -98,6 +101,20 @@ def _has_running_head(sheet: Sheet, words: Sequence[Word]) -> bool:
     return is_numbered and is_first and bool(steps[0] > 1.4 * np.median(steps[1:]))
 
 
+def _has_catchword(sheet: Sheet, words: Sequence[Word]) -> bool:
+    """An old page ends in the next one's first word, at the right, perhaps after a signature."""
+    *others, last = foot = sheet.lines[-1]
+    if len(sheet.lines) < 4 or last.y < 1 - HEAD_MARGIN or last.is_figure or len(last.words) > 2:
+        return False
+    is_signed = not others or bool(SIGNATURE.fullmatch(_text(others)))
+    is_at_right = last.x1 > max(one.x1 for line in sheet.lines[:-1] for one in line) - sheet.em
+    is_last = not any(word.y0 > last.y1 and len(word.text) > 3 for word in words)
+    is_inset = foot[0].x0 > sheet.box.x0 + 2 * sheet.em
+    # The last line of a wrapped cell starts under the one before.
+    is_wrapped = any(abs(one.x0 - last.x0) < sheet.em / 3 for one in sheet.lines[-2])
+    return is_signed and is_at_right and is_last and is_inset and not is_wrapped
+
+
 def _parted(lines: list[Line]) -> list[list[Line]]:
     """A caption opens another table, unless many do, as in a list of tables."""
     starts = [at for at, line in enumerate(lines) if at and _is_caption(line)]
@@ -111,7 +128,11 @@ def _is_prose(line: Line, columns: Columns) -> bool:
     first = line[0]
     is_long = length_of(first.text) >= SENTENCE or first.x1 > np.mean(columns.extents[-1])
     runs_over = first.x0 < columns.extents[0][1] and first.x1 > np.mean(columns.extents[1])
-    return bool(is_long and runs_over and len(line) < 3)
+    # Justified type may have spaces as wide as a narrow gutter.
+    is_spaced_out = all(
+        b.x0 - a.x1 < 2 * (a.y1 - a.y0) and not b.is_figure for a, b in pairwise(line)
+    )
+    return bool(is_long and runs_over and (len(line) < 3 or is_spaced_out))
 
 
 def _trimmed(lines: list[Line], sheet: Sheet, columns: Columns) -> list[Line]:

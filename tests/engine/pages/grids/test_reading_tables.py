@@ -169,6 +169,19 @@ def test_a_skewed_scan_keeps_its_rows():
     assert grids.refill(layer, table, table.grid) == table
 
 
+@pytest.mark.parametrize(
+    ("last", "is_kept"),
+    [([(262, "On")], False), ([(170, "I 3"), (262, "On")], False), ([(250, "1 071")], True)],
+    ids=["catchword", "signature", "sum"],
+)
+def test_a_catchword_is_no_row_of_a_table_at_the_foot_of_a_page(typeset, last, is_kept):
+    rows = [["Leith", "1 204"], ["Hull", "96"], ["Dover", "880"], ["Bristol", "415"]]
+    texts = [(50 + 200 * k, 400 + 14 * at, rows[at][k]) for at in range(4) for k in (0, 1)]
+    layer, grey = typeset(texts + [(x, 456, text) for x, text in last])
+    (table,) = grids.read_tables(layer, [Box(0.09, 0.77, 0.58, 0.93)], grey)
+    assert rows_of(table) == rows + [["", "1 071"]] * is_kept
+
+
 def test_a_word_list_is_not_taken_for_wrapped_text():
     rows = [["water", "aqua"], ["fire", "ignis"], ["the earth", "terra"], ["air", "aer"]]
     assert rows_of(grids.read_table(layer_of(rows), WHOLE)) == rows
