@@ -112,12 +112,13 @@ def find_print(ink: Pixels, least_glyph_px: float = 0) -> Print | None:
     level = _rules(ink, SHORTEST_LEVEL_RULE * glyph_px, glyph_px)
     upright = cv2.transpose(_rules(cv2.transpose(ink), SHORTEST_UPRIGHT_RULE * glyph_px, glyph_px))
     if is_sharp := glyph_px >= SHARP_GLYPH_PX:
-        upright |= _worn_rules(ink, marks, glyph_px)
+        # A rough edge would leave shavings.
+        upright = cv2.dilate(upright, np.ones((1, 3), np.uint8)) | _worn_rules(ink, marks, glyph_px)
     ink = ink & ~(level | upright)
     marks = _mended_marks(ink, glyph_px) if is_sharp else connected_marks(ink)
-    is_splinter = (marks.width < THINNEST_LETTER * glyph_px) & _down(upright, 6 * glyph_px)[
-        marks.middle, marks.left + marks.width // 2
-    ].astype(bool)
+    beside = cv2.dilate(_down(upright, 6 * glyph_px), np.ones((1, 5), np.uint8))
+    is_on_rule = beside[marks.middle, marks.left + marks.width // 2] > 0
+    is_splinter = is_on_rule & (marks.width < THINNEST_LETTER * glyph_px)
     marks = marks[~is_splinter & (marks.height < TALLEST_LETTER * glyph_px)]
     turned = list(_turned_entries(marks, ink, glyph_px)) if is_sharp else []
     for one in turned:
@@ -158,13 +159,19 @@ def _worn_rules(ink: Pixels, marks: Marks, glyph_px: float) -> np.ndarray:
     thick = cv2.dilate(cv2.erode(ink, stem), stem, anchor=((stem.size - 1) // 2, 0))
     is_tall = (0.6 * glyph_px < marks.height) & (marks.height < 1.6 * glyph_px)
     letters = marks[is_tall & (marks.width > 0.3 * glyph_px)]
-    typed = project(letters.top + 2, letters.bottom - 2, np.ones(len(letters)), len(ink))
+    # The tails of commas hang under the line.
+    feet = np.minimum(letters.bottom + round(0.12 * glyph_px), len(ink))
+    typed = project(letters.top + 2, feet, np.ones(len(letters)), len(ink))
     line = ((typed > 0) * np.uint8(255))[:, None]
     between = _down(line, 1.5 * glyph_px) & ~line
+    thin = cv2.dilate(ink & ~thick, np.ones((1, 3), np.uint8))
     course = 1, round(WORN_RULE * glyph_px)
-    inked = cv2.blur(cv2.dilate(ink & ~thick, np.ones((1, 3), np.uint8)) * between, course)
     room = cv2.blur(between, course)
-    return (inked > np.where(room > 25, WORN_SHARE * room, 255).astype(np.uint8)) & ~thick
+    least = np.where(room > 20, WORN_SHARE * room, 255).astype(np.uint8)
+    # It ends with its last dash, and not in the heading or the prose beyond.
+    bridge = np.ones((round(4 * glyph_px) | 1, 1), np.uint8)
+    dashed = cv2.morphologyEx(thin & ~line, cv2.MORPH_CLOSE, bridge, borderValue=(0,))
+    return (cv2.blur(thin * between, course) > least) & dashed & ~thick
 
 
 def _rules(ink: np.ndarray, shortest_px: float, glyph_px: float) -> np.ndarray:
@@ -255,11 +262,11 @@ def _rows(entries: list[Entry], glyph_px: float) -> list[list[Entry]]:
 
 
 def _joined(row: list[Entry], glyph_px: float) -> list[Entry]:
-    """The two sides of a figure's comma are one entry, as both have claimed it."""
+    """A large comma is no entry, and the two sides of a small one, which both claim it, are one."""
     joined = row[:1]
     for one in row[1:]:
         last = joined[-1]
-        if 0 < last.right - one.left < 0.5 * glyph_px:
+        if one.right <= last.right or 0 < last.right - one.left < 0.5 * glyph_px:
             top, bottom = min(last.top, one.top), max(last.bottom, one.bottom)
             joined[-1] = Entry(last.left, top, max(last.right, one.right), bottom)
         else:

@@ -30,6 +30,8 @@ LEAST_DOUBTFUL, LEAST_DOUBTFUL_SHARE = 2, 0.1
 HEAD, FOOT, SPACE = 10, 6, 1.5
 # A glyph's height on the sheet, and the sheet's greatest side. Tesseract takes 32,767.
 SHEET_GLYPH_PX, MOST_SHEET_PX = 24, 16_000
+# Tesseract reads a scan's ragged figures better once shrinking has smoothed them.
+READ_SCALE = 0.75
 LEAST_SIDE_PX, MOST_BAND_PX = 32, 6000
 # In glyph heights: a longer entry is a line of prose, which the first reading had its best of.
 LONGEST_ENTRY = 32
@@ -261,7 +263,9 @@ def _read_as_sheet(rows: Sequence[Sequence[Cutting]], read: Callable[[Pixels], L
     sheet = np.full((top, edges[:, 2].max() + space), 255, np.uint8)
     for (one, _), (x0, y0, x1, y1) in zip(placed, edges, strict=True):
         sheet[y0:y1, x0:x1] = one.picture
-    for word in (word for line in read(sheet).lines for word in line.words if word.box):
+    for word in (
+        word for line in read(_scaled(sheet, READ_SCALE)).lines for word in line.words if word.box
+    ):
         box = Box(*np.multiply(word.box, sheet.shape[::-1] * 2).tolist())
         shared = (np.minimum(edges[:, 2:], box[2:]) - np.maximum(edges[:, :2], box[:2])).clip(0)
         if (areas := shared.prod(axis=1)).any() and not SCRAP.fullmatch(word.text):

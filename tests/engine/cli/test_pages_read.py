@@ -3,9 +3,13 @@ import json
 import pymupdf
 from lxml import etree
 
+from engine.cli.pages.read import _has_only_captioned_pictures
+from engine.geometry import Box
+from engine.pages.findings import Kind
 from engine.reading.documents import open_file
 from engine.text.documents import own_layers, raster_of
 from engine.text.formats.alto_writer import write_alto
+from engine.text.layer import Block, Gap, Layer, Line, Source
 from tests.support import AWKWARD, json_lines, pressmark
 
 
@@ -27,3 +31,16 @@ def test_a_folder_of_images_is_read_by_the_text_beside_them_and_written_as_one_v
     assert [(row["page"], row["text_source"]) for row in listed] == [(2, "file")] * 2
     assert "[^p2-1]: (\\*) The soundings" in (tmp_path / "book.md").read_text()
     assert etree.parse(tmp_path / "page-xml" / "1.xml").xpath("//*[@id='note_2']")
+
+
+def test_a_chart_with_a_typeset_caption_needs_no_ocr():
+    chart = Box(0.1, 0.1, 0.9, 0.7)
+
+    def is_spared(text, *kinds):
+        line = Line(text, Box(0.1, 0.72, 0.5, 0.735))
+        layer = Layer((Block((line,)),), Source.PDF, gap=Gap.UNCOVERED)
+        return _has_only_captioned_pictures(layer, {kind: [chart] for kind in kinds})
+
+    assert is_spared("Figure 2. Vessels entered", Kind.ILLUSTRATION)
+    assert not is_spared("Digitised by the library", Kind.ILLUSTRATION)
+    assert not is_spared("Figure 2. Vessels entered", Kind.ILLUSTRATION, Kind.TABLE)
