@@ -11,7 +11,7 @@ from engine.learning.trees import Trees
 from engine.pages.findings import Candidate
 from engine.pages.tables.boxes import areas, shared_areas
 from engine.pages.tables.features import Regions
-from engine.pages.tables.scoring import LinearBlend, read_scorer
+from engine.pages.tables.scoring import LinearBlend, read_scorer, score
 
 # Of the best region, after the page's log odds.
 EVIDENCE = (
@@ -52,10 +52,12 @@ class Detector:
         if not features:
             return Candidate(evidence=(-2.0,) + (0.0,) * len(EVIDENCE))
         slope, intercept = self.calibration
-        log_odds = slope * self.scorer.predict(features.measures) + intercept
+        log_odds = slope * score(self.scorer, features.measures) + intercept
         best = log_odds.argmax()
         evidence = features.measures[best, [features.names.index(name) for name in EVIDENCE]]
-        outlined = sorted(self._outlined(features, log_odds), key=lambda one: (one[0].y0, one[0].x0))
+        outlined = sorted(
+            self._outlined(features, log_odds), key=lambda one: (one[0].y0, one[0].x0)
+        )
         return Candidate(
             float(_chance(log_odds)[best]),
             tuple(box for box, _ in outlined),

@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.geometry import Box
-from engine.pages.tables import lookalikes, setting, tints, wording
+from engine.pages.tables import lookalikes, scales, setting, tints, wording
 from engine.pages.tables.boxes import InkSums
 from engine.pages.tables.cells import read_sheet
 from engine.pages.tables.columns import Columns
 from engine.pages.tables.display import measure_display
 from engine.pages.tables.gutters import find_gaps, find_gutters
 from engine.pages.tables.layout import measure_layout
+from engine.pages.tables.panels import without_panels
 from engine.pages.tables.proposals import propose
 from engine.pages.view import PageView
 from engine.text.printed import PrintedLine
 
 # Taken only on a page with a text layer, so they cost a scan nothing.
-WITH_TEXT = (*wording.NAMES, *tints.NAMES, *setting.NAMES, lookalikes.NAME)
+WITH_TEXT = (*wording.NAMES, *tints.NAMES, *setting.NAMES, lookalikes.NAME, *scales.NAMES)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ NO_REGIONS = Regions(np.zeros((0, 4)), np.zeros((0, 0), np.float32), ())
 
 
 def measure(view: PageView) -> Regions:
+    view = without_panels(view)
     sheet = read_sheet(view)
     if sheet is None:
         return NO_REGIONS
@@ -70,9 +72,10 @@ def measure(view: PageView) -> Regions:
             # A model reads as many measures as it learned from, so new ones go last.
             rows.append(
                 layout
-                | dict.fromkeys(WITH_TEXT, 0.0)
+                | dict.fromkeys(WITH_TEXT[: -len(scales.NAMES)], 0.0)
                 | columns.measure(region, inside)
                 | measure_display(sheet, sums, region, inside)
+                | dict.fromkeys(scales.NAMES, 0.0)
             )
     if not kept:
         return NO_REGIONS
@@ -93,6 +96,7 @@ def _add_text_measures(
         (wording.NAMES, wording.measure_wording(lines, boxes)),
         (tints.NAMES, tints.measure_tints(edges, boxes)),
         (setting.NAMES, setting.measure_setting(lines, boxes)),
+        (scales.NAMES, scales.measure_scales(lines, boxes)),
     ):
         for name, column in zip(names, values.T, strict=True):
             measures[name][:] = column

@@ -23,8 +23,7 @@ class LinearBlend:
     intercept: np.ndarray
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
-        # It learned from the first measures only.
-        scaled = (rows[:, : len(self.weights)] - self.centres) / self.scales
+        scaled = (rows - self.centres) / self.scales
         linear = scaled.clip(-FURTHEST, FURTHEST) @ self.weights + self.intercept
         return (self.trees.predict(rows) + linear) / 2
 
@@ -38,3 +37,9 @@ def read_scorer(arrays: Mapping[str, np.ndarray]) -> Network | LinearBlend:
         return Network.from_arrays(arrays)
     linear = (arrays[name] for name in ("centres", "scales", "weights", "intercept"))
     return LinearBlend(Trees.from_arrays(arrays, "boosted_"), *linear)
+
+
+def score(scorer: Network | LinearBlend, measures: np.ndarray) -> np.ndarray:
+    """Measures are only ever appended, and a scorer reads as many as it learned from."""
+    known = scorer.mean if isinstance(scorer, Network) else scorer.centres
+    return scorer.predict(np.ascontiguousarray(measures[:, : len(known)]))

@@ -1,6 +1,5 @@
 """Sets what looks like a table and is none."""
 
-import cv2
 import numpy as np
 
 from engine.pages.tables.specimens.press import CENTRED, FLUSH_RIGHT, Page
@@ -128,40 +127,6 @@ def formulae(page: Page) -> None:
         page.feed(chance.uniform(1.5, 2.3))
 
 
-def chart(page: Page) -> None:
-    """Bars or curves, with their scales, grid lines and legend."""
-    em, chance, top = page.em, page.chance, page.y
-    ticks, count = chance.randint(4, 9), chance.randint(4, 12)
-    left, foot = page.left + 3 * em, min(top + chance.randint(200, 420), page.foot - 2 * em)
-    if foot < top + 5 * em:
-        return
-    has_grid, unit = page.often(0.6), chance.choice((1, 5, 10, 200))
-    for tick, y in enumerate(np.linspace(foot, top + em, ticks)):
-        page.y = round(y - 0.6 * em)
-        page.put(str(tick * unit), left - em / 2, FLUSH_RIGHT)
-        page.rule(left, y, page.right if has_grid or not tick else left + 5, y)
-    page.rule(left, top, left, foot)
-    xs = np.linspace(left, page.right, 2 * count + 1)[1::2].astype(int)
-    has_bars, has_values, half = page.often(0.6), page.often(0.5), (xs[1] - xs[0]) // 3
-    for _ in range(1 if has_bars else chance.randint(1, 3)):
-        ys = [chance.randint(top + 2 * em, foot - em) for _ in xs]
-        if not has_bars:
-            cv2.polylines(page.ink, [np.c_[xs, ys].astype(np.int32)], False, 255, 2)
-    thickness = chance.choice((cv2.FILLED, 2))
-    for year, (x, y) in enumerate(zip(xs.tolist(), ys, strict=True)):
-        if has_bars:
-            cv2.rectangle(page.ink, (x - half, y), (x + half, foot), 255, thickness)
-        if has_values:
-            page.y = y - round(1.3 * em)
-            page.put(str(foot - y), x, CENTRED)
-        page.y = foot + em // 3
-        page.put(str(1890 + year) if half > em else str(year), x, CENTRED)
-    page.feed(1.3)
-    for x in np.linspace(left, page.right, 5)[1:-1] if page.often(0.5) else ():
-        page.put(page.phrase(4 * em), x, CENTRED)
-    page.feed()
-
-
 def diagram(page: Page) -> None:
     """Labelled boxes, joined by lines."""
     em, chance = page.em, page.chance
@@ -174,6 +139,6 @@ def diagram(page: Page) -> None:
                 page.put(page.phrase(half * chance.uniform(0.8, 1.6)), x, CENTRED)
                 page.feed()
             foot = page.y + em // 2
-            cv2.rectangle(page.ink, (int(x - half), top), (int(x + half), foot), 255, 2)
+            page.frame(x - half, top, x + half, foot)
             page.rule(x, foot, chance.choice((x, page.middle)), foot + 2 * em)
         page.y = foot + 2 * em

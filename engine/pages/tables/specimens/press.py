@@ -14,6 +14,8 @@ from PIL import Image, ImageDraw, ImageFont
 from engine.geometry import Box
 from engine.reading.paged import Pixels
 from engine.reading.preparation import PAGE_PX
+from engine.text.layer import Span
+from engine.text.printed import PrintedLine
 
 # PyMuPDF's own Times, its bold and its italic, and Helvetica, so no system font is needed.
 FACES = ("tiro", "tiro", "tiro", "tibo", "tiit", "helv")
@@ -45,6 +47,7 @@ class Page:
         self.left, self.right = chance.randint(40, 150), WIDTH_PX - chance.randint(40, 150)
         self.y, self.foot = chance.randint(50, 130), PAGE_PX - chance.randint(70, 190)
         self.tables: list[Box] = []
+        self.lines: list[PrintedLine] = []
         if self.often(0.7):
             self.put(self.phrase(self.width / 3).upper(), self.middle, CENTRED)
             self.put(str(chance.randint(1, 400)), self.right, FLUSH_RIGHT)
@@ -86,10 +89,32 @@ class Page:
         start = max(0, round(x - flush * line.shape[1]))
         place = self.ink[self.y : self.y + len(line), start : start + line.shape[1]]
         place |= line[: place.shape[0], : place.shape[1]]
-        return start, start + line.shape[1]
+        end = start + line.shape[1]
+        box = self._box(start, self.y, end, self.y + len(line))
+        self.lines.append(PrintedLine(text, box, (Span(text, self.face, self.em),)))
+        return start, end
 
     def rule(self, x0: float, y0: float, x1: float, y1: float) -> None:
         cv2.line(self.ink, (int(x0), int(y0)), (int(x1), int(y1)), 255, 1 + self.em // 26)
+
+    def frame(self, x0: float, y0: float, x1: float, y1: float, *, filled: bool = False) -> None:
+        cv2.rectangle(self.ink, (int(x0), int(y0)), (int(x1), int(y1)), 255, -1 if filled else 2)
+
+    def shade(self, top: int) -> None:
+        """From there down to the present line, so that its type is light on dark."""
+        panel = self.ink[top : self.y, self.left : self.right]
+        panel[:] = (255 - panel) * self.chance.uniform(0.6, 1)
+
+    def caption(self, word: str) -> None:
+        if self.lines_left > 1:
+            flush, room = self.chance.choice((FLUSH_LEFT, CENTRED)), self.width - 4 * self.em
+            title = self.phrase(room * self.chance.uniform(0.3, 1))
+            self.put(
+                f"{word} {self.chance.randint(1, 9)}. {title}",
+                self.left + flush * self.width,
+                flush,
+            )
+            self.feed(self.chance.uniform(1, 1.6))
 
     def leader_step(self) -> float:
         """For a whole list, in ems; 0 if it has no leaders."""
@@ -122,6 +147,7 @@ class Page:
         """Set off from the text by space, and perhaps by margins and smaller type."""
         before = self.left, self.right, self.em, self.leading
         inset = round(self.width * self.chance.choice((0, 0.03, 0.08, 0.14, 0.22)))
+        inset *= self.width > WIDTH_PX / 2
         self.left, self.right = self.left + inset, self.right - inset
         self.em = max(13, round(self.em * self.chance.uniform(0.72, 1.02)))
         self.leading = self.chance.uniform(1.05, self.leading)
@@ -130,11 +156,24 @@ class Page:
         self.feed(space)
         self.left, self.right, self.em, self.leading = before
 
+    def columns(self, count: int) -> Iterator[int]:
+        """Narrows the page to each of its columns in turn, and goes on under the longest."""
+        left, right, top, foot = self.left, self.right, self.y, self.y
+        pitch = (self.width + 2 * self.em) // count
+        for column in range(count):
+            self.y, self.left = top, left + column * pitch
+            self.right = self.left + pitch - 2 * self.em
+            yield column
+            foot = max(foot, self.y)
+        self.left, self.right, self.y = left, right, foot
+
     def mark_table(self, top: int) -> None:
         bottom = min(self.y + 2, PAGE_PX)
         if bottom > top + 2 * self.em:
-            edges = np.array([self.left, top, self.right, bottom]) / (self.ink.shape[::-1] * 2)
-            self.tables.append(Box(*edges.tolist()))
+            self.tables.append(self._box(self.left, top, self.right, bottom))
+
+    def _box(self, left: int, top: int, right: int, bottom: int) -> Box:
+        return Box(left / WIDTH_PX, top / PAGE_PX, right / WIDTH_PX, bottom / PAGE_PX)
 
     def aged(self) -> Pixels:
         """The ink spreads or wears unevenly, so that letters touch and rules break."""

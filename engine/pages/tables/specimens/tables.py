@@ -84,10 +84,33 @@ def figures(page: Page, rows: int) -> None:
     _framed(page, [page.left, *edges] if stub else edges, row, rows)
 
 
+def close_figures(page: Page, rows: int) -> None:
+    """No further apart than words are, between rules that may not have printed."""
+    digits = page.chance.choice((2, 3, 4))
+    count = int(page.width / (page.em * (0.55 * digits + page.chance.uniform(0.7, 1.3))))
+    edges = np.linspace(page.left, page.right, max(2, count) + 1).tolist()
+
+    def row() -> None:
+        for edge in edges[1:]:
+            amount = page.chance.randrange(10 ** (digits - 1) // 2, 10**digits)
+            page.put(str(amount), edge - 0.3 * page.em, FLUSH_RIGHT)
+        page.feed()
+
+    _framed(page, edges, row, rows + 3)
+
+
 def words(page: Page, rows: int) -> None:
     """A word list, or terms with a few lines about each."""
     em, chance = page.em, page.chance
-    shares = np.cumsum([0, *(chance.uniform(1, 3) for _ in range(chance.randint(2, 5)))])
+    shares = np.cumsum(
+        [
+            0,
+            *(
+                chance.uniform(1, 3)
+                for _ in range(chance.randint(2, 5 if page.width > 25 * em else 2))
+            ),
+        ]
+    )
     edges = (page.left + page.width * shares / shares[-1]).tolist()
     step, wrapping = page.leader_step() * page.often(0.4), chance.choice((0, 0, 0.2, 0.6))
     longest = 40 * em if wrapping else chance.uniform(4, 10) * em
@@ -127,6 +150,8 @@ def _framed(page: Page, edges: list[float], row: Callable[[], None], rows: int) 
                 width = min(end - start - page.em, 7 * page.em) * page.chance.uniform(0.5, 1)
                 page.put(page.phrase(width), (start + end) / 2, CENTRED)
             page.feed()
+        if page.often(0.15):
+            page.shade(top)
         level_rule()
     for _ in range(rows):
         if page.lines_left > 0:
