@@ -60,7 +60,7 @@ class Table:
     """As much of a table as stands on one page."""
 
     box: Box
-    # None if no text was found in it.
+    # None if it holds no text, or only the lettering of a chart.
     grid: Grid | None = None
     # Those that are not blank, row by row.
     cells: tuple[Cell, ...] = ()

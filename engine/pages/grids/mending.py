@@ -46,6 +46,9 @@ def mended(box: Box, words: Sequence[Word], rules: Rules, study: Study) -> list[
     em = em_of(inside)
     box = _widened(box, inside, rules, em)
     sheet, columns = study(tuple(within(words, box)), rules)
+    if (x0 := _start_of_names(box, words, sheet)) < box.x0:
+        box = box._replace(x0=x0)
+        sheet, columns = study(tuple(within(words, box)), rules)
     if len(columns) < 2:
         return [box]
     end = len(sheet.lines) - _has_catchword(sheet, words)
@@ -81,6 +84,24 @@ def _widened(box: Box, inside: Sequence[Word], rules: Rules, em: float) -> Box:
         if (abs(near - ends) < em / 2).all(axis=1).sum() > 1:
             return Box(min(x0, float(ends[0])), box.y0, max(x1, float(ends[1])), box.y1)
     return Box(x0, box.y0, x1, box.y1)
+
+
+def _start_of_names(box: Box, words: Sequence[Word], sheet: Sheet) -> float:
+    """A box may hold only the ruled figures, and not the names that stand level with their rows."""
+    levels = np.array([level_of(line) for line in sheet.lines if line[0].is_figure])
+    if len(levels) < max(3, 0.6 * len(sheet.lines)):
+        return box.x0
+    beside = within(words, Box(0, levels[0] - sheet.em / 2, box.x0, levels[-1] + sheet.em / 2))
+    names = [line[-1] for line in sheet_of(beside, sheet.rules).lines] if beside else []
+    level = [
+        one for one in names if abs(levels - one.y).min() < 0.25 * sheet.em and not one.is_figure
+    ]
+    # The page's other column may keep the same lines, but fills them.
+    if len(level) < 0.8 * max(len(names), len(levels)) or (
+        np.median([length_of(one.text) for one in level]) > 0.7 * SENTENCE
+    ):
+        return box.x0
+    return min(box.x0, *(one.x0 - 0.1 * sheet.em for one in names))
 
 
 def _text(line: Line) -> str:

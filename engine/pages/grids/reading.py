@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.geometry import Box
-from engine.pages.captions import Subject, caption_of
+from engine.pages.captions import Subject, caption_of, label_of
 from engine.pages.contents import Grid, Table
 from engine.pages.grids.columns import Columns, find_columns
 from engine.pages.grids.filling import fill
@@ -20,6 +20,8 @@ from engine.text.places import runs_leftwards
 
 # Edges are stored to four decimals, and must still rise.
 LEAST_STEP = 0.0005
+# The share of its places that a table fills, if it is captioned as a figure.
+LEAST_FILLED = 0.7
 
 
 def read_tables(
@@ -27,7 +29,10 @@ def read_tables(
 ) -> tuple[Table, ...]:
     """A detector's boxes may be mended, parted or joined. Those that a person drew are kept."""
     page = _Page(layer, grey)
-    return tuple(map(page.read, boxes if are_drawn else page.mend(boxes)))
+    if are_drawn:
+        return tuple(map(page.read, boxes))
+    tables = map(page.read, page.mend(boxes))
+    return tuple(Table(one.box, None, (), 0) if _is_chart(one, layer) else one for one in tables)
 
 
 def read_table(layer: Layer, box: Box, grey: Pixels | None = None) -> Table:
@@ -108,6 +113,17 @@ class _Page:
                 rules = find_rules(self.grey, frame, words, em_of(own), is_typeset=is_typeset)
             self._surroundings[frame] = words, rules
         return self._surroundings[frame]
+
+
+def _is_chart(table: Table, layer: Layer) -> bool:
+    """Its lettering makes a ragged grid. A true table may be captioned as a figure too."""
+    if not table.grid or label_of(table.caption, Subject.TABLE):
+        return False
+    rows, columns = len(table.grid.row_edges) - 1, len(table.grid.column_edges) - 1
+    filled = sum(cell.row_span * cell.column_span for cell in table.cells)
+    if columns > 1 and filled > LEAST_FILLED * rows * columns:
+        return False
+    return bool(label_of(caption_of(layer, table.box).text, Subject.ILLUSTRATION))
 
 
 def _study(words: Sequence[Word], rules: Rules) -> tuple[Sheet, Columns]:

@@ -124,6 +124,28 @@ def test_a_detectors_box_is_mended_and_a_persons_is_kept(typeset, boxes):
     assert rows_of(drawn[0]) != PORT_ROWS
 
 
+@pytest.mark.parametrize("is_prose", [False, True])
+def test_a_box_of_bare_figures_takes_in_their_names_but_no_column_of_prose(typeset, is_prose):
+    rows = [["Leith", "12", "204"], ["Hull", "5", "96"], ["Dover", "7", "880"], ["Rye", "1", "15"]]
+    rows = [[PROSE[:45] if is_prose else name, *figures] for name, *figures in rows]
+    texts = [((30, 260, 320)[k], 100 + 12 * at, rows[at][k]) for at in range(4) for k in range(3)]
+    layer, grey = typeset(texts)
+    (table,) = grids.read_tables(layer, [Box(0.5, 0.17, 0.7, 0.29)], grey)
+    assert rows_of(table) == [row[is_prose:] for row in rows]
+
+
+def test_a_chart_that_was_taken_for_a_table_has_no_cells_unless_a_person_drew_it(typeset):
+    scale = [(50, 100 + 20 * at, str(80 - 20 * at)) for at in range(5)]
+    years = [(100 + 60 * at, 195, str(1850 + at)) for at in range(4)]
+    caption = (50, 80, "Figure 2. Vessels entered, by port")
+    layer, grey = typeset([caption, *scale, *years, (160, 120, "Sail"), (220, 140, "Steam")])
+    boxes = [Box(0.09, 0.18, 0.7, 0.4)]
+    assert not grids.read_tables(layer, boxes, grey)[0].cells
+    assert grids.read_tables(layer, boxes, grey, are_drawn=True)[0].cells
+    layer, grey = typeset([caption, *PORTS[2:]], PORT_RULES)
+    assert rows_of(grids.read_tables(layer, [PORT_BOX], grey)[0]) == PORT_ROWS
+
+
 def test_two_tables_in_one_box_are_parted_at_the_second_caption(typeset):
     lower = [(x, y + 150, text.replace("Table 2", "Table 3")) for x, y, text in PORTS[1:-1]]
     rules = PORT_RULES + [(x0, y0 + 150, x1, y1 + 150) for x0, y0, x1, y1 in PORT_RULES]
