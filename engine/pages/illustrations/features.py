@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.pages.illustrations import wording
+from engine.pages.illustrations import setting, wording
 from engine.pages.illustrations.looks import measure_looks
 from engine.pages.illustrations.proposals import propose
 from engine.pages.illustrations.sketch import CELL_PX, sketch_of
@@ -41,9 +41,17 @@ def measure(view: PageView) -> Regions:
     cells = propose(sketch)
     if not len(cells):
         return NONE
-    looks = [measure_looks(sketch, view.glyphs, box) for box in cells.tolist()]
+    of_page = setting.measure_page(sketch, view.glyphs)
+    looks = [
+        measure_looks(view, sketch, box) | setting.measure_setting(sketch, box) | of_page
+        for box in cells.tolist()
+    ]
     boxes = view.page.all_on_original(cells * CELL_PX)
     measures = np.c_[
-        [list(one.values()) for one in looks], wording.measure_wording(view.text_lines, boxes)
+        [list(one.values()) for one in looks],
+        setting.measure_nesting(cells),
+        wording.measure_wording(view.text_lines, boxes),
     ]
-    return Regions(boxes, (*looks[0], *wording.NAMES), measures.astype(np.float32))
+    return Regions(
+        boxes, (*looks[0], *setting.NESTING, *wording.NAMES), measures.astype(np.float32)
+    )

@@ -1,79 +1,55 @@
-"""Measures what a region holds, where it stands and what surrounds it, from the image alone."""
+"""Measures what a region holds, from the image alone."""
 
 import math
 
 import cv2
 import numpy as np
 
-from engine.pages.illustrations.sketch import CELL_PX, Sketch
+from engine.pages.illustrations.sketch import CELL_PX, Measures, Sketch, grown, share
+from engine.pages.view import PageView
 from engine.reading.marks import Marks
 from engine.reading.paged import Pixels
-
-Measures = dict[str, float]
 
 # A region is compared with its mirror image, and its tones are counted, at this many cells a side.
 THUMBNAIL = 32
 TONES = 16
-# In glyph heights.
-BESIDE, CAPTION_REACH, FAR = 5, 6, 30
+# So many rows of pixels are enough to show a region's grain.
+GRAIN_ROWS = 150
+# The share of a region's row or column that a rule fills.
+RULED = 0.4
+# In glyph heights: words that start or end under each other for so long make a column.
+ALIGNED = 2.5
 
 
-def measure_looks(sketch: Sketch, glyphs: Marks, box: list[int]) -> Measures:
+def measure_looks(view: PageView, sketch: Sketch, box: list[int]) -> Measures:
     left, top, right, bottom = box
     inside = np.s_[top:bottom, left:right]
     return {
-        **_place(sketch, box),
         **_make_up(sketch, inside),
+        **_ruling(sketch, inside),
         **_tones(sketch, inside),
-        **_type(sketch, glyphs, box),
-        **_surroundings(sketch, box),
-    }
-
-
-def _share(mask: Pixels) -> float:
-    return cv2.countNonZero(mask) / mask.size if mask.size else 0.0
-
-
-def _place(sketch: Sketch, box: list[int]) -> Measures:
-    left, top, right, bottom = box
-    page_height, page_width = sketch.ink.shape
-    width, height = right - left, bottom - top
-    margins = [
-        left / page_width,
-        top / page_height,
-        1 - right / page_width,
-        1 - bottom / page_height,
-    ]
-    return {
-        "width": width / page_width,
-        "height": height / page_height,
-        "area": math.log(width * height / sketch.ink.size),
-        "least_side": math.log(min(width, height) / sketch.type_size),
-        "shape": math.log(width / height),
-        "top": margins[1],
-        "bottom": 1 - margins[3],
-        "off_centre": abs(margins[0] - margins[2]),
-        "margin": min(*margins, 0.15),
-        "edges_touched": sum(margin < 0.012 for margin in margins),
+        **_edges(sketch.grey[inside], sketch.glyphs[inside]),
+        **_grain(sketch, view.page.ink, box),
+        **_type(sketch, view.glyphs, box),
     }
 
 
 def _make_up(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
     masks = ("glyphs", "words", "prose", "strokes", "level", "upright", "curves", "tints")
-    shares = {name: _share(getattr(sketch, name)[inside]) for name in masks}
+    shares = {name: share(getattr(sketch, name)[inside]) for name in masks}
     curves, strokes, words = sketch.curves[inside], sketch.strokes[inside], sketch.words[inside]
     height, width = curves.shape
     core = np.s_[height // 6 : height - height // 6, width // 6 : width - width // 6]
     by_row, by_column = strokes.mean(axis=1), strokes.mean(axis=0)
     return {
-        **{name: math.sqrt(share) for name, share in shares.items()},
+        **{name: math.sqrt(one) for name, one in shares.items()},
         "curve_amount": math.log1p(shares["curves"] * curves.size / sketch.type_size),
         "curved": shares["curves"] / (shares["strokes"] + 1e-3),
         "drawn": shares["strokes"] / (shares["strokes"] + shares["glyphs"] + 1e-3),
-        "core_curves": math.sqrt(_share(curves[core])),
-        "core_strokes": math.sqrt(_share(strokes[core])),
-        "core_words": _share(words[core]),
-        "core_tints": _share(sketch.tints[inside][core]),
+        "core_curves": math.sqrt(share(curves[core])),
+        "core_strokes": math.sqrt(share(strokes[core])),
+        "core_words": share(words[core]),
+        "core_tints": share(sketch.tints[inside][core]),
         "curved_rows": curves.any(axis=1).mean(),
         "curved_columns": curves.any(axis=0).mean(),
         "wordless_rows": 1 - words.any(axis=1).mean(),
@@ -81,6 +57,29 @@ def _make_up(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
         "full_rules": math.log1p(np.count_nonzero(np.diff(by_row > 0.8)) / 2),
         "full_uprights": math.log1p(np.count_nonzero(np.diff(by_column > 0.8)) / 2),
         "framed": min(e.max() for e in (by_row[:3], by_row[-3:], by_column[:3], by_column[-3:])),
+    }
+
+
+def _ruling(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
+    """A table's strokes keep to a few rows and columns, even if broken, and so do its words."""
+    strokes, curves, words = sketch.strokes[inside], sketch.curves[inside], sketch.words[inside]
+    off_rows, off_columns = (
+        grown((strokes.mean(axis) > RULED).view(np.uint8), 1, 5).ravel() == 0 for axis in (1, 0)
+    )
+    free = (curves > grown(words, 3, 3))[off_rows][:, off_columns]
+    free_amount = np.count_nonzero(free)
+    starts, ends = words[:, 1:] > words[:, :-1], words[:, 1:] < words[:, :-1]
+    aligned = np.r_[starts.sum(axis=0), ends.sum(axis=0)] / sketch.type_size
+    marked = cv2.countNonZero(strokes | sketch.tints[inside])
+    return {
+        "free_curves": math.sqrt(free_amount / curves.size),
+        "free_share": free_amount / (cv2.countNonZero(strokes) + 1),
+        "free_amount": math.log1p(free_amount / sketch.type_size),
+        "ruled_rows": 1 - off_rows.mean(),
+        "ruled_columns": 1 - off_columns.mean(),
+        "aligned_words": math.log1p(aligned[aligned > ALIGNED].sum()),
+        "aligned_share": aligned[aligned > ALIGNED].sum() / (aligned.sum() + 1),
+        "joined_to_border": 1 - (cv2.countNonZero(sketch.drawn[inside]) + 1) / (marked + 1),
     }
 
 
@@ -102,7 +101,7 @@ def _tones(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
     darkness = max(1 - float(small.mean()), 0.01)
     return {
         "darkness": math.sqrt(darkness),
-        "ink": math.sqrt(_share(ink)),
+        "ink": math.sqrt(share(ink)),
         "contrast": math.sqrt(energy),
         "tones": float(-(counts * np.log(counts)).sum()),
         "one_tone": counts.max(),
@@ -113,11 +112,19 @@ def _tones(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
         # Printers' ornaments are their own mirror images, and tailpieces taper.
         "mirrored": float((varied * varied[:, ::-1]).mean()) / energy,
         "rest_mirrored": float((rest * rest[:, ::-1]).mean()) / rest_energy,
+        "outline_mirrored": _symmetry(cv2.blur(small, (3, 3))),
+        "detail_mirrored": _symmetry(rest - cv2.blur(rest, (5, 5))),
         "upended": float((rest * rest[::-1]).mean()) / rest_energy,
         "low_corners": min((1 - low_corners.mean()) / darkness, 2),
         "high_corners": min((1 - high_corners.mean()) / darkness, 2),
-        **_edges(grey, sketch.glyphs[inside]),
     }
+
+
+def _symmetry(small: np.ndarray) -> float:
+    """About the best of the axes near the middle, since a box may be loose."""
+    varied = small - small.mean(axis=1, keepdims=True)
+    products = varied.T @ varied[:, ::-1]
+    return float(max(map(products.trace, range(-4, 5))) / (np.vdot(varied, varied) + 1e-2))
 
 
 def _edges(grey: Pixels, glyphs: Pixels) -> Measures:
@@ -133,7 +140,31 @@ def _edges(grey: Pixels, glyphs: Pixels) -> Measures:
         "slant_amount": math.log1p(np.count_nonzero(is_slanting)),
         "slanting": math.sqrt(np.count_nonzero(is_slanting) / grey.size),
         "upright_edges": cv2.mean(across, apart)[0] / (strength + 0.5),
-        "shaded": _share(((stronger > 1) & (stronger < 12) & (apart > 0)).view(np.uint8)),
+        "shaded": share(((stronger > 1) & (stronger < 12) & (apart > 0)).view(np.uint8)),
+    }
+
+
+def _grain(sketch: Sketch, ink: Pixels, box: list[int]) -> Measures:
+    """At full size, where an engraving's hatching differs from a woodcut's broad strokes."""
+    left, top, right, bottom = (edge * CELL_PX for edge in box)
+    step = 1 + (bottom - top) // GRAIN_ROWS
+    upper, lower = (ink[top + down : bottom - 1 + down : step, left:right] for down in (0, 1))
+    # Each square of four pixels, as four bits.
+    pairs = upper + 2 * lower
+    squares = pairs[:, 1:] + 4 * pairs[:, :-1]
+    counts = cv2.calcHist([squares], [0], None, [16], [0, 16]).ravel().astype(float)
+    borders, solid = counts[1:15].sum() + 1, counts[15]
+    rising, falling = counts[[1, 8, 7, 14]].sum(), counts[[2, 4, 11, 13]].sum()
+    return {
+        "grain": math.sqrt(borders / squares.size),
+        "stroke_width": math.log(0.3 + solid / borders),
+        "stroke_to_type": math.log((0.5 + solid / borders) / sketch.type_size),
+        "grain_level": counts[[5, 10]].sum() / borders,
+        "grain_upright": counts[[3, 12]].sum() / borders,
+        "grain_slanting": (rising + falling) / borders,
+        "grain_speckled": math.sqrt(counts[[6, 9]].sum() / borders),
+        # Shading is hatched one way, and an ornament leans neither.
+        "grain_leaning": math.sqrt(abs(rising - falling) / borders),
     }
 
 
@@ -158,29 +189,3 @@ def _type(sketch: Sketch, glyphs: Marks, box: list[int]) -> Measures:
             baselines[own.bottom // 2] >= max(4, 3 * len(own) * 2 / (bottom - top))
         ).mean(),
     }
-
-
-def _surroundings(sketch: Sketch, box: list[int]) -> Measures:
-    left, top, right, bottom = box
-    words, beside, reach = sketch.words, sketch.span(BESIDE), sketch.span(CAPTION_REACH)
-    above, below = words[:top, left:right][::-1], words[bottom:, left:right]
-    page_words = cv2.countNonZero(words) + 1
-    measures = {
-        "words_left": _share(words[top:bottom, max(left - beside, 0) : left]),
-        "words_right": _share(words[top:bottom, right : right + beside]),
-        "prose_over": math.sqrt(np.count_nonzero(sketch.prose[:top]) / words.size),
-        "prose_under": math.sqrt(np.count_nonzero(sketch.prose[bottom:]) / words.size),
-        "share_of_words_over": np.count_nonzero(words[:top]) / page_words,
-        "share_of_words_under": np.count_nonzero(words[bottom:]) / page_words,
-        "share_of_curves": cv2.countNonZero(sketch.curves[top:bottom, left:right])
-        / (cv2.countNonZero(sketch.curves) + 1),
-        # Display type is too large for glyphs, so it counts as curves.
-        "curves_over": math.sqrt(_share(sketch.curves[:top, left:right])),
-        "curves_under": math.sqrt(_share(sketch.curves[bottom:, left:right])),
-    }
-    for side, outwards in (("above", above), ("below", below)):
-        filled = np.flatnonzero(outwards[: sketch.span(FAR)].sum(axis=1) > 2 * sketch.type_size)
-        gap = filled[0] / sketch.type_size if len(filled) else FAR
-        measures[f"gap_{side}"] = math.log1p(gap)
-        measures[f"words_{side}"] = _share(outwards[:reach])
-    return measures

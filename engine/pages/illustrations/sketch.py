@@ -1,7 +1,7 @@
 """A coarse map of a page that tells its type from whatever else is printed on it."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import cv2
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from engine.pages.view import PageView
 from engine.reading.marks import Marks, ranked
 from engine.reading.paged import Pixels
+
+Measures = dict[str, float]
 
 CELL_PX = 4
 # In cells. A plate has no type to measure, only scraps of its picture.
@@ -36,9 +38,18 @@ class Sketch:
     curves: Pixels
     # Areas that are darker than the paper throughout.
     tints: Pixels
+    # Strokes and tints, less whatever the edge of the leaf joins to the image's border.
+    drawn: Pixels
     paper: int
     # The height of a usual glyph, in cells.
     type_size: float
+
+    @cached_property
+    def text_span(self) -> tuple[int, int]:
+        """The left and right edges of the page's type, or else of the page."""
+        by_column = np.count_nonzero(self.words, axis=0)
+        filled = np.flatnonzero(by_column >= by_column.max() / 4)
+        return filled[0], filled[-1] + 1
 
     def span(self, glyph_heights: float) -> int:
         return _odd(glyph_heights * self.type_size)
@@ -67,9 +78,14 @@ def sketch_of(view: PageView, grey: Pixels) -> Sketch:
     # Scanned paper is uneven, and the duller the more so.
     is_tinted = grown(mean, 3, 3) < paper - TINT_CONTRAST - (255 - paper) // 3
     tints = grown(opened((is_tinted & (prose == 0)).view(np.uint8), 3, 3), 3, 3)
+    drawn = _without_edges(strokes | tints)
     return Sketch(
-        mean, ink, glyphs, words, prose, strokes, level, upright, curves, tints, paper, size
+        mean, ink, glyphs, words, prose, strokes, level, upright, curves, tints, drawn, paper, size
     )
+
+
+def share(mask: Pixels) -> float:
+    return cv2.countNonZero(mask) / mask.size if mask.size else 0.0
 
 
 def grown(image: Pixels, across: int, down: int) -> Pixels:
@@ -88,6 +104,12 @@ def _filtered(image: Pixels, operation: int, across: int, down: int) -> Pixels:
     return np.asarray(
         cv2.morphologyEx(image, operation, np.ones((down, across), np.uint8)), np.uint8
     )
+
+
+def _without_edges(mask: Pixels) -> Pixels:
+    framed = cv2.copyMakeBorder(mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=1)
+    cv2.floodFill(framed, None, (0, 0), 0, flags=8)
+    return np.asarray(framed[1:-1, 1:-1], np.uint8)
 
 
 def _odd(length: float) -> int:

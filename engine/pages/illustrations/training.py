@@ -1,19 +1,16 @@
 """Learns which regions are illustrations, which outline them best, and how far to believe each."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
 
 from engine.errors import InputError
 from engine.learning.blend import Blend
+from engine.learning.dropout import fit_network
 from engine.learning.folds import grouped_folds
-from engine.learning.network import Network, standardised
 from engine.learning.trees import Trees
 from engine.pages.findings import Example
 from engine.pages.illustrations.detector import Detector
@@ -31,8 +28,6 @@ BOOSTING = {
     "l2_regularization": 1.0,
     "early_stopping": False,
 }
-NETWORK = {"hidden_layer_sizes": (48,), "alpha": 0.3, "learning_rate_init": 0.004, "max_iter": 30}
-BATCHES = 25
 LEAST_SPREAD = 0.01
 GOOD_OUTLINE = 0.65
 THRESHOLDS = np.linspace(0.3, 0.7, 21)
@@ -87,12 +82,12 @@ def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
     if truth.all() or not truth.any():
         raise InputError(TOO_FEW_BOOKS)
     rows = _Rows.of(pages)
-    mean, spread = rows.measures.mean(axis=0), rows.measures.std(axis=0) + LEAST_SPREAD
+    scale = rows.measures.mean(axis=0), rows.measures.std(axis=0) + LEAST_SPREAD
     scorers: list[Blend] = []
     scores, books = np.zeros(len(pages)), [page.book for page in pages]
     for seen, unseen in grouped_folds(truth.tolist(), books, seed=seed, count=INNER_FOLDS):
         known = rows[np.isin(rows.page, seen) & rows.is_clear]
-        scorers.append(_fit_scorer(known, mean, spread, seed + len(scorers)))
+        scorers.append(_fit_scorer(known, scale, seed + len(scorers)))
         scores[unseen] = [scorers[-1].predict(pages[i].features.measures).max() for i in unseen]
     sigmoid = LogisticRegression().fit(scores[:, None], truth)
     return Detector(
@@ -103,19 +98,14 @@ def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
     )
 
 
-def _fit_scorer(rows: _Rows, mean: np.ndarray, spread: np.ndarray, seed: int) -> Blend:
-    labels, weights = rows.is_picture, rows.weight
+def _fit_scorer(rows: _Rows, scale: tuple[np.ndarray, np.ndarray], seed: int) -> Blend:
+    labels = rows.is_picture
     if labels.all() or not labels.any():
         raise InputError(TOO_FEW_BOOKS)
     boosted = HistGradientBoostingClassifier(**BOOSTING, random_state=seed)
-    boosted.fit(rows.measures, labels, weights)
-    batch_size = max(1, len(labels) // BATCHES)
-    network = MLPClassifier(**NETWORK, batch_size=batch_size, random_state=seed)
-    with warnings.catch_warnings():
-        # Stopping early keeps the network smooth.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        network.fit(standardised(rows.measures, mean, spread), labels, weights / weights.mean())
-    return Blend(Trees.from_boosting(boosted), Network.from_perceptron(network, mean, spread))
+    boosted.fit(rows.measures, labels, rows.weight)
+    network = fit_network(rows.measures, labels, rows.weight, scale, seed)
+    return Blend(Trees.from_boosting(boosted), network)
 
 
 def _fit_outline(rows: _Rows, seed: int) -> Trees:

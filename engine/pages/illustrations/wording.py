@@ -8,7 +8,10 @@ from engine.pages.captions import Subject, label_of
 from engine.pages.tables.boxes import areas, shared_areas
 from engine.text.printed import PrintedLine
 
-NAMES = ("figure_caption", "table_caption", "typeset", "typeset_lines")
+NAMES = (
+    *("figure_caption", "table_caption", "caption_under", "caption_inside"),
+    *("typeset", "typeset_lines", "has_type"),
+)
 # As a share of the page's height.
 CAPTION_REACH = 0.12
 # No caption's label is longer.
@@ -22,18 +25,23 @@ def measure_wording(lines: Sequence[PrintedLine], boxes: np.ndarray) -> np.ndarr
     places = np.array([line.box for line in lines])
     shared = shared_areas(boxes, places)
     nearness = _nearness(boxes, places)
-    is_near = nearness.any(axis=0)
+    openings = [
+        line.text[:OPENING] if is_near and not line.text[:1].islower() else ""
+        for line, is_near in zip(lines, nearness.any(axis=0), strict=True)
+    ]
     captions = [
-        [
-            near and bool(label_of(line.text[:OPENING], subject))
-            for line, near in zip(lines, is_near, strict=True)
-        ]
+        [len(text) > 1 and bool(label_of(text, subject)) for text in openings]
         for subject in (Subject.ILLUSTRATION, Subject.TABLE)
     ]
+    is_inside = shared > areas(places) / 2
+    is_under = (places[:, 3] > boxes[:, 3:]) & ~is_inside
     return np.c_[
         *((nearness * is_caption).max(axis=1) for is_caption in captions),
+        (nearness * is_under * captions[0]).max(axis=1),
+        (is_inside & captions[0]).any(axis=1),
         np.sqrt((shared.sum(axis=1) / areas(boxes)).clip(0, 1)),
-        np.log1p((shared > areas(places) / 2).sum(axis=1)),
+        np.log1p(is_inside.sum(axis=1)),
+        np.ones(len(boxes)),
     ]
 
 
