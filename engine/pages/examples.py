@@ -1,7 +1,8 @@
 """Labelled pages, measured for training and evaluation."""
 
 import hashlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -28,12 +29,25 @@ class MeasuredPage:
         return Example(self.measures[kind], boxes, self.page.has(kind), self.page.book)
 
 
-def measure_labelled_page(page: LabelledPage) -> MeasuredPage:
-    with open_file(page.path) as document:
-        index = index_of(page, document)
+def by_page(labelled: Iterable[LabelledPage]) -> list[list[LabelledPage]]:
+    """Several tables may label one page, each for its own kinds."""
+    pages = defaultdict(list)
+    for one in labelled:
+        pages[one.path.resolve(), one.number or 1].append(one)
+    return list(pages.values())
+
+
+def measure_labelled_page(labels: Sequence[LabelledPage]) -> list[MeasuredPage]:
+    """One for each of a page's labels, from a single reading of it."""
+    with open_file(labels[0].path) as document:
+        (index,) = {index_of(one, document) for one in labels}
         view = view_of(document, index)
-    checksum = page_checksum(_sha256(page.path), index)
-    return MeasuredPage(turned_page(page, view.turn), measure(view, page.label), checksum)
+    checksum = page_checksum(_sha256(labels[0].path), index)
+    measures = measure(view, {kind for one in labels for kind in one.label})
+    return [
+        MeasuredPage(turned_page(one, view.turn), {k: measures[k] for k in one.label}, checksum)
+        for one in labels
+    ]
 
 
 def turned_page(page: LabelledPage, turn: int) -> LabelledPage:

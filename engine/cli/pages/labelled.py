@@ -55,7 +55,7 @@ def data_argument(command: Callable[..., None]) -> Callable[..., None]:
 def read_pages(
     data: Iterable[Path], files: Path | None, jobs: int, report: Report
 ) -> list["MeasuredPage"]:
-    from engine.pages.examples import measure_labelled_page
+    from engine.pages.examples import by_page, measure_labelled_page
     from engine.pages.labels import read_labelled_pages
 
     labelled = [
@@ -63,15 +63,17 @@ def read_pages(
         for one in dict.fromkeys(data)
         for page in read_labelled_pages(one, named_encoding(), files)
     ]
-    pages = []
-    for page, measured in run_each(measure_labelled_page, labelled, jobs, "Measuring pages"):
+    pages: dict[int, MeasuredPage] = {}
+    work = by_page(labelled)
+    for labels, measured in run_each(measure_labelled_page, work, jobs, "Measuring pages"):
         if isinstance(measured, Exception):
-            report.fail(page.path, measured)
+            report.fail(labels[0].path, measured)
         else:
-            pages.append(measured)
+            pages.update(zip(map(id, labels), measured, strict=True))
     if not pages:
         raise InputError("None of the labelled pages could be read.")
-    return pages
+    # In their tables' order, so that a kind's folds do not depend on the other kinds' tables.
+    return [pages[id(one)] for one in labelled if id(one) in pages]
 
 
 def fit_all(processes: int, jobs: Sequence["Job"]) -> Iterator[Detector]:

@@ -4,7 +4,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.pages.examples import measure_labelled_page
+from engine.pages.examples import by_page, measure_labelled_page
 from engine.pages.findings import Kind
 from engine.pages.labels import LabelledPage, read_label_rows, read_labelled_pages
 from tests.support import AWKWARD
@@ -93,4 +93,16 @@ def test_folder_without_labels_is_refused(folder):
 @pytest.mark.parametrize(("number", "message"), [(None, "several pages"), (4, "no page 4")])
 def test_label_must_name_a_page_that_a_long_file_has(folder, number, message):
     with pytest.raises(InputError, match=message):
-        measure_labelled_page(LabelledPage(folder / "b.pdf", number, "book", {}))
+        measure_labelled_page([LabelledPage(folder / "b.pdf", number, "book", {})])
+
+
+def test_a_page_that_two_tables_label_is_read_once_for_both(folder):
+    notes = LabelledPage(folder / "images/a.png", None, "book", {Kind.FOOTNOTE: []})
+    other = LabelledPage(folder / "b.pdf", 1, "book", {Kind.FOOTNOTE: []})
+    pictures = LabelledPage(folder / "images/../images/a.png", 1, "book", {Kind.ILLUSTRATION: []})
+    assert by_page([notes, other, pictures]) == [[notes, pictures], [other]]
+    measured = measure_labelled_page([notes, pictures])
+    assert [(one.page, *one.measures) for one in measured] == [
+        (notes, Kind.FOOTNOTE),
+        (pictures, Kind.ILLUSTRATION),
+    ]
