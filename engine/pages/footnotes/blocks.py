@@ -34,7 +34,7 @@ class Blocks:
 
     def mean(self, values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         weights = chosen * self._weights
-        return weights @ values / np.maximum(weights.sum(axis=1), 1)
+        return (weights * values).sum(axis=1) / np.maximum(weights.sum(axis=1), 1)
 
     def median(self, values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         order = values.argsort()

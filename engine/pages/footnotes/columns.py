@@ -40,23 +40,36 @@ def find_columns(view: PageView) -> list[Column]:
         return []
     glyph_px = ranked(view.glyphs.height)
     profile = ink_across(view.glyphs, view.page.ink.shape[1])
-    spans = np.flatnonzero(np.diff(profile >= DENSE, prepend=False, append=False)).reshape(-1, 2)
-    widths = spans[:, 1] - spans[:, 0]
-    spans = spans[widths >= NARROWEST_SHARE * widths.max()]
+    spans = _dense_spans(profile)
     left = int(spans[0, 0]) - _distance_to_gap(profile[: spans[0, 0]][::-1])
     right = int(spans[-1, 1]) + _distance_to_gap(profile[spans[-1, 1] :])
     if len(view.glyphs) < FEWEST_GLYPHS_FOR_MARGINS:
         left, right = 0, len(profile)
-    gutters: tuple[int, ...] = ()
-    if len(spans) <= MOST_COLUMNS and np.diff(spans).min() >= NARROWEST_COLUMN * glyph_px:
-        between = zip(spans[:-1, 1], spans[1:, 0], strict=True)
-        gutters = tuple(_emptiest(profile, start, end) for start, end in between)
+    gutters = _gutters(profile, spans, glyph_px)
     edges = [(left, right), *(pairwise((left, *gutters, right)) if gutters else ())]
     columns = (
         _column(view, start - glyph_px / 2, end + glyph_px / 2, bool(index), gutters)
         for index, (start, end) in enumerate(edges)
     )
     return [column for column in columns if column]
+
+
+def find_gutters(glyphs: Marks, width: int) -> tuple[int, ...]:
+    profile = ink_across(glyphs, width)
+    return _gutters(profile, _dense_spans(profile), ranked(glyphs.height))
+
+
+def _dense_spans(profile: np.ndarray) -> np.ndarray:
+    spans = np.flatnonzero(np.diff(profile >= DENSE, prepend=False, append=False)).reshape(-1, 2)
+    widths = spans[:, 1] - spans[:, 0]
+    return spans[widths >= NARROWEST_SHARE * widths.max()]
+
+
+def _gutters(profile: np.ndarray, spans: np.ndarray, glyph_px: float) -> tuple[int, ...]:
+    if len(spans) > MOST_COLUMNS or np.diff(spans).min() < NARROWEST_COLUMN * glyph_px:
+        return ()
+    between = zip(spans[:-1, 1], spans[1:, 0], strict=True)
+    return tuple(_emptiest(profile, start, end) for start, end in between)
 
 
 def _distance_to_gap(outwards: np.ndarray) -> int:

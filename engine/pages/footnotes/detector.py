@@ -32,6 +32,8 @@ EVIDENCE = {
     "full_lines_above": 0.4,
     "first_marker_matches": 0.5,
 }
+# A library may lower its threshold, so doubtful boxes are kept too.
+LEAST_OUTLINED = 0.2
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ class Scorer:
     network: Network
 
     def score(self, features: Features) -> np.ndarray:
-        return (self.trees.predict(features.values) + self.network.predict(features.values)) / 2
+        # An older model learned from fewer measures.
+        values = features.values[:, : len(self.network.mean)]
+        return (self.trees.predict(values) + self.network.predict(values)) / 2
 
 
 @dataclass(frozen=True)
@@ -57,26 +61,17 @@ class Detector:
         if not features:
             return Candidate(evidence=(0.0,) * len(EVIDENCE))
         chances = self.chance(self.scorer.score(features))
-        best = int(chances.argmax())
+        outlined = _outlined(features, chances)
+        best = max(outlined, key=chances.__getitem__)
         return Candidate(
             float(chances[best]),
-            tuple(Box(*features.boxes[i].tolist()) for i in self._outlined(features, chances)),
+            tuple(Box(*features.boxes[block].tolist()) for block in outlined),
             tuple(float(features[name][best]) / spread for name, spread in EVIDENCE.items()),
+            tuple(chances[outlined].tolist()),
         )
 
     def chance(self, scores: np.ndarray) -> np.ndarray:
         return (1 + np.tanh((self.slope * scores + self.intercept) / 2)) / 2
-
-    def _outlined(self, features: Features, chances: np.ndarray) -> list[int]:
-        """The best block, and the likely ones in the columns beside it, from left to right."""
-        left, _, right, _ = features.boxes.T
-        chosen = [int(chances.argmax())]
-        for block in np.argsort(-chances)[: np.count_nonzero(chances >= self.threshold)]:
-            shared = np.minimum(right[chosen], right[block]) - np.maximum(left[chosen], left[block])
-            is_beside = (shared < 0.2 * (right[block] - left[block])).all()
-            if is_beside and features.columns[block] not in features.columns[chosen]:
-                chosen.append(block)
-        return sorted(chosen, key=left.__getitem__)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         decision = np.array([self.slope, self.intercept, self.threshold])
@@ -88,3 +83,16 @@ class Detector:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Detector":
         scorer = Scorer(Trees.from_arrays(arrays), Network.from_arrays(arrays))
         return cls(scorer, *arrays["decision"].tolist())
+
+
+def _outlined(features: Features, chances: np.ndarray) -> list[int]:
+    """The best block, and the best of each column beside it, from left to right."""
+    left, _, right, _ = features.boxes.T
+    best, *others = np.argsort(-chances, kind="stable").tolist()
+    chosen = [best]
+    for block in (block for block in others if chances[block] >= LEAST_OUTLINED):
+        shared = np.minimum(right[chosen], right[block]) - np.maximum(left[chosen], left[block])
+        is_beside = (shared < 0.2 * (right[block] - left[block])).all()
+        if is_beside and features.columns[block] not in features.columns[chosen]:
+            chosen.append(block)
+    return sorted(chosen, key=left.__getitem__)

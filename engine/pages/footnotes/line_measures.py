@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from engine.pages.footnotes.columns import Column
 from engine.pages.paper.typography import measure_type
-from engine.reading.marks import ranked
+from engine.reading.marks import project, ranked
 from engine.reading.paged import Pixels
+
+# In x-heights.
+WORD_SPACE = 0.45
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,18 @@ class LineMeasures:
     opening_height: np.ndarray
     opening_space: np.ndarray
     raised_marks: np.ndarray
+    opening_width: np.ndarray
+    # The logarithm of its length in x-heights.
+    first_word: np.ndarray
+    # 1 if it opens as a note does: with a raised mark, or with a short word that ends in a bracket.
+    opens_marked: np.ndarray
+    opens_bracketed: np.ndarray
+    # Raised marks that end a word, and have not the shape or the company of a quotation mark.
+    calls: np.ndarray
+    # Pixels from one glyph to the next.
+    advance: np.ndarray
+    # Pixels of ink in the fullest row of the white above it, where a rule may be too worn to find.
+    ink_above: np.ndarray
 
     def __len__(self) -> int:
         return len(self.top)
@@ -66,11 +82,21 @@ def measure_lines(column: Column, ink: Pixels) -> LineMeasures:
         indent=(left - layout.left) / layout.width,
         length=(right - left) / layout.width,
         widest_space=np.maximum.reduceat(spaces, lines.starts) / layout.width,
+        advance=(lines.covered / lines.glyph_counts).clip(1),
+        ink_above=_ink_above(column, ink),
         fill=lines.covered / (right - left),
         crosses_gutter=_crosses_gutter(column, ranked(x_height)),
         **_rules_above(column, typography.baseline),
         **_markers(column, typography.baseline, x_height),
     )
+
+
+def _ink_above(column: Column, ink: Pixels) -> np.ndarray:
+    layout, lines = column.layout, column.layout.lines
+    rows = cv2.reduce(ink[:, layout.left : layout.right], 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+    is_white = project(lines.top, lines.bottom, np.ones(len(lines)), len(ink)) == 0
+    starts = np.maximum.accumulate(np.append(0, lines.top))
+    return np.maximum.reduceat(rows.ravel() * is_white, starts)[:-1]
 
 
 def _crosses_gutter(column: Column, x_height: float) -> np.ndarray:
@@ -110,6 +136,16 @@ def _markers(column: Column, baselines: np.ndarray, x_heights: np.ndarray) -> di
     opens = np.diff(line, prepend=-1) > 0
     is_raised = (lift > 0.35) & (height > 0.72) & (glyphs.width > 0.3 * glyphs.height)
     space = np.append(glyphs.left[1:] - glyphs.right[:-1], 0).clip(0) / x_heights[line]
+    width = glyphs.width / x_heights[line]
+    ends_word = (space > WORD_SPACE) | np.append(opens[1:], True)
+    words_before = np.cumsum(ends_word) - ends_word
+    in_first_word = words_before == np.maximum.accumulate(words_before * opens)
+    first_word = np.bincount(line, width * in_first_word, count)
+    is_bracket = (height > 1.45) & (lift < -0.12) & (width < 0.42 * height)
+    is_closed = np.bincount(line, is_bracket & in_first_word & ends_word & ~opens, count) > 0
+    is_high = (lift > 0.3) & (height > 0.5) & (height < 1.5)
+    is_twin = is_high & np.roll(is_high, 1) & (width < 0.55) & (np.roll(width, 1) < 0.55)
+    is_mark = is_high & ~is_twin & ~np.roll(is_twin, -1) & ((height > 0.8) | (width > 0.6))
     # A marker may have two glyphs.
     space = np.maximum(space, np.append(space[1:], 0))
     return {
@@ -117,4 +153,9 @@ def _markers(column: Column, baselines: np.ndarray, x_heights: np.ndarray) -> di
         "opening_height": np.bincount(line[opens], height[opens], count),
         "opening_space": np.bincount(line[opens], space[opens], count),
         "raised_marks": np.bincount(line, is_raised & ~opens, count),
+        "opening_width": np.bincount(line[opens], width[opens], count),
+        "first_word": np.log(first_word.clip(0.3)),
+        "opens_marked": np.bincount(line, is_mark & opens, count),
+        "opens_bracketed": is_closed & (first_word < 4),
+        "calls": np.bincount(line, is_mark & ends_word & ~opens, count),
     }

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.pages.view import PageView
 from engine.reading.marks import find_glyphs_and_rules
-from engine.reading.preparation import levelled
+from engine.reading.preparation import PreparedPage, levelled
 
 # How far from the middle the fold may lie, as a share of the width.
 FURTHEST_FOLD = 0.12
@@ -16,12 +16,13 @@ FURTHEST_FOLD = 0.12
 @dataclass(frozen=True)
 class Leaf:
     view: PageView
+    spread: PreparedPage
     left_px: int
 
-    def on_spread(self, boxes: np.ndarray) -> np.ndarray:
-        """From fractions of the leaf to pixels of the spread's ink."""
-        height, width = self.view.page.ink.shape
-        return boxes * (width, height, width, height) + (self.left_px, 0, self.left_px, 0)
+    def on_page(self, rectangles: np.ndarray) -> np.ndarray:
+        """From pixels of the leaf's ink to fractions of the whole page."""
+        on_leaf = self.view.page.all_on_original(rectangles) * (self.view.page.ink.shape[::-1] * 2)
+        return self.spread.all_on_original(on_leaf + np.array([self.left_px, 0] * 2))
 
 
 def split_spread(view: PageView, gutters: Sequence[int]) -> list[Leaf]:
@@ -35,4 +36,4 @@ def split_spread(view: PageView, gutters: Sequence[int]) -> list[Leaf]:
 
 def _leaf(spread: PageView, left: int, right: int) -> Leaf:
     page = levelled(np.ascontiguousarray(spread.page.ink[:, left:right]))
-    return Leaf(PageView(page, *find_glyphs_and_rules(page.ink), text_lines=()), left)
+    return Leaf(PageView(page, *find_glyphs_and_rules(page.ink), text_lines=()), spread.page, left)

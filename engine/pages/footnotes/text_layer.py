@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from engine.geometry import Box
+from engine.pages.captions import Subject, label_of
 from engine.text.printed import PrintedLine
 
 TEXT_MEASURES = (
@@ -16,6 +19,11 @@ TEXT_MEASURES = (
     "first_marker_matches",
     "markers_matched",
     "markers_above",
+    "answers_call",
+    "unmarked_type",
+    "unmarked_and_no_smaller",
+    "under_caption",
+    "states_rights",
 )
 MARKER = r"\d{1,3}|[*∗⋆†‡§¶]{1,3}"
 OPENING = re.compile(rf"\s*\(?({MARKER})(?!\d)")
@@ -23,24 +31,37 @@ RAISED = re.compile(rf"{MARKER}|\b[a-z]\b")
 SYMBOL = re.compile(r"[*∗⋆†‡]{1,3}")
 # A raised marker is set in at most this share of its line's size.
 RAISED_SIZE = 0.87
+# The logarithm of a ratio of sizes, under which type is smaller than the text's.
+SMALLER = -0.03
+# A caption's own lines end within this share of the page. Cells are shorter than prose.
+CAPTION_DEPTH, PROSE_LETTERS = 0.04, 40
+RIGHTS = re.compile(r"©|copyright|rights reserved|creative commons|downloaded from", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class _Line:
+class TypeLine:
+    text: str
+    box: Box
     size_pt: float
-    characters: int
     # The marker with which it opens, and those that stand later in it.
     opening: str
     opens_raised: bool
     markers: frozenset[str]
 
+    @cached_property
+    def is_caption(self) -> bool:
+        return any(label_of(self.text, subject) for subject in Subject)
 
-def describe_text(printed: Sequence[PrintedLine], boxes: np.ndarray) -> np.ndarray:
+    @property
+    def middle(self) -> float:
+        return (self.box.y0 + self.box.y1) / 2
+
+
+def describe_text(lines: Sequence[TypeLine], boxes: np.ndarray) -> np.ndarray:
     """A row of TEXT_MEASURES for each box. Without a text layer they are all 0."""
     values = np.zeros((len(boxes), len(TEXT_MEASURES)))
-    if printed:
-        lines = [_read(line) for line in printed]
-        x0, y0, x1, y1 = np.array([line.box for line in printed]).T
+    if lines:
+        x0, y0, x1, y1 = np.array([line.box for line in lines]).T
         middle = (y0 + y1) / 2
         for row, (left, top, right, bottom) in zip(values, boxes, strict=True):
             beside = (x1 > left - 0.04) & (x0 < right)
@@ -53,7 +74,7 @@ def describe_text(printed: Sequence[PrintedLine], boxes: np.ndarray) -> np.ndarr
     return values
 
 
-def _read(line: PrintedLine) -> _Line:
+def read_line(line: PrintedLine) -> TypeLine:
     spans = [span for span in line.spans if span.text.strip()]
     size_pt = max(spans, key=lambda span: (len(span.text.strip()), span.size_pt)).size_pt
     raised = [
@@ -66,24 +87,44 @@ def _read(line: PrintedLine) -> _Line:
     plain = OPENING.match(text)
     opening = raised[0][0] if raised[0] else plain[1] if plain else ""
     markers = {marker for found in raised[1:] for marker in found} | set(SYMBOL.findall(text, 3))
-    return _Line(max(size_pt, 1), len(text), opening, bool(raised[0]), frozenset(markers))
+    return TypeLine(text, line.box, max(size_pt, 1), opening, bool(raised[0]), frozenset(markers))
 
 
-def _compare(first: _Line, within: list[_Line], above: list[_Line]) -> tuple[float, ...]:
+def _compare(first: TypeLine, within: list[TypeLine], above: list[TypeLine]) -> tuple[float, ...]:
     markers = frozenset().union(*(line.markers for line in above))
+    size = np.log(usual_size(within) / usual_size(above))
+    is_marked = any(line.opens_raised or line.opening in markers for line in within)
+    is_under_caption = _is_under_caption(first, above)
     return (
         True,
-        np.log(_usual_size(within) / _usual_size(above)),
+        size,
         bool(first.opening),
         first.opens_raised,
         first.opening in markers,
         np.log1p(len(markers & {line.opening for line in within})),
         np.log1p(len(markers)),
+        first.opening in markers and size < SMALLER and not is_under_caption,
+        not is_marked,
+        not is_marked and size >= SMALLER,
+        is_under_caption,
+        not first.opening and bool(RIGHTS.search(first.text)),
     )
 
 
-def _usual_size(lines: list[_Line]) -> float:
+def _is_under_caption(first: TypeLine, above: list[TypeLine]) -> bool:
+    """With no paragraph in between, so that the block may be a table's or a figure's own notes."""
+    over = [line for line in above if line.box.x0 < first.box.x1 and line.box.x1 > first.box.x0]
+    captions = [line for line in over if line.is_caption]
+    if not captions:
+        return False
+    caption = max(captions, key=lambda line: line.middle)
+    size_pt = usual_size(above)
+    between = (line for line in over if line.middle > caption.middle + CAPTION_DEPTH)
+    return sum(len(line.text) > PROSE_LETTERS and line.size_pt >= size_pt for line in between) < 2
+
+
+def usual_size(lines: Sequence[TypeLine]) -> float:
     characters: dict[float, int] = {}
     for line in lines:
-        characters[line.size_pt] = characters.get(line.size_pt, 0) + line.characters
+        characters[line.size_pt] = characters.get(line.size_pt, 0) + len(line.text)
     return max(characters, key=characters.__getitem__)

@@ -1,11 +1,9 @@
 """Learns which block is the top of the notes, then how far to believe a page's best block."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
@@ -17,6 +15,7 @@ from engine.pages.findings import Example
 from engine.pages.footnotes.detector import Detector, Scorer
 from engine.pages.footnotes.features import Features
 from engine.pages.footnotes.targets import label_blocks
+from engine.pages.footnotes.typeset import typeset_rows
 
 BOOSTING = {
     "max_iter": 150,
@@ -29,27 +28,25 @@ BOOSTING = {
     "max_bins": 63,
     "early_stopping": False,
 }
-# Measures of which more can only speak for notes (1) or against them (-1).
-DIRECTIONS = {
-    "type_size": -1,
-    "smallest_view": -1,
-    "glyph_size": -1,
-    "short_rule_at_left": 1,
-    "type_step": -1,
-    "first_size": -1,
-    "x_height": -1,
-    "short_glyph_height": -1,
-    "tall_glyph_height": -1,
-    "stem_spacing": -1,
-    "contrast": 1,
-    "text_after": -1,
-    "raised_openings": 1,
-    "opens_with_marker": 1,
-    "opens_with_raised_marker": 1,
-    "first_marker_matches": 1,
-    "markers_matched": 1,
-}
-NETWORK = {"hidden_layer_sizes": (48,), "alpha": 0.05, "learning_rate_init": 0.004, "max_iter": 25}
+# Measures of which more can only speak for notes, and those of which it can only speak against.
+FOR_NOTES = frozenset(
+    {"contrast", "short_rule_at_left", "smaller_lines", "justified_above"}
+    | {"raised_openings", "opens_marked", "opens_bracketed", "opens_apart", "calls_above"}
+    | {"called_and_marked", "keyed_openings", "keyed_share", "keyed_at_foot"}
+    | {"opens_with_marker", "opens_with_raised_marker", "first_marker_matches"}
+    | {"markers_matched", "answers_call"}
+)
+AGAINST_NOTES = frozenset(
+    {"type_size", "smallest_view", "glyph_size", "type_step", "first_size", "x_height"}
+    | {"short_glyph_height", "tall_glyph_height", "stem_spacing", "size_to_prose", "sure_size"}
+    | {"median_size", "tall_to_prose", "ascent_to_prose", "size_to_largest", "as_small_above"}
+    | {"drop_in_size", "drop_in_pitch", "text_after", "remoteness", "widest_space"}
+    | {"marked_openings_above", "unmarked_type", "unmarked_and_no_smaller", "under_caption"}
+    | {"states_rights"}
+)
+NETWORK = {"hidden_layer_sizes": (64,), "alpha": 0.05, "learning_rate_init": 0.004, "max_iter": 20}
+# Each pass hides this share of the measures, so that one spoiled by dirt or blur does not decide.
+HIDDEN_SHARE = 0.15
 BATCHES = 40
 LEAST_SPREAD = 0.01
 THRESHOLDS = np.linspace(0.3, 0.8, 11)
@@ -61,17 +58,21 @@ def train(examples: Sequence[Example[Features]], seed: int = 0) -> Detector:
     """The mean of one scorer for each fold, calibrated on the books that each has not seen."""
     pages = [example for example in examples if example.features]
     truth = np.array([page.is_positive for page in pages], bool)
-    rows = [_rows(page) for page in pages]
+    rows = [labelled_rows(page) for page in pages]
     _require_books_on_both_sides(pages)
-    measures = np.vstack(rows)[:, :-1]
+    names, chance = pages[0].features.names, np.random.default_rng(seed)
+    typeset = typeset_rows(names)
+    measures = np.vstack([*rows, typeset])[:, :-1]
     mean, spread = measures.mean(axis=0), measures.std(axis=0).clip(LEAST_SPREAD)
     trees: list[Trees] = []
     networks: list[Network] = []
     scores = np.zeros(len(pages))
     for fold in grouped_folds(truth.tolist(), [page.book for page in pages], seed=seed):
         seen = np.vstack([rows[i] for i in fold.train])
-        trees.append(_boost(seen, pages[0].features.names, seed))
-        networks.append(_fit_network(seen, mean, spread, seed + len(networks)))
+        # Never more than the real ones, so that a library's own pages have the last word.
+        added = chance.permutation(typeset)[: len(seen)]
+        trees.append(_boost(np.vstack([seen, added[::2]]), names, seed))
+        networks.append(_fit_network(np.vstack([seen, added]), mean, spread, chance))
         scorer = Scorer(trees[-1], networks[-1])
         scores[fold.test] = [scorer.score(pages[i].features).max() for i in fold.test]
     return _calibrated(Scorer(Trees.averaged(trees), Network.averaged(networks)), scores, truth)
@@ -87,7 +88,7 @@ def _require_books_on_both_sides(pages: Sequence[Example[Features]]) -> None:
         )
 
 
-def _rows(page: Example[Features]) -> np.ndarray:
+def labelled_rows(page: Example[Features]) -> np.ndarray:
     """Blocks' measures, then their label. A PDF's page teaches both with its text and without."""
     labels = label_blocks(page)
     forms = [page.features]
@@ -97,19 +98,22 @@ def _rows(page: Example[Features]) -> np.ndarray:
 
 
 def _boost(rows: np.ndarray, names: Sequence[str], seed: int) -> Trees:
-    directions = [DIRECTIONS.get(name, 0) for name in names]
+    directions = [(name in FOR_NOTES) - (name in AGAINST_NOTES) for name in names]
     model = HistGradientBoostingClassifier(**BOOSTING, monotonic_cst=directions, random_state=seed)
     return Trees.from_boosting(model.fit(rows[:, :-1], rows[:, -1]))
 
 
-def _fit_network(rows: np.ndarray, mean: np.ndarray, spread: np.ndarray, seed: int) -> Network:
+def _fit_network(
+    rows: np.ndarray, mean: np.ndarray, spread: np.ndarray, chance: np.random.Generator
+) -> Network:
     # A small set gets smaller batches, and so about as many steps as a large one.
     batch_size = max(1, len(rows) // BATCHES)
-    model = MLPClassifier(**NETWORK, batch_size=batch_size, random_state=seed)
-    with warnings.catch_warnings():
-        # Stopping early keeps the network smooth.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        model.fit(standardised(rows[:, :-1], mean, spread), rows[:, -1])
+    state = np.random.RandomState(chance.integers(2**32))
+    model = MLPClassifier(**NETWORK, batch_size=batch_size, random_state=state)
+    measures = standardised(rows[:, :-1], mean, spread) / np.float32(1 - HIDDEN_SHARE)
+    for _ in range(model.max_iter):
+        is_shown = chance.random(measures.shape, np.float32) >= HIDDEN_SHARE
+        model.partial_fit(measures * is_shown, rows[:, -1], classes=(0, 1))
     return Network.from_perceptron(model, mean, spread)
 
 

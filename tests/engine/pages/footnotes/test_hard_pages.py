@@ -17,7 +17,8 @@ def outlines(grey):
     grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     detector = load_model().detectors[Kind.FOOTNOTE]
     found = detector.find(measure(view_page(grey)))
-    return found.boxes if found.confidence >= detector.threshold else ()
+    is_found = found.confidence >= detector.threshold
+    return [box for box, _ in found.outlined(detector.threshold)] if is_found else []
 
 
 def with_dark_border(page):
@@ -63,3 +64,10 @@ def test_each_leaf_of_a_spread_gets_its_own_box():
     left, right = outlines(np.hstack([print_page(notes=3), print_page(notes=5, seed=1)]))
     assert left.x1 < 0.5 < right.x0
     assert left.y1 < right.y1
+
+
+def test_each_box_has_its_own_confidence():
+    spread = np.hstack([print_page(notes=3), print_page(notes=1, seed=1)])
+    found = load_model().detectors[Kind.FOOTNOTE].find(measure(view_page(spread)))
+    assert len(set(found.box_confidences)) == len(found.boxes) == 2
+    assert max(found.box_confidences) == found.confidence
