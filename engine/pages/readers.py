@@ -21,6 +21,8 @@ from engine.text.packing import unpack
 # Sites store what was read, so a release that reads any page otherwise raises this.
 READER_VERSION = 1
 DECIMALS = 4
+# The longer side of a page on which raised figures can be told apart.
+MARKER_PX = 2800
 
 Boxes = Mapping[Kind, Sequence[Box]]
 Record = dict[str, Any]
@@ -35,13 +37,18 @@ class PageToRead(NamedTuple):
 
 
 def read_contents(
-    layer: Layer, regions: Boxes, grey: Pixels | None = None, drawn: Collection[Kind] = ()
+    layer: Layer,
+    regions: Boxes,
+    grey: Pixels | None = None,
+    drawn: Collection[Kind] = (),
+    sharp: Pixels | None = None,
 ) -> Contents:
-    """`grey` is the page as it is shown, for the rules of its tables."""
+    """The page as it is shown is `grey` for its tables' rules, and `sharp` for its markers."""
+    feet = regions.get(Kind.FOOTNOTE, ())
     pictures = regions.get(Kind.ILLUSTRATION, ())
     tables = regions.get(Kind.TABLE, ())
     return Contents(
-        notes.read_notes(layer, regions.get(Kind.FOOTNOTE, ()), are_drawn=Kind.FOOTNOTE in drawn),
+        notes.read_notes(layer, feet, sharp, are_drawn=Kind.FOOTNOTE in drawn),
         grids.read_tables(layer, tables, grey, are_drawn=Kind.TABLE in drawn) if tables else (),
         tuple(Illustration(box, *caption_of(layer, box)) for box in pictures),
     )
@@ -50,10 +57,12 @@ def read_contents(
 def read_page(
     document: PagedDocument, index: int, layer: Layer, regions: Boxes, drawn: Collection[Kind] = ()
 ) -> Contents:
-    """Only a page with tables is drawn."""
+    """A page is drawn only if it has tables, or notes that OCR read."""
     has_cells = regions.get(Kind.TABLE) and not layer.is_empty
     grey = as_positive(document.render_quickly(index, PAGE_PX)) if has_cells else None
-    return read_contents(layer, regions, grey, drawn)
+    is_garbled = regions.get(Kind.FOOTNOTE) and notes.needs_pixels(layer)
+    sharp = as_positive(document.render(index, MARKER_PX)) if is_garbled else None
+    return read_contents(layer, regions, grey, drawn, sharp)
 
 
 def read(

@@ -1,7 +1,7 @@
 """Finds what may call a note in the body of a page, and gives each note the likeliest."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,9 +10,11 @@ import regex
 from engine.geometry import Box
 from engine.pages.contents import Anchor
 from engine.pages.notes import markers
+from engine.pages.notes.glyphs import doubt_of
 from engine.pages.notes.markers import ANY_MARKER, NUMBER, SCRAP, SIGN
 from engine.pages.notes.rows import Row
 from engine.text.hyphens import Spelling
+from engine.text.layer import turned
 from engine.text.places import box_in_line
 
 ANCHOR_WORDS = 3
@@ -24,6 +26,7 @@ MOST_TRIED = 20
 DISORDER = 1.5
 # A word that ends in a misread marker has less of OCR's confidence.
 SURE_WORD = 0.9
+CLEARLY_SIGHTED = 2.2
 
 RAISED_RUN = regex.compile(
     rf"[\s,;.()\[\]–-]*(?:(?>({ANY_MARKER}))(?:[\s,;.()\[\]–-]+|(?!\w)|(?<!\w)))+"
@@ -61,6 +64,8 @@ class Call(NamedTuple):
     sureness: float
     # Where the words before it end. Other markers may stand between.
     after: int
+    # On the upright page, if it was read from the pixels.
+    box: Box | None = None
 
 
 class Called(NamedTuple):
@@ -78,8 +83,12 @@ class Calls:
         self._rows, self._spelling, self._turn = rows, spelling, turn
         self._by_key: dict[str, list[Call]] = defaultdict(list)
         self._garbled: list[tuple[str, Call]] = []
+        # The markers that the pixels clearly show after a word.
+        self.sighted: set[str] = set()
         for number, row in enumerate(rows):
-            for marker, call in (*_raised(number, row), *_unraised(number, row)):
+            sighted = list(_sighted(number, row))
+            self.sighted.update(one for one, call in sighted if call.sureness > CLEARLY_SIGHTED)
+            for marker, call in (*_raised(number, row), *_unraised(number, row), *sighted):
                 self._by_key[markers.key_of(markers.standard(marker))].append(call)
             if not row.size_pt:
                 self._garbled += _garbled(number, rows)
@@ -121,7 +130,8 @@ class Calls:
                     longer[call] = max(steps, key=lambda path: path[0])
             paths = dict(sorted(longer.items(), key=lambda pair: -pair[1][0])[:MOST_TRIED])
         _, chosen = next(iter(paths.values()))
-        return [call and self._anchor(call) for call in chosen]
+        taken = {(call.row, call.after) for call in chosen if call}
+        return [call and self._anchor(call, taken) for call in chosen]
 
     def _options(self, note: Called) -> list[Call]:
         marker, is_bracketed, box = note
@@ -147,24 +157,38 @@ class Calls:
         options.sort(key=lambda call: -call.sureness)
         return [call for call in options[:MOST_TRIED] if call.sureness > 0]
 
-    def _anchor(self, call: Call) -> Anchor:
+    def _anchor(self, call: Call, taken: Collection[tuple[int, int]]) -> Anchor:
+        """`taken` are the rows and places of all the calls that were chosen."""
         row = self._rows[call.row]
-        before = [
-            _worded(one, len(one.text)) for one in self._rows[max(call.row - 2, 0) : call.row]
-        ]
-        words = self._spelling.running_text([*before, _worded(row, call.after)]).split()
+        lines = (
+            _worded(self._rows[at], call.after if at == call.row else None, at, taken)
+            for at in range(max(call.row - 2, 0), call.row + 1)
+        )
+        words = self._spelling.running_text(lines).split()
         places = [place for place in row.places[call.start : call.end] if place]
-        piece, start = places[0]
-        end = max(at for own, at in places if own is piece) + 1
+        if places:
+            piece, start = places[0]
+            end = max(at for own, at in places if own is piece) + 1
+        else:
+            # OCR dropped it.
+            piece, last = next(filter(None, reversed(row.places[: call.start])))
+            start = end = last + 1
         return Anchor(
             " ".join(word[-ANCHOR_CHARACTERS:] for word in words[-ANCHOR_WORDS:]),
             *(piece.index, start, end),
-            box_in_line(piece.line, start, end, self._turn),
+            turned(call.box, -self._turn)
+            if call.box
+            else box_in_line(piece.line, start, end, self._turn),
         )
 
 
 def _overlap(one: Call, other: Call | None) -> bool:
-    return bool(other and one.row == other.row and one.start < other.end and other.start < one.end)
+    if other is None or one.row != other.row:
+        return False
+    # OCR may have made one scrap of several markers.
+    if one.box and other.box:
+        return one.box == other.box
+    return max(one.start, other.start) < min(one.end, other.end) or one.start == other.start
 
 
 def _runs(row: Row) -> Iterator[tuple[regex.Match, float]]:
@@ -173,13 +197,25 @@ def _runs(row: Row) -> Iterator[tuple[regex.Match, float]]:
     for is_raised, run in groupby(row.raised):
         start, end = end, end + len(list(run))
         if is_raised and (found := RAISED_RUN.fullmatch(row.plain, start, end)):
-            before, after = row.plain[: found.starts(1)[0]], row.plain[found.ends(1)[-1] :]
-            is_sign = markers.series_of(found.captures(1)[0]) == markers.Series.SYMBOLS
-            is_year = regex.search(r"\d{4}$", before[-4:])
-            is_exponent = BEFORE_EXPONENT.search(before[-5:]) and not (is_year or is_sign)
-            # As an address does under the authors' names.
-            opens = not before.strip() or regex.match(r"\p{LC}", after)
-            yield found, 3.0 - 1.7 * bool(is_exponent) - 1.2 * bool(opens)
+            span = found.starts(1)[0], found.ends(1)[-1]
+            yield found, _raised_sureness(found.captures(1)[0], row, *span)
+
+
+def _raised_sureness(marker: str, row: Row, start: int, end: int) -> float:
+    before, after = row.plain[:start], row.plain[end:]
+    is_sign = markers.series_of(marker) == markers.Series.SYMBOLS
+    is_year = regex.search(r"\d{4}$", before[-4:])
+    is_exponent = BEFORE_EXPONENT.search(before[-5:]) and not (is_year or is_sign)
+    # As an address does under the authors' names.
+    opens = not before.strip() or regex.match(r"\p{LC}", after)
+    return 3.0 - 1.7 * bool(is_exponent) - 1.2 * bool(opens)
+
+
+def _sighted(number: int, row: Row) -> Iterator[tuple[str, Call]]:
+    for start, end, marker, likeness, box in row.sightings:
+        if end:
+            sureness = _raised_sureness(marker, row, start, end) - doubt_of(likeness)
+            yield marker, Call(number, start, end, sureness, start, box)
 
 
 def _raised(number: int, row: Row) -> Iterator[tuple[str, Call]]:
@@ -222,11 +258,14 @@ def _garbled(number: int, rows: Sequence[Row]) -> Iterator[tuple[str, Call]]:
         yield scrap, Call(number, start, found.end(), sureness, start)
 
 
-def _worded(row: Row, end: int) -> str:
+def _worded(row: Row, end: int | None, number: int, taken: Collection[tuple[int, int]]) -> str:
     """The start of a row, without the markers that follow its words."""
     text = row.text[:end]
     for run, sureness in reversed(list(_runs(row))):
         is_formula = regex.search(r"\p{Lu}$", row.plain[: run.start()][-1:])
-        if sureness > 2 and not is_formula:
+        if sureness > 2 and (not is_formula or (number, run.start()) in taken):
             text = text[: run.start()] + " " * run[0].endswith(" ") + text[run.end() :]
+    for start, stop in sorted({one[:2] for one in row.sightings}, reverse=True):
+        if (number, start) in taken:
+            text = text[:start] + text[stop:]
     return BETWEEN_MARKERS.sub("", text)

@@ -14,6 +14,7 @@ import regex
 from engine.pages.notes import markers
 from engine.pages.notes.calls import Calls
 from engine.pages.notes.columns import Column, ends_sentence
+from engine.pages.notes.glyphs import doubt_of
 from engine.pages.notes.markers import ANY_MARKER, NUMBER, ROMAN, SCRAP, SIGN, Series
 from engine.pages.notes.rows import Row
 
@@ -32,7 +33,9 @@ FORMS = [
         ("bare", rf"(?P<marker>{LETTER}) (?=\p{{Lu}})", -2.5),
     )
 ]
-RAISED_SCORE, OCR_SIGN_SCORE, SCRAP_SCORE = 4.0, 1.0, 2.0
+RAISED_SCORE, SIGHTED_SCORE, OCR_SIGN_SCORE, SCRAP_SCORE = 4.0, 6.0, 1.0, 2.0
+# What a garbled marker gains if the pixels show its call, and loses if they show another marker.
+SIGHTED_CALL, AGAINST_SIGHT = 2.0, 1.5
 # Anything short before a bracket, or else a scrap or nothing before the start of a sentence.
 GARBLED = regex.compile(
     r"\(?(?!\p{L}{3}|\d{4})(?P<scrap>[^\s().,]{1,4}) ?\) *|"
@@ -54,6 +57,7 @@ SURELY_CALLED = 1.5
 BEAM = 8
 # A garbled number is sought from those of so many places on either side.
 NEIGHBOURS = 3
+MOST_WANTED = 30
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ def _candidates(at: int, column: Column) -> Iterator[Opening]:
         for start in _word_starts(row):
             for form, found, score in _forms_at(row, start):
                 if start:
-                    score += _run_in(row, found, form)
+                    score += _run_in(row, *found.span(), form)
                 else:
                     score += column.opens_paragraph(number)
                 if score > GOES_BACK and found["marker"] != "0":
@@ -111,6 +115,18 @@ def _candidates(at: int, column: Column) -> Iterator[Opening]:
                     yield Opening(
                         at, number, start, found.end(), marker, form, score, not row.size_pt
                     )
+        yield from _sighted(at, number, column)
+
+
+def _sighted(at: int, number: int, column: Column) -> Iterator[Opening]:
+    row = column.rows[number]
+    starts = _word_starts(row) if row.sightings else ()
+    for start, end, marker, likeness, _ in row.sightings:
+        if start in starts:
+            end += len(row.plain[end:]) - len(row.plain[end:].lstrip(" .)"))
+            place = _run_in(row, start, end, "raised") if start else column.opens_paragraph(number)
+            score = SIGHTED_SCORE - 2 * doubt_of(likeness) + place
+            yield Opening(at, number, start, end, marker, "raised", score, is_ocr=True)
 
 
 def _word_starts(row: Row) -> list[int]:
@@ -130,10 +146,10 @@ def _forms_at(row: Row, start: int) -> Iterator[tuple[str, regex.Match, float]]:
         yield form, found, score if row.size_pt else min(score, OCR_SIGN_SCORE)
 
 
-def _run_in(row: Row, found: regex.Match, form: str) -> float:
+def _run_in(row: Row, start: int, end: int, form: str) -> float:
     """What it adds to a marker's score that it stands within a line."""
-    before, after = row.plain[: found.start()][-20:], row.plain[found.end() :].lstrip()
-    is_wide = found.start() in row.after_wide_spaces
+    before, after = row.plain[:start][-20:], row.plain[end:].lstrip()
+    is_wide = start in row.after_wide_spaces
     has_dash = bool(DASH.search(before))
     is_parted = ends_sentence(DASH.sub("", before)) or (
         form == "raised" and AFTER_NOTE.search(before)
@@ -153,7 +169,7 @@ def _scraps(columns: Sequence[Column]) -> Iterator[Opening]:
                 is_legible = scrap.isdigit() or (scrap.isalnum() and (start or ")" in found[0]))
                 is_text = not scrap or is_legible or MAY_BE_TEXT.match(row.plain, start)
                 if start:
-                    score = -1.0 if is_text else _run_in(row, found, "") + 2 * SCRAP_SCORE
+                    score = -1.0 if is_text else _run_in(row, *found.span(), "") + 2 * SCRAP_SCORE
                 else:
                     score = column.opens_paragraph(number) + (0 if is_text else SCRAP_SCORE)
                 if score > 0:
@@ -174,6 +190,8 @@ def _restored(
         for one, readings in zip(scraps, own, strict=True)
     ]
     letters = sorted({b for a in read.values() if a.isalpha() for b in markers.successors(a)})
+    seen = {one.place: one.marker for one in legible if one.form == "raised"}
+    wanted = sorted(calls.sighted.difference(seen.values()))[:MOST_WANTED]
     for count, one in enumerate(scraps):
         near = range(max(count - NEIGHBOURS, 0), min(count + NEIGHBOURS + 1, len(scraps)))
         numbers = {value + count - other for other in near for value in values[other] if value}
@@ -181,11 +199,19 @@ def _restored(
         numbers = {number + step for number in {*numbers, count + 1} for step in (-1, 0, 1)}
         expected = (str(number) for number in sorted(numbers) if number > 0)
         for marker in dict.fromkeys(
-            [*own[count], *expected, *letters[:BEAM], *markers.COMMON_SYMBOLS]
+            [*own[count], *expected, *letters[:BEAM], *markers.COMMON_SYMBOLS, *wanted]
         ):
-            cost, witness = markers.misreading_cost(one.marker, marker), calls.likeness(marker)
+            cost = markers.misreading_cost(one.marker, marker)
+            witness = calls.likeness(marker)
             # One misreading can be taken for several markers, but seldom two for the same.
             is_guess = cost > markers.COMMON_COST * len(one.marker) + witness / 2
+            if marker in wanted:
+                cost, is_guess = min(cost, markers.RARE_COST + 1) - SIGHTED_CALL, False
+            elif cost >= markers.RARE_COST and marker in markers.COMMON_SYMBOLS:
+                # Printers repeat and skip symbols, so their series alone proves little.
+                cost += FOLLOWS * (one.place not in seen and not calls.sureness(marker))
+            # One figure of two may have been missed.
+            cost += AGAINST_SIGHT * (seen.get(one.place, "") not in marker)
             yield replace(one, marker=marker, score=one.score - cost + witness, is_guess=is_guess)
 
 

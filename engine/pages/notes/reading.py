@@ -14,6 +14,8 @@ from engine.pages.notes.columns import Column, columns_of
 from engine.pages.notes.openings import DASH, Opening, find_openings
 from engine.pages.notes.regions import part_page
 from engine.pages.notes.rows import Row, upright_turn
+from engine.pages.notes.sightings import sight_markers
+from engine.reading.paged import Pixels
 from engine.text.hyphens import Spelling
 from engine.text.layer import Layer, turned
 from engine.text.places import share_of
@@ -33,8 +35,13 @@ class Stretch(NamedTuple):
     box: Box
 
 
-def read_notes(layer: Layer, boxes: Sequence[Box], *, are_drawn: bool = False) -> tuple[Note, ...]:
-    """A detector's boxes may be mended. Those that a person drew are read just as they are."""
+def read_notes(
+    layer: Layer, boxes: Sequence[Box], grey: Pixels | None = None, *, are_drawn: bool = False
+) -> tuple[Note, ...]:
+    """A detector's boxes may be mended. Those that a person drew are read just as they are.
+
+    `grey` is the page as it is shown, for the markers that OCR garbled.
+    """
     if not boxes or layer.is_empty:
         return ()
     turn = upright_turn(layer)
@@ -45,6 +52,8 @@ def read_notes(layer: Layer, boxes: Sequence[Box], *, are_drawn: bool = False) -
         for rows in columns_of(pieces)
         if (kept := _without_strays(rows))
     ]
+    if grey is not None:
+        sight_markers([*body, *(row for column in columns for row in column.rows)], grey, turn)
     spelling = Spelling(layer.text)
     calls = Calls(body, spelling, turn)
     notes, called = [], []

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from engine.geometry import Box
 from engine.text.direction import turn_of
@@ -65,6 +66,17 @@ class Piece:
         return [half for half in cut if not BLANK.fullmatch(half.text)]
 
 
+class Sighting(NamedTuple):
+    """A raised marker that a scan shows."""
+
+    # What OCR made of it in its row's text, which may be nothing.
+    start: int
+    end: int
+    marker: str
+    likeness: float
+    box: Box
+
+
 class Row:
     """The pieces that stand on one level of a column, as one text."""
 
@@ -84,6 +96,7 @@ class Row:
         text = "".join(place[0].line.text[place[1]] if place else " " for place in places)
         self.text = text.strip()
         self.places = places[len(text) - len(text.lstrip()) :][: len(self.text)]
+        self.sightings: Sequence[Sighting] = ()
 
     @cached_property
     def size_pt(self) -> float:
@@ -108,14 +121,18 @@ class Row:
         return SUPERSCRIPT.sub(lambda found: unicodedata.normalize("NFKC", found[0]), self.text)
 
     @cached_property
-    def after_wide_spaces(self) -> set[int]:
+    def words(self) -> list[tuple[int, Box]]:
+        """Where each starts in the text, and its box."""
         boxes = {(one.index, at): box for one in self.pieces for at, box in one.words}
-        words = [
+        return [
             (at, box)
             for at, place in enumerate(self.places)
             if place and (box := boxes.get((place[0].index, place[1])))
         ]
-        gaps = [(at, _gap(before, box)) for (_, before), (at, box) in pairwise(words)]
+
+    @cached_property
+    def after_wide_spaces(self) -> set[int]:
+        gaps = [(at, _gap(before, box)) for (_, before), (at, box) in pairwise(self.words)]
         # A justified line may be loose throughout.
         usual = median(gap for _, gap in gaps) if len(gaps) > 3 else 0
         return {at for at, gap in gaps if gap > max(WIDE_SPACE * self.letter_width, 2 * usual)}

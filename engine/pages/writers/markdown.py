@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from engine.pages.writers.flow import PROVENANCE, Block, FlowPage, Footnote, Paragraph, flow_of
+from engine.pages.writers.flow import (
+    PROVENANCE,
+    Block,
+    FlowPage,
+    Footnote,
+    PageStart,
+    Paragraph,
+    flow_of,
+)
 from engine.pages.writers.sheets import TableSheet, name_of
 from engine.pages.writers.wholes import ReadPage, Work
 from engine.text.formats.page_xml_writer import writable
@@ -20,7 +28,8 @@ def markdown_chunks(work: Work, pages: Iterable[ReadPage]) -> Iterator[bytes]:
 
 
 def _page(page: FlowPage) -> Iterator[str]:
-    yield f"<!-- page {page.number} -->"
+    if page.start:
+        yield _part(page.start)
     if page.notice:
         yield f"*{_escaped(page.notice)}*"
     footnotes = []
@@ -46,7 +55,10 @@ def _block(block: Block) -> Iterator[str]:
         yield f"*Illustration.* {_escaped(block.caption)}".strip()
 
 
-def _part(part: str | Footnote) -> str:
+def _part(part: str | Footnote | PageStart) -> str:
+    if isinstance(part, PageStart):
+        said = re.sub(r"-{2,}", "–", _inline(" · ".join(part.furniture)))
+        return f"<!-- page {part.number}{': ' * bool(said)}{said} -->"
     return _escaped(part) if isinstance(part, str) else f"[^{part.name}]"
 
 

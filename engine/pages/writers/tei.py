@@ -1,11 +1,20 @@
 """A document as TEI P5, with each note where it is called."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from engine.pages.writers.flow import PROVENANCE, Block, FlowPage, Footnote, Paragraph, flow_of
+from engine.pages.writers.flow import (
+    PROVENANCE,
+    Block,
+    FlowPage,
+    Footnote,
+    PageStart,
+    Paragraph,
+    flow_of,
+)
 from engine.pages.writers.sheets import TableSheet
 from engine.pages.writers.wholes import MarkedCell, ReadPage, Work
 from engine.text.formats.markup import Element
@@ -57,18 +66,27 @@ def _header(work: Work) -> Element:
 
 
 def _page(page: FlowPage) -> Iterator[Element]:
-    yield TEI.pb(n=str(page.number))
+    if page.start:
+        yield from _start(page.start)
     if page.notice:
         yield TEI.note(writable(page.notice), type="processing")
     yield from map(_block, page.blocks)
     yield from (_note(one, anchored="false") for one in page.uncalled)
 
 
+def _start(start: PageStart) -> list[Element]:
+    return [TEI.pb(n=str(start.number)), *(TEI.fw(writable(text)) for text in start.furniture)]
+
+
+def _part(part: str | Footnote | PageStart) -> list[str | Element]:
+    if isinstance(part, PageStart):
+        return [*_start(part)]
+    return [writable(part) if isinstance(part, str) else _note(part)]
+
+
 def _block(block: Block) -> Element:
     if isinstance(block, Paragraph):
-        return TEI.p(
-            *(writable(one) if isinstance(one, str) else _note(one) for one in block.parts)
-        )
+        return TEI.p(*chain.from_iterable(map(_part, block.parts)))
     head = [TEI.head(writable(block.caption))] if block.caption else []
     return _table(block, head) if isinstance(block, TableSheet) else TEI.figure(*head)
 

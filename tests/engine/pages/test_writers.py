@@ -136,6 +136,29 @@ def test_tei_has_each_note_at_its_anchor_and_the_table_in_place(pages):
     assert body.xpath(".//*[@resp='#reviewer']/text()") == ["13"]
 
 
+def test_a_paragraph_runs_over_pages_and_past_their_running_heads():
+    texts = ("All the ships of the old har-", "bour came in with", "the tide.")
+    heads = [[line(f"{7 + at} TIDES --> 1", 0.03)] for at in range(3)]
+    book = [ReadPage(at + 1, page([texts[at]], [], *heads[at]), Contents()) for at in range(3)]
+    text = b"".join(DOCUMENT_FORMATS["markdown"].chunks(WORK, book)).decode()
+    shown = etree.HTML(MarkdownIt().render(text))
+    assert [one.xpath("string()") for one in shown.iter("p")][1:] == [
+        "All the ships of the old harbour came in with the tide."
+    ]
+    root = etree.fromstring(b"".join(DOCUMENT_FORMATS["tei"].chunks(WORK, book)))
+    (paragraph,) = root.findall(".//{*}div/{*}p")
+    assert [(one.get("n"), one.text, one.tail) for one in paragraph[:2]] == [
+        ("2", None, None),
+        (None, "8 TIDES --> 1", "came in with "),
+    ]
+
+
+def test_a_hanging_number_opens_its_paragraph():
+    layer = page(["12"], [], line("The tide came in.", 0.1, 0.2, size=10))
+    chunks = DOCUMENT_FORMATS["markdown"].chunks(WORK, [ReadPage(1, layer, Contents())])
+    assert b"\n12 The tide came in.\n" in b"".join(chunks)
+
+
 @pytest.mark.parametrize("tables", [1, 2])
 def test_page_xml_is_valid_and_still_imports_as_its_outlines(pages, tables):
     contents = replace(pages[0].contents, tables=(TABLE,) * tables)

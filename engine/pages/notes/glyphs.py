@@ -1,0 +1,142 @@
+"""Reads raised markers from a scan's pixels, since OCR garbles or drops most of them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from io import BytesIO
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.geometry import Box
+from engine.reading.paged import Pixels
+
+MARKERS = "0123456789*†‡§¶"
+# What else stands above the line. The small letters are those of ordinals and abbreviations.
+OTHERS = "‘’“”'\"°®™()+-,?!thnrdsem"
+# Those that come with PyMuPDF: Times, Helvetica and Courier.
+FONTS = ("tiro", "tibo", "tiit", "helv", "hebo", "cour", "cobo")
+# The sizes at which each is drawn, in pixels, and the side of the square on which it is compared.
+DRAWN_PX, SIDE = (20, 48), 14
+# In the height of small letters: how far above the line a marker stands, how tall it is, and the
+# widest space between its figures.
+LEAST_LIFT, MOST_LIFT = 0.2, 1.25
+SHORTEST, TALLEST, WIDEST_SPACE = 0.55, 1.7, 0.5
+# So many of the nearest letters show where the line runs, since a scan may be skewed.
+NEIGHBOURS = 11
+# A glyph is not read if it has fewer rows of pixels, or correlates less with every pattern.
+LEAST_PX, LEAST_LIKENESS = 8, 0.7
+CLEAR_LIKENESS = 0.88
+# What it costs to be wider or narrower than a pattern, by a factor of e.
+SHAPE_COST = 0.2
+
+
+class Glyphs(NamedTuple):
+    marker: str
+    box: Box
+    # That of the least clear of them, up to 1.
+    likeness: float
+
+
+def raised_markers(grey: Pixels, row: Box) -> list[Glyphs]:
+    """Those in or beside a row of the upright page, from the left."""
+    height, width = grey.shape
+    # What OCR dropped may lie outside its row.
+    margin = row.height * height
+    left, top = max(int(row.x0 * width - 2 * margin), 0), max(int(row.y0 * height - margin / 2), 0)
+    strip = grey[top : int(row.y1 * height) + 2, left : int(row.x1 * width + 2 * margin)]
+    if min(strip.shape) < LEAST_PX:
+        return []
+    _, ink = cv2.threshold(strip, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    found = []
+    for run in _raised_runs(stats):
+        shapes = (labels[y : y + h, x : x + w] == at for at in run for x, y, w, h, _ in [stats[at]])
+        characters, likenesses = zip(*map(_read, shapes), strict=True)
+        marker = "".join(characters).strip("(),")
+        if marker.isdigit() or (len(set(marker)) == 1 and marker[0] in MARKERS):
+            starts, ends = stats[run, :2], stats[run, :2] + stats[run, 2:4]
+            corners = np.add([starts.min(0), ends.max(0)], (left, top)) / (width, height)
+            found.append(Glyphs(marker, Box(*corners.ravel().tolist()), min(likenesses)))
+    return [one for one in found if one.likeness >= LEAST_LIKENESS and one.marker[0] != "0"]
+
+
+def doubt_of(likeness: float) -> float:
+    """Roughly by how much it lowers the log odds that a marker was read rightly."""
+    return 15 * max(CLEAR_LIKENESS - likeness, 0)
+
+
+def _raised_runs(stats: NDArray[np.int32]) -> Iterator[list[int]]:
+    """The labels of blots that stand above the line, side by side."""
+    x, y, width, height = stats[:, :4].T
+    # What touches the top is the line above.
+    whole = np.flatnonzero((y > 0) & (height >= LEAST_PX / 2))
+    letters = whole[height[whole] > 0.6 * np.median(height[whole])] if len(whole) else whole
+    letters = letters[np.argsort(x[letters])]
+    if len(letters) < 3:
+        return
+    size = np.percentile(height[letters], 30)
+    windows = np.lib.stride_tricks.sliding_window_view(
+        (y + height)[letters], min(NEIGHBOURS, len(letters))
+    )
+    nearest = (np.arange(len(letters)) - NEIGHBOURS // 2).clip(0, len(windows) - 1)
+    lift = np.median(windows, axis=1)[nearest] - (y + height)[letters]
+    is_raised = (lift > LEAST_LIFT * size) & (lift < MOST_LIFT * size)
+    is_raised &= (height[letters] >= max(SHORTEST * size, LEAST_PX)) & (
+        height[letters] < TALLEST * size
+    )
+    run: list[int] = []
+    for at in letters[is_raised].tolist():
+        if run and x[at] - x[run[-1]] - width[run[-1]] > WIDEST_SPACE * size:
+            yield run
+            run = []
+        run.append(at)
+    if run:
+        yield run
+
+
+def _read(shape: NDArray[np.bool_]) -> tuple[str, float]:
+    """A wide blot may be two figures that touch."""
+    height, width = shape.shape
+    readings = [_likest(shape)]
+    if width > 0.85 * height:
+        cut = width // 3 + int(shape.sum(0)[width // 3 : -(width // 3)].argmin())
+        (a, one), (b, other) = _likest(shape[:, :cut]), _likest(shape[:, cut:])
+        readings.append((a + b, min(one, other)))
+    return max(readings, key=lambda reading: reading[1])
+
+
+def _likest(shape: NDArray[np.bool_]) -> tuple[str, float]:
+    characters, patterns, aspects = _patterns()
+    pattern, aspect = _pattern(shape)
+    likeness = patterns @ pattern - SHAPE_COST * np.abs(aspects - aspect)
+    return characters[likeness.argmax()], float(likeness.max())
+
+
+def _pattern(shape: NDArray[np.bool_]) -> tuple[NDArray[np.float32], float]:
+    """Its ink on a square, such that a product is a correlation, and the log of its proportions."""
+    ink = shape.astype(np.float32)
+    _, _, width, height = place = cv2.boundingRect(shape.astype(np.uint8))
+    ink = ink[place[1] : place[1] + height, place[0] : place[0] + width]
+    square = np.pad(cv2.resize(ink, (SIDE, SIDE), interpolation=cv2.INTER_AREA), 1)
+    pattern = cv2.GaussianBlur(square, (0, 0), 0.9).ravel()
+    pattern -= pattern.mean()
+    return pattern / np.linalg.norm(pattern), float(np.log(width / height))
+
+
+@cache
+def _patterns() -> tuple[Sequence[str], NDArray[np.float32], NDArray[np.float64]]:
+    import pymupdf
+    from PIL import ImageFont
+
+    drawn = []
+    for name in FONTS:
+        for size in DRAWN_PX:
+            font = ImageFont.truetype(BytesIO(pymupdf.Font(name).buffer), size)
+            for character in MARKERS + OTHERS:
+                mask = font.getmask(character)
+                grey = np.array(mask).reshape(mask.size[::-1])
+                drawn += [(character, *_pattern(grey > share * grey.max())) for share in (0.2, 0.5)]
+    characters, patterns, aspects = zip(*drawn, strict=True)
+    return characters, np.array(patterns), np.array(aspects)
