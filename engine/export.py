@@ -14,7 +14,8 @@ from typing import Any
 Cell = str | int | float | bool | None
 Rows = Iterable[Sequence[Cell]]
 
-FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+# A dash alone, as tables have for nothing, is none.
+FORMULA_START = re.compile(r"(?!-+\Z)\s*[=+\-@]|[\t\r]")
 NOT_ALLOWED_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # A spreadsheet would take text such as "_x0041_" for an escaped character.
 LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")

@@ -20,6 +20,10 @@ def test_csv_defuses_formulas_but_not_numbers():
     assert rows[4][0] == ROWS[3][0]
 
 
+def test_csv_leaves_a_dash_that_stands_for_nothing():
+    assert written("csv", [["-", "--"], ["-A1", "--1"]]).split()[1:] == [b"-,--", b"'-A1,'--1"]
+
+
 def test_a_long_csv_loses_no_row_between_chunks():
     lines = written("csv", [[f"row {n}", n] for n in range(20_000)]).decode().splitlines()
     assert lines[1:] == [f"row {n},{n}" for n in range(20_000)]
