@@ -1,6 +1,6 @@
 """Reads raised markers from a scan's pixels, since OCR garbles or drops most of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from io import BytesIO
 from typing import NamedTuple
@@ -25,9 +25,12 @@ LEAST_LIFT, MOST_LIFT = 0.2, 1.25
 SHORTEST, TALLEST, WIDEST_SPACE = 0.55, 1.7, 0.5
 # So many of the nearest letters show where the line runs, since a scan may be skewed.
 NEIGHBOURS = 11
+# A lower row is enlarged, but only so far.
+ROW_PX, MOST_ZOOM = 40, 2.0
 # A glyph is not read if it has fewer rows of pixels, or correlates less with every pattern.
 LEAST_PX, LEAST_LIKENESS = 8, 0.7
-CLEAR_LIKENESS = 0.88
+# One is clear if it correlates so well, and by so much better than with another character.
+CLEAR_LIKENESS, CLEAR_LEAD = 0.88, 0.06
 # What it costs to be wider or narrower than a pattern, by a factor of e.
 SHAPE_COST = 0.2
 
@@ -48,6 +51,9 @@ def raised_markers(grey: Pixels, row: Box) -> list[Glyphs]:
     strip = grey[top : int(row.y1 * height) + 2, left : int(row.x1 * width + 2 * margin)]
     if min(strip.shape) < LEAST_PX:
         return []
+    # Small figures keep more of their shape if their greys are spread before they are cut.
+    zoom = min(max(ROW_PX / max(margin, 1), 1), MOST_ZOOM)
+    strip = cv2.resize(np.ascontiguousarray(strip), None, None, zoom, zoom, cv2.INTER_CUBIC)
     _, ink = cv2.threshold(strip, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
     found = []
@@ -57,7 +63,10 @@ def raised_markers(grey: Pixels, row: Box) -> list[Glyphs]:
         marker = "".join(characters).strip("(),")
         if marker.isdigit() or (len(set(marker)) == 1 and marker[0] in MARKERS):
             starts, ends = stats[run, :2], stats[run, :2] + stats[run, 2:4]
-            corners = np.add([starts.min(0), ends.max(0)], (left, top)) / (width, height)
+            corners = np.add([starts.min(0) / zoom, ends.max(0) / zoom], (left, top)) / (
+                width,
+                height,
+            )
             found.append(Glyphs(marker, Box(*corners.ravel().tolist()), min(likenesses)))
     return [one for one in found if one.likeness >= LEAST_LIKENESS and one.marker[0] != "0"]
 
@@ -111,7 +120,9 @@ def _likest(shape: NDArray[np.bool_]) -> tuple[str, float]:
     characters, patterns, aspects = _patterns()
     pattern, aspect = _pattern(shape)
     likeness = patterns @ pattern - SHAPE_COST * np.abs(aspects - aspect)
-    return characters[likeness.argmax()], float(likeness.max())
+    best = characters[likeness.argmax()]
+    lead = likeness.max() - likeness[characters != best].max()
+    return str(best), float(likeness.max() - max(CLEAR_LEAD - lead, 0))
 
 
 def _pattern(shape: NDArray[np.bool_]) -> tuple[NDArray[np.float32], float]:
@@ -126,7 +137,7 @@ def _pattern(shape: NDArray[np.bool_]) -> tuple[NDArray[np.float32], float]:
 
 
 @cache
-def _patterns() -> tuple[Sequence[str], NDArray[np.float32], NDArray[np.float64]]:
+def _patterns() -> tuple[NDArray[np.str_], NDArray[np.float32], NDArray[np.float64]]:
     import pymupdf
     from PIL import ImageFont
 
@@ -139,4 +150,4 @@ def _patterns() -> tuple[Sequence[str], NDArray[np.float32], NDArray[np.float64]
                 grey = np.array(mask).reshape(mask.size[::-1])
                 drawn += [(character, *_pattern(grey > share * grey.max())) for share in (0.2, 0.5)]
     characters, patterns, aspects = zip(*drawn, strict=True)
-    return characters, np.array(patterns), np.array(aspects)
+    return np.array(characters), np.array(patterns), np.array(aspects)
