@@ -1,7 +1,7 @@
 """Reads what a page's regions say from its layer of text, and keeps that as a JSON record."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -109,14 +109,15 @@ def from_record(record: Mapping[str, Any]) -> Contents:
 def _note(record: Record) -> Note:
     anchor = record["anchor"] and Anchor(*record["anchor"])
     anchor = anchor and anchor._replace(box=anchor.box and Box(*anchor.box))
-    return Note(**record | {"boxes": tuple(Box(*box) for box in record["boxes"]), "anchor": anchor})
+    boxes = tuple(Box(*box) for box in record["boxes"])
+    return replace(Note(**record), boxes=boxes, anchor=anchor)
 
 
 def _table(record: Record) -> Table:
     if grid := record["grid"]:
         grid = Grid(**grid | {name: tuple(grid[name]) for name in ("row_edges", "column_edges")})
     cells = tuple(Cell(*cell) for cell in record["cells"])
-    return Table(**record | _boxes(record) | {"grid": grid, "cells": cells})
+    return replace(Table(**record | _boxes(record)), grid=grid, cells=cells)
 
 
 def _boxes(record: Record) -> Record:

@@ -231,7 +231,7 @@ def _unraised(number: int, row: Row) -> Iterator[tuple[str, Call]]:
         for found in pattern.finditer(row.plain):
             if not row.raised[found.start("marker")]:
                 own = sureness / 2 if found.start() == 0 else sureness
-                yield found["marker"], Call(number, *found.span(), own, found.start())
+                yield found["marker"], Call(number, found.start(), found.end(), own, found.start())
 
 
 def _garbled(number: int, rows: Sequence[Row]) -> Iterator[tuple[str, Call]]:

@@ -53,11 +53,11 @@ def raised_markers(grey: Pixels, row: Box) -> list[Glyphs]:
         return []
     # Small figures keep more of their shape if their greys are spread before they are cut.
     zoom = min(max(ROW_PX / max(margin, 1), 1), MOST_ZOOM)
-    strip = cv2.resize(np.ascontiguousarray(strip), None, None, zoom, zoom, cv2.INTER_CUBIC)
-    _, ink = cv2.threshold(strip, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    large = cv2.resize(np.ascontiguousarray(strip), None, None, zoom, zoom, cv2.INTER_CUBIC)
+    _, ink = cv2.threshold(large, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
     found = []
-    for run in _raised_runs(stats):
+    for run in _raised_runs(np.asarray(stats, np.int32)):
         shapes = (labels[y : y + h, x : x + w] == at for at in run for x, y, w, h, _ in [stats[at]])
         characters, likenesses = zip(*map(_read, shapes), strict=True)
         marker = "".join(characters).strip("(),")

@@ -107,7 +107,7 @@ def _candidates(at: int, column: Column) -> Iterator[Opening]:
         for start in _word_starts(row):
             for form, found, score in _forms_at(row, start):
                 if start:
-                    score += _run_in(row, *found.span(), form)
+                    score += _run_in(row, start, found.end(), form)
                 else:
                     score += column.opens_paragraph(number)
                 if score > GOES_BACK and found["marker"] != "0":
@@ -169,7 +169,7 @@ def _scraps(columns: Sequence[Column]) -> Iterator[Opening]:
                 is_legible = scrap.isdigit() or (scrap.isalnum() and (start or ")" in found[0]))
                 is_text = not scrap or is_legible or MAY_BE_TEXT.match(row.plain, start)
                 if start:
-                    score = -1.0 if is_text else _run_in(row, *found.span(), "") + 2 * SCRAP_SCORE
+                    score = -1.0 if is_text else _run_in(row, start, end, "") + 2 * SCRAP_SCORE
                 else:
                     score = column.opens_paragraph(number) + (0 if is_text else SCRAP_SCORE)
                 if score > 0:

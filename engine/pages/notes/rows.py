@@ -88,7 +88,7 @@ class Row:
         self.letter_width = sum(one.box.width for one in pieces) / sum(len(p.text) for p in pieces)
         # Of each character: its piece, and its place in that piece's line. None for a gap.
         places: list[tuple[Piece, int] | None] = []
-        for before, piece in pairwise([None, *self.pieces]):
+        for before, piece in zip([None, *self.pieces], self.pieces, strict=False):
             if before and _gap(before.box, piece.box) > self.letter_width / 4:
                 places.append(None)
             own = range(piece.start, piece.end)

@@ -160,10 +160,11 @@ def _body(page: ReadPage) -> list[Piece]:
     turn = upright_turn(page.layer)
     contents, pieces = page.contents, pieces_of(page.layer, turn)
     tables = [table for table in contents.tables if table.cells]
+    captioned: list[Table | Illustration] = [*tables, *contents.illustrations]
     taken = [
         *(box for note in contents.notes for box in note.boxes),
         *(table.box for table in tables),
-        *(one.caption_box for one in (*tables, *contents.illustrations) if one.caption_box),
+        *(one.caption_box for one in captioned if one.caption_box),
     ]
     for box in taken:
         _, pieces = parted_by(turned(box, turn), pieces)

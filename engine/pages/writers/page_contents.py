@@ -9,7 +9,7 @@ from typing import TypeVar
 from lxml import etree
 
 from engine.geometry import Box, Raster
-from engine.pages.contents import Note
+from engine.pages.contents import Illustration, Note, Table
 from engine.pages.grids.places import place_of
 from engine.pages.writers.wholes import CORRECTED, PREDICTED, MarkedCell, MarkedTable, ReadPage
 from engine.text.formats import page_xml_writer as writer
@@ -38,7 +38,7 @@ def with_contents(xml: bytes, page: ReadPage, raster: Raster) -> bytes:
             for table in own:
                 region.append(inner := filler.region("TableRegion", "table_part", table.box))
                 filler.fill_table(inner, table)
-    captions = [
+    captions: list[tuple[Table | Illustration, bool]] = [
         *((one, "caption" in one.corrections) for one in tables),
         *((one, False) for one in contents.illustrations),
     ]

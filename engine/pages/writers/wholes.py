@@ -121,7 +121,7 @@ def marked(table: Table, as_read: Table, layer: Layer) -> MarkedTable:
         "caption": table.caption != as_read.caption,
     }
     corrections = tuple(name for name, is_changed in changes.items() if is_changed)
-    return MarkedTable(**vars(table) | {"cells": tuple(cells)}, corrections=corrections)
+    return replace(MarkedTable(**vars(table)), cells=tuple(cells), corrections=corrections)
 
 
 def _touch(one: Box, other: Box) -> bool:
@@ -171,7 +171,8 @@ class _Joiner(Generic[Part]):
         for position, part in enumerate(parts, 1):
             follows = whole and whole.last_page == page.number - 1
             if not (whole and follows and self._continues(whole.parts[-1], part)):
-                begun.append(whole := Whole(self._work, page.number, position))
+                begun.append(Whole(self._work, page.number, position))
+                whole = begun[-1]
             whole.parts.append(part)
             whole.sources.append(page.layer.source)
             self.last = whole
