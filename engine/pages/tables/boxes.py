@@ -24,6 +24,10 @@ class InkSums:
         top, bottom = (np.minimum(np.maximum(y, 0), rows - 1) for y in (top, bottom))
         return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
 
+    def along(self, top: np.ndarray, bottom: np.ndarray, x: np.ndarray) -> np.ndarray:
+        """For each band of the page, the ink between each of these places and the next."""
+        return np.diff((self._sums[bottom] - self._sums[top])[:, x])
+
 
 def spans(flags: np.ndarray) -> np.ndarray:
     """The start and end of each run of true values."""

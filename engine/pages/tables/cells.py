@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engine.pages.tables.boxes import Region
+from engine.pages.tables.boxes import InkSums, Region
 from engine.pages.tables.rules import find_rules
+from engine.pages.tables.stripes import find_striped
 from engine.pages.view import PageView
 from engine.reading.marks import Marks
 
@@ -34,9 +35,11 @@ class Sheet:
     baselines: np.ndarray
     # Its first glyph.
     initials: Marks
+    is_striped: np.ndarray
     level_rules: Marks
     upright_rules: Marks
     glyph_px: float
+    sums: InkSums
 
     @property
     def is_prose(self) -> np.ndarray:
@@ -77,8 +80,9 @@ def read_sheet(view: PageView) -> Sheet | None:
         (np.add.reduceat(values, starts, dtype=float) / counts)[kept]
         for values in (is_tall, glyphs.width / glyphs.height, glyphs.bottom)
     )
+    cells, sums = Marks(left, top, width, height)[kept], InkSums(ink)
     return Sheet(
-        Marks(left, top, width, height)[kept],
+        cells,
         counts[kept],
         type_px[kept],
         unevenness[kept],
@@ -86,9 +90,11 @@ def read_sheet(view: PageView) -> Sheet | None:
         shapes,
         baselines,
         glyphs[starts[kept]],
+        find_striped(cells, sums, glyph_px),
         level_rules,
         upright_rules,
         glyph_px,
+        sums,
     )
 
 

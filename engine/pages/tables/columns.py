@@ -40,12 +40,12 @@ class Columns:
     listing: Measures
 
     @classmethod
-    def of(cls, sheet: Sheet, gaps: Gaps, gutters: list[Gutter], sums: InkSums) -> "Columns":
+    def of(cls, sheet: Sheet, gaps: Gaps, gutters: list[Gutter]) -> "Columns":
         has_leader = np.zeros(len(sheet.cells), bool)
-        has_leader[gaps.before] = _leaders(sheet, gaps, sums)
+        has_leader[gaps.before] = _leaders(sheet, gaps)
         is_figure = (sheet.tall_shares > 0.75) & (sheet.glyph_shapes < 0.85)
         is_figure &= sheet.cells.width < 10 * sheet.glyph_px
-        initials = _shapes(sheet.initials, sums)
+        initials = _shapes(sheet.initials, sheet.sums)
         listing = _listing(sheet, gaps, initials)
         return cls(sheet, gaps, gutters, has_leader, is_figure, initials, listing)
 
@@ -144,14 +144,14 @@ def _repeats(shapes: np.ndarray) -> float:
     return mean(np.abs(shapes[1:] - shapes[:-1]).sum(axis=1) < SAME_LETTER * shapes.shape[1])
 
 
-def _leaders(sheet: Sheet, gaps: Gaps, sums: InkSums) -> np.ndarray:
+def _leaders(sheet: Sheet, gaps: Gaps) -> np.ndarray:
     """Whether each gap has dots or dashes along it, and nothing above them."""
     before, after, glyph_px = sheet.cells[gaps.before], sheet.cells[gaps.after], sheet.glyph_px
     start, end = before.right + glyph_px / 2, after.left - glyph_px / 4
     x = (start[:, None] + np.outer(end - start, LEADER_PARTS)).astype(int)
     middle = before.middle[:, None]
-    low = sums.within(x[:, :-1], middle - 1, x[:, 1:], middle + round(0.8 * glyph_px))
-    high = sums.within(x[:, :-1], middle - round(0.6 * glyph_px), x[:, 1:], middle - 1)
+    low = sheet.sums.within(x[:, :-1], middle - 1, x[:, 1:], middle + round(0.8 * glyph_px))
+    high = sheet.sums.within(x[:, :-1], middle - round(0.6 * glyph_px), x[:, 1:], middle - 1)
     is_dotted = (low > 1) & (high == 0) & (low < 0.12 * glyph_px * np.diff(x))
     return (is_dotted.sum(axis=1) > 1) & (end - start > 2 * glyph_px)
 

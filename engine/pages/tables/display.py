@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.pages.tables.boxes import InkSums, Region, spans
+from engine.pages.tables.boxes import Region, spans
 from engine.pages.tables.cells import Sheet
 from engine.pages.tables.layout import FAR, Measures, mean
 from engine.reading.marks import Marks, project, ranked
@@ -11,11 +11,11 @@ from engine.reading.marks import Marks, project, ranked
 REACH = 5
 
 
-def measure_display(sheet: Sheet, sums: InkSums, region: Region, inside: np.ndarray) -> Measures:
+def measure_display(sheet: Sheet, region: Region, inside: np.ndarray) -> Measures:
     return (
         _against_prose(sheet, region, inside)
         | _wholeness(sheet, region, inside)
-        | _drawing(sheet, sums, region, inside)
+        | _drawing(sheet, region, inside)
     )
 
 
@@ -94,7 +94,7 @@ def _in_columns(cells: Marks, own: Marks, glyph_px: float) -> int:
     return int(np.count_nonzero(((starts | ends) & is_alike).any(axis=1)))
 
 
-def _drawing(sheet: Sheet, sums: InkSums, region: Region, inside: np.ndarray) -> Measures:
+def _drawing(sheet: Sheet, region: Region, inside: np.ndarray) -> Measures:
     """A chart's labels stand around its edge, and most of its ink is neither type nor rule."""
     left, top, right, bottom = region
     own = sheet.cells[inside]
@@ -102,7 +102,7 @@ def _drawing(sheet: Sheet, sums: InkSums, region: Region, inside: np.ndarray) ->
         (m.left, m.top, m.right, m.bottom) for m in (own, sheet.level_rules, sheet.upright_rules)
     ]
     x0, y0, x1, y1 = np.hstack([*parts, np.array(region)[:, None]])
-    inks = sums.within(
+    inks = sheet.sums.within(
         x0.clip(left, right), y0.clip(top, bottom), x1.clip(left, right), y1.clip(top, bottom)
     )
     type_px, rule_px, ink_px = inks[: len(own)].sum(), inks[len(own) : -1].sum(), inks[-1] + 1

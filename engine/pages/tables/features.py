@@ -7,12 +7,11 @@ import numpy as np
 
 from engine.geometry import Box
 from engine.pages.tables import lookalikes, scales, setting, tints, wording
-from engine.pages.tables.boxes import InkSums
 from engine.pages.tables.cells import read_sheet
 from engine.pages.tables.columns import Columns
 from engine.pages.tables.display import measure_display
 from engine.pages.tables.gutters import find_gaps, find_gutters
-from engine.pages.tables.layout import measure_layout
+from engine.pages.tables.layout import mean, measure_layout
 from engine.pages.tables.panels import without_panels
 from engine.pages.tables.proposals import propose
 from engine.pages.view import PageView
@@ -62,8 +61,7 @@ def measure(view: PageView) -> Regions:
         tinted = replace(sheet, level_rules=level, upright_rules=upright)
     if not (proposed := propose(sheet, gutters, tinted).tolist()):
         return NO_REGIONS
-    sums = InkSums(view.page.ink)
-    columns = Columns.of(sheet, gaps, gutters, sums)
+    columns = Columns.of(sheet, gaps, gutters)
     kept, rows = [], []
     for region in proposed:
         inside = sheet.inside(region)
@@ -74,8 +72,9 @@ def measure(view: PageView) -> Regions:
                 layout
                 | dict.fromkeys(WITH_TEXT[: -len(scales.NAMES)], 0.0)
                 | columns.measure(region, inside)
-                | measure_display(sheet, sums, region, inside)
+                | measure_display(sheet, region, inside)
                 | dict.fromkeys(scales.NAMES, 0.0)
+                | {"striped": mean(sheet.is_striped[inside])}
             )
     if not kept:
         return NO_REGIONS

@@ -22,19 +22,20 @@ from engine.pages.tables.runs import find_runs
 MOST_REGIONS = 32
 MOST_RULES = 200
 SAME_REGION = 0.9
-# Without rules, so many of a region's cells, and this share of them, must stand before a gutter.
+# Without rules, so many of a region's cells, and this share of them, must be striped or stand
+# before a gutter.
 FEWEST_GAPS, LEAST_PARTED = 3, 0.12
 
 
 def propose(sheet: Sheet, gutters: list[Gutter], tinted: Sheet | None = None) -> np.ndarray:
     """One region a row, without near repeats. `tinted` has the edges of tints for its rules."""
-    opens_gutter = np.zeros(len(sheet.cells), bool)
+    is_in_column = sheet.is_striped.copy()
     for gutter in gutters:
-        opens_gutter[gutter.gaps.before] = True
+        is_in_column[gutter.gaps.before] = True
     found: list[Iterable[Region]] = []
-    if np.count_nonzero(opens_gutter) >= FEWEST_GAPS:
+    if np.count_nonzero(is_in_column) >= FEWEST_GAPS:
         unruled = chain(find_runs(sheet), regions_about(sheet, gutters))
-        found.append(one for one in unruled if _is_parted(opens_gutter[sheet.inside(one)]))
+        found.append(one for one in unruled if _is_parted(is_in_column[sheet.inside(one)]))
     for ruled in filter(None, (sheet, tinted)):
         found += _grids(ruled), _stacks_of_rules(ruled)
     regions = np.array([*chain(*found)], int).reshape(-1, 4)
@@ -46,9 +47,9 @@ def propose(sheet: Sheet, gutters: list[Gutter], tinted: Sheet | None = None) ->
     return regions[~is_repeat][:MOST_REGIONS]
 
 
-def _is_parted(opens_gutter: np.ndarray) -> bool:
+def _is_parted(is_in_column: np.ndarray) -> bool:
     """Most runs are loose lines of prose or specks beside it, and not worth measuring."""
-    return np.count_nonzero(opens_gutter) >= max(FEWEST_GAPS, LEAST_PARTED * len(opens_gutter))
+    return np.count_nonzero(is_in_column) >= max(FEWEST_GAPS, LEAST_PARTED * len(is_in_column))
 
 
 def _grids(sheet: Sheet) -> Iterator[Region]:

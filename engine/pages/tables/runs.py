@@ -7,11 +7,13 @@ import numpy as np
 
 from engine.pages.tables.boxes import Region, around, spans
 from engine.pages.tables.cells import Sheet, number_rows
-from engine.reading.marks import Marks, project
+from engine.reading.marks import Marks, project, ranked
 
 # Pairs of how many undivided rows a run may cross, and how tall a blank, in glyph heights.
 TOLERANCES = ((1, 2.8), (4, 6.0), (30, 13.0))
 EVEN_AS_FIGURES = 0.2
+# A running head stands no further down than this.
+HEAD_PX = 180
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ def find_runs(sheet: Sheet) -> Iterator[Region]:
         in_lane = (centres >= left) & (centres <= right)
         cells = sheet.cells[in_lane]
         if len(cells) >= 4:
-            yield from _runs(cells, _read_rows(cells, sheet.unevenness[in_lane], sheet.glyph_px))
+            yield from _runs(cells, _read_rows(sheet, in_lane))
 
 
 def _lanes(sheet: Sheet) -> Iterator[tuple[int, int]]:
@@ -51,7 +53,8 @@ def _lanes(sheet: Sheet) -> Iterator[tuple[int, int]]:
             yield left - margin, right + margin
 
 
-def _read_rows(cells: Marks, unevenness: np.ndarray, glyph_px: float) -> _Rows:
+def _read_rows(sheet: Sheet, in_lane: np.ndarray) -> _Rows:
+    cells, unevenness, glyph_px = sheet.cells[in_lane], sheet.unevenness[in_lane], sheet.glyph_px
     rows = number_rows(cells, glyph_px)
     starts = np.searchsorted(rows, np.arange(rows[-1] + 1))
     lefts = np.minimum.reduceat(cells.left, starts)
@@ -64,13 +67,23 @@ def _read_rows(cells: Marks, unevenness: np.ndarray, glyph_px: float) -> _Rows:
     # Close-set figures run together, but are of too even a height to be prose.
     is_even = np.add.reduceat(unevenness * cells.width, starts) / covered < EVEN_AS_FIGURES
     is_divided |= is_even & (covered > 25 * glyph_px)
+    is_divided |= np.logical_or.reduceat(sheet.is_striped[in_lane], starts)
     is_indented = lefts > np.median(lefts[extents > 0.9 * extents.max()]) + 6 * glyph_px
     is_prose = ~is_divided & ~is_indented & (covered > 0.7 * extents.max())
     blanks = (
         np.minimum.reduceat(cells.top, starts)[1:] - np.maximum.reduceat(cells.bottom, starts)[:-1]
     )
     ends = np.append(starts[1:], len(cells))
+    is_divided[0] &= not _is_running_head(cells[: ends[0]], blanks, glyph_px)
     return _Rows(starts, ends, is_divided, is_prose, is_indented, np.append(0, blanks) / glyph_px)
+
+
+def _is_running_head(first_row: Marks, blanks: np.ndarray, glyph_px: float) -> bool:
+    """A title and a page number, with more space under them than there is between rows."""
+    if len(blanks) < 2 or len(first_row) > 3 or first_row.top[0] > HEAD_PX:
+        return False
+    has_number = first_row.width.min() < 4 * glyph_px
+    return bool(has_number and blanks[0] > ranked(blanks) + 0.5 * glyph_px)
 
 
 def _runs(cells: Marks, rows: _Rows) -> Iterator[Region]:

@@ -9,7 +9,7 @@ from engine.pages.tables.specimens.press import Page
 from engine.pages.view import view_page
 
 TABLES = (*(tables.account, tables.figures) * 3, tables.words, tables.words, tables.close_figures)
-AMONG_PROSE = (others.formulae, others.verse, others.numbered_list)
+AMONG_PROSE = (others.formulae, others.verse, others.numbered_list, others.spaced_terms)
 FIGURES = (charts.chart, charts.chart, others.diagram)
 WHOLE_PAGES = (others.contents, others.contents, others.index, others.index, others.catalogue)
 
@@ -29,6 +29,11 @@ def typeset(number: int) -> Page:
         page.chance.choice(WHOLE_PAGES)(page)
     elif number % 16 == 1:
         _table(page, page.chance.randint(20, 60))
+    elif number % 32 == 2:
+        others.addresses(page)
+        page.prose(page.lines_left - 4)
+        page.y = page.foot - 2 * page.em
+        others.addresses(page)
     else:
         for _ in page.columns(1 + (page.em < 20 and page.often(0.5))):
             _text(page, table_share=0 if number % 4 == 2 else 0.75)

@@ -66,8 +66,14 @@ def index(page: Page) -> None:
 
 
 def catalogue(page: Page) -> None:
+    is_priced = page.often(0.4)
     while page.lines_left > 2:
         numbered_list(page)
+        if is_priced:
+            page.put(
+                f"{page.phrase(2 * page.em)} {page.chance.randint(1, 30)}", page.right, FLUSH_RIGHT
+            )
+            page.feed()
         page.feed(page.chance.uniform(0, 2))
 
 
@@ -125,6 +131,31 @@ def formulae(page: Page) -> None:
         if is_numbered:
             page.put(f"({line + 7})", page.right, FLUSH_RIGHT)
         page.feed(chance.uniform(1.5, 2.3))
+
+
+def spaced_terms(page: Page) -> None:
+    """One line of symbols, each with a mark or a name over it."""
+    places = np.linspace(page.left, page.right, page.chance.randint(4, 7))[1:-1]
+    for width in page.chance.sample((1, 3), 2) if page.lines_left > 2 else ():
+        for x in places:
+            page.put(page.phrase(width * page.em).upper(), x, CENTRED)
+        page.feed(0.8)
+    page.feed(0.5)
+
+
+def addresses(page: Page) -> None:
+    """Side by side, as in a letterhead or a running footer."""
+    top, em = page.y, page.em
+    page.em = max(13, round(0.7 * em))
+    for _ in page.columns(page.chance.randint(2, 4)):
+        for _ in range(page.chance.randint(2, 4)):
+            page.put(page.phrase(page.width * page.chance.uniform(0.4, 1)), page.left)
+            page.feed(0.85)
+    if page.often(0.5):
+        y = page.chance.choice((top - 4, page.y + 4))
+        page.rule(page.left, y, page.right, y)
+    page.em = em
+    page.feed(2)
 
 
 def diagram(page: Page) -> None:

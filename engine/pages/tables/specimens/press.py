@@ -42,7 +42,7 @@ class Page:
     def __init__(self, seed: int) -> None:
         self.chance = chance = random.Random(seed)
         self.ink = np.zeros((PAGE_PX, WIDTH_PX), np.uint8)
-        self.face, self.em = chance.choice(FACES), chance.randint(15, 30)
+        self.face, self.em = chance.choice(FACES), chance.randint(15, 34)
         self.leading = chance.uniform(1.1, 1.55)
         self.left, self.right = chance.randint(40, 150), WIDTH_PX - chance.randint(40, 150)
         self.y, self.foot = chance.randint(50, 130), PAGE_PX - chance.randint(70, 190)

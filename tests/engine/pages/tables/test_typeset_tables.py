@@ -11,7 +11,9 @@ REGION = Box(0.1, 0.2, 0.9, 0.6)
 
 
 def tints_of(grey):
-    return dict(zip(tints.NAMES, tints.measure_tints(tints.Edges.of(grey), [REGION])[0], strict=True))
+    return dict(
+        zip(tints.NAMES, tints.measure_tints(tints.Edges.of(grey), [REGION])[0], strict=True)
+    )
 
 
 def setting_of(cells, bold_rows=()):
