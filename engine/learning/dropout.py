@@ -25,7 +25,7 @@ def fit_network(
     scale: tuple[np.ndarray, np.ndarray],
     seed: int,
 ) -> Network:
-    """It gives the log odds of a true label. `scale` is each measure's mean and spread."""
+    """It gives the log odds of labels from 0 to 1. `scale` is each measure's mean and spread."""
     chance = np.random.default_rng(seed)
     rows, width = standardised(rows, *scale), rows.shape[1]
     shapes = (width, HIDDEN_UNITS), (HIDDEN_UNITS,), (HIDDEN_UNITS,), (1,)

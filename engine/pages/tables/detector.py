@@ -11,7 +11,15 @@ from engine.learning.trees import Trees
 from engine.pages.findings import Candidate
 from engine.pages.tables.boxes import areas, shared_areas
 from engine.pages.tables.features import Regions
-from engine.pages.tables.scoring import LinearBlend, read_scorer, score
+from engine.pages.tables.scoring import (
+    OUTLINE,
+    LinearBlend,
+    chance,
+    read_outline,
+    read_scorer,
+    score,
+    wholeness,
+)
 
 # Of the best region, after the page's log odds.
 EVIDENCE = (
@@ -43,7 +51,7 @@ SAME_TABLE = 0.3
 class Detector:
     scorer: Network | LinearBlend
     # The chance that a region on a table outlines it, rather than a part of it or more than it.
-    outline: Trees
+    outline: Network | Trees
     # The slope and intercept that turn a region's score into log odds.
     calibration: np.ndarray
     threshold: float
@@ -59,19 +67,19 @@ class Detector:
             self._outlined(features, log_odds), key=lambda one: (one[0].y0, one[0].x0)
         )
         return Candidate(
-            float(_chance(log_odds)[best]),
+            float(chance(log_odds)[best]),
             tuple(box for box, _ in outlined),
             (float(log_odds[best]) / 4, *evidence.tolist()),
-            tuple(chance for _, chance in outlined),
+            tuple(confidence for _, confidence in outlined),
         )
 
     def _outlined(self, regions: Regions, log_odds: np.ndarray) -> list[tuple[Box, float]]:
         """The likeliest region left gives its chance to the best outline of those on its place."""
-        chances = _chance(log_odds)
+        chances = chance(log_odds)
         is_open = chances >= min(LEAST_FURTHER, chances.max())
         fits = chances * np.exp(LEAD * log_odds)
         if is_open.sum() > 1:
-            fits[is_open] *= self.outline.predict(regions.measures[is_open])
+            fits[is_open] *= wholeness(self.outline, regions.measures[is_open])
         sizes = areas(regions.boxes)
         smaller = np.minimum.outer(sizes, sizes)
         clashes = shared_areas(regions.boxes, regions.boxes) >= SAME_TABLE * smaller
@@ -86,7 +94,7 @@ class Detector:
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
             **self.scorer.to_arrays(),
-            **self.outline.to_arrays("outline_"),
+            **{OUTLINE + name: array for name, array in self.outline.to_arrays().items()},
             "calibration": self.calibration,
             "threshold": np.array(self.threshold),
         }
@@ -95,11 +103,7 @@ class Detector:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Detector":
         return cls(
             read_scorer(arrays),
-            Trees.from_arrays(arrays, "outline_"),
+            read_outline(arrays),
             arrays["calibration"],
             float(arrays["threshold"]),
         )
-
-
-def _chance(log_odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2

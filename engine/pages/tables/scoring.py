@@ -1,4 +1,4 @@
-"""Reads a model's scorer, which says how like a table a region is."""
+"""Reads and applies a model's two parts: how like a table a region is, and how whole."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from engine.learning.trees import Trees
 
 # In standard deviations: no single odd measure may decide the linear score.
 FURTHEST = 5
+# The names of the second part's arrays start so.
+OUTLINE = "outline_"
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,23 @@ def read_scorer(arrays: Mapping[str, np.ndarray]) -> Network | LinearBlend:
     return LinearBlend(Trees.from_arrays(arrays, "boosted_"), *linear)
 
 
+def read_outline(arrays: Mapping[str, np.ndarray]) -> Network | Trees:
+    own = {n.removeprefix(OUTLINE): array for n, array in arrays.items() if n.startswith(OUTLINE)}
+    return Trees.from_arrays(own) if "roots" in own else Network.from_arrays(own)
+
+
 def score(scorer: Network | LinearBlend, measures: np.ndarray) -> np.ndarray:
-    """Measures are only ever appended, and a scorer reads as many as it learned from."""
+    """Log odds. Measures are only ever appended, and a model reads those that it learned from."""
     known = scorer.mean if isinstance(scorer, Network) else scorer.centres
     return scorer.predict(np.ascontiguousarray(measures[:, : len(known)]))
+
+
+def wholeness(outline: Network | Trees, measures: np.ndarray) -> np.ndarray:
+    """From 0 to 1. Models from 0.1.0 have a forest."""
+    if isinstance(outline, Trees):
+        return outline.predict(measures)
+    return chance(score(outline, measures))
+
+
+def chance(log_odds: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(log_odds / 2)) / 2

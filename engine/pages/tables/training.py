@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 
 from engine.errors import InputError
 from engine.learning.dropout import fit_network
 from engine.learning.folds import grouped_folds
 from engine.learning.network import Network
-from engine.learning.trees import Trees
 from engine.pages.findings import Example
 from engine.pages.tables.boxes import areas, overlaps, shared_areas
 from engine.pages.tables.detector import Detector
@@ -23,7 +21,10 @@ INNER_FOLDS = 4
 SPECIMEN_SHARE, MOST_SPECIMENS, SPECIMEN_WEIGHT = 0.6, 800, 0.3
 # Keeps a measure that hardly varies from being magnified.
 SMALLEST_SCALE = 0.02
-GOOD_OUTLINE = 0.7
+# As a region's overlap with its table rises from one to the other, its outline's worth goes to 1.
+POOR_OUTLINE, GOOD_OUTLINE = 0.55, 0.9
+# In misses. Tables are far rarer in a library than in a labelled set.
+FALSE_ALARM_COST = 1.6
 NO_REGION_SCORE = -10.0
 TOO_FEW_BOOKS = "Training needs outlined tables from several books, and pages without. Label more."
 THRESHOLDS = np.linspace(0.2, 0.8, 25)
@@ -90,7 +91,7 @@ def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
     sigmoid = LogisticRegression().fit(scores[:, None], truth)
     return Detector(
         Network.averaged(scorers),
-        _fit_outline(rows, seed),
+        _fit_outline(rows[rows.overlap > 0], scale, seed),
         np.r_[sigmoid.coef_[0], sigmoid.intercept_],
         _best_threshold(sigmoid.predict_proba(scores[:, None])[:, 1], truth),
     )
@@ -111,15 +112,14 @@ def _fit_scorer(rows: _Rows, scale: tuple[np.ndarray, np.ndarray], seed: int) ->
     return fit_network(measures, labels, weights, scale, seed)
 
 
-def _fit_outline(rows: _Rows, seed: int) -> Trees:
-    chosen = rows.overlap > 0
-    forest = ExtraTreesClassifier(60, min_samples_leaf=2, max_features=0.3, random_state=seed)
-    forest.fit(rows.measures[chosen], rows.overlap[chosen] > GOOD_OUTLINE)
-    return Trees.from_forest(forest)
+def _fit_outline(rows: _Rows, scale: tuple[np.ndarray, np.ndarray], seed: int) -> Network:
+    worth = np.interp(rows.overlap, (POOR_OUTLINE, GOOD_OUTLINE), (0, 1)).astype(np.float32)
+    return fit_network(rows.measures, worth, rows.weight, scale, seed)
 
 
 def _best_threshold(confidences: np.ndarray, truth: np.ndarray) -> float:
     """The middle of the thresholds that give nearly the best F1: steadier than the best itself."""
     flagged = confidences >= THRESHOLDS[:, None]
-    f1 = 2 * (flagged & truth).sum(axis=1) / (flagged.sum(axis=1) + truth.sum())
+    hits, alarms = (flagged & truth).sum(axis=1), (flagged & ~truth).sum(axis=1)
+    f1 = 2 * hits / (hits + truth.sum() + FALSE_ALARM_COST * alarms)
     return round(float(THRESHOLDS[f1 >= f1.max() - 0.01].mean()), 2)
