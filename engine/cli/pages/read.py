@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
 from engine.cli.batch import find_documents
 from engine.cli.options import (
@@ -132,8 +131,7 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
         is_told = not is_whole and _has_only_captioned_pictures(text[index].layer, regions)
         # Rounded as a site stores them, so that the site and the command agree.
         layer = unpack(pack((text[index] if is_told else text.whole(index)).layer))
-        grey = None if view.grey is None else np.rot90(view.grey, view.turn // 90)
-        record = readers.as_record(readers.read_contents(layer, regions, grey))
+        record = readers.as_record(readers.read_contents(layer, regions, view.grey_as_shown))
         trouble = "" if is_told else text.trouble([index])
         trouble = trouble or (UNPLACED if found and _is_unplaced(layer) else "")
         page = ReadPage(
