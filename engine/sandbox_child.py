@@ -1,10 +1,12 @@
 """The subprocess of a Sandbox: answers calls until its parent goes away."""
 
+import gc
 import math
 import signal
 import sys
 import traceback
 from contextlib import suppress
+from itertools import count
 from multiprocessing.connection import Connection
 
 from engine.errors import InputError, ServerError, describe_unexpected
@@ -14,8 +16,11 @@ ORPHAN_GRACE_S = 10
 
 
 def answer_calls(connection: Connection) -> None:
-    while True:
+    for call in count():
         function, arguments, clock_s = connection.recv()
+        if call == 0:
+            # The modules that the first call imported need not be searched for garbage again.
+            gc.freeze()
         # The parent enforces the limit; the alarm ends a hung call whose parent was killed.
         signal.alarm(math.ceil(clock_s) + ORPHAN_GRACE_S)
         reply: tuple[object, Exception | None, str]

@@ -66,11 +66,19 @@ def measure_tints(edges: Edges, boxes: Sequence[Box]) -> np.ndarray:
 
 
 def _level_edges(grey: Pixels) -> np.ndarray:
-    is_step = (cv2.absdiff(grey[1:], grey[:-1]) >= FAINTEST_STEP).view(np.uint8)
-    # The tone must hold along the edge, as it does not along the foot of a line of type.
-    is_even = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((1, 3), np.uint8)) < FAINTEST_STEP
-    steps = is_step & is_even[1:] & is_even[:-1]
-    edges = cv2.morphologyEx(steps, cv2.MORPH_OPEN, np.ones((1, SHORTEST_EDGE_PX), np.uint8))
+    _, steps = cv2.threshold(
+        cv2.absdiff(grey[1:], grey[:-1]), FAINTEST_STEP - 1, 1, cv2.THRESH_BINARY
+    )
+    run = np.ones((1, SHORTEST_EDGE_PX), np.uint8)
+    edges = np.zeros(steps.shape, np.uint8)
+    # Few rows have a long step, and only those are worth more work.
+    if len(rows := np.flatnonzero(cv2.erode(steps, run).max(axis=1))):
+        # The tone must hold along the edge, as it does not along the foot of a line of type.
+        above, below = (
+            cv2.morphologyEx(grey[at], cv2.MORPH_GRADIENT, run[:, :3]) < FAINTEST_STEP
+            for at in (rows, rows + 1)
+        )
+        edges[rows] = cv2.morphologyEx(steps[rows] & above & below, cv2.MORPH_OPEN, run)
     return cv2.dilate(edges, np.ones((THICKEST_EDGE_PX, 1), np.uint8))
 
 
