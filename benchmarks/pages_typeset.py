@@ -89,7 +89,7 @@ class Sheet:
         return self.chance.random() < share
 
     def one_of(self, choices: Sequence[Choice]) -> Choice:
-        return choices[self.chance.integers(len(choices))]
+        return choices[int(self.chance.integers(len(choices)))]
 
     def marker(self) -> Pixels:
         pattern, is_raised = self.key
@@ -135,7 +135,7 @@ class Sheet:
         )
         strip = np.hstack([part for word in words for part in (space, word)][1:])
         stretch = np.clip(room / strip.shape[1], 0.9, 1.12)
-        self.put(cv2.resize(strip, None, fx=stretch, fy=1), left, size)
+        self.put(np.asarray(cv2.resize(strip, None, fx=stretch, fy=1), np.uint8), left, size)
 
     def centred(
         self, share: float, size: float, opening: Sequence[Pixels] = (), figures: float = FIGURES

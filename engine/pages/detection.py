@@ -1,7 +1,7 @@
 """Reads documents' pages for a model. This parses users' files, so it runs in sandboxes."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.geometry import Box
 from engine.pages.findings import Candidate, Finding, Kind
 from engine.pages.model import PageModel, load_model, measure
-from engine.pages.turns import upright_view
+from engine.pages.turns import lies_level, upright_view
 from engine.pages.view import PageView
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument
@@ -45,21 +45,22 @@ def view_of(document: PagedDocument, index: int, layers: Sequence[Layer] | None 
 
 def find_on(model: PageModel, view: PageView) -> Finding:
     """With its boxes on the page as it is shown."""
-    candidates = _find(model, view, model.detectors)
+    found = model.find(measure(view, model.detectors)).candidates
+    candidates = {kind: _as_shown(one, view.turn) for kind, one in found.items()}
     if view.crosswise:
         other = view.turned(view.crosswise)
         # A sideways table may outweigh the page's own text, whose notes then stand as shown.
         kinds = [Kind.TABLE] if other.turn else [Kind.TABLE, Kind.FOOTNOTE]
-        for kind, candidate in _find(model, other, kinds).items():
-            candidates[kind] = _joined(candidates[kind], candidate)
+        for kind, one in model.find(measure(other, kinds)).candidates.items():
+            level = _as_shown(_level_part(one, other), other.turn)
+            candidates[kind] = _joined(candidates[kind], level)
     return Finding(candidates, view.turn)
 
 
-def _find(model: PageModel, view: PageView, kinds: Iterable[Kind]) -> dict[Kind, Candidate]:
-    return {
-        kind: replace(one, boxes=tuple(_as_shown(box, view.turn) for box in one.boxes))
-        for kind, one in model.find(measure(view, kinds)).candidates.items()
-    }
+def _level_part(candidate: Candidate, view: PageView) -> Candidate:
+    """Seen from the side, lines of prose look like the columns of a table."""
+    outlined = [pair for pair in candidate.outlined(0) if lies_level(view, pair[0])]
+    return _with_boxes(candidate, outlined) if outlined else Candidate()
 
 
 def _joined(*candidates: Candidate) -> Candidate:
@@ -70,15 +71,17 @@ def _joined(*candidates: Candidate) -> Candidate:
         rivals = [pair for pair in outlined if pair[0].holds(box) or box.holds(pair[0])]
         if all(rival < chance for _, rival in rivals):
             outlined = [pair for pair in outlined if pair not in rivals] + [(box, chance)]
-    return replace(
-        best,
-        boxes=tuple(box for box, _ in outlined),
-        box_confidences=tuple(chance for _, chance in outlined),
-    )
+    return _with_boxes(best, outlined) if outlined else best
 
 
-def _as_shown(box: Box, turn: int) -> Box:
-    return Box(*(round(edge, 4) for edge in turned(box, -turn)))
+def _with_boxes(candidate: Candidate, outlined: Sequence[tuple[Box, float]]) -> Candidate:
+    boxes, chances = zip(*outlined, strict=True)
+    return replace(candidate, confidence=max(chances), boxes=boxes, box_confidences=chances)
+
+
+def _as_shown(candidate: Candidate, turn: int) -> Candidate:
+    boxes = (Box(*(round(edge, 4) for edge in turned(box, -turn))) for box in candidate.boxes)
+    return replace(candidate, boxes=tuple(boxes))
 
 
 def detect(

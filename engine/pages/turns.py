@@ -12,6 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from engine.geometry import Box
 from engine.learning.correction import softmax
 from engine.learning.model_file import ModelFile
 from engine.learning.network import Network
@@ -44,6 +45,15 @@ def upright_view(
     main = _main_turn(chances) if known_turn is None else 0
     crosswise = _crosswise_turn(np.roll(chances, -main // 90, axis=1))
     return replace(first.turned(main), crosswise=crosswise)
+
+
+def lies_level(view: PageView, box: Box) -> bool:
+    """Whether most of the print in this part of the view runs along it, and not up or down."""
+    left, top, right, bottom = np.array(box) * (view.page.ink.shape[::-1] * 2)
+    x, y = view.glyphs.left, view.glyphs.top
+    inside = view.glyphs[(x >= left) & (x <= right) & (y >= top) & (y <= bottom)]
+    chances = chances_of_turns(replace(view, glyphs=inside))
+    return bool(chances[:, ::2].sum() > chances[:, 1::2].sum())
 
 
 def chances_of_turns(view: PageView) -> np.ndarray:

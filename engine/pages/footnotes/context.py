@@ -22,7 +22,7 @@ LONGEST_MARKER, MARKER_SPACE = 2.2, 0.5
 def describe_context(lines: LineMeasures, blocks: Blocks) -> Measures:
     is_prose = (lines.length > PROSE_LENGTH) & (lines.widest_space < PROSE_SPACE)
     above = blocks.before & is_prose
-    prose = np.where(above.any(axis=1)[:, None], above, blocks.before)
+    prose = np.where(above.any(axis=1, keepdims=True), above, blocks.before)
     measures = (
         _type(lines, blocks, prose)
         | _space(lines, blocks, prose)

@@ -43,8 +43,9 @@ class _Row:
 def fit_to_type(lines: Sequence[TypeLine], block: Box, column: Box) -> Box:
     """The picture shows where notes begin. It loses pale links, and cannot read a marker."""
     foot = Box(column.x0 - HANGING, block.y0, column.x1, 1)
+    below = (line for line in lines if line.middle >= block.y0)
     called = {marker for line in lines if line.middle < block.y0 for marker in line.markers}
-    rows = _rows([line for line in lines if foot.holds(line.box) or _crosses(line.box, block)])
+    rows = _rows([line for line in below if foot.holds(line.box) or _crosses(line.box, block)])
     if not rows or rows[0].box.y0 > block.y1:
         return block
     fitted = Box.around(row.box for row in rows[: _count_notes_rows(rows, called, block, column)])

@@ -52,7 +52,7 @@ class TypeLine:
     def is_caption(self) -> bool:
         return any(label_of(self.text, subject) for subject in Subject)
 
-    @property
+    @cached_property
     def middle(self) -> float:
         return (self.box.y0 + self.box.y1) / 2
 
@@ -69,7 +69,7 @@ def describe_text(lines: Sequence[TypeLine], boxes: np.ndarray) -> np.ndarray:
             above = np.flatnonzero(middle < top)
             if len(within) and len(above):
                 level = within[middle[within] < y1[within].min()]
-                first = lines[min(level, key=x0.__getitem__, default=within[0])]
+                first = lines[int(min(level, key=x0.__getitem__, default=within[0]))]
                 row[:] = _compare(first, [lines[i] for i in within], [lines[i] for i in above])
     return values
 

@@ -5,10 +5,11 @@ import pymupdf
 import pytest
 from PIL import Image
 
+from engine.geometry import Box
 from engine.pages.detection import detect
 from engine.pages.findings import Kind
 from engine.pages.model import load_model
-from engine.pages.turns import upright_view
+from engine.pages.turns import lies_level, upright_view
 from engine.text.layer import turned
 from tests.support import AWKWARD
 
@@ -36,6 +37,13 @@ def test_a_bare_scan_gives_the_same_notes_any_way_up(page, tmp_path, turn, is_ne
     assert finding[Kind.FOOTNOTE].confidence == upright.confidence
     (box,) = finding[Kind.FOOTNOTE].boxes
     assert turned(box, turn) == pytest.approx(upright.boxes[0], abs=1e-3)
+
+
+def test_prose_seen_from_the_side_does_not_lie_level(page):
+    view, middle = upright_view(page), Box(0.2, 0.2, 0.8, 0.8)
+    assert lies_level(view, middle)
+    assert not lies_level(view.turned(90), middle)
+    assert not lies_level(view, Box(0, 0, 0.01, 0.01))
 
 
 def test_noise_is_left_as_it_is_shown():
