@@ -52,6 +52,6 @@ def measure(view: PageView) -> Regions:
         setting.measure_nesting(cells),
         wording.measure_wording(view.text_lines, boxes),
     ]
-    return Regions(
-        boxes, (*looks[0], *setting.NESTING, *wording.NAMES), measures.astype(np.float32)
-    )
+    names = *looks[0], *setting.NESTING, *wording.NAMES
+    boxes = wording.without_captions(view.text_lines, boxes)
+    return Regions(boxes, names, measures.astype(np.float32))

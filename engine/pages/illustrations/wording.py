@@ -16,6 +16,8 @@ NAMES = (
 CAPTION_REACH = 0.12
 # No caption's label is longer.
 OPENING = 40
+# In its own heights: a caption further inside a region may have more of the picture beside it.
+TRIMMED = 2
 
 
 def measure_wording(lines: Sequence[PrintedLine], boxes: np.ndarray) -> np.ndarray:
@@ -43,6 +45,21 @@ def measure_wording(lines: Sequence[PrintedLine], boxes: np.ndarray) -> np.ndarr
         np.log1p(is_inside.sum(axis=1)),
         np.ones(len(boxes)),
     ]
+
+
+def without_captions(lines: Sequence[PrintedLine], boxes: np.ndarray) -> np.ndarray:
+    """A short caption joins a figure as its labels do, but is no part of its picture."""
+    trimmed, places = boxes.copy(), np.array([line.box for line in lines]).reshape(-1, 4)
+    for box, index in np.argwhere(shared_areas(boxes, places) > areas(places) / 2):
+        line, (_, top, _, bottom) = lines[index], trimmed[box]
+        over, under, reach = line.box.y0 - top, bottom - line.box.y1, TRIMMED * line.box.height
+        is_outermost = min(over, under) < reach < max(over, under)
+        if is_outermost and label_of(line.text[:OPENING], Subject.ILLUSTRATION):
+            if over > under:
+                trimmed[box, 3] = min(bottom, line.box.y0)
+            else:
+                trimmed[box, 1] = max(top, line.box.y1)
+    return trimmed
 
 
 def _nearness(boxes: np.ndarray, places: np.ndarray) -> np.ndarray:

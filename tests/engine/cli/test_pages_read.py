@@ -1,6 +1,8 @@
+import io
 import json
 
 import pymupdf
+import pytest
 from lxml import etree
 
 from engine.cli.pages.read import _has_only_captioned_pictures
@@ -10,6 +12,7 @@ from engine.reading.documents import open_file
 from engine.text.documents import own_layers, raster_of
 from engine.text.formats.alto_writer import write_alto
 from engine.text.layer import Block, Gap, Layer, Line, Source
+from tests.engine.pages.illustrations.drawing import with_chart
 from tests.support import AWKWARD, json_lines, pressmark
 
 
@@ -31,6 +34,22 @@ def test_a_folder_of_images_is_read_by_the_text_beside_them_and_written_as_one_v
     assert [(row["page"], row["text_source"]) for row in listed] == [(2, "file")] * 2
     assert "[^p2-1]: (\\*) The soundings" in (tmp_path / "book.md").read_text()
     assert etree.parse(tmp_path / "page-xml" / "1.xml").xpath("//*[@id='note_2']")
+
+
+def test_an_illustration_comes_with_its_caption(tmp_path):
+    drawn, picture = with_chart(), io.BytesIO()
+    drawn.image.crop((200, 440, 800, 840)).save(picture, "PNG")
+    with pymupdf.open() as pdf:
+        page = pdf.new_page(width=500, height=700)
+        for top in (*range(60, 210, 14), *range(470, 640, 14)):
+            page.insert_text((65, top), "The harbour was surveyed in spring. " * 2)
+        page.insert_image((100, 220, 400, 420), stream=picture.getvalue())
+        page.insert_text((180, 435), "Figure 2. Vessels entered", fontsize=9)
+        pdf.save(tmp_path / "a.pdf")
+    (line,) = json_lines(pressmark("pages", "read", tmp_path / "a.pdf", "--json", "--jobs", 1))
+    (found,) = line["illustrations"]
+    assert found["caption"] == "Figure 2. Vessels entered"
+    assert found["box"] == pytest.approx(list(drawn.pictures[0]), abs=0.025)
 
 
 def test_a_chart_with_a_typeset_caption_needs_no_ocr():

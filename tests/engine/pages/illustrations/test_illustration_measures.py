@@ -5,6 +5,7 @@ from PIL import ImageDraw
 from engine.geometry import Box
 from engine.pages.illustrations.features import measure
 from engine.pages.illustrations.proposals import MOST_REGIONS
+from engine.pages.illustrations.wording import without_captions
 from engine.pages.tables.boxes import overlaps
 from engine.pages.view import view_page
 from engine.text.printed import PrintedLine
@@ -46,6 +47,21 @@ def test_a_caption_in_type_says_what_stands_over_it(text, expected):
     page, line = with_chart(), PrintedLine(text, Box(0.3, 0.6, 0.7, 0.615), ())
     _, measures = best_region(page, page.pictures[0], [line])
     assert (measures["caption_under"] > 0, measures["table_caption"] > 0) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "top", "expected"),
+    [
+        ("Figure 2. Tides", 0.58, [0.2, 0.58]),
+        ("Figure 2. Tides", 0.2, [0.22, 0.6]),
+        ("Figure 2. Tides", 0.4, [0.2, 0.6]),
+        ("Hours after noon", 0.58, [0.2, 0.6]),
+    ],
+)
+def test_a_caption_at_a_regions_top_or_foot_is_left_out(text, top, expected):
+    line = PrintedLine(text, Box(0.3, top, 0.7, top + 0.02), ())
+    (box,) = without_captions([line], np.array([[0.1, 0.2, 0.9, 0.6]]))
+    assert box[1::2] == pytest.approx(expected)
 
 
 def test_a_page_as_scanned_is_measured_as_if_it_had_no_type():
