@@ -133,7 +133,8 @@ def _shrunk(image: Pixels) -> Pixels:
 def _pooled(image: Pixels, extreme: np.ufunc) -> Pixels:
     whole = _whole_cells(image)
     rows = reduce(extreme, (whole[start::CELL_PX] for start in range(CELL_PX)))
-    return reduce(extreme, cv2.split(rows.reshape(len(rows), -1, CELL_PX)))
+    columns = cv2.split(rows.reshape(len(rows), -1, CELL_PX))
+    return reduce(extreme, map(np.asarray, columns))
 
 
 def _covered(marks: Marks, shape: tuple[int, ...]) -> Pixels:
@@ -143,6 +144,6 @@ def _covered(marks: Marks, shape: tuple[int, ...]) -> Pixels:
     top, bottom = marks.top // CELL_PX * width, ((marks.bottom - 1) // CELL_PX + 1) * width
     corners = np.concatenate([top + left, bottom + right, top + right, bottom + left])
     steps = np.zeros(height * width, np.float32)
-    np.add.at(steps, corners, np.repeat(np.float32([1, -1]), 2 * len(marks)))
+    np.add.at(steps, corners, np.repeat(np.array([1, -1], np.float32), 2 * len(marks)))
     sums = cv2.integral(steps.reshape(height, width), sdepth=cv2.CV_32F)
     return (sums[1:-2, 1:-2] > 0).view(np.uint8)

@@ -29,7 +29,7 @@ def measure_wording(lines: Sequence[PrintedLine], boxes: np.ndarray) -> np.ndarr
     nearness = _nearness(boxes, places)
     openings = [
         line.text[:OPENING] if is_near and not line.text[:1].islower() else ""
-        for line, is_near in zip(lines, nearness.any(axis=0), strict=True)
+        for line, is_near in zip(lines, nearness.max(axis=0), strict=True)
     ]
     captions = [
         [len(text) > 1 and bool(label_of(text, subject)) for text in openings]
