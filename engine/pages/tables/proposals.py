@@ -22,6 +22,8 @@ from engine.pages.tables.runs import find_runs
 MOST_REGIONS = 32
 MOST_RULES = 200
 SAME_REGION = 0.9
+# In glyph heights.
+STUB_REACH = 6
 # Without rules, so many of a region's cells, and this share of them, must be striped or stand
 # before a gutter.
 FEWEST_GAPS, LEAST_PARTED = 3, 0.12
@@ -65,7 +67,19 @@ def _grids(sheet: Sheet) -> Iterator[Region]:
     linked[: len(upright), : len(upright)] |= side_by_side
     for members in connected_groups(linked):
         if len(members) > 1:
-            yield *boxes[members, :2].min(axis=0), *boxes[members, 2:].max(axis=0)
+            grid = *boxes[members, :2].min(axis=0), *boxes[members, 2:].max(axis=0)
+            yield grid
+            yield from _with_stub(sheet, grid)
+
+
+def _with_stub(sheet: Sheet, grid: Region) -> Iterator[Region]:
+    """The names of the rows may stand outside the rules."""
+    left, top, right, bottom = grid
+    beside = sheet.inside((0, top, left, bottom))
+    if np.count_nonzero(beside) >= FEWEST_GAPS and sheet.is_prose[beside].mean() < 0.3:
+        stub = sheet.cells[beside]
+        if stub.right.max() > left - STUB_REACH * sheet.glyph_px:
+            yield stub.left.min(), top, right, bottom
 
 
 def _stacks_of_rules(sheet: Sheet) -> Iterator[Region]:

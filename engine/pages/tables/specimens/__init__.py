@@ -34,6 +34,14 @@ def typeset(number: int) -> Page:
         page.prose(page.lines_left - 4)
         page.y = page.foot - 2 * page.em
         others.addresses(page)
+    elif number % 16 == 3:
+        sideways, page.em = page.chance.randrange(2), min(page.em, 20)
+        for column in page.columns(2):
+            if column == sideways:
+                others.sideways_prose(page)
+            elif page.often(0.7):
+                page.feed(page.chance.randint(0, 10))
+                _table(page, page.chance.randint(8, 30))
     else:
         for _ in page.columns(1 + (page.em < 20 and page.often(0.5))):
             _text(page, table_share=0 if number % 4 == 2 else 0.75)

@@ -158,6 +158,16 @@ def addresses(page: Page) -> None:
     page.feed(2)
 
 
+def sideways_prose(page: Page) -> None:
+    """As the text lies on a page that is turned for its table. Its letters fall into columns."""
+    other = Page(page.chance.getrandbits(32))
+    other.prose(other.lines_left)
+    lines = np.rot90(other.ink, page.chance.choice((1, 3)))
+    place = page.ink[page.y : page.foot, page.left : page.right][: len(lines)]
+    start = (lines.shape[1] - place.shape[1]) // 2
+    place |= lines[: len(place), start : start + place.shape[1]]
+
+
 def diagram(page: Page) -> None:
     """Labelled boxes, joined by lines."""
     em, chance = page.em, page.chance
