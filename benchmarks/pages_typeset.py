@@ -345,7 +345,7 @@ def main(out: Path) -> None:
     for grey, notes in map(typeset_page, range(PAGES)):
         if features := footnotes.measure(view_page(grey)):
             examples.append(Example(features, (notes,) if notes else (), bool(notes), "typeset"))
-    rows = np.vstack([labelled_rows(example) for example in examples])
+    rows = np.vstack([labelled_rows(example) for example in examples], dtype=np.float32)
     save_typeset_rows(examples[0].features.names, rows, len(examples), out)
 
 
