@@ -21,7 +21,7 @@ from engine.cli.pages.exporting import FORMATS, Reading, open_export
 from engine.cli.pages.spans import Span, each_page
 from engine.errors import InputError
 from engine.pages import detection, grids, notes, readers
-from engine.pages.captions import Subject, caption_of
+from engine.pages.captions import caption_of
 from engine.pages.contents import Contents, Note, Table
 from engine.pages.findings import Kind
 from engine.pages.model import PageModel, load_model
@@ -143,13 +143,10 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
 
 def _has_only_captioned_pictures(layer: Layer, regions: readers.Boxes) -> bool:
     """Then OCR would add nothing but the lettering of a chart, at the cost of fifty pages."""
-    if layer.gap != Gap.UNCOVERED or Kind.FOOTNOTE in regions:
-        return False
-    captions = {caption_of(layer, box).text for box in regions.get(Kind.ILLUSTRATION, ())}
-    # A chart's scale or legend may be outlined as a table, which then has the chart's caption.
-    return "" not in captions and all(
-        caption_of(layer, box).text in captions and not caption_of(layer, box, Subject.TABLE).text
-        for box in regions.get(Kind.TABLE, ())
+    return (
+        layer.gap == Gap.UNCOVERED
+        and regions.keys() == {Kind.ILLUSTRATION}
+        and all(caption_of(layer, box).text for box in regions[Kind.ILLUSTRATION])
     )
 
 

@@ -62,6 +62,4 @@ def test_a_chart_with_a_typeset_caption_needs_no_ocr():
 
     assert is_spared("Figure 2. Vessels entered", Kind.ILLUSTRATION)
     assert not is_spared("Digitised by the library", Kind.ILLUSTRATION)
-    assert is_spared("Figure 2. Vessels entered", Kind.ILLUSTRATION, Kind.TABLE)
-    assert not is_spared("Figure 2. Vessels entered", Kind.TABLE)
-    assert not is_spared("Exhibit 2. Vessels entered", Kind.ILLUSTRATION, Kind.TABLE)
+    assert not is_spared("Figure 2. Vessels entered", Kind.ILLUSTRATION, Kind.TABLE)
