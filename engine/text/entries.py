@@ -87,7 +87,8 @@ class Print:
     def _is_ruled(self, row: list[Entry]) -> bool:
         """By more than a rule between two columns of prose, or one at the leaf's edge."""
         wide = [one for one in row if one.right - one.left > 0.8 * self.glyph_px]
-        return sum(self.rules[int(a.middle), a.right : b.left].any() for a, b in pairwise(wide)) > 1
+        gaps = (self.rules[int(a.middle), a.right : b.left] for a, b in pairwise(wide))
+        return len([gap for gap in gaps if gap.any()]) > 1
 
     def is_tabular(self, row: list[Entry]) -> bool:
         glyph_px = self.glyph_px
@@ -142,11 +143,10 @@ def _mended_marks(ink: Pixels, glyph_px: float) -> Marks:
     """The pieces of worn letters are put together again, or a figure would lose a digit."""
     _, labels, shapes, _ = cv2.connectedComponentsWithStats(ink)
     # Whole letters are left alone, or close lines would run together.
-    pieces = (shapes[:, cv2.CC_STAT_HEIGHT] < 0.7 * glyph_px).view(np.uint8)[labels]
+    pieces = (shapes[:, cv2.CC_STAT_HEIGHT] < 0.7 * glyph_px).view(np.uint8)[labels.view(np.int32)]
     reach = np.ones((round(0.12 * glyph_px) | 1,) * 2, np.uint8)
-    return connected_marks(
-        ink | (cv2.morphologyEx(ink, cv2.MORPH_CLOSE, reach) & cv2.dilate(pieces, reach))
-    )
+    closed: np.ndarray = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, reach)
+    return connected_marks(ink | (closed & cv2.dilate(pieces, reach)))
 
 
 def _down(mask: np.ndarray, length_px: float) -> np.ndarray:
@@ -156,7 +156,7 @@ def _down(mask: np.ndarray, length_px: float) -> np.ndarray:
 def _worn_rules(ink: Pixels, marks: Marks, glyph_px: float) -> np.ndarray:
     """Upright hairlines that print in dashes. They run on between the lines, as no stem does."""
     stem = np.ones((1, max(round(0.2 * glyph_px), 2)), np.uint8)
-    thick = cv2.dilate(cv2.erode(ink, stem), stem, anchor=((stem.size - 1) // 2, 0))
+    thick: np.ndarray = cv2.dilate(cv2.erode(ink, stem), stem, anchor=((stem.size - 1) // 2, 0))
     is_tall = (0.6 * glyph_px < marks.height) & (marks.height < 1.6 * glyph_px)
     letters = marks[is_tall & (marks.width > 0.3 * glyph_px)]
     # The tails of commas hang under the line.
@@ -164,13 +164,13 @@ def _worn_rules(ink: Pixels, marks: Marks, glyph_px: float) -> np.ndarray:
     typed = project(letters.top + 2, feet, np.ones(len(letters)), len(ink))
     line = ((typed > 0) * np.uint8(255))[:, None]
     between = _down(line, 1.5 * glyph_px) & ~line
-    thin = cv2.dilate(ink & ~thick, np.ones((1, 3), np.uint8))
+    thin: np.ndarray = cv2.dilate(ink & ~thick, np.ones((1, 3), np.uint8))
     course = 1, round(WORN_RULE * glyph_px)
     room = cv2.blur(between, course)
     least = np.where(room > 20, WORN_SHARE * room, 255).astype(np.uint8)
     # It ends with its last dash, and not in the heading or the prose beyond.
     bridge = np.ones((round(4 * glyph_px) | 1, 1), np.uint8)
-    dashed = cv2.morphologyEx(thin & ~line, cv2.MORPH_CLOSE, bridge, borderValue=(0,))
+    dashed: np.ndarray = cv2.morphologyEx(thin & ~line, cv2.MORPH_CLOSE, bridge, borderValue=(0,))
     return (cv2.blur(thin * between, course) > least) & dashed & ~thick
 
 
@@ -178,7 +178,7 @@ def _rules(ink: np.ndarray, shortest_px: float, glyph_px: float) -> np.ndarray:
     """The level ones. Thickening the ink lets them waver."""
     run = np.ones((1, round(shortest_px) | 1), np.uint8)
     wavering = cv2.dilate(ink, np.ones((2, 1), np.uint8))
-    found = cv2.morphologyEx(wavering, cv2.MORPH_OPEN, run, borderValue=(0,))
+    found: np.ndarray = cv2.morphologyEx(wavering, cv2.MORPH_OPEN, run, borderValue=(0,))
     # The heads of Indian letters and the feet of Arabic ones join up too, but strokes meet them.
     if not cv2.countNonZero(found):
         return found

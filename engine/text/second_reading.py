@@ -266,6 +266,7 @@ def _read_as_sheet(rows: Sequence[Sequence[Cutting]], read: Callable[[Pixels], L
     for word in (
         word for line in read(_scaled(sheet, READ_SCALE)).lines for word in line.words if word.box
     ):
+        assert word.box
         box = Box(*np.multiply(word.box, sheet.shape[::-1] * 2).tolist())
         shared = (np.minimum(edges[:, 2:], box[2:]) - np.maximum(edges[:, :2], box[:2])).clip(0)
         if (areas := shared.prod(axis=1)).any() and not SCRAP.fullmatch(word.text):

@@ -47,10 +47,7 @@ def fill(
     for word in words:
         slot = bisect(row_edges, word.y), bisect(column_edges, word.x / frame.aspect)
         held[owners.get(slot) or (*slot, 1, 1)].append(word)
-    return tuple(
-        Cell(row, column, text_of(held[row, column, *reach]), *reach)
-        for row, column, *reach in sorted(held)
-    )
+    return tuple(Cell(*place[:2], text_of(held[place]), *place[2:]) for place in sorted(held))
 
 
 def _moved(start: int, count: int, old: Sequence[float], new: Sequence[float]) -> range:

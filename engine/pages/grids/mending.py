@@ -218,7 +218,11 @@ def _further(box: Box, words: Sequence[Word], sheet: Sheet, columns: Columns, wa
         for x, top, foot in sheet.rules.upright
         if box.x0 - em < x < box.x1 + em and top < level < foot
     ]
-    has_rules = sheet.rules.level_between(box.y0 - em, box.y1 + em, *extent) is not None
+
+    def is_ruled(one: float, other: float, along: tuple[float, float]) -> bool:
+        return sheet.rules.level_between(min(one, other), max(one, other), *along) is not None
+
+    has_rules = is_ruled(box.y0 - em, box.y1 + em, extent)
     for line in lines:
         y = level_of(line)
         is_walled = 2 * sum(top < y < foot for top, foot in walls) > len(walls) > 1
@@ -227,14 +231,12 @@ def _further(box: Box, words: Sequence[Word], sheet: Sheet, columns: Columns, wa
             break
         if not is_walled and (abs(y - level) > WIDEST_STEP * em or _is_prose(line, columns)):
             break
-        is_beyond_rule = (
-            sheet.rules.level_between(*sorted((y, level)), *columns.extents[0]) is not None
-        )
+        is_beyond_rule = is_ruled(y, level, columns.extents[0])
         is_row = _is_row(line, columns, em)
         if not is_walled and not is_row and (walls or is_beyond_rule):
             break
         level = y
-        is_closed = sheet.rules.level_between(*sorted((y, y + way * 1.5 * em)), *extent) is not None
+        is_closed = is_ruled(y, y + way * 1.5 * em, extent)
         # A heading over the figures, or a sum under them.
         is_over_values = line[0].x0 > columns.extents[0][1] and (
             line[0].is_figure if way > 0 else not has_rules and length_of(line[0].text) < SENTENCE

@@ -87,8 +87,8 @@ def sheet_of(words: Sequence[Word], rules: Rules) -> Sheet:
     for index, line in enumerate(lines):
         runs = [[line[0]]]
         for a, b in pairwise(line):
-            gap = a.x1 - 0.15 * em, b.x0 + 0.15 * em
-            if _stand_apart(a, b, gutter, em) or rules.upright_between(*gap, a.y):
+            x0, x1 = a.x1 - 0.15 * em, b.x0 + 0.15 * em
+            if _stand_apart(a, b, gutter, em) or rules.upright_between(x0, x1, a.y):
                 runs.append([])
             runs[-1].append(b)
         phrased.append([Phrase(run, index) for run in runs])

@@ -62,7 +62,8 @@ class _Page:
             mirrored = [word._replace(x0=-word.x1, x1=-word.x0) for word in words]
             sheet, columns = _study(mirrored, rules.mirrored())
         else:
-            sheet, columns = self._studied.pop((tuple(words), rules), None) or _study(words, rules)
+            known = self._studied.pop((tuple(words), rules), None)
+            sheet, columns = known or _study(words, rules)
         header_lines = count_header_lines(sheet, columns)
         spread_headings(sheet, columns, header_lines)
         rows = find_rows(sheet, columns, header_lines)

@@ -59,7 +59,7 @@ def find_rules(
     """Over the whole page. `words` are placed in the frame, and their strokes are no rules."""
     import cv2  # Late, since the site imports this package and has no use for it.
 
-    page = np.ascontiguousarray(np.rot90(grey, -frame.turn // 90))
+    page: np.ndarray = np.ascontiguousarray(np.rot90(grey, -frame.turn // 90))
     height_px, width_px = page.shape
     scale = np.array([width_px / frame.aspect, height_px])
     if frame.slope:
@@ -82,7 +82,7 @@ def find_rules(
         if min(tones.shape) < 3:
             return _none()
         step = TYPESET_STEP if is_typeset else SCANNED_STEP
-        edges = cv2.absdiff(tones[2:], tones[:-2])
+        edges: np.ndarray = cv2.absdiff(tones[2:], tones[:-2])
         cv2.threshold(edges, step - 1, 1, cv2.THRESH_BINARY, edges)
         edges &= clear[1:-1]
         if not is_typeset:

@@ -190,7 +190,7 @@ def _in_slots(words: list[Word], box: Box) -> list[Word]:
     count = Counter(len(row) for row in rows if len(row) > 1).most_common(1)
     if not count:
         return words
-    slots, placed = count[0][0], []
+    slots, placed = count[0][0], list[Word]()
     width = box.width / slots
     is_leftward = runs_leftwards("".join(word.text for word in words))
     for row in rows:

@@ -78,7 +78,7 @@ def _level_edges(grey: Pixels) -> np.ndarray:
             cv2.morphologyEx(grey[at], cv2.MORPH_GRADIENT, run[:, :3]) < FAINTEST_STEP
             for at in (rows, rows + 1)
         )
-        edges[rows] = cv2.morphologyEx(steps[rows] & above & below, cv2.MORPH_OPEN, run)
+        edges[rows] = cv2.morphologyEx(steps[rows] * (above & below), cv2.MORPH_OPEN, run)
     return cv2.dilate(edges, np.ones((THICKEST_EDGE_PX, 1), np.uint8))
 
 
