@@ -1,6 +1,7 @@
 """Measures a region's gutters and what stands either side of them: figures, leaders and sums."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class Columns:
             for one in self.gutters
         ]
         parts = [(gutter, own) for gutter, own in parts if len(own) > 1]
-        measures = {
+        measures: dict[str, Any] = {
             "gutters": len(parts),
             "gaps_in_gutters": sum(len(own) for _, own in parts) / (len(gaps) + 1),
             "guttered_cells": sum(len(own) for _, own in parts) / np.count_nonzero(inside),

@@ -42,7 +42,7 @@ EVIDENCE = (
 # No threshold is lower, so a further box that is less likely would never be shown.
 LEAST_FURTHER = 0.05
 # Chances near 1 hardly differ, so in the choice of an outline the odds count too, to this power.
-LEAD = 0.05
+LEAD = 0.02
 # Two boxes are of one table if they share this much of the smaller.
 SAME_TABLE = 0.3
 
@@ -77,10 +77,10 @@ class Detector:
         """The likeliest region left gives its chance to the best outline of those on its place."""
         chances = chance(log_odds)
         is_open = chances >= min(LEAST_FURTHER, chances.max())
+        sizes = areas(regions.boxes)
         fits = chances * np.exp(LEAD * log_odds)
         if is_open.sum() > 1:
-            fits[is_open] *= wholeness(self.outline, regions.measures[is_open])
-        sizes = areas(regions.boxes)
+            fits[is_open] *= wholeness(self.outline, regions.measures[is_open], sizes[is_open])
         smaller = np.minimum.outer(sizes, sizes)
         clashes = shared_areas(regions.boxes, regions.boxes) >= SAME_TABLE * smaller
         outlined = []

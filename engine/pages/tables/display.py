@@ -39,7 +39,7 @@ def _against_prose(sheet: Sheet, region: Region, inside: np.ndarray) -> Measures
     after = (ranked(cells.right[is_text], 0.8) - right) / glyph_px
     size = ranked(sheet.type_px[inside]) / ranked(sheet.type_px[is_text])
     least = min(before, after)
-    values = before, after, least, -least, abs(before - after), size, np.count_nonzero(is_text)
+    values = before, after, least, -least, abs(before - after), size, int(is_text.sum())
     return dict(zip(names, values, strict=True))
 
 

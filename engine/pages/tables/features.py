@@ -18,7 +18,8 @@ from engine.pages.view import PageView
 from engine.text.printed import PrintedLine
 
 # Taken only on a page with a text layer, so they cost a scan nothing.
-WITH_TEXT = (*wording.NAMES, *tints.NAMES, *setting.NAMES, lookalikes.NAME, *scales.NAMES)
+FIRST_WITH_TEXT = (*wording.NAMES, *tints.NAMES, *setting.NAMES, lookalikes.NAME)
+WITH_TEXT = (*FIRST_WITH_TEXT, *scales.NAMES)
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def measure(view: PageView) -> Regions:
             # A model reads as many measures as it learned from, so new ones go last.
             rows.append(
                 layout
-                | dict.fromkeys(WITH_TEXT[: -len(scales.NAMES)], 0.0)
+                | dict.fromkeys(FIRST_WITH_TEXT, 0.0)
                 | columns.measure(region, inside)
                 | measure_display(sheet, region, inside)
                 | dict.fromkeys(scales.NAMES, 0.0)

@@ -43,7 +43,7 @@ def without_panels(view: PageView) -> PageView:
 
 
 def _is_dark(line: np.ndarray) -> bool:
-    return np.count_nonzero(line < LIGHTEST_PANEL) > 0.6 * line.size
+    return int(np.count_nonzero(line < LIGHTEST_PANEL)) > 0.6 * line.size
 
 
 def _letters(line: np.ndarray) -> np.ndarray:

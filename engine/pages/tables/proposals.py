@@ -51,7 +51,7 @@ def propose(sheet: Sheet, gutters: list[Gutter], tinted: Sheet | None = None) ->
 
 def _is_parted(is_in_column: np.ndarray) -> bool:
     """Most runs are loose lines of prose or specks beside it, and not worth measuring."""
-    return np.count_nonzero(is_in_column) >= max(FEWEST_GAPS, LEAST_PARTED * len(is_in_column))
+    return int(is_in_column.sum()) >= max(FEWEST_GAPS, LEAST_PARTED * len(is_in_column))
 
 
 def _grids(sheet: Sheet) -> Iterator[Region]:

@@ -10,6 +10,8 @@ from engine.learning.trees import Trees
 
 # In standard deviations: no single odd measure may decide the linear score.
 FURTHEST = 5
+# An outline's area counts to this power, since no cell is read from what a box leaves out.
+LARGER = 0.3
 # The names of the second part's arrays start so.
 OUTLINE = "outline_"
 
@@ -52,11 +54,11 @@ def score(scorer: Network | LinearBlend, measures: np.ndarray) -> np.ndarray:
     return scorer.predict(np.ascontiguousarray(measures[:, : len(known)]))
 
 
-def wholeness(outline: Network | Trees, measures: np.ndarray) -> np.ndarray:
+def wholeness(outline: Network | Trees, measures: np.ndarray, areas: np.ndarray) -> np.ndarray:
     """From 0 to 1. Models from 0.1.0 have a forest."""
     if isinstance(outline, Trees):
         return outline.predict(measures)
-    return chance(score(outline, measures))
+    return chance(score(outline, measures)) * areas**LARGER
 
 
 def chance(log_odds: np.ndarray) -> np.ndarray:

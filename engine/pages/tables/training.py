@@ -23,8 +23,6 @@ SPECIMEN_SHARE, MOST_SPECIMENS, SPECIMEN_WEIGHT = 0.6, 800, 0.3
 SMALLEST_SCALE = 0.02
 # As a region's overlap with its table rises from one to the other, its outline's worth goes to 1.
 POOR_OUTLINE, GOOD_OUTLINE = 0.55, 0.9
-# In misses. Tables are far rarer in a library than in a labelled set.
-FALSE_ALARM_COST = 1.6
 NO_REGION_SCORE = -10.0
 TOO_FEW_BOOKS = "Training needs outlined tables from several books, and pages without. Label more."
 THRESHOLDS = np.linspace(0.2, 0.8, 25)
@@ -121,5 +119,5 @@ def _best_threshold(confidences: np.ndarray, truth: np.ndarray) -> float:
     """The middle of the thresholds that give nearly the best F1: steadier than the best itself."""
     flagged = confidences >= THRESHOLDS[:, None]
     hits, alarms = (flagged & truth).sum(axis=1), (flagged & ~truth).sum(axis=1)
-    f1 = 2 * hits / (hits + truth.sum() + FALSE_ALARM_COST * alarms)
-    return round(float(THRESHOLDS[f1 >= f1.max() - 0.01].mean()), 2)
+    f1 = 2 * hits / (hits + truth.sum() + alarms)
+    return round(float(THRESHOLDS[f1 >= f1.max() - 0.02].mean()), 2)
