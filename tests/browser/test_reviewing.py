@@ -99,7 +99,7 @@ def test_an_invited_stranger_reviews_by_keyboard_and_loses_nothing_to_a_colleagu
     colleague_answers("pages", site.ids["page-results"], {"footnote": [], "table": []})
     send(page, "t", "Enter")
     expect(page.get_by_role("alert")).to_contain_text("librarian has just reviewed")
-    expect(page.locator(".box")).to_have_count(2)
+    expect(page.locator(".box")).to_have_count(3)
     send(page, "Enter")
     expect(page.locator(".last-change")).to_contain_text("Footnotes and a table")
 
