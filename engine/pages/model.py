@@ -26,7 +26,7 @@ METHOD = "layout-trees"
 SHIPPED_MODEL = Path(__file__).with_name("default.npz")
 # Sites store the shipped model's findings, so a release that changes either the measures or
 # that model raises this.
-EXTRACTOR_VERSION = 5
+EXTRACTOR_VERSION = 6
 # Models from this version on still read the measures.
 OLDEST_EXTRACTOR = 3
 CHECKSUM_DIGITS = 16

@@ -81,9 +81,11 @@ def of_records(path):
 def of_pages(path):
     with open_file(path) as document:
         measures = pages_model.measure(view_of(document, document.page_count - 1))
-    return summary("footnote", measures[Kind.FOOTNOTE].values) | summary(
-        "table", measures[Kind.TABLE].measures
-    )
+    return {
+        **summary("footnote", measures[Kind.FOOTNOTE].values),
+        **summary("table", measures[Kind.TABLE].measures),
+        **summary("illustration", measures[Kind.ILLUSTRATION].measures),
+    }
 
 
 def of_fields(path):
