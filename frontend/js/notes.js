@@ -65,8 +65,9 @@ const linked = [...notes.keys()].find((note) => `#${note.id}` === location.hash)
 showInList(linked ?? notes.keys().next().value ?? list.querySelector("[data-is-later]") ?? list.lastElementChild);
 if (linked) {
   choose(linked);
-  // After the browser's own jump to it, which on a narrow screen leaves the page out of sight.
+  // After the browser's own jump to it, which leaves the title, or on a narrow screen the page, out of sight.
   addEventListener("load", () => requestAnimationFrame(() => {
+    scrollTo(0, 0);
     stage.closest(".viewer").scrollIntoView({ block: "nearest" });
     showInList(linked);
   }));

@@ -97,6 +97,12 @@ def _boundaries() -> serializers.ListField:
 class TableCorrectionSerializer(SeenSerializer):
     layout = serializers.CharField()
     cells = serializers.ListField(child=CellSerializer(), default=list, max_length=MOST_FIELDS)
+    confirmed = serializers.ListField(
+        child=CellSerializer(),
+        default=list,
+        max_length=MOST_FIELDS,
+        help_text="Cells that were read rightly, and whose figures are then no longer doubtful.",
+    )
     unmerge = serializers.ListField(
         child=serializers.IntegerField(min_value=0),
         min_length=2,
@@ -240,9 +246,10 @@ class PagesContents(CollectionViewSet):
         page = page_of_table(self.collection, pk, position)
         given = validated(TableCorrectionSerializer, request)
         guards = {name: given.pop(name) for name in ("layout", "seen")}
-        cells = {(one["row"], one["column"]): one["text"] for one in given.pop("cells")}
+        for name in ("cells", "confirmed"):
+            given[name] = {(one["row"], one["column"]): one["text"] for one in given[name]}
         change = correct_table(
-            self.collection, page.pk, position, Edit(cells, **given), by=user_of(request), **guards
+            self.collection, page.pk, position, Edit(**given), by=user_of(request), **guards
         )
         if change is None:
             return Response(status=status.HTTP_204_NO_CONTENT)

@@ -50,6 +50,8 @@ class Edit:
     header_rows: int | None = None
     caption: str | None = None
     turn: int | None = None
+    # Like `cells`, but a person vouches for these texts even if they are what was read.
+    confirmed: Mapping[tuple[int, int], str] = field(default_factory=dict)
 
 
 def page_of_table(collection: Collection, page_id: int, position: int) -> Page:
@@ -96,9 +98,9 @@ def correct_table(
         # A correction that stands is replaced, so that `seen` guards it.
         label[standing.get(Target(position - 1, aspect), Field(aspect, table.box))] = value
     cells = {(cell.row, cell.column): cell for cell in all_cells(table)}
-    for at, text in edit.cells.items():
-        if plain(text) != plain((cell := _cell_at(cells, *at)).text):
-            target = Target(position - 1, Aspect.CELL, *at)
+    for at, text in {**edit.confirmed, **edit.cells}.items():
+        cell, target = _cell_at(cells, *at), Target(position - 1, Aspect.CELL, *at)
+        if plain(text) != plain(cell.text) or (at in edit.confirmed and target not in standing):
             label[standing.get(target, Field(Aspect.CELL, place_of(grid, cell)))] = text
     if edit.unmerge and (cell := _cell_at(cells, *edit.unmerge)).row_span * cell.column_span > 1:
         label[Field(Aspect.UNMERGED, place_of(grid, cell))] = True

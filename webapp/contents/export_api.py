@@ -70,6 +70,16 @@ class TableExports(ListExports):
     filterset_class = filters.TableFilters
 
 
+class CaptionExports(ListExports):
+    queryset = filters.CAPTIONS
+    filterset_class = filters.CaptionFilters
+
+    @export_schema
+    def captions(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
+        """One row a caption, of a table or an illustration."""
+        return exports.captions_response(self._chosen(filters.CAPTIONS), extension)
+
+
 class PageExports(ListExports):
     queryset = PageResult.objects.all()
     filterset_class = PageFilters
@@ -130,6 +140,7 @@ EXPORT = "export/<table_format:extension>"
 ROUTES: list[tuple[str, type[ListExports], str, str]] = [
     (f"notes/{EXPORT}", NoteExports, "notes", "note-export"),
     (f"tables/{EXPORT}", TableExports, "tables", "table-export"),
+    (f"captions/{EXPORT}", CaptionExports, "captions", "caption-export"),
     *(
         (f"{name}s/{subject}/{EXPORT}", view, subject, f"{name}-{subject}")
         for name, view in LISTS.items()

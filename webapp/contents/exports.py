@@ -8,21 +8,20 @@ from django.http import StreamingHttpResponse
 
 from engine.errors import InputError
 from engine.export import TABLE_FORMATS
-from engine.pages.contents import Contents, Note, Table
+from engine.pages.contents import Note, Table
 from engine.pages.writers import spreadsheets
 from engine.pages.writers.documents import DOCUMENT_FORMATS
 from engine.pages.writers.page_contents import with_contents
-from engine.pages.writers.wholes import ReadPage, Whole, Work
-from engine.text.layer import Layer
+from engine.pages.writers.wholes import PLACE_COLUMNS, Whole, Work
 from webapp.batching import in_batches
 from webapp.contents import summaries
 from webapp.contents.current import PAGES_AT_ONCE, with_parts
+from webapp.contents.marks import ReviewedPage, as_they_stand
 from webapp.contents.models import PageContents, Passage
 from webapp.documents.models import Document, Page
 from webapp.text.downloads import download_name
-from webapp.text.layers import layers_in_use
 from webapp.text.models import TextLayer
-from webapp.ui.exports import EXPORT_BATCH, download_response
+from webapp.ui.exports import EXPORT_BATCH, download_response, table_response
 
 # A page's layer takes some hundred kB once it is unpacked.
 LAYERS_AT_ONCE = 25
@@ -43,35 +42,27 @@ def tables_response(passages: QuerySet[Passage], extension: str) -> StreamingHtt
     return download_response(name, media_type, chunks(_tables(passages)))
 
 
+def captions_response(passages: QuerySet[Passage], extension: str) -> StreamingHttpResponse:
+    place = "document__path", "document__catalogue_id", "number", "last_number", "position"
+    rows = passages.values_list(*place, "kind", "caption").iterator(EXPORT_BATCH)
+    return table_response("captions", extension, (*PLACE_COLUMNS, "kind", "caption"), rows)
+
+
 def document_response(document: Document, format: str) -> StreamingHttpResponse:
     writer = DOCUMENT_FORMATS[format]
-    pages = (read._replace(notice=_notice_on(page)) for page, read in _read(document.pages.all()))
+    pages = (read.with_notice(_notice_on(page)) for page, read in _read(document.pages.all()))
     chunks = writer.chunks(_work(document), pages)
     return download_response(download_name(document) + writer.ending, writer.media_type, chunks)
 
 
 def fill_page_xml(files: Sequence[tuple[Page, bytes]]) -> list[bytes]:
-    pages = _as_they_stand([page for page, _ in files])
+    pages = as_they_stand([page for page, _ in files])
     return [with_contents(xml, pages[page.pk], page.raster) for page, xml in files]
 
 
-def _as_they_stand(pages: Sequence[Page]) -> dict[int, ReadPage]:
-    """By id."""
-    rows, layers = PageContents.objects.in_bulk([one.pk for one in pages]), layers_in_use(pages)
-    return {
-        page.pk: ReadPage(
-            page.number,
-            layers.get(page.pk, Layer()),
-            row.current if (row := rows.get(page.pk)) else Contents(),
-            row.as_read.tables if row and row.corrected else (),
-        )
-        for page in pages
-    }
-
-
-def _read(pages: QuerySet[Page]) -> Iterator[tuple[Page, ReadPage]]:
+def _read(pages: QuerySet[Page]) -> Iterator[tuple[Page, ReviewedPage]]:
     for some in in_batches(pages.defer("text").order_by("number").iterator(), LAYERS_AT_ONCE):
-        yield from zip(some, _as_they_stand(some).values(), strict=True)
+        yield from zip(some, as_they_stand(some).values(), strict=True)
 
 
 def _notice_on(page: Page) -> str:

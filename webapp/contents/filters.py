@@ -48,6 +48,8 @@ def _filters(
         "q": ScopeSearch(scope),
         "book": DocumentSearch("document", in_text=False, label="Book or file"),
         "document": IdFilter(label="The id of one document"),
+        "page_id": IdFilter(label="The id of the page on which it begins"),
+        "position": IdFilter(label="Its position among that page's of its kind, from 1"),
         "show": NamedConditionFilter(shown, label="Show"),
         "from_year": YearFilter("From year", "gte"),
         "to_year": YearFilter("To year", "lte"),

@@ -37,7 +37,7 @@ class TableForm(forms.Form):
     The template draws the cells' fields, since a table may have thousands.
     """
 
-    caption = forms.CharField(required=False, widget=forms.TextInput({"dir": "auto"}))
+    caption = forms.CharField(required=False, widget=forms.Textarea({"dir": "auto", "rows": 2}))
     header_rows = forms.IntegerField(min_value=0)
     row_boundaries = BoundariesField(required=False, label="Between the rows")
     column_boundaries = BoundariesField(required=False, label="Between the columns")
@@ -72,7 +72,10 @@ class TableForm(forms.Form):
         changed = {name: value for name, value in self.cleaned_data.items() if name in typed}
         # Its button gives the name of a cell's field.
         unmerge = next(iter(cells_among({self.data.get("unmerge", ""): ""})), None)
-        return Edit(cells_among(typed), unmerge, **changed)
+        # Its box gives the names of the fields that were shown as doubtful.
+        names = self.data.get("confirm", "").split()
+        confirmed = cells_among({name: self.cleaned_data["shown"].get(name, "") for name in names})
+        return Edit(cells_among(typed), unmerge, confirmed=confirmed, **changed)
 
 
 def cells_among(typed: dict[str, str]) -> dict[tuple[int, int], str]:

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from engine.geometry import Box
 from engine.pages.contents import Cell, Grid, Table
+from engine.pages.writers.wholes import MarkedCell
 from engine.text.layer import turned
 from webapp.contents.corrections import all_cells
 from webapp.documents.images import LONGEST_PX
@@ -28,6 +29,7 @@ class ShownCell:
     pieces: Pieces
     is_header: bool
     is_corrected: bool
+    is_doubtful: bool
     # What its field holds.
     typed: str
 
@@ -38,6 +40,10 @@ class ShownCell:
     @property
     def is_sought(self) -> bool:
         return len(self.pieces) > 1
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.typed != self.cell.text
 
     @property
     def width(self) -> int:
@@ -67,6 +73,7 @@ def rows_of(
                 pieces_of(cell.text, marks_in(cell.text, query) if query.terms else []),
                 row < table.header_rows,
                 (row, cell.column) in corrected,
+                isinstance(cell, MarkedCell) and cell.is_doubtful,
                 (typed or {}).get((row, cell.column), cell.text),
             )
             for cell in cells
@@ -96,8 +103,12 @@ class Picture:
     marks: list[Box]
 
     @classmethod
-    def of(cls, page: Page, grid: Grid, marks: Iterable[Box]) -> "Picture":
+    def of(cls, page: Page, grid: Grid, caption: Box | None, marks: Iterable[Box]) -> "Picture":
         across, down = grid.column_edges, grid.row_edges
+        if caption:
+            # It is corrected here too, and so must be in sight.
+            down = tuple(sorted((*down, *turned(caption, grid.turn)[1::2])))
+            across = tuple(sorted((*across, *turned(caption, grid.turn)[::2])))
         edges = across[0] - MARGIN, down[0] - MARGIN, across[-1] + MARGIN, down[-1] + MARGIN
         window = Box(*(min(max(edge, 0), 1) for edge in edges))
         width, height = page.size.fitted(LONGEST_PX["zoom"])

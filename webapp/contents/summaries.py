@@ -67,10 +67,12 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
     ]
     before = notes.filter(last_number__lt=page.number).reverse()[:NEIGHBOURS]
     after = notes.filter(number__gt=page.number)[:NEIGHBOURS]
+    notice = notice_on(page, row)
     context = {
         # What is lit on the page must be in sight together with it.
-        "is_first": contents != Contents() and not (row and row.lack),
-        "notice": notice_on(page, row),
+        "is_first": notice == NOT_READ or (contents != Contents() and not (row and row.lack)),
+        "notice": notice,
+        "is_awaited": notice == NOT_READ,
         "notes": [*map(ListedNote, list(before)[::-1]), *here, *map(ListedNote, after)],
         "note_count": notes.count(),
         "tables": [pair for pair in enumerate(contents.tables, 1) if pair[1].grid],

@@ -19,10 +19,11 @@ from webapp.collections.access import collection_view, require_role
 from webapp.collections.models import Collection, Role
 from webapp.contents import filters, sheets, summaries
 from webapp.contents.corrections import Aspect, Corrected, Field
-from webapp.contents.current import with_parts
+from webapp.contents.current import unread, with_parts
 from webapp.contents.editing import correct_table, layout_of, page_of_table
 from webapp.contents.forms import INCOMPLETE, TableForm, cells_among
 from webapp.contents.labelling import corrected, corrections_of, describe
+from webapp.contents.marks import as_they_stand
 from webapp.contents.models import PageContents, Passage
 from webapp.contents.places import address_of, pages_among, pages_shown, part_with
 from webapp.contents.scopes import Scope, matching
@@ -30,6 +31,7 @@ from webapp.documents.analyses import Outline
 from webapp.documents.models import Page
 from webapp.labels.changes import latest_change_id
 from webapp.labels.posting import seen_change
+from webapp.pages.models import PageResult
 from webapp.search.marking import marks_in, pieces_of
 from webapp.search.query import Query
 from webapp.text.summaries import LONGEST_QUERY
@@ -109,6 +111,17 @@ def _rows(
 
 
 @collection_view(Role.VIEWER)
+@require_safe
+def awaited(request: HttpRequest, collection: Collection, page_id: int) -> HttpResponse:
+    """Asked by a page that shows this one as unread, and which is to reload once it is not."""
+    page = page_of_table(collection, page_id, 1)
+    if "HX-Request" not in request.headers:
+        return redirect(page)
+    is_waiting = unread(PageResult.objects.filter(pk=page.pk)).exists()
+    return HttpResponse(headers={} if is_waiting else {"HX-Refresh": "true"})
+
+
+@collection_view(Role.VIEWER)
 def table(
     request: HttpRequest, collection: Collection, page_id: int, position: int
 ) -> HttpResponse:
@@ -153,8 +166,10 @@ def _show_table(
     row = PageContents.objects.filter(pk=page.pk).first()
     given = corrections_of([page.pk]).get(page.pk, {})
     outcome = corrected(row, given) if row else Corrected((), {}, {})
-    tables = row.current.tables if row else ()
+    read = as_they_stand([page])[page.pk]
+    tables = read.contents.tables
     typed = refused.typed() if refused else {}
+    notice = summaries.notice_on(page, row)
     context: dict[str, Any] = {
         "key": "pages",
         "seen": seen,
@@ -162,7 +177,8 @@ def _show_table(
         "position": position,
         "is_outlined": position <= len(tables),
         "others": [number for number, one in enumerate(tables, 1) if one.grid],
-        "notice": summaries.notice_on(page, row),
+        "notice": notice,
+        "is_awaited": notice == summaries.NOT_READ,
         "set_aside": [_correction(page, *one) for one in outcome.set_aside.items()],
         "outlines": [Outline(one.place, "lost", "Set aside") for one in outcome.set_aside],
         "applied": [
@@ -171,7 +187,8 @@ def _show_table(
             if target.table == position - 1
         ],
     }
-    if (shown := next(iter(tables[position - 1 : position]), None)) and shown.grid:
+    shown = read.marked_table(position - 1) if position <= len(tables) else None
+    if shown and shown.grid:
         # Typing is put back only in the cells that it was meant for.
         fits = refused is not None and refused.data.get("layout") == layout_of(shown)
         kept, typed = (typed, {}) if fits else ({}, typed)
@@ -181,16 +198,18 @@ def _show_table(
             for one in outcome.applied
             if one[:2] == (position - 1, Aspect.CELL)
         }
+        rows = sheets.rows_of(shown, query, cells, cells_among(kept))
         context |= {
             "table": shown,
-            "rows": sheets.rows_of(shown, query, cells, cells_among(kept)),
+            "rows": rows,
+            "doubtful": [one.name for own in rows for one in own if one.is_doubtful],
             "picture": sheets.Picture.of(
-                page, shown.grid, (one.place for one in outcome.set_aside)
+                page, shown.grid, shown.caption_box, (one.place for one in outcome.set_aside)
             ),
             "edges": {"row": shown.grid.row_edges, "column": shown.grid.column_edges},
             "form": TableForm.showing(shown, shown.grid, kept),
             "is_unsaved": bool(kept),
-            **_neighbours(page, position),
+            **_links(page, position),
         }
     context["unsaved"] = [
         text for name, text in typed.items() if text and name.startswith(("cell", "caption"))
@@ -203,8 +222,8 @@ def _correction(page: Page, field: Field, value: Any) -> dict[str, str]:
     return {"said": said, "discarding": f"{page.pk}:{json.dumps({str(field): None})}"}
 
 
-def _neighbours(page: Page, position: int) -> dict[str, Any]:
-    """The addresses of the table's parts on the pages before and after."""
+def _links(page: Page, position: int) -> dict[str, Any]:
+    """The addresses of the table's parts on the pages before and after, and its own filter."""
     passages = Passage.objects.filter(
         document=page.document_id,
         kind=Kind.TABLE,
@@ -213,7 +232,8 @@ def _neighbours(page: Page, position: int) -> dict[str, Any]:
     )
     own = [one for one in passages if one.position_on(page.number) == position]
     names = {page.number - 1: "earlier", page.number + 1: "later"}
-    return {
+    alone = {"page_id": own[0].page_id, "position": own[0].position} if own else None
+    return {"alone": alone} | {
         names[one.number]: address_of(passage, one)
         for passage, parts in with_parts(
             own, lambda whole: [n for n in names if n in whole.numbers]

@@ -1,4 +1,8 @@
+import json
+from dataclasses import replace
+
 import pytest
+from lxml import html
 
 from engine.geometry import Box
 from engine.pages.contents import Cell, Grid, Table
@@ -8,6 +12,7 @@ from tests.forms import open_form
 from webapp.contents.corrections import Aspect, Field, correct
 from webapp.contents.models import PageContents
 from webapp.labels.models import Label
+from webapp.text.layers import layers_in_use
 
 SAVE = "Save corrections"
 
@@ -72,6 +77,70 @@ def test_a_stale_page_is_refused_and_keeps_what_was_typed(address, texts, client
     assert "You had typed: “<bdi>tar</bdi>”" in mine.send(reviewer, **{"cell-2-1": "tar"}).text
     assert texts(2) == ["South", "herring 345"]
     assert "set aside" not in open_form(editor, address, "Discard").send(editor, True).text
+
+
+@pytest.fixture
+def unsure_ocr(monkeypatch):
+    def unsure(layer):
+        lines = (
+            line._replace(words=tuple(Word(one, line.box, 0.5) for one in line.text.split()))
+            if line.text in ("120", "345", "67")
+            else line
+            for line in layer.lines
+        )
+        return replace(layer, blocks=(Block(tuple(lines)),))
+
+    monkeypatch.setattr(
+        "webapp.contents.marks.layers_in_use",
+        lambda pages: {pk: unsure(one) for pk, one in layers_in_use(pages).items()},
+    )
+
+
+def test_doubtful_figures_are_shown_and_become_numbers_once_checked(
+    pages, address, client_of, api, unsure_ocr
+):
+    def tons():
+        (table,) = json.loads(api("tables/export/json/").getvalue())
+        return [one["number"] for one in table["cells"] if one["column"] == 2][1:4]
+
+    def doubtful():
+        return html.fromstring(reviewer.get(address).text).xpath("//*[@name='confirm']/@value")
+
+    reviewer, path = client_of("reviewer"), f"page-contents/{pages[0].pk}/"
+    assert (doubtful(), tons()) == (["cell-1-2 cell-2-2 cell-3-2"], [None] * 3)
+    assert client_of("viewer").get(address).text.count("(doubtful)") == 3
+
+    layout, cell = api(path).json()["tables"][0]["layout"], {"row": 3, "column": 2, "text": "67"}
+    for name, status in [("cells", 204), ("confirmed", 201), ("confirmed", 204)]:
+        body = {"layout": layout, name: [cell]}
+        assert api(f"{path}tables/1/", body, content_type="application/json").status_code == status
+    open_form(reviewer, address, SAVE).send(reviewer, confirm=doubtful(), **{"cell-1-2": "126"})
+    assert (doubtful(), tons()) == ([], [126, 345, 67])
+    tei = api(f"documents/{pages[0].document_id}/as/tei/").getvalue().decode()
+    assert '<cell resp="#reviewer">345</cell>' in tei
+
+    open_form(reviewer, address, "Undo").send(reviewer)
+    assert tons() == [None, None, 67]
+
+
+def test_undo_keeps_to_the_page_which_reloads_once_it_is_read_again(
+    pages, address, client_of, outline, settle
+):
+    editor, other = client_of("editor"), pages[1].contents.get_absolute_url()
+    outline(pages[0], table=[[0.06, 0.095, 0.94, 0.28]])
+    open_form(editor, other, SAVE).send(editor, **{"cell-1-1": "coke"})
+    screens = [editor.get(one).text for one in (address, pages[0].get_absolute_url())]
+    (asked,) = {html.fromstring(one).xpath("//p/@hx-get")[0] for one in screens}
+    assert "HX-Refresh" not in editor.get(asked, headers={"HX-Request": "true"})
+    settle()
+    assert "HX-Refresh" in editor.get(asked, headers={"HX-Request": "true"})
+    assert asked not in editor.get(address).text
+
+    open_form(editor, address, "Undo").send(editor)
+    settle()
+    (table,) = PageContents.objects.get(page=pages[0]).current.tables
+    assert table.box == pytest.approx(TABLE_BOX, abs=0.005)
+    assert ">coke</textarea>" in editor.get(other).text
 
 
 def test_the_api_corrects_by_row_and_column(pages, api, texts):

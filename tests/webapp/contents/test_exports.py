@@ -41,3 +41,19 @@ def test_lists_and_documents_export_what_is_read_and_corrected(pages, api, monke
 
     monkeypatch.setattr("engine.pages.writers.spreadsheets.MOST_SHEETS", 0)
     assert api("documents/tables/export/xlsx/").status_code == 400
+
+
+def test_captions_export_and_so_does_one_whole_table_from_any_of_its_pages(pages, api, client_of):
+    def rows(answer):
+        return json.loads(answer.getvalue())
+
+    (caption,) = rows(api("captions/export/json/", q="cargoes"))
+    assert (caption["kind"], caption["caption"]) == ("table", "Table 1. Cargoes landed")
+    assert rows(api("captions/export/json/", q="zebra")) == []
+
+    viewer = client_of("viewer")
+    screen = etree.HTML(viewer.get(pages[1].contents.get_absolute_url(), {"q": "zebra"}).text)
+    (table,) = rows(viewer.get(screen.xpath("//a[.='JSON']/@href")[0]))
+    assert (table["page"], table["last_page"]) == (1, 2)
+    assert rows(api("tables/export/json/", page_id=pages[0].pk, position=2)) == []
+    assert rows(api("tables/export/json/", page_id=pages[1].pk, position=1)) == []

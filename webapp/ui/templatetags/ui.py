@@ -47,10 +47,14 @@ def pagination(context: Context, page: Page) -> dict[str, Any]:
 
 @register.inclusion_tag("ui/export_links.html", takes_context=True)
 def export_links(
-    context: Context, route: str, *arguments: Any, label: str = "Export"
+    context: Context,
+    route: str,
+    *arguments: Any,
+    label: str = "Export",
+    only: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Links to an API list's export route, with this page's filters."""
-    query = context["request"].GET.copy()
+    """Links to an API list's export route, with this page's filters or else `only` those."""
+    query = (only or context["request"].GET).copy()
     query.pop("page", None)
     return {
         "label": label,
