@@ -69,8 +69,6 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
     after = notes.filter(number__gt=page.number)[:NEIGHBOURS]
     notice = notice_on(page, row)
     context = {
-        # What is lit on the page must be in sight together with it.
-        "is_first": notice == NOT_READ or (contents != Contents() and not (row and row.lack)),
         "notice": notice,
         "is_awaited": notice == NOT_READ,
         "notes": [*map(ListedNote, list(before)[::-1]), *here, *map(ListedNote, after)],
@@ -83,7 +81,9 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
         ],
         "set_aside": row.set_aside if row else 0,
     }
-    return context if any(context.values()) else {}
+    # What is lit on the page must be in sight together with it.
+    is_first = notice == NOT_READ or (contents != Contents() and not (row and row.lack))
+    return context | {"is_first": is_first} if any(context.values()) else {}
 
 
 def state_of(collection: Collection) -> dict[str, Any]:

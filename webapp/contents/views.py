@@ -40,6 +40,7 @@ from webapp.ui.listing import PER_PAGE, listing
 LISTS = ("notes", "tables", "captions")
 TABLES_SHOWN = 20
 SET_ASIDE_NAMED = 5
+RELOAD = {"HX-Refresh": "true"}
 
 
 @collection_view(Role.VIEWER)
@@ -111,22 +112,15 @@ def _rows(
 
 
 @collection_view(Role.VIEWER)
-@require_safe
-def awaited(request: HttpRequest, collection: Collection, page_id: int) -> HttpResponse:
-    """Asked by a page that shows this one as unread, and which is to reload once it is not."""
-    page = page_of_table(collection, page_id, 1)
-    if "HX-Request" not in request.headers:
-        return redirect(page)
-    is_waiting = unread(PageResult.objects.filter(pk=page.pk)).exists()
-    return HttpResponse(headers={} if is_waiting else {"HX-Refresh": "true"})
-
-
-@collection_view(Role.VIEWER)
 def table(
     request: HttpRequest, collection: Collection, page_id: int, position: int
 ) -> HttpResponse:
     """A page that lacks this table says why, and still lists its corrections."""
     page = page_of_table(collection, page_id, position)
+    if request.method == "GET" and "HX-Request" in request.headers:
+        # From a screen that shows the page as unread, and is to reload once it is not.
+        is_waiting = unread(PageResult.objects.filter(pk=page.pk)).exists()
+        return HttpResponse(headers={"Cache-Control": "no-store"} | ({} if is_waiting else RELOAD))
     if request.method != "POST":
         return _show_table(request, collection, page, position)
     require_role(collection, Role.REVIEWER)

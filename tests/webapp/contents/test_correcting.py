@@ -134,7 +134,7 @@ def test_undo_keeps_to_the_page_which_reloads_once_it_is_read_again(
     assert "HX-Refresh" not in editor.get(asked, headers={"HX-Request": "true"})
     settle()
     assert "HX-Refresh" in editor.get(asked, headers={"HX-Request": "true"})
-    assert asked not in editor.get(address).text
+    assert "reloads" not in editor.get(address).text
 
     open_form(editor, address, "Undo").send(editor)
     settle()

@@ -201,3 +201,10 @@ def test_a_reading_that_is_overtaken_is_dropped_and_a_damaged_page_fails_alone(
     work()
     assert not PageContents.objects.exists()
     assert Item.objects.get(error="Damaged.").data == {"pages": [pages[1].pk]}
+
+
+def test_a_picture_without_a_caption_gives_no_empty_panel(pages, outline, settle, client_of):
+    for page in pages:
+        outline(page, footnote=[], table=[], illustration=[[0.1, 0.96, 0.3, 0.99]])
+    settle()
+    assert "contents.css" not in client_of("viewer").get(pages[0].get_absolute_url()).text
