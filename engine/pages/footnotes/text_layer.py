@@ -70,7 +70,8 @@ def describe_text(lines: Sequence[TypeLine], boxes: np.ndarray) -> np.ndarray:
             if len(within) and len(above):
                 level = within[middle[within] < y1[within].min()]
                 first = lines[int(min(level, key=x0.__getitem__, default=within[0]))]
-                row[:] = _compare(first, [lines[i] for i in within], [lines[i] for i in above])
+                own, higher = ([lines[i] for i in some.tolist()] for some in (within, above))
+                row[:] = _compare(first, own, higher)
     return values
 
 
