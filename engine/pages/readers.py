@@ -55,11 +55,16 @@ def read_contents(
 
 
 def read_page(
-    document: PagedDocument, index: int, layer: Layer, regions: Boxes, drawn: Collection[Kind] = ()
+    document: PagedDocument,
+    index: int,
+    layer: Layer,
+    regions: Boxes,
+    drawn: Collection[Kind] = (),
+    grey: Pixels | None = None,
 ) -> Contents:
-    """A page is drawn only if it has tables, or notes that OCR read."""
-    has_cells = regions.get(Kind.TABLE) and not layer.is_empty
-    grey = as_positive(document.render_quickly(index, PAGE_PX)) if has_cells else None
+    """A page is drawn only if it has tables and no `grey` yet, or notes that OCR read."""
+    if grey is None and regions.get(Kind.TABLE) and not layer.is_empty:
+        grey = as_positive(document.render_quickly(index, PAGE_PX))
     is_garbled = regions.get(Kind.FOOTNOTE) and notes.needs_pixels(layer)
     sharp = as_positive(document.render(index, MARKER_PX)) if is_garbled else None
     return read_contents(layer, regions, grey, drawn, sharp)

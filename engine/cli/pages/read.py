@@ -131,7 +131,8 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
         is_told = not is_whole and _has_only_captioned_pictures(text[index].layer, regions)
         # Rounded as a site stores them, so that the site and the command agree.
         layer = unpack(pack((text[index] if is_told else text.whole(index)).layer))
-        record = readers.as_record(readers.read_contents(layer, regions, view.grey_as_shown))
+        contents = readers.read_page(text.document, index, layer, regions, grey=view.grey_as_shown)
+        record = readers.as_record(contents)
         trouble = "" if is_told else text.trouble([index])
         trouble = trouble or (UNPLACED if found and _is_unplaced(layer) else "")
         page = ReadPage(

@@ -6,11 +6,16 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from engine.geometry import Box
+from engine.cli.pages.read import _read_span
+from engine.cli.pages.spans import Span
+from engine.geometry import Box, Raster
 from engine.pages.contents import Contents
+from engine.pages.findings import Kind
+from engine.pages.model import PageModel
 from engine.pages.notes import read_notes
 from engine.pages.writers.documents import DOCUMENT_FORMATS
 from engine.pages.writers.wholes import ReadPage, Work
+from engine.text.formats.alto_writer import write_alto
 from engine.text.layer import Block, Layer, Line, Source, Word, turned
 from engine.text.places import moved
 
@@ -65,3 +70,12 @@ def test_a_call_that_ocr_dropped_is_still_linked(scan):
     page = ReadPage(1, layer, Contents(read_notes(layer, [FOOT], grey)))
     text = b"".join(DOCUMENT_FORMATS["markdown"].chunks(Work("a.png"), [page])).decode()
     assert "a ledger,[^p1-1] and wrote it up at the “harbour” each night.[^p1-2]\n" in text
+
+
+def test_the_command_looks_at_the_pixels_as_a_site_does(scan, tmp_path, monkeypatch):
+    layer, grey = scan
+    Image.fromarray(grey).save(tmp_path / "a.png")
+    (tmp_path / "a.xml").write_bytes(write_alto(layer, Raster(SIDE, SIDE), 1, "a.png"))
+    monkeypatch.setattr(PageModel, "regions_in", lambda *_: {Kind.FOOTNOTE: [(FOOT, 1.0)]})
+    (reading,) = _read_span(None, "", False, False, Span(tmp_path / "a.png", range(1)))
+    assert [note.marker for note in reading.page.contents.notes] == ["24", "25"]
