@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from engine.errors import InputError
 from engine.geometry import Box
 from engine.pages import grids, notes
-from engine.pages.captions import caption_of
+from engine.pages.captions import Subject, caption_of, label_of
 from engine.pages.contents import Anchor, Cell, Contents, Grid, Illustration, Note, Table
 from engine.pages.findings import Kind
 from engine.reading.documents import open_document
@@ -46,12 +46,24 @@ def read_contents(
     """The page as it is shown is `grey` for its tables' rules, and `sharp` for its markers."""
     feet = regions.get(Kind.FOOTNOTE, ())
     pictures = regions.get(Kind.ILLUSTRATION, ())
-    tables = regions.get(Kind.TABLE, ())
+    boxes = regions.get(Kind.TABLE, ())
+    tables = grids.read_tables(layer, boxes, grey, are_drawn=Kind.TABLE in drawn) if boxes else ()
+    for table in tables if Kind.FOOTNOTE not in drawn else ():
+        feet = [part for foot in feet for part in _clear_of(table, foot)]
     return Contents(
         notes.read_notes(layer, feet, sharp, are_drawn=Kind.FOOTNOTE in drawn),
-        grids.read_tables(layer, tables, grey, are_drawn=Kind.TABLE in drawn) if tables else (),
+        tables,
         tuple(Illustration(box, *caption_of(layer, box)) for box in pictures),
     )
+
+
+def _clear_of(table: Table, foot: Box) -> list[Box]:
+    """A box of notes may run on through a table. One with no label may be the notes themselves."""
+    if not (table.cells and foot.holds(table.box) and label_of(table.caption, Subject.TABLE)):
+        return [foot]
+    whole = Box.around([table.box, table.caption_box or table.box])
+    parts = foot._replace(y1=whole.y0), foot._replace(y0=whole.y1)
+    return [part for part in parts if part.height > 0]
 
 
 def read_page(

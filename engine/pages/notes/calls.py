@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from heapq import nlargest
 from itertools import groupby
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ ANCHOR_WORDS = 3
 ANCHOR_CHARACTERS = 40
 # Only so many places are tried for a note.
 MOST_TRIED = 20
+# Each note is tried against each of OCR's scraps, so a page keeps only so many of the likeliest.
+MOST_SCRAPS = 100
 # What it costs for a call to stand before that of the note above.
 DISORDER = 1.5
 # A word that ends in a misread marker has less of OCR's confidence.
@@ -94,6 +97,7 @@ class Calls:
                 self._garbled += _garbled(number, rows)
         for calls in self._by_key.values():
             calls.sort(key=lambda call: -call.sureness)
+        self._garbled = nlargest(MOST_SCRAPS, self._garbled, key=lambda pair: pair[1].sureness)
         self._likely_scraps = {scrap for scrap, call in self._garbled if call.sureness > 1}
         self._likeness: dict[str, float] = {}
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 
 from engine.geometry import Box
-from engine.pages import notes
+from engine.pages import notes, readers
 from engine.pages.contents import Note
+from engine.pages.findings import Kind
 from engine.text.hyphens import Spelling
 from engine.text.layer import Block, Layer, Line, Source, Span, Word, turned
 from engine.text.places import moved
@@ -131,3 +132,29 @@ def test_hyphens_at_the_ends_of_lines():
         "http://a.org/tide-tables/x.pdf"
     )
     assert spelling.running_text(["salt-", "laden"]) == "salt-laden"
+
+
+def test_a_box_of_notes_that_runs_through_a_labelled_table_leaves_it_out():
+    cells = [
+        line(text, 0.87 + 0.014 * row, x)
+        for row, texts in enumerate([("Port", "Ships"), ("Leith", "120"), ("Hull", "340")])
+        for text, x in zip(texts, (0.1, 0.4), strict=True)
+    ]
+    regions = {Kind.FOOTNOTE: [FOOT], Kind.TABLE: [Box(0.09, 0.865, 0.5, 0.915)]}
+
+    def note_beside(caption, drawn=()):
+        layer = page(["The ledger{1} is lost."], ["{1}See Brown."], line(caption, 0.845), *cells)
+        contents = readers.read_contents(layer, regions, drawn=drawn)
+        assert "340" in [cell.text for cell in contents.tables[0].cells]
+        return " ".join(note.text for note in contents.notes)
+
+    assert note_beside("Table 1. Vessels") == "See Brown."
+    assert "340" in note_beside("Table 1. Vessels", [Kind.FOOTNOTE])
+    assert "340" in note_beside("He gives these:")
+
+
+def test_a_call_is_found_among_more_scraps_than_are_tried():
+    body = ["the pilots’ boats and the masters’ ships " * 2] * 30 + ["kept a ledger.! And so"]
+    assert read(page(body, ["1 See Brown."], is_ocr=True)) == [
+        ("1", "See Brown.", "kept a ledger.")
+    ]
