@@ -65,11 +65,48 @@ def usual_height(marks: Marks) -> float:
 
 
 def connected_marks(ink: Pixels) -> Marks:
-    # Short labels take half the time. Only ink with none above or to its left starts a label.
-    most_labels = np.count_nonzero(ink[1:, 1:] > ink[:-1, 1:] | ink[1:, :-1]) + sum(ink.shape)
-    label_type = cv2.CV_16U if most_labels < 2**16 - 1 else cv2.CV_32S
-    _, _, statistics, _ = cv2.connectedComponentsWithStats(ink, connectivity=8, ltype=label_type)
-    return Marks(*statistics[1:, :4].T.astype(np.int32))
+    """As OpenCV's statistics give them, but from the marks' corners and not from every pixel."""
+    # It numbers marks by pairs of rows, so blank rows are left out in pairs, all but one a gap.
+    framed = cv2.copyMakeBorder(ink, 2, 2 + len(ink) % 2, 1, 1, cv2.BORDER_CONSTANT, value=0)
+    is_inked = row_sums(framed).reshape(-1, 2).any(axis=1)
+    rows = np.flatnonzero(np.r_[True, is_inked[1:] | is_inked[:-1]].repeat(2))
+    close, width = framed[rows], framed.shape[1]
+    flat = close.ravel()
+    # Ink with none above it or to its left, and ink with none below it or to its right.
+    firsts = np.flatnonzero(flat[width:] > flat[:-width] | flat[width - 1 : -1]) + width
+    lasts = np.flatnonzero(flat[:-width] > flat[width:] | flat[1 : 1 - width])
+    label_type = cv2.CV_16U if len(firsts) < 2**16 - 1 else cv2.CV_32S
+    count, labels = cv2.connectedComponents(close, connectivity=8, ltype=label_type)
+
+    def furthest(extreme: np.ufunc, corners: np.ndarray, start: int) -> NDArray[np.int32]:
+        marks, (y, x) = labels.ravel()[corners], np.divmod(corners, width)
+        edges = np.full((2, count), start)
+        extreme.at(edges[0], marks, x - 1)
+        extreme.at(edges[1], marks, rows[y] - 2)
+        return edges[:, 1:].astype(np.int32)
+
+    starts, ends = furthest(np.minimum, firsts, framed.size), furthest(np.maximum, lasts, 0)
+    return Marks(*starts, *(ends + 1 - starts))
+
+
+def row_sums(image: np.ndarray) -> NDArray[np.int32]:
+    """Of bytes, several times as fast as NumPy's."""
+    if not image.size:
+        return np.zeros(len(image), np.int32)
+    return np.asarray(cv2.reduce(image, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S), np.int32).ravel()
+
+
+def rows_with_runs(mask: np.ndarray, length_px: int) -> np.ndarray:
+    """The rows of which eroding by this length may leave something, at a fraction of its cost."""
+    # Erosion takes all beyond the sides to be set. Wherever a run starts, it fills so many bytes.
+    reach, filled = length_px // 2, (length_px - 7) // 8
+    if filled < 1:
+        return np.arange(len(mask))
+    framed = cv2.copyMakeBorder(mask, 0, 0, reach, reach, cv2.BORDER_CONSTANT, value=1)
+    is_full = np.packbits(framed, axis=1) == 255
+    for _ in range(filled - 1):
+        is_full = is_full[:, 1:] & is_full[:, :-1]
+    return np.flatnonzero(is_full.any(axis=1))
 
 
 def project(starts: np.ndarray, ends: np.ndarray, weights: np.ndarray, length: int) -> np.ndarray:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from engine.geometry import Box
+from engine.reading.marks import row_sums
 from engine.reading.paged import Pixels
 
 # Pages are read at this size, where the type of a footnote is still about six pixels tall.
@@ -83,14 +84,16 @@ def measure_skew(ink: Pixels) -> float:
     strip_px = width // SKEW_STRIPS
     if not strip_px:
         return 0.0
-    sums = cv2.integral(ink)[:, : strip_px * SKEW_STRIPS + 1 : strip_px]
-    strips = np.diff(np.diff(sums, axis=0), axis=1).T.astype(np.float32)
+    starts = range(0, strip_px * SKEW_STRIPS, strip_px)
+    strips = np.array([row_sums(ink[:, x : x + strip_px]) for x in starts], np.float32)
     offsets = (np.arange(SKEW_STRIPS) - (SKEW_STRIPS - 1) / 2) * strip_px
     shifts = np.rint(np.outer(SKEW_SLOPES, offsets)).astype(int)
     reach = shifts.max()
     padded = np.pad(strips, ((0, 0), (reach, reach)), mode="edge")
     slid = np.lib.stride_tricks.sliding_window_view(padded, height, axis=1)
-    projections = slid[np.arange(SKEW_STRIPS), shifts + reach].sum(axis=1)
+    projections = np.zeros((len(SKEW_SLOPES), height), np.float32)
+    for strip, by_slope in zip(slid, shifts.T + reach, strict=True):
+        projections += strip[by_slope]
     sharpness = np.square(projections).sum(axis=1)
     return math.degrees(math.atan(SKEW_SLOPES[sharpness.argmax()]))
 

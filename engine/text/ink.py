@@ -32,16 +32,17 @@ def as_positive(grey: Pixels) -> Pixels:
     down, across = (side // PATCH_SAMPLES for side in samples.shape)
     if not down or not across:
         return grey
-    bands = samples[: down * PATCH_SAMPLES, : across * PATCH_SAMPLES].reshape(
-        down, PATCH_SAMPLES, -1
-    )
+    whole = np.ascontiguousarray(samples[: down * PATCH_SAMPLES, : across * PATCH_SAMPLES])
+    bands = whole.reshape(down, PATCH_SAMPLES, -1)
 
-    def by_patch(reduce: np.ufunc) -> NDArray[np.int32]:
-        columns = reduce.reduce(bands, axis=1, dtype=np.int32)
-        return reduce.reduce(columns.reshape(down, across, -1), axis=2)
+    def by_patch(reduce: np.ufunc, dtype: type = np.uint8) -> NDArray[np.int32]:
+        # NumPy is slow along an array's last axis, so that one is turned before it is reduced.
+        columns = np.ascontiguousarray(reduce.reduce(bands, axis=1, dtype=dtype).T)
+        patches = reduce.reduce(columns.reshape(across, -1, down), axis=1, dtype=dtype)
+        return np.ascontiguousarray(patches.T, np.int32)
 
     darkest, lightest = by_patch(np.minimum), by_patch(np.maximum)
-    mean = by_patch(np.add) / PATCH_SAMPLES**2
+    mean = by_patch(np.add, np.uint16) / PATCH_SAMPLES**2
     lean = (2 * mean - darkest - lightest) / (lightest - darkest + 1)
     votes = lean[lightest - darkest > INK_CONTRAST].sum() + TONE_VOTE * (mean / 127.5 - 1).sum()
     return grey if votes >= 0 else ~grey

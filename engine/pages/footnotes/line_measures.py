@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from engine.pages.footnotes.columns import Column
 from engine.pages.paper.typography import measure_type
-from engine.reading.marks import project, ranked
+from engine.reading.marks import project, ranked, row_sums
 from engine.reading.paged import Pixels
 
 # In x-heights.
@@ -93,10 +92,10 @@ def measure_lines(column: Column, ink: Pixels) -> LineMeasures:
 
 def _ink_above(column: Column, ink: Pixels) -> np.ndarray:
     layout, lines = column.layout, column.layout.lines
-    rows = cv2.reduce(ink[:, layout.left : layout.right], 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+    rows = row_sums(ink[:, layout.left : layout.right])
     is_white = project(lines.top, lines.bottom, np.ones(len(lines)), len(ink)) == 0
     starts = np.maximum.accumulate(np.append(0, lines.top))
-    return np.maximum.reduceat(rows.ravel() * is_white, starts)[:-1]
+    return np.maximum.reduceat(rows * is_white, starts)[:-1]
 
 
 def _crosses_gutter(column: Column, x_height: float) -> np.ndarray:

@@ -59,6 +59,8 @@ def find_rules(
     """Over the whole page. `words` are placed in the frame, and their strokes are no rules."""
     import cv2  # Late, since the site imports this package and has no use for it.
 
+    from engine.reading.marks import row_sums, rows_with_runs
+
     page: np.ndarray = np.ascontiguousarray(np.rot90(grey, -frame.turn // 90))
     height_px, width_px = page.shape
     scale = np.array([width_px / frame.aspect, height_px])
@@ -87,12 +89,15 @@ def find_rules(
         edges &= clear[1:-1]
         if not is_typeset:
             edges = cv2.dilate(edges, np.ones((2, 1), np.uint8)) & clear[1:-1]
-        cv2.erode(edges, run(shortest), edges)
+        if not len(rows := rows_with_runs(edges, run(shortest).size)):
+            return _none()
+        cores = np.zeros_like(edges)
+        cores[rows] = cv2.erode(edges[rows], run(shortest))
         # Few rows have anything left, so the rest is done on those and their neighbours.
-        rows = np.flatnonzero(np.convolve(edges.max(axis=1), np.ones(5))[2:-2])
+        rows = np.flatnonzero(np.convolve(row_sums(cores), np.ones(5))[2:-2])
         if not len(rows):
             return _none()
-        edges = cv2.dilate(edges[rows], run(shortest))
+        edges = cv2.dilate(cores[rows], run(shortest))
         # This also joins the two sides of a rule.
         edges = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, run(LONGEST_BREAK).repeat(3, axis=0))
         outlines, _ = cv2.findContours(edges, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from engine.pages.lines import Layout
+from engine.reading.marks import row_sums
 from engine.reading.paged import Pixels
 
 
@@ -30,8 +31,8 @@ def measure_type(layout: Layout, ink: Pixels) -> Typography:
     rows = np.arange(heights.sum()) + np.repeat(lines.top - starts, heights)
 
     block = ink[:, lines.left.min() : lines.right.max()]
-    ink_by_row = _row_sums(block)[rows] + 1
-    stems_by_row = _row_sums(cv2.subtract(block[:, 1:], block[:, :-1]))[rows] + 1
+    ink_by_row = row_sums(block)[rows] + 1
+    stems_by_row = row_sums(cv2.subtract(block[:, 1:], block[:, :-1]))[rows] + 1
     # The core is the band of dense rows. Soft edges give its height to a fraction of a pixel.
     densest = np.repeat(_mean_between(ink_by_row, starts, 0.7, 1), heights)
     in_core = (2.5 * ink_by_row / densest - 0.75).clip(0, 1)
@@ -45,10 +46,6 @@ def measure_type(layout: Layout, ink: Pixels) -> Typography:
         stem_spacing=lines.covered * x_height / stems,
         stem_width=np.add.reduceat(in_core * ink_by_row, starts) / stems,
     )
-
-
-def _row_sums(image: np.ndarray) -> np.ndarray:
-    return cv2.reduce(image, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
 
 
 def _mean_between(values: np.ndarray, starts: np.ndarray, low: float, high: float) -> np.ndarray:

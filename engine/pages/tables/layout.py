@@ -50,7 +50,8 @@ def _like_contents(measures: Measures) -> float:
 
 def mean(values: np.ndarray) -> float:
     """Quicker than NumPy's on a few values, and 0 for none."""
-    return float(values.sum()) / max(len(values), 1)
+    total = np.count_nonzero(values) if values.dtype == bool else np.add.reduce(values)
+    return float(total) / max(len(values), 1)
 
 
 def _quartiles(values: np.ndarray) -> list[float]:

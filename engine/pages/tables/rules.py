@@ -6,7 +6,7 @@ import numpy as np
 from engine.reading.marks import Marks
 from engine.reading.paged import Pixels
 
-# Along a rule the ink is read in steps of this length, each either unbroken or not.
+# Along a rule the ink is read in steps of this length, the bits of a byte, each unbroken or not.
 STEP_PX = 8
 # In glyph heights: longer than any dash, and taller than any bracket.
 SHORTEST_LEVEL = 4.5
@@ -20,7 +20,8 @@ def find_rules(ink: Pixels, glyph_px: float) -> tuple[Marks, Marks]:
     ink = ink[: height - height % STEP_PX]
     # Thickening the ink across a rule lets it waver by a pixel.
     row_pairs = ink[::2] | ink[1::2]
-    level = cv2.erode(row_pairs, np.ones((1, STEP_PX), np.uint8))[:, STEP_PX // 2 :: STEP_PX]
+    level = (np.packbits(row_pairs == 0, axis=1) == 0).view(np.uint8)
+    level = level[:, : (width + STEP_PX // 2 - 1) // STEP_PX]
     widened = cv2.dilate(ink[::2], np.ones((1, 2), np.uint8))
     upright = widened.reshape(-1, STEP_PX // 2, width).min(axis=1)[:, ::2].T
 

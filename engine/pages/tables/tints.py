@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.geometry import Box
 from engine.pages.tables.boxes import spans
-from engine.reading.marks import Marks
+from engine.reading.marks import Marks, row_sums, rows_with_runs
 from engine.reading.paged import Pixels
 
 NAMES = ("level_edges", "inner_level_edges", "inner_upright_edges", "edged_grid")
@@ -72,7 +72,7 @@ def _level_edges(grey: Pixels) -> np.ndarray:
     run = np.ones((1, SHORTEST_EDGE_PX), np.uint8)
     edges = np.zeros(steps.shape, np.uint8)
     # Few rows have a long step, and only those are worth more work.
-    if len(rows := np.flatnonzero(cv2.erode(steps, run).max(axis=1))):
+    if len(rows := rows_with_runs(steps, SHORTEST_EDGE_PX)):
         # The tone must hold along the edge, as it does not along the foot of a line of type.
         above, below = (
             cv2.morphologyEx(grey[at], cv2.MORPH_GRADIENT, run[:, :3]) < FAINTEST_STEP
@@ -83,4 +83,4 @@ def _level_edges(grey: Pixels) -> np.ndarray:
 
 
 def _count(edges: np.ndarray) -> int:
-    return len(spans(edges.sum(axis=1, dtype=np.int32) > SPANNING * edges.shape[1]))
+    return len(spans(row_sums(edges) > SPANNING * edges.shape[1]))
