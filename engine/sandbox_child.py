@@ -13,6 +13,8 @@ from engine.errors import InputError, ServerError, describe_unexpected
 from engine.sandbox import SandboxError
 
 ORPHAN_GRACE_S = 10
+# A page's words are many thousands of objects without cycles. Python would search after every 700.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def answer_calls(connection: Connection) -> None:
@@ -38,5 +40,6 @@ def answer_calls(connection: Connection) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     with suppress(EOFError, ConnectionError):
         answer_calls(Connection(int(sys.argv[1])))

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from engine.cli.output import with_progress
 from engine.errors import InputError, ServerError
@@ -49,23 +49,42 @@ def run_each(
 
     `function` runs in other processes: a module-level function, or a `partial` of one.
     """
-    return with_progress(_results(function, inputs, jobs, limits), len(inputs), description)
+    with Workers(jobs, limits) as workers:
+        yield from workers.run_each(function, inputs, description)
 
 
-def _results(
-    function: Callable[[Input], Result], inputs: Sequence[Input], jobs: int, limits: Limits
-) -> Iterator[tuple[Input, Result | Exception]]:
-    def attempt(one: Input) -> tuple[Input, Result | Exception]:
-        try:
-            return one, sandboxes.call(function, one)
-        except (InputError, SandboxError, ServerError) as error:
-            return one, error
+class Workers:
+    """Processes that serve several runs in turn, since each takes most of a second to start."""
 
-    pending: deque[Future[tuple[Input, Result | Exception]]] = deque()
-    with ThreadPoolExecutor(jobs) as threads, SandboxPool(jobs, limits) as sandboxes:
+    def __init__(self, jobs: int, limits: Limits = COMMAND_LIMITS) -> None:
+        self._jobs = jobs
+        self._threads, self._sandboxes = ThreadPoolExecutor(jobs), SandboxPool(jobs, limits)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._threads:
+            self._sandboxes.close()
+
+    def run_each(
+        self, function: Callable[[Input], Result], inputs: Sequence[Input], description: str
+    ) -> Iterator[tuple[Input, Result | Exception]]:
+        return with_progress(self._results(function, inputs), len(inputs), description)
+
+    def _results(
+        self, function: Callable[[Input], Result], inputs: Sequence[Input]
+    ) -> Iterator[tuple[Input, Result | Exception]]:
+        def attempt(one: Input) -> tuple[Input, Result | Exception]:
+            try:
+                return one, self._sandboxes.call(function, one)
+            except (InputError, SandboxError, ServerError) as error:
+                return one, error
+
+        pending: deque[Future[tuple[Input, Result | Exception]]] = deque()
         for one in inputs:
-            pending.append(threads.submit(attempt, one))
-            if len(pending) > BACKLOG * jobs:
+            pending.append(self._threads.submit(attempt, one))
+            if len(pending) > BACKLOG * self._jobs:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

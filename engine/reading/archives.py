@@ -12,8 +12,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import chardet
-
 from engine import limits
 from engine.errors import InputError, ServerError
 from engine.reading.formats import format_of, read_head
@@ -91,6 +89,8 @@ def _files_of(archive: zipfile.ZipFile) -> dict[zipfile.ZipInfo, str]:
 
 
 def _code_page_of(names: bytes) -> str:
+    import chardet  # Late, since few archives need it.
+
     ranked = chardet.detect_all(
         names,
         ignore_threshold=True,

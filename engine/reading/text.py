@@ -4,9 +4,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import chardet
-from chardet import EncodingEra
-
 from engine import limits
 from engine.errors import InputError
 
@@ -74,7 +71,7 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes, encoding: str = "") -> DecodedText:
     """`encoding` names that of a file which is not Unicode, so one name serves a mixed folder."""
     is_declared = DECLARED.search(data, 0, DECLARATION_BYTES)
-    ranked = _ranked(data, EncodingEra.ALL)
+    ranked = _ranked(data)
     found = next(iter(ranked), "")
     is_unicode = found.lower().startswith(("utf", "ascii"))
     if encoding and not (is_declared or is_unicode):
@@ -84,19 +81,21 @@ def decode(data: bytes, encoding: str = "") -> DecodedText:
     evidence_bytes = len(data.translate(None, ASCII))
     if is_declared or is_unicode or evidence_bytes >= ENOUGH_EVIDENCE_BYTES:
         return _decoded(data, found)
-    modern = _ranked(data, EncodingEra.MODERN_WEB) or ranked
+    modern = _ranked(data, only_modern=True) or ranked
     if ranked[found] > max(GUESSING, OLDER_WINS * max(modern.values())):
         return _decoded(data, found)
     return _unless_in_doubt(data, modern, USUAL_RIVALS if evidence_bytes > 1 else 0)
 
 
-def _ranked(data: bytes, era: EncodingEra) -> dict[str, float]:
+def _ranked(data: bytes, *, only_modern: bool = False) -> dict[str, float]:
     """The confidence in each encoding that fits, the highest first."""
+    import chardet  # Late, since all that reads a PDF imports this module.
+
     found = chardet.detect_all(
         # Tesseract ends each page with a form feed, which chardet takes for binary data.
         data.replace(b"\f", b"\n"),
         ignore_threshold=True,
-        encoding_era=era,
+        encoding_era=chardet.EncodingEra.MODERN_WEB if only_modern else chardet.EncodingEra.ALL,
         max_bytes=len(data) or 1,
         # Mail encodings made of ASCII, which OCR noise such as "~{" can resemble.
         exclude_encodings=["hz", "utf-7"],

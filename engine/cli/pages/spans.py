@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.cli.batch import find_documents, run_each
+from engine.cli.batch import Workers, find_documents
 from engine.cli.output import Report
 from engine.errors import InputError
 from engine.pages.detection import spans_of
@@ -28,20 +28,22 @@ def each_page(
     description: str,
 ) -> Iterator[tuple[Path, int, Result]]:
     """In order, each page's file, number and result. Those that have none are reported."""
-    spans = list(_spans(find_documents(paths), jobs, report))
-    for span, results in run_each(work, spans, jobs, description):
-        if isinstance(results, Exception):
-            report.fail(span.path, _placed(results, span.indexes, span))
-            continue
-        for index, result in zip(span.indexes, results, strict=True):
-            if isinstance(result, InputError):
-                report.fail(span.path, _placed(result, range(index, index + 1), span))
-            else:
-                yield span.path, index + 1, result
+    with Workers(jobs) as workers:
+        spans = list(_spans(find_documents(paths), workers, report))
+        for span, results in workers.run_each(work, spans, description):
+            if isinstance(results, Exception):
+                report.fail(span.path, _placed(results, span.indexes, span))
+                continue
+            for index, result in zip(span.indexes, results, strict=True):
+                if isinstance(result, InputError):
+                    report.fail(span.path, _placed(result, range(index, index + 1), span))
+                else:
+                    yield span.path, index + 1, result
 
 
-def _spans(files: list[Path], jobs: int, report: Report) -> Iterator[Span]:
-    counts = dict(run_each(_count_pages, list(filter(_may_be_long, files)), jobs, "Counting pages"))
+def _spans(files: list[Path], workers: Workers, report: Report) -> Iterator[Span]:
+    long = list(filter(_may_be_long, files))
+    counts = dict(workers.run_each(_count_pages, long, "Counting pages"))
     for file in files:
         count = counts.get(file, 1)
         if isinstance(count, Exception):

@@ -1,8 +1,10 @@
 import ctypes
+import operator
+import os
 
 import pytest
 
-from engine.cli.batch import find_documents, run_each
+from engine.cli.batch import Workers, find_documents, run_each
 from engine.errors import InputError
 
 
@@ -25,3 +27,9 @@ def test_an_input_that_crashes_its_process_fails_alone():
     first, crash, last = (r for _, r in run_each(ctypes.string_at, [b"a", 0, b"b"], 2, "Reading"))
     assert (first, last) == (b"a", b"b")
     assert "crashed" in str(crash)
+
+
+def test_workers_keep_their_process_from_one_run_to_the_next():
+    with Workers(1) as workers:
+        runs = [dict(workers.run_each(operator.call, [os.getpid], "Asking")) for _ in range(2)]
+    assert runs[0] == runs[1] != {os.getpid: os.getpid()}
