@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any, Self
 
@@ -37,11 +37,9 @@ class Packed:
 
 def pack(layer: Layer) -> bytes:
     """JSON, a newline, and then each edge of all the boxes, as steps from the box before."""
-    boxes: list[Box | None] = []
     styles: dict[tuple, int] = {}
 
     def packed(line: Line) -> list[Any]:
-        boxes.extend([line.box, *(word.box for word in line.words)])
         texts = [word.text for word in line.words]
         sure = [word.confidence for word in line.words]
         return [
@@ -51,17 +49,13 @@ def pack(layer: Layer) -> bytes:
             [[len(span.text), styles.setdefault(span[1:], len(styles))] for span in line.spans],
         ]
 
-    blocks = []
-    for block in layer.blocks:
-        boxes.append(block.box)
-        blocks.append(list(map(packed, block.lines)))
+    blocks = [list(map(packed, block.lines)) for block in layer.blocks]
     head = {name: getattr(layer, name) for name in FACTS} | {"blocks": blocks, "styles": [*styles]}
     if layer.size:
         head["size"] = list(layer.size)
     if layer.software:
         head["software"] = layer.software
-    edges = np.rint(np.array([box or NO_BOX for box in boxes]).reshape(-1, 4) * STEPS)
-    steps = np.diff(edges, axis=0, prepend=0).T.astype("<i2")
+    steps = np.diff(_edges(layer), axis=0, prepend=0).T.astype("<i2")
     written = json.dumps(head, ensure_ascii=False, separators=(",", ":")).encode()
     return zlib.compress(written + b"\n" + steps.tobytes())
 
@@ -69,8 +63,7 @@ def pack(layer: Layer) -> bytes:
 def unpack(data: bytes) -> Layer:
     written, _, steps = zlib.decompress(data).partition(b"\n")
     head = json.loads(written)
-    edges = np.frombuffer(steps, "<i2").reshape(4, -1).cumsum(axis=1).T / STEPS
-    boxes = (None if row[0] < 0 else Box(*row) for row in edges.tolist())
+    boxes = _boxes(np.frombuffer(steps, "<i2").reshape(4, -1).cumsum(axis=1).T)
     if "size" in head:
         head["size"] = tuple(head["size"])
     styles, blocks = head.pop("styles"), []
@@ -80,6 +73,35 @@ def unpack(data: bytes) -> Layer:
     return Layer(
         tuple(blocks), **head | {"source": Source(head["source"]), "gap": Gap(head["gap"])}
     )
+
+
+def rounded(layer: Layer) -> Layer:
+    """With the boxes that it would have once it was stored."""
+    boxes = _boxes(_edges(layer))
+
+    def line_of(line: Line) -> Line:
+        box = next(boxes)
+        words = [Word(text, next(boxes), confidence) for text, _, confidence in line.words]
+        return Line(line.text, box, tuple(words), line.spans)
+
+    blocks = (Block(box=next(boxes), lines=tuple(map(line_of, one.lines))) for one in layer.blocks)
+    return replace(layer, blocks=tuple(blocks), size=tuple(layer.size) if layer.size else None)
+
+
+def _edges(layer: Layer) -> np.ndarray:
+    """In steps: a row for each block, followed by those of its lines, each with its words'."""
+    edges: list[float] = []
+    for block in layer.blocks:
+        edges += block.box or NO_BOX
+        for line in block.lines:
+            edges += line.box or NO_BOX
+            for word in line.words:
+                edges += word.box or NO_BOX
+    return np.rint(np.array(edges).reshape(-1, 4) * STEPS).astype(int)
+
+
+def _boxes(edges: np.ndarray) -> Iterator[Box | None]:
+    return (None if row[0] < 0 else Box._make(row) for row in (edges / STEPS).tolist())
 
 
 def _line(packed: list[Any], boxes: Iterator[Box | None], styles: list[list[Any]]) -> Line:

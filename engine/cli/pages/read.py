@@ -31,7 +31,7 @@ from engine.pages.writers.wholes import ReadPage
 from engine.reading.documents import open_document
 from engine.text.documents import FileText, raster_of
 from engine.text.layer import Gap, Layer
-from engine.text.packing import pack, unpack
+from engine.text.packing import rounded
 
 UNPLACED = "Its text does not say where its words stand, so only marked notes can be read from it"
 
@@ -130,7 +130,7 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
         regions = {kind: [box for box, _ in boxes] for kind, boxes in found.items()}
         is_told = not is_whole and _has_only_captioned_pictures(text[index].layer, regions)
         # Rounded as a site stores them, so that the site and the command agree.
-        layer = unpack(pack((text[index] if is_told else text.whole(index)).layer))
+        layer = rounded((text[index] if is_told else text.whole(index)).layer)
         contents = readers.read_page(text.document, index, layer, regions, grey=view.grey_as_shown)
         record = readers.as_record(contents)
         trouble = "" if is_told else text.trouble([index])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from engine.geometry import Box
 from engine.text.layer import Block, Gap, Layer, Line, Source, Span, Word
-from engine.text.packing import STEPS, pack, unpack
+from engine.text.packing import STEPS, pack, rounded, unpack
 
 # Sites hold layers packed like this. Never write it anew: add another if the format changes.
 STORED = base64.b64decode(
@@ -84,3 +84,10 @@ def test_a_stored_layer_knows_the_shape_of_the_picture_that_it_was_made_from():
     assert layer.is_of_another_shape(2164, 2448)
     assert not layer.is_of_another_shape(1000, 1170)
     assert not unpack(STORED).is_of_another_shape(2164, 2448)
+
+
+def test_a_rounded_layer_is_the_one_that_would_be_stored():
+    fine = Box(0.123456, 0.2, 0.654321, 0.25555)
+    line = Line("a b", fine, (Word("a", fine, 0.5), Word("b", None)))
+    layer = Layer((*STORED_LAYER.blocks, Block((line,), fine)), Source.OCR, turn=90)
+    assert rounded(layer) == unpack(pack(layer)) != layer
