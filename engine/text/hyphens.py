@@ -30,11 +30,11 @@ def unbroken(text: str, is_word: Callable[[str], bool] = lambda _: False) -> str
 
     def mended(found: regex.Match) -> str:
         head, tail = found.groups()
-        if is_word(head + tail):
-            return head + tail
         is_broken = head[-1].islower() and tail[0].islower()
-        is_compound = min(len(head), len(tail)) > 2 and is_word(head) and is_word(tail)
-        return head + tail if is_broken and not is_compound else f"{head}-{tail}"
+        # Words are looked up last, since the first look-up loads the identifier of languages.
+        if is_broken and not (min(len(head), len(tail)) > 2 and is_word(head) and is_word(tail)):
+            return head + tail
+        return head + tail if is_word(head + tail) else f"{head}-{tail}"
 
     text = AFTER_HYPHEN.sub("", BROKEN_WORD.sub(mended, text))
     return " ".join(text.replace("\xad", "-").split())

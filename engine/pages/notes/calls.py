@@ -164,10 +164,13 @@ class Calls:
     def _anchor(self, call: Call, taken: Collection[tuple[int, int]]) -> Anchor:
         """`taken` are the rows and places of all the calls that were chosen."""
         row = self._rows[call.row]
-        lines = (
+        lines = [
             _worded(self._rows[at], call.after if at == call.row else None, at, taken)
             for at in range(max(call.row - 2, 0), call.row + 1)
-        )
+        ]
+        # A broken word can cost the loading of a word list, so rows that add nothing are left out.
+        while len(" ".join(lines[1:]).split()) >= ANCHOR_WORDS + len(lines) - 1:
+            del lines[0]
         words = self._spelling.running_text(lines).split()
         places = [place for place in row.places[call.start : call.end] if place]
         if places:
