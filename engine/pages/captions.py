@@ -74,7 +74,12 @@ MOST_LINES, MOST_UNLABELLED_LINES = 12, 3
 
 
 def _label_pattern(subject: Subject) -> re.Pattern[str]:
-    word = "|".join(sorted(subject.value.split(), key=len, reverse=True))
+    # Grouped by their initials, so that a line is not tried against every one.
+    words = sorted(subject.value.split(), key=lambda word: (word[0], -len(word)))
+    word = "|".join(
+        f"{initial}(?:{'|'.join(word[1:] for word in alike)})"
+        for initial, alike in groupby(words, lambda word: word[0])
+    )
     after = rf"(?:{word})\.?\s*(?:n[or°º]\.?\s*|№\s*|رقم\s*)?\(?(?P<after>{NUMBER})"
     # Hungarian, Latvian and Japanese put the number first.
     before = rf"第?\s*(?P<before>{NUMBER})\.?\s*(?:{word})(?![a-z])"
@@ -88,6 +93,9 @@ LABELS = {subject: _label_pattern(subject) for subject in Subject}
 def label_of(text: str, subject: Subject) -> re.Match[str] | None:
     """Such as "Table 3", if it opens a caption and not a sentence like "Table 3 shows"."""
     text = unicodedata.normalize("NFKC", text).strip()
+    # Most of a table's lines are figures, and quickly dismissed.
+    if not LETTER.search(text):
+        return None
     if CONTINUED.match(text):
         return re.match(rf"\D{{1,30}}(?P<after>{NUMBER})(?P<before>)", text)
     label = LABELS[subject].match(text)
@@ -100,8 +108,8 @@ def label_of(text: str, subject: Subject) -> re.Match[str] | None:
 
 
 def is_labelled(text: str) -> bool:
-    """As a caption of any subject. Most of a table's lines are figures, and quickly dismissed."""
-    return bool(LETTER.search(text)) and any(label_of(text, subject) for subject in Subject)
+    """As a caption of any subject."""
+    return any(label_of(text, subject) for subject in Subject)
 
 
 def number_of(caption: str, subject: Subject) -> str:

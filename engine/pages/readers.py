@@ -1,7 +1,7 @@
 """Reads what a page's regions say from its layer of text, and keeps that as a JSON record."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -105,7 +105,7 @@ def as_record(contents: Contents) -> Record:
 def _plain(value: Any) -> Any:
     match value:
         case Cell():
-            return list(astuple(value))
+            return [getattr(value, name) for name in Cell.__match_args__]
         case Note() | Table() | Grid() | Illustration():
             return {name: _plain(field) for name, field in vars(value).items()}
         case tuple() | list():

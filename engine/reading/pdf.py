@@ -45,6 +45,8 @@ class Pdf(PagedDocument):
     format = "PDF"
 
     def __init__(self, path: Path) -> None:
+        # The last one asked for, since a page's text, picture and size are asked for in turn.
+        self._loaded: dict[int, pymupdf.Page] = {}
         try:
             self._pdf = pymupdf.open(path, filetype="pdf")
         except MUPDF_ERRORS:
@@ -61,6 +63,7 @@ class Pdf(PagedDocument):
         return [(self._pdf.metadata or {}).get(key) or "" for key in ("producer", "creator")]
 
     def close(self) -> None:
+        self._loaded = {}
         self._pdf.close()
         # MuPDF keeps every warning, and decoded images up to 256 MB, for the process's life.
         pymupdf.TOOLS.reset_mupdf_warnings()
@@ -188,7 +191,9 @@ class Pdf(PagedDocument):
     @contextmanager
     def page(self, index: int) -> Iterator[pymupdf.Page]:
         try:
-            yield self._pdf[index]
+            if index not in self._loaded:
+                self._loaded = {index: self._pdf[index]}
+            yield self._loaded[index]
         except MUPDF_ERRORS:
             raise InputError(
                 f"Page {index + 1} of this PDF is damaged. Download or export the file again."

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from engine.geometry import Box
 from engine.pages.footnotes.text_layer import TypeLine, usual_size
@@ -21,30 +21,20 @@ FOLIO = re.compile(r"[-–—\s\[(]*(\d{1,4}|[ivxlc]{1,6})[-–—\s\]]*")
 SENTENCE_END = tuple('.!?)]”’"。')
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(NamedTuple):
     """Lines that stand side by side, from left to right."""
 
     lines: Sequence[TypeLine]
-
-    @cached_property
-    def box(self) -> Box:
-        return Box.around(line.box for line in self.lines)
-
-    @cached_property
-    def size_pt(self) -> float:
-        return usual_size(self.lines)
-
-    @property
-    def is_folio(self) -> bool:
-        return bool(FOLIO.fullmatch("".join(line.text for line in self.lines)))
+    box: Box
+    size_pt: float
+    is_folio: bool
 
 
 def fit_to_type(lines: Sequence[TypeLine], block: Box, column: Box) -> Box:
     """The picture shows where notes begin. It loses pale links, and cannot read a marker."""
     foot = Box(column.x0 - HANGING, block.y0, column.x1, 1)
     below = (line for line in lines if line.middle >= block.y0)
-    called = {marker for line in lines if line.middle < block.y0 for marker in line.markers}
+    called = {marker for line in lines for marker in line.markers if line.middle < block.y0}
     rows = _rows([line for line in below if foot.holds(line.box) or _crosses(line.box, block)])
     if not rows or rows[0].box.y0 > block.y1:
         return block
@@ -55,7 +45,7 @@ def fit_to_type(lines: Sequence[TypeLine], block: Box, column: Box) -> Box:
 
 def _crosses(line: Box, block: Box) -> bool:
     """As one does that begins in the block, and ends in a link too pale to be seen."""
-    return block.holds(line._replace(x1=line.x0))
+    return block.x0 <= line.x0 <= block.x1 and block.y0 <= (line.y0 + line.y1) / 2 <= block.y1
 
 
 def _rows(lines: Sequence[TypeLine]) -> list[_Row]:
@@ -65,7 +55,15 @@ def _rows(lines: Sequence[TypeLine]) -> list[_Row]:
             rows[-1].append(line)
         else:
             rows.append([line])
-    return [_Row(sorted(row, key=lambda line: line.box.x0)) for row in rows]
+    return [_row_of(tuple(row)) for row in rows]
+
+
+# A page's rival blocks share most of their rows.
+@lru_cache(maxsize=256)
+def _row_of(level: tuple[TypeLine, ...]) -> _Row:
+    lines = sorted(level, key=lambda line: line.box.x0)
+    is_folio = bool(FOLIO.fullmatch("".join(line.text for line in lines)))
+    return _Row(lines, Box.around(line.box for line in lines), usual_size(lines), is_folio)
 
 
 def _count_notes_rows(rows: Sequence[_Row], called: set[str], block: Box, column: Box) -> int:

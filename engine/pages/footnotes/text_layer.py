@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.geometry import Box
-from engine.pages.captions import Subject, label_of
+from engine.pages.captions import is_labelled
 from engine.text.printed import PrintedLine
 
 TEXT_MEASURES = (
@@ -38,8 +37,7 @@ CAPTION_DEPTH, PROSE_LETTERS = 0.04, 40
 RIGHTS = re.compile(r"©|copyright|rights reserved|creative commons|downloaded from", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class TypeLine:
+class TypeLine(NamedTuple):
     text: str
     box: Box
     size_pt: float
@@ -47,14 +45,8 @@ class TypeLine:
     opening: str
     opens_raised: bool
     markers: frozenset[str]
-
-    @cached_property
-    def is_caption(self) -> bool:
-        return any(label_of(self.text, subject) for subject in Subject)
-
-    @cached_property
-    def middle(self) -> float:
-        return (self.box.y0 + self.box.y1) / 2
+    is_caption: bool
+    middle: float
 
 
 def describe_text(lines: Sequence[TypeLine], boxes: np.ndarray) -> np.ndarray:
@@ -88,14 +80,24 @@ def read_line(line: PrintedLine) -> TypeLine:
     plain = OPENING.match(text)
     opening = raised[0][0] if raised[0] else plain[1] if plain else ""
     markers = {marker for found in raised[1:] for marker in found} | set(SYMBOL.findall(text, 3))
-    return TypeLine(text, line.box, max(size_pt, 1), opening, bool(raised[0]), frozenset(markers))
+    return TypeLine(
+        text,
+        line.box,
+        max(size_pt, 1),
+        opening,
+        opens_raised=bool(raised[0]),
+        markers=frozenset(markers),
+        is_caption=is_labelled(text),
+        middle=(line.box.y0 + line.box.y1) / 2,
+    )
 
 
 def _compare(first: TypeLine, within: list[TypeLine], above: list[TypeLine]) -> tuple[float, ...]:
-    markers = frozenset().union(*(line.markers for line in above))
-    size = np.log(usual_size(within) / usual_size(above))
+    markers = {marker for line in above for marker in line.markers}
+    body_pt = usual_size(above)
+    size = np.log(usual_size(within) / body_pt)
     is_marked = any(line.opens_raised or line.opening in markers for line in within)
-    is_under_caption = _is_under_caption(first, above)
+    is_under_caption = _is_under_caption(first, above, body_pt)
     return (
         True,
         size,
@@ -112,14 +114,14 @@ def _compare(first: TypeLine, within: list[TypeLine], above: list[TypeLine]) -> 
     )
 
 
-def _is_under_caption(first: TypeLine, above: list[TypeLine]) -> bool:
+def _is_under_caption(first: TypeLine, above: list[TypeLine], size_pt: float) -> bool:
     """With no paragraph in between, so that the block may be a table's or a figure's own notes."""
-    over = [line for line in above if line.box.x0 < first.box.x1 and line.box.x1 > first.box.x0]
+    left, _, right, _ = first.box
+    over = [line for line in above if line.box.x0 < right and line.box.x1 > left]
     captions = [line for line in over if line.is_caption]
     if not captions:
         return False
     caption = max(captions, key=lambda line: line.middle)
-    size_pt = usual_size(above)
     between = (line for line in over if line.middle > caption.middle + CAPTION_DEPTH)
     return sum(len(line.text) > PROSE_LETTERS and line.size_pt >= size_pt for line in between) < 2
 

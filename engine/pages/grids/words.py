@@ -146,7 +146,12 @@ def words_of(layer: Layer, aspect: float) -> list[Word]:
 
 def within(words: Iterable[Word], box: Box) -> list[Word]:
     x0, y0, x1, y1 = box
-    return [word for word in words if y0 <= word.y <= y1 and x0 <= word.x <= x1]
+    # Written out, since it is done for every word of the page.
+    return [
+        word
+        for word in words
+        if y0 <= (word.y0 + word.y1) / 2 <= y1 and x0 <= (word.x0 + word.x1) / 2 <= x1
+    ]
 
 
 def turn_of(words: Sequence[Word], usual: int) -> int:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -171,7 +171,7 @@ def _words(line: Line, turn: int) -> Iterator[tuple[int, Box]]:
 def _sizes(line: Line, layer: Layer) -> tuple[float, ...]:
     if layer.source != Source.PDF or any(OCR_FONT in span.font for span in line.spans):
         return ()
-    return tuple(round(span.size_pt, 1) for span in line.spans for _ in span.text)
+    return tuple(chain.from_iterable([round(one.size_pt, 1)] * len(one.text) for one in line.spans))
 
 
 def parted_by(box: Box, pieces: Iterable[Piece]) -> tuple[list[Piece], list[Piece]]:
