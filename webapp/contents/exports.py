@@ -12,11 +12,11 @@ from engine.pages.contents import Note, Table
 from engine.pages.writers import spreadsheets
 from engine.pages.writers.documents import DOCUMENT_FORMATS
 from engine.pages.writers.page_contents import with_contents
-from engine.pages.writers.wholes import PLACE_COLUMNS, Whole, Work
+from engine.pages.writers.wholes import PLACE_COLUMNS, ReadPage, Whole, Work
 from webapp.batching import in_batches
 from webapp.contents import summaries
 from webapp.contents.current import PAGES_AT_ONCE, with_parts
-from webapp.contents.marks import ReviewedPage, as_they_stand
+from webapp.contents.marks import as_they_stand
 from webapp.contents.models import PageContents, Passage
 from webapp.documents.models import Document, Page
 from webapp.text.downloads import download_name
@@ -50,7 +50,7 @@ def captions_response(passages: QuerySet[Passage], extension: str) -> StreamingH
 
 def document_response(document: Document, format: str) -> StreamingHttpResponse:
     writer = DOCUMENT_FORMATS[format]
-    pages = (read.with_notice(_notice_on(page)) for page, read in _read(document.pages.all()))
+    pages = (read._replace(notice=_notice_on(page)) for page, read in _read(document.pages.all()))
     chunks = writer.chunks(_work(document), pages)
     return download_response(download_name(document) + writer.ending, writer.media_type, chunks)
 
@@ -60,7 +60,7 @@ def fill_page_xml(files: Sequence[tuple[Page, bytes]]) -> list[bytes]:
     return [with_contents(xml, pages[page.pk], page.raster) for page, xml in files]
 
 
-def _read(pages: QuerySet[Page]) -> Iterator[tuple[Page, ReviewedPage]]:
+def _read(pages: QuerySet[Page]) -> Iterator[tuple[Page, ReadPage]]:
     for some in in_batches(pages.defer("text").order_by("number").iterator(), LAYERS_AT_ONCE):
         yield from zip(some, as_they_stand(some).values(), strict=True)
 

@@ -78,6 +78,8 @@ def _table(sheet: TableSheet) -> Iterator[str]:
         cells = " ".join(name_of(place) for place, cell in sheet.cells.items() if cell.is_corrected)
         said = (f"{one} {cells}".strip() if one == "cells" else one for one in sheet.corrections)
         yield f"*Corrected by a person: {', '.join(said)}.*"
+    if doubtful := [name_of(place) for place, cell in sheet.cells.items() if cell.is_doubtful]:
+        yield f"*Doubtful figures: {' '.join(doubtful)}.*"
 
 
 def _row(texts: Iterable[str]) -> str:

@@ -1,24 +1,18 @@
 """What the writers are given: notes and tables joined over their pages, with their origins."""
 
-import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
-from engine.geometry import Box
 from engine.pages import grids, notes
 from engine.pages.contents import Cell, Contents, Note, Table
-from engine.pages.notes.rows import RAISED_SIZE
-from engine.text.layer import Layer, Line
+from engine.pages.writers.doubts import doubtful_cells
+from engine.text.layer import Layer
 
 Part = TypeVar("Part", Note, Table)
 
-# With less of OCR's confidence, a figure is left as text for someone to look at.
-SURE_FIGURE = 0.85
 PREDICTED, CORRECTED = "predicted", "corrected"
-FIGURES = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 class Work(NamedTuple):
@@ -38,10 +32,13 @@ class ReadPage(NamedTuple):
     uncorrected: Sequence[Table] = ()
     # Why something of it is missing.
     notice: str = ""
+    # The table, row and column of each cell that a person gave, even if as it was read.
+    confirmed: Collection[tuple[int, int, int]] = ()
 
     def marked_table(self, index: int) -> "MarkedTable":
         table = self.contents.tables[index]
-        return marked(table, (self.uncorrected or self.contents.tables)[index], self.layer)
+        own = {(row, column) for at, row, column in self.confirmed if at == index}
+        return marked(table, (self.uncorrected or self.contents.tables)[index], self.layer, own)
 
 
 @dataclass(frozen=True)
@@ -92,7 +89,9 @@ PageWholes = tuple[ReadPage, list[Whole[Note]], list[Whole[Table]]]
 PLACE_COLUMNS = ("path", "catalogue_id", "page", "last_page", "position")
 
 
-def marked(table: Table, as_read: Table, layer: Layer) -> MarkedTable:
+def marked(
+    table: Table, as_read: Table, layer: Layer, confirmed: Collection[tuple[int, int]] = ()
+) -> MarkedTable:
     """A cell that only a moved boundary has changed is still the model's reading."""
     spans = {(cell.row, cell.column): (cell.row_span, cell.column_span) for cell in table.cells}
     is_reshaped = table.grid != as_read.grid or any(
@@ -107,39 +106,24 @@ def marked(table: Table, as_read: Table, layer: Layer) -> MarkedTable:
         unworded = replace(grids.refill(layer, as_read, table.grid), cells=refilled)
     read = {(cell.row, cell.column): cell.text for cell in unworded.cells}
     texts = {(cell.row, cell.column): cell.text for cell in table.cells}
-    inside = (line for line in layer.lines if line.box and _touch(line.box, table.box))
-    doubtful = {word for line in inside for word in _doubtful_words(line)}
-    cells = []
-    for cell in table.cells:
-        is_corrected = cell.text != read.get((cell.row, cell.column))
-        is_doubtful = not is_corrected and not doubtful.isdisjoint(FIGURES.findall(cell.text))
-        cells.append(MarkedCell(**vars(cell), is_corrected=is_corrected, is_doubtful=is_doubtful))
+    checked = {
+        cell
+        for cell in table.cells
+        if cell.text != read.get(place := (cell.row, cell.column)) or place in confirmed
+    }
+    doubtful = doubtful_cells(table, layer, checked)
+    cells = (
+        MarkedCell(**vars(cell), is_corrected=cell in checked, is_doubtful=cell in doubtful)
+        for cell in table.cells
+    )
     changes = {
-        "cells": texts != read,
+        "cells": texts != read or bool(confirmed),
         "boundaries": is_reshaped,
         "header": table.header_rows != unworded.header_rows,
         "caption": table.caption != as_read.caption,
     }
     corrections = tuple(name for name, is_changed in changes.items() if is_changed)
     return replace(MarkedTable(**vars(table)), cells=tuple(cells), corrections=corrections)
-
-
-def _touch(one: Box, other: Box) -> bool:
-    return one.x0 < other.x1 and other.x0 < one.x1 and one.y0 < other.y1 and other.y0 < one.y1
-
-
-def _doubtful_words(line: Line) -> Iterator[str]:
-    """The figures that OCR is unsure of, and those that end in a raised marker or an exponent."""
-    for word in line.words:
-        if word.confidence is not None and word.confidence < SURE_FIGURE:
-            yield from FIGURES.findall(word.text)
-    at = 0
-    for span, after in pairwise(line.spans):
-        at += len(span.text)
-        if after.size_pt < RAISED_SIZE * span.size_pt and after.text[:1].isdigit():
-            yield from (
-                one[0] for one in FIGURES.finditer(line.text) if one.start() < at < one.end()
-            )
 
 
 def wholes_by_page(work: Work, pages: Iterable[ReadPage]) -> Iterator[PageWholes]:

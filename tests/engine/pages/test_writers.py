@@ -16,11 +16,12 @@ from engine.pages.findings import Kind
 from engine.pages.notes import read_notes
 from engine.pages.page_xml import read_regions, write_page
 from engine.pages.writers.documents import DOCUMENT_FORMATS
+from engine.pages.writers.doubts import doubtful_cells
 from engine.pages.writers.numbers import numbers_in
 from engine.pages.writers.page_contents import with_contents
 from engine.pages.writers.spreadsheets import TABLE_FILES, note_chunks
 from engine.pages.writers.wholes import ReadPage, Work, wholes_by_page
-from engine.text.layer import Line, Word
+from engine.text.layer import Layer, Line, Source, Word
 from tests.engine.pages.test_notes import FOOT, FULL, line, page
 from tests.schemas import page_schema
 
@@ -82,6 +83,26 @@ def test_only_safe_numbers_are_numbers(column, expected):
     assert [one and float(one.amount) for one in amounts] == expected
 
 
+@pytest.mark.parametrize(
+    ("column", "doubtful"),
+    [
+        ("0.209|210|.168", ["210"]),
+        ("1.67|+0.64|−2.10", ["1.67"]),
+        ("6·91|691", ["691"]),
+        ("1,200|13|−4", []),
+    ],
+)
+def test_a_scanned_figure_that_lacks_its_columns_sign_or_point_is_doubtful(column, doubtful):
+    cells = tuple(Cell(row, 0, text) for row, text in enumerate(["1855", *column.split("|")]))
+
+    def found(source, checked=()):
+        table = Table(BOX, None, cells, header_rows=1)
+        return [cell.text for cell in doubtful_cells(table, Layer(source=source), checked)]
+
+    assert found(Source.OCR) == doubtful
+    assert found(Source.PDF) == found(Source.OCR, checked=cells) == []
+
+
 def test_a_workbook_has_spans_headers_numbers_and_who_said_what(pages):
     index, sheet = load_workbook(tables_as("xlsx", pages))
     assert [str(span) for span in sheet.merged_cells] == ["A1:B1"]
@@ -118,10 +139,11 @@ def test_markdown_links_notes_and_keeps_text_as_text(pages):
     shown = etree.HTML(MarkdownIt().enable("table").render(text))
     assert not shown.xpath("//b | //i | //ol")
     assert [cell.text for cell in shown.iter("td")][2:4] == ["a|<b>", "13"]
-    assert [one.xpath("string()") for one in shown.iter("p")][1:5] == [
+    assert [one.xpath("string()") for one in shown.iter("p")][1:6] == [
         "As the old harbour[^p1-1] *shows*",
         "Table 1. Tons",
         "Corrected by a person: cells B3.",
+        "Doubtful figures: B4.",
         "1. <i>After</i> it.",
     ]
 
