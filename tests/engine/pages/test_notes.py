@@ -149,8 +149,8 @@ def test_a_box_of_notes_that_runs_through_a_labelled_table_leaves_it_out():
         return " ".join(note.text for note in contents.notes)
 
     assert note_beside("Table 1. Vessels") == "See Brown."
-    assert "340" in note_beside("Table 1. Vessels", [Kind.FOOTNOTE])
-    assert "340" in note_beside("He gives these:")
+    assert "Leith" in note_beside("Table 1. Vessels", [Kind.FOOTNOTE])
+    assert "Leith" in note_beside("He gives these:")
 
 
 def test_a_call_is_found_among_more_scraps_than_are_tried():
