@@ -6,7 +6,7 @@ networks have no dropout.
 
 import numpy as np
 
-from engine.learning.network import Network, standardised
+from engine.learning.network import Network, chance_of, standardised
 
 HIDDEN_UNITS, BATCH = 96, 128
 DROPPED_SHARE = 0.2
@@ -51,7 +51,7 @@ def _gradients(
     """Of the mean log loss, for each part."""
     hidden_weights, hidden_bias, output_weights, output_bias = parts
     hidden = np.maximum(rows @ hidden_weights + hidden_bias, 0)
-    chances = (1 + np.tanh((hidden @ output_weights + output_bias) / 2)) / 2
+    chances = chance_of(hidden @ output_weights + output_bias)
     errors = (chances - labels) / len(rows)
     inner = np.outer(errors, output_weights) * (hidden > 0)
     return rows.T @ inner, inner.sum(axis=0), errors @ hidden, errors.sum()

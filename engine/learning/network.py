@@ -14,6 +14,11 @@ def standardised(rows: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.n
     return ((rows - mean) / spread).clip(-FURTHEST, FURTHEST).astype(np.float32)
 
 
+def chance_of(log_odds: np.ndarray) -> np.ndarray:
+    """By tanh, which cannot overflow."""
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
 @dataclass(frozen=True)
 class Network:
     mean: np.ndarray

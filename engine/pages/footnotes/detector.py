@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.geometry import Box
-from engine.learning.network import Network
-from engine.learning.trees import Trees
+from engine.learning.blend import Blend
+from engine.learning.network import chance_of
 from engine.pages.findings import Candidate
 from engine.pages.footnotes.features import Features
 
@@ -37,21 +37,8 @@ LEAST_OUTLINED = 0.2
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """Two learners that err on different pages."""
-
-    trees: Trees
-    network: Network
-
-    def score(self, features: Features) -> np.ndarray:
-        # An older model learned from fewer measures.
-        values = features.values[:, : len(self.network.mean)]
-        return (self.trees.predict(values) + self.network.predict(values)) / 2
-
-
-@dataclass(frozen=True)
 class Detector:
-    scorer: Scorer
+    scorer: Blend
     # Turn a block's score into the log odds that its page has notes.
     slope: float
     intercept: float
@@ -60,7 +47,9 @@ class Detector:
     def find(self, features: Features) -> Candidate:
         if not features:
             return Candidate(evidence=(0.0,) * len(EVIDENCE))
-        chances = self.chance(self.scorer.score(features))
+        # An older model learned from fewer measures.
+        known = features.values[:, : len(self.scorer.network.mean)]
+        chances = chance_of(self.slope * self.scorer.predict(known) + self.intercept)
         outlined = _outlined(features, chances)
         best = max(outlined, key=chances.__getitem__)
         return Candidate(
@@ -70,19 +59,13 @@ class Detector:
             tuple(chances[outlined].tolist()),
         )
 
-    def chance(self, scores: np.ndarray) -> np.ndarray:
-        return (1 + np.tanh((self.slope * scores + self.intercept) / 2)) / 2
-
     def to_arrays(self) -> dict[str, np.ndarray]:
         decision = np.array([self.slope, self.intercept, self.threshold])
-        return (
-            self.scorer.trees.to_arrays() | self.scorer.network.to_arrays() | {"decision": decision}
-        )
+        return self.scorer.to_arrays() | {"decision": decision}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Detector":
-        scorer = Scorer(Trees.from_arrays(arrays), Network.from_arrays(arrays))
-        return cls(scorer, *arrays["decision"].tolist())
+        return cls(Blend.from_arrays(arrays), *arrays["decision"].tolist())
 
 
 def _outlined(features: Features, chances: np.ndarray) -> list[int]:

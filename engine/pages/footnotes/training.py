@@ -8,11 +8,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from engine.errors import InputError
+from engine.learning.blend import Blend
 from engine.learning.folds import grouped_folds
 from engine.learning.network import Network, standardised
 from engine.learning.trees import Trees
 from engine.pages.findings import Example
-from engine.pages.footnotes.detector import Detector, Scorer
+from engine.pages.footnotes.detector import Detector
 from engine.pages.footnotes.features import Features
 from engine.pages.footnotes.targets import label_blocks
 from engine.pages.footnotes.typeset import typeset_rows
@@ -64,18 +65,17 @@ def train(examples: Sequence[Example[Features]], seed: int = 0) -> Detector:
     typeset = typeset_rows(names)
     measures = np.vstack([*rows, typeset])[:, :-1]
     mean, spread = measures.mean(axis=0), measures.std(axis=0).clip(LEAST_SPREAD)
-    trees: list[Trees] = []
-    networks: list[Network] = []
+    scorers: list[Blend] = []
     scores = np.zeros(len(pages))
     for fold in grouped_folds(truth.tolist(), [page.book for page in pages], seed=seed):
         seen = np.vstack([rows[i] for i in fold.train])
         # Never more than the real ones, so that a library's own pages have the last word.
         added = chance.permutation(typeset)[: len(seen)]
-        trees.append(_boost(np.vstack([seen, added[::2]]), names, seed))
-        networks.append(_fit_network(np.vstack([seen, added]), mean, spread, chance))
-        scorer = Scorer(trees[-1], networks[-1])
-        scores[fold.test] = [scorer.score(pages[i].features).max() for i in fold.test]
-    return _calibrated(Scorer(Trees.averaged(trees), Network.averaged(networks)), scores, truth)
+        trees = _boost(np.vstack([seen, added[::2]]), names, seed)
+        scorer = Blend(trees, _fit_network(np.vstack([seen, added]), mean, spread, chance))
+        scorers.append(scorer)
+        scores[fold.test] = [scorer.predict(pages[i].features.values).max() for i in fold.test]
+    return _calibrated(Blend.averaged(scorers), scores, truth)
 
 
 def _require_books_on_both_sides(pages: Sequence[Example[Features]]) -> None:
@@ -117,7 +117,7 @@ def _fit_network(
     return Network.from_perceptron(model, mean, spread)
 
 
-def _calibrated(scorer: Scorer, scores: np.ndarray, truth: np.ndarray) -> Detector:
+def _calibrated(scorer: Blend, scores: np.ndarray, truth: np.ndarray) -> Detector:
     sigmoid = LogisticRegression().fit(scores[:, None], truth)
     threshold = _threshold(sigmoid.predict_proba(scores[:, None])[:, 1], truth)
     return Detector(scorer, sigmoid.coef_.item(), sigmoid.intercept_.item(), threshold)

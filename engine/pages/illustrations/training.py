@@ -1,7 +1,6 @@
 """Learns which regions are illustrations, which outline them best, and how far to believe each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
@@ -15,7 +14,7 @@ from engine.learning.trees import Trees
 from engine.pages.findings import Example
 from engine.pages.illustrations.detector import Detector
 from engine.pages.illustrations.features import Regions
-from engine.pages.tables.boxes import areas, overlaps, shared_areas
+from engine.pages.region_training import RegionRows, steady_threshold
 
 INNER_FOLDS = 4
 BOOSTING = {
@@ -30,49 +29,21 @@ BOOSTING = {
 }
 LEAST_SPREAD = 0.01
 GOOD_OUTLINE = 0.65
-THRESHOLDS = np.linspace(0.3, 0.7, 21)
+THRESHOLDS, F1_SLACK = np.linspace(0.3, 0.7, 21), 0.01
 TOO_FEW_BOOKS = (
     "Training needs outlined illustrations from several books, and pages with other graphics, "
     "such as ornaments or ruled tables. Label more."
 )
 
 
-@dataclass(frozen=True)
-class _Rows:
-    """Regions, with how each lies on its page's true illustrations."""
+class _Rows(RegionRows):
+    LEAST_PART, MOST_ASTRAY = 0.15, 0.15
 
-    page: np.ndarray
-    measures: np.ndarray
-    share_inside: np.ndarray
-    overlap: np.ndarray
-    weight: np.ndarray
-
-    @classmethod
-    def of(cls, pages: Sequence[Example[Regions]]) -> "_Rows":
-        parts = []
-        for place, page in enumerate(pages):
-            regions, true = page.features, np.array(page.boxes).reshape(-1, 4)
-            share = shared_areas(regions.boxes, true).sum(axis=1) / areas(regions.boxes)
-            overlap = overlaps(regions.boxes, true).max(axis=1, initial=0)
-            # A PDF's page teaches with its type and without, so that scans are no strangers.
-            forms = [regions.measures]
-            if not np.array_equal(scanned := regions.as_scanned().measures, regions.measures):
-                forms.append(scanned)
-            weight = np.full(len(regions), len(regions) ** -0.5 / len(forms))
-            parts += [(np.full(len(form), place), form, share, overlap, weight) for form in forms]
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def __getitem__(self, chosen: np.ndarray) -> "_Rows":
-        return _Rows(*(column[chosen] for column in vars(self).values()))
-
-    @property
-    def is_picture(self) -> np.ndarray:
-        return (self.overlap > 0.5) | (self.share_inside > 0.7) & (self.overlap > 0.15)
-
-    @property
-    def is_clear(self) -> np.ndarray:
-        """Scraps of a picture, and regions that straddle its edge, teach nothing either way."""
-        return self.is_picture | (self.share_inside < 0.15)
+    @staticmethod
+    def forms(regions: Regions) -> list[np.ndarray]:
+        """A PDF's page teaches with its type and without, so that scans are no strangers."""
+        own, scanned = regions.measures, regions.as_scanned().measures
+        return [own] if np.array_equal(own, scanned) else [own, scanned]
 
 
 def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
@@ -81,7 +52,7 @@ def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
     truth = np.array([page.is_positive for page in pages], bool)
     if truth.all() or not truth.any():
         raise InputError(TOO_FEW_BOOKS)
-    rows = _Rows.of(pages)
+    rows = _Rows.of(pages, [1.0] * len(pages))
     scale = rows.measures.mean(axis=0), rows.measures.std(axis=0) + LEAST_SPREAD
     scorers: list[Blend] = []
     scores, books = np.zeros(len(pages)), [page.book for page in pages]
@@ -90,16 +61,17 @@ def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
         scorers.append(_fit_scorer(known, scale, seed + len(scorers)))
         scores[unseen] = [scorers[-1].predict(pages[i].features.measures).max() for i in unseen]
     sigmoid = LogisticRegression().fit(scores[:, None], truth)
+    confidences = sigmoid.predict_proba(scores[:, None])[:, 1]
     return Detector(
         Blend.averaged(scorers),
         _fit_outline(rows[rows.overlap > 0], seed),
         np.r_[sigmoid.coef_[0], sigmoid.intercept_],
-        _best_threshold(sigmoid.predict_proba(scores[:, None])[:, 1], truth),
+        steady_threshold(confidences, truth, THRESHOLDS, F1_SLACK),
     )
 
 
 def _fit_scorer(rows: _Rows, scale: tuple[np.ndarray, np.ndarray], seed: int) -> Blend:
-    labels = rows.is_picture
+    labels = rows.is_hit
     if labels.all() or not labels.any():
         raise InputError(TOO_FEW_BOOKS)
     boosted = HistGradientBoostingClassifier(**BOOSTING, random_state=seed)
@@ -111,10 +83,3 @@ def _fit_scorer(rows: _Rows, scale: tuple[np.ndarray, np.ndarray], seed: int) ->
 def _fit_outline(rows: _Rows, seed: int) -> Trees:
     forest = ExtraTreesClassifier(40, min_samples_leaf=4, max_features=0.3, random_state=seed)
     return Trees.from_forest(forest.fit(rows.measures, rows.overlap > GOOD_OUTLINE))
-
-
-def _best_threshold(confidences: np.ndarray, truth: np.ndarray) -> float:
-    """The middle of the thresholds that give nearly the best F1: steadier than the best itself."""
-    flagged = confidences >= THRESHOLDS[:, None]
-    f1 = 2 * (flagged & truth).sum(axis=1) / (flagged.sum(axis=1) + truth.sum())
-    return round(float(THRESHOLDS[f1 >= f1.max() - 0.01].mean()), 2)

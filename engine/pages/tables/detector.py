@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.geometry import Box
-from engine.learning.network import Network
+from engine.learning.network import Network, chance_of
 from engine.learning.trees import Trees
 from engine.pages.findings import Candidate
-from engine.pages.tables.boxes import areas, shared_areas
+from engine.pages.outlining import contenders, outline
+from engine.pages.tables.boxes import areas
 from engine.pages.tables.features import Regions
 from engine.pages.tables.scoring import (
     OUTLINE,
     LinearBlend,
-    chance,
     read_outline,
     read_scorer,
     score,
@@ -39,12 +38,8 @@ EVIDENCE = (
     "share_of_type",
     "prose_elsewhere",
 )
-# No threshold is lower, so a further box that is less likely would never be shown.
-LEAST_FURTHER = 0.05
 # Chances near 1 hardly differ, so in the choice of an outline the odds count too, to this power.
 LEAD = 0.02
-# Two boxes are of one table if they share this much of the smaller.
-SAME_TABLE = 0.3
 
 
 @dataclass(frozen=True)
@@ -61,35 +56,22 @@ class Detector:
             return Candidate(evidence=(-2.0,) + (0.0,) * len(EVIDENCE))
         slope, intercept = self.calibration
         log_odds = slope * score(self.scorer, features.measures) + intercept
-        best = log_odds.argmax()
+        chances, best = chance_of(log_odds), log_odds.argmax()
         evidence = features.measures[best, [features.names.index(name) for name in EVIDENCE]]
-        outlined = sorted(
-            self._outlined(features, log_odds), key=lambda one: (one[0].y0, one[0].x0)
-        )
+        outlined = outline(features.boxes, chances, self._fits(features, chances, log_odds))
         return Candidate(
-            float(chance(log_odds)[best]),
+            float(chances[best]),
             tuple(box for box, _ in outlined),
             (float(log_odds[best]) / 4, *evidence.tolist()),
             tuple(confidence for _, confidence in outlined),
         )
 
-    def _outlined(self, regions: Regions, log_odds: np.ndarray) -> list[tuple[Box, float]]:
-        """The likeliest region left gives its chance to the best outline of those on its place."""
-        chances = chance(log_odds)
-        is_open = chances >= min(LEAST_FURTHER, chances.max())
-        sizes = areas(regions.boxes)
-        fits = chances * np.exp(LEAD * log_odds)
+    def _fits(self, regions: Regions, chances: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+        fits, is_open = chances * np.exp(LEAD * log_odds), contenders(chances)
         if is_open.sum() > 1:
-            fits[is_open] *= wholeness(self.outline, regions.measures[is_open], sizes[is_open])
-        smaller = np.minimum.outer(sizes, sizes)
-        clashes = shared_areas(regions.boxes, regions.boxes) >= SAME_TABLE * smaller
-        outlined = []
-        for likeliest in np.argsort(-chances, kind="stable"):
-            if is_open[likeliest]:
-                chosen = np.where(is_open & clashes[likeliest], fits, -1).argmax()
-                outlined.append((Box(*regions.boxes[chosen].tolist()), float(chances[likeliest])))
-                is_open &= ~clashes[chosen]
-        return outlined
+            sizes = areas(regions.boxes[is_open])
+            fits[is_open] *= wholeness(self.outline, regions.measures[is_open], sizes)
+        return fits
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {

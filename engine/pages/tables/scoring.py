@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.learning.network import Network
+from engine.learning.network import Network, chance_of
 from engine.learning.trees import Trees
 
 # In standard deviations: no single odd measure may decide the linear score.
@@ -58,8 +58,4 @@ def wholeness(outline: Network | Trees, measures: np.ndarray, areas: np.ndarray)
     """From 0 to 1. Models from 0.1.0 have a forest."""
     if isinstance(outline, Trees):
         return outline.predict(measures)
-    return chance(score(outline, measures)) * areas**LARGER
-
-
-def chance(log_odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    return chance_of(score(outline, measures)) * areas**LARGER

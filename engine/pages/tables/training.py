@@ -1,7 +1,6 @@
 """Learns which regions are tables, which outline them best, and how far to believe a page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -11,7 +10,7 @@ from engine.learning.dropout import fit_network
 from engine.learning.folds import grouped_folds
 from engine.learning.network import Network
 from engine.pages.findings import Example
-from engine.pages.tables.boxes import areas, overlaps, shared_areas
+from engine.pages.region_training import RegionRows, steady_threshold
 from engine.pages.tables.detector import Detector
 from engine.pages.tables.features import Regions
 from engine.pages.tables.specimens import specimen
@@ -25,48 +24,16 @@ SMALLEST_SCALE = 0.02
 POOR_OUTLINE, GOOD_OUTLINE = 0.55, 0.9
 NO_REGION_SCORE = -10.0
 TOO_FEW_BOOKS = "Training needs outlined tables from several books, and pages without. Label more."
-THRESHOLDS = np.linspace(0.2, 0.8, 25)
+THRESHOLDS, F1_SLACK = np.linspace(0.2, 0.8, 25), 0.02
 
 
-@dataclass(frozen=True)
-class _Rows:
-    """Regions, with how each lies on its page's true tables."""
+class _Rows(RegionRows):
+    LEAST_PART, MOST_ASTRAY = 0.25, 0.2
 
-    page: np.ndarray
-    measures: np.ndarray
-    share_in_table: np.ndarray
-    overlap: np.ndarray
-    weight: np.ndarray
-
-    @classmethod
-    def of(cls, pages: Sequence[Example[Regions]], weights: Sequence[float]) -> "_Rows":
-        parts = []
-        for place, page in enumerate(pages):
-            if not page.features:
-                continue
-            boxes, tables = page.features.boxes, np.array(page.boxes).reshape(-1, 4)
-            share = shared_areas(boxes, tables).sum(axis=1) / areas(boxes)
-            overlap = overlaps(boxes, tables).max(axis=1, initial=0)
-            # A PDF's page teaches with its text and without, so having text is no cue in itself.
-            forms = [page.features]
-            if page.features.has_text:
-                forms.append(page.features.without_text())
-            places = np.full(len(boxes), place)
-            weight = np.full(len(boxes), weights[place] * len(boxes) ** -0.5 / len(forms))
-            parts += [(places, form.measures, share, overlap, weight) for form in forms]
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def __getitem__(self, chosen: np.ndarray) -> "_Rows":
-        return _Rows(*(column[chosen] for column in vars(self).values()))
-
-    @property
-    def is_table(self) -> np.ndarray:
-        return (self.overlap > 0.5) | (self.share_in_table > 0.7) & (self.overlap > 0.25)
-
-    @property
-    def is_clear(self) -> np.ndarray:
-        """Scraps of a table, and regions that straddle its edge, teach nothing either way."""
-        return self.is_table | (self.share_in_table < 0.2)
+    @staticmethod
+    def forms(regions: Regions) -> list[np.ndarray]:
+        """A PDF's page teaches with its text and without, so having text is no cue in itself."""
+        return [regions.measures, *([regions.without_text().measures] if regions.has_text else ())]
 
 
 def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
@@ -87,11 +54,12 @@ def train(examples: Sequence[Example[Regions]], seed: int = 0) -> Detector:
             if regions := pages[index].features:
                 scores[index] = scorers[-1].predict(regions.measures).max()
     sigmoid = LogisticRegression().fit(scores[:, None], truth)
+    confidences = sigmoid.predict_proba(scores[:, None])[:, 1]
     return Detector(
         Network.averaged(scorers),
         _fit_outline(rows[rows.overlap > 0], scale, seed),
         np.r_[sigmoid.coef_[0], sigmoid.intercept_],
-        _best_threshold(sigmoid.predict_proba(scores[:, None])[:, 1], truth),
+        steady_threshold(confidences, truth, THRESHOLDS, F1_SLACK),
     )
 
 
@@ -102,22 +70,14 @@ def _with_specimens(pages: Sequence[Example[Regions]]) -> _Rows:
 
 
 def _fit_scorer(rows: _Rows, scale: tuple[np.ndarray, np.ndarray], seed: int) -> Network:
-    if not rows.is_table.any():
+    if not rows.is_hit.any():
         raise InputError(TOO_FEW_BOOKS)
     # An empty region is no table: the one counter-example, if all other pages are plain prose.
     measures = np.pad(rows.measures, ((0, 1), (0, 0)))
-    labels, weights = np.append(rows.is_table, False), np.append(rows.weight, 1)
+    labels, weights = np.append(rows.is_hit, False), np.append(rows.weight, 1)
     return fit_network(measures, labels, weights, scale, seed)
 
 
 def _fit_outline(rows: _Rows, scale: tuple[np.ndarray, np.ndarray], seed: int) -> Network:
     worth = np.interp(rows.overlap, (POOR_OUTLINE, GOOD_OUTLINE), (0, 1)).astype(np.float32)
     return fit_network(rows.measures, worth, rows.weight, scale, seed)
-
-
-def _best_threshold(confidences: np.ndarray, truth: np.ndarray) -> float:
-    """The middle of the thresholds that give nearly the best F1: steadier than the best itself."""
-    flagged = confidences >= THRESHOLDS[:, None]
-    hits, alarms = (flagged & truth).sum(axis=1), (flagged & ~truth).sum(axis=1)
-    f1 = 2 * hits / (hits + truth.sum() + alarms)
-    return round(float(THRESHOLDS[f1 >= f1.max() - 0.02].mean()), 2)
