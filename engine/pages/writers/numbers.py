@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -42,13 +42,23 @@ def numbers_in(texts: Mapping[tuple[int, int], str]) -> dict[tuple[int, int], Nu
     for (_, column), found in matches.items():
         if column not in coded:
             columns[column].append(found["figures"])
-    of_table = decimal_mark_of(figures for own in columns.values() for figures in own)
-    marks = {column: decimal_mark_of(own) or of_table for column, own in columns.items()}
+    # The first column may number the rows as 1.1 and 1.2, whatever the decimal mark is.
+    of_table = _mark_of([figures for column, own in columns.items() if column for figures in own])
+    marks = {column: _mark_of(own) or of_table for column, own in columns.items()}
     return {
         place: number
         for place, found in matches.items()
         if place[1] in marks and (number := _number(found, marks[place[1]]))
     }
+
+
+def _mark_of(figures: Sequence[str]) -> str | None:
+    """One misprint, such as 4,56, must not make decimals of a column of thousands."""
+    if (mark := decimal_mark_of(figures)) is None:
+        return None
+    shown = [(bool(decimal_mark_of([one])), len(one.partition(mark)[2])) for one in figures]
+    witnesses = [decimals for is_sure, decimals in shown if is_sure]
+    return mark if 3 in witnesses or 2 * len(witnesses) >= shown.count((False, 3)) else None
 
 
 def _number(found: re.Match[str], decimal_mark: str | None) -> Number | None:

@@ -72,6 +72,9 @@ def test_a_record_keeps_all_that_was_read(pages):
         ("1.234|0.5", [1.234, 0.5]),
         ("1.234|0,5", [1234, 0.5]),
         ("1.234|0.5|0,5", [None, None, None]),
+        ("1,234|12,345|7,890|4,56", [None] * 4),
+        ("1,234|12,345|7,890|0,456", [1.234, 12.345, 7.89, 0.456]),
+        ("1,234|12,345|7,890|4.5", [1234, 12345, 7890, 4.5]),
         ("007|12", [None, None]),
         ("9780306406157|1.2.3", [None, None]),
         ("1-2|1e5|12.|(3)|$4|1/2|1 2|1,234,567,890,123,456", [None] * 8),
@@ -81,6 +84,11 @@ def test_only_safe_numbers_are_numbers(column, expected):
     found = numbers_in({(row, 0): text for row, text in enumerate(column.split("|"))})
     amounts = [found.get((row, 0)) for row in range(len(expected))]
     assert [one and float(one.amount) for one in amounts] == expected
+
+
+def test_another_column_shows_the_decimal_mark_unless_it_numbers_the_rows():
+    assert (0, 1) not in numbers_in({(0, 0): "2.1", (0, 1): "1.234"})
+    assert float(numbers_in({(0, 1): "1.234", (0, 2): "2.1"})[0, 1].amount) == 1.234
 
 
 @pytest.mark.parametrize(
