@@ -60,6 +60,8 @@ CONTINUED = re.compile(
     r"\b|जारी|क्रमशः|续表|續表|[(（][续續ต][่อ]*[)）]|続き|つづき|계속",
     re.IGNORECASE,
 )
+# What tells 2(a) from 2(b), IV-A from IV-B, and 3—4 from 3—5. A bracketed figure counts sheets.
+PART = re.compile(r" ?\(([A-Za-z])\)| ?[-–—/] ?(\d+|[A-Z])\b| ([A-Z])[.:]")
 LETTER = re.compile(r"[^\W\d]")
 NOTE = re.compile(
     r"(?:notes?|sources?|quellen?|anmerkung(?:en)?|fuentes?|font[ei]s?|notas?|bron|źródło"
@@ -115,6 +117,13 @@ def is_labelled(text: str) -> bool:
 def number_of(caption: str, subject: Subject) -> str:
     label = label_of(caption, subject)
     return (label["after"] or label["before"] or "").replace(" ", "").casefold() if label else ""
+
+
+def part_of(caption: str, subject: Subject) -> str:
+    """The letter or figure after its label's number, which may also be its title's first word."""
+    label = label_of(caption, subject)
+    found = PART.match(caption, label.end()) if label else None
+    return "".join(found.groups("")).casefold() if found else ""
 
 
 def caption_of(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rapidfuzz.fuzz import ratio
 
-from engine.pages.captions import CONTINUED, Subject, number_of
+from engine.pages.captions import CONTINUED, Subject, number_of, part_of
 from engine.pages.contents import Cell, Table
 from engine.pages.grids.words import is_figure
 from engine.text.layer import turned
@@ -24,6 +24,8 @@ def continues(earlier: Table, later: Table) -> bool:
         return False
     number, later_number = (number_of(one.caption, Subject.TABLE) for one in (earlier, later))
     if number and later_number and number != later_number:
+        return False
+    if len({part_of(one.caption, Subject.TABLE) for one in (earlier, later)} - {""}) > 1:
         return False
     # Under one caption, a second page may also hold further columns of the same rows.
     if earlier.header_rows and later.header_rows and not _repeated_rows(earlier, later):

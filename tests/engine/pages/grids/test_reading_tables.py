@@ -301,6 +301,22 @@ def test_a_table_goes_on_over_the_page_only_if_it_is_the_same_one(later, expecte
     assert grids.continues(FIRST, later) is expected
 
 
+@pytest.mark.parametrize(
+    ("captions", "expected"),
+    [
+        (("Table 2(a). Arrivals", "Table 2(b). Sailings"), False),
+        (("TABLE IV-A", "TABLE IV-B"), False),
+        (("Table 3—4. Arrivals", "Table 3—5. Sailings"), False),
+        (("Table 2 A. Arrivals", "Table 2 B. Sailings"), False),
+        (("Table 2(a). Arrivals", "Table 2(a), continued"), True),
+        (("Table 2—A list of ships", "Table 2—Continued"), True),
+        (("Table 2 (1)", "Table 2 (2)"), True),
+    ],
+)
+def test_the_lettered_parts_of_one_number_are_different_tables(captions, expected):
+    assert grids.continues(*(part(REPEATED, caption) for caption in captions)) is expected
+
+
 def test_joining_drops_repeated_headers_and_nothing_else():
     misread = part([["Port", "Shlps in 1901"], ["Hull", "7"]])
     joined = grids.join([FIRST, misread, part([["Leith", "12"]], header_rows=0)])
