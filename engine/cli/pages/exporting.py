@@ -13,6 +13,7 @@ from engine.errors import InputError
 from engine.export import TABLE_FORMATS
 from engine.files import write_atomically
 from engine.geometry import Box, Raster
+from engine.packages.names import gaps_in
 from engine.pages.contents import Table
 from engine.pages.findings import Kind
 from engine.pages.page_xml import write_page
@@ -53,15 +54,19 @@ class Export:
         self._folder, self._spool, self._places = folder, spool, _places_in_volumes(files)
         # By volume, its pages so far that are not the first of their files.
         self._further: Counter[Path] = Counter()
+        self._after_gaps = set(_after_gaps(self._places))
 
     def add(self, file: Path, reading: Reading) -> None:
         number = reading.page.number
         is_image = suffix(file.name) != ".pdf" and number == 1
         image_name = file.name if is_image else f"{file.stem}_{number:04}.png"
+        follows_gap = number == 1 and file in self._after_gaps
         if file in self._places:
             self._further[file.parent] += number > 1
             file, number = file.parent, self._places[file] + self._further[file.parent]
-        numbered = reading._replace(page=reading.page._replace(number=number))
+        numbered = reading._replace(
+            page=reading.page._replace(number=number, follows_gap=follows_gap)
+        )
         work = Work(_storable(str(file)), title=clean_path(file.resolve().name))
         pickle.dump(Kept(work, _storable(image_name), numbered), self._spool)
 
@@ -148,6 +153,11 @@ def _places_in_volumes(files: Sequence[Path]) -> dict[Path, int]:
         if not is_pdf and len(images) > 1 and named_alike(one.name for one in images):
             places |= {image: number for number, image in enumerate(images, 1)}
     return places
+
+
+def _after_gaps(images: Iterable[Path]) -> Iterator[Path]:
+    for folder, own in groupby(images, lambda one: one.parent):
+        yield from (folder / gap.path for gap in gaps_in((one.name for one in own), ""))
 
 
 def _workbooks(tables: Iterator[Whole[Table]]) -> Iterator[File]:

@@ -79,7 +79,11 @@ def flow_of(work: Work, pages: Iterable[ReadPage]) -> Iterator[FlowPage]:
     bodies = ((one, rows_in_order(_body(one[0]))) for one in wholes_by_page(work, pages))
     for wholes, rows, furniture in without_furniture(bodies):
         page = _flow_page(wholes, rows, furniture)
-        if held and _runs_on(held, page, Spelling(wholes[0].layer.text)):
+        if (
+            held
+            and not wholes[0].follows_gap
+            and _runs_on(held, page, Spelling(wholes[0].layer.text))
+        ):
             page = page._replace(start=None, blocks=page.blocks[1:])
         if page.start or page.blocks or len(held) == MOST_PAGES:
             yield from held

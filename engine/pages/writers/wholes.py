@@ -34,6 +34,8 @@ class ReadPage(NamedTuple):
     notice: str = ""
     # The table, row and column of each cell that a person gave, even if as it was read.
     confirmed: Collection[tuple[int, int, int]] = ()
+    # Whether its volume lacks pages just before it, so that it carries nothing on.
+    follows_gap: bool = False
 
     def marked_table(self, index: int) -> "MarkedTable":
         table = self.contents.tables[index]
@@ -153,7 +155,7 @@ class _Joiner(Generic[Part]):
         begun: list[Whole[Part]] = []
         whole, self.last = self.last, None
         for position, part in enumerate(parts, 1):
-            follows = whole and whole.last_page == page.number - 1
+            follows = whole and whole.last_page == page.number - 1 and not page.follows_gap
             if not (whole and follows and self._continues(whole.parts[-1], part)):
                 begun.append(Whole(self._work, page.number, position))
                 whole = begun[-1]

@@ -9,6 +9,7 @@ from lxml import etree
 from markdown_it import MarkdownIt
 from openpyxl import load_workbook
 
+from engine.cli.pages.exporting import Reading, open_export
 from engine.geometry import Box, Raster
 from engine.pages import readers
 from engine.pages.contents import Cell, Contents, Grid, Illustration, Table
@@ -55,6 +56,16 @@ def pages():
 def tables_as(extension, pages):
     tables = [one for _, _, own in wholes_by_page(WORK, pages) for one in own]
     return io.BytesIO(b"".join(TABLE_FILES[extension].chunks(tables)))
+
+
+@pytest.mark.parametrize(("name", "is_joined"), [("p19.png", True), ("p23.png", False)])
+def test_a_note_is_not_joined_over_scans_that_a_folder_lacks(pages, tmp_path, name, is_joined):
+    files = [tmp_path / "p18.png", tmp_path / name]
+    with open_export(files, tmp_path) as export:
+        for file, one in zip(files, pages, strict=True):
+            export.add(file, Reading(one._replace(number=1), Raster(10, 10), {}))
+        (written,) = export.write(["notes-json"])
+    assert json.loads(written.read_text())[0]["text"].endswith("London.") is is_joined
 
 
 def test_a_record_keeps_all_that_was_read(pages):
