@@ -122,7 +122,7 @@ def number_of(caption: str, subject: Subject) -> str:
 def part_of(caption: str, subject: Subject) -> str:
     """The letter or figure after its label's number, which may also be its title's first word."""
     label = label_of(caption, subject)
-    found = PART.match(caption, label.end()) if label else None
+    found = PART.match(label.string, label.end()) if label else None
     return "".join(found.groups("")).casefold() if found else ""
 
 
