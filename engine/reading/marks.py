@@ -67,8 +67,8 @@ def usual_height(marks: Marks) -> float:
 def connected_marks(ink: Pixels) -> Marks:
     """As OpenCV's statistics give them, but from the marks' corners and not from every pixel."""
     # It numbers marks by pairs of rows, so blank rows are left out in pairs, all but one a gap.
-    framed = cv2.copyMakeBorder(ink, 2, 2 + len(ink) % 2, 1, 1, cv2.BORDER_CONSTANT, value=0)
-    is_inked = row_sums(framed).reshape(-1, 2).any(axis=1)
+    framed = _framed(ink, (2, 2 + len(ink) % 2, 1, 1), 0)
+    is_inked = row_sums(framed).reshape(-1, 2).sum(axis=1) > 0
     rows = np.flatnonzero(np.r_[True, is_inked[1:] | is_inked[:-1]].repeat(2))
     close, width = framed[rows], framed.shape[1]
     flat = close.ravel()
@@ -89,6 +89,12 @@ def connected_marks(ink: Pixels) -> Marks:
     return Marks(*starts, *(ends + 1 - starts))
 
 
+def _framed(image: Pixels, widths_px: tuple[int, int, int, int], tone: int) -> Pixels:
+    """At its top, bottom, left and right."""
+    framed = cv2.copyMakeBorder(image, *widths_px, cv2.BORDER_CONSTANT, value=tone)
+    return np.asarray(framed, np.uint8)
+
+
 def row_sums(image: np.ndarray) -> NDArray[np.int32]:
     """Of bytes, several times as fast as NumPy's."""
     if not image.size:
@@ -102,7 +108,7 @@ def rows_with_runs(mask: np.ndarray, length_px: int) -> np.ndarray:
     reach, filled = length_px // 2, (length_px - 7) // 8
     if filled < 1:
         return np.arange(len(mask))
-    framed = cv2.copyMakeBorder(mask, 0, 0, reach, reach, cv2.BORDER_CONSTANT, value=1)
+    framed = _framed(mask, (0, 0, reach, reach), 1)
     is_full = np.packbits(framed, axis=1) == 255
     for _ in range(filled - 1):
         is_full = is_full[:, 1:] & is_full[:, :-1]
