@@ -1,7 +1,6 @@
 """`pressmark pages read`."""
 
 from contextlib import nullcontext
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -191,7 +190,7 @@ def _note(note: Note) -> dict[str, Any]:
 
 
 def _table(table: Table) -> dict[str, Any]:
-    cells = list(map(asdict, table.cells))
+    cells = list(map(vars, table.cells))
     return {
         "box": table.box,
         "cells": cells,
