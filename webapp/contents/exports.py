@@ -18,6 +18,7 @@ from webapp.contents import summaries
 from webapp.contents.current import PAGES_AT_ONCE, with_parts
 from webapp.contents.marks import as_they_stand
 from webapp.contents.models import PageContents, Passage
+from webapp.contents.passages import after_gaps
 from webapp.documents.models import Document, Page
 from webapp.text.downloads import download_name
 from webapp.text.models import TextLayer
@@ -50,7 +51,11 @@ def captions_response(passages: QuerySet[Passage], extension: str) -> StreamingH
 
 def document_response(document: Document, format: str) -> StreamingHttpResponse:
     writer = DOCUMENT_FORMATS[format]
-    pages = (read._replace(notice=_notice_on(page)) for page, read in _read(document.pages.all()))
+    gaps = after_gaps(document.pk, 1, document.page_count)
+    pages = (
+        read._replace(notice=_notice_on(page), follows_gap=page.number in gaps)
+        for page, read in _read(document.pages.all())
+    )
     chunks = writer.chunks(_work(document), pages)
     return download_response(download_name(document) + writer.ending, writer.media_type, chunks)
 

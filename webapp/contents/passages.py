@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from engine.packages.names import gaps_in
 from engine.pages import grids, notes
 from engine.pages.contents import Note, Table
 from engine.pages.findings import Kind
@@ -10,6 +11,10 @@ from webapp.batching import BATCH, batches
 from webapp.contents.current import Part, joined, parts_in
 from webapp.contents.models import PageContents, Passage, PassageWords
 from webapp.contents.scopes import Scope, words_in
+from webapp.documents.models import Page
+
+# So many pages to either side show by what step a volume's files are numbered.
+NUMBERED_AROUND = 8
 
 
 @dataclass
@@ -33,10 +38,11 @@ def relist(document_id: int, numbers: Collection[int]) -> None:
     rows = list(
         PageContents.objects.filter(document=document_id, number__range=(min(ends), max(ends)))
     )
+    gaps = after_gaps(document_id, min(ends), max(ends))
     wholes = [
         whole
         for kind in Kind
-        for whole in _wholes(rows, kind)
+        for whole in _wholes(rows, kind, gaps)
         if whole.rows[0].number <= last and whole.rows[-1].number >= first
     ]
     new = [(passage, whole) for whole in wholes if (passage := _passage(whole))]
@@ -47,6 +53,14 @@ def relist(document_id: int, numbers: Collection[int]) -> None:
     for batch in batches([one.pk for one in old]):
         Passage.objects.filter(pk__in=batch).only("pk").delete()
     PassageWords.objects.bulk_create([one for pair in new for one in _words(*pair, changed)], BATCH)
+
+
+def after_gaps(document_id: int, first: int, last: int) -> set[int]:
+    """The numbers of those pages, at least, before which a volume lacks files."""
+    around = first - NUMBERED_AROUND, last + NUMBERED_AROUND
+    pages = Page.objects.filter(document=document_id, number__range=around, index=0)
+    numbers = dict(pages.values_list("file_name", "number"))
+    return {numbers[gap.path] for gap in gaps_in(numbers, "")}
 
 
 def _take_over_words(passage: Passage, old: Iterable[Passage], changed: range) -> None:
@@ -60,12 +74,12 @@ def _take_over_words(passage: Passage, old: Iterable[Passage], changed: range) -
         ).exclude(number__range=(changed[0], changed[-1])).update(passage=passage)
 
 
-def _wholes(rows: Iterable[PageContents], kind: Kind) -> list[_Whole]:
+def _wholes(rows: Iterable[PageContents], kind: Kind, gaps: Collection[int]) -> list[_Whole]:
     wholes: list[_Whole] = []
     for row in rows:
         for position, part in enumerate(parts_in(row.current, kind), 1):
             follows = wholes and wholes[-1].rows[-1].number == row.number - 1
-            if follows and _continues(wholes[-1].parts[-1], part):
+            if follows and row.number not in gaps and _continues(wholes[-1].parts[-1], part):
                 wholes[-1].rows.append(row)
                 wholes[-1].parts.append(part)
             else:

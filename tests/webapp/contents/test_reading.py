@@ -208,3 +208,16 @@ def test_a_picture_without_a_caption_gives_no_empty_panel(pages, outline, settle
         outline(page, footnote=[], table=[], illustration=[[0.1, 0.96, 0.3, 0.99]])
     settle()
     assert "contents.css" not in client_of("viewer").get(pages[0].get_absolute_url()).text
+
+
+def test_nothing_is_joined_across_files_that_a_volume_lacks(pages, listed, api):
+    def named(*names):
+        for page, name in zip(pages, names, strict=True):
+            page.file_name, page.index = name, 0
+            page.save()
+        relist(pages[0].document_id, [1, 2])
+        text = api(f"documents/{pages[0].document_id}/as/markdown/").getvalue().decode()
+        return (1, 2) in spans(listed("notes")), JOINED in text
+
+    assert named("0007.tif", "0008.tif") == (True, True)
+    assert named("0007.tif", "0010.tif") == (False, False)
