@@ -20,10 +20,10 @@ from engine.cli.pages.exporting import FORMATS, Reading, open_export
 from engine.cli.pages.spans import Span, each_page
 from engine.errors import InputError
 from engine.pages import detection, grids, notes, readers
-from engine.pages.captions import Subject, caption_of, label_of
+from engine.pages.captions import caption_of
 from engine.pages.contents import Contents, Note, Table
 from engine.pages.findings import Kind
-from engine.pages.model import PageModel, Regions, load_model
+from engine.pages.model import PageModel, load_model
 from engine.pages.writers.documents import DOCUMENT_FORMATS
 from engine.pages.writers.sheets import name_of
 from engine.pages.writers.wholes import ReadPage
@@ -127,7 +127,7 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
     page = ReadPage(index + 1, Layer(), Contents())
     if found or is_whole:
         regions = {kind: [box for box, _ in boxes] for kind, boxes in found.items()}
-        is_told = not is_whole and _has_only_captioned_pictures(text[index].layer, found)
+        is_told = not is_whole and _has_only_captioned_pictures(text[index].layer, regions)
         # Rounded as a site stores them, so that the site and the command agree.
         layer = rounded((text[index] if is_told else text.whole(index)).layer)
         contents = readers.read_page(text.document, index, layer, regions, grey=view.grey_as_shown)
@@ -141,22 +141,12 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
     return Reading(page, raster_of(text.document, index), sought)
 
 
-def _has_only_captioned_pictures(layer: Layer, found: Regions) -> bool:
+def _has_only_captioned_pictures(layer: Layer, regions: readers.Boxes) -> bool:
     """Then OCR would add nothing but the lettering of a chart, at the cost of fifty pages."""
-    if layer.gap != Gap.UNCOVERED or Kind.FOOTNOTE in found:
-        return False
-    pictures, tables = found.get(Kind.ILLUSTRATION, []), found.get(Kind.TABLE, [])
-    # A chart's frame and scales may be outlined as a table too, though with less confidence.
-    charts = [
-        box
-        for box, chance in tables
-        if any(box.holds(picture) and surer > chance for picture, surer in pictures)
-        and label_of(caption_of(layer, box).text, Subject.ILLUSTRATION)
-        and not label_of(caption_of(layer, box, Subject.TABLE).text, Subject.TABLE)
-    ]
-    return len(charts) == len(tables) and all(
-        any(chart.holds(box) for chart in charts) or caption_of(layer, box).text
-        for box, _ in pictures
+    return (
+        layer.gap == Gap.UNCOVERED
+        and regions.keys() == {Kind.ILLUSTRATION}
+        and all(caption_of(layer, box).text for box in regions[Kind.ILLUSTRATION])
     )
 
 

@@ -55,15 +55,11 @@ def test_an_illustration_comes_with_its_caption(tmp_path):
 def test_a_chart_with_a_typeset_caption_needs_no_ocr():
     chart = Box(0.1, 0.1, 0.9, 0.7)
 
-    def is_spared(text, **chances):
+    def is_spared(text, *kinds):
         line = Line(text, Box(0.1, 0.72, 0.5, 0.735))
         layer = Layer((Block((line,)),), Source.PDF, gap=Gap.UNCOVERED)
-        found = {Kind(kind): [(chart, chance)] for kind, chance in chances.items()}
-        return _has_only_captioned_pictures(layer, found)
+        return _has_only_captioned_pictures(layer, {kind: [chart] for kind in kinds})
 
-    assert is_spared("Figure 2. Vessels entered", illustration=0.9)
-    assert not is_spared("Digitised by the library", illustration=0.9)
-    assert is_spared("Figure 2. Vessels entered", illustration=0.9, table=0.6)
-    assert not is_spared("Figure 2. Vessels entered", illustration=0.6, table=0.9)
-    assert not is_spared("Figure 2. Vessels entered", table=0.6)
-    assert not is_spared("Exhibit 2. Vessels entered", illustration=0.9, table=0.6)
+    assert is_spared("Figure 2. Vessels entered", Kind.ILLUSTRATION)
+    assert not is_spared("Digitised by the library", Kind.ILLUSTRATION)
+    assert not is_spared("Figure 2. Vessels entered", Kind.ILLUSTRATION, Kind.TABLE)
