@@ -16,7 +16,9 @@ from tests.support import PASSWORD
 
 FOLDERS = sorted(path.parent for path in RELEASES.glob("*/backup.tar"))
 # Our own login, what describes the shipped models, and what `gets_its_layers` waits for.
-NOT_STORED = ("last_login", "shipped", "choices", "texts")
+NOT_STORED = ("last_login", "shipped", "texts")
+# No release's site has chosen any, so these are the shipped model's.
+THRESHOLDS = "/page-results/thresholds/"
 
 
 def as_far_as(stored, now):
@@ -64,7 +66,7 @@ def test_a_release_opens_whole(release, kept, tmp_path):
             with browser.open(site.url + address) as answer:
                 assert answer.url == site.url + address
                 body = answer.read()
-            if stored is not None:
+            if stored is not None and not address.endswith(THRESHOLDS):
                 now = json.loads(body.decode().replace(site.url, ""))
                 if (kept_now := as_far_as(stored, now)) != stored:
                     changed.append((address, stored, kept_now))

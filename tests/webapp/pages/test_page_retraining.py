@@ -44,4 +44,6 @@ def test_shipped_models_card_gives_its_measured_scores():
         "Footnotes: other pages flagged",
         "Tables: pages found",
         "Tables: other pages flagged",
+        "Illustrations: pages found",
+        "Illustrations: other pages flagged",
     ]

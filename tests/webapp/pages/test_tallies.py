@@ -34,13 +34,13 @@ def test_counts_follow_reviews_undoing_thresholds_and_deletion(
     _, doubtful, _, unanalysed = book.pages.all()
     answers = {doubtful.pk: {"footnote": []}, unanalysed.pk: {"table": None}}
     change = changes.review(collection, PageLabelling(), answers, by=people["owner"])
-    assert counts(collection) == (5, 4, 2, 1, 0)
+    assert counts(collection) == (5, 4, 2, 1, 0, 0)
     thresholds.set_thresholds(collection, {Kind.FOOTNOTE: 0.05})
-    assert counts(collection) == (5, 4, 3, 1, 0)
+    assert counts(collection) == (5, 4, 3, 1, 0, 0)
     changes.undo(collection, change, by=people["owner"])
-    assert counts(collection) == (5, 4, 4, 0, 1)
+    assert counts(collection) == (5, 4, 4, 0, 0, 1)
     client_of("owner").delete(f"/api/v1/collections/{collection.pk}/documents/{book.pk}/")
-    assert counts(collection) == (1, 1, 1, 0, 0)
+    assert counts(collection) == (1, 1, 1, 0, 0, 0)
 
 
 def test_each_threshold_counts_the_pages_that_reach_it(collection, add_document):
