@@ -32,12 +32,14 @@ def test_no_list_makes_more_queries_for_more_rows(people, client_of):
     collection, client = start_collection(people["owner"]), client_of("owner")
 
     def query_counts():
-        for address in filter(UNFILTERED.fullmatch, addresses(collection)):
+        for address in listed:
             with CaptureQueriesContext(connection) as queries:
                 assert client.get(address).status_code == 200, address
             yield re.sub(r"\d+", "N", address), len(queries)
 
     grow(collection, 5)
+    # The same both times, since one document may show more than another.
+    listed = list(filter(UNFILTERED.fullmatch, addresses(collection)))
     few = dict(query_counts())
     grow(collection, 30)
     assert len(few) > 50
