@@ -17,8 +17,8 @@ from webapp.accounts.models import ApiToken
 
 IN_BRACES = re.compile(r"\{(\w+)\}")
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
-# A few for each of some 180 operations; `--hypothesis-profile thorough` gives 60 each.
-EXAMPLES = settings().max_examples // 33
+# A few for each of some 200 operations; `--hypothesis-profile thorough` gives 40 each.
+EXAMPLES = settings().max_examples // 50
 
 
 @pytest.fixture
