@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "webapp.findings",
     "webapp.intake",
     "webapp.labels",
+    "webapp.links",
     "webapp.learning",
     "webapp.experiments",
     "webapp.genre",
@@ -70,6 +71,8 @@ INSTALLED_APPS = [
     "webapp.records",
     "webapp.audit",
     "webapp.acceptance",
+    "webapp.public",
+    "webapp.packaging",
     "webapp.demo",
 ]
 

@@ -61,6 +61,8 @@ class Description:
     added_on: datetime.date
     # Where the library's own people see the document, if the site has a lasting address.
     staff_url: str = ""
+    # Where anyone can open it.
+    url: str = ""
     # The library's MARC organisation code or ISIL.
     organisation_code: str = ""
     catalogue_id: str = ""

@@ -1,0 +1,1 @@
+"""All that a link's holder can ask for."""

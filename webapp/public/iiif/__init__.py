@@ -1,0 +1,1 @@
+"""IIIF: presentation, images and search."""

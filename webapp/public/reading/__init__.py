@@ -1,0 +1,1 @@
+"""The pages that a link's holder reads."""

@@ -1,0 +1,8 @@
+from django.urls import path
+
+from webapp.public.reading import views
+
+urlpatterns = [
+    path("", views.index, name="index"),
+    path("documents/<uuid:uuid>/", views.document, name="document"),
+]

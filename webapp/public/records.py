@@ -1,0 +1,14 @@
+"""What a link's holder may know of documents. No view of theirs reads a record any other way."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from engine.catalogue.description import Description
+from webapp.links.access import Holder
+from webapp.records.descriptions import describe
+
+
+def public_records(holder: Holder, document_ids: Iterable[int]) -> Iterator[Description]:
+    """Without doubtful values, and without the place of each in its upload."""
+    for described in describe(holder.link.collection, document_ids):
+        yield replace(described, path="", url=holder.url("document", described.uuid))
