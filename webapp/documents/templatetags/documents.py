@@ -8,6 +8,7 @@ from engine.geometry import Box
 from webapp.documents.analyses import Outline
 from webapp.documents.images import LONGEST_PX
 from webapp.documents.models import Document, Page
+from webapp.documents.tiles import overview_size
 
 register = template.Library()
 
@@ -41,6 +42,15 @@ def page_image(
         "alt": alt,
         "is_lazy": size == "thumbnail",
     }
+
+
+@register.inclusion_tag("documents/page_image.html")
+def served_image(page: Page, service: str, hits: Sequence[Sequence[Box]] = ()) -> dict[str, Any]:
+    """A page's picture from the image service with this base URL."""
+    width, height = overview_size(page)
+    url = f"{service}/full/{width},{height}/0/default.jpg"
+    alt = f"Page {page.number}"
+    return {"url": url, "width": width, "height": height, "hits": hits, "alt": alt}
 
 
 @register.inclusion_tag("documents/page_image.html")
