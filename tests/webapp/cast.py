@@ -43,6 +43,7 @@ from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.learning.actions import retrain
 from webapp.learning.learners import learner_of
+from webapp.links.making import make_link
 from webapp.ocr import filing
 from webapp.ocr.drafts import checking
 from webapp.ocr.synthesis import drafting, ordering
@@ -148,7 +149,7 @@ class Filler:
 
     def fill(self):
         ids = self.sharing() | self.documents() | self.genre() | self.fields() | self.ocr()
-        return ids | self.acceptance()
+        return ids | self.acceptance() | self.links()
 
     def file(self, suffix, content):
         return SimpleUploadedFile(self.text + suffix, content)
@@ -269,6 +270,9 @@ class Filler:
             "drawn-lines": line.pk,
             "scan": line.page.document_id,
         }
+
+    def links(self):
+        return {"links": make_link(self.collection, "pages", name=self.text, by=self.owner).pk}
 
     def ocr(self):
         text, by = self.text, self.owner

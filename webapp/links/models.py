@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -22,10 +24,51 @@ class Shows(models.TextChoices):
     PAGES = "pages", "Records and pages"
 
 
+class State(models.TextChoices):
+    LIVE = "live"
+    EXPIRED = "expired"
+    IN_BIN = "in-bin", "In the bin"
+
+
+# The fields that may name what a link opens, and for each kind those that it may use.
+TARGETS = ("document", "test_run", "upload")
+TARGETS_OF: dict[str, tuple[str | None, ...]] = {
+    Kind.COLLECTION: (None,),
+    Kind.DOCUMENT: ("document",),
+    Kind.OCR_REPORT: ("test_run",),
+    Kind.AUDIT_REPORT: (None, "upload"),
+    Kind.DELIVERY_REPORT: ("upload",),
+}
+
+
+def _kind_agrees_with_target() -> Q:
+    shapes = (
+        Q(kind=str(kind), **{f"{name}__isnull": name != target for name in TARGETS})
+        for kind, targets in TARGETS_OF.items()
+        for target in targets
+    )
+    return Q(*shapes, _connector=Q.OR)
+
+
 class Links(models.QuerySet["Link"]):
+    def of(self, collection: Collection) -> "Links":
+        """With those that have followed their document into its bin."""
+        return self.filter(collection__in=collection.with_holders())
+
+    def with_state(self) -> "Links":
+        # A test run goes to the bin without its links, as it has no collection of its own.
+        is_in_bin = Q(collection__is_hidden=True) | Q(
+            test_run__test_set__collection__is_hidden=True
+        )
+        state = models.Case(
+            models.When(expires_at__lte=timezone.now(), then=models.Value(State.EXPIRED.value)),
+            models.When(is_in_bin, then=models.Value(State.IN_BIN.value)),
+            default=models.Value(State.LIVE.value),
+        )
+        return self.annotate(state=state)
+
     def live(self) -> "Links":
-        is_unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
-        return self.filter(is_unexpired, collection__is_hidden=False)
+        return self.with_state().filter(Q(state=State.LIVE))
 
 
 class Link(models.Model):
@@ -49,15 +92,21 @@ class Link(models.Model):
 
     objects = Links.as_manager()
 
+    # Set by `with_state`.
+    state: str
+
     class Meta:
         ordering = ["-id"]
+        constraints = [
+            models.CheckConstraint(condition=_kind_agrees_with_target(), name="link_has_its_target")
+        ]
 
     def __str__(self) -> str:
         return self.name or f"Link {self.pk}"
 
-    def save(self, **options: object) -> None:
+    def save(self, **options: Any) -> None:
         self.digest = self.digest or digest_of(self._derived_secret())
-        super().save(**options)  # type: ignore[arg-type]
+        super().save(**options)
 
     def _derived_secret(self) -> str:
         return salted_hmac("webapp.links", self.seed, algorithm="sha256").hexdigest()[:48]

@@ -107,6 +107,50 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["-id"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("document__isnull", True),
+                                ("kind", "collection"),
+                                ("test_run__isnull", True),
+                                ("upload__isnull", True),
+                            ),
+                            models.Q(
+                                ("document__isnull", False),
+                                ("kind", "document"),
+                                ("test_run__isnull", True),
+                                ("upload__isnull", True),
+                            ),
+                            models.Q(
+                                ("document__isnull", True),
+                                ("kind", "ocr-report"),
+                                ("test_run__isnull", False),
+                                ("upload__isnull", True),
+                            ),
+                            models.Q(
+                                ("document__isnull", True),
+                                ("kind", "audit-report"),
+                                ("test_run__isnull", True),
+                                ("upload__isnull", True),
+                            ),
+                            models.Q(
+                                ("document__isnull", True),
+                                ("kind", "audit-report"),
+                                ("test_run__isnull", True),
+                                ("upload__isnull", False),
+                            ),
+                            models.Q(
+                                ("document__isnull", True),
+                                ("kind", "delivery-report"),
+                                ("test_run__isnull", True),
+                                ("upload__isnull", False),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="link_has_its_target",
+                    )
+                ],
             },
         ),
     ]
