@@ -11,6 +11,8 @@ PAGE_PIXELS = 300_000_000
 ZIP_MEMBERS = 100_000
 ZIP_BYTES = 32 * GIB
 ZIP_DEPTH = 2
+# Of a ZIP that we send. Its directory is held until the end, at about 600 bytes a member.
+DOWNLOAD_MEMBERS = 250_000
 TEXT_BYTES = 64 * MIB
 TABLE_ROWS = 1_000_000
 # As many as a spreadsheet has.

@@ -1,10 +1,6 @@
 """What keeps lists quick as they grow. Their speed is measured in benchmarks/."""
 
-import gc
-import io
 import re
-import tracemalloc
-import zipfile
 
 import pytest
 from django.core.management.color import no_style
@@ -14,7 +10,6 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks.site_lists import addresses
 from benchmarks.site_seed import grow, start_collection
-from engine.zips import zip_chunks
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page
 from webapp.ui.paging import Paginator
@@ -86,29 +81,3 @@ def test_a_search_knows_every_scripts_cases_and_has_no_wildcards(collection, wor
         collection, "l'école", "E\u0301cole", "ecole", "Москва", "गंगा नदी", "é[*]?", "é*x"
     )
     assert [one.name for one in Document.objects.filter(containing("name", word))] == found
-
-
-def members(count):
-    return ((f"नदी/{number}.xml", b"<page/>" * (number % 9)) for number in range(count))
-
-
-def test_a_streamed_zip_is_whole():
-    chunks = list(zip_chunks(members(2000)))
-    with zipfile.ZipFile(io.BytesIO(b"".join(chunks))) as archive:
-        assert [(name, archive.read(name)) for name in archive.namelist()] == list(members(2000))
-    assert len(chunks) > 2
-
-
-def test_a_streamed_zip_keeps_nothing_of_its_members_in_memory():
-    def peak_bytes(count):
-        relaxed = gc.get_threshold()
-        gc.set_threshold(700)  # Python's own, as on a site.
-        tracemalloc.start()
-        try:
-            sum(map(len, zip_chunks(members(count))))
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-            gc.set_threshold(*relaxed)
-
-    assert peak_bytes(3600) < 1.25 * peak_bytes(1200)

@@ -22,7 +22,7 @@ from webapp.contents.passages import after_gaps
 from webapp.documents.models import Document, Page
 from webapp.text.downloads import download_name
 from webapp.text.models import TextLayer
-from webapp.ui.exports import EXPORT_BATCH, download_response, table_response
+from webapp.ui.exports import EXPORT_BATCH, check_zip_members, download_response, table_response
 
 # A page's layer takes some hundred kB once it is unpacked.
 LAYERS_AT_ONCE = 25
@@ -39,6 +39,8 @@ def tables_response(passages: QuerySet[Passage], extension: str) -> StreamingHtt
             f"A workbook takes at most {spreadsheets.MOST_SHEETS:,} tables. Narrow the list, or "
             "export them as CSV files."
         )
+    if extension == "csv":
+        check_zip_members(passages.count(), "Narrow the list, or export the tables as JSON.")
     name, media_type, chunks = spreadsheets.TABLE_FILES[extension]
     return download_response(name, media_type, chunks(_tables(passages)))
 

@@ -15,9 +15,9 @@ from engine.ocr.conditions import conditions_table
 from engine.ocr.page_images import page_image
 from engine.ocr.page_lines import PageLines
 from engine.ocr.truth_xml import write_truth
+from engine.packing import zip_chunks
 from engine.sandbox import Result, SandboxError
 from engine.text.line_pictures import line_pngs
-from engine.zips import zip_chunks
 from webapp.documents.images import renderers
 from webapp.documents.models import original_path
 from webapp.ocr.models import TruthPage, TruthVersion

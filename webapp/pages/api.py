@@ -11,8 +11,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from engine.packing import zip_chunks
 from engine.pages.findings import Kind
-from engine.zips import zip_chunks
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.api import TableOutcomeSerializer, TableSerializer
@@ -21,7 +21,13 @@ from webapp.pages.filters import PageFilters, kinds_shown
 from webapp.pages.forms import LOWEST_THRESHOLD
 from webapp.pages.models import PageResult, results_with_pages
 from webapp.ui.api import Router, validated
-from webapp.ui.exports import ExportMixin, download_response, export_schema, table_response
+from webapp.ui.exports import (
+    ExportMixin,
+    check_zip_members,
+    download_response,
+    export_schema,
+    table_response,
+)
 
 
 class RegionSerializer(serializers.Serializer):
@@ -137,14 +143,18 @@ class PageResults(mixins.ListModelMixin, ExportMixin, CollectionViewSet):
     @action(detail=False, url_path="page-xml")
     def page_xml(self, request: Request, **_: Any) -> StreamingHttpResponse:
         """A ZIP with a PAGE-XML 2019 file for each page."""
-        files = exports.page_xml_files(self.filter_queryset(self.get_queryset()))
+        results = self.filter_queryset(self.get_queryset())
+        check_zip_members(results.count())
+        files = exports.page_xml_files(results)
         return download_response("page-xml.zip", "application/zip", zip_chunks(files))
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY}, filters=True)
     @action(detail=False)
     def pictures(self, request: Request, **_: Any) -> StreamingHttpResponse:
         """A ZIP with each illustration as a PNG, and illustrations.csv, which names them."""
-        files = pictures.picture_files(self.filter_queryset(self.get_queryset()))
+        results = self.filter_queryset(self.get_queryset())
+        check_zip_members(results.filter(illustration=True).count())
+        files = pictures.picture_files(results)
         return download_response("illustrations.zip", "application/zip", zip_chunks(files))
 
     @extend_schema(responses=YearShareSerializer(many=True))

@@ -31,7 +31,6 @@ from webapp.text.hits import hits_at, hits_in_scope
 from webapp.text.models import TextLayer
 from webapp.ui.api import validated
 from webapp.ui.api_defaults import Pagination
-from webapp.ui.exports import EXPORT_BATCH
 
 SOURCES = [one.value for one in Source]
 
@@ -110,8 +109,7 @@ class Downloads(CollectionViewSet):
     @download_schema("application/zip", filters=True)
     def all(self, request: Request, text_format: str, **_: Any) -> StreamingHttpResponse:
         """The same for each document in the filtered list, as one ZIP."""
-        documents = self.filter_queryset(self.get_queryset()).iterator(EXPORT_BATCH)
-        return downloads.list_response(documents, text_format)
+        return downloads.list_response(self.filter_queryset(self.get_queryset()), text_format)
 
 
 class LayerSerializer(serializers.Serializer):

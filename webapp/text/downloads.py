@@ -1,17 +1,18 @@
 """Documents' text as files to take away."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
+from django.db.models import Count, QuerySet, Sum
 from django.http import StreamingHttpResponse
 
+from engine.packing import zip_chunks
 from engine.reading.names import clean_path, page_name
 from engine.text.formats.alto_writer import write_alto
 from engine.text.layer import Layer
-from engine.zips import zip_chunks
 from webapp.documents.models import Document, Page
 from webapp.text.layers import layers_in_use
-from webapp.ui.exports import download_response
+from webapp.ui.exports import EXPORT_BATCH, check_zip_members, download_response
 
 FORMATS = ("txt", "alto")
 PAGES_A_QUERY = 50
@@ -28,9 +29,15 @@ def document_response(document: Document, format: str) -> StreamingHttpResponse:
     )
 
 
-def list_response(documents: Iterable[Document], format: str) -> StreamingHttpResponse:
+def list_response(documents: QuerySet[Document], format: str) -> StreamingHttpResponse:
+    files = Count("pk") if format == "txt" else Sum("page_count", default=0)
+    check_zip_members(
+        documents.aggregate(files=files)["files"],
+        "Narrow the list, or ask an administrator for a bag from `pressmark export`.",
+    )
+
     def members() -> Iterator[tuple[str, bytes]]:
-        for document in documents:
+        for document in documents.iterator(EXPORT_BATCH):
             # The id keeps documents of one name apart.
             name = f"{document.pk}-{download_name(document)}"
             if format == "txt":

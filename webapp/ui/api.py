@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBadRequest
+from django.template.loader import render_to_string
 from rest_framework import exceptions, status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -40,7 +41,11 @@ def validated(serializer_class: type[Serializer], request: Request) -> dict[str,
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    # Someone who followed a download's link is shown a page.
+    wants_page = context["request"].headers.get("Accept", "").startswith("text/html")
     if isinstance(error, InputError):
+        if wants_page and context["request"].method == "GET":
+            return HttpResponseBadRequest(render_to_string("400.html", {"detail": str(error)}))
         error = exceptions.ValidationError({"detail": str(error)})
     elif isinstance(error, ValidationError):
         error = exceptions.ValidationError(as_serializer_error(error))
@@ -48,8 +53,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse 
         return Response({"detail": str(error)}, status.HTTP_422_UNPROCESSABLE_ENTITY)
     elif isinstance(error, OSError | ServerError) and (outage := outage_behind(error)):
         logger.error("A request met a fault of the server: %s", error)
-        # Someone who followed a download's link is shown a page.
-        if context["request"].headers.get("Accept", "").startswith("text/html"):
+        if wants_page:
             return outage_page(outage)
         return Response({"detail": outage.detail}, outage.status)
     elif isinstance(error, Http404):

@@ -14,6 +14,8 @@ from rest_framework.decorators import action
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 
+from engine import limits
+from engine.errors import InputError
 from engine.export import TABLE_FORMATS, Cell
 
 EXPORT_BATCH = 1000
@@ -38,6 +40,15 @@ def download_response(name: str, media_type: str, chunks: Iterable[bytes]) -> St
     return StreamingHttpResponse(
         chunks, content_type=media_type, headers={"Content-Disposition": disposition}
     )
+
+
+def check_zip_members(count: int, remedy: str = "Narrow the list.") -> None:
+    """Call it first: once a download has begun, it can only break off."""
+    if count > limits.DOWNLOAD_MEMBERS:
+        raise InputError(
+            f"This ZIP would hold about {count:,} files, and a download takes at most "
+            f"{limits.DOWNLOAD_MEMBERS:,}. {remedy}"
+        )
 
 
 export_schema = extend_schema(

@@ -18,11 +18,11 @@ from engine.export import (
     saved_chunks,
     text_cell,
 )
+from engine.packing import zip_chunks
 from engine.pages import notes
 from engine.pages.contents import Note, Table
 from engine.pages.writers.sheets import TABLE_COLUMNS, Place, TableSheet, name_of
 from engine.pages.writers.wholes import PLACE_COLUMNS, PREDICTED, Whole
-from engine.zips import zip_chunks
 
 NOTE_COLUMNS = (*PLACE_COLUMNS, "marker", "text", "anchor", "text_source", "origin")
 # A workbook is held open by sheets, in our memory and in that of the program that shows it.
