@@ -94,6 +94,8 @@ class Analysis(Part):
     illustrations_on: Callable[[Sequence[int]], Mapping[int, Sequence[Illustration]]] | None = None
     # Called with the ids of documents whose group or path may have changed.
     regrouped: Callable[[Sequence[int]], None] | None = None
+    # Called with the ids of documents that are new, or whose OWN_NAMES may have changed.
+    renamed: Callable[[Sequence[int]], None] | None = None
     # What it offers an editor to do with a finished upload, as labels and addresses.
     upload_links: Callable[[Upload], Iterable[tuple[str, str]]] = lambda upload: ()
     # Given pages, each with the PAGE-XML of its regions: those files, with what the regions say.

@@ -22,6 +22,8 @@ TITLE_LENGTH = 600
 LABEL_LENGTH = 100
 LAST_YEAR = 9999
 GROUPING_FIELDS = frozenset({"group", "path"})
+# What a document is known by, other than its record.
+OWN_NAMES = frozenset({"name", "catalogue_id", "group", "other_ids"})
 
 
 class Original(models.Model):
@@ -44,10 +46,12 @@ def original_path(sha256: str) -> Path:
 
 
 def _tell_analyses(document_ids: Sequence[int], changed: Iterable[str]) -> None:
-    if not GROUPING_FIELDS.isdisjoint(changed):
-        for analysis in analyses():
-            if analysis.regrouped:
-                analysis.regrouped(document_ids)
+    changed = set(changed)
+    for analysis in analyses():
+        if analysis.regrouped and changed & GROUPING_FIELDS:
+            analysis.regrouped(document_ids)
+        if analysis.renamed and changed & OWN_NAMES:
+            analysis.renamed(document_ids)
 
 
 class DocumentQuerySet(models.QuerySet["Document"]):
@@ -136,7 +140,7 @@ class Document(models.Model):
         return self.name
 
     def save(self, **options: Any) -> None:
-        changed = () if self._state.adding else options.get("update_fields") or GROUPING_FIELDS
+        changed = ["name"] if self._state.adding else options.get("update_fields") or NAMING_FIELDS
         with transaction.atomic(savepoint=False):
             super().save(**options)
             index_names([self.pk])

@@ -4,6 +4,7 @@ from webapp.parts import Analysis
 from webapp.records import summaries
 from webapp.records.delivered import ImportDelivered
 from webapp.records.labelling import RecordLabelling, set_year
+from webapp.records.shown import index_shown
 from webapp.records.tasks import SuggestRecords
 
 RECORDS = Analysis(
@@ -27,4 +28,5 @@ RECORDS = Analysis(
     ),
     labelling=RecordLabelling(),
     set_year=set_year,
+    renamed=index_shown,
 )

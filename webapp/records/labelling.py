@@ -23,6 +23,7 @@ from webapp.records.cards import review_card
 from webapp.records.disputes import note_disputes
 from webapp.records.forms import cleaned_text
 from webapp.records.models import FIRST_FIELDS, DocumentRecord
+from webapp.records.shown import index_shown
 
 LONGEST_DESCRIPTION = 80
 # The columns of a document by which a search finds it, and the fields that each gathers.
@@ -155,6 +156,7 @@ def settle(records: Sequence[DocumentRecord]) -> None:
         ],
     )
     Document.objects.write(changed)
+    index_shown([record.pk for record in records])
 
 
 @transaction.atomic

@@ -29,74 +29,79 @@ READ_INSTEAD = 100
 READ_AT_ONCE = 2000
 
 Ids = NDArray[np.int64]
+# The first and the last part of `Words`.
+Parts = tuple[int, int]
 
 
-def find(query: Query, *, in_text: bool = True, within: Ids | None = None) -> list[int]:
+def find(
+    query: Query, *, in_text: bool = True, within: Ids | None = None, names: int = Words.NAMES
+) -> list[int]:
     """The ids of the documents, in any collection, that have every word and phrase somewhere.
 
     They are fetched once, because a list both counts and pages its rows. Those that are not
-    `within` may be left out.
+    `within` may be left out. `names` is the part of `Words` that is searched besides the text.
     """
     if not query.terms:
         return []
-    found = within if in_text else _rows(query.terms, Words.NAMES, within)
+    found = within if in_text else _rows(query.terms, (names, names), within)
     # One at a time, as they may be in different parts. Numbers and long words are rarest.
     rarest_first = sorted(query.terms, key=lambda term: (not term.word.isdigit(), -len(term.word)))
+    parts = min(names, Words.NAMES + 1), max(names, Words.SHOWN - 1)
     for term in rarest_first if in_text else ():
-        holders = _holders(term, found)
+        holders = _holders(term, parts, found)
         found = holders if found is None else _both(found, holders)
         if not found.size:
             break
     if found is None or not found.size:
         return []
     for phrase in (one for one in query.phrases if not one.is_one_entry):
-        named = np.isin(found, _named_with(phrase, found))
+        named = np.isin(found, _named_with(phrase, names, found))
         pages = pages_with(Query(phrase.terms, (phrase,)), found[~named] if in_text else [])
         found = found[named | np.isin(found, pages // PAGE_KEYS)]
     # NumPy's `unique` takes twenty times as long.
     return np.flatnonzero(np.bincount(found)).tolist()
 
 
-def having(entry: str) -> list[int]:
+def having(entry: str, names: int = Words.NAMES) -> list[int]:
     """The ids of the documents, in any collection, that have this entry of `shelfmarks`."""
-    return _rows([Term(entry, is_exact=True)], Words.NAMES).tolist()
+    return _rows([Term(entry, is_exact=True)], (names, names)).tolist()
 
 
 def _both(some: Ids, others: Ids) -> Ids:
     return some[np.isin(some, others)]
 
 
-def _holders(term: Term, within: Ids | None) -> Ids:
-    found = _rows([Term(term.word, term.is_exact)], Words.PARTS, within)
+def _holders(term: Term, parts: Parts, within: Ids | None) -> Ids:
+    found = _rows([Term(term.word, term.is_exact)], parts, within)
     if not term.halves:
         return found
-    return np.append(found, reduce(_both, (_holders(half, within) for half in term.halves)))
+    return np.append(found, reduce(_both, (_holders(half, parts, within) for half in term.halves)))
 
 
-def _rows(terms: Sequence[Term], last_part: int, within: Ids | None = None) -> Ids:
+def _rows(terms: Sequence[Term], parts: Parts, within: Ids | None = None) -> Ids:
     """The document of each part that has all the terms. It may include some not `within`."""
     if within is not None and within.size <= READ_INSTEAD:
-        parts = Words.objects.filter(listed("document", within.tolist()), part__lte=last_part)
-        read, query = parts.values_list("document", "words").iterator(10), Query(tuple(terms))
+        rows = Words.objects.filter(listed("document", within.tolist()), part__range=parts)
+        read, query = rows.values_list("document", "words").iterator(10), Query(tuple(terms))
         return np.array([pk for pk, words in read if query.is_met_by(words)], np.int64)
     if connection.vendor == "sqlite":
         return _ids(
             f"SELECT group_concat(rowid / {Words.PARTS}) FROM search_words_index "
-            f"WHERE search_words_index MATCH %s AND rowid %% {Words.PARTS} <= %s",
-            [_expression(terms), last_part],
+            f"WHERE search_words_index MATCH %s AND rowid %% {Words.PARTS} BETWEEN %s AND %s",
+            [_expression(terms), *parts],
         )
     few = within.tolist() if within is not None and within.size <= FEW else None
     return _ids(
         "SELECT string_agg(document_id::text, ',') FROM search_words "
-        "WHERE vector @@ %s::tsquery AND part <= %s "
+        "WHERE vector @@ %s::tsquery AND part BETWEEN %s AND %s "
         "AND (%s::bigint[] IS NULL OR document_id = ANY(%s::bigint[]))",
-        [_expression(terms), last_part, few, few],
+        [_expression(terms), *parts, few, few],
     )
 
 
-def _named_with(phrase: Phrase, document_ids: Ids) -> list[int]:
-    candidates = _both(document_ids, _rows(phrase.terms, Words.NAMES, document_ids)).tolist()
-    rows = Words.objects.filter(listed("document", candidates), part=Words.NAMES)
+def _named_with(phrase: Phrase, names: int, document_ids: Ids) -> list[int]:
+    candidates = _both(document_ids, _rows(phrase.terms, (names, names), document_ids)).tolist()
+    rows = Words.objects.filter(listed("document", candidates), part=names)
     return [pk for pk, words in rows.values_list("document", "words") if phrase.count_in(words)]
 
 

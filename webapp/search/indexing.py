@@ -37,23 +37,29 @@ MERGED_A_STEP = 500
 
 def index_names(document_ids: Sequence[int], apps: Apps = current_apps) -> None:
     documents = apps.get_model("documents", "Document")._base_manager
-    stored = apps.get_model("search", "Words")._base_manager
     # An early migration's documents lack the later fields.
     fields = [name for name in NAMING_FIELDS if hasattr(documents.model, name)]
     for batch in batches(document_ids):
-        before = stored.filter(document__in=batch, part=Words.NAMES)
-        unchanged = set(before.values_list("document", "words"))
         now = documents.filter(pk__in=batch).values("pk", *fields)
-        stored.bulk_create(
-            [
-                stored.model(document_id=pk, part=Words.NAMES, words=words)
-                for pk, words in ((row.pop("pk"), _naming_words(row)) for row in now)
-                if (pk, words) not in unchanged
-            ],
-            update_conflicts=True,
-            unique_fields=["document", "part"],
-            update_fields=["words"],
-        )
+        store_names(Words.NAMES, {row.pop("pk"): row for row in now}, apps)
+
+
+def store_names(
+    part: int, names: Mapping[int, Mapping[str, str | int | None]], apps: Apps = current_apps
+) -> None:
+    """For a batch of documents, by id: their fields, with a name, a title and a catalogue id."""
+    stored = apps.get_model("search", "Words")._base_manager
+    unchanged = set(stored.filter(document__in=names, part=part).values_list("document", "words"))
+    stored.bulk_create(
+        [
+            stored.model(document_id=pk, part=part, words=words)
+            for pk, words in zip(names, map(_naming_words, names.values()), strict=True)
+            if (pk, words) not in unchanged
+        ],
+        update_conflicts=True,
+        unique_fields=["document", "part"],
+        update_fields=["words"],
+    )
 
 
 def text_of_field(value: str | int | None) -> str:
@@ -96,7 +102,8 @@ def index_pages(document_id: int, pages: Mapping[int, str]) -> None:
         before.delete()
     _add_pages(PageWords, document_id, pages)
     gained = vocabulary_of("".join(pages.values()))
-    stored = Words.objects.filter(document=document_id, part__gt=Words.NAMES).order_by("part")
+    stored = Words.objects.filter(document=document_id).order_by("part")
+    stored = stored.filter(part__gt=Words.NAMES, part__lt=Words.SHOWN)
     lines = list(stored.values_list("words", flat=True))
     if lost <= gained:
         # As when a scan is read: only the last part need change.
@@ -107,7 +114,7 @@ def index_pages(document_id: int, pages: Mapping[int, str]) -> None:
         wanted = list(parts_of({word for words in each for word in words}))
     kept = len(list(takewhile(bool, map(eq, lines, wanted))))
     stored.filter(part__gt=kept).delete()
-    changed = list(enumerate(wanted, 1))[kept : Words.PARTS - 1]
+    changed = list(enumerate(wanted, 1))[kept : Words.SHOWN - 1]
     Words.objects.bulk_create(
         Words(document_id=document_id, part=n, words=one) for n, one in changed
     )
@@ -129,7 +136,7 @@ def parts_of(vocabulary: set[str]) -> Iterator[str]:
         if size >= PART_BYTES:
             yield f" {' '.join(line)} "
             line, size, count = [], 0, count + 1
-            if count == Words.PARTS - 1:
+            if count == Words.SHOWN - 1:
                 return
         line.append(word)
         size += len(word.encode()) + 1
@@ -138,12 +145,12 @@ def parts_of(vocabulary: set[str]) -> Iterator[str]:
 
 
 def fill(apps: Apps = current_apps) -> None:
-    """Index every document anew. A migration gives its own `apps`."""
+    """Index every document anew, but for `Words.SHOWN`. A migration gives its own `apps`."""
     documents, pages = (
         apps.get_model("documents", one)._base_manager for one in ("Document", "Page")
     )
-    for name in ("Words", "PageWords"):
-        apps.get_model("search", name)._base_manager.all().delete()
+    apps.get_model("search", "Words")._base_manager.exclude(part=Words.SHOWN).delete()
+    apps.get_model("search", "PageWords")._base_manager.all().delete()
     for batch in batches(list(documents.order_by("pk").values_list("pk", flat=True))):
         index_names(batch, apps)
         texts = pages.filter(document__in=batch).order_by("document_id", "number")

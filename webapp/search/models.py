@@ -12,8 +12,10 @@ PAGE_KEYS = 65_536
 class Words(models.Model):
     """A part of a document's vocabulary, so that a list of documents reads one entry for each."""
 
-    # The part that has the words of the document's names. The rest have those of its pages.
+    # The parts that have the words of all the document's names, and of just those that outsiders
+    # are shown. Those between have the words of its pages. A search reads one of the two.
     NAMES = 0
+    SHOWN = 255
     PARTS = 256
 
     document = models.ForeignKey(

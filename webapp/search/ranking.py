@@ -7,7 +7,7 @@ import numpy as np
 
 from webapp.search import shelfmarks
 from webapp.search.finding import MANY, Ids, find, having, pages_with, words_at
-from webapp.search.models import PAGE_KEYS
+from webapp.search.models import PAGE_KEYS, Words
 from webapp.search.query import Query
 
 # So many pages are read in order to score them. Others come after those.
@@ -59,7 +59,9 @@ def _scores(keys: Ids, query: Query) -> np.ndarray:
     return np.array([found.get(key, 0) for key in keys.tolist()])
 
 
-def ranks_of(typed: str, found: Sequence[int], *, in_text: bool) -> dict[int, int]:
+def ranks_of(
+    typed: str, found: Sequence[int], *, in_text: bool, names: int = Words.NAMES
+) -> dict[int, int]:
     """By document, the higher the better. Empty if nothing sets any apart."""
     query = Query.of(typed)
     if len(found) < 2:
@@ -72,8 +74,8 @@ def ranks_of(typed: str, found: Sequence[int], *, in_text: bool) -> dict[int, in
         shelfmarks.exactly,
     )
     named = [
-        find(query, in_text=False, within=np.array(found)) if in_text else [],
-        *(having(one(typed)) for one in entries),
+        find(query, in_text=False, within=np.array(found), names=names) if in_text else [],
+        *(having(one(typed), names) for one in entries),
     ]
     for rank, ids in enumerate(named, BEST_BY_TEXT + 1):
         # Sorting keeps a list from walking its index, so only where it sets a few apart.

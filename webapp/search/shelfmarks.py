@@ -1,6 +1,6 @@
 """Catalogue ids and titles as entries of the index, since words alone do not tell 4/1 from 1/4.
 
-A change here needs a migration that calls `indexing.index_names`.
+A change here needs a migration that calls `indexing.index_names` and `records.shown.index_shown`.
 """
 
 import hashlib

@@ -1,6 +1,6 @@
 """What a word is. Both databases are given the same folded words, so they find the same things.
 
-A change here needs a migration that calls `indexing.fill`.
+A change here needs a migration that calls `indexing.fill` and `records.shown.index_shown`.
 """
 
 import re
