@@ -1,3 +1,20 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from webapp.public.iiif import views
+from webapp.public.iiif.search_results import version_1, version_2
+
+COLLECTION, MANIFEST = "iiif/collection", "iiif/manifests/<uuid:uuid>"
+CANVAS = f"{MANIFEST}/pages/<int:number>"
+FIRST, SECOND = {"write": version_1}, {"write": version_2}
+
+urlpatterns = [
+    path(COLLECTION, views.collection, name="iiif-collection"),
+    path(f"{COLLECTION}/parts/<int:number>", views.part, name="iiif-collection-part"),
+    path(f"{COLLECTION}/search/1", views.search_collection, FIRST, "iiif-collection-search-1"),
+    path(f"{COLLECTION}/search/2", views.search_collection, SECOND, "iiif-collection-search-2"),
+    path(MANIFEST, views.manifest, name="iiif-manifest"),
+    path(f"{MANIFEST}/search/1", views.search, FIRST, "iiif-search-1"),
+    path(f"{MANIFEST}/search/2", views.search, SECOND, "iiif-search-2"),
+    path(f"{CANVAS}/text", views.text, name="iiif-text"),
+    path(f"{CANVAS}/regions", views.regions, name="iiif-regions"),
+]

@@ -1,0 +1,99 @@
+"""Content Search: the site's own search, with each hit placed on its canvas."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from engine.text.layer import Layer
+from webapp.documents.matches import marked_pages
+from webapp.documents.models import Document, Page
+from webapp.links.access import Holder
+from webapp.public.iiif.resources import Canvas, Json, manifest_reference
+from webapp.public.records import public_records
+from webapp.search.finding import ids_of, pages_with
+from webapp.search.marking import Mark
+from webapp.search.models import PAGE_KEYS
+from webapp.search.query import Query
+from webapp.text.hits import marked_boxes, numbers_found
+from webapp.text.layers import layers_in_use
+
+CONTEXT_LENGTH = 60
+IN_ONE_LINE = re.compile(r"[^\n]+")
+
+
+class Piece(NamedTuple):
+    """As much of a hit as stands in one line."""
+
+    id: str
+    target: str
+    before: str
+    text: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Hit:
+    pieces: Sequence[Piece]
+    # The manifest that it is in, if several were searched.
+    manifest: Json | None
+
+
+def pages_found(holder: Holder, document: Document | None, query: Query) -> Sequence[int]:
+    """Their keys, in reading order. Without a document, in all that the link opens."""
+    if document is None:
+        return pages_with(query, ids_of(holder.documents())).tolist()
+    return [document.pk * PAGE_KEYS + number for number in numbers_found(document, query)]
+
+
+def hits_on(
+    holder: Holder, keys: Sequence[int], query: Query, *, name_manifests: bool
+) -> list[Hit]:
+    if not keys:
+        return []
+    places = [divmod(key, PAGE_KEYS) for key in keys]
+    wanted = Q(*(Q(document=pk, number=number) for pk, number in places), _connector=Q.OR)
+    rows = Page.objects.filter(wanted).select_related("document").defer("text")
+    pages = {(page.document_id, page.number): page for page in rows}
+    layers = layers_in_use(pages.values())
+    records = public_records(holder, {pk for pk, _ in pages}) if name_manifests else ()
+    manifests = {described.uuid: manifest_reference(holder, described) for described in records}
+    hits = []
+    for place, text, marks in marked_pages([one for one in places if one in pages], query):
+        page = pages[place]
+        canvas = Canvas.of(holder, page.document.uuid, page)
+        for pieces in _placed(canvas, layers.get(page.pk), text, marks):
+            hits.append(Hit(pieces, manifests.get(page.document.uuid)))
+    return hits
+
+
+def _placed(
+    canvas: Canvas, layer: Layer | None, text: str, marks: Sequence[Mark]
+) -> Iterator[list[Piece]]:
+    by_line = [[one.span() for one in IN_ONE_LINE.finditer(text, *mark)] for mark in marks]
+    stretches = [stretch for own in by_line for stretch in own]
+    pieces = (
+        Piece(
+            f"{canvas.id}/characters/{start}-{end}",
+            canvas.target(boxes[0] if boxes else None),
+            _before(text, start),
+            text[start:end],
+            _after(text, end),
+        )
+        for (start, end), boxes in zip(stretches, marked_boxes(layer, text, stretches), strict=True)
+    )
+    return (list(islice(pieces, len(own))) for own in by_line)
+
+
+def _before(text: str, start: int) -> str:
+    """From a space, in a script that has them."""
+    near = text[max(start - CONTEXT_LENGTH, 0) : start].replace("\n", " ")
+    return near.split(" ", 1)[-1] if start > CONTEXT_LENGTH else near
+
+
+def _after(text: str, end: int) -> str:
+    near = text[end : end + CONTEXT_LENGTH].replace("\n", " ")
+    return near.rsplit(" ", 1)[0] if end + CONTEXT_LENGTH < len(text) else near
