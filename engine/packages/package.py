@@ -8,6 +8,9 @@ from typing import Any, NamedTuple, Self
 
 from engine.packages.findings import Finding, Kind, once_each
 
+# Beside the METS of a package that Pressmark wrote.
+STATE_FILE = "pressmark.jsonl"
+
 
 class Role(StrEnum):
     PICTURE = "picture"

@@ -29,7 +29,7 @@ LAYERS_AT_ONCE = 25
 
 
 def notes_response(passages: QuerySet[Passage], extension: str) -> StreamingHttpResponse:
-    chunks = spreadsheets.note_chunks(_notes(passages), extension)
+    chunks = spreadsheets.note_chunks(whole_notes(passages), extension)
     return download_response(f"notes.{extension}", TABLE_FORMATS[extension].media_type, chunks)
 
 
@@ -42,7 +42,7 @@ def tables_response(passages: QuerySet[Passage], extension: str) -> StreamingHtt
     if extension == "csv":
         check_zip_members(passages.count(), "Narrow the list, or export the tables as JSON.")
     name, media_type, chunks = spreadsheets.TABLE_FILES[extension]
-    return download_response(name, media_type, chunks(_tables(passages)))
+    return download_response(name, media_type, chunks(whole_tables(passages)))
 
 
 def captions_response(passages: QuerySet[Passage], extension: str) -> StreamingHttpResponse:
@@ -76,7 +76,7 @@ def _notice_on(page: Page) -> str:
     return summaries.notice_on(page, PageContents.objects.only("lack").filter(pk=page.pk).first())
 
 
-def _notes(passages: QuerySet[Passage]) -> Iterator[Whole[Note]]:
+def whole_notes(passages: QuerySet[Passage]) -> Iterator[Whole[Note]]:
     for some in in_batches(with_parts(passages.iterator(EXPORT_BATCH)), PAGES_AT_ONCE):
         page_ids = {one.page_id for _, parts in some for one in parts}
         layers = TextLayer.objects.filter(page__in=page_ids, is_in_use=True)
@@ -88,7 +88,7 @@ def _notes(passages: QuerySet[Passage]) -> Iterator[Whole[Note]]:
             yield whole
 
 
-def _tables(passages: QuerySet[Passage]) -> Iterator[Whole[Table]]:
+def whole_tables(passages: QuerySet[Passage]) -> Iterator[Whole[Table]]:
     """One that has just gone is left out."""
     for passage in passages.iterator(EXPORT_BATCH):
         whole: Whole[Table] = _whole(passage)

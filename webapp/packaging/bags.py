@@ -1,0 +1,102 @@
+"""Any list of documents as the members of a BagIt bag, a folder for each document."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from importlib.metadata import version
+
+from django.conf import settings
+from django.utils.timezone import localdate
+
+from engine.catalogue.bag import Bag, Member, chunks_of
+from engine.catalogue.description import Description
+from engine.catalogue.mets import DERIVED, FULLTEXT, ORIGINAL, MetsFile, write_mets
+from engine.packages.package import STATE_FILE, Section
+from engine.pages.writers import spreadsheets
+from engine.reading.names import page_name
+from engine.text.formats.alto_writer import write_alto
+from engine.text.layer import Layer
+from webapp.batching import in_batches
+from webapp.collections.models import Collection
+from webapp.contents import exports, filters
+from webapp.documents.models import Document, Page
+from webapp.intake import models as intake
+from webapp.packaging import state
+from webapp.packaging.originals import originals_of, safe_name, sound_path
+from webapp.records.descriptions import describe
+from webapp.text.layers import rows_by_page
+
+PAGES_AT_ONCE = 50
+
+
+def bag_members(
+    collection: Collection, document_ids: Iterable[int], *, with_doubtful: bool
+) -> Iterator[Member]:
+    """Raises ServerError at an original that is lost or damaged, and so before any tag file."""
+    software = f"Pressmark {version('pressmark')}"
+    descriptions = describe(collection, document_ids, with_doubtful=with_doubtful)
+    with closing(Bag()) as bag:
+        for number, described in enumerate(descriptions, 1):
+            if document := collection.documents.filter(uuid=described.uuid).first():
+                yield from _Folder(bag, number, document).members(described, software)
+        yield from bag.ending(software, localdate())
+
+
+class _Folder:
+    def __init__(self, bag: Bag, number: int, document: Document) -> None:
+        self.bag, self.document = bag, document
+        # The number keeps documents of one name apart, and in the list's order.
+        self.name = f"{number:05}-{safe_name(page_name(document.name)).replace('.', '_')}"
+        self.files: list[MetsFile] = []
+
+    def members(self, described: Description, software: str) -> Iterator[Member]:
+        document = self.document
+        pages = list(document.pages.defer("text"))
+        pictures = {}
+        for file in originals_of(document, pages):
+            path, stored = f"originals/{file.name}", sound_path(document, file.sha256)
+            yield self.bag.file(f"{self.name}/{path}", stored, file.sha256)
+            self.files.append(MetsFile(ORIGINAL, path, self.bag.last, file.page))
+            pictures[file.page] = file.name
+        yield from self._texts(pages, pictures)
+        if (notes := filters.NOTES.filter(document=document)).exists():
+            chunks = spreadsheets.note_chunks(exports.whole_notes(notes), "csv")
+            yield from self._derived("notes.csv", chunks)
+        if (tables := filters.TABLES.filter(document=document)).exists():
+            chunks = spreadsheets.TABLE_FILES["json"].chunks(exports.whole_tables(tables))
+            yield from self._derived("tables.json", chunks)
+        stated = intake.Description.objects.filter(document=document)
+        mets = write_mets(
+            described,
+            self.files,
+            [page.label for page in pages],
+            [Section(*one) for one in stated.values_list("contents", flat=True).first() or ()],
+            software=software,
+            condition=document.warning,
+        )
+        yield self.bag.content(f"{self.name}/mets.xml", mets)
+
+    def _texts(self, pages: Sequence[Page], pictures: dict[int | None, str]) -> Iterator[Member]:
+        """The ALTO files and the state, from one reading of each page's layers."""
+        with tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER) as lines:
+            lines.write(state.document_line(self.document, len(pages)))
+            for some in in_batches(pages, PAGES_AT_ONCE):
+                rows = rows_by_page(some)
+                lines.writelines(state.page_lines(some, rows))
+                for page in some:
+                    in_use = next((row for row in rows[page.pk] if row.is_in_use), None)
+                    layer = in_use.unpacked() if in_use else self._without_layer(page)
+                    picture = pictures.get(page.number) or pictures.get(None, "")
+                    path = f"alto/{page.number:05}.xml"
+                    alto = write_alto(layer, page.raster, page.number, picture)
+                    yield self.bag.content(f"{self.name}/{path}", alto)
+                    self.files.append(MetsFile(FULLTEXT, path, self.bag.last, page.number))
+            yield from self._derived(STATE_FILE, chunks_of(lines))
+
+    def _without_layer(self, page: Page) -> Layer:
+        """A document that release 0.1.0 took in has its text, and at first no layers."""
+        return Layer() if self.document.text_digest else Layer.of_text(page.text)
+
+    def _derived(self, path: str, chunks: Iterable[bytes]) -> Iterator[Member]:
+        yield self.bag.stream(f"{self.name}/{path}", chunks)
+        self.files.append(MetsFile(DERIVED, path, self.bag.last))
