@@ -22,8 +22,7 @@ MEDIA_TYPES = {
     "WebP": "image/webp",
 }
 UNTITLED_NOTE = "Title taken from the file name."
-STAFF_PAGE_LABEL = "Staff page in Pressmark"
-STAFF_PAGE_NOTE = "Needs an account."
+RECORD_ONLY_LABEL = "Record only"
 MACHINE_NOTE = "Machine-generated and not checked: "
 
 
@@ -59,10 +58,9 @@ class Description:
     sha256: str
     page_count: int
     added_on: datetime.date
-    # Where the library's own people see the document, if the site has a lasting address.
-    staff_url: str = ""
-    # Where anyone can open it.
+    # An address that anyone can open, and whether they find the pages there or just the record.
     url: str = ""
+    url_shows_pages: bool = False
     # The library's MARC organisation code or ISIL.
     organisation_code: str = ""
     catalogue_id: str = ""

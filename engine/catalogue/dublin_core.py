@@ -62,6 +62,7 @@ def _elements(described: Description) -> dict[str, Iterable[str]]:
             described.isbn and f"urn:isbn:{described.isbn}",
             described.own_issn and issn,
             *(identifier for _, identifier in described.persistent_ids),
+            described.url,
             f"sha256:{described.sha256}",
             described.uuid.urn,
         ],
@@ -71,7 +72,6 @@ def _elements(described: Description) -> dict[str, Iterable[str]]:
             described.host_journal,
             "" if described.own_issn else issn,
             described.host_group,
-            described.staff_url,
         ],
         "rights": [described.rights],
     }

@@ -6,13 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.catalogue import materials
-from engine.catalogue.description import (
-    STAFF_PAGE_LABEL,
-    STAFF_PAGE_NOTE,
-    UNTITLED_NOTE,
-    Description,
-    Provenance,
-)
+from engine.catalogue.description import RECORD_ONLY_LABEL, UNTITLED_NOTE, Description, Provenance
 from engine.catalogue.languages import language_of, nonfiling_length
 from engine.catalogue.markup import Element, Namespace, collection_chunks
 from engine.catalogue.values import is_valid_issn
@@ -201,10 +195,13 @@ def _body(described: Description) -> Iterator[Field]:
     address = re.search(r"https?://[^\s<>]*[^\s<>.,;)]", described.rights)
     terms = {"a": described.rights, "u": address[0] if address else ""}
     yield Field("540", "  ", terms, ["rights"])
-    # The file has a name, but no address that a catalogue's readers could open.
+    # Catalogues offer a 40 as online access, and a 42 as something related.
+    if described.url_shows_pages:
+        yield Field("856", "40", {"u": described.url})
+    elif described.url:
+        yield Field("856", "42", {"3": RECORD_ONLY_LABEL, "u": described.url})
+    # The file has a name, but no address of its own.
     yield Field("856", "  ", {"f": described.path, "q": described.media_type})
-    if url := described.staff_url:
-        yield Field("856", "42", {"3": STAFF_PAGE_LABEL, "u": url, "z": STAFF_PAGE_NOTE})
 
 
 def _long_note(tag: str, indicators: str, text: str, source: str) -> Iterator[Field]:

@@ -3,12 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from engine.catalogue import materials
-from engine.catalogue.description import (
-    STAFF_PAGE_LABEL,
-    STAFF_PAGE_NOTE,
-    UNTITLED_NOTE,
-    Description,
-)
+from engine.catalogue.description import RECORD_ONLY_LABEL, UNTITLED_NOTE, Description
 from engine.catalogue.languages import language_of, nonfiling_length
 from engine.catalogue.markup import Element, Namespace, collection_chunks
 from engine.catalogue.names import ORGANISATION, Name
@@ -114,9 +109,6 @@ def _related(record: Element, described: Description) -> None:
     if described.host_group:
         host = MODS.branch(record, "relatedItem", type="host")
         MODS.add(host, "titleInfo/title", described.group)
-    if url := described.staff_url:
-        page = MODS.branch(record, "relatedItem", displayLabel=STAFF_PAGE_LABEL)
-        MODS.add(page, "location/url", url, note=STAFF_PAGE_NOTE)
 
 
 def _issn(parent: Element, issn: str) -> None:
@@ -136,6 +128,10 @@ def _identifiers(record: Element, described: Description) -> None:
     MODS.add(record, "identifier", described.sha256, type="sha256")
     MODS.add(record, "identifier", described.path, type="path")
     MODS.add(record, "location/shelfLocator", described.catalogue_id)
+    if described.url_shows_pages:
+        MODS.add(record, "location/url", described.url, usage="primary", access="object in context")
+    else:
+        MODS.add(record, "location/url", described.url, displayLabel=RECORD_ONLY_LABEL)
 
 
 def _record_info(record: Element, described: Description) -> None:

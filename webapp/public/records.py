@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from engine.catalogue.description import Description
 from webapp.links.access import Holder
+from webapp.links.addresses import with_address
 from webapp.records.descriptions import describe
 
 
 def public_records(holder: Holder, document_ids: Iterable[int]) -> Iterator[Description]:
     """Without doubtful values, and without the place of each in its upload."""
     for described in describe(holder.link.collection, document_ids):
-        yield replace(described, path="", url=holder.url("document", described.uuid))
+        yield replace(with_address(described, holder), path="")

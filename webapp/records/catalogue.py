@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import path, register_converter
@@ -14,11 +14,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from engine.catalogue.standards import STANDARDS
+from webapp.collections.access import require_role
+from webapp.collections.models import Role
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.filters import document_filters
 from webapp.documents.models import Document
 from webapp.genre.filters import GenreFilters
 from webapp.genre.models import DocumentGenre
+from webapp.links.addresses import holder_for_catalogue, with_address
 from webapp.pages.filters import PageFilters, VolumeFilters
 from webapp.pages.models import PageResult
 from webapp.pages.volumes import volumes_of
@@ -38,6 +41,18 @@ register_converter(StandardConverter, "catalogue_standard")
 class ExportOptionsSerializer(serializers.Serializer):
     doubtful = serializers.ChoiceField(
         ["omit", "include"], default="omit", help_text="What to do with values that need review."
+    )
+    link = serializers.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=BigIntegerField.MAX_BIGINT,
+        help_text="For owners: the id of a link, under which each record gets its address.",
+    )
+    document = serializers.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=BigIntegerField.MAX_BIGINT,
+        help_text="Only this one of the list's documents.",
     )
 
 
@@ -72,9 +87,17 @@ class Catalogue(CollectionViewSet):
         options = ExportOptionsSerializer(data=request.query_params)
         options.is_valid(raise_exception=True)
         with_doubtful = options.validated_data["doubtful"] == "include"
-        ids = self.listed().values_list("pk", flat=True).iterator(EXPORT_BATCH)
+        listed = self.listed()
+        if document_id := options.validated_data.get("document"):
+            listed = listed.filter(pk=document_id)
+        ids = listed.values_list("pk", flat=True).iterator(EXPORT_BATCH)
+        descriptions = describe(self.collection, ids, with_doubtful=with_doubtful)
+        if link_id := options.validated_data.get("link"):
+            require_role(self.collection, Role.OWNER)
+            holder = holder_for_catalogue(self.collection, link_id, listed)
+            descriptions = (with_address(one, holder) for one in descriptions)
         chosen = STANDARDS[standard]
-        chunks = chosen.chunks(describe(self.collection, ids, with_doubtful=with_doubtful))
+        chunks = chosen.chunks(descriptions)
         return download_response(f"catalogue-{standard}.xml", chosen.media_type, chunks)
 
     @extend_schema(responses=DoubtsSerializer, filters=True)

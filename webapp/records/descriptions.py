@@ -1,6 +1,5 @@
 """Gathers what every analysis now says of each document, for the catalogue."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -28,8 +27,6 @@ from webapp.ui.templatetags.ui import counted
 
 # Each brings its pages with footnotes and tables, of which a volume may have thousands.
 DOCUMENTS_AT_ONCE = 200
-# An address that leads, from each machine, to that machine itself.
-LOOPBACK = re.compile(r"https://((.+\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])(:\d+)?")
 
 # By the name of a description's field: its value, and its provenance if a machine made it.
 Facts = dict[str, tuple[Any, Provenance | None]]
@@ -102,7 +99,6 @@ def _description(document: Document, facts: Facts) -> Description:
         sha256=document.sha256,
         page_count=document.page_count,
         added_on=localdate(document.created_at),
-        staff_url=_staff_url(document),
         organisation_code=settings.ORGANISATION_CODE,
         catalogue_id=document.catalogue_id,
         other_ids=document.other_id_list,
@@ -110,12 +106,6 @@ def _description(document: Document, facts: Facts) -> Description:
         machine_made={name: made for name, (_, made) in facts.items() if made},
         **{name: value for name, (value, _) in facts.items()},
     )
-
-
-def _staff_url(document: Document) -> str:
-    """A record outlives the request, so the host that this one happened to name will not do."""
-    site = settings.PUBLIC_URL
-    return site + document.get_absolute_url() if site and not LOOPBACK.fullmatch(site) else ""
 
 
 def _run_date(run_id: int | None) -> date | None:

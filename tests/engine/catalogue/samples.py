@@ -17,7 +17,8 @@ BARE = Description(
 )
 FULL = replace(
     BARE,
-    staff_url="https://example.org/collections/1/documents/7/",
+    url="https://example.org/shared/a/documents/7/",
+    url_shows_pages=True,
     organisation_code="XX-Ex",
     catalogue_id="MS 0042/b",
     group="Harbour studies",

@@ -94,17 +94,23 @@ def test_the_checksum_by_which_earlier_records_are_matched_stays_in_its_place():
     assert f"sha256:{BARE.sha256}" in dublin_core(BARE)("identifier")
 
 
-def test_the_staff_page_is_a_related_resource_and_not_the_file():
-    file, url = r"=856  \\$fbox 4/0042.pdf$qapplication/pdf", FULL.staff_url
+def test_an_address_is_online_access_only_if_it_shows_the_pages():
+    file, url = r"=856  \\$fbox 4/0042.pdf$qapplication/pdf", FULL.url
+    record_only = replace(FULL, url_shows_pages=False)
     assert lines(marc(BARE), "856") == [file]
-    assert lines(marc(FULL), "856") == [
-        file,
-        f"=856  42$3Staff page in Pressmark$u{url}$zNeeds an account.",
-    ]
-    assert mods_texts(FULL, "{*}url") == mods_texts(FULL, "{*}relatedItem//{*}url") == [url]
+    assert lines(marc(FULL), "856") == [f"=856  40$u{url}", file]
+    assert lines(marc(record_only), "856") == [f"=856  42$3Record only$u{url}", file]
+    assert mods_texts(FULL, "{*}location/{*}url[@access='object in context']") == [url]
+    assert mods_texts(record_only, "{*}url[@access]") == []
+    assert mods_texts(record_only, "{*}location/{*}url[@displayLabel='Record only']") == [url]
     assert mods_texts(BARE, "{*}location") == []
-    assert url in dublin_core(FULL)("relation")
-    assert url not in dublin_core(FULL)("identifier")
+    assert url in dublin_core(FULL)("identifier")
+
+
+@pytest.mark.parametrize("standard", STANDARDS.values(), ids=STANDARDS)
+def test_a_record_without_a_path_has_no_empty_element(standard):
+    root = etree.fromstring(b"".join(standard.chunks([replace(BARE, path="")])))
+    assert root.xpath("//*[not(*)][not(normalize-space())] | //*[@tag='856']") == []
 
 
 @pytest.mark.parametrize(

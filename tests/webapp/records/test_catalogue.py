@@ -8,6 +8,8 @@ from lxml import etree, html
 from engine.catalogue.standards import STANDARDS
 from engine.export import TABLE_FORMATS
 from tests.generated import named
+from tests.links import holder_of
+from webapp.collections.sharing import create_collection
 from webapp.documents.models import Document, Original, Page
 from webapp.genre.models import DocumentGenre
 from webapp.labels.changes import review
@@ -204,19 +206,53 @@ def test_a_record_has_its_documents_uuid_and_the_librarys_code(thesis, read, set
     assert record["035"]["a"] == "(XX-Ex)991"
 
 
-@pytest.mark.parametrize(
-    "site",
-    ["", "https://localhost:8443", "https://a.localhost", "https://127.0.0.1", "https://[::1]"],
-)
-def test_a_site_with_no_address_that_others_can_reach_gives_none(thesis, read, settings, site):
-    settings.PUBLIC_URL = site
+def test_records_have_an_address_only_under_a_link(
+    collection, thesis, api, read, client_of, settings
+):
+    def addresses(listed, query):
+        response = owner.get(f"{api}{listed}/catalogue/marcxml/?{query}")
+        records = pymarc.parse_xml_to_array(io.BytesIO(response.getvalue()))
+        return [(one["856"].indicator2, one["856"]["u"]) for one in records]
+
+    settings.PUBLIC_URL, owner = "https://pressmark.example.org", client_of("owner")
+    whole, single = holder_of(collection), holder_of(collection, "records", document=thesis)
     assert [one.get("u") for one in read()[0].get_fields("856")] == [None]
+    assert addresses("documents", f"link={whole.link.pk}") == [
+        ("0", settings.PUBLIC_URL + whole.path("document", one.uuid))
+        for one in collection.documents.all()
+    ]
+    for listed in "documents", "records", "genres", "page-results", "volumes":
+        assert addresses(listed, f"link={single.link.pk}&document={thesis.pk}") == [
+            ("2", settings.PUBLIC_URL + single.path("document", thesis.uuid))
+        ]
 
 
-def test_the_staff_page_is_at_the_sites_public_address(thesis, read, settings):
+def test_a_link_that_records_cannot_point_at_is_refused(
+    collection, thesis, api, client_of, settings
+):
+    def refusal(holder, client=None):
+        response = (client or owner).get(f"{api}documents/catalogue/mods/?link={holder.link.pk}")
+        return response.json()["detail"]
+
+    owner, whole = client_of("owner"), holder_of(collection)
+    for site in (
+        "",
+        "https://localhost:8443",
+        "https://a.localhost",
+        "https://127.0.0.1",
+        "https://[::1]",
+    ):
+        settings.PUBLIC_URL = site
+        assert "no lasting public address" in refusal(whole)
     settings.PUBLIC_URL = "https://pressmark.example.org"
-    page = read()[0].get_fields("856")[1]
-    assert page["u"] == f"https://pressmark.example.org{thesis.get_absolute_url()}"
+    assert "role of owner" in refusal(whole, client_of("editor"))
+    assert "the list has others" in refusal(holder_of(collection, document=thesis))
+    assert "opens a report" in refusal(holder_of(collection, kind="audit-report"))
+    assert "no such link" in refusal(holder_of(create_collection("Other", None)))
+    collection.links.update(seed="of another key")
+    assert "key has changed" in refusal(whole)
+    collection.links.update(expires_at=thesis.created_at)
+    assert "expired" in refusal(whole)
 
 
 def test_each_list_exports_the_documents_that_it_shows(thesis, read, monkeypatch):
