@@ -23,12 +23,14 @@ class SandboxPool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def call(
+        self, function: Callable[..., Result], *arguments: Any, limits: Limits | None = None
+    ) -> Result:
         sandbox = self._free.get()
         try:
             self._stop_if_closing()
             return sandbox.call(
-                function, *arguments, limits=self._limits, watch=self._stop_if_closing
+                function, *arguments, limits=limits or self._limits, watch=self._stop_if_closing
             )
         finally:
             self._free.put(sandbox)

@@ -109,10 +109,17 @@ class ImageFile(PagedDocument):
             if not colour and _is_plain_webp(image):
                 pixels = _grey_webp(self._stream)
             else:
-                image = _decoded(image, self._stream, mode, max(size) / max(target))
-                ImageOps.exif_transpose(image, in_place=True)
-                pixels = np.asarray(_on_white(image).convert(mode))
+                image = _as_seen(image, self._stream, mode, max(size) / max(target))
+                pixels = np.asarray(image.convert(mode))
         return _resized(pixels, target)
+
+    def picture(self, index: int, longest_px: int) -> Image.Image:
+        with self._page(index) as image:
+            self._decoded_index = index
+            shrink = max(max(_upright_size(image)) / longest_px, 1)
+            image = _as_seen(image, self._stream, "RGB", shrink)
+            mode = "L" if image.mode in ("1", "L") else "RGB"
+            return image if image.mode == mode else image.convert(mode)
 
     def scan(self, index: int) -> Scan:
         with self._page(index) as image:
@@ -129,9 +136,7 @@ class ImageFile(PagedDocument):
         with self._page(index) as image:
             dpi = _upright_dpi(image)
             self._decoded_index = index
-            image = _decoded(image, self._stream, image.mode, 1)
-            ImageOps.exif_transpose(image, in_place=True)
-            image = _on_white(image)
+            image = _as_seen(image, self._stream, image.mode, 1)
             image = image.convert(image.mode if image.mode in ("1", "L") else "RGB")
         image.save(encoded := io.BytesIO(), "PNG", dpi=dpi, icc_profile=None, compress_level=1)
         return encoded.getvalue()
@@ -277,6 +282,12 @@ def _grey_webp(stream: BinaryIO) -> Pixels:
     if grey is None:
         raise InputError(DAMAGED)
     return np.asarray(grey, np.uint8)
+
+
+def _as_seen(image: Image.Image, stream: BinaryIO, mode: str, shrink: float) -> Image.Image:
+    image = _decoded(image, stream, mode, shrink)
+    ImageOps.exif_transpose(image, in_place=True)
+    return _on_white(image)
 
 
 def _decoded(image: Image.Image, stream: BinaryIO, mode: str, shrink: float) -> Image.Image:

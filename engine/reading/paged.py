@@ -1,13 +1,16 @@
 """What the readers of PDFs, images and volumes have in common."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.geometry import Raster
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 Pixels = NDArray[np.uint8]
 
@@ -59,6 +62,12 @@ class PagedDocument(ABC):
     @abstractmethod
     def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
         """The upright page on white, grey or RGB. A smaller image is not enlarged."""
+
+    def picture(self, index: int, longest_px: int) -> "Image.Image":
+        """As a `render` in colour, but of about that size, so that a huge page is not copied."""
+        from PIL import Image
+
+        return Image.fromarray(self.render(index, longest_px, colour=True))
 
     def render_quickly(self, index: int, longest_px: int) -> Pixels:
         """Much the same as a grey `render`, for a walk through many pages."""

@@ -1,20 +1,40 @@
 // The page viewer: zooming, dragging, and turning pages with the arrow keys.
 
+import { layTiles } from "./tiles.js";
+
 const STEP = 1.5;
-const MAX_ZOOM = 8;
+// Any page zooms this far, and a large one until each of its pixels is two wide.
+const USUAL_ZOOM = 8;
+const MOST_ENLARGED = 2;
 
 const viewer = document.querySelector("[data-viewer]");
 const stage = viewer.querySelector(".viewer-stage");
 const sheet = stage.querySelector(".page-image");
 const image = sheet.querySelector("img");
 let zoom = 1;
+let fullWidth = 0;
+let isSharpened = false;
+
+async function sharpen() {
+  isSharpened = true;
+  const { service, zoomUrl } = viewer.dataset;
+  // Pictures that are no document's pages, or must not say whose they are, have no tiles.
+  if (zoomUrl) image.src = zoomUrl;
+  if (!service) return;
+  const info = await fetch(`${service}/info.json`).then((response) => response.json()).catch(() => null);
+  isSharpened = Boolean(info?.tiles);
+  if (!isSharpened) return;
+  fullWidth = info.width;
+  layTiles({ stage, image, service, info, explain });
+}
 
 // Keeps the point under (x, y), by default the middle of the stage, where it is.
 function zoomTo(wanted, point) {
   const frame = stage.getBoundingClientRect();
   const { x, y } = point ?? { x: frame.left + frame.width / 2, y: frame.top + frame.height / 2 };
   const before = sheet.getBoundingClientRect();
-  zoom = Math.min(Math.max(wanted, 1), MAX_ZOOM);
+  const most = Math.max(USUAL_ZOOM, (MOST_ENLARGED * fullWidth * zoom) / before.width);
+  zoom = Math.min(Math.max(wanted, 1), most);
   sheet.style.setProperty("--zoom", zoom);
   const after = sheet.getBoundingClientRect();
   stage.scrollBy(
@@ -23,8 +43,7 @@ function zoomTo(wanted, point) {
   );
   stage.classList.toggle("is-zoomed", zoom > 1);
   viewer.querySelector("[data-zoom-level]").value = `${Math.round(zoom * 100)}%`;
-  const sharper = viewer.dataset.zoomUrl;
-  if (zoom > STEP && image.getAttribute("src") !== sharper) image.src = sharper;
+  if (zoom > STEP && !isSharpened) sharpen();
 }
 
 const turn = (direction) => viewer.querySelector(`a[rel=${direction}]`)?.click();
@@ -57,13 +76,17 @@ stage.addEventListener(
   { passive: false },
 );
 
+function explain(failure) {
+  if (!failure || viewer.querySelector(".notice")) return;
+  const notice = Object.assign(document.createElement("p"), { className: "notice warning", role: "alert" });
+  notice.textContent = failure;
+  stage.before(notice);
+}
+
 // A broken picture says nothing of its cause, so the server is asked for it.
 async function explainFailure() {
   const answer = await fetch(image.src).then((response) => response.json()).catch(() => null);
-  if (!answer?.detail || viewer.querySelector(".notice")) return;
-  const notice = Object.assign(document.createElement("p"), { className: "notice warning", role: "alert" });
-  notice.textContent = answer.detail;
-  stage.before(notice);
+  explain(answer?.detail);
 }
 
 image.addEventListener("error", explainFailure);

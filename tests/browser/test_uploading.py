@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.touring import drop
@@ -76,9 +77,11 @@ def test_the_viewer_zooms_and_turns_pages_by_keyboard(page):
     page.wait_for_load_state()
     fitted = picture.bounding_box()
     page.locator(".viewer-stage").focus()
-    page.keyboard.type("++")
-    expect(picture).to_have_js_property("naturalHeight", 4000)
-    assert round(picture.bounding_box()["width"] / fitted["width"], 2) == 2.25
+    page.keyboard.type("+++++")
+    assert picture.bounding_box()["width"] / fitted["width"] == pytest.approx(1.5**5, rel=0.01)
+    expect(page.locator(".tiles[aria-busy=false] canvas").first).to_be_in_viewport()
+    # Only those in sight, of the dozens that the page has at this scale.
+    assert 1 < page.locator(".tiles canvas").count() <= 16
 
 
 def test_an_upload_is_cancelled_as_it_is_sent_and_taken_up_again(page, tmp_path):

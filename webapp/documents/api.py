@@ -4,8 +4,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpResponse
+from django.urls import path, reverse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -15,13 +16,14 @@ from webapp.accounts.models import user_of
 from webapp.collections.models import Role
 from webapp.collections.sections import switches
 from webapp.collections.viewsets import BinMixin, CollectionViewSet
-from webapp.documents import analyses, deleting
+from webapp.documents import analyses, deleting, image_service
 from webapp.documents.choosing import ChoiceSerializer, chosen_in_call
 from webapp.documents.downloads import OPAQUE, document_response
 from webapp.documents.filters import document_filters
 from webapp.documents.images import LONGEST_PX, page_response
 from webapp.documents.matches import attach_matches
 from webapp.documents.models import Document, Page
+from webapp.documents.tiles import Share
 from webapp.parts import analyses as all_analyses
 from webapp.runs.api import RunSerializer, run_response
 from webapp.ui.api import Router, validated
@@ -233,8 +235,61 @@ class Pages(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionViewSet)
         return page_response(self.get_object(), requested_size(request))
 
 
+IIIF_PARAMETERS = ("region", "size", "rotation", "file_name")
+
+
+class ImageService(CollectionViewSet):
+    """A page by the IIIF Image API 3.0. One without `has_image` has no service."""
+
+    queryset = Page.objects.select_related("document")
+    lookup_field, url_lookups = Pages.lookup_field, Pages.url_lookups
+
+    def _page(self) -> Page:
+        return image_service.pictured(self.get_object())
+
+    def _base_url(self) -> str:
+        return self.request.build_absolute_uri(reverse("api:page-iiif", kwargs=self.kwargs))
+
+    @extend_schema(operation_id="pages_iiif_base", responses={303: None})
+    def base(self, request: Request, **_: Any) -> HttpResponse:
+        """The base URI of the page's IIIF image service, which leads to its `info.json`."""
+        self._page()
+        return image_service.base_response(self._base_url())
+
+    @extend_schema(
+        operation_id="pages_iiif_info",
+        responses={
+            (200, image_service.JSON_LD): OpenApiTypes.OBJECT,
+            (200, "application/json"): OpenApiTypes.OBJECT,
+        },
+    )
+    def info(self, request: Request, **_: Any) -> HttpResponse:
+        """The page's size in pixels, and its tiles."""
+        return image_service.info_response(request, self._page(), self._base_url())
+
+    @extend_schema(
+        operation_id="pages_iiif_cutout",
+        parameters=[OpenApiParameter(name, str, OpenApiParameter.PATH) for name in IIIF_PARAMETERS],
+        responses={(200, "image/jpeg"): OpenApiTypes.BINARY},
+    )
+    def cutout(self, request: Request, **given: Any) -> HttpResponse:
+        """A part of the page, such as `0,0,1024,1024/512,/0/default.jpg`."""
+        asked = {name: given[name] for name in IIIF_PARAMETERS}
+        return image_service.cutout_response(request, self._page(), Share(), **asked)
+
+
 IN_COLLECTION = "collections/<int:collection_id>"
 router = Router()
 router.register(f"{IN_COLLECTION}/documents", Documents, basename="document")
 router.register(f"{IN_COLLECTION}/documents/<int:document_id>/pages", Pages, basename="page")
-urlpatterns = router.urls
+SERVICE = f"{IN_COLLECTION}/documents/<int:document_id>/pages/<int:number>/iiif"
+urlpatterns = [
+    *router.urls,
+    path(SERVICE, ImageService.as_view({"get": "base"}), name="page-iiif"),
+    path(f"{SERVICE}/info.json", ImageService.as_view({"get": "info"}), name="page-iiif-info"),
+    path(
+        f"{SERVICE}/<region>/<size>/<rotation>/<file_name>",
+        ImageService.as_view({"get": "cutout"}),
+        name="page-iiif-cutout",
+    ),
+]

@@ -23,6 +23,11 @@ LONGEST_PX = {"thumbnail": 480, "view": 1600, "zoom": 4000}
 BROWSER_CACHE_S = 3600
 # Pruning goes a little further than it must, so that it is not needed again at once.
 PRUNE_TO = 0.9
+# What is drawn for links' holders has a part of the cache, and so cannot push out the rest.
+HOLDERS_SUFFIX = ".shared"
+HOLDERS_PART = 1 / 3
+# Not the folder of a file that is being written.
+FINISHED = "[!.]*"
 
 renderers = SandboxPool(size=3, limits=Limits(time_s=30, memory_bytes=3 * GIB))
 
@@ -49,9 +54,13 @@ def page_jpeg(sha256: str, index: int, longest_px: int) -> bytes:
     return cached_jpeg(sha256, f"{index}-{longest_px}", preview_jpeg, index, longest_px)
 
 
+def cache_path(sha256: str, name: str) -> Path:
+    return Path(settings.IMAGE_CACHE_FOLDER, sha256[:2], f"{sha256}-{name}")
+
+
 def cached_jpeg(sha256: str, name: str, render: Callable[..., bytes], *arguments: Any) -> bytes:
     """What `render` makes of a stored file and these arguments, for which `name` stands."""
-    cached: Path = settings.IMAGE_CACHE_FOLDER / sha256[:2] / f"{sha256}-{name}.jpg"
+    cached = cache_path(sha256, f"{name}.jpg")
     with suppress(FileNotFoundError):
         os.utime(cached)
         return cached.read_bytes()
@@ -66,14 +75,14 @@ def cached_jpeg(sha256: str, name: str, render: Callable[..., bytes], *arguments
 
 
 def forget_images(sha256: str) -> None:
-    for cached in (settings.IMAGE_CACHE_FOLDER / sha256[:2]).glob(f"{sha256}-*.jpg"):
+    for cached in (settings.IMAGE_CACHE_FOLDER / sha256[:2]).glob(f"{sha256}-*"):
         cached.unlink(missing_ok=True)
 
 
 def forget_strays() -> None:
     """Each machine has a cache of its own, and another may have swept the originals."""
     for folder in settings.IMAGE_CACHE_FOLDER.glob("??"):
-        cached = {path.name.partition("-")[0] for path in folder.glob("*.jpg")}
+        cached = {path.name.partition("-")[0] for path in folder.glob(FINISHED)}
         for sha256 in cached - Original.objects.only("pk").in_bulk(cached).keys():
             forget_images(sha256)
 
@@ -81,7 +90,16 @@ def forget_strays() -> None:
 def prune_cache() -> None:
     """Remove the pictures that were used longest ago, if the cache is too large."""
     most_bytes = 0 if is_data_disk_full() else settings.IMAGE_CACHE_BYTES
-    files = [(path.stat(), path) for path in settings.IMAGE_CACHE_FOLDER.glob("*/*.jpg")]
+    _prune(f"*/*{HOLDERS_SUFFIX}", HOLDERS_PART * most_bytes)
+    _prune(f"*/{FINISHED}", most_bytes)
+
+
+def _prune(pattern: str, most_bytes: float) -> None:
+    files = []
+    for path in settings.IMAGE_CACHE_FOLDER.glob(pattern):
+        # The web server prunes too.
+        with suppress(FileNotFoundError):
+            files.append((path.stat(), path))
     total_bytes = sum(stat.st_size for stat, _ in files)
     if total_bytes <= most_bytes:
         return

@@ -18,6 +18,7 @@ CONSTANTS = {
     "text_format": "alto",
     "document_format": "tei",
     "standard": "marcxml",
+    **{"region": "full", "size": "!64,64", "rotation": "0", "file_name": "default.jpg"},
 }
 # Logging in and out, and a message for the next page, are kept in the session.
 WRITE = re.compile(r'\s*(INSERT|UPDATE|DELETE)\b(?!.{0,10}"django_session")')

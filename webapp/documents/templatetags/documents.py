@@ -23,6 +23,13 @@ def page_image_url(document: Document, number: int, size: str = "thumbnail") -> 
     return f"{path}?size={size}&v={document.sha256[:8]}"
 
 
+@register.simple_tag
+def image_service_url(page: Page) -> str:
+    """Empty for a page without a picture."""
+    ids = [page.document.collection_id, page.document_id, page.number]
+    return reverse("api:page-iiif", args=ids) if page.has_image else ""
+
+
 @register.inclusion_tag("documents/page_image.html")
 def page_image(
     page: Page,
