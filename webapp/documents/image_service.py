@@ -1,6 +1,6 @@
 """A page by the IIIF Image API 3.0, for members and links' holders alike. Callers check access."""
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.utils.cache import get_conditional_response, patch_vary_headers
 from django.utils.crypto import salted_hmac
 
@@ -22,7 +22,7 @@ def pictured(page: Page) -> Page:
 
 
 def base_response(base_url: str) -> HttpResponse:
-    return HttpResponse(status=303, headers={"Location": f"{base_url}/info.json"})
+    return HttpResponseRedirect(f"{base_url}/info.json", status=303)
 
 
 def info_response(request: HttpRequest, page: Page, base_url: str) -> HttpResponse:
