@@ -36,6 +36,8 @@ ARCHIVE_TEXTS = ("_hocr.html", "_djvu.xml")
 DSPACE_FILES = re.compile(
     r"contents|handle|collections|relationships|(?:dublin_core|metadata_.*)\.xml"
 )
+# Qualifiers and schemes. The record takes the standard numbers, and knows if they are guesses.
+NOT_OF_THE_ITEM = {"citation", "doi", "isbn", "issn", "sha256"}
 
 
 def read_hathitrust(listing: Listing, path: str) -> list[Wrapping]:
@@ -233,9 +235,12 @@ def read_dspace(listing: Listing, path: str) -> list[Wrapping]:
     package.producer, package.findings = "DSpace item", findings
     package.own_files = [path, *(one for one in own if one not in shown)]
     package.record, package.record_path = _as_text(record), path
-    identifiers = record.iterfind("{*}dcvalue[@element='identifier']")
     package.identifiers = [
-        one.text.strip() for one in identifiers if one.text and one.get("qualifier") != "citation"
+        text
+        for one in record.iterfind("{*}dcvalue[@element='identifier']")
+        if (text := (one.text or "").strip())
+        and one.get("qualifier") not in NOT_OF_THE_ITEM
+        and text.partition(":")[0] not in NOT_OF_THE_ITEM
     ]
     if handle := listing.find(folder, "handle"):
         package.identifiers.append(f"hdl:{decode(listing.read(handle)).text.strip()[:100]}")

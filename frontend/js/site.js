@@ -10,6 +10,18 @@ document.addEventListener("click", (event) => {
   if (document.execCommand("copy")) button.textContent = "Copied";
 });
 
+// An open menu covers the page, so it closes on Escape and when attention moves elsewhere.
+for (const menu of document.querySelectorAll("details.menu")) {
+  const closeUnlessWithin = ({ target }) => (menu.open &&= menu.contains(target));
+  document.addEventListener("click", closeUnlessWithin);
+  document.addEventListener("focusin", closeUnlessWithin);
+  document.addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape" || !menu.open) return;
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  });
+}
+
 // A filter that is picked with the pointer applies at once. By keyboard it waits for Apply,
 // since the arrow keys change a closed list at every step.
 let isPointing = false;

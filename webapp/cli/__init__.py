@@ -17,6 +17,7 @@ COMMANDS = {
     "serve": "webapp.cli.serving:serve",
     "worker": "webapp.cli.serving:worker",
     "import": "webapp.cli.importing:import_folder",
+    "export": "webapp.cli.exporting:export",
     "adduser": "webapp.cli.people:adduser",
     "passwd": "webapp.cli.people:passwd",
     "token": "webapp.cli.people:token",

@@ -23,7 +23,7 @@ NAME_CHARACTERS = 55
 def document_response(document: Document, format: str) -> StreamingHttpResponse:
     name = download_name(document)
     if format == "txt":
-        return download_response(f"{name}.txt", "text/plain; charset=utf-8", _plain(document))
+        return download_response(f"{name}.txt", "text/plain; charset=utf-8", plain_chunks(document))
     return download_response(
         f"{name}-alto.zip", "application/zip", zip_chunks(_alto(document, name))
     )
@@ -41,7 +41,7 @@ def list_response(documents: QuerySet[Document], format: str) -> StreamingHttpRe
             # The id keeps documents of one name apart.
             name = f"{document.pk}-{download_name(document)}"
             if format == "txt":
-                yield f"{name}.txt", b"".join(_plain(document))
+                yield f"{name}.txt", b"".join(plain_chunks(document))
             else:
                 yield from _alto(document, name)
 
@@ -53,7 +53,7 @@ def download_name(document: Document) -> str:
     return (name if document.is_volume else page_name(name))[:NAME_CHARACTERS]
 
 
-def _plain(document: Document) -> Iterator[bytes]:
+def plain_chunks(document: Document) -> Iterator[bytes]:
     """Each page ends with a form feed."""
     for text in document.pages.values_list("text", flat=True).iterator(PAGES_A_QUERY):
         yield (text.replace("\f", "\n").rstrip() + "\n\f").encode()

@@ -19,6 +19,7 @@ CONSTANTS = {
     "document_format": "tei",
     "standard": "marcxml",
     **{"region": "full", "size": "!64,64", "rotation": "0", "file_name": "default.jpg"},
+    "package_format": "dspace",
 }
 # Logging in and out, and a message for the next page, are kept in the session.
 WRITE = re.compile(r'\s*(INSERT|UPDATE|DELETE)\b(?!.{0,10}"django_session")')

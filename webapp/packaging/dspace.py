@@ -1,0 +1,39 @@
+"""Any list of documents in DSpace's Simple Archive Format, an item for each document."""
+
+from collections.abc import Iterable, Iterator
+
+from engine.catalogue import dspace
+from engine.catalogue.description import Description
+from engine.packing import Member
+from engine.reading.names import page_name
+from webapp.collections.models import Collection
+from webapp.documents.models import Document
+from webapp.packaging.originals import originals_of, safe_name, sound_path
+from webapp.records.descriptions import describe
+from webapp.text.downloads import plain_chunks
+
+
+def dspace_members(
+    collection: Collection, document_ids: Iterable[int], *, with_doubtful: bool
+) -> Iterator[Member]:
+    """Raises ServerError at an original that is lost or damaged."""
+    descriptions = describe(collection, document_ids, with_doubtful=with_doubtful)
+    for number, described in enumerate(descriptions, 1):
+        if document := collection.documents.filter(uuid=described.uuid).first():
+            # The number keeps documents of one name apart, and in the list's order.
+            folder = f"{number:05}-{safe_name(page_name(document.name))}"
+            yield from ((f"{folder}/{name}", file) for name, file in _item(document, described))
+
+
+def _item(document: Document, described: Description) -> Iterator[Member]:
+    originals = originals_of(document)
+    for file in originals:
+        yield file.name, sound_path(document, file.sha256)
+    text_name = ""
+    if document.pages.exclude(text="").exists():
+        # DSpace would give the text that it extracts this name, and so leaves ours in place.
+        text_name = "text.txt" if document.is_volume else f"{originals[0].name}.txt"
+        yield text_name, plain_chunks(document)
+    lacking = document.page_count - len(originals) if document.is_volume else 0
+    yield dspace.RECORD_FILE, dspace.write_record(described, lacking)
+    yield dspace.CONTENTS_FILE, dspace.write_contents([one.name for one in originals], text_name)
