@@ -53,6 +53,7 @@ def restore(file: Path) -> None:
     )
     if os.environ.get("PRESSMARK_SECRET_KEY", "") not in ("", restored.secret_key):
         _say("PRESSMARK_SECRET_KEY is not the backup's key, so everyone must log in again.")
+        _say("Shared links still work, but their addresses cannot be shown again.")
     if restored.engines_file:
         _say(
             f"The site's OCR engines are switched off. Read {restored.engines_file}, "

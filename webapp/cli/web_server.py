@@ -25,6 +25,7 @@ from waitress.utilities import Error, RequestEntityTooLarge
 from engine import limits
 from engine.errors import InputError
 from webapp.cli.admission import TOO_LARGE, refusal_of_large_request
+from webapp.ui.middleware import DISCREET_HEADERS, UNDER_LINKS
 from webapp.ui.outages import Outage, outage_behind
 from webapp.ui.views import outage_response
 
@@ -64,7 +65,10 @@ class _Refusal(Error):
         answer = outage_response(self._outage, self._path)
         if answer.status_code == 401:
             answer["WWW-Authenticate"] = "Token"
-        return f"{answer.status_code} {answer.reason_phrase}", list(answer.items()), answer.content
+        headers = dict(answer.items())
+        if self._path.startswith(UNDER_LINKS):
+            headers |= DISCREET_HEADERS
+        return f"{answer.status_code} {answer.reason_phrase}", list(headers.items()), answer.content
 
 
 class _Request(HTTPRequestParser):

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from engine.catalogue.description import Description
 from engine.errors import InputError
 from webapp.collections.models import Collection
-from webapp.links.access import WITH_DOCUMENTS, Holder
+from webapp.links.access import Holder
 from webapp.links.models import Kind, Link
 
 # An address that leads, from each machine, to that machine itself.
@@ -47,7 +47,7 @@ def holder_for_catalogue(collection: Collection, link_id: int, documents: QueryS
     link = collection.links.live().filter(pk=link_id).first()
     if link is None:
         raise InputError("This collection has no such link, or it has expired.")
-    if link.kind not in WITH_DOCUMENTS:
+    if link.is_to_a_report:
         raise InputError("This link opens a report. Records need one that opens their documents.")
     if link.document_id and documents.exclude(pk=link.document_id).exists():
         raise InputError(

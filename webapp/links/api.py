@@ -100,7 +100,7 @@ class Links(mixins.RetrieveModelMixin, OwnersOnly):
     def get_queryset(self) -> QuerySet[Link]:
         if getattr(self, "swagger_fake_view", False):
             return self.queryset
-        return Link.objects.of(self.collection).with_state().select_related("created_by")
+        return Link.objects.of(self.collection)
 
     def get_serializer_class(self) -> type[LinkSerializer]:
         return LinkSerializer if self.action == "list" else AddressedLinkSerializer

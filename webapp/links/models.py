@@ -52,8 +52,9 @@ def _kind_agrees_with_target() -> Q:
 
 class Links(models.QuerySet["Link"]):
     def of(self, collection: Collection) -> "Links":
-        """With those that have followed their document into its bin."""
-        return self.filter(collection__in=collection.with_holders())
+        """As its owners see them, with those that have followed their document into the bin."""
+        links = self.filter(collection__in=collection.with_holders()).with_state()
+        return links.select_related("created_by", "document", "test_run", "upload__run")
 
     def with_state(self) -> "Links":
         # A test run goes to the bin without its links, as it has no collection of its own.
@@ -120,3 +121,16 @@ class Link(models.Model):
     @property
     def shows_pages(self) -> bool:
         return self.shows == Shows.PAGES
+
+    @property
+    def is_to_a_report(self) -> bool:
+        return self.kind not in (Kind.COLLECTION, Kind.DOCUMENT)
+
+    @property
+    def shown(self) -> str:
+        what = "Report" if self.is_to_a_report else "Records"
+        return f"{what} and pages" if self.shows_pages else f"{what} only"
+
+    @property
+    def target(self) -> models.Model | None:
+        return self.document or self.test_run or self.upload

@@ -2,6 +2,29 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
 
+# The rest of such a path begins with a link's secret.
+UNDER_LINKS = "/shared/"
+DISCREET_HEADERS = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex"}
+
+
+class UnderLinks(MiddlewareMixin):
+    """Keeps a link's address from other sites and search engines, and its holder anonymous.
+
+    It stands outermost, to see every error and redirect. A member who opens a link is a holder
+    like any other, and so sees what they will.
+    """
+
+    def process_request(self, request: HttpRequest) -> None:
+        if request.path.startswith(UNDER_LINKS):
+            request.COOKIES = {}
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if request.path.startswith(UNDER_LINKS):
+            response.cookies.clear()
+            for name, value in DISCREET_HEADERS.items():
+                response[name] = value
+        return response
+
 
 class PrivateResponses(MiddlewareMixin):
     """Keeps pages out of caches, which outlive a login on a shared computer."""

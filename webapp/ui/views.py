@@ -3,7 +3,13 @@ import sys
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import connection
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBadRequest,
+    HttpResponseNotFound,
+    JsonResponse,
+)
 from django.template.loader import render_to_string
 from django.views import defaults
 
@@ -11,6 +17,7 @@ from engine import limits
 from engine.errors import ServerError
 from webapp.parts import parts
 from webapp.room import require_room
+from webapp.ui.middleware import UNDER_LINKS
 from webapp.ui.outages import Outage, outage_behind
 
 PAST_A_LIMIT: dict[type[Exception], str] = {
@@ -54,6 +61,9 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "Not found."}, status=404)
+    if request.path.startswith(UNDER_LINKS):
+        # One page for every cause, so that a revoked link looks like one that never was.
+        return HttpResponseNotFound(render_to_string("ui/dead_link.html"))
     return defaults.page_not_found(request, exception)
 
 

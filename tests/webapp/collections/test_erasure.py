@@ -31,6 +31,8 @@ from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.learning.actions import retrain
 from webapp.learning.learners import learner_of
+from webapp.links.making import make_link
+from webapp.links.models import Link
 from webapp.ocr import filing
 from webapp.runs import leases, tasks
 from webapp.runs.binning import erase_expired, finish_erasures
@@ -98,6 +100,7 @@ def test_a_document_that_everything_has_touched(
     upload({f"{NAME}.zip": packed}, name=f"{NAME}.zip")
     document, other = collection.documents.all()[:2]
     Document.objects.filter(pk=document.pk).update(group=BOOK, catalogue_id=BOOK)
+    make_link(collection, "pages", by=editor, name=TITLE, document=document.pk)
 
     def give(key, answers):
         review(collection, labelling_for(key), answers, by=editor)
@@ -222,6 +225,7 @@ def test_a_test_run_and_then_its_set(traces, collection, people, work):
     test_set = filing.make_test_set(collection, name=NAME, truth=truth, by=by)
     output = SimpleUploadedFile(f"{BOOK}.txt", f"{TEXT} at dawn".encode())
     test_run = filing.file_test_run(test_set, engine=BOOK, version="1", output=output, by=by)
+    make_link(collection, "pages", by=by, name=BOOK, test_run=test_run.pk)
     work()
     assert {word for _, word in traces(WORDS)} == set(WORDS)
     delete_for_good(test_run)
@@ -304,6 +308,7 @@ LEARNED = {"fields.Feature": "description regex label redundant"}
 NEVER_FROM_A_DOCUMENT = {
     "collections.Collection": "name switched_off ocr_language colour_modes image_formats",
     "collections.Invitation": "digest",
+    "links.Link": "name seed digest",
     # Of files that have not come. Each row ends with its upload, or when its file comes.
     "intake.ExpectedFile": "path path_key",
     "collections.Deletion": "kind",
@@ -342,8 +347,8 @@ def goes_with_a_document(model, seen=()):
         field.related_model
         for field in model._meta.fields
         if field.is_relation and field.remote_field.on_delete is models.CASCADE
-        # A finding need have no document.
-        if model is not Finding
+        # These need have no document.
+        if model not in (Finding, Link)
     )
     return model is Document or any(
         goes_with_a_document(owner, (*seen, model)) for owner in owners if owner not in seen

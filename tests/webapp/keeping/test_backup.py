@@ -15,6 +15,7 @@ from django.db import DatabaseError, connection, connections
 from django.utils import timezone
 
 from engine.errors import InputError
+from tests.links import holder_of
 from tests.webapp.keeping.sites import every_file, every_row, manifest_of, members_of
 from webapp.documents.models import Document, Original, original_path
 from webapp.documents.originals import sweep_originals
@@ -56,6 +57,18 @@ def test_a_restore_gives_back_every_row_and_file_and_reuses_no_id(
     assert find(Query.of(document.name)) == [document.pk]
     assert add_document("New", b"new").pk > deleted.pk
     assert command("verify").exit_code == 0
+
+
+def test_a_link_works_after_a_restore_under_another_key(
+    collection, wipe, client, settings, tmp_path
+):
+    holder = holder_of(collection)
+    back_up(tmp_path / "backup.tar")
+    wipe()
+    settings.SECRET_KEY = "another"
+    restore(tmp_path / "backup.tar")
+    assert client.get(holder.path("index")).status_code == 200
+    assert collection.links.get().secret is None
 
 
 @pytest.fixture
