@@ -45,7 +45,7 @@ def _address(help_text: str) -> serializers.URLField:
     return serializers.URLField(read_only=True, allow_null=True, help_text=help_text)
 
 
-class LinkSerializer(serializers.ModelSerializer):
+class SharedLinkSerializer(serializers.ModelSerializer):
     kind = serializers.ChoiceField(
         Kind.choices, required=False, help_text="Needed only for an audit or delivery report."
     )
@@ -70,13 +70,13 @@ class LinkSerializer(serializers.ModelSerializer):
         read_only_fields = ["last_used_at"]
 
 
-class AddressedLinkSerializer(LinkSerializer):
+class AddressedLinkSerializer(SharedLinkSerializer):
     url = _address("The reading view. All three are null once the site's key has changed.")
     oai = _address("The OAI-PMH base URL, for a link to a collection.")
     iiif = _address("The IIIF collection, or a document's manifest, if the link shows pages.")
 
-    class Meta(LinkSerializer.Meta):
-        fields = [*LinkSerializer.Meta.fields, "url", "oai", "iiif"]
+    class Meta(SharedLinkSerializer.Meta):
+        fields = [*SharedLinkSerializer.Meta.fields, "url", "oai", "iiif"]
 
     def create(self, data: dict[str, Any]) -> Link:
         options = {name.removesuffix("_id"): value for name, value in data.items()}
@@ -102,8 +102,8 @@ class Links(mixins.RetrieveModelMixin, OwnersOnly):
             return self.queryset
         return Link.objects.of(self.collection)
 
-    def get_serializer_class(self) -> type[LinkSerializer]:
-        return LinkSerializer if self.action == "list" else AddressedLinkSerializer
+    def get_serializer_class(self) -> type[SharedLinkSerializer]:
+        return SharedLinkSerializer if self.action == "list" else AddressedLinkSerializer
 
 
 router = Router()
