@@ -14,11 +14,13 @@ from webapp.intake.part import INTAKE
 from webapp.labels.binning import LABELS
 from webapp.learning.part import LEARNING
 from webapp.ocr.analysis import OCR
+from webapp.packaging.part import PACKAGING
 from webapp.pages.analysis import PAGES
 from webapp.records.analysis import RECORDS
 from webapp.runs.part import RUNS
 from webapp.text.analysis import TEXT
 
-FRAME = [COLLECTIONS, RUNS, DOCUMENTS, INTAKE, FINDINGS, LABELS, LEARNING, EXPERIMENTS]
+# A bag's text is restored before its pages are checked.
+FRAME = [COLLECTIONS, RUNS, DOCUMENTS, INTAKE, PACKAGING, FINDINGS, LABELS, LEARNING, EXPERIMENTS]
 ANALYSES = [TEXT, GENRE, PAGES, CONTENTS, FIELDS, OCR, RECORDS, AUDIT, ACCEPTANCE]
 PARTS = [*FRAME, *ANALYSES, DEMO]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
+from uuid import UUID
 
 from engine import limits
 from engine.errors import InputError
@@ -16,6 +17,7 @@ from engine.packages.findings import Finding, Kind, missing
 from engine.packages.listing import Listing, folder_of, is_web_address, name_of, path_within
 from engine.packages.names import name_of_folder
 from engine.packages.package import (
+    STATE_FILE,
     Checksum,
     Package,
     PackagePage,
@@ -91,7 +93,9 @@ class Mets:
         mets_records.describe(package, self.root, self._record(package), self._subject)
         # A reel's pictures are of the targets that were filmed to test the camera.
         is_reel = not divisions and self._has_type(TARGET_TYPE)
-        documents = [] if is_reel else self._whole_files(package)
+        if (uuid := self._our_uuid(package)) and not self._take_as_ours(package, uuid):
+            return [self._as_list()]
+        documents = [] if is_reel or uuid else self._whole_files(package)
         package.findings += (*self._absent(package, divisions), *self._of_no_page(package))
         if package.pages or package.file:
             return [package, *documents]
@@ -125,6 +129,25 @@ class Mets:
             checksums=[one for listed in self.files.values() for one in self._checksums(listed)],
             software=list(dict.fromkeys(one.findtext("{*}name", "") for one in agents)),
         )
+
+    def _our_uuid(self, package: Package) -> str:
+        """If Pressmark wrote this METS."""
+        is_ours = any(name.startswith("Pressmark ") for name in package.software)
+        if is_ours and any(one.address == STATE_FILE for one in self.files.values()):
+            with suppress(ValueError):
+                return str(UUID(self.root.get("OBJID", "")))
+        return ""
+
+    def _take_as_ours(self, package: Package, uuid: str) -> bool:
+        """Ours says outright whether one file is the document. False if that cannot be read."""
+        package.uuid, package.identifiers = uuid, []
+        package.name = self.root.get("LABEL") or package.name
+        whole = None if self._physical is None else self._physical.find("{*}div")
+        if whole is None or not (listed := self.files.get(next(_file_ids(whole), ""))):
+            return True
+        package.file = listed.file.path
+        package.own_files = [one for one in package.own_files if one != package.file]
+        return bool(self.listing[package.file].page_count)
 
     def _as_list(self) -> Wrapping:
         """It vouches for its files and for the volumes that it points to, and is no document."""
@@ -292,7 +315,8 @@ class Mets:
                 yield self._missing(listed, number)
         for number, division in enumerate(divisions if package.pages else (), 1):
             unknown = [one for one in _file_ids(division) if one not in self.by_id]
-            if unknown or (number in bare and number not in reported):
+            # In one of ours, a page without a picture is as it was, and no fault of the METS.
+            if unknown or (number in bare and number not in reported and not package.uuid):
                 what = (
                     f"the file “{unknown[0][:100]}”, which it does not list"
                     if unknown

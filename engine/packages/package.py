@@ -111,6 +111,8 @@ class Package(Wrapping):
     record_path: str = ""
     # The programs that made its files, as it names them: "ocrd-tesserocr-recognize v0.8.3".
     software: list[str] = field(default_factory=list)
+    # Only if Pressmark wrote it, with a STATE_FILE: the UUID that its document had.
+    uuid: str = ""
 
     def paths(self) -> Iterator[str]:
         """Also of the files that did not come."""

@@ -280,6 +280,8 @@ class Outcome(models.TextChoices):
 
 
 KEPT_OUT = (Outcome.REFUSED, Outcome.FAILED, Outcome.MISSING)
+# The reason of a duplicate in a package that Pressmark wrote.
+LEFT_AS_IT_IS = "Its document is in this collection already, and is left as it is."
 
 
 class UploadedFile(models.Model):

@@ -15,7 +15,14 @@ from engine.sandbox import Limits, SandboxError
 from engine.text.layer import Source
 from webapp.collections.models import Collection
 from webapp.documents.analyses import OF_DOCUMENT, document_of, documents_of
-from webapp.documents.models import Document, Page, Upload, UploadedFile, original_path
+from webapp.documents.models import (
+    LEFT_AS_IT_IS,
+    Document,
+    Page,
+    Upload,
+    UploadedFile,
+    original_path,
+)
 from webapp.findings.models import Check, Finding, PageLook, State
 from webapp.findings.recording import record
 from webapp.runs.lifecycle import add_items, cancel_run, start_run
@@ -115,7 +122,7 @@ class DeliveredFiles:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        rows = document.files.values_list("sha256", "path").iterator()
+        rows = document.files.exclude(reason=LEFT_AS_IT_IS).values_list("sha256", "path").iterator()
         self._paths = {(sha256, path.rpartition("/")[2]): path for sha256, path in rows}
         # The SHA-256 of each that has been asked for.
         self.contents: dict[str, str] = {}

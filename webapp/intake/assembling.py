@@ -129,7 +129,7 @@ def _with_lone_pages(
             package.folder
             and folders[package.folder] == 1
             and listing[package.file].is_image
-            and not package.record
+            and not (package.record or package.uuid)
         ):
             page = volume_of(
                 by_page([listing[package.file]]), [], package.folder, name_of_folder(package.folder)

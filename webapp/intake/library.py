@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Self
+from uuid import UUID, uuid4
 
 from engine.packages.intake import Contents, Glance, PageContents
 from engine.reading.paged import Size
@@ -40,8 +41,11 @@ def glance_of(file: UploadedFile) -> Glance | None:
     return Glance(**{"pages": 1} | file.image)
 
 
-def add_document(file: UploadedFile, read: ReadDocument) -> Document:
-    """Of equal files, the first to arrive is the one added, whichever is read first."""
+def add_document(file: UploadedFile, read: ReadDocument, uuid: UUID | None = None) -> Document:
+    """Of equal files, the first to arrive is the one added, whichever is read first.
+
+    One with a `uuid` is known to be a document of its own, though a volume may have it as a page.
+    """
     # Asked for the outcome too, SQLite would take that index and scan every waiting file.
     for twin in file.upload.files.filter(sha256=file.sha256, pk__lt=file.pk):
         is_loose = not (
@@ -49,12 +53,12 @@ def add_document(file: UploadedFile, read: ReadDocument) -> Document:
         )
         if twin.outcome == Outcome.PENDING and is_loose:
             _add_file(twin, read)
-    return _add_file(file, read)
+    return _add_file(file, read, uuid)
 
 
-def _add_file(file: UploadedFile, read: ReadDocument) -> Document:
+def _add_file(file: UploadedFile, read: ReadDocument, uuid: UUID | None = None) -> Document:
     pages, documents = read.contents.pages, file.upload.collection.documents
-    if file.upload.volumes != Volumes.NEVER and len(pages) == 1:
+    if file.upload.volumes != Volumes.NEVER and len(pages) == 1 and not uuid:
         same = Page.objects.filter(original=file.sha256, file_name=file.name)
         if volume := documents.filter(
             pk__in=same.values("document"), format=Document.VOLUME
@@ -64,6 +68,7 @@ def _add_file(file: UploadedFile, read: ReadDocument) -> Document:
     document, is_new = documents.get_or_create(
         sha256=file.sha256,
         defaults={
+            "uuid": uuid or uuid4(),
             "name": file.name[:NAME_LENGTH],
             "path": file.path,
             "format": read.contents.format,

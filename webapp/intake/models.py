@@ -41,6 +41,8 @@ class Description(models.Model):
     record_path = models.TextField(blank=True)
     # Each is imported once, so that the same delivery again undoes no later import.
     is_record_new = models.BooleanField(default=False)
+    # Whether it came in a package of Pressmark's, whose text and labels it has yet to be given.
+    awaits_restoring = models.BooleanField(default=False, db_default=False)
     # How many of its files were compared with a stated checksum, and agreed.
     verified_count = models.PositiveIntegerField(default=0)
 

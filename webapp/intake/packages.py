@@ -12,6 +12,7 @@ from webapp.batching import batches
 from webapp.documents.models import LABEL_LENGTH, Document, Outcome, Page, Upload, UploadedFile
 from webapp.findings import recording
 from webapp.findings.models import State
+from webapp.intake import returning
 from webapp.intake.checking import Checked, listing_of, verify
 from webapp.intake.faults import record_faults
 from webapp.intake.library import ReadDocument, add_document, fault_of
@@ -31,7 +32,7 @@ NO_PAGE_CAME = "None of the pages that it lists came with it."
 def prepare_package(upload: Upload, checked: Checked, workbench: Workbench) -> None:
     """What takes too long to be done under the collection's lock."""
     package = checked.package
-    if package.file:
+    if package.file or package.uuid:
         return
     arrivals = _arrivals(checked)
     gather_lone_pages(upload, package, arrivals)
@@ -59,6 +60,15 @@ def _arrivals(checked: Checked) -> list[Arrival]:
 def take_package(upload: Upload, checked: Checked) -> None:
     """The collection is locked."""
     package, files = checked.package, checked.files
+    if package.uuid and (present := returning.document_to_leave(upload, checked)):
+        returning.leave(upload, checked, present)
+        return
+    changed = (one for one in package.findings if one.kind == Kind.CHECKSUM)
+    if package.uuid and (fault := next((one for one in changed if one.path == package.file), None)):
+        # It would take the UUID that belongs to the sound copy.
+        recording.record_loose(upload, package.findings)
+        files[package.file].settle(Outcome.REFUSED, fault.message)
+        return
     if checked.refusal:
         recording.record_loose(upload, [Finding(Kind.UNREADABLE, package.file, checked.refusal)])
         files[package.file].settle(Outcome.REFUSED, checked.refusal)
@@ -76,7 +86,7 @@ def take_package(upload: Upload, checked: Checked) -> None:
             layers.add_layers(placed.document, own)
     document = placed.document
     had = dict(document.kept_files.values_list("path", "original"))
-    if not placed.outdated:
+    if not (placed.outdated or package.uuid):
         _withdraw_texts(placed, checked, set(had.values()))
     _describe(placed, checked)
     _keep(placed, checked)
@@ -86,7 +96,8 @@ def take_package(upload: Upload, checked: Checked) -> None:
 
 def _place_file(package: Package, file: UploadedFile, read: ReadDocument) -> Placed:
     document = file.document if file.outcome != Outcome.PENDING else None
-    document = layers.lock(document or add_document(file, read))
+    uuid = returning.free_uuid(file.upload.collection, package) if package.uuid else None
+    document = layers.lock(document or add_document(file, read, uuid))
     pages = list(document.pages.defer("text"))
     if len(pages) != len(package.pages):
         package.pages = []
@@ -136,8 +147,9 @@ def _describe(placed: Placed, checked: Checked) -> None:
         description.contents = [
             [level, title, numbers.get(page or 0)] for level, title, page in package.contents
         ]
+    description.awaits_restoring = bool(package.uuid)
     if package.record not in ("", description.record):
-        description.is_record_new = True
+        description.is_record_new = not package.uuid
         description.record, description.record_path = package.record, package.record_path
     if package.identifiers:
         description.key = identity_of(package)
@@ -199,7 +211,8 @@ def _settle_files(placed: Placed, checked: Checked, had: Mapping[str, str]) -> N
     package, document = checked.package, placed.document
     shown = {path: index for index, path in enumerate(checked.pictures) if path}
     failed = {one.path for one in package.findings if one.kind == Kind.CHECKSUM}
-    targets = _targets(placed, package)
+    # Our own ALTO is a copy of layers that are restored with their sources.
+    targets = {} if package.uuid else _targets(placed, package)
     waiting = _waiting(checked.files.values())
     for file in waiting:
         if file.path in targets:

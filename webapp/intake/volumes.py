@@ -17,7 +17,7 @@ from engine.text.layer import Source
 from engine.text.sidecars import name_of_page
 from webapp.batching import batches
 from webapp.documents.models import LABEL_LENGTH, Document, Outcome, Page, Upload, UploadedFile
-from webapp.intake import joining
+from webapp.intake import joining, returning
 from webapp.intake.arranging import arrange, rearrange
 from webapp.intake.library import NAME_LENGTH, glance_of
 from webapp.intake.models import Description
@@ -65,11 +65,16 @@ def arrival_of(page: PackagePage, picture: str, files: Mapping[str, UploadedFile
 
 def place_volume(upload: Upload, package: Package, arrivals: Sequence[Arrival]) -> Placed | None:
     """None if nothing of it came and it is not here already. The collection is locked."""
-    if document := earlier_volume(upload, package, arrivals):
+    if package.uuid:
+        document = returning.named_by(upload.collection, package)
+    else:
+        document = earlier_volume(upload, package, arrivals)
+    if document:
         return _update(upload, layers.lock(document), package, arrivals)
     if not package.has_content:
         return None
     document = upload.collection.documents.create(
+        uuid=returning.free_uuid(upload.collection, package),
         name=package.name[:NAME_LENGTH],
         path=package.folder,
         sha256=uuid4().hex,
@@ -120,7 +125,8 @@ def _update(
         pages = _inserted([replaced.get(page, page) for page in before], placed.pages)
     else:
         pages = _in_order(before, placed.pages, replaced, package)
-    _rename(document, package)
+    if not package.uuid:
+        _rename(document, package)
     if filled or not document.is_volume or [one.pk for one in pages] != [one.pk for one in before]:
         staying = {page.pk for page in pages}
         gone = {page: replaced.get(page) for page in before if page.pk not in staying}

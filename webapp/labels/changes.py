@@ -8,6 +8,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Max, QuerySet
+from django.utils.text import capfirst
 
 from engine.errors import InputError
 from webapp.accounts.models import User
@@ -157,8 +158,8 @@ def _refuse_if_changed_since(
             for field, value in labelling.fields_of(values[pk]).items():
                 said = current.get(field)
                 if said and said.change.pk > seen and said.value != value:
-                    author = said.change.made_by
-                    who = "You have" if author == by else f"{author or 'A former member'} has"
+                    author = said.change.made_by or capfirst(said.change.author)
+                    who = "You have" if author == by else f"{author} has"
                     raise ChangedMeanwhileError(
                         f"{who} just {said.change.origin} "
                         f"“{labelling.subjects(collection).get(pk=pk)}”: "

@@ -121,7 +121,7 @@ def _sorted_out(
         if said and said.is_reviewed:
             overruled.append(
                 f"{given.where}: overruled by the review of "
-                f"{said.change.made_by or 'a former member'}, which stays: "
+                f"{said.change.author}, which stays: "
                 f"{labelling.describe(labelling.value_of({name: said.value}))}."
             )
         else:

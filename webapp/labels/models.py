@@ -24,7 +24,7 @@ class Change(models.Model):
     analysis = models.CharField(max_length=30)
     origin = models.CharField(max_length=10, choices=Origin)
     summary = models.TextField()
-    # For an import, the file or whatever else it came from.
+    # For an import, or for reviews that came in a bag, whatever it came from.
     source = models.TextField(blank=True)
     made_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     made_at = models.DateTimeField(auto_now_add=True)
@@ -37,6 +37,13 @@ class Change(models.Model):
 
     def __str__(self) -> str:
         return self.summary
+
+    @property
+    def author(self) -> str:
+        """For a message. One that came in a bag was made by nobody of this site."""
+        if self.made_by:
+            return str(self.made_by)
+        return "someone elsewhere" if "upload" in self.notes else "a former member"
 
 
 class Label(models.Model):

@@ -30,6 +30,7 @@ OF_DOCUMENTS, OF_PAGES = ("genre", "records"), ("pages", "contents")
 LINE_BYTES = 8 * limits.MIB
 MOST_LAYERS, MOST_LABELS, PATH_LENGTH = 100, 10_000, 10_000
 LONGEST_SIDE = 1e9
+REMEDY = "Export the document anew."
 
 
 def document_line(document: Document, page_count: int) -> bytes:
@@ -101,6 +102,7 @@ class LabelSerializer(serializers.Serializer):
 
 
 class DocumentLine(serializers.Serializer):
+    version = serializers.ChoiceField([VERSION])
     name = serializers.CharField(max_length=NAME_LENGTH, trim_whitespace=False)
     path = _text(PATH_LENGTH)
     catalogue_id = _text(DETAIL_LENGTH)
@@ -135,7 +137,7 @@ class PageLine(serializers.Serializer):
 def read_document(file: IO[bytes]) -> dict[str, Any]:
     """The first line. Raises InputError, as `read_page` does."""
     said = _parsed(file, "Its first line")
-    if said.get("version") != VERSION:
+    if isinstance(version := said.get("version"), int) and version > VERSION:
         raise InputError("It was written by a later release of Pressmark. Upgrade this site.")
     return _validated(DocumentLine(data=said), "Its first line")
 
@@ -147,7 +149,7 @@ def read_page(file: IO[bytes], number: int) -> dict[str, Any]:
 
 def _parsed(file: IO[bytes], where: str) -> dict[str, Any]:
     if len(line := file.readline(LINE_BYTES + 1)) > LINE_BYTES:
-        raise InputError(f"{where} is longer than {LINE_BYTES // limits.MIB} MB.")
+        raise InputError(f"{where} is longer than {LINE_BYTES // limits.MIB} MB. {REMEDY}")
     try:
         said = json.loads(line)
         # Python reads NaN and half characters, which no database stores.
@@ -155,11 +157,11 @@ def _parsed(file: IO[bytes], where: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         said = None
     if not isinstance(said, dict):
-        raise InputError(f"{where} is missing, or is not a JSON object.")
+        raise InputError(f"{where} is missing, or is not a JSON object. {REMEDY}")
     return said
 
 
 def _validated(serializer: serializers.Serializer, where: str) -> dict[str, Any]:
     if not serializer.is_valid():
-        raise InputError(f"{where} has no valid “{next(iter(serializer.errors))}”.")
+        raise InputError(f"{where} has no valid “{next(iter(serializer.errors))}”. {REMEDY}")
     return serializer.validated_data

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from engine.catalogue.reading.calendars import leave_out_other_calendar
 from engine.catalogue.reading.files import read_xml
+from engine.catalogue.reading.incoming import Incoming
 from engine.errors import InputError
 from engine.packages.findings import Finding, Kind
 from webapp.batching import batches
@@ -67,8 +68,19 @@ def _read(description: Description, workbench: Workbench) -> tuple[Given, list[s
         # It has none of the fields that we take.
         return given, []
     record.where = given.where
+    _leave_out_guesses(record)
     doubts = leave_out_other_calendar(record)
     for _, current in with_current(description.document.collection, [(record, description.pk)]):
         merge(said_by(record, current, outcome), given, record, outcome)
     reasons = (problem.removeprefix(f"{label_of(record)}: ") for problem in outcome.problems)
     return given, doubts + [reason[0].upper() + reason[1:] for reason in reasons]
+
+
+def _leave_out_guesses(record: Incoming) -> None:
+    """What another Pressmark marked as unchecked is suggested afresh, and is no fault."""
+    for name in record.machine_made:
+        record.values.pop(name, None)
+    # Our records part a title at its colon, and give a year as a date.
+    for guessed, derived in ("title", "subtitle"), ("year", "date"):
+        if guessed in record.machine_made:
+            record.values.pop(derived, None)
