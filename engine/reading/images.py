@@ -302,6 +302,8 @@ def _decoded(image: Image.Image, stream: BinaryIO, mode: str, shrink: float) -> 
         image.reduce = halvings
         with suppress(OSError):
             image.load()
+            # Until then this hides the method of the same name.
+            image.reduce = 0
             return image
         # A file may hold fewer resolutions than that.
         image = Image.open(stream, formats=PILLOW_FORMATS)

@@ -23,7 +23,7 @@ TWELVE_BITS = Image.fromarray(np.asarray(PATCHES.getchannel("R"), np.uint16) * 1
     [
         (PATCHES.convert("RGB"), "JPEG", {"exif": TURNED, "comment": "Scanned by Ada"}),
         (PATCHES.convert("CMYK"), "TIFF", {"exif": TURNED}),
-        (PATCHES.convert("L"), "JPEG2000", {}),
+        (PATCHES.convert("L").crop((0, 0, 1100, 600)), "JPEG2000", {}),
         (PATCHES.convert("L"), "TIFF", {"dpi": (204, 98)}),
         (TWELVE_BITS, "TIFF", {}),
         (PATCHES, "PNG", {}),
