@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from engine.export import CHUNK_BYTES
-
-# A path from the bag's root, and the content. Each is used up before the next is asked for.
-Member = tuple[str, bytes | Path | Iterable[bytes]]
+from engine.packing import Member
 
 DECLARATION = b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n"
 NOTHING = b"This bag was made from a list without documents.\n"

@@ -8,10 +8,11 @@ from importlib.metadata import version
 from django.conf import settings
 from django.utils.timezone import localdate
 
-from engine.catalogue.bag import Bag, Member, chunks_of
+from engine.catalogue.bag import Bag, chunks_of
 from engine.catalogue.description import Description
 from engine.catalogue.mets import DERIVED, FULLTEXT, ORIGINAL, MetsFile, write_mets
 from engine.packages.package import STATE_FILE, Section
+from engine.packing import Member
 from engine.pages.writers import spreadsheets
 from engine.reading.names import page_name
 from engine.text.formats.alto_writer import write_alto
