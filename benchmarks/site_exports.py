@@ -21,7 +21,6 @@ EXPORTS = [
     "genres/export/json/",
     "records/export/xlsx/",
     "documents/catalogue/marcxml/",
-    "page-results/page-xml/?show=table",
     "page-results/export/csv/?show=all",
 ]
 

@@ -43,7 +43,9 @@ def _fields(described: Description, pages_without_image: int) -> dict[str, Itera
     """Only those of DSpace's stock registry, since any other fails the import."""
     title, alternative = _titles(described)
     noted = {opening: getattr(described, name) for name, opening in DESCRIBED.items()}
-    kinds = {term.text.casefold(): term.text for term in described.genre_terms}
+    kinds = {
+        term.text.casefold(): term.text for term in described.genre_terms if term.text != "text"
+    }
     language = "language.iso" if language_of(described.language) else "language"
     lacking = f"Pages without an image: {pages_without_image} of {described.page_count}."
     return {

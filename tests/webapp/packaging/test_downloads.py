@@ -90,6 +90,7 @@ def test_dspace_items_come_back_with_only_what_people_said(tides, upload, get, p
     back = DocumentRecord.objects.get(collection=other, document__sha256=tides.sha256)
     assert (back.imported, back.reviewed) == ({"title": "Tides"}, {})
     assert back.document.other_id_list == [tides.uuid.urn]
+    assert not other.findings.filter(document=back.document).exists()
 
 
 def test_a_bag_is_whole_or_plainly_not(tides, collection, get, export, tmp_path):
