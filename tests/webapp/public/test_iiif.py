@@ -1,5 +1,7 @@
 """IIIF presentation and search, followed from address to address as a viewer would."""
 
+import io
+import json
 from dataclasses import replace
 from datetime import date
 from uuid import uuid4
@@ -7,6 +9,7 @@ from uuid import uuid4
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from PIL import Image
 
 from engine.catalogue.description import Description, Provenance
 from engine.geometry import Box
@@ -49,7 +52,7 @@ def get(client):
         assert response.status_code == 200
         assert response["Access-Control-Allow-Origin"] == "*"
         assert response["Content-Type"].startswith("application/ld+json")
-        return response.json()
+        return json.loads(response.getvalue())
 
     return fetch
 
@@ -98,8 +101,10 @@ def test_a_delivered_volume_is_described_read_and_searched(
     assert labels(manifest["items"]) == ["11", "12", "13"]
     assert (first["width"], first["height"], third["items"]) == (1000, 2000, [])
     picture = first["items"][0]["items"][0]["body"]
-    assert get(picture["service"][0]["id"] + "/info.json")["width"] == picture["width"] == 1000
-    assert client.get(manifest["thumbnail"][0]["id"])["Content-Type"] == "image/jpeg"
+    assert get(picture["service"][0]["id"] + "/info.json")["width"] == 1000
+    for one in (picture, *manifest["thumbnail"]):
+        drawn = Image.open(io.BytesIO(client.get(one["id"]).content))
+        assert drawn.size == (one["width"], one["height"])
     (section,) = manifest["structures"][0]["items"]
     assert labels([section]) == ["Spring tides"]
     assert [one["id"] for one in section["items"]] == [second["id"], third["id"]]
@@ -142,7 +147,8 @@ def test_a_delivered_volume_is_described_read_and_searched(
         }
     ]
     assert (found["ignored"], rest["prev"]["id"]) == (["date"], found["id"])
-    assert not {"next", "ignored"} & rest.keys() and "total" not in rest["partOf"]
+    assert not {"next", "ignored"} & rest.keys()
+    assert "total" not in rest["partOf"]
     assert get(version_2)["items"] == get(version_1, q='\0"*')["hits"] == []
     for query in ({"q": "ledger", "page": "3"}, {"page": "x"}, {"q": "a" * 201}):
         assert client.get(version_2, query).status_code == 400
@@ -217,7 +223,13 @@ def test_a_long_collection_is_divided(add_document, holder, get, client, monkeyp
     validate(each[0])
 
 
-def test_contents_nest_and_more_pages_take_no_more_queries(add_document, holder, get):  # noqa: F811
+def test_contents_nest_and_more_pages_take_no_more_queries(
+    add_document,  # noqa: F811
+    holder,
+    get,
+    monkeypatch,
+):
+    monkeypatch.setattr(views, "BATCH", 4)
     short, long = add_document("short", 0.9), add_document("long", 0.9, 0.6, *[None] * 4)
     sections = [[0, "Part", 1], [1, "One", 1], [1, "Lost", None], [1, "Two", 3], [0, "Back", None]]
     Delivered.objects.create(document=long, contents=[*sections, [2, "Index", 6], [0, "Gone", 9]])
@@ -239,7 +251,7 @@ def test_contents_nest_and_more_pages_take_no_more_queries(add_document, holder,
         ["Part", 1, ["One", 1, 2], ["Two", 3, 4, 5]],
         ["Back", ["Index", 6]],
     ]
-    assert labels(manifest["items"])[:2] == ["[1]", "[2]"]
+    assert labels(manifest["items"]) == [f"[{number}]" for number in range(1, 7)]
     assert ["annotations" in canvas for canvas in manifest["items"][:2]] == [True, False]
     page = Page(document=long, number=1, width=600, height=900)
     assert Canvas("m", page).target(Box(-0.1, 1, 1.2, 1.1)) == "m/pages/1#xywh=0,899,600,1"

@@ -1,14 +1,13 @@
 """A document as a manifest: its pages as canvases, and its table of contents as ranges."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from django.db.models import Q
 from django.http import Http404
 
 from engine.packages.package import Section
-from webapp.documents.models import Document
-from webapp.documents.tiles import thumbnail_size
+from webapp.documents.models import Document, Page
+from webapp.documents.tiles import overview_size, thumbnail_size
 from webapp.intake.models import Description as Delivered
 from webapp.links.access import Holder
 from webapp.links.models import Kind
@@ -18,7 +17,8 @@ from webapp.public.iiif.resources import Canvas, Json, as_label, in_english, man
 from webapp.public.records import public_records
 
 
-def manifest_of(holder: Holder, document: Document) -> Json:
+def manifest_of(holder: Holder, document: Document) -> tuple[Json, Iterator[Json]]:
+    """All but its `items`, and those, which are made one by one and ask the database nothing."""
     described = next(public_records(holder, [document.pk]), None)
     if described is None:
         raise Http404
@@ -28,69 +28,74 @@ def manifest_of(holder: Holder, document: Document) -> Json:
     if holder.link.kind == Kind.COLLECTION:
         manifest["partOf"] = [collection_reference(holder)]
 
-    with_regions = {*described.footnotes, *described.tables}
-    canvases = {}
-    for page in document.pages.defer("text").annotate(has_text=~Q(text="")).iterator():
-        canvas = Canvas(manifest["id"], page)
-        annotations = {"text": page.has_text, "regions": page.number in with_regions}
-        canvases[page.number] = _canvas(canvas, [name for name, has in annotations.items() if has])
-        if page.has_image:
-            image_service = holder.url("iiif-image", document.uuid, page.number)
-            canvases[page.number] |= _picture(canvas, image_service)
-            manifest.setdefault("thumbnail", canvases[page.number]["thumbnail"])
-    manifest["items"] = list(canvases.values())
-
+    pages = document.pages.defer("text")
+    canvases = {page.number: Canvas(manifest["id"], page) for page in pages}
+    if cover := next((one.page for one in canvases.values() if one.page.has_image), None):
+        manifest["thumbnail"] = [_image(_image_service(holder, cover), *thumbnail_size(cover))]
     stated = Delivered.objects.filter(document=document).values_list("contents", flat=True)
     sections = [Section(*one) for one in stated.first() or ()]
     if contents := _contents(manifest["id"], sections, canvases):
         manifest["structures"] = [contents]
-    return manifest
+
+    annotated = {
+        "text": set(pages.exclude(text="").values_list("number", flat=True)),
+        "regions": {*described.footnotes, *described.tables},
+    }
+    return manifest, (_canvas(holder, canvas, annotated) for canvas in canvases.values())
 
 
-def _canvas(canvas: Canvas, annotation_pages: Sequence[str]) -> Json:
-    written = {
+def _canvas(holder: Holder, canvas: Canvas, annotated: Mapping[str, Container[int]]) -> Json:
+    """`annotated` has the numbers of the pages that have each page of annotations."""
+    page = canvas.page
+    annotations = [
+        {"id": f"{canvas.id}/{name}", "type": "AnnotationPage"}
+        for name, numbers in annotated.items()
+        if page.number in numbers
+    ]
+    return {
         "id": canvas.id,
         "type": "Canvas",
         # Brackets, as in a catalogue, for a number that is not printed on it.
-        "label": as_label(canvas.page.label or f"[{canvas.page.number}]"),
+        "label": as_label(page.label or f"[{page.number}]"),
         "width": canvas.size[0],
         "height": canvas.size[1],
-        "items": [],
+        **(_picture(canvas, _image_service(holder, page)) if page.has_image else {"items": []}),
+        **({"annotations": annotations} if annotations else {}),
     }
-    if annotation_pages:
-        written["annotations"] = [
-            {"id": f"{canvas.id}/{name}", "type": "AnnotationPage"} for name in annotation_pages
-        ]
-    return written
 
 
-def _picture(canvas: Canvas, image_service: str) -> Json:
-    def image(size: str, width: int, height: int) -> Json:
-        return {
-            "id": f"{image_service}/full/{size}/0/default.jpg",
-            "type": "Image",
-            "format": "image/jpeg",
-            "width": width,
-            "height": height,
-        }
-
-    service = {"id": image_service, "type": "ImageService3", "profile": "level1"}
+def _picture(canvas: Canvas, service: str) -> Json:
+    services = [{"id": service, "type": "ImageService3", "profile": "level1"}]
     painting = {
         "id": f"{canvas.id}/picture/1",
         "type": "Annotation",
         "motivation": "painting",
-        "body": image("max", *canvas.size) | {"service": [service]},
+        # For a client that uses no tiles. The full size may be more than one answer can have.
+        "body": _image(service, *overview_size(canvas.page)) | {"service": services},
         "target": canvas.id,
     }
-    width, height = thumbnail_size(canvas.page)
     return {
         "items": [{"id": f"{canvas.id}/picture", "type": "AnnotationPage", "items": [painting]}],
-        "thumbnail": [image(f"{width},{height}", width, height)],
+        "thumbnail": [_image(service, *thumbnail_size(canvas.page))],
+    }
+
+
+def _image_service(holder: Holder, page: Page) -> str:
+    return holder.url("iiif-image", page.document.uuid, page.number)
+
+
+def _image(service: str, width: int, height: int) -> Json:
+    return {
+        "id": f"{service}/full/{width},{height}/0/default.jpg",
+        "type": "Image",
+        "format": "image/jpeg",
+        "width": width,
+        "height": height,
     }
 
 
 def _contents(
-    manifest_id: str, sections: Sequence[Section], canvases: Mapping[int, Json]
+    manifest_id: str, sections: Sequence[Section], canvases: Mapping[int, Canvas]
 ) -> Json | None:
     """Only where a section begins is known, so it is taken to run until the next one does."""
     last_to_begin = {one.page: at for at, one in enumerate(sections) if one.page in canvases}
@@ -102,7 +107,7 @@ def _contents(
         items = []
         if page and page in canvases:
             numbers = range(page, ends[page] if last_to_begin[page] == at else page + 1)
-            items = [{"id": canvases[n]["id"], "type": "Canvas"} for n in numbers if n in canvases]
+            items = [{"id": canvases[n].id, "type": "Canvas"} for n in numbers if n in canvases]
         while waiting and waiting[-1][0] > level:
             items.append(waiting.pop()[1])
         if items:

@@ -1,10 +1,13 @@
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from uuid import UUID
 
 from django.core.paginator import InvalidPage, Paginator
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.views.decorators.gzip import gzip_page
 
+from webapp.batching import BATCH, in_batches
 from webapp.collections.access import View
 from webapp.documents.models import Document
 from webapp.links.access import WITH_DOCUMENTS, Holder, link_view
@@ -19,6 +22,10 @@ from webapp.text.summaries import LONGEST_QUERY
 
 # An answer has all the hits of so many canvases.
 CANVASES_AN_ANSWER = 10
+JSON_LD = "application/ld+json"
+PRESENTATION_TYPE = f'{JSON_LD};profile="{PRESENTATION}"'
+
+_dumps = partial(json.dumps, separators=(",", ":"))
 
 Writer = Callable[[search_results.Results], Json]
 
@@ -40,9 +47,10 @@ def part(request: HttpRequest, holder: Holder, number: int) -> HttpResponse:
 
 
 @iiif_view(*WITH_DOCUMENTS)
-def manifest(request: HttpRequest, holder: Holder, uuid: UUID) -> HttpResponse:
-    services = _search_services(holder, "iiif-search", uuid)
-    return _presentation(manifest_of(holder, holder.document(uuid)) | services)
+def manifest(request: HttpRequest, holder: Holder, uuid: UUID) -> StreamingHttpResponse:
+    head, canvases = manifest_of(holder, holder.document(uuid))
+    head = {"@context": PRESENTATION, **head, **_search_services(holder, "iiif-search", uuid)}
+    return StreamingHttpResponse(_with_items(head, canvases), content_type=PRESENTATION_TYPE)
 
 
 @iiif_view(*WITH_DOCUMENTS)
@@ -87,7 +95,7 @@ def _search(
         number=keys.number,
         last=found.num_pages,
     )
-    return _json_ld(write(results))
+    return HttpResponse(_dumps(write(results)), JSON_LD)
 
 
 def _search_services(holder: Holder, route: str, *arguments: object) -> Json:
@@ -96,12 +104,12 @@ def _search_services(holder: Holder, route: str, *arguments: object) -> Json:
 
 
 def _presentation(resource: Json) -> HttpResponse:
-    return _json_ld({"@context": PRESENTATION, **resource}, f';profile="{PRESENTATION}"')
+    return HttpResponse(_dumps({"@context": PRESENTATION, **resource}), PRESENTATION_TYPE)
 
 
-def _json_ld(content: Json, parameters: str = "") -> HttpResponse:
-    return JsonResponse(
-        content,
-        content_type=f"application/ld+json{parameters}",
-        json_dumps_params={"separators": (",", ":")},
-    )
+def _with_items(head: Json, items: Iterable[Json]) -> Iterator[str]:
+    """As one object, which for 20,000 pages is 32 MB long."""
+    yield _dumps(head)[:-1] + ',"items":['
+    for place, some in enumerate(in_batches(items, BATCH)):
+        yield "," * bool(place) + _dumps(some)[1:-1]
+    yield "]}"
