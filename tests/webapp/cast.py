@@ -17,7 +17,7 @@ from django.utils import timezone
 from engine.packages.findings import Finding, Kind
 from engine.text.fragments import Fragment
 from tests.engine.fields.cards import as_csv, cards
-from tests.generated import image, title_page, zip_of
+from tests.generated import image, pdf, title_page, zip_of
 from tests.misread_delivery import LINES, scanned
 from tests.support import PASSWORD
 from webapp.acceptance.checking import end_check, give_answer
@@ -171,6 +171,8 @@ class Filler:
     def documents(self):
         batch = uploads.open_upload(self.collection, self.owner, name=self.text)
         files = {f"{n}.pdf": title_page(f"{self.text} {n}", "Ada Quay") for n in range(7)}
+        # Or the list of volumes would have nothing to package.
+        files["5.pdf"] = pdf(f"{self.text} 5", "Its second page")
         for name, content in (files | {"refused.pdf": b"?"}).items():
             path = f"{self.text}/{self.text}{name}"
             uploads.receive(self.collection, self.owner, io.BytesIO(content), path, upload=batch)
