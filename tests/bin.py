@@ -7,6 +7,7 @@ from django.apps import apps
 from webapp.collections import bin
 from webapp.collections.models import Collection, Deletion
 from webapp.documents.models import Recheck
+from webapp.public.models import Touch
 from webapp.runs.binning import erase_expired
 
 
@@ -15,7 +16,8 @@ def all_rows():
     # Those rows and that column only ask for results to be looked at.
     return {
         model._meta.label: [row | {"planned": ""} for row in rows.order_by("pk").values()]
-        for model, rows in ((model, model._base_manager) for model in ours if model is not Recheck)
+        for model, rows in ((model, model._base_manager) for model in ours)
+        if model not in (Recheck, Touch)
     }
 
 

@@ -16,6 +16,7 @@ from webapp.learning.part import LEARNING
 from webapp.ocr.analysis import OCR
 from webapp.packaging.part import PACKAGING
 from webapp.pages.analysis import PAGES
+from webapp.public.harvesting.part import HARVESTING
 from webapp.records.analysis import RECORDS
 from webapp.runs.part import RUNS
 from webapp.text.analysis import TEXT
@@ -23,4 +24,4 @@ from webapp.text.analysis import TEXT
 # A bag's text is restored before its pages are checked.
 FRAME = [COLLECTIONS, RUNS, DOCUMENTS, INTAKE, PACKAGING, FINDINGS, LABELS, LEARNING, EXPERIMENTS]
 ANALYSES = [TEXT, GENRE, PAGES, CONTENTS, FIELDS, OCR, RECORDS, AUDIT, ACCEPTANCE]
-PARTS = [*FRAME, *ANALYSES, DEMO]
+PARTS = [*FRAME, *ANALYSES, HARVESTING, DEMO]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from webapp.collections.models import Collection, Deletion
     from webapp.collections.sections import Section
     from webapp.collections.traces import Clearer
-    from webapp.documents.analyses import DocumentResults
+    from webapp.documents.analyses import Column, DocumentResults
     from webapp.documents.matches import TextScope
     from webapp.documents.models import Document, Page, Upload
     from webapp.experiments.kinds import Kind, Scheme
@@ -38,6 +38,8 @@ class Part:
     section: Section | None = None
     # Its counts on the overview, if it has no section to give them.
     headlines: Callable[[Collection], Iterable[Headline]] | None = None
+    # What lists of documents carry for it, if it has no results to give them.
+    columns: Sequence[Column] = ()
     # Every task that its runs name.
     tasks: Sequence[type[Task]] = ()
     # Those of them that follow every upload, before the analyses and whichever are switched off.

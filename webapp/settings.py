@@ -35,6 +35,8 @@ TIME_ZONE = env.str("PRESSMARK_TIME_ZONE", default="UTC")
 LANGUAGE_CODE = "en-gb"
 # The library's MARC organisation code or ISIL, for catalogue exports.
 ORGANISATION_CODE = env.str("PRESSMARK_ORGANISATION_CODE", default="").strip()
+# Whom harvesters may write to. OAI-PMH demands an address, so the default is plainly none.
+ADMIN_EMAIL = env.str("PRESSMARK_ADMIN_EMAIL", default="").strip() or "nobody@example.invalid"
 
 INSTALLED_APPS = [
     "django.contrib.auth",

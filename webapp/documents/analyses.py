@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -16,7 +17,7 @@ from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.collections.sections import sections
 from webapp.documents.models import Document, Page, UploadedFile
-from webapp.parts import analyses, with_dependants
+from webapp.parts import analyses, parts, with_dependants
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import ACTIVE, Item, Run
 from webapp.runs.tasks import Task
@@ -115,7 +116,8 @@ def search_notes(collection: Collection) -> list[tuple[str, dict[str, Any]]]:
 
 
 def columns() -> list[Column]:
-    return [column for results in results_by_key().values() for column in results.columns]
+    own = [results.columns for results in results_by_key().values()]
+    return list(chain(*own, *(part.columns for part in parts())))
 
 
 def result_value(results: QuerySet, value: str | Combinable) -> Subquery:

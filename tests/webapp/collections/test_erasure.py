@@ -324,6 +324,9 @@ NEVER_FROM_A_DOCUMENT = {
     "experiments.Study": "analysis name choices",
     "pages.Threshold": "kind",
     "genre.Scheme": "own keys renamed",
+    "public.Repository": "edition",
+    # A genre, and a digest that is emptied when its document is deleted.
+    "public.Entry": "set_spec digest",
     "fields.FragmentSet": "name file_name encoding unused_columns keys",
     "fields.FieldModel": "name options group_separator scores note",
     "fields.Fold": "answers",

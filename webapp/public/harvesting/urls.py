@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from webapp.public.harvesting import views
+
+urlpatterns = [path("oai", views.oai, name="oai")]

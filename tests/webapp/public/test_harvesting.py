@@ -1,0 +1,424 @@
+"""OAI-PMH: the protocol, and that a selective harvest sees every change and nothing else."""
+
+from datetime import timedelta
+from types import SimpleNamespace
+from urllib.parse import urlencode
+
+import pytest
+import requests
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from lxml import etree
+from sickle import Sickle
+
+from engine.pages.findings import Kind
+from tests import schemas
+from tests.bin import delete_for_good, empty_all_bins
+from tests.generated import image, named
+from tests.webapp.records.desk import JSON, Desk
+from webapp.collections import bin
+from webapp.collections.models import Collection
+from webapp.documents.models import Document
+from webapp.genre.context import keeping_up
+from webapp.genre.models import DocumentGenre, Signature
+from webapp.genre.schemes import edit_own_genres
+from webapp.genre.settling import settle
+from webapp.intake.joining import join, plan_joining
+from webapp.labels import changes
+from webapp.labels.labellings import labelling_for
+from webapp.links.access import Holder
+from webapp.links.models import Link
+from webapp.pages.models import PageResult
+from webapp.pages.thresholds import set_thresholds
+from webapp.public.harvesting import provider, stamping
+from webapp.public.harvesting.sets import set_spec
+from webapp.public.models import Entry, Touch
+from webapp.public.records import public_records
+from webapp.runs.models import Run
+
+SPACES = {"o": "http://www.openarchives.org/OAI/2.0/"}
+FORM = "application/x-www-form-urlencoded"
+
+
+class Harvester:
+    def __init__(self, collection):
+        link = Link.objects.create(collection=collection, shows="records")
+        self.holder = Holder(link, link.secret, "http://testserver")
+        self.address, self.client = self.holder.url("oai"), Client(enforce_csrf_checks=True)
+        self.since = {}
+
+    def ask(self, verb, **arguments):
+        return etree.fromstring(self.client.get(self.address, {"verb": verb} | arguments).content)
+
+    def pages(self, verb="ListIdentifiers", **arguments):
+        yield (page := self.ask(verb, metadataPrefix="oai_dc", **arguments))
+        while token := one(page, "resumptionToken"):
+            yield (page := self.ask(verb, resumptionToken=token))
+
+    def news(self, **selection):
+        """The headers since this selection was last harvested."""
+        since = self.since.get(key := str(selection), {})
+        pages = list(self.pages(**selection, **since))
+        self.since[key] = {"from": one(pages[0], "responseDate")}
+        return headers(*pages)
+
+
+def one(tree, name):
+    return tree.findtext(f".//o:{name}", namespaces=SPACES)
+
+
+def headers(*pages):
+    """By identifier: its sets, and “deleted” if it is."""
+    return {
+        one(header, "identifier"): header.xpath("o:setSpec/text() | @status", namespaces=SPACES)
+        for page in pages
+        for header in page.iterfind(".//o:header", SPACES)
+    }
+
+
+@pytest.fixture
+def oai(collection):
+    return Harvester(collection)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """A database's clock, an hour from this machine's, that need not be waited for."""
+    clock = SimpleNamespace(now=timezone.now().replace(microsecond=0) + timedelta(hours=1))
+
+    def sleep(seconds):
+        clock.now += timedelta(seconds=seconds)
+        return clock.now
+
+    monkeypatch.setattr(stamping, "time", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(stamping, "_now", lambda repository: sleep(0.001))
+    return clock
+
+
+@pytest.fixture
+def add(collection):
+    def add_document(name, genre="thesis", into=collection, **given):
+        document = into.documents.create(
+            name=name,
+            path=f"private/{name}/{name}",
+            sha256=name.encode().hex(),
+            size_bytes=1,
+            page_count=1,
+        )
+        sure = {"confidence": 0.9, "needs_review": False, "is_doubtful": False} | given
+        DocumentGenre.objects.create(
+            document=document, collection=into, genre=genre, predicted=genre, model="m", **sure
+        )
+        return document
+
+    return add_document
+
+
+@pytest.fixture
+def review(collection, people):
+    return lambda analysis, thing, answer: changes.review(
+        collection, labelling_for(analysis), {thing.pk: answer}, by=people["owner"]
+    )
+
+
+def test_sickle_harvests_it_all_and_then_just_a_change_and_a_deletion(
+    oai, add, review, monkeypatch, client_of, collection
+):
+    def send(adapter, request, **_):
+        answer = oai.client.generic(request.method, request.url, request.body or "", FORM)
+        response = requests.Response()
+        response.status_code, response._content = answer.status_code, answer.content
+        return response
+
+    monkeypatch.setattr(requests.adapters.HTTPAdapter, "send", send)
+    monkeypatch.setattr(provider, "PAGE", 2)
+    documents = [add(f"<{n}>\x0b&.pdf") for n in range(4)] + [add("unsure", needs_review=True)]
+    ids = [document.uuid.urn for document in documents]
+    add("another's", into=Collection.objects.create(name="Other"))
+    sickle = Sickle(oai.address, http_method="POST")
+
+    assert (sickle.Identify().deletedRecord, sickle.Identify().baseURL) == (
+        "persistent",
+        oai.address,
+    )
+    prefixes = [format.metadataPrefix for format in sickle.ListMetadataFormats()]
+    assert prefixes == ["oai_dc", "mods", "marcxml"]
+    assert ("thesis", "Thesis") in [(one.setSpec, one.setName) for one in sickle.ListSets()]
+    for prefix in prefixes:
+        records = list(harvest := sickle.ListRecords(metadataPrefix=prefix))
+        assert sorted(record.header.identifier for record in records) == sorted(ids)
+        assert all(record.header.identifier[9:] in str(record.metadata) for record in records)
+        assert "private/" not in "".join(record.raw for record in records)
+        last = harvest.oai_response
+        assert one(last.xml, "resumptionToken") == ""
+        assert last.raw.count("xmlns:xsi") == 2
+    theses = sickle.ListIdentifiers(metadataPrefix="mods", set="thesis")
+    assert sorted(header.identifier for header in theses) == sorted(ids[:4])
+
+    review("records", documents[1], {"title": "Tides"})
+    bin.delete(documents[2], by=None)
+    news = sickle.ListRecords(metadataPrefix="oai_dc", **{"from": one(last.xml, "responseDate")})
+    deleted, changed = sorted(news, key=lambda record: not record.deleted)
+    assert (changed.header.identifier, changed.metadata["title"]) == (ids[1], ["Tides"])
+    assert (deleted.header.identifier, deleted.deleted) == (ids[2], True)
+    assert sickle.GetRecord(identifier=ids[2], metadataPrefix="mods").deleted
+    api = f"/api/v1{collection.get_absolute_url()}documents/{documents[1].pk}/"
+    assert client_of("viewer").get(api).json()["changed_at"][:19] == changed.header.datestamp[:19]
+
+
+def test_a_harvest_sees_each_kind_of_change_and_nothing_else(
+    oai, clock, collection, client_of, people, add, review, upload, work
+):
+    collection.switched_off, collection.ocr_pages = ["genre", "pages", "records", "audit"], "none"
+    collection.save()
+    desk, owner, known, made = Desk(collection, client_of), client_of("owner"), {}, {}
+    paper, run = desk.document, Run.objects.create(collection=collection, title="Earlier")
+    first, second = (add(name, "list", confidence=0.6, scores={"list": 0.6}) for name in "xy")
+    Signature.objects.bulk_create(Signature(document=d, bits=b"\xf0" * 64) for d in (first, second))
+    Document.objects.exclude(pk=paper.pk).update(group="Lists")
+    genres, results = DocumentGenre.objects.filter(document=first), PageResult.objects.all()
+
+    def patch(**values):
+        assert owner.patch(f"{desk.api}documents/{paper.pk}/", values, JSON).status_code == 200
+
+    def volume(name="b"):
+        return collection.documents.get(name=name)
+
+    def scans(*numbers, folder="b", shade=0):
+        upload({f"{folder}/{n:04}.png": image(n + shade) for n in numbers})
+
+    def detect():
+        page = volume().pages.last()
+        results.create(page=page, collection=collection, table=True, table_confidence=0.9)
+
+    def carry():
+        made["genre"] = review("genre", first, "thesis")
+        keeping_up.start_what_is_due()
+        work()
+        assert DocumentGenre.objects.get(document=second).follows == first
+
+    def predict():
+        genres.update(predicted="map", is_doubtful=False, run=run)
+        settle(collection, genres)
+
+    def join_volumes():
+        plan = plan_joining(collection, [volume().pk, volume("c").pk], keep=volume().pk)
+        join(plan, by=None)
+
+    def undo(name):
+        changes.undo(collection, made[name], by=people["owner"])
+
+    table = named("genres.csv", b"file,genre\ny,letter\n")
+    steps = {
+        "first harvest": lambda: None,
+        "review": lambda: made.update(title=review("records", paper, {"title": "Tides"})),
+        "undo": lambda: undo("title"),
+        "import": lambda: desk.import_records("file,publisher\na.pdf,Harbour Press\n"),
+        "table of details": lambda: desk.import_table("file,catalogue_id\na.pdf,MS 1\n"),
+        "analysis of a record": lambda: desk.suggest(title="Tides and times"),
+        "doubt": lambda: desk.suggest(0.1, title="Tides and times"),
+        "name": lambda: patch(name="b.pdf"),
+        "catalogue id": lambda: patch(catalogue_id="MS 2"),
+        "group": lambda: patch(group="Almanacs"),
+        "year": lambda: patch(year=1802),
+        "plain SQL": lambda: Document.objects.write({paper.pk: {"other_ids": "urn:nbn:1"}}),
+        "genre, and its context": carry,
+        "undoing both": lambda: undo("genre"),
+        "analysis of a genre": predict,
+        "loss of its run": run.delete,
+        "import of genres": lambda: owner.post(f"{desk.api}genres/import/table/", {"file": table}),
+        "own genre": lambda: (
+            edit_own_genres(collection, {}, ["Logs"], None),
+            review("genre", paper, "Logs"),
+        ),
+        "its new name": lambda: edit_own_genres(collection, {"Logs": "航海日誌"}, [], None),
+        "dropping it": lambda: edit_own_genres(collection, {"航海日誌": ""}, [], None),
+        "upload": lambda: (scans(2, 3, 4), scans(1, 2, 3, folder="c", shade=10)),
+        "analysis of a page": detect,
+        "threshold": lambda: set_thresholds(collection, {Kind.TABLE: 0.95}),
+        "region": lambda: review("pages", volume().pages.first(), {"footnote": None}),
+        "redelivery, which renumbers": lambda: scans(1, 2, 3, 4),
+        "joining": join_volumes,
+        "taking apart": lambda: bin.restore(collection.deletions.first()),
+        "deleting": lambda: bin.delete(paper, by=None),
+        "restoring": lambda: bin.restore(collection.deletions.first()),
+        "erasing": lambda: delete_for_good(first),
+        "emptying the bin": lambda: (bin.delete(second, by=None), empty_all_bins()),
+    }
+    for number, (name, step) in enumerate(steps.items()):
+        step()
+        if number % 2:
+            stamping.stamp_what_is_touched()
+        ids = collection.documents.values_list("pk", flat=True)
+        before, known = known, {d.uuid.urn: d for d in public_records(oai.holder, ids)}
+        differ = {urn for urn in before | known if before.get(urn) != known.get(urn)}
+        news = oai.news()
+        assert differ, name
+        assert news.keys() == differ, name
+        assert {urn for urn in news if "deleted" in news[urn]} == before.keys() - known, name
+        assert oai.news() == {}, name
+
+    desk.suggest(0.2, title="Another doubtful title")
+    Document.objects.update(path="elsewhere")
+    assert oai.news() == {}
+    tombstones = Entry.objects.filter(uuid=first.uuid).values_list("document_id", "digest")
+    assert set(tombstones) == {(None, "")}
+    stamping.forget_stray_touches()
+    assert not Touch.objects.exists()
+
+
+def test_a_sets_harvester_learns_what_has_left_it_and_nothing_from_before(
+    oai, clock, add, review, collection, settings
+):
+    moved, gone, hidden, mistaken = (add(name) for name in "abcd")
+    stamping.stamp_what_is_touched()
+    bin.delete(hidden, by=None)
+    review("genre", mistaken, "letter")
+    stamping.stamp_what_is_touched()
+    oai.since[str({"set": "thesis"})] = {"from": "2000-01-01"}
+    assert oai.news(set="thesis") == {moved.uuid.urn: ["thesis"], gone.uuid.urn: ["thesis"]}
+    assert oai.news()[hidden.uuid.urn] == ["deleted"]
+
+    edit_own_genres(collection, {}, ["पत्र", "पात्र"], None)
+    review("genre", moved, "पत्र")
+    delete_for_good(gone)
+    own, tombstone = set_spec("पत्र"), {gone.uuid.urn: ["deleted", "thesis"]}
+    assert oai.news(set="thesis") == {moved.uuid.urn: [own], **tombstone}
+    assert headers(*oai.pages(set="thesis")) == tombstone
+    assert (oai.news(set=own), oai.news(set=set_spec("पात्र"))) == ({moved.uuid.urn: [own]}, {})
+
+    oai.news()
+    settings.ORGANISATION_CODE = "XX-Ex"
+    assert (len(oai.news()), oai.news()) == (4, {})
+
+
+def test_changes_in_mid_harvest_lose_no_record_and_a_request_does_a_bounded_share(
+    oai, clock, add, review, monkeypatch
+):
+    monkeypatch.setattr(provider, "PAGE", 2)
+    monkeypatch.setattr(stamping, "DOCUMENTS_A_STEP", 3)
+    documents = [add(str(n)) for n in range(7)]
+    pages = oai.pages("ListRecords")
+    seen = [next(pages)]
+    bin.delete(documents[0], by=None)
+    for document in documents[1:4]:
+        review("records", document, {"title": "Tides"})
+    seen += pages
+    assert headers(*seen).keys() == {document.uuid.urn for document in documents}
+    assert "deleted" in headers(*seen)[documents[0].uuid.urn]
+
+    with CaptureQueriesContext(connection) as queries:
+        next(oai.pages("ListRecords"))
+    # PostgreSQL declares a cursor for some.
+    assert {query["sql"].split()[0] for query in queries} <= {"SELECT", "DECLARE"}
+
+    # Too many to stamp at once, and none has changed in the end.
+    for group in "Briefly", "":
+        Document.objects.update(group=group)
+    asked = {"verb": "ListIdentifiers", "metadataPrefix": "mods", "set": "letter"}
+    busy = oai.client.get(oai.address, asked)
+    assert (busy.status_code, busy["Retry-After"]) == (503, "10")
+    assert oai.client.get(oai.address, asked).status_code == 200
+
+
+@pytest.mark.parametrize("is_stamped_by_another", [False, True])
+def test_a_change_while_a_record_is_being_stamped_is_not_lost(
+    oai, clock, add, review, monkeypatch, is_stamped_by_another
+):
+    document, describe = add("a"), stamping.describe
+
+    def describe_and_be_overtaken(*arguments):
+        read = list(describe(*arguments))
+        monkeypatch.setattr(stamping, "describe", describe)
+        review("genre", document, "letter")
+        if is_stamped_by_another:
+            stamping.stamp_what_is_touched()
+        return read
+
+    monkeypatch.setattr(stamping, "describe", describe_and_be_overtaken)
+    stamping.stamp_what_is_touched()
+    assert oai.news() == {document.uuid.urn: ["letter"]}
+
+
+@pytest.fixture
+def requests_and_errors(oai, clock, add, collection, monkeypatch):
+    monkeypatch.setattr(provider, "PAGE", 1)
+    urn, _ = add("a\x01<").uuid.urn, bin.delete(add("b"), by=None)
+    foreign = add("c", into=Collection.objects.create(name="Other")).uuid.urn
+    Collection.objects.update(name="Harbour\x01 <papers>")
+    edit_own_genres(collection, {}, ["Ships’ logs: 1/2", "पत्र"], None)
+    add("d")
+    token = one(next(oai.pages()), "resumptionToken")
+    others = one(next(Harvester(collection).pages()), "resumptionToken")
+    stamp = one(next(oai.pages()), "datestamp")
+    listing, record = "verb=ListRecords&metadataPrefix=oai_dc", "verb=GetRecord&metadataPrefix=mods"
+    by_error = {
+        None: [
+            *("verb=Identify", "verb=ListSets", f"{record}&identifier={urn}", listing),
+            f"verb=ListMetadataFormats&identifier={urn}",
+            f"verb=ListIdentifiers&resumptionToken={token}",
+            f"{listing}&from={stamp}&until={stamp}",
+            f"{listing}&from={stamp[:10]}&until={stamp[:10]}",
+            f"{listing}&from=0001-01-01&until=9999-12-31",
+        ],
+        "badVerb": [
+            *("", "verb=", "verb=%00", "verb=identify", "verb=Identify&verb=Identify"),
+            f"verb=GetMetadata&metadataPrefix=mods&identifier={urn}",
+        ],
+        "badArgument": [
+            *("verb=ListRecords", record, "verb=Identify&set=a", "verb=Identify&%01%ff=a"),
+            *(f"{record}&identifier={bad}" for bad in ("", "%00", "a%22b", "%25", "%EF%BF%BF")),
+            *(f"{listing}&{bad}" for bad in ("metadataPrefix=mods", "set=", "set=a%20b", "set=a:")),
+            *(f"{listing}&{bad}=2020-01-01" for bad in ("from_", "after", "resumptionToken")),
+            *(f"{listing}&until={bad}" for bad in ("2020", "2020-1-1", "2021-02-29", "0000-01-01")),
+            *(f"{listing}&from=2020-01-01T{bad}" for bad in ("", "00:00:00", "25:00:00Z")),
+            f"{listing}&from=2020-01-01%0A",
+            f"{listing}&from=2020-01-01T00:00:00.5Z",
+            f"{listing}&from=2020-01-02&until=2020-01-01",
+            f"{listing}&from=2020-01-01&until=2030-01-01T00:00:00Z",
+        ],
+        "badResumptionToken": [
+            f"verb={verb}&{urlencode({'resumptionToken': bad})}"
+            for verb, bad in [
+                *(("ListIdentifiers", bad) for bad in ("junk", '<">', token[1:], others)),
+                ("ListRecords", token),
+                ("ListSets", token),
+            ]
+        ],
+        "cannotDisseminateFormat": [
+            "verb=ListIdentifiers&metadataPrefix=dc&set=map",
+            f"verb=GetRecord&metadataPrefix=marc&identifier={urn}",
+        ],
+        "idDoesNotExist": [
+            *(f"{record}&identifier={bad}" for bad in ("oai:x:1", foreign, urn[9:])),
+            f"verb=ListMetadataFormats&identifier={foreign}",
+        ],
+        "noRecordsMatch": [f"{listing}&{none}" for none in ("until=2001-01-01", "set=a:b")],
+    }
+    return [(query, code) for code, queries in by_error.items() for query in queries]
+
+
+def test_each_request_gets_its_answer_or_the_protocols_error(oai, requests_and_errors):
+    for query, code in requests_and_errors:
+        response = oai.client.post(oai.address, query, FORM)
+        assert (response.status_code, response["Content-Type"][:8]) == (200, "text/xml"), query
+        tree = etree.fromstring(response.content)
+        assert tree.xpath("o:error/@code", namespaces=SPACES) == [code] * bool(code), query
+        repeated = dict(tree[1].attrib)
+        is_malformed = code in ("badVerb", "badArgument")
+        assert urlencode(repeated, safe=":") == ("" if is_malformed else query), query
+    assert one(oai.ask("Identify"), "adminEmail") == "nobody@example.invalid"
+
+
+def test_every_answer_is_valid(oai, requests_and_errors):
+    protocol = schemas.oai_pmh_schema()
+    formats = {"dc": schemas.oai_dc_schema(), "mods": schemas.mods_schema()}
+    for query, _ in requests_and_errors:
+        tree = etree.fromstring(oai.client.get(f"{oai.address}?{query}").content)
+        for metadata in tree.findall(".//o:metadata", SPACES):
+            (record,) = metadata
+            formats[etree.QName(record).localname].assertValid(record)
+            metadata.getparent().remove(metadata)
+        protocol.assertValid(tree)
