@@ -103,9 +103,7 @@ class Description:
 
     @property
     def persistent_ids(self) -> list[tuple[str, str]]:
-        """Each with its scheme, as MARC's list of identifier sources names it."""
-        parted = ((one.partition(":")[0].lower(), one) for one in self.other_ids)
-        return [(scheme, one) for scheme, one in parted if scheme in ("urn", "ark", "hdl")]
+        return persistent_among(self.other_ids)
 
     @property
     def display_title(self) -> str:
@@ -207,6 +205,12 @@ class Description:
         """For the formats that cannot mark a single value."""
         listed = "; ".join(_with_origin(*entry) for entry in self.machine_made.items())
         return listed and f"{MACHINE_NOTE}{listed}."
+
+
+def persistent_among(identifiers: Sequence[str]) -> list[tuple[str, str]]:
+    """Each with its scheme, as MARC's list of identifier sources names it."""
+    parted = ((one.partition(":")[0].lower(), one) for one in identifiers)
+    return [(scheme, one) for scheme, one in parted if scheme in ("urn", "ark", "hdl")]
 
 
 def _ranges(numbers: Sequence[int]) -> str:

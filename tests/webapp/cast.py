@@ -207,9 +207,9 @@ class Filler:
     def findings(self, batch, document):
         found = [Finding(kind, self.text, self.text, page=1) for kind in list(Kind)[:3]]
         recording.record(batch, document, Check.FILES, found)
-        first, second, _ = document.findings.filter(path=self.text).values_list("pk", flat=True)
+        first, second, third = document.findings.filter(path=self.text).values_list("pk", flat=True)
         accept(self.collection, [second], self.text, self.owner)
-        return {"findings": first, "accepted-findings": second}
+        return {"findings": first, "accepted-findings": second, "evidence": third}
 
     def review(self, analysis, answers):
         return review(self.collection, labelling_for(analysis), answers, by=self.reviewer)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -73,13 +72,14 @@ def describe(
     collection: Collection, document_ids: Iterable[int], *, with_doubtful: bool = False
 ) -> Iterator[Description]:
     """In the order given, passing over any that is deleted meanwhile."""
-    remaining, run_date = iter(document_ids), cache(_run_date)
+    remaining = iter(document_ids)
     while batch := list(islice(remaining, DOCUMENTS_AT_ONCE)):
         documents = collection.documents.in_bulk(batch)
         records = DocumentRecord.objects.in_bulk(batch)
         results = DocumentGenre.objects.defer("scores", "views", "reasons")
         genres = (results if with_doubtful else results.filter(needs_review=False)).in_bulk(batch)
         pages = _page_facts(batch, with_doubtful)
+        run_date = _run_dates({one.run_id for one in [*records.values(), *genres.values()]})
         for document in filter(None, map(documents.get, batch)):
             # Even without a record, a document may have an imported year.
             record = records.get(document.pk) or DocumentRecord()
@@ -108,9 +108,10 @@ def _description(document: Document, facts: Facts) -> Description:
     )
 
 
-def _run_date(run_id: int | None) -> date | None:
-    started = Run.objects.filter(pk=run_id or 0).values_list("created_at", flat=True).first()
-    return localdate(started) if started else None
+def _run_dates(run_ids: set[int | None]) -> RunDate:
+    runs = Run.objects.filter(pk__in=run_ids).values_list("pk", "created_at")
+    dates: dict[int | None, date] = {pk: localdate(started) for pk, started in runs}
+    return dates.get
 
 
 def _record_facts(record: DocumentRecord, run_date: RunDate, with_doubtful: bool) -> Facts:

@@ -6,6 +6,7 @@ from typing import Any
 from django.apps import apps as current_apps
 from django.apps.registry import Apps
 
+from engine.catalogue.description import persistent_among
 from engine.catalogue.titles import full_title
 from webapp.batching import batches
 from webapp.documents.models import OWN_NAMES
@@ -30,5 +31,7 @@ def _shown(row: dict[str, Any]) -> dict[str, str]:
     sure = {name: one.for_reading for name, one in record.entries.items() if not one.needs_review}
     title = full_title(sure.pop("title", ""), sure.pop("subtitle", ""))
     own = {name: row[name] for name in sorted(OWN_NAMES)}
+    # A package's other identifiers may be paths.
+    own["other_ids"] = " ".join(one for _, one in persistent_among(row["other_ids"].splitlines()))
     # The name only stands in for a title. That of a volume is its folder's.
     return own | sure | {"title": title, "name": "" if title else row["name"]}

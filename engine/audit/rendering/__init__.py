@@ -21,7 +21,12 @@ LEAST_BAR = 0.06
 
 
 def document(audit: Audit) -> str:
-    return html_file("OCR audit", audit.title, _render("file.html", audit=audit), STYLESHEETS)
+    return html_file("OCR audit", audit.title, body(audit), STYLESHEETS)
+
+
+def body(audit: Audit) -> Markup:
+    """The sections, with what a reader outside the site must be told of them."""
+    return _render("file.html", audit=audit)
 
 
 def sections(audit: Audit) -> Markup:

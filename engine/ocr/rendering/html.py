@@ -45,6 +45,11 @@ def report_sections(report: Report, links: Links, condition: str = "") -> Markup
     return _render("report.html", report=report, links=links, conditions=shown)
 
 
+def report_body(report: Report) -> Markup:
+    """With every breakdown, and no links."""
+    return _render("report.html", report=report, links=None, conditions=report.varied_conditions)
+
+
 def coverage_section(coverage: Coverage) -> Markup:
     return _render("coverage.html", coverage=coverage)
 
@@ -57,9 +62,7 @@ def document(subject: Report | Comparison) -> str:
     """One file that needs no other, and no network."""
     if isinstance(subject, Report):
         kind, title = "OCR test report", subject.title
-        body = _render(
-            "report.html", report=subject, links=None, conditions=subject.varied_conditions
-        )
+        body = report_body(subject)
     else:
         kind, title = "OCR comparison", f"{subject.second.title} against {subject.first.title}"
         body = _render("comparison.html", comparison=subject, links=(None, None))

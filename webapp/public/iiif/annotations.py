@@ -1,14 +1,11 @@
 """A canvas's two pages of annotations: its lines of text, and its footnotes and tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from engine.geometry import Box
-from engine.pages.contents import Contents, Table
-from engine.pages.findings import Kind
+from engine.pages.contents import Table
 from engine.text.layer import Layer
-from webapp.contents.models import PageContents
-from webapp.pages.models import SURE, PageResult
 from webapp.public.iiif.resources import Canvas, Json, as_body, in_english
+from webapp.public.regions import sure_parts
 from webapp.text.layers import layers_in_use
 
 
@@ -26,17 +23,11 @@ def text_page(canvas: Canvas) -> Json:
 
 
 def regions_page(canvas: Canvas) -> Json:
-    result = PageResult.objects.filter(page=canvas.page).first()
-    row = PageContents.objects.filter(page=canvas.page).first()
-    regions = result.regions if result else []
-    sure = [one for one in regions if one.confidence is None or one.confidence >= SURE]
     annotations = []
-    for kind, boxes, text in _parts(row.current if row else Contents()):
-        of_kind = [one for one in sure if one.kind == kind]
-        around = [next((one for one in of_kind if one.box.holds(box)), None) for box in boxes]
-        if not (around and all(around)):
-            continue
-        is_guess = any(one and one.confidence is not None for one in around)
+    for kind, part, boxes, is_guess in sure_parts(canvas.page):
+        text = (
+            _table_text(part) if isinstance(part, Table) else f"{part.marker} {part.text}".strip()
+        )
         tags = [kind.capitalize(), *["Found by machine"] * is_guess]
         targets = [canvas.target(box) for box in boxes]
         annotations.append(
@@ -48,13 +39,6 @@ def regions_page(canvas: Canvas) -> Json:
             }
         )
     return _page(f"{canvas.id}/regions", "Footnotes and tables", annotations)
-
-
-def _parts(contents: Contents) -> Iterator[tuple[Kind, Sequence[Box], str]]:
-    for note in contents.notes:
-        yield Kind.FOOTNOTE, note.boxes, f"{note.marker} {note.text}".strip()
-    for table in contents.tables:
-        yield Kind.TABLE, [table.box], _table_text(table)
 
 
 def _table_text(table: Table) -> str:

@@ -11,6 +11,7 @@ from engine.errors import InputError, ServerError
 from engine.sandbox import SandboxError
 from webapp.documents import image_service
 from webapp.documents.image_service import pictured
+from webapp.documents.models import Page
 from webapp.links.access import WITH_DOCUMENTS, Holder, link_view
 from webapp.public.iiif.cors import for_any_origin
 from webapp.public.iiif.shares import BusyError, HoldersShare
@@ -39,7 +40,11 @@ def info(request: HttpRequest, holder: Holder, uuid: UUID, number: int) -> HttpR
 def cutout(
     request: HttpRequest, holder: Holder, uuid: UUID, number: int, **asked: str
 ) -> HttpResponse:
-    page = pictured(holder.page(uuid, number))
+    return within_share(request, holder, pictured(holder.page(uuid, number)), **asked)
+
+
+def within_share(request: HttpRequest, holder: Holder, page: Page, **asked: str) -> HttpResponse:
+    """The one way by which a holder gets a picture. The caller has checked access."""
     try:
         return image_service.cutout_response(request, page, HoldersShare(holder.link.pk), **asked)
     except BusyError as error:
@@ -48,7 +53,9 @@ def cutout(
         return JsonResponse({"detail": str(error)}, status=HTTPStatus.BAD_REQUEST)
     except (SandboxError, ServerError, OSError) as error:
         # The cause is for those who run the site.
-        logger.error("Page %d of document %s was not drawn: %s", number, uuid, error)
+        logger.error(
+            "Page %d of document %s was not drawn: %s", page.number, page.document.uuid, error
+        )
         detail = "This picture cannot be drawn now. If it goes on, tell whoever gave you the link."
         return JsonResponse({"detail": detail}, status=HTTPStatus.INTERNAL_SERVER_ERROR)
 

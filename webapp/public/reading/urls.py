@@ -5,4 +5,5 @@ from webapp.public.reading import views
 urlpatterns = [
     path("", views.index, name="index"),
     path("documents/<uuid:uuid>/", views.document, name="document"),
+    path("evidence/<int:finding_id>.jpg", views.finding_picture, name="finding-picture"),
 ]

@@ -1,0 +1,26 @@
+"""A holder's pictures all come from the image service, so that its limits apply."""
+
+from typing import NamedTuple
+
+from webapp.documents.models import Page
+from webapp.documents.tiles import thumbnail_size
+from webapp.links.access import Holder
+
+
+class Thumbnail(NamedTuple):
+    url: str
+    width: int
+    height: int
+
+
+def service_of(holder: Holder, page: Page) -> str:
+    """A path, since the site may be reached by a name that its policy on content does not allow."""
+    return holder.path("iiif-image", page.document.uuid, page.number)
+
+
+def thumbnail_of(holder: Holder, page: Page) -> Thumbnail | None:
+    if not page.has_image:
+        return None
+    width, height = thumbnail_size(page)
+    url = f"{service_of(holder, page)}/full/{width},{height}/0/default.jpg"
+    return Thumbnail(url, width, height)
