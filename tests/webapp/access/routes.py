@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from uuid import UUID
 
 from django.db import connection, transaction
 from django.urls import URLResolver, get_resolver
@@ -13,6 +14,7 @@ CONSTANTS = {
     **dict.fromkeys(["key", "analysis"], "genre"),
     **dict.fromkeys(["number", "position"], 1),
     **dict.fromkeys(["secret", "uidb64", "token"], "wrong"),
+    "uuid": UUID(int=0),
     "kind_key": "clusters",
     "extension": "csv",
     "text_format": "alto",
@@ -34,6 +36,10 @@ class Route:
     @property
     def is_api(self):
         return self.name.startswith("api:")
+
+    @property
+    def is_for_holders(self):
+        return self.name.startswith("public:")
 
     @property
     def things(self):
@@ -95,10 +101,12 @@ def _read_table():
 ALLOWED = _read_table()
 
 
-def all_calls():
+def all_calls(*, for_holders=False):
+    """Those below a link take no notice of a login, and have a walk of their own."""
     for route in all_routes():
-        for method, least in ALLOWED.get(route.name, {}).items():
-            yield route, method, least
+        if route.is_for_holders == for_holders:
+            for method, least in ALLOWED.get(route.name, {}).items():
+                yield route, method, least
 
 
 def attempt(client, method, address, *body, **options):

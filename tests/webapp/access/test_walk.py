@@ -82,6 +82,8 @@ def faults_in(response, route, method, least, who, address):
     writes = [sql for sql in response.writes if refused or not DEALING.search(sql)]
     if writes and (refused or method == "GET"):
         yield f"writes: {writes[0][:60]}"
+    if "Access-Control-Allow-Origin" in response:
+        yield "answers scripts of other sites"
     # The outsider is a member of the other collection alone.
     if (b"harbour" if who == "outsider" else THEIR_WORD.encode()) in response.body.lower():
         yield "shows another collection's text"
