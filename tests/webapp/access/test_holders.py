@@ -30,6 +30,7 @@ OPENS = {
     "collection-link": ({"collection"}, False),
     "collection-pages-link": ({"collection"}, True),
     "report-link": (set(Kind.values) - OF_DOCUMENTS, False),
+    "delivery-pages-link": ({"delivery-report"}, True),
 }
 MEMBER, FOLDER, BINNED, LINK_NAME = "quokka", "wombat", "numbat", "bilby"
 HIDDEN = {
@@ -49,10 +50,14 @@ OAI_BOOKKEEPING = re.compile(r'(INTO|UPDATE|FROM) "public_')
 def documents(cast):
     """Marks what a holder must not get. Gives the document to share, and some that are not it."""
     User.objects.update(username=Concat(Value(MEMBER), F("username")))
+    own_files = UploadedFile.objects.filter(upload=cast.ours["uploads"])
+    for rows in own_files, Document.objects.filter(pk__in=own_files.values("document")):
+        rows.update(path=Concat(Value("own/"), F("path")))
     for model in Document, UploadedFile:
         model.objects.update(path=Concat(Value(f"{FOLDER}/"), F("path")))
     binned = Deletion.objects.get(pk=cast.ours["bin"]).thing_id
     Document.objects.filter(pk=binned).update(name=BINNED, title=BINNED, catalogue_id=BINNED)
+    UploadedFile.objects.filter(document=binned).update(path=BINNED)
     ids = {"shared": cast.ours["documents"], "other": cast.ours["scan"], "binned": binned}
     ids["theirs"] = cast.theirs["documents"]
     return {name: Document.objects.get(pk=pk) for name, pk in ids.items()}
@@ -85,7 +90,9 @@ def faults_in(response, route, link, is_admitted):
     expected = (303 if route.name == "public:iiif-image" else 200) if is_admitted else 404
     if status != expected:
         yield f"answers {status}, not {expected}"
-    yield from (f"shows {what}" for word, what in HIDDEN.items() if word in text.lower())
+    # A delivery's report names that delivery's own files, for the vendor who sent them.
+    checked = text.replace(f"{FOLDER}/own/", "") if link.kind == "delivery-report" else text
+    yield from (f"shows {what}" for word, what in HIDDEN.items() if word in checked.lower())
     if not is_admitted and "harbour" in text.lower():
         yield "shows the collection's text"
     plain = re.sub("</?mark>", "", text)
@@ -107,7 +114,8 @@ def test_a_holder_gets_what_the_link_opens_and_nothing_else(cast, documents):
     client, faults, tainted = cast.client("owner", enforce_csrf_checks=True), [], set()
 
     def ask(holder, route, method, query=None, *, is_admitted=False, about="shared"):
-        path = route.path(cast.ours, secret=holder.secret, uuid=documents[about].uuid)
+        ids = cast.theirs if about == "theirs" else cast.ours
+        path = route.path(ids, secret=holder.secret, uuid=documents[about].uuid)
         response, link = attempt(client, method, path, query), holder.link
         who = f"{link.state} {link.kind} link to {link.shows}"
         found = faults_in(response, route, link, is_admitted)
@@ -132,8 +140,9 @@ def test_a_holder_gets_what_the_link_opens_and_nothing_else(cast, documents):
                 continue
             for query in queries(route):
                 ask(live, route, method, query, is_admitted=True)
-            if "<uuid:" in route.pattern:
+            if route.things or "<uuid:" in route.pattern:
                 ask(live, route, method, about="theirs")
+            if "<uuid:" in route.pattern:
                 ask(live, route, method, about="binned")
                 ask(live, route, method, about="other", is_admitted=not target)
     assert not faults, "\n".join(faults)
