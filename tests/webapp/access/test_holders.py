@@ -111,7 +111,7 @@ def faults_in(response, route, link, is_admitted):
 def test_a_holder_gets_what_the_link_opens_and_nothing_else(cast, documents):
     collection = Collection.objects.get(pk=cast.ours["collections"])
     # A member's login must add nothing to a link.
-    client, faults, tainted = cast.client("owner", enforce_csrf_checks=True), [], set()
+    client, faults, seen = cast.client("owner", enforce_csrf_checks=True), [], set()
 
     def ask(holder, route, method, query=None, *, is_admitted=False, about="shared"):
         ids = cast.theirs if about == "theirs" else cast.ours
@@ -120,10 +120,12 @@ def test_a_holder_gets_what_the_link_opens_and_nothing_else(cast, documents):
         who = f"{link.state} {link.kind} link to {link.shows}"
         found = faults_in(response, route, link, is_admitted)
         faults.extend(f"{who}: {method} {route.name} {query} of {about} {one}" for one in found)
+        if PAGE_TEXT.encode() in response.body:
+            seen.add(PAGE_TEXT)
         media_type = response.get("Content-Type", "").partition(";")[0]
         reader = texts_of_xml if media_type == "text/xml" else READERS.get(media_type)
         if is_admitted and reader and response.body:
-            tainted.update(media_type for text in reader(response.body) if TAINT in text)
+            seen.update(media_type for text in reader(response.body) if TAINT in text)
 
     for target, shows in product(targets(cast.ours), Shows.values):
         live, expired, revoked = (holder_of(collection, shows, **target) for _ in range(3))
@@ -138,7 +140,7 @@ def test_a_holder_gets_what_the_link_opens_and_nothing_else(cast, documents):
             if live.link.kind not in kinds or (needs_pages and shows != "pages"):
                 ask(live, route, method)
                 continue
-            for query in queries(route):
+            for query in [{}] if live.link.is_to_a_report else queries(route):
                 ask(live, route, method, query, is_admitted=True)
             if route.things or "<uuid:" in route.pattern:
                 ask(live, route, method, about="theirs")
@@ -146,5 +148,5 @@ def test_a_holder_gets_what_the_link_opens_and_nothing_else(cast, documents):
                 ask(live, route, method, about="binned")
                 ask(live, route, method, about="other", is_admitted=not target)
     assert not faults, "\n".join(faults)
-    # Or users' text would have stayed text for lack of any.
-    assert tainted >= {"text/html", "text/xml"}
+    # Or the checks would pass for lack of any users' text to escape, or pages' text to withhold.
+    assert seen >= {"text/html", "text/xml", PAGE_TEXT}

@@ -17,6 +17,8 @@ ADMITTED["DELETE"] = {204, 400}
 # These lead on: past the login, out of a closed study, and a reviewer to the queue.
 # The cast has nothing to join.
 REDIRECTING = {"accounts:login", "experiments:specimen", "fields:line", "intake:join"}
+# The Image API's base URI leads on to its description.
+REDIRECTING.add("api:page-iiif")
 DEALING = re.compile('labels_opencard|"acceptance_drawnline" SET "dealt_to_id"')
 
 
@@ -71,7 +73,9 @@ def forms_that_would_be_refused(response, address, who):
 def faults_in(response, route, method, least, who, address):
     status, refused = response.status_code, refusal(route, least, who)
     if refused is None:
-        if status not in ADMITTED[method] and not (status == 302 and route.name in REDIRECTING):
+        if status not in ADMITTED[method] and not (
+            status in (302, 303) and route.name in REDIRECTING
+        ):
             yield f"answers {status}"
         yield from forms_that_would_be_refused(response, address, who)
     elif status != refused:
