@@ -124,7 +124,9 @@ def pdf_page(width, height):
 def test_a_page_is_decoded_once_and_only_its_pyramid_is_kept(base, page, link, calls, settings):
     def cut(x):
         tile = Cutout(Region(x, 0, 512, 512), (512, 512))
-        return tiles.page_cutout(page, tile, shares.HoldersShare(link.pk) if x else tiles.Share())
+        return tiles.page_cutout(
+            page, tile, shares.HoldersShare(link.secret) if x else tiles.Share()
+        )
 
     with ThreadPoolExecutor(8) as threads:
         assert len(set(threads.map(cut, [0, 512, 1024, 1536] * 2))) == 4
@@ -150,7 +152,7 @@ def test_holders_get_a_share_and_members_the_rest(base, page, link, monkeypatch)
         return answer.status_code
 
     monkeypatch.setattr(shares, "WAIT_S", 0.01)
-    own, other = shares.HoldersShare(link.pk), shares.HoldersShare(0)
+    own, other = shares.HoldersShare(link.secret), shares.HoldersShare("another")
     for taken, refusal in [
         ([own.thread() for _ in range(8)], 429),
         ([share.thread() for share in [own, other] * 5], 503),
@@ -162,8 +164,8 @@ def test_holders_get_a_share_and_members_the_rest(base, page, link, monkeypatch)
                 stack.enter_context(one)
             assert status() == refusal
             assert tiles.page_cutout(page, Cutout(Region(0, 0, 999, 999), (9, 9)), tiles.Share())
-            # A tile that is ready takes no share.
-            assert status("full/263,138") == 200
+            # A tile that is ready takes no share, but a link that has spent its own is not heard.
+            assert status("full/263,138") == (429 if len(taken) == 8 else 200)
     with other.renderer(is_long=True):
         assert (status(), status("0,0,9,9/max")) == (200, 503)
 

@@ -2,9 +2,10 @@
 
 import logging
 from http import HTTPStatus
+from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.urls import path
 
 from engine.errors import InputError, ServerError
@@ -36,8 +37,17 @@ def info(request: HttpRequest, holder: Holder, uuid: UUID, number: int) -> HttpR
 
 
 @for_any_origin
+def cutout(request: HttpRequest, secret: str, **asked: Any) -> HttpResponseBase:
+    try:
+        # Before any query: under a flood, refusing is most of the server's work.
+        HoldersShare(secret).refuse_if_spent()
+        return _cutout(request, secret, **asked)
+    except BusyError as error:
+        return JsonResponse({"detail": str(error)}, status=error.status, headers=RETRY)
+
+
 @link_view(*WITH_DOCUMENTS, needs_pages=True)
-def cutout(
+def _cutout(
     request: HttpRequest, holder: Holder, uuid: UUID, number: int, **asked: str
 ) -> HttpResponse:
     return within_share(request, holder, pictured(holder.page(uuid, number)), **asked)
@@ -46,9 +56,7 @@ def cutout(
 def within_share(request: HttpRequest, holder: Holder, page: Page, **asked: str) -> HttpResponse:
     """The one way by which a holder gets a picture. The caller has checked access."""
     try:
-        return image_service.cutout_response(request, page, HoldersShare(holder.link.pk), **asked)
-    except BusyError as error:
-        return JsonResponse({"detail": str(error)}, status=error.status, headers=RETRY)
+        return image_service.cutout_response(request, page, HoldersShare(holder.secret), **asked)
     except InputError as error:
         return JsonResponse({"detail": str(error)}, status=HTTPStatus.BAD_REQUEST)
     except (SandboxError, ServerError, OSError) as error:

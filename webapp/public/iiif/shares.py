@@ -24,37 +24,40 @@ class BusyError(Exception):
 
 
 _guard = Lock()
-_threads: Counter[int] = Counter()
+_threads: Counter[str] = Counter()
 # One renderer is for whole pages in full detail, so that these hold up no thumbnail.
 _renderers = {False: Lock(), True: Lock()}
-_turns: "WeakValueDictionary[tuple[int, bool], Lock]" = WeakValueDictionary()
+_turns: "WeakValueDictionary[tuple[str, bool], Lock]" = WeakValueDictionary()
 
 
 class HoldersShare(Share):
     suffix = HOLDERS_SUFFIX
 
-    def __init__(self, link_id: int) -> None:
-        self._link_id = link_id
+    def __init__(self, secret: str) -> None:
+        self._secret = secret
+
+    def refuse_if_spent(self) -> None:
+        if _threads[self._secret] >= THREADS_A_LINK:
+            raise BusyError(HTTPStatus.TOO_MANY_REQUESTS)
 
     @contextmanager
     def thread(self) -> Iterator[None]:
         with _guard:
-            if _threads[self._link_id] >= THREADS_A_LINK:
-                raise BusyError(HTTPStatus.TOO_MANY_REQUESTS)
+            self.refuse_if_spent()
             if _threads.total() >= THREADS_IN_ALL:
                 raise BusyError(HTTPStatus.SERVICE_UNAVAILABLE)
-            _threads[self._link_id] += 1
+            _threads[self._secret] += 1
         try:
             yield
         finally:
             with _guard:
-                _threads[self._link_id] -= 1
+                _threads[self._secret] -= 1
 
     @contextmanager
     def renderer(self, *, is_long: bool) -> Iterator[None]:
         # A link has one place in a renderer's queue, so links take turns.
         with _guard:
-            turn = _turns.setdefault((self._link_id, is_long), Lock())
+            turn = _turns.setdefault((self._secret, is_long), Lock())
         with (
             _holding(turn, HTTPStatus.TOO_MANY_REQUESTS),
             _holding(_renderers[is_long], HTTPStatus.SERVICE_UNAVAILABLE),
