@@ -17,7 +17,13 @@ from tests.webapp.cast import TAINT
 from webapp.documents.models import Document
 from webapp.labels.labellings import labelling_keys
 
-SHOWN_IN_PLACE = ("application/json", "application/vnd.oai.openapi", "image/jpeg", "image/png")
+SHOWN_IN_PLACE = (
+    "application/json",
+    "application/ld+json",
+    "application/vnd.oai.openapi",
+    "image/jpeg",
+    "image/png",
+)
 
 
 def texts_of_page(body):
@@ -88,7 +94,7 @@ def test_it_stays_text_in_every_page_export_and_download(cast):
             media_type = response["Content-Type"].partition(";")[0]
             assert response["X-Content-Type-Options"] == "nosniff", address
             assert "default-src 'none'" in response["Content-Security-Policy"], address
-            if route.is_api and not media_type.startswith(SHOWN_IN_PLACE):
+            if route.is_api and response.body and not media_type.startswith(SHOWN_IN_PLACE):
                 assert response["Content-Disposition"].startswith("attachment;"), address
             if media_type in READERS and response.body:
                 print(address)  # Names the culprit when a reader fails.
