@@ -23,6 +23,11 @@ class Box(NamedTuple):
         x, y = (other.x0 + other.x1) / 2, (other.y0 + other.y1) / 2
         return self.x0 <= x <= self.x1 and self.y0 <= y <= self.y1
 
+    def overlaps(self, other: "Box") -> bool:
+        return (
+            self.x0 < other.x1 and other.x0 < self.x1 and self.y0 < other.y1 and other.y0 < self.y1
+        )
+
     @classmethod
     def around(cls, boxes: Iterable["Box"]) -> "Box":
         x0, y0, x1, y1 = zip(*boxes, strict=True)

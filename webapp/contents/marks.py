@@ -1,11 +1,12 @@
 """A page as it now reads, whose tables say which cells are a person's and which are in doubt."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from engine.pages.contents import Contents
 from engine.pages.writers.wholes import ReadPage
 from engine.text.layer import Layer
-from webapp.contents.corrections import Aspect, correct
+from webapp.contents.corrections import Aspect, Corrected, Field, correct
 from webapp.contents.labelling import corrections_of
 from webapp.contents.models import PageContents
 from webapp.documents.models import Page
@@ -19,9 +20,18 @@ def as_they_stand(pages: Sequence[Page]) -> dict[int, ReadPage]:
     found = {}
     for page in pages:
         row, layer = rows.get(page.pk), layers.get(page.pk, Layer())
-        as_read = row.as_read.tables if row and row.corrected else ()
-        applied = correct(as_read, layer, given.get(page.pk, {})).applied
-        cells = [(one.table, one.row, one.column) for one in applied if one.aspect == Aspect.CELL]
-        contents = row.current if row else Contents()
-        found[page.pk] = ReadPage(page.number, layer, contents, as_read, confirmed=cells)
+        found[page.pk], _ = as_it_stands(page, row, layer, given.get(page.pk, {}))
     return found
+
+
+def as_it_stands(
+    page: Page, row: PageContents | None, layer: Layer, given: dict[Field, Any]
+) -> tuple[ReadPage, Corrected]:
+    """With what became of each of the corrections that were given."""
+    if row is None:
+        return ReadPage(page.number, layer, Contents(), ()), Corrected((), {}, {})
+    as_read = row.as_read.tables if given else ()
+    outcome = correct(as_read, layer, given)
+    applied = outcome.applied
+    cells = [(one.table, one.row, one.column) for one in applied if one.aspect == Aspect.CELL]
+    return ReadPage(page.number, layer, row.current, as_read, confirmed=cells), outcome

@@ -14,16 +14,17 @@ from engine.errors import InputError
 from engine.pages.contents import Table
 from engine.pages.findings import Kind
 from engine.pages.writers.spreadsheets import MOST_SHEETS
+from engine.text.layer import Layer
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view, require_role
 from webapp.collections.models import Collection, Role
 from webapp.contents import filters, sheets, summaries
-from webapp.contents.corrections import Aspect, Corrected, Field
+from webapp.contents.corrections import Aspect, Field
 from webapp.contents.current import unread, with_parts
 from webapp.contents.editing import correct_table, layout_of, page_of_table
 from webapp.contents.forms import INCOMPLETE, TableForm, cells_among
-from webapp.contents.labelling import corrected, corrections_of, describe
-from webapp.contents.marks import as_they_stand
+from webapp.contents.labelling import corrections_of, describe
+from webapp.contents.marks import as_it_stands
 from webapp.contents.models import PageContents, Passage
 from webapp.contents.places import address_of, pages_among, pages_shown, part_with
 from webapp.contents.scopes import Scope, matching
@@ -34,6 +35,7 @@ from webapp.labels.posting import seen_change
 from webapp.pages.models import PageResult
 from webapp.search.marking import marks_in, pieces_of
 from webapp.search.query import Query
+from webapp.text.layers import layers_in_use
 from webapp.text.summaries import LONGEST_QUERY
 from webapp.ui.listing import PER_PAGE, listing
 
@@ -159,8 +161,7 @@ def _show_table(
     seen = latest_change_id(collection)
     row = PageContents.objects.filter(pk=page.pk).first()
     given = corrections_of([page.pk]).get(page.pk, {})
-    outcome = corrected(row, given) if row else Corrected((), {}, {})
-    read = as_they_stand([page])[page.pk]
+    read, outcome = as_it_stands(page, row, layers_in_use([page]).get(page.pk, Layer()), given)
     tables = read.contents.tables
     typed = refused.typed() if refused else {}
     notice = summaries.notice_on(page, row)

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from engine.geometry import Box
 from engine.pages.contents import Cell, Table
 from engine.pages.notes.rows import RAISED_SIZE
 from engine.text.layer import Layer, Line, Source
@@ -24,7 +23,7 @@ EASILY_LOST = (
 
 def doubtful_cells(table: Table, layer: Layer, checked: Collection[Cell]) -> set[Cell]:
     """A person has given or confirmed those that are `checked`."""
-    inside = (line for line in layer.lines if line.box and _touch(line.box, table.box))
+    inside = (line for line in layer.lines if line.box and line.box.overlaps(table.box))
     unsure = {word for line in inside for word in _unsure_figures(line)}
     found = {cell for cell in table.cells if not unsure.isdisjoint(FIGURES.findall(cell.text))}
     if layer.source != Source.PDF:
@@ -41,10 +40,6 @@ def _lacking_a_mark(column: Sequence[Cell]) -> Iterator[Cell]:
     for shown, kept in EASILY_LOST:
         if any(shown.search(cell.text) for cell in column):
             yield from (cell for cell in column if not kept.search(cell.text))
-
-
-def _touch(one: Box, other: Box) -> bool:
-    return one.x0 < other.x1 and other.x0 < one.x1 and one.y0 < other.y1 and other.y0 < one.y1
 
 
 def _unsure_figures(line: Line) -> Iterator[str]:
