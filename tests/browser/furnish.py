@@ -57,7 +57,17 @@ def screens(ids, open_study):
     }
     home = found["collections:overview"]
     queues = [f"{home}review/{key}/?all=1" for key in labelling_keys() if key != "contents"]
-    return [*found.values(), *queues, *(home + variant for variant in VARIANTS)]
+    return [*found.values(), *queues, *(home + variant for variant in VARIANTS), *shared(ids)]
+
+
+def shared(ids):
+    """What a link's holder sees: the list, with a search's hits, and a document."""
+    from tests.links import holder_of
+    from webapp.documents.models import Document
+
+    document = Document.objects.get(pk=ids["documents"])
+    holder = holder_of(document.collection)
+    return [holder.path("index") + "?q=harbour", holder.path("document", document.uuid)]
 
 
 if __name__ == "__main__":

@@ -25,13 +25,14 @@ from waitress.utilities import Error, RequestEntityTooLarge
 from engine import limits
 from engine.errors import InputError
 from webapp.cli.admission import TOO_LARGE, refusal_of_large_request
+from webapp.cli.shares import Shares
 from webapp.ui.middleware import DISCREET_HEADERS, UNDER_LINKS
 from webapp.ui.outages import Outage, outage_behind
 from webapp.ui.views import outage_response
 
 logger = logging.getLogger(__name__)
 
-# More than one browser's six connections, which thumbnails can fill.
+# More than one browser's six connections, which thumbnails can fill, beside holders' share.
 THREADS = 16
 FORM_OVERHEAD_BYTES = limits.MIB
 DRAIN_S = 60
@@ -166,8 +167,10 @@ def start_web_server(host: str, port: int) -> None:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
         ) from None
+    shares = Shares(server.task_dispatcher.add_task)
     # A host name can have several addresses, each with a listener.
     for listener in sockets.values():
         if isinstance(listener, BaseWSGIServer):
             listener.channel_class = _Connection
+            listener.add_task = shares.add_task  # type: ignore[method-assign]
     threading.Thread(target=server.run, daemon=True).start()

@@ -23,7 +23,7 @@ from webapp.documents.filters import document_filters
 from webapp.documents.images import LONGEST_PX, page_response
 from webapp.documents.matches import attach_matches
 from webapp.documents.models import Document, Page
-from webapp.documents.tiles import Share
+from webapp.documents.tiles import MEMBERS
 from webapp.parts import analyses as all_analyses
 from webapp.runs.api import RunSerializer, run_response
 from webapp.ui.api import Router, validated
@@ -275,7 +275,7 @@ class ImageService(CollectionViewSet):
     def cutout(self, request: Request, **given: Any) -> HttpResponse:
         """A part of the page, such as `0,0,1024,1024/512,/0/default.jpg`."""
         asked = {name: given[name] for name in IIIF_PARAMETERS}
-        return image_service.cutout_response(request, self._page(), Share(), **asked)
+        return image_service.cutout_response(request, self._page(), MEMBERS, **asked)
 
 
 IN_COLLECTION = "collections/<int:collection_id>"

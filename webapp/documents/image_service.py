@@ -21,6 +21,10 @@ def pictured(page: Page) -> Page:
     return page
 
 
+def whole_page_url(base_url: str, size: tuple[int, int]) -> str:
+    return f"{base_url}/full/{size[0]},{size[1]}/0/default.jpg"
+
+
 def base_response(base_url: str) -> HttpResponse:
     return HttpResponseRedirect(f"{base_url}/info.json", status=303)
 

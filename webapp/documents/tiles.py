@@ -10,7 +10,10 @@ import os
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
@@ -40,17 +43,19 @@ _under_way: dict[Hashable, Future[Path]] = {}
 _unpruned_bytes = 0
 
 
+@dataclass(frozen=True)
 class Share:
-    """What someone may take of the server. Members take what they need."""
+    """Someone's part of the cache, and what they hold while they use a renderer."""
 
-    suffix = MEMBERS_SUFFIX
+    suffix: str
+    quick_turn: AbstractContextManager[Any]
+    # For whole pages in full detail, so that these hold up no thumbnail.
+    long_turn: AbstractContextManager[Any]
 
-    def thread(self) -> AbstractContextManager[None]:
-        """Held by a request for as long as it waits or is drawn."""
-        return nullcontext()
 
-    def renderer(self, *, is_long: bool) -> AbstractContextManager[None]:
-        return nullcontext()
+MEMBERS = Share(MEMBERS_SUFFIX, nullcontext(), nullcontext())
+# Together they leave members one of the three renderers.
+HOLDERS = Share(HOLDERS_SUFFIX, Lock(), Lock())
 
 
 def full_size(page: Page) -> tuple[int, int]:
@@ -81,14 +86,13 @@ def page_cutout(page: Page, cutout: Cutout, share: Share) -> bytes:
     pyramid = _Pyramid(page, tile.level if tile else cutout.level(full))
     if jpeg := pyramid.read(tile):
         return jpeg
-    with share.thread():
-        if not pyramid.find() and is_data_disk_full():
-            return pyramid.without_cache(cutout, share)
-        path = pyramid.find() or pyramid.make(share)
-        if jpeg := pyramid.read(tile):
-            return jpeg
-        with share.renderer(is_long=False):
-            return renderers.call(cutout_jpeg, path, full, cutout)
+    if not pyramid.find() and is_data_disk_full():
+        return pyramid.without_cache(cutout, share)
+    path = pyramid.find() or pyramid.make(share)
+    if jpeg := pyramid.read(tile):
+        return jpeg
+    with share.quick_turn:
+        return renderers.call(cutout_jpeg, path, full, cutout)
 
 
 class _Pyramid:
@@ -126,13 +130,11 @@ class _Pyramid:
 
     def make(self, share: Share) -> Path:
         """Once for all who ask meanwhile, though a member never waits for a holder's turn."""
-        key, target = (
-            (self._sha256, self._index, self._finest),
-            self._path(self._finest, share.suffix),
-        )
+        key = self._sha256, self._index, self._finest
+        target = self._path(self._finest, share.suffix)
 
         def in_turn() -> Path:
-            with share.renderer(is_long=self._is_long):
+            with share.long_turn if self._is_long else share.quick_turn:
                 return _once(key, lambda: self.find() or self._write(target))
 
         return _once(target, in_turn)
@@ -141,7 +143,7 @@ class _Pyramid:
         """A full disk should not hide the pages, but their detail is too dear to draw each time."""
         if self._is_long:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        with share.renderer(is_long=False):
+        with share.quick_turn:
             return renderers.call(uncached_cutout_jpeg, *self._source(), cutout)
 
     def _source(self) -> tuple[Path, int, tuple[int, int], int]:

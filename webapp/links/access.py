@@ -20,8 +20,6 @@ from webapp.collections.access import View
 from webapp.documents.models import Document, Page
 from webapp.links.models import Kind, Link
 
-WITH_DOCUMENTS = (Kind.COLLECTION, Kind.DOCUMENT)
-
 
 @dataclass(frozen=True)
 class Holder:

@@ -30,6 +30,7 @@ class State(models.TextChoices):
     IN_BIN = "in-bin", "In the bin"
 
 
+WITH_DOCUMENTS = (Kind.COLLECTION, Kind.DOCUMENT)
 # The fields that may name what a link opens, and for each kind those that it may use.
 TARGETS = ("document", "test_run", "upload")
 TARGETS_OF: dict[str, tuple[str | None, ...]] = {
@@ -124,7 +125,7 @@ class Link(models.Model):
 
     @property
     def is_to_a_report(self) -> bool:
-        return self.kind not in (Kind.COLLECTION, Kind.DOCUMENT)
+        return self.kind not in WITH_DOCUMENTS
 
     @property
     def shown(self) -> str:

@@ -18,8 +18,10 @@ from tests.webapp.access.test_users_text import READERS, texts_of_xml
 from tests.webapp.cast import TAINT, THEIR_WORD
 from webapp.accounts.models import User
 from webapp.collections.models import Collection, Deletion
-from webapp.documents.models import Document, UploadedFile
+from webapp.documents.models import Document, Upload, UploadedFile
+from webapp.findings.models import Finding
 from webapp.links.models import Kind, Link, Shows
+from webapp.runs.models import Run
 
 OF_DOCUMENTS = {"collection", "document"}
 # For each word of routes.txt, the kinds of link that it admits, and whether they must show pages.
@@ -32,13 +34,14 @@ OPENS = {
     "report-link": (set(Kind.values) - OF_DOCUMENTS, False),
     "delivery-pages-link": ({"delivery-report"}, True),
 }
-MEMBER, FOLDER, BINNED, LINK_NAME = "quokka", "wombat", "numbat", "bilby"
+MEMBER, FOLDER, BINNED, LINK_NAME, UPLOAD = "quokka", "wombat", "numbat", "bilby", "dingo"
 HIDDEN = {
     THEIR_WORD: "another collection's text",
     MEMBER: "a member's name",
     FOLDER: "a path in an upload",
     BINNED: "a document in the bin",
     LINK_NAME: "the link's name",
+    UPLOAD: "an upload's name",
 }
 # A line of the cast's scan, of which no record has a word.
 PAGE_TEXT = LINES[7]
@@ -50,10 +53,8 @@ OAI_BOOKKEEPING = re.compile(r'(INTO|UPDATE|FROM) "public_')
 def documents(cast):
     """Marks what a holder must not get. Gives the document to share, and some that are not it."""
     User.objects.update(username=Concat(Value(MEMBER), F("username")))
-    own_files = UploadedFile.objects.filter(upload=cast.ours["uploads"])
-    for rows in own_files, Document.objects.filter(pk__in=own_files.values("document")):
-        rows.update(path=Concat(Value("own/"), F("path")))
-    for model in Document, UploadedFile:
+    Run.objects.filter(pk__in=Upload.objects.values("run")).update(title=UPLOAD)
+    for model in Document, UploadedFile, Finding:
         model.objects.update(path=Concat(Value(f"{FOLDER}/"), F("path")))
     binned = Deletion.objects.get(pk=cast.ours["bin"]).thing_id
     Document.objects.filter(pk=binned).update(name=BINNED, title=BINNED, catalogue_id=BINNED)
@@ -90,9 +91,7 @@ def faults_in(response, route, link, is_admitted):
     expected = (303 if route.name == "public:iiif-image" else 200) if is_admitted else 404
     if status != expected:
         yield f"answers {status}, not {expected}"
-    # A delivery's report names that delivery's own files, for the vendor who sent them.
-    checked = text.replace(f"{FOLDER}/own/", "") if link.kind == "delivery-report" else text
-    yield from (f"shows {what}" for word, what in HIDDEN.items() if word in checked.lower())
+    yield from (f"shows {what}" for word, what in HIDDEN.items() if word in text.lower())
     if not is_admitted and "harbour" in text.lower():
         yield "shows the collection's text"
     plain = re.sub("</?mark>", "", text)

@@ -1,7 +1,6 @@
 import io
 import os
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -16,7 +15,6 @@ from webapp.documents.image_requests import read_cutout
 from webapp.documents.models import Document, Page
 from webapp.documents.originals import store_original
 from webapp.links.models import Link
-from webapp.public.iiif import shares
 
 # Each patch is 700 pixels wide and 550 high.
 SHADES = [[10, 60, 110], [160, 210, 250]]
@@ -121,12 +119,10 @@ def pdf_page(width, height):
     return {"document": Document(format="PDF"), "width": width, "height": height}
 
 
-def test_a_page_is_decoded_once_and_only_its_pyramid_is_kept(base, page, link, calls, settings):
+def test_a_page_is_decoded_once_and_only_its_pyramid_is_kept(base, page, calls, settings):
     def cut(x):
         tile = Cutout(Region(x, 0, 512, 512), (512, 512))
-        return tiles.page_cutout(
-            page, tile, shares.HoldersShare(link.secret) if x else tiles.Share()
-        )
+        return tiles.page_cutout(page, tile, tiles.HOLDERS if x else tiles.MEMBERS)
 
     with ThreadPoolExecutor(8) as threads:
         assert len(set(threads.map(cut, [0, 512, 1024, 1536] * 2))) == 4
@@ -145,29 +141,16 @@ def test_a_page_is_decoded_once_and_only_its_pyramid_is_kept(base, page, link, c
     assert Client().get(address, headers=unchanged).status_code == 404
 
 
-def test_holders_get_a_share_and_members_the_rest(base, page, link, monkeypatch):
-    def status(asked="full/99,"):
-        answer = Client().get(f"{base}/{asked}/0/default.jpg")
-        assert ("Retry-After" in answer) == (answer.status_code != 200)
-        return answer.status_code
-
-    monkeypatch.setattr(shares, "WAIT_S", 0.01)
-    own, other = shares.HoldersShare(link.secret), shares.HoldersShare("another")
-    for taken, refusal in [
-        ([own.thread() for _ in range(8)], 429),
-        ([share.thread() for share in [own, other] * 5], 503),
-        ([own.renderer(is_long=False)], 429),
-        ([other.renderer(is_long=False)], 503),
-    ]:
-        with ExitStack() as stack:
-            for one in taken:
-                stack.enter_context(one)
-            assert status() == refusal
-            assert tiles.page_cutout(page, Cutout(Region(0, 0, 999, 999), (9, 9)), tiles.Share())
-            # A tile that is ready takes no share, but a link that has spent its own is not heard.
-            assert status("full/263,138") == (429 if len(taken) == 8 else 200)
-    with other.renderer(is_long=True):
-        assert (status(), status("0,0,9,9/max")) == (200, 503)
+def test_holders_wait_for_their_renderers_and_members_do_not(base, page):
+    small = Cutout(Region(0, 0, 999, 999), (9, 9))
+    with ThreadPoolExecutor() as threads, tiles.HOLDERS.long_turn:
+        with tiles.HOLDERS.quick_turn:
+            holders = threads.submit(tiles.page_cutout, page, small, tiles.HOLDERS)
+            members = tiles.page_cutout(page, small, tiles.MEMBERS)
+            # A tile that is ready takes no turn.
+            assert Client().get(f"{base}/full/263,138/0/default.jpg").status_code == 200
+            assert not holders.done()
+        assert holders.result(30) == members
 
 
 def test_holders_have_a_third_of_the_cache(base, settings):

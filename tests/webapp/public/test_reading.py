@@ -18,7 +18,7 @@ from webapp.intake.models import Description
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.pages.models import PageResult
-from webapp.public.reading import listing, turns
+from webapp.public.reading import listing
 from webapp.records.labelling import settle as settle_records
 from webapp.records.models import DocumentRecord
 from webapp.runs.models import Run
@@ -196,15 +196,6 @@ def test_a_longer_list_takes_no_more_queries(client, collection, add, monkeypatc
         counts.append(len(queries))
     assert counts[0] == counts[1]
     assert read(client, path, q="tide", page=2).xpath("//li//h2/a/text()") == ["g", "h"]
-
-
-def test_searches_beyond_a_few_at_once_are_refused(client, collection, shelf):
-    holder = holder_of(collection)
-    paths = holder.path("index"), holder.path("document", shelf[0].uuid)
-    with turns.to_search("a"), turns.to_search("b"), turns.to_search("c"):
-        assert [client.get(path, {"q": "tide"}).status_code for path in paths] == [429, 429]
-        assert [client.get(path).status_code for path in paths] == [200, 200]
-    assert titles(client, holder, "quay")
 
 
 def test_only_sure_footnotes_and_tables_are_shown(client, collection, pages):  # noqa: F811

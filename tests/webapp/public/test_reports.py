@@ -2,7 +2,6 @@
 import re
 
 import pytest
-from django.core.cache import cache
 from lxml import html
 
 from engine.ocr.checklist import Answer, Check, whole_checklist
@@ -12,10 +11,10 @@ from tests.webapp.findings.conftest import deliver  # noqa: F401 (a fixture)
 from tests.webapp.findings.reading import words
 from tests.webapp.ocr.conftest import filed, zipped  # noqa: F401 (fixtures)
 from webapp.collections import bin
-from webapp.documents.models import Outcome
+from webapp.documents.models import Document, Outcome
 from webapp.findings.models import Finding, State
 from webapp.ocr.checklists import record_checks
-from webapp.public.reading import turns
+from webapp.public.reading import reports
 from webapp.runs.models import RunState
 
 
@@ -69,11 +68,14 @@ def test_an_audit_names_no_upload_and_no_guessed_year(collection, volumes, repor
 
 def test_a_delivery_report_has_its_own_findings_alone(client, collection, people, deliver, report):
     first, second = deliver(), deliver()
-    volume = first.add("tides")
-    first.add("sound")
+    volume = first.add("tides", format=Document.VOLUME)
+    first.add("sound", format=Document.VOLUME)
     first.find(volume, checksum=[1], upside_down=[2])
-    first.stray("box/stray.tif")
-    first.upload.files.create(path="box/x", size_bytes=1, outcome=Outcome.FAILED, reason="/srv")
+    first.stray(r"box/C:\crate\stray.tif")
+    first.stray("box/tides/crate/9.tif")
+    first.upload.files.create(
+        path="box/sound/tif/x", size_bytes=1, outcome=Outcome.FAILED, reason="/srv"
+    )
     accepted = {"state": State.ACCEPTED, "accepted_by": people["editor"], "note": "Ask Mabel"}
     Finding.objects.filter(kind="upside-down").update(**accepted)
     second.find(second.add("gales"), checksum=[1])
@@ -87,10 +89,11 @@ def test_a_delivery_report_has_its_own_findings_alone(client, collection, people
         return holder_of(collection, shows, kind="delivery-report", upload=delivery.upload)
 
     page = report(of(first, "records"))
-    assert "2 open findings. 1 file did not come in." in words(page)
+    assert "3 open findings. 1 file did not come in." in words(page)
     assert "did not come with this delivery" in words(page)
-    assert page.xpath("//li//bdi/text()") == ["1.tif", "box/tides/2.tif", "box/stray.tif"]
-    assert not re.search("Mabel|gales|crate|/srv", words(page))
+    assert page.xpath("//li//bdi/text()") == ["1.tif", "2.tif", "stray.tif", "9.tif, of tides"]
+    assert page.xpath("//tbody//th/text()") == ["x, of sound"]
+    assert not re.search("Mabel|gales|crate|box|/srv", words(page))
     assert not page.xpath("//img")
     assert page.xpath("//section//h2/text()") == ["tides", "Files of no document"]
     whole, records = of(first, "pages"), of(first, "records")
@@ -104,18 +107,10 @@ def test_a_delivery_report_has_its_own_findings_alone(client, collection, people
     assert "not finished yet" in words(report(of(second, "pages")))
 
 
-def test_a_report_is_built_once_and_one_at_a_time(
-    client,
-    collection,
-    deliver,
-    django_assert_max_num_queries,
+def test_a_report_is_built_once_and_read_while_another_is_built(
+    client, collection, deliver, django_assert_max_num_queries
 ):
     path = holder_of(collection, kind="delivery-report", upload=deliver().upload).path("index")
     built = client.get(path).content
-    with turns.to_build_report():
-        with django_assert_max_num_queries(5):
-            assert client.get(path).content == built
-        cache.clear()
-        refusal = client.get(path)
-    assert (refusal.status_code, refusal["Retry-After"]) == (429, "5")
-    assert client.get(path).status_code == 200
+    with reports._building, django_assert_max_num_queries(5):
+        assert client.get(path).content == built

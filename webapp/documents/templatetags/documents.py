@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from engine.geometry import Box
 from webapp.documents.analyses import Outline
+from webapp.documents.image_service import whole_page_url
 from webapp.documents.images import LONGEST_PX
 from webapp.documents.models import Document, Page
 from webapp.documents.tiles import overview_size
@@ -55,7 +56,7 @@ def page_image(
 def served_image(page: Page, service: str, hits: Sequence[Sequence[Box]] = ()) -> dict[str, Any]:
     """A page's picture from the image service with this base URL."""
     width, height = overview_size(page)
-    url = f"{service}/full/{width},{height}/0/default.jpg"
+    url = whole_page_url(service, (width, height))
     alt = f"Page {page.number}"
     return {"url": url, "width": width, "height": height, "hits": hits, "alt": alt}
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from django.http import Http404
 
 from engine.packages.package import Section
+from webapp.documents.image_service import whole_page_url
 from webapp.documents.models import Document, Page
 from webapp.documents.tiles import overview_size, thumbnail_size
 from webapp.intake.models import Description as Delivered
@@ -86,7 +87,7 @@ def _image_service(holder: Holder, page: Page) -> str:
 
 def _image(service: str, width: int, height: int) -> Json:
     return {
-        "id": f"{service}/full/{width},{height}/0/default.jpg",
+        "id": whole_page_url(service, (width, height)),
         "type": "Image",
         "format": "image/jpeg",
         "width": width,

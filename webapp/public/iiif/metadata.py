@@ -1,25 +1,16 @@
 """What a manifest says of its document, all of it from the public record."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from babel import Locale, UnknownLocaleError
 
 from engine.catalogue.description import Description
-from engine.catalogue.languages import language_name, shortest_code
-from engine.genre.vocabulary import genre_label
-from engine.records.suggestion import FIELD_LABELS
+from engine.catalogue.languages import shortest_code
 from engine.text.places import runs_leftwards
+from webapp.public.facts import facts_of
 from webapp.public.iiif.resources import Json, as_value, in_english
 
-LABELS = {
-    **FIELD_LABELS,
-    "genre": "Genre",
-    "group": "Part of",
-    "catalogue_id": "Catalogue id",
-    "persistent_ids": "Identifiers",
-    "extent": "Extent",
-}
 # `rights` takes only these two bodies' URIs, and only as they define them: with http, and
 # without the ending of a page for people.
 RIGHTS = re.compile(
@@ -39,22 +30,10 @@ def described_by(described: Description) -> Json:
 
 
 def _entries(described: Description) -> Iterator[Json]:
-    for name, label in LABELS.items():
-        if texts := [text for text in _texts(described, name) if text]:
-            origin = " (machine-made, not checked)" * (name in described.machine_made)
-            yield {"label": in_english(label + origin), "value": as_value(*texts)}
-
-
-def _texts(described: Description, name: str) -> Sequence[str]:
-    value = getattr(described, name)
-    match name:
-        case "language":
-            return [language_name(value)]
-        case "genre":
-            return [genre_label(value)]
-        case "persistent_ids":
-            return [identifier for _, identifier in value]
-    return [value] if isinstance(value, str) else value
+    for fact in facts_of(described).values():
+        origin = " (machine-made, not checked)" * fact.is_machine_made
+        yield {"label": in_english(fact.label + origin), "value": as_value(*fact.values)}
+    yield {"label": in_english("Extent"), "value": as_value(described.extent)}
 
 
 def _is_read_leftwards(described: Description) -> bool:

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from webapp.public.iiif import views
+from webapp.public.iiif import images, views
 from webapp.public.iiif.search_results import version_1, version_2
 
 COLLECTION, MANIFEST = "iiif/collection", "iiif/manifests/<uuid:uuid>"
 CANVAS = f"{MANIFEST}/pages/<int:number>"
+IMAGE = "iiif/images/<uuid:uuid>/<int:number>"
 FIRST, SECOND = {"write": version_1}, {"write": version_2}
 
 urlpatterns = [
@@ -17,4 +18,9 @@ urlpatterns = [
     path(f"{MANIFEST}/search/2", views.search, SECOND, "iiif-search-2"),
     path(f"{CANVAS}/text", views.text, name="iiif-text"),
     path(f"{CANVAS}/regions", views.regions, name="iiif-regions"),
+    path(IMAGE, images.base, name="iiif-image"),
+    path(f"{IMAGE}/info.json", images.info, name="iiif-image-info"),
+    path(
+        f"{IMAGE}/<region>/<size>/<rotation>/<file_name>", images.cutout, name="iiif-image-cutout"
+    ),
 ]

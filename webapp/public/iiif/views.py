@@ -10,8 +10,8 @@ from django.views.decorators.gzip import gzip_page
 from webapp.batching import BATCH, in_batches
 from webapp.collections.access import View
 from webapp.documents.models import Document
-from webapp.links.access import WITH_DOCUMENTS, Holder, link_view
-from webapp.links.models import Kind
+from webapp.links.access import Holder, link_view
+from webapp.links.models import WITH_DOCUMENTS, Kind
 from webapp.public.iiif import annotations, search_results, searching
 from webapp.public.iiif.collection import collection_part, whole_collection
 from webapp.public.iiif.cors import for_any_origin

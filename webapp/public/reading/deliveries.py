@@ -1,8 +1,8 @@
-"""A delivery's report for its vendor: what is wrong with its files, and nothing of others'."""
+"""A delivery's report for its vendor: what is wrong with its own files, named without folders."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 from django.db.models import Q, QuerySet
 from django.http import Http404
@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 
 from engine.packages.findings import Kind
 from webapp.batching import batches
-from webapp.documents.models import Page
+from webapp.documents.models import Document, Page
 from webapp.findings.groups import Group, for_showing
 from webapp.findings.models import Finding, State
 from webapp.intake.report import Report
@@ -52,24 +52,31 @@ def delivery_section(holder: Holder) -> str:
     ids = report.troubled_ids
     volumes = [one for batch in batches(ids) for one in report.volumes(batch)]
     groups = [*(group for volume in volumes for group in volume.groups), *report.stray_groups]
-    _hide_others_folders(groups, upload.files.values_list("path", flat=True))
+    for finding in (one for group in groups for one in group.shown if one.document_id):
+        finding.path = _without_folders(finding.path, {})
+    homes = dict(report.documents.filter(format=Document.VOLUME).values_list("path", "name"))
+    kept_out = list(report.kept_out[:MOST_KEPT_OUT])
+    for finding in (one for group in report.stray_groups for one in group.shown):
+        finding.path = _without_folders(finding.path, homes)
+    for file in kept_out:
+        file.path = _without_folders(file.path, homes)
     context = {
         "is_file": True,
         "is_for_outsider": True,
         "report": report,
         "volumes": volumes,
         "pictures": dict(_pictures(holder, groups)) if holder.link.shows_pages else {},
-        "kept_out": report.kept_out[:MOST_KEPT_OUT],
+        "kept_out": kept_out,
     }
     return render_to_string("public/delivery.html", context)
 
 
-def _hide_others_folders(groups: Sequence[Group], own_paths: QuerySet) -> None:
-    """A finding has the path under which its fault last came, which may be another upload's."""
-    own = {path.partition("/")[0] for path in own_paths.iterator()}
-    for finding in (one for group in groups for one in group.shown):
-        if finding.path.partition("/")[0] not in own:
-            finding.path = PurePosixPath(finding.path).name
+def _without_folders(path: str, homes: Mapping[str, str]) -> str:
+    """`homes` has volumes' names by their folders, since many have a file of the same name."""
+    # What a package says of a missing file may be any system's path, or a web address.
+    name = PureWindowsPath(path).name
+    home = next((one for one in map(str, PurePosixPath(path).parents) if one in homes), None)
+    return f"{name}, of {homes[home]}" if home else name
 
 
 def _pictures(holder: Holder, groups: Sequence[Group]) -> Iterator[tuple[int, str]]:

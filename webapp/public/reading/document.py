@@ -12,7 +12,7 @@ from webapp.contents.sheets import rows_of
 from webapp.documents.models import Document
 from webapp.intake.models import Description
 from webapp.links.access import Holder
-from webapp.public.reading.facts import facts_of, machine_made
+from webapp.public.facts import facts_of, machine_made
 from webapp.public.reading.pictures import service_of, thumbnail_of
 from webapp.public.records import public_records
 from webapp.public.regions import sure_parts

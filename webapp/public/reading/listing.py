@@ -14,7 +14,7 @@ from webapp.documents.models import Document, Page
 from webapp.genre.models import DocumentGenre
 from webapp.genre.vocabulary import in_order
 from webapp.links.access import Holder
-from webapp.public.reading.facts import Fact, facts_of, machine_made
+from webapp.public.facts import Fact, facts_of, machine_made
 from webapp.public.reading.pictures import Thumbnail, thumbnail_of
 from webapp.public.records import public_records
 from webapp.search.finding import among, byte_of, find, ids_of

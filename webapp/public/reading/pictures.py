@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from webapp.documents.image_service import whole_page_url
 from webapp.documents.models import Page
 from webapp.documents.tiles import thumbnail_size
 from webapp.links.access import Holder
@@ -21,6 +22,5 @@ def service_of(holder: Holder, page: Page) -> str:
 def thumbnail_of(holder: Holder, page: Page) -> Thumbnail | None:
     if not page.has_image:
         return None
-    width, height = thumbnail_size(page)
-    url = f"{service_of(holder, page)}/full/{width},{height}/0/default.jpg"
-    return Thumbnail(url, width, height)
+    size = thumbnail_size(page)
+    return Thumbnail(whole_page_url(service_of(holder, page), size), *size)

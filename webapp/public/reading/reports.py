@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import PurePosixPath
+from threading import Lock
 
 from django.core.cache import cache
 from django.db.models import Count, Max
@@ -22,7 +23,6 @@ from webapp.audit.summaries import NOT_YET
 from webapp.links.access import Holder
 from webapp.links.models import Kind, Link
 from webapp.ocr.full_reports import full_report
-from webapp.public.reading import turns
 from webapp.public.reading.deliveries import delivery_section
 
 KEPT_S = 60
@@ -31,6 +31,8 @@ KEPT_TIMES_BUILDING = 20
 SUPERSEDED = "The ground truth has changed since this report was made."
 UNFINISHED = "This report is not finished yet. Look again later, at this same address."
 UNFINISHED_AUDIT = "This audit is not finished yet: some pages are still to be estimated."
+
+_building = Lock()
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,6 @@ class SharedReport:
 
 
 def shared_report(holder: Holder) -> SharedReport:
-    """Raises BusyError if it would have to be built while another is."""
     link = holder.link
     subject = link.test_run or link.upload
     ended_at = subject and subject.run.ended_at
@@ -81,7 +82,9 @@ def _kept(name: str, ended_at: datetime | None, holder: Holder) -> Content:
     key = f"{name}:{ended_at and ended_at.timestamp()}"
     if content := cache.get(key):
         return content
-    with turns.to_build_report():
+    with _building:
+        if content := cache.get(key):
+            return content
         start = time.monotonic()
         content = BUILDERS[holder.link.kind](holder)
         cache.set(key, content, max(KEPT_S, KEPT_TIMES_BUILDING * (time.monotonic() - start)))

@@ -9,17 +9,14 @@ from django.views.decorators.http import require_safe
 
 from webapp.documents.models import Document
 from webapp.documents.tiles import thumbnail_size
-from webapp.links.access import WITH_DOCUMENTS, Holder, link_view
-from webapp.links.models import Kind
-from webapp.public.iiif.images import within_share
-from webapp.public.reading import turns
+from webapp.links.access import Holder, link_view
+from webapp.links.models import WITH_DOCUMENTS, Kind
+from webapp.public.iiif.images import picture_response
 from webapp.public.reading.deliveries import pictured_page
 from webapp.public.reading.document import document_context
 from webapp.public.reading.listing import list_context
 from webapp.public.reading.reports import shared_report
 from webapp.text.summaries import LONGEST_QUERY
-
-RETRY_AFTER_S = 5
 
 
 @link_view(*Kind)
@@ -27,15 +24,10 @@ RETRY_AFTER_S = 5
 def index(request: HttpRequest, holder: Holder) -> HttpResponse:
     if holder.link.kind == Kind.DOCUMENT:
         return _document(request, holder, get_object_or_404(holder.documents()))
-    try:
-        if holder.link.kind != Kind.COLLECTION:
-            return _render(request, holder, "report", {"report": shared_report(holder)})
-        typed = _parameter(request, "q")
-        with turns.to_search(typed):
-            context = list_context(request, holder, typed, _parameter(request, "genre"))
-        return _render(request, holder, "collection", context)
-    except turns.BusyError:
-        return _busy(request, holder)
+    if holder.link.is_to_a_report:
+        return _render(request, holder, "report", {"report": shared_report(holder)})
+    context = list_context(request, holder, _parameter(request, "q"), _parameter(request, "genre"))
+    return _render(request, holder, "collection", context)
 
 
 @link_view(*WITH_DOCUMENTS)
@@ -50,27 +42,16 @@ def finding_picture(request: HttpRequest, holder: Holder, finding_id: int) -> Ht
     page = pictured_page(holder, finding_id)
     size = ",".join(map(str, thumbnail_size(page)))
     asked = {"region": "full", "size": size, "rotation": "0", "file_name": "default.jpg"}
-    return within_share(request, holder, page, **asked)
+    return picture_response(request, page, **asked)
 
 
 def _document(request: HttpRequest, holder: Holder, document: Document) -> HttpResponse:
-    typed = _parameter(request, "q")
-    try:
-        with turns.to_search(typed):
-            context = document_context(request, holder, document, typed)
-    except turns.BusyError:
-        return _busy(request, holder)
+    context = document_context(request, holder, document, _parameter(request, "q"))
     return _render(request, holder, "document", context)
 
 
 def _parameter(request: HttpRequest, name: str) -> str:
     return request.GET.get(name, "").replace("\0", "").strip()[:LONGEST_QUERY]
-
-
-def _busy(request: HttpRequest, holder: Holder) -> HttpResponse:
-    response = _render(request, holder, "busy", {})
-    response.status_code, response["Retry-After"] = 429, str(RETRY_AFTER_S)
-    return response
 
 
 def _render(

@@ -1,6 +1,6 @@
-"""A public record as a reader sees it."""
+"""A public record as people see it, in the reading view or a viewer."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from engine.catalogue.description import Description
@@ -14,19 +14,23 @@ LABELS = FIELD_LABELS | {
     "catalogue_id": "Catalogue id",
     "persistent_ids": "Identifiers",
 }
-FOR_READING: dict[str, Callable[[Any], str]] = {
-    **dict.fromkeys(LIST_FIELDS, "; ".join),
-    "language": language_name,
-    "genre": genre_label,
-    "persistent_ids": lambda ids: "; ".join(identifier for _, identifier in ids),
+FOR_READING: dict[str, Callable[[Any], Sequence[str]]] = {
+    **dict.fromkeys(LIST_FIELDS, list),
+    "language": lambda code: [language_name(code)],
+    "genre": lambda slug: [genre_label(slug)],
+    "persistent_ids": lambda ids: [identifier for _, identifier in ids],
 }
 
 
 class Fact(NamedTuple):
     name: str
     label: str
-    text: str
+    values: Sequence[str]
     is_machine_made: bool
+
+    @property
+    def text(self) -> str:
+        return "; ".join(self.values)
 
 
 def facts_of(record: Description) -> dict[str, Fact]:
@@ -36,8 +40,8 @@ def facts_of(record: Description) -> dict[str, Fact]:
         value = getattr(record, name)
         # A subtitle says nothing without its title.
         if value and (record.title or name != "subtitle"):
-            text = FOR_READING.get(name, str)(value)
-            facts[name] = Fact(name, label, text, name in record.machine_made)
+            values = FOR_READING[name](value) if name in FOR_READING else [str(value)]
+            facts[name] = Fact(name, label, values, name in record.machine_made)
     return facts
 
 
