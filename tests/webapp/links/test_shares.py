@@ -1,6 +1,12 @@
+import tempfile
+from http.client import HTTPConnection
+from threading import Event
 from types import SimpleNamespace
 
-from webapp.cli import shares
+import waitress
+
+from tests.live_site import wait_until
+from webapp.cli import shares, web_server
 
 
 class Connection:
@@ -48,3 +54,39 @@ def test_holders_wait_for_their_share_of_threads_and_links_take_turns():
         started.pop(0).service()
         finished += 1
     assert finished == 132 + 131 + 1
+
+
+def test_the_web_server_answers_members_while_holders_hold_all_they_can(monkeypatch):
+    released, entered, servers, create = Event(), [], [], waitress.create_server
+
+    def application(environ, start_response):
+        start_response("200 OK", [])
+        yield b"begun"
+        if environ["PATH_INFO"].startswith("/shared/"):
+            entered.append(environ["PATH_INFO"])
+            released.wait(60)
+
+    def noting(*arguments, **options):
+        servers.append(create(*arguments, **options))
+        return servers[0]
+
+    def send(path):
+        connection = HTTPConnection("127.0.0.1", servers[0].effective_port, timeout=30)
+        connection.request("GET", path, headers={"Connection": "close"})
+        return connection
+
+    monkeypatch.setattr(web_server, "get_wsgi_application", lambda: application)
+    monkeypatch.setattr(waitress, "create_server", noting)
+    monkeypatch.setattr(tempfile, "tempdir", tempfile.tempdir)
+    web_server.start_web_server("127.0.0.1", 0)
+    try:
+        holders = [send(f"/shared/{secret}/") for secret in "abc" * 8]
+        wait_until(lambda: len(entered) >= 8, "holders have their threads")
+        assert send("/").getresponse().read() == b"begun"
+        assert len(entered) == 8
+        released.set()
+        assert {one.getresponse().read() for one in holders} == {b"begun"}
+    finally:
+        released.set()
+        servers[0].task_dispatcher.shutdown()
+        servers[0].trigger.pull_trigger(servers[0].close)

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from lxml import html
 
 from tests.annotated import NOTES_BOX, TABLE_BOX
+from tests.generated import image, zip_of
 from tests.links import holder_of
 from tests.webapp.contents.conftest import api, outline, pages, settle  # noqa: F401 (fixtures)
 from tests.webapp.findings.reading import words
@@ -196,6 +197,16 @@ def test_a_longer_list_takes_no_more_queries(client, collection, add, monkeypatc
         counts.append(len(queries))
     assert counts[0] == counts[1]
     assert read(client, path, q="tide", page=2).xpath("//li//h2/a/text()") == ["g", "h"]
+
+
+def test_an_untitled_volume_shows_no_folder_but_its_own(client, collection, upload):
+    collection.switched_off, collection.ocr_pages = ["genre", "pages", "records", "audit"], "none"
+    collection.save()
+    scans = {f"crate\\tides/tif/{number}.png": image(number) for number in (1, 2)}
+    upload({"vault/box.zip": zip_of(scans)})
+    holder = holder_of(collection)
+    assert titles(client, holder) == titles(client, holder, "tides") == ["[tides]"]
+    assert not any(titles(client, holder, folder) for folder in ("vault", "box", "crate"))
 
 
 def test_only_sure_footnotes_and_tables_are_shown(client, collection, pages):  # noqa: F811
