@@ -16,11 +16,11 @@ import numpy as np
 import regex
 
 from engine.audit.counting import Count, fold
-from engine.audit.estimates import Estimate
+from engine.audit.estimates import Estimate, Forecast
 from engine.audit.estimating.evaluation import book_folds, out_of_fold
 from engine.audit.estimating.examples import Example, read_examples
 from engine.audit.estimating.training import Course
-from engine.audit.sampling import Forecast, draw_lines, total_of
+from engine.audit.sampling import draw_lines, total_of
 from engine.audit.verdicts import Checked, Evidence, Verdict
 from engine.text.alignment import align
 

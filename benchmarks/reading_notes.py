@@ -17,8 +17,9 @@ import pymupdf
 from PIL import Image
 
 from benchmarks.pages_speed import PRESSMARK
+from engine.geometry import PDF_DPI
 from engine.reading.documents import open_file
-from engine.text.documents import PDF_DPI, FileText, raster_of
+from engine.text.documents import FileText, raster_of
 from engine.text.formats.alto_writer import write_alto
 
 Record = dict[str, Any]

@@ -1,6 +1,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+# A PDF has no pixels, so its pages are taken as drawn at this resolution.
+PDF_DPI = 300
+
 
 class Box(NamedTuple):
     """A rectangle, in fractions of the upright page from its top left corner."""
@@ -77,3 +80,14 @@ def _flipped(box: Box, in_x: bool, in_y: bool) -> Box:
     x0, x1 = (1 - box.x1, 1 - box.x0) if in_x else (box.x0, box.x1)
     y0, y1 = (1 - box.y1, 1 - box.y0) if in_y else (box.y0, box.y1)
     return Box(x0, y0, x1, y1)
+
+
+class Size(NamedTuple):
+    """Of the upright page: in points for a PDF, in square pixels for an image."""
+
+    width: float
+    height: float
+
+    def fitted(self, longest_px: float) -> tuple[int, int]:
+        scale = longest_px / max(self)
+        return max(1, round(self.width * scale)), max(1, round(self.height * scale))

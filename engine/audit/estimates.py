@@ -10,6 +10,9 @@ POOR = 0.05
 # One with no higher a rate is good.
 GOOD = 0.02
 
+# So many neighbouring pages of a volume are judged together, and learn from each other.
+SPAN_PAGES = 50
+
 
 class Doubt(NamedTuple):
     """A word that is more likely wrong than right, as a slice of its line's text."""
@@ -49,3 +52,10 @@ class Estimate:
     def characters(self) -> int:
         read = sum(line.characters for line in self.lines)
         return read + sum(line.characters for line in self.lost)
+
+
+class Forecast(NamedTuple):
+    """What is expected of a line, a page or all of them."""
+
+    characters: float
+    errors: float

@@ -16,11 +16,9 @@ from engine.audit.estimating.words import Words
 from engine.text.languages import iso_codes_of
 from engine.text.layer import Layer
 
-__all__ = ["DEFAULT_MODEL", "EXTRACTOR_VERSION", "SPAN_PAGES", "estimate_pages"]
+__all__ = ["DEFAULT_MODEL", "EXTRACTOR_VERSION", "estimate_pages"]
 
 DEFAULT_MODEL = Path(__file__).with_name("model.npz")
-# So many neighbouring pages of a volume are judged together, and learn from each other.
-SPAN_PAGES = 50
 
 
 @cache

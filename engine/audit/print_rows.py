@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.geometry import Box
+from engine.geometry import Box, Size
 from engine.packages.pages.printing import Print, find_print
 from engine.reading.marks import Marks, ranked
-from engine.reading.paged import PagedDocument, Pixels, Size
+from engine.reading.paged import PagedDocument, Pixels
 from engine.reading.preparation import PAGE_PX, PreparedPage
 from engine.text.ink import paper_tone
 

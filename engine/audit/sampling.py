@@ -6,19 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.audit.estimates import Forecast
+
 Numbers = NDArray[np.float64]
 
 # This share of the draws follows the estimated errors. The rest takes a page by its length and
 # any of its lines alike, so that no line is out of reach however wrong the estimates are.
 GUIDED = 0.5
 MOST_DRAWS = 3000
-
-
-class Forecast(NamedTuple):
-    """What is expected of a line, a page or all of them."""
-
-    characters: float
-    errors: float
 
 
 class Draw(NamedTuple):

@@ -6,8 +6,7 @@ from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Self
 
-from engine.audit.estimates import POOR, Estimate
-from engine.audit.estimator import SPAN_PAGES
+from engine.audit.estimates import POOR, SPAN_PAGES, Estimate
 
 
 @dataclass(frozen=True)

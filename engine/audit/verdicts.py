@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.audit.counting import Count
-from engine.audit.sampling import GUIDED, Forecast, Numbers
+from engine.audit.estimates import Forecast
+from engine.audit.sampling import GUIDED, Numbers
 
 # On each side of the 95% interval.
 RISK = 0.025

@@ -10,8 +10,7 @@ from typing import SupportsFloat
 
 import numpy as np
 
-from engine.geometry import Box
-from engine.reading.paged import Size
+from engine.geometry import Box, Size
 from engine.text.printed import PrintedLine
 
 # What a line looks like. The first that fits is its shape.

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.errors import InputError
-from engine.geometry import Box
+from engine.geometry import Box, Size
 from engine.ocr.page_lines import MOST_LINES, PageLines
-from engine.reading.paged import Size
 from engine.text.hints import Hints, Slices
 from engine.text.languages import likely_language
 from engine.text.layer import Layer, Line, turned

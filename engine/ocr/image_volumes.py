@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from engine.errors import InputError
+from engine.geometry import Size
 from engine.ocr.page_names import name_key, volume_of
 from engine.reading.documents import open_file
 from engine.reading.names import suffix
-from engine.reading.paged import Size
 from engine.reading.previews import page_png
 
 

@@ -4,9 +4,10 @@ import io
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.geometry import Size
 from engine.ocr.engines.running import IMAGE_SUFFIXES
 from engine.reading.documents import open_file
-from engine.reading.paged import COLOUR, Size
+from engine.reading.paged import COLOUR
 from engine.reading.previews import page_png
 from engine.text.scans import MOST_PX
 

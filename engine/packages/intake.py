@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from engine import limits
 from engine.errors import InputError
-from engine.geometry import Raster
+from engine.geometry import Raster, Size
 from engine.packages.listing import Entry
 from engine.reading.archives import Member, is_archive, unpack
 from engine.reading.documents import open_document
 from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
-from engine.reading.paged import PortfolioError, Size
+from engine.reading.paged import PortfolioError
 from engine.text.documents import own_layers, raster_of
 from engine.text.packing import Packed
 

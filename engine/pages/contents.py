@@ -1,9 +1,14 @@
 """What a page's footnotes, tables and illustrations say. Boxes are fractions of the page."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from engine.geometry import Box
+
+Record = dict[str, Any]
+
+DECIMALS = 4
 
 
 class Anchor(NamedTuple):
@@ -83,3 +88,47 @@ class Contents:
     notes: tuple[Note, ...] = ()
     tables: tuple[Table, ...] = ()
     illustrations: tuple[Illustration, ...] = ()
+
+
+def as_record(contents: Contents) -> Record:
+    """Sites store one for every page with regions, so cells are bare lists, and edges rounded."""
+    return {kind: _plain(parts) for kind, parts in vars(contents).items() if parts}
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case Cell():
+            return [getattr(value, name) for name in Cell.__match_args__]
+        case Note() | Table() | Grid() | Illustration():
+            return {name: _plain(field) for name, field in vars(value).items()}
+        case tuple() | list():
+            return list(map(_plain, value))
+        case float():
+            return round(float(value), DECIMALS)
+    return value
+
+
+def from_record(record: Mapping[str, Any]) -> Contents:
+    return Contents(
+        tuple(map(_note, record.get("notes", ()))),
+        tuple(map(_table, record.get("tables", ()))),
+        tuple(Illustration(**one | _boxes(one)) for one in record.get("illustrations", ())),
+    )
+
+
+def _note(record: Record) -> Note:
+    anchor = record["anchor"] and Anchor(*record["anchor"])
+    anchor = anchor and anchor._replace(box=anchor.box and Box(*anchor.box))
+    boxes = tuple(Box(*box) for box in record["boxes"])
+    return replace(Note(**record), boxes=boxes, anchor=anchor)
+
+
+def _table(record: Record) -> Table:
+    if grid := record["grid"]:
+        grid = Grid(**grid | {name: tuple(grid[name]) for name in ("row_edges", "column_edges")})
+    cells = tuple(Cell(*cell) for cell in record["cells"])
+    return replace(Table(**record | _boxes(record)), grid=grid, cells=cells)
+
+
+def _boxes(record: Record) -> Record:
+    return {name: Box(*record[name]) for name in ("box", "caption_box") if record[name]}

@@ -14,6 +14,10 @@ USUAL_SHARE = 0.1
 # Records keep four decimals, so a confidence of 0 or 1 stands for one this near to it.
 LEAST_CHANCE = 0.00005
 
+# Sites store the shipped model's findings, so a release that changes either the measures or
+# that model raises this.
+EXTRACTOR_VERSION = 6
+
 
 class Kind(StrEnum):
     FOOTNOTE = "footnote"

@@ -14,7 +14,7 @@ from engine.geometry import Box
 from engine.learning.correction import Array, Correction, Inputs, softmax
 from engine.learning.model_file import ModelFile
 from engine.pages import footnotes
-from engine.pages.findings import FIRST_KINDS, Candidate, Finding, Kind
+from engine.pages.findings import EXTRACTOR_VERSION, FIRST_KINDS, Candidate, Finding, Kind
 from engine.pages.illustrations.detector import Detector as IllustrationDetector
 from engine.pages.illustrations.features import measure as measure_illustrations
 from engine.pages.tables.detector import Detector as TableDetector
@@ -24,9 +24,6 @@ from engine.pages.view import PageView
 ANALYSIS = "pages"
 METHOD = "layout-trees"
 SHIPPED_MODEL = Path(__file__).with_name("default.npz")
-# Sites store the shipped model's findings, so a release that changes either the measures or
-# that model raises this.
-EXTRACTOR_VERSION = 6
 # Models from this version on still read the measures.
 OLDEST_EXTRACTOR = 3
 CHECKSUM_DIGITS = 16

@@ -1,15 +1,14 @@
 """Reads what a page's regions say from its layer of text, and keeps that as a JSON record."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.geometry import Box
 from engine.pages import grids, notes
 from engine.pages.captions import Subject, caption_of, label_of
-from engine.pages.contents import Anchor, Cell, Contents, Grid, Illustration, Note, Table
+from engine.pages.contents import Contents, Illustration, Table
 from engine.pages.findings import Kind
 from engine.reading.documents import open_document
 from engine.reading.paged import PagedDocument, Pixels
@@ -20,12 +19,10 @@ from engine.text.packing import unpack
 
 # Sites store what was read, so a release that reads any page otherwise raises this.
 READER_VERSION = 1
-DECIMALS = 4
 # The longer side of a page on which raised figures can be told apart.
 MARKER_PX = 2800
 
 Boxes = Mapping[Kind, Sequence[Box]]
-Record = dict[str, Any]
 
 
 class PageToRead(NamedTuple):
@@ -95,47 +92,3 @@ def read(
                 # Its traceback would keep the page's pixels alive.
                 outcomes[index] = InputError(str(error))
     return outcomes
-
-
-def as_record(contents: Contents) -> Record:
-    """Sites store one for every page with regions, so cells are bare lists, and edges rounded."""
-    return {kind: _plain(parts) for kind, parts in vars(contents).items() if parts}
-
-
-def _plain(value: Any) -> Any:
-    match value:
-        case Cell():
-            return [getattr(value, name) for name in Cell.__match_args__]
-        case Note() | Table() | Grid() | Illustration():
-            return {name: _plain(field) for name, field in vars(value).items()}
-        case tuple() | list():
-            return list(map(_plain, value))
-        case float():
-            return round(float(value), DECIMALS)
-    return value
-
-
-def from_record(record: Mapping[str, Any]) -> Contents:
-    return Contents(
-        tuple(map(_note, record.get("notes", ()))),
-        tuple(map(_table, record.get("tables", ()))),
-        tuple(Illustration(**one | _boxes(one)) for one in record.get("illustrations", ())),
-    )
-
-
-def _note(record: Record) -> Note:
-    anchor = record["anchor"] and Anchor(*record["anchor"])
-    anchor = anchor and anchor._replace(box=anchor.box and Box(*anchor.box))
-    boxes = tuple(Box(*box) for box in record["boxes"])
-    return replace(Note(**record), boxes=boxes, anchor=anchor)
-
-
-def _table(record: Record) -> Table:
-    if grid := record["grid"]:
-        grid = Grid(**grid | {name: tuple(grid[name]) for name in ("row_edges", "column_edges")})
-    cells = tuple(Cell(*cell) for cell in record["cells"])
-    return replace(Table(**record | _boxes(record)), grid=grid, cells=cells)
-
-
-def _boxes(record: Record) -> Record:
-    return {name: Box(*record[name]) for name in ("box", "caption_box") if record[name]}

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine import limits
 from engine.errors import InputError
-from engine.geometry import Raster
+from engine.geometry import Raster, Size
 from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
-from engine.reading.paged import PagedDocument, Pixels, Size
+from engine.reading.paged import PagedDocument, Pixels
 
 # Taken for a page that has no picture, until its text says otherwise.
 USUAL_SIZE = Size(2480, 3508)

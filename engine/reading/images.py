@@ -18,9 +18,9 @@ from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
 from engine import limits
 from engine.errors import InputError
-from engine.geometry import STORED_AXES, Raster
+from engine.geometry import STORED_AXES, Raster, Size
 from engine.reading.formats import HEAD_BYTES
-from engine.reading.paged import BITONAL, COLOUR, GREY, PagedDocument, Pixels, Scan, Size
+from engine.reading.paged import BITONAL, COLOUR, GREY, PagedDocument, Pixels, Scan
 
 # We check the size ourselves, on every page of a TIFF, and refuse with a remedy.
 Image.MAX_IMAGE_PIXELS = None

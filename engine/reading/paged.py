@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import InputError
-from engine.geometry import Raster
+from engine.geometry import Raster, Size
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -19,17 +19,6 @@ BITONAL, GREY, COLOUR = COLOUR_MODES = ("bitonal", "grey", "colour")
 
 class PortfolioError(InputError):
     """A PDF that only wraps other files, which an upload takes in its place."""
-
-
-class Size(NamedTuple):
-    """Of the upright page: in points for a PDF, in square pixels for an image."""
-
-    width: float
-    height: float
-
-    def fitted(self, longest_px: float) -> tuple[int, int]:
-        scale = longest_px / max(self)
-        return max(1, round(self.width * scale)), max(1, round(self.height * scale))
 
 
 class Scan(NamedTuple):

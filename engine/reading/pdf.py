@@ -14,18 +14,10 @@ from pymupdf import mupdf
 
 from engine import limits
 from engine.errors import InputError
+from engine.geometry import Size
 from engine.reading.archives import Member
 from engine.reading.names import clean_path
-from engine.reading.paged import (
-    BITONAL,
-    COLOUR,
-    GREY,
-    PagedDocument,
-    Pixels,
-    PortfolioError,
-    Scan,
-    Size,
-)
+from engine.reading.paged import BITONAL, COLOUR, GREY, PagedDocument, Pixels, PortfolioError, Scan
 
 # MuPDF would print each fault that it repairs on standard output.
 pymupdf.TOOLS.mupdf_display_errors(False)

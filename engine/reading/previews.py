@@ -1,9 +1,9 @@
 import io
 from pathlib import Path
 
+from engine.geometry import Size
 from engine.reading.documents import open_file
 from engine.reading.formats import format_of, read_head
-from engine.reading.paged import Size
 
 JPEG_QUALITY = 85
 PLACEHOLDER_PX = 1600

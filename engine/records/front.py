@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from engine.reading.paged import Size
+from engine.geometry import Size
 from engine.records import cues
 from engine.records.lines import Line, is_sideways, link, page_lines
 from engine.text.documents import DocumentText, front_pages, is_scanned, middle_page, open_text

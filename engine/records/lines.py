@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import regex
 
-from engine.geometry import Box
-from engine.reading.paged import Size
+from engine.geometry import Box, Size
 from engine.records.phrases import UNSPACED
 from engine.records.suggestion import Value
 from engine.text.hyphens import unbroken

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from engine.geometry import Raster
+from engine.geometry import PDF_DPI, Raster, Size
 from engine.reading.documents import open_document, open_file
-from engine.reading.paged import PagedDocument, Size
+from engine.reading.paged import PagedDocument
 from engine.text.choice import choose, gap_of, needs_ocr
 from engine.text.layer import Gap, Layer, Source
 from engine.text.packing import Packed
@@ -24,7 +24,6 @@ FIRST_SAMPLED, LATER_SAMPLED = 3, 4
 LEAST_CHARACTERS = 150
 # OCR of the front ends after this many inked pages, or sooner if two or more have said enough.
 OCR_PAGES, ENOUGH_BY_OCR = 4, 1200
-PDF_DPI = 300
 POORLY_READ = "OCR could read little of it, perhaps because its language is not installed"
 
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from engine.geometry import Box
-from engine.reading.paged import Size
+from engine.geometry import Box, Size
 from engine.text.documents import PageText
 from engine.text.layer import Gap, Layer, Line, Source, Span, turned
 

@@ -49,7 +49,7 @@ from webapp.ocr.drafts import checking
 from webapp.ocr.synthesis import drafting, ordering
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Item, ItemState, Run, RunState, Worker
-from webapp.transcribing.editor import Outcome
+from webapp.transcribing.outcomes import Outcome
 
 # Every text that a person supplies starts with this. Left unescaped, it is a formula in a
 # spreadsheet, and an element or an attribute called "taint" in a page.

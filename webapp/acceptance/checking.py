@@ -11,13 +11,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from engine.audit.counting import Count, count_errors
-from engine.audit.sampling import Forecast
+from engine.audit.estimates import Forecast
 from engine.audit.verdicts import Checked, Verdict, measure
 from engine.errors import InputError
 from webapp.acceptance.models import UNFINISHED, AcceptanceCheck, Answer, DrawnLine, State
 from webapp.accounts.models import User
 from webapp.runs.lifecycle import cancel_run
-from webapp.transcribing.editor import Outcome, as_kept
+from webapp.transcribing.editor import as_kept
+from webapp.transcribing.outcomes import Outcome
 
 # The result cannot pass an unanswered line, so one that was left must soon go to someone else.
 KEPT_FOR = timedelta(minutes=2)

@@ -14,7 +14,7 @@ from engine.audit.counting import Rule
 from engine.audit.estimates import Estimate
 from engine.audit.sampling import Draw, draw_lines
 from engine.errors import InputError
-from engine.reading.paged import Size
+from engine.geometry import Size
 from engine.text.layer import Layer
 from webapp.acceptance import scopes
 from webapp.acceptance.frames import Frame, require_frame

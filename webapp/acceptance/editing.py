@@ -9,7 +9,8 @@ from webapp.accounts.models import User
 from webapp.documents.models import Page
 from webapp.documents.templatetags.documents import page_image_url
 from webapp.findings.models import has_wrong_text
-from webapp.transcribing.editor import LineEditor, Outcome
+from webapp.transcribing.editor import LineEditor
+from webapp.transcribing.outcomes import Outcome
 
 NEIGHBOURS = 2
 LOST = "The OCR has no text for this. Type all that is in the frame, or answer that it is not text."

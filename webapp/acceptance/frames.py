@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from engine.audit.estimates import Estimate, LineEstimate
-from engine.audit.sampling import Forecast, total_of
+from engine.audit.estimates import Estimate, Forecast, LineEstimate
+from engine.audit.sampling import total_of
 from engine.errors import InputError
 from engine.text.layer import Layer, Source
 from webapp.audit.keeping_up import KEY

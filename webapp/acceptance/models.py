@@ -6,14 +6,14 @@ from django.db.models import Q
 from django.urls import reverse
 
 from engine.audit.counting import Count, Rule
-from engine.audit.sampling import Forecast
+from engine.audit.estimates import Forecast
 from engine.geometry import Box
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page, Upload
 from webapp.runs.models import Run
 from webapp.text.models import TextLayer
-from webapp.transcribing.editor import Outcome
+from webapp.transcribing.outcomes import Outcome
 
 RULES = [
     (Rule.READING.value, "Errors that hinder reading and searching"),

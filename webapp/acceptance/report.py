@@ -26,7 +26,8 @@ from webapp.findings.models import Finding
 from webapp.findings.models import State as FindingState
 from webapp.intake import report_file as delivery
 from webapp.intake.report import SHOWN_OF_A_KIND
-from webapp.transcribing.editor import Outcome, as_kept
+from webapp.transcribing.editor import as_kept
+from webapp.transcribing.outcomes import Outcome
 from webapp.transcribing.pictures import line_picture
 from webapp.ui.templatetags.ui import counted
 

@@ -17,8 +17,9 @@ from webapp.audit.models import PageQuality, VolumeQuality
 from webapp.audit.tallies import total_of
 from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
-from webapp.documents.analyses import Outline, hints_on
+from webapp.documents.analyses import hints_on
 from webapp.documents.models import Document, Page
+from webapp.documents.outlines import Outline
 
 TO_REDO = Q(cer__gt=POOR)
 NO_TEXT = "No text yet: OCR has not read it"

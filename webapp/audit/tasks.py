@@ -6,8 +6,8 @@ from itertools import groupby
 
 from django.db.models import QuerySet
 
-from engine.audit.estimates import Estimate, LineEstimate
-from engine.audit.estimator import SPAN_PAGES, estimate_pages
+from engine.audit.estimates import SPAN_PAGES, Estimate, LineEstimate
+from engine.audit.estimator import estimate_pages
 from engine.audit.lost_lines import with_lost_lines
 from engine.audit.totals import span_around
 from engine.errors import InputError, ServerError

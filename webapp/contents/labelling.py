@@ -17,7 +17,7 @@ from django.utils.text import Truncator
 
 from engine.errors import InputError
 from engine.pages import readers
-from engine.pages.contents import Contents
+from engine.pages.contents import Contents, as_record
 from engine.text.layer import ORIENTATIONS, Layer
 from webapp.collections.models import Collection
 from webapp.contents.corrections import DIGITS, Aspect, Corrected, Field, correct
@@ -116,7 +116,7 @@ def settle_labels(page_ids: Sequence[int], *, also_relist: Iterable[PageContents
     changed = list(also_relist)
     for row in rows.filter(pk__in=given) | rows.filter(corrected__isnull=False):
         outcome = corrected(row, given.get(row.pk, {}))
-        record = readers.as_record(replace(row.as_read, tables=outcome.tables))
+        record = as_record(replace(row.as_read, tables=outcome.tables))
         now = record if row.pk in given else None, len(outcome.set_aside)
         if not (row.regions or outcome.set_aside):
             row.delete()
@@ -137,7 +137,7 @@ def hold_orphans(page_ids: Sequence[int]) -> None:
         return
     with_regions = PageResult.objects.filter(FOUND, pk__in=given).values("pk")
     pages = Page.objects.filter(pk__in=given, contents=None).exclude(pk__in=with_regions)
-    nothing = readers.as_record(Contents())
+    nothing = as_record(Contents())
     for page in pages.select_related("document").defer("text"):
         PageContents.objects.create(
             page=page,

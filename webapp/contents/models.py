@@ -3,8 +3,7 @@ from functools import cached_property
 from django.db import models
 from django.urls import reverse
 
-from engine.pages import readers
-from engine.pages.contents import Contents
+from engine.pages.contents import Contents, from_record
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page
 from webapp.ui.indexes import list_indexes
@@ -55,12 +54,12 @@ class PageContents(models.Model):
 
     @property
     def as_read(self) -> Contents:
-        return readers.from_record(self.read)
+        return from_record(self.read)
 
     @cached_property
     def current(self) -> Contents:
         """With its corrections."""
-        return readers.from_record(self.corrected or self.read)
+        return from_record(self.corrected or self.read)
 
 
 class Passage(models.Model):

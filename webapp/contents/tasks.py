@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from engine.errors import InputError, ServerError
 from engine.pages import detection, readers
-from engine.pages.contents import Contents
+from engine.pages.contents import Contents, as_record
 from engine.sandbox import SandboxError
 from engine.text.layer import Layer
 from webapp.contents.keeping_up import Regions, due, regions_of
@@ -87,7 +87,7 @@ class ReadContents(Task[Read]):
                 number=number,
                 regions=one.regions.as_stored(),
                 version=readers.READER_VERSION,
-                read=readers.as_record(one.contents),
+                read=as_record(one.contents),
                 lack=one.lack,
             )
             for pk, document_id, number in places

@@ -28,8 +28,8 @@ from webapp.contents.marks import as_it_stands
 from webapp.contents.models import PageContents, Passage
 from webapp.contents.places import address_of, pages_among, pages_shown, part_with
 from webapp.contents.scopes import Scope, matching
-from webapp.documents.analyses import Outline
 from webapp.documents.models import Page
+from webapp.documents.outlines import Outline
 from webapp.labels.changes import latest_change_id
 from webapp.labels.posting import seen_change
 from webapp.pages.models import PageResult

@@ -11,27 +11,18 @@ from django.urls import reverse
 from django_filters import Filter
 from rest_framework.fields import Field, FloatField, IntegerField
 
-from engine.geometry import Box
 from engine.text.hints import Hints
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.collections.sections import sections
 from webapp.documents.models import Document, Page, UploadedFile
+from webapp.documents.outlines import Outline
 from webapp.parts import analyses, parts, with_dependants
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import ACTIVE, Item, Run
 from webapp.runs.tasks import Task
 
 OF_DOCUMENT = {"document": (Document, "pk")}
-
-
-@dataclass(frozen=True)
-class Outline:
-    """A region to draw on a page's image."""
-
-    box: Box
-    kind: str
-    label: str
 
 
 @dataclass(frozen=True)

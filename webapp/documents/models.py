@@ -9,9 +9,7 @@ from django.core.validators import MaxValueValidator
 from django.db import connection, models, transaction
 from django.urls import reverse
 
-from engine.geometry import Raster
-from engine.reading.paged import Size
-from engine.text.documents import PDF_DPI
+from engine.geometry import PDF_DPI, Raster, Size
 from webapp.collections.models import Collection
 from webapp.parts import analyses
 from webapp.runs.models import Run

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from django.db.models import Min, Q
 
 from engine.reading.names import DOCUMENT_SUFFIXES
-from webapp.documents.analyses import Outline
 from webapp.documents.models import Page
+from webapp.documents.outlines import Outline
 from webapp.fields.models import OTHER, Fragment, FragmentSet, SetDocument
 from webapp.labels.changes import current_labels
 from webapp.labels.keys import assign_keys

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 from uuid import UUID, uuid4
 
+from engine.geometry import Size
 from engine.packages.intake import Contents, Glance, PageContents
-from engine.reading.paged import Size
 from webapp.documents.models import Document, Outcome, Page, UploadedFile, Volumes
 from webapp.search.indexing import index_document, words_of_pages
 from webapp.text import layers

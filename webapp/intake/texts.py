@@ -9,10 +9,10 @@ from itertools import chain, islice
 from django.db.models import QuerySet
 
 from engine.errors import InputError
+from engine.geometry import Size
 from engine.packages.findings import Finding, Kind
 from engine.reading.documents import USUAL_SIZE
 from engine.reading.names import is_table, natural_key, suffix
-from engine.reading.paged import Size
 from engine.sandbox import SandboxError
 from engine.text.formats import NotOcrError
 from engine.text.sidecars import may_be_text, name_of_page, names_it_serves, pack_sidecar

@@ -1,10 +1,14 @@
+from typing import TYPE_CHECKING
+
 from django.db import models
 from django.urls import reverse
 
 from webapp.collections.models import Collection
 from webapp.documents.models import Original
-from webapp.learning.learners import Card, Learner, learner_of
 from webapp.runs.models import Run
+
+if TYPE_CHECKING:
+    from webapp.learning.learners import Card, Learner
 
 
 class OwnModel(models.Model):
@@ -44,7 +48,9 @@ class OwnModel(models.Model):
         return reverse("learning:model", args=[self.collection_id, self.analysis, self.pk])
 
     @property
-    def learner(self) -> Learner:
+    def learner(self) -> "Learner":
+        from webapp.learning.learners import learner_of
+
         return learner_of(self.analysis)
 
     @property
@@ -67,5 +73,5 @@ class OwnModel(models.Model):
         return self.comparison["compared"] + self.comparison["left_out"]
 
     @property
-    def card(self) -> Card:
+    def card(self) -> "Card":
         return self.learner.describe(self.training or {}, {})

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from django.db.models import Q
 
 from engine.errors import InputError
+from engine.geometry import Size
 from engine.ocr.conditions import Conditions, listed, read_conditions
 from engine.ocr.image_volumes import pages_by_tiff, split_tiff
 from engine.ocr.name_tables import NameTable
@@ -19,7 +20,6 @@ from engine.ocr.uploads import Upload, UploadedText, likeness, read_upload
 from engine.ocr.workspaces import Side
 from engine.packages.intake import read_contents
 from engine.reading.names import is_system_file, natural_key, page_name
-from engine.reading.paged import Size
 from engine.sandbox import SandboxError
 from webapp.documents.models import Original, Outcome, original_path
 from webapp.documents.originals import store_file

@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from engine.pages.model import EXTRACTOR_VERSION
+from engine.pages.findings import EXTRACTOR_VERSION
 from webapp.collections.models import Collection
 from webapp.documents.models import Page
 from webapp.labels.models import Origin

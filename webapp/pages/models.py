@@ -6,12 +6,11 @@ from django.db import models
 from django.utils.text import get_text_list
 
 from engine.geometry import Box
-from engine.pages.findings import Candidate, Finding, Kind
+from engine.pages.findings import EXTRACTOR_VERSION, Candidate, Finding, Kind
 from engine.pages.labels import Label
-from engine.pages.model import EXTRACTOR_VERSION
 from webapp.collections.models import Collection
-from webapp.documents.analyses import Outline
 from webapp.documents.models import Document, Page
+from webapp.documents.outlines import Outline
 from webapp.labels.models import Origin
 from webapp.runs.models import Run
 from webapp.ui.indexes import list_indexes

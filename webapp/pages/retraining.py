@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from engine.learning.comparison import Comparison
 from engine.learning.model_file import ModelFile
 from engine.pages.adaptation import MIN_LABELS, JudgedPage, retrain
-from engine.pages.findings import Kind
-from engine.pages.model import EXTRACTOR_VERSION, OLDEST_EXTRACTOR, SHIPPED_MODEL, page_checksum
+from engine.pages.findings import EXTRACTOR_VERSION, Kind
+from engine.pages.model import OLDEST_EXTRACTOR, SHIPPED_MODEL, page_checksum
 from webapp.collections.models import Collection
 from webapp.documents.analyses import start_analysis
 from webapp.documents.models import Document, Page

@@ -7,8 +7,8 @@ from django.db.models import Sum
 
 from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
-from webapp.documents.analyses import Outline
 from webapp.documents.models import Document, Page
+from webapp.documents.outlines import Outline
 from webapp.pages.models import FOUND, PageResult, Region, Tally, results_with_pages
 from webapp.pages.tallies import totals
 from webapp.text.layers import layers_in_use

@@ -6,8 +6,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from engine.errors import InputError, ServerError
 from engine.pages import detection
-from engine.pages.findings import Finding, Kind
-from engine.pages.model import EXTRACTOR_VERSION, PageModel
+from engine.pages.findings import EXTRACTOR_VERSION, Finding, Kind
+from engine.pages.model import PageModel
 from engine.sandbox import SandboxError
 from engine.text.layer import Source
 from webapp.collections.models import Collection

@@ -7,8 +7,9 @@ from django.urls import reverse
 
 from webapp.collections.headlines import Headline, to_review
 from webapp.collections.models import Collection
-from webapp.documents.analyses import Outline, count_unanalysed
+from webapp.documents.analyses import count_unanalysed
 from webapp.documents.models import Document, Page
+from webapp.documents.outlines import Outline
 from webapp.records.filters import DISPUTED, STATES
 from webapp.records.models import DocumentRecord
 from webapp.ui.charts import Bar, bars_by_state

@@ -3,7 +3,6 @@ from functools import cached_property
 from django.db import models
 
 from engine.text.layer import Layer, Source
-from engine.text.packing import unpack
 from webapp.documents.models import Original, Page
 
 
@@ -42,6 +41,8 @@ class TextLayer(models.Model):
         return f"{self.file_name or self.source} of {self.page}"
 
     def unpacked(self) -> Layer:
+        from engine.text.packing import unpack
+
         return unpack(bytes(self.content))
 
     @cached_property

@@ -11,9 +11,10 @@ from engine.text.layer import Layer, Source
 from engine.text.places import boxes_of
 from engine.text.tesseract import how_to_install
 from webapp.collections.models import Collection, OcrPages
-from webapp.documents.analyses import Outline, hints_on
+from webapp.documents.analyses import hints_on
 from webapp.documents.matches import marked_pages
 from webapp.documents.models import Page
+from webapp.documents.outlines import Outline
 from webapp.search.marking import Mark, pieces_of
 from webapp.search.query import Query
 from webapp.text import layers, reading, tasks

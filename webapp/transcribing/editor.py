@@ -7,26 +7,19 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.db import models
 from rest_framework import serializers
 
-from engine.geometry import Box
+from engine.geometry import Box, Size
 from engine.ocr.text import ENDLESS_MARKS
-from engine.reading.paged import Size
-from webapp.documents.analyses import Outline
 from webapp.documents.images import LONGEST_PX
+from webapp.documents.outlines import Outline
 from webapp.transcribing.letters import Letter, is_right_to_left, language_tag, letters_for
+from webapp.transcribing.outcomes import Outcome
 
 # Plain text may have a whole page of a newspaper on one line.
 MOST_CHARACTERS = 100_000
 # So many letters have a digit for their key.
 KEYED_LETTERS = 9
-
-
-class Outcome(models.TextChoices):
-    TEXT = "text", "Text"
-    NOT_TEXT = "not_text", "Not text"
-    UNREADABLE = "unreadable", "Cannot be read"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,12 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.audit.estimates import POOR, Estimate
+from engine.audit.estimates import POOR, SPAN_PAGES, Estimate
 from engine.audit.estimating.examples import Example, groups_of
 from engine.audit.estimating.judging import judge, reason_to_decline
 from engine.audit.estimating.tallies import recall
 from engine.audit.estimating.training import Course, Lesson, View, train, views_of
-from engine.audit.estimator import SPAN_PAGES
 from engine.learning.folds import grouped_folds
 
 HIGHEST_RATE = 0.5

@@ -21,7 +21,7 @@ from engine.cli.pages.spans import Span, each_page
 from engine.errors import InputError
 from engine.pages import detection, grids, notes, readers
 from engine.pages.captions import caption_of
-from engine.pages.contents import Contents, Note, Table
+from engine.pages.contents import Contents, Note, Table, as_record, from_record
 from engine.pages.findings import Kind
 from engine.pages.model import PageModel, load_model
 from engine.pages.writers.documents import DOCUMENT_FORMATS
@@ -131,12 +131,10 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
         # Rounded as a site stores them, so that the site and the command agree.
         layer = rounded((text[index] if is_told else text.whole(index)).layer)
         contents = readers.read_page(text.document, index, layer, regions, grey=view.grey_as_shown)
-        record = readers.as_record(contents)
+        record = as_record(contents)
         trouble = "" if is_told else text.trouble([index])
         trouble = trouble or (UNPLACED if found and _is_unplaced(layer) else "")
-        page = ReadPage(
-            index + 1, layer, readers.from_record(record), notice=trouble and f"{trouble}."
-        )
+        page = ReadPage(index + 1, layer, from_record(record), notice=trouble and f"{trouble}.")
     sought = {kind: found.get(kind, []) for kind in finding.candidates}
     return Reading(page, raster_of(text.document, index), sought)
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from PIL import Image
 
 from engine.errors import InputError
+from engine.geometry import Size
 from engine.ocr.synthesis.scans import sheet_numbers
 from engine.reading.archives import Member, is_archive, unpack
 from engine.reading.documents import open_file
 from engine.reading.names import IMAGE_SUFFIXES, is_system_file, natural_key, suffix
-from engine.reading.paged import Size
 from engine.reading.previews import page_png
 
 POINTS_PER_INCH = 72

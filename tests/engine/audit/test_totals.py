@@ -1,8 +1,7 @@
 import pytest
 
 from engine.audit.doubts import doubted_stretches
-from engine.audit.estimates import Doubt, Estimate, LineEstimate
-from engine.audit.estimator import SPAN_PAGES
+from engine.audit.estimates import SPAN_PAGES, Doubt, Estimate, LineEstimate
 from engine.audit.report import STRIP_BARS, Bar, strip_of
 from engine.audit.totals import Total, spans_of
 from engine.text.layer import Layer

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from engine.audit.counting import Count
-from engine.audit.sampling import Forecast, draw_lines, total_of
+from engine.audit.estimates import Forecast
+from engine.audit.sampling import draw_lines, total_of
 from engine.audit.verdicts import LEAST_DRAWS, Checked, Evidence, Verdict, measure
 
 random = np.random.default_rng(1)

@@ -11,8 +11,7 @@ from openpyxl import load_workbook
 
 from engine.cli.pages.exporting import Reading, open_export
 from engine.geometry import Box, Raster
-from engine.pages import readers
-from engine.pages.contents import Cell, Contents, Grid, Illustration, Table
+from engine.pages.contents import Cell, Contents, Grid, Illustration, Table, as_record, from_record
 from engine.pages.findings import Kind
 from engine.pages.notes import read_notes
 from engine.pages.page_xml import read_regions, write_page
@@ -69,8 +68,8 @@ def test_a_note_is_not_joined_over_scans_that_a_folder_lacks(pages, tmp_path, na
 
 
 def test_a_record_keeps_all_that_was_read(pages):
-    record = json.loads(json.dumps(readers.as_record(pages[0].contents)))
-    again = readers.from_record(record)
+    record = json.loads(json.dumps(as_record(pages[0].contents)))
+    again = from_record(record)
     assert again.tables == (TABLE,)
     assert (again.notes[0].anchor.words, again.notes[0].is_open) == ("the old harbour", True)
 

@@ -4,8 +4,7 @@ import tomllib
 
 import pytest
 
-from engine.geometry import Box
-from engine.reading.paged import Size
+from engine.geometry import Box, Size
 from engine.records import cues
 from engine.records.dates import dates_in
 from engine.records.names import names_in

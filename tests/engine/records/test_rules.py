@@ -2,8 +2,7 @@ import pickle
 
 import pytest
 
-from engine.geometry import Box
-from engine.reading.paged import Size
+from engine.geometry import Box, Size
 from engine.records.front import Front
 from engine.records.lines import Line, link, page_lines
 from engine.records.suggest import find_details, find_language

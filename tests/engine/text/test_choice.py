@@ -1,7 +1,6 @@
 import pytest
 
-from engine.geometry import Box
-from engine.reading.paged import Size
+from engine.geometry import Box, Size
 from engine.text.choice import choose, needs_ocr
 from engine.text.documents import PageText
 from engine.text.layer import Block, Gap, Layer, Line, Source, Span, Word

@@ -31,7 +31,7 @@ from webapp.documents.models import Page
 from webapp.findings.models import Finding
 from webapp.text.layers import choose_layer
 from webapp.text.models import TextLayer
-from webapp.transcribing.editor import Outcome
+from webapp.transcribing.outcomes import Outcome
 
 __all__ = ["audited"]
 

@@ -1,8 +1,7 @@
 from engine.errors import InputError
 from engine.geometry import Box
-from engine.pages.contents import Cell, Contents, Grid, Table
+from engine.pages.contents import Cell, Contents, Grid, Table, as_record
 from engine.pages.findings import Kind
-from engine.pages.readers import as_record
 from tests.annotated import NOTES_BOX, book
 from tests.bin import in_the_bin
 from tests.generated import alto, image, pdf

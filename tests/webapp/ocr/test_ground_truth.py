@@ -37,7 +37,7 @@ from webapp.ocr.reports import report_of
 from webapp.ocr.rescoring import rescore
 from webapp.ocr.standings import boards_of
 from webapp.runs.tasks import Workbench
-from webapp.transcribing.editor import Outcome
+from webapp.transcribing.outcomes import Outcome
 
 SAVE = "Save and go on"
 SECRETS = ["quokka", "numbat"]

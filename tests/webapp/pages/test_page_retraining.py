@@ -1,4 +1,4 @@
-from engine.pages.model import EXTRACTOR_VERSION
+from engine.pages.findings import EXTRACTOR_VERSION
 from tests.engine.pages.labelled_sets import finding
 from webapp.documents.models import original_path
 from webapp.labels.changes import review

@@ -2,7 +2,7 @@ import pytest
 from django.template.loader import render_to_string
 from lxml import html
 
-from engine.reading.paged import Size
+from engine.geometry import Size
 from webapp.transcribing.editor import LineEditor, LineForm, LineSerializer
 from webapp.transcribing.letters import is_right_to_left, letters_for
 

@@ -1,7 +1,11 @@
+from typing import TYPE_CHECKING
+
 from django.db import models
 
-from engine.audit.rereading import Gain
 from webapp.documents.models import Document
+
+if TYPE_CHECKING:
+    from engine.audit.rereading import Gain
 
 
 class VolumeGain(models.Model):
@@ -16,5 +20,7 @@ class VolumeGain(models.Model):
         return f"Gain of document {self.pk}"
 
     @property
-    def gain(self) -> Gain:
+    def gain(self) -> "Gain":
+        from engine.audit.rereading import Gain
+
         return Gain(self.pages, self.before, self.after)

@@ -5,10 +5,10 @@ from django import template
 from django.urls import reverse
 
 from engine.geometry import Box
-from webapp.documents.analyses import Outline
 from webapp.documents.image_service import whole_page_url
 from webapp.documents.images import LONGEST_PX
 from webapp.documents.models import Document, Page
+from webapp.documents.outlines import Outline
 from webapp.documents.tiles import overview_size
 
 register = template.Library()

@@ -1,15 +1,19 @@
 """A model that was trained on a set."""
 
+from typing import TYPE_CHECKING
+
 from django.db import models
 from django.urls import reverse
 
 from engine.errors import InputError
-from engine.fields import model as engine_model
 from engine.patterns.settings import Settings
 from webapp.documents.models import Document, Original, original_path
 from webapp.fields.models.sets import NAME_LENGTH, FragmentSet
 from webapp.runs.models import Run
 from webapp.runs.soundness import sound
+
+if TYPE_CHECKING:
+    from engine.fields import model as engine_model
 
 
 class FieldModel(models.Model):
@@ -52,7 +56,9 @@ class FieldModel(models.Model):
             raise InputError("This model has not been trained. Look at its run.")
         return self.file_id
 
-    def load(self) -> engine_model.FieldModel:
+    def load(self) -> "engine_model.FieldModel":
+        from engine.fields import model as engine_model
+
         return engine_model.FieldModel.load(sound(original_path(self.trained_file())))
 
 

@@ -11,7 +11,7 @@ from webapp.accounts.models import User
 from webapp.labels.dealing import KEPT_FOR
 from webapp.ocr.corrections import CorrectedMeanwhileError, correct_page
 from webapp.ocr.models import AWAITING, Draft, DraftLine, TestSet, TruthPage, TruthVersion
-from webapp.transcribing.editor import Outcome
+from webapp.transcribing.outcomes import Outcome
 from webapp.ui.templatetags.ui import counted
 
 ENDED = "Someone has finished or discarded this page’s draft meanwhile. Nothing was saved."

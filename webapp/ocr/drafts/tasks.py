@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from engine.errors import InputError
+from engine.geometry import Size
 from engine.ocr.drafts import DraftedPage, draft_page
 from engine.ocr.page_images import page_image
-from engine.reading.paged import Size
 from engine.text.documents import pack_page
 from engine.text.hints import Hints
 from engine.text.languages import language_label

@@ -6,7 +6,7 @@ from django.urls import reverse
 from engine.geometry import Box
 from webapp.accounts.models import User
 from webapp.ocr.models.sets import PageText, TruthPage
-from webapp.transcribing.editor import Outcome
+from webapp.transcribing.outcomes import Outcome
 
 
 class Draft(models.Model):

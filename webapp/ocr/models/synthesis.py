@@ -2,16 +2,19 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from django.db import models
 from django.urls import reverse
 
-from engine.ocr.synthesis.recipe import Recipe
 from webapp.collections.models import Collection
 from webapp.documents.models import Original, original_path
 from webapp.ocr.models.runs import TestRun
 from webapp.ocr.models.sets import TestSet
 from webapp.runs.models import Run
+
+if TYPE_CHECKING:
+    from engine.ocr.synthesis.recipe import Recipe
 
 
 class Order(models.Model):
@@ -69,7 +72,9 @@ class Synthesis(Order):
         return reverse("ocr:synthesis", args=[self.collection_id, self.pk])
 
     @cached_property
-    def recipe(self) -> Recipe:
+    def recipe(self) -> "Recipe":
+        from engine.ocr.synthesis.recipe import Recipe
+
         return Recipe.from_record(self.recipe_record)
 
     @property

@@ -3,10 +3,10 @@
 import tempfile
 from collections.abc import Iterable
 
+from engine.geometry import Size
 from engine.ocr.synthesis.plans import PagePlan
 from engine.ocr.synthesis.sandboxed import print_page, printable_pdf
 from engine.packages.intake import read_contents
-from engine.reading.paged import Size
 from engine.sandbox import Limits
 from webapp.documents.models import Original
 from webapp.documents.originals import store_file, store_original

@@ -10,12 +10,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from engine.errors import InputError
-from engine.reading.paged import Size
+from engine.geometry import Size
 from webapp.accounts.models import User, user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
-from webapp.documents.analyses import Outline
 from webapp.documents.images import LONGEST_PX
+from webapp.documents.outlines import Outline
 from webapp.ocr import filing
 from webapp.ocr.corrections import CorrectedMeanwhileError
 from webapp.ocr.drafts import checking, own_ocr
@@ -23,7 +23,8 @@ from webapp.ocr.drafts.forms import AnswerForm, StepForm
 from webapp.ocr.models import READ_EARLIER, Draft, DraftLine, TestSet, TruthPage
 from webapp.ocr.views.sets import find_test_set
 from webapp.runs.models import Run, RunState
-from webapp.transcribing.editor import LineEditor, Outcome
+from webapp.transcribing.editor import LineEditor
+from webapp.transcribing.outcomes import Outcome
 from webapp.ui.forms import refusal_as_message
 from webapp.ui.listing import paginate
 
