@@ -62,7 +62,8 @@ def _read(path: Path) -> dict:
         raise ServerError(f"The phrases in {path.name} cannot be read: {error}") from None
 
 
-CUES = [Cue(key, **cue) for key, cue in _read(KNOWLEDGE / "cues.toml").items()]
+_CUE_TABLE = tomllib.loads((KNOWLEDGE / "cues.toml").read_text(encoding="utf-8"))
+CUES = [Cue(key, **cue) for key, cue in _CUE_TABLE.items()]
 
 
 def own_files() -> list[Path]:

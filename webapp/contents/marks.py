@@ -20,14 +20,20 @@ def as_they_stand(pages: Sequence[Page]) -> dict[int, ReadPage]:
     found = {}
     for page in pages:
         row, layer = rows.get(page.pk), layers.get(page.pk, Layer())
-        found[page.pk], _ = as_it_stands(page, row, layer, given.get(page.pk, {}))
+        found[page.pk], _ = _standing(page, row, layer, given.get(page.pk, {}))
     return found
 
 
 def as_it_stands(
-    page: Page, row: PageContents | None, layer: Layer, given: dict[Field, Any]
+    page: Page, row: PageContents | None, given: dict[Field, Any]
 ) -> tuple[ReadPage, Corrected]:
     """With what became of each of the corrections that were given."""
+    return _standing(page, row, layers_in_use([page]).get(page.pk, Layer()), given)
+
+
+def _standing(
+    page: Page, row: PageContents | None, layer: Layer, given: dict[Field, Any]
+) -> tuple[ReadPage, Corrected]:
     if row is None:
         return ReadPage(page.number, layer, Contents(), ()), Corrected((), {}, {})
     as_read = row.as_read.tables if given else ()

@@ -14,7 +14,6 @@ from engine.errors import InputError
 from engine.pages.contents import Table
 from engine.pages.findings import Kind
 from engine.pages.writers.spreadsheets import MOST_SHEETS
-from engine.text.layer import Layer
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view, require_role
 from webapp.collections.models import Collection, Role
@@ -35,7 +34,6 @@ from webapp.labels.posting import seen_change
 from webapp.pages.models import PageResult
 from webapp.search.marking import marks_in, pieces_of
 from webapp.search.query import Query
-from webapp.text.layers import layers_in_use
 from webapp.text.summaries import LONGEST_QUERY
 from webapp.ui.listing import PER_PAGE, listing
 
@@ -161,7 +159,7 @@ def _show_table(
     seen = latest_change_id(collection)
     row = PageContents.objects.filter(pk=page.pk).first()
     given = corrections_of([page.pk]).get(page.pk, {})
-    read, outcome = as_it_stands(page, row, layers_in_use([page]).get(page.pk, Layer()), given)
+    read, outcome = as_it_stands(page, row, given)
     tables = read.contents.tables
     typed = refused.typed() if refused else {}
     notice = summaries.notice_on(page, row)
