@@ -58,7 +58,7 @@ def test_a_second_click_and_a_reload_do_nothing_again_without_scripts(site, with
     expect(page.get_by_role("status")).to_have_text("“Clicked twice” has been restored.")
 
     page.goto(f"{home}members/")
-    page.get_by_role("button", name="Make a link").click()
+    page.get_by_role("button", name="Make an invitation").click()
     link = page.get_by_label("The invitation link").input_value()
     page.reload()
     expect(page.get_by_label("The invitation link")).to_have_value(link)

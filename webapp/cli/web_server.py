@@ -172,5 +172,5 @@ def start_web_server(host: str, port: int) -> None:
     for listener in sockets.values():
         if isinstance(listener, BaseWSGIServer):
             listener.channel_class = _Connection
-            listener.add_task = shares.add_task  # type: ignore[method-assign]
+            listener.add_task = shares.add_task
     threading.Thread(target=server.run, daemon=True).start()

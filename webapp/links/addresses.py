@@ -65,5 +65,6 @@ def holder_for_catalogue(collection: Collection, link_id: int, documents: QueryS
 
 
 def with_address(described: Description, holder: Holder) -> Description:
+    """Outsiders will read it, so it loses its place in the upload."""
     url = holder.url("document", described.uuid)
-    return replace(described, url=url, url_shows_pages=holder.link.shows_pages)
+    return replace(described, path="", url=url, url_shows_pages=holder.link.shows_pages)

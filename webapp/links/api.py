@@ -10,8 +10,8 @@ from rest_framework import mixins, serializers
 from webapp.collections.api import OwnersOnly
 from webapp.links.access import origin_of
 from webapp.links.addresses import addresses_of
-from webapp.links.making import make_link
-from webapp.links.models import Kind, Link, State
+from webapp.links.making import make_link, set_expiry
+from webapp.links.models import TARGETS, Kind, Link, State
 from webapp.ui.api import Router
 
 
@@ -78,6 +78,17 @@ class AddressedLinkSerializer(SharedLinkSerializer):
     class Meta(SharedLinkSerializer.Meta):
         fields = [*SharedLinkSerializer.Meta.fields, "url", "oai", "iiif"]
 
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        """A slip in a script must not open the whole collection, or open it for ever."""
+        known = {*self.fields, "csrfmiddlewaretoken"}
+        if unknown := sorted(self.initial_data.keys() - known):
+            raise serializers.ValidationError(f"A link has no “{unknown[0]}”.")
+        if not data.get("kind") and not any(data.get(f"{name}_id") for name in TARGETS):
+            for name in TARGETS:
+                if name in self.initial_data:
+                    raise serializers.ValidationError({name: "Give an id, or leave this out."})
+        return data
+
     def create(self, data: dict[str, Any]) -> Link:
         options = {name.removesuffix("_id"): value for name, value in data.items()}
         return make_link(
@@ -92,7 +103,20 @@ class AddressedLinkSerializer(SharedLinkSerializer):
         return super().to_representation(link) | asdict(addresses)
 
 
-class Links(mixins.RetrieveModelMixin, OwnersOnly):
+class LinkExpirySerializer(SharedLinkSerializer):
+    """What a link opens never changes, since its holders are not known."""
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        fields = super().get_fields()
+        for name, field in fields.items():
+            field.read_only = name != "expires"
+        return fields
+
+    def update(self, link: Link, data: dict[str, Any]) -> Link:
+        return set_expiry(link, data["expires_at"]) if "expires_at" in data else link
+
+
+class Links(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, OwnersOnly):
     """Read-only links for those who have no account. Deleting one revokes it at once."""
 
     queryset = Link.objects.none()
@@ -103,7 +127,8 @@ class Links(mixins.RetrieveModelMixin, OwnersOnly):
         return Link.objects.of(self.collection)
 
     def get_serializer_class(self) -> type[SharedLinkSerializer]:
-        return SharedLinkSerializer if self.action == "list" else AddressedLinkSerializer
+        by_action = {"list": SharedLinkSerializer, "partial_update": LinkExpirySerializer}
+        return by_action.get(self.action, AddressedLinkSerializer)
 
 
 router = Router()

@@ -18,7 +18,18 @@ class TargetForm(forms.Form):
     upload = IdField(required=False)
 
 
-class LinkForm(forms.Form):
+class ExpiryForm(forms.Form):
+    expires = forms.DateField(
+        label="Its last day",
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        help_text="Without one, it works until you revoke it.",
+    )
+
+
+class LinkForm(ExpiryForm):
+    field_order = ["name", "shows", "expires"]
+
     name = Link._meta.get_field("name").formfield(
         help_text="Optional. Only owners see this.", widget=forms.TextInput({"dir": "auto"})
     )
@@ -27,12 +38,6 @@ class LinkForm(forms.Form):
         choices=Shows.choices,
         initial=Shows.RECORDS,
         widget=forms.RadioSelect,
-    )
-    expires = forms.DateField(
-        label="Its last day",
-        required=False,
-        widget=forms.DateInput({"type": "date"}),
-        help_text="Without one, it works until you revoke it.",
     )
 
 

@@ -1,4 +1,4 @@
-"""Making a link, for pages and the API alike."""
+"""Making a link and changing its expiry, for pages and the API alike."""
 
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
@@ -35,6 +35,14 @@ def make_link(
         kind=kind, shows=shows, name=name, expires_at=expires_at, created_by=by, **target
     )
     return Link.objects.with_state().get(pk=link.pk)
+
+
+def set_expiry(link: Link, expires: date | None) -> Link:
+    """Also of one that has expired, so that the catalogue records that point at it work again."""
+    rows = Link.objects.filter(pk=link.pk)
+    if not rows.update(expires_at=_last_moment(expires) if expires else None):
+        raise InputError("This link has been revoked.")
+    return rows.with_state().get()
 
 
 def find_target(

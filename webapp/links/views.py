@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 
 from engine.errors import InputError
 from webapp.accounts.models import user_of
@@ -10,8 +11,8 @@ from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.links.access import origin_of
 from webapp.links.addresses import addresses_of, lasting_origin
-from webapp.links.forms import LinkForm, ReportLinkForm, TargetForm
-from webapp.links.making import find_target, make_link
+from webapp.links.forms import ExpiryForm, LinkForm, ReportLinkForm, TargetForm
+from webapp.links.making import find_target, make_link, set_expiry
 from webapp.links.models import TARGETS, Link
 from webapp.ui.forms import bound, refusal_on
 
@@ -42,7 +43,15 @@ def new(request: HttpRequest, collection: Collection) -> HttpResponse:
 @collection_view(Role.OWNER)
 def detail(request: HttpRequest, collection: Collection, link_id: int) -> HttpResponse:
     link = get_object_or_404(Link.objects.of(collection), pk=link_id)
+    last_day = link.expires_at and timezone.localdate(link.expires_at)
+    form = bound(ExpiryForm, request, initial={"expires": last_day and last_day.isoformat()})
+    if form.is_valid():
+        with refusal_on(form):
+            set_expiry(link, form.cleaned_data["expires"])
+            messages.success(request, "The link’s expiry has been changed.")
+            return redirect("links:detail", collection.pk, link.pk)
     context = {
+        "form": form,
         "link": link,
         "addresses": addresses_of(link, origin_of(request)),
         "is_public": bool(lasting_origin()),

@@ -99,7 +99,22 @@ def test_a_date_lasts_to_its_end_on_the_sites_clock(post, settings):
         assert link.expires_at == datetime(2999, 3, 1, *moment, tzinfo=UTC)
 
 
-def test_a_refusal_names_its_cause(post, collection, document, batch):
+def test_an_expired_link_can_be_given_more_time_but_not_more_to_show(post, owner, api, client):
+    made = post(shows="records", expires="2999-03-01").json()
+    Link.objects.update(expires_at=datetime(2020, 1, 1, tzinfo=UTC))
+    address = f"{api}{made['id']}/"
+    assert owner.patch(address, {"expires": "2021-01-01"}, "application/json").status_code == 400
+    assert client.get(made["url"]).status_code == 404
+    changed = owner.patch(address, {"expires": None, "shows": "pages"}, "application/json").json()
+    assert (changed["state"], changed["expires"], changed["shows"]) == ("live", None, "records")
+    assert client.get(made["url"]).status_code == 200
+    form = open_form(owner, address.removeprefix("/api/v1"), "Change the expiry")
+    form.send(owner, expires="2999-04-01")
+    assert owner.get(address).json()["expires"].startswith("2999-04-01T23:59")
+
+
+def test_a_refusal_names_its_cause(post, owner, api, collection, document, batch):
+    assert "Give an id" in owner.post(api, {"shows": "pages", "document": ""}).text
     bin.delete(document, by=None)
     theirs = open_upload(sharing.create_collection("Other", None), None)
     for body, cause in [
@@ -115,6 +130,8 @@ def test_a_refusal_names_its_cause(post, collection, document, batch):
         ({"kind": "delivery-report"}, "takes an upload"),
         ({"kind": "collection", "upload": batch.pk}, "takes no id"),
         ({"document": 1, "test_run": 1}, "opens one thing"),
+        ({"document": None}, "Give an id"),
+        ({"documents": document.pk}, "has no “documents”"),
     ]:
         response = post(**body)
         assert (response.status_code, cause in response.text) == (400, True), response.text

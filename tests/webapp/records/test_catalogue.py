@@ -212,6 +212,7 @@ def test_records_have_an_address_only_under_a_link(
     def addresses(listed, query):
         response = owner.get(f"{api}{listed}/catalogue/marcxml/?{query}")
         records = pymarc.parse_xml_to_array(io.BytesIO(response.getvalue()))
+        assert not any(field.get("f") for one in records for field in one.get_fields("856"))
         return [(one["856"].indicator2, one["856"]["u"]) for one in records]
 
     settings.PUBLIC_URL, owner = "https://pressmark.example.org", client_of("owner")

@@ -112,7 +112,7 @@ def shows_a_secret(request, owner, home):
     """A form whose answer is a page with a secret, its values, and the rows that it makes."""
     User.objects.filter(username="owner").update(is_admin=True)
     address, button, values, rows = {
-        "invitation": (f"{home}members/", "Make a link", {}, Invitation.objects),
+        "invitation": (f"{home}members/", "Make an invitation", {}, Invitation.objects),
         "token": ("/account/", "Make a token", {"name": "Harvest"}, ApiToken.objects),
         "person": ("/people/", "Add", {"username": "clerk"}, User.objects.filter(username="clerk")),
     }[request.param]
@@ -140,7 +140,7 @@ def test_the_next_person_at_the_computer_gets_no_secret_by_reloading(owner, show
 
 
 def test_an_answer_is_kept_for_an_hour_and_its_record_for_as_long_as_a_login(owner, home):
-    form = open_form(owner, f"{home}members/", "Make a link")
+    form = open_form(owner, f"{home}members/", "Make an invitation")
     form.send(owner)
 
     def wait(**time):

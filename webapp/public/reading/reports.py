@@ -54,7 +54,7 @@ class SharedReport:
 def shared_report(holder: Holder) -> SharedReport:
     link = holder.link
     subject = link.test_run or link.upload
-    ended_at = subject and subject.run.ended_at
+    ended_at = subject.run.ended_at if subject else None
     if subject and subject.run.is_active:
         content = Content(notice=UNFINISHED)
     else:
