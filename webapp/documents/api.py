@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.urls import path, reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -165,7 +165,7 @@ class Documents(
 
     @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
     @action(detail=True)
-    def original(self, request: Request, **_: Any) -> FileResponse:
+    def original(self, request: Request, **_: Any) -> StreamingHttpResponse:
         """The file as it was uploaded; for a volume, a ZIP of its pages."""
         return document_response(self.get_object())
 

@@ -1,13 +1,10 @@
 """A version of the ground truth as a ZIP: plain text, PAGE-XML, or line pairs for training."""
 
 import re
-import tempfile
-import zipfile
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from django.conf import settings
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 
 from engine.errors import InputError, ServerError
 from engine.export import csv_chunks
@@ -32,18 +29,14 @@ NO_BOX = "No box of this line alone is known to be right."
 STEM_CHARACTERS = 55
 
 
-def truth_response(version: TruthVersion) -> FileResponse:
+def truth_response(version: TruthVersion) -> StreamingHttpResponse:
     """The caller has checked access, as for the other two."""
     texts = {page: text.text for page, text in version.texts().items() if text}
-    stream = tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER)  # noqa: SIM115 (the response closes it)
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for page, text in texts.items():
-            archive.writestr(_file_name(page), as_plain_text(text))
-        conditions = {_file_name(page): page.conditions for page in texts}
-        if any(conditions.values()):
-            archive.writestr("conditions.csv", conditions_table(conditions))
-    stream.seek(0)
-    return FileResponse(stream, as_attachment=True, filename=_zip_name(version))
+    members = [(_file_name(page), as_plain_text(text).encode()) for page, text in texts.items()]
+    conditions = {_file_name(page): page.conditions for page in texts}
+    if any(conditions.values()):
+        members.append(("conditions.csv", conditions_table(conditions)))
+    return download_response(_zip_name(version), "application/zip", zip_chunks(members))
 
 
 def page_xml_response(version: TruthVersion) -> StreamingHttpResponse:

@@ -63,8 +63,11 @@ def test_a_name_stays_text_in_pages(upload, collection, client_of):
 
 def test_a_volume_downloads_as_a_zip_of_its_pages(upload, collection, api, client_of):
     upload("volume.zip")
+    # A stored file's date would show that another collection had it earlier.
+    os.utime(original_path(collection.documents.get().pages.first().original_id), (1e9, 1e9))
     download = client_of("viewer").get(f"{api}{collection.documents.get().pk}/original/")
     ours = zipfile.ZipFile(io.BytesIO(download.getvalue()))
+    assert min(one.date_time[0] for one in ours.infolist()) > 2001
     assert ours.namelist() == [f"Œuvres complètes/{n}.png" for n in (1, 2, 10)]
     with zipfile.ZipFile(AWKWARD / "volume.zip") as theirs:
         # That ZIP spells its accents as macOS does.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from django.utils.cache import patch_cache_control
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -163,7 +163,7 @@ class Syntheses(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, CollectionV
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(detail=True)
-    def zip(self, request: Request, **_: Any) -> FileResponse:
+    def zip(self, request: Request, **_: Any) -> StreamingHttpResponse:
         """The images, the truth as text and PAGE-XML, and the conditions, as generated."""
         ordering.require_made(synthesis := self.get_object())
         return archive_response(synthesis)

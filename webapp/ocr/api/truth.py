@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import FileResponse, Http404, HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status
@@ -110,7 +110,7 @@ class TruthVersions(mixins.ListModelMixin, InTestSet):
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(detail=True)
-    def download(self, request: Request, **_: Any) -> FileResponse:
+    def download(self, request: Request, **_: Any) -> StreamingHttpResponse:
         """A ZIP of this version's pages as plain text, with their current conditions."""
         return truth_response(self.get_object())
 

@@ -1,36 +1,34 @@
 """Generated pages as a ZIP, laid out as `pressmark ocr synth` lays out its folder."""
 
-import tempfile
-import zipfile
-from typing import IO
+from collections.abc import Iterator
 
-from django.conf import settings
-from django.http import FileResponse
+from django.http import StreamingHttpResponse
 
 from engine.ocr.conditions import conditions_table
+from engine.packing import Member, zip_chunks
 from webapp.documents.models import original_path
 from webapp.ocr.models import Synthesis
 from webapp.runs.soundness import sound
+from webapp.ui.exports import download_response
 
 PAGES_AT_ONCE = 50
 
 
-def write_archive(synthesis: Synthesis, stream: IO[bytes], *, with_images: bool) -> None:
+def archive_members(synthesis: Synthesis, *, with_images: bool) -> Iterator[Member]:
     conditions = {}
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for page in synthesis.pages.defer("plan").iterator(PAGES_AT_ONCE):
-            conditions[page.name] = page.conditions
-            archive.writestr(f"truth/{page.name}.txt", page.text)
-            archive.writestr(f"page-xml/{page.name}.xml", page.page_xml)
-            if with_images and page.image_id:
-                path = f"images/{page.name}{page.suffix}"
-                archive.write(sound(original_path(page.image_id)), path, zipfile.ZIP_STORED)
-        archive.writestr("conditions.csv", conditions_table(conditions))
-    stream.seek(0)
+    for page in synthesis.pages.defer("plan").iterator(PAGES_AT_ONCE):
+        conditions[page.name] = page.conditions
+        yield f"truth/{page.name}.txt", page.text.encode()
+        yield f"page-xml/{page.name}.xml", page.page_xml.encode()
+        if with_images and page.image_id:
+            yield f"images/{page.name}{page.suffix}", original_path(page.image_id)
+    yield "conditions.csv", conditions_table(conditions)
 
 
-def archive_response(synthesis: Synthesis) -> FileResponse:
+def archive_response(synthesis: Synthesis) -> StreamingHttpResponse:
     """The caller has checked access."""
-    stream = tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER)  # noqa: SIM115 (the response closes it)
-    write_archive(synthesis, stream, with_images=True)
-    return FileResponse(stream, as_attachment=True, filename=f"ocr-test-data-{synthesis.pk}.zip")
+    # First, since a download that has begun can only break off.
+    for sha256 in synthesis.pages.exclude(image=None).values_list("image", flat=True):
+        sound(original_path(sha256))
+    chunks = zip_chunks(archive_members(synthesis, with_images=True))
+    return download_response(f"ocr-test-data-{synthesis.pk}.zip", "application/zip", chunks)

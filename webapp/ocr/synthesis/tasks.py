@@ -7,13 +7,14 @@ from engine.geometry import Size
 from engine.ocr.synthesis.plans import PagePlan
 from engine.ocr.synthesis.sandboxed import print_page, printable_pdf
 from engine.packages.intake import read_contents
+from engine.packing import zip_chunks
 from engine.sandbox import Limits
 from webapp.documents.models import Original
 from webapp.documents.originals import store_file, store_original
 from webapp.ocr import receiving
 from webapp.ocr.engines import start_engine_run
 from webapp.ocr.models import ScanBatch, Synthesis, SyntheticPage, TextUpload
-from webapp.ocr.synthesis.archives import write_archive
+from webapp.ocr.synthesis.archives import archive_members
 from webapp.ocr.synthesis.scans import receive_scans
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench
@@ -103,7 +104,8 @@ class FilePages(MakeTestSet):
     def compute(self, item: Item, workbench: Workbench) -> receiving.Received:
         synthesis = Synthesis.objects.get(run=item.stage.run)
         with tempfile.TemporaryFile(dir=workbench.folder) as stream:
-            write_archive(synthesis, stream, with_images=False)
+            stream.writelines(zip_chunks(archive_members(synthesis, with_images=False)))
+            stream.seek(0)
             original = store_original(stream)
         upload = TextUpload(kind=TextUpload.Kind.TRUTH, name="generated.zip", original=original)
         received = receiving.receive(upload, workbench)
