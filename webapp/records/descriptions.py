@@ -26,6 +26,13 @@ from webapp.ui.templatetags.ui import counted
 
 # Each brings its pages with footnotes and tables, of which a volume may have thousands.
 DOCUMENTS_AT_ONCE = 200
+# Named, so that a test can tell that harvesting watches each column that is read.
+OF_DOCUMENT = (
+    *("collection", "uuid", "name", "path", "format", "sha256", "page_count", "created_at"),
+    *("catalogue_id", "other_ids", "group"),
+)
+OF_RECORD = ("suggested", "reviewed", "imported", "model", "run")
+OF_GENRE = ("genre", "origin", "confidence", "model", "run")
 
 # By the name of a description's field: its value, and its provenance if a machine made it.
 Facts = dict[str, tuple[Any, Provenance | None]]
@@ -74,9 +81,9 @@ def describe(
     """In the order given, passing over any that is deleted meanwhile."""
     remaining = iter(document_ids)
     while batch := list(islice(remaining, DOCUMENTS_AT_ONCE)):
-        documents = collection.documents.in_bulk(batch)
-        records = DocumentRecord.objects.in_bulk(batch)
-        results = DocumentGenre.objects.defer("scores", "views", "reasons")
+        documents = collection.documents.only(*OF_DOCUMENT).in_bulk(batch)
+        records = DocumentRecord.objects.only(*OF_RECORD).in_bulk(batch)
+        results = DocumentGenre.objects.only(*OF_GENRE)
         genres = (results if with_doubtful else results.filter(needs_review=False)).in_bulk(batch)
         pages = _page_facts(batch, with_doubtful)
         run_date = _run_dates({one.run_id for one in [*records.values(), *genres.values()]})

@@ -17,12 +17,15 @@ from django.utils import timezone
 from engine.errors import InputError
 from tests.links import holder_of
 from tests.webapp.keeping.sites import every_file, every_row, manifest_of, members_of
+from webapp.collections import bin
 from webapp.documents.models import Document, Original, original_path
 from webapp.documents.originals import sweep_originals
 from webapp.keeping import backup, schema
 from webapp.keeping.archive import ArchiveWriter
 from webapp.keeping.backup import back_up
 from webapp.keeping.restore import check_backup, restore
+from webapp.public.harvesting import stamping
+from webapp.public.models import Touch
 from webapp.search.finding import find
 from webapp.search.query import Query
 
@@ -69,6 +72,28 @@ def test_a_link_works_after_a_restore_under_another_key(
     restore(tmp_path / "backup.tar")
     assert client.get(holder.path("index")).status_code == 200
     assert collection.links.get().secret is None
+
+
+def test_a_restore_dates_every_record_anew_and_loses_no_deletion(
+    collection, add_document, wipe, tmp_path
+):
+    def harvested():
+        stamping.stamp_some(repository := stamping.open_to_harvesters(collection))
+        return {
+            entry.uuid: (entry.document_id, entry.changed_at) for entry in repository.entries.all()
+        }
+
+    kept, gone = add_document("a", b"a"), add_document("b", b"b")
+    earlier = max(time for _, time in harvested().values())
+    bin.delete(gone, by=None)
+    back_up(tmp_path / "backup.tar")
+    wipe()
+    Touch.objects.all().delete()
+    restore(tmp_path / "backup.tar")
+    entries = harvested()
+    assert (entries[kept.uuid][0], entries[gone.uuid][0]) == (kept.pk, None)
+    assert min(time for _, time in entries.values()) > earlier
+    assert harvested() == entries
 
 
 @pytest.fixture

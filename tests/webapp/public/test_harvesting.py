@@ -1,5 +1,7 @@
 """OAI-PMH: the protocol, and that a selective harvest sees every change and nothing else."""
 
+import re
+from collections import defaultdict
 from datetime import timedelta
 from types import SimpleNamespace
 from urllib.parse import urlencode
@@ -40,6 +42,8 @@ from webapp.runs.models import Run
 
 SPACES = {"o": "http://www.openarchives.org/OAI/2.0/"}
 FORM = "application/x-www-form-urlencoded"
+# No holder sees a path, and the others never change.
+NEED_NO_WATCHING = {("documents_document", "path"), ("runs_run", "id"), ("runs_run", "created_at")}
 
 
 class Harvester:
@@ -75,6 +79,26 @@ def headers(*pages):
         one(header, "identifier"): header.xpath("o:setSpec/text() | @status", namespaces=SPACES)
         for page in pages
         for header in page.iterfind(".//o:header", SPACES)
+    }
+
+
+def watched_columns():
+    """By the triggers that the database has now. SQLite drops those of a table that it rebuilds."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT sql FROM sqlite_master WHERE type = 'trigger'"
+            if connection.vendor == "sqlite"
+            else "SELECT pg_get_triggerdef(oid) FROM pg_trigger"
+        )
+        triggers = defaultdict(dict)
+        for (sql,) in cursor.fetchall():
+            if found := re.search(r"(?i)TRIGGER (\w+)_touch_(\w+)", sql):
+                triggers[found[1]][found[2].upper()] = sql
+    return {
+        (table, column)
+        for table, by_event in triggers.items()
+        if by_event.keys() == {"INSERT", "UPDATE", "DELETE"}
+        for column in re.findall(r'new\."?(\w+)', by_event["UPDATE"])
     }
 
 
@@ -247,18 +271,23 @@ def test_a_harvest_sees_each_kind_of_change_and_nothing_else(
         "erasing": lambda: delete_for_good(first),
         "emptying the bin": lambda: (bin.delete(second, by=None), empty_all_bins()),
     }
+    read = set()
     for number, (name, step) in enumerate(steps.items()):
         step()
         if number % 2:
             stamping.stamp_what_is_touched()
         ids = collection.documents.values_list("pk", flat=True)
-        before, known = known, {d.uuid.urn: d for d in public_records(oai.holder, ids)}
+        with CaptureQueriesContext(connection) as queries:
+            before, known = known, {d.uuid.urn: d for d in public_records(oai.holder, ids)}
+        read |= {one for query in queries for one in re.findall(r'"(\w+)"\."(\w+)"', query["sql"])}
         differ = {urn for urn in before | known if before.get(urn) != known.get(urn)}
         news = oai.news()
         assert differ, name
         assert news.keys() == differ, name
         assert {urn for urn in news if "deleted" in news[urn]} == before.keys() - known, name
         assert oai.news() == {}, name
+
+    assert read - watched_columns() == NEED_NO_WATCHING
 
     desk.suggest(0.2, title="Another doubtful title")
     Document.objects.update(path="elsewhere")
@@ -321,6 +350,25 @@ def test_changes_in_mid_harvest_lose_no_record_and_a_request_does_a_bounded_shar
     busy = oai.client.get(oai.address, asked)
     assert (busy.status_code, busy["Retry-After"]) == (503, "10")
     assert oai.client.get(oai.address, asked).status_code == 200
+
+
+def test_a_deletion_that_is_given_out_before_its_turn_and_then_undone_is_not_for_good(
+    oai, clock, add, collection, monkeypatch
+):
+    late, first = add("a"), add("b")
+    oai.news()
+    Document.objects.filter(pk=late.pk).update(name="Listed last")
+    oai.news()
+    monkeypatch.setattr(provider, "PAGE", 1)
+    monkeypatch.setattr(stamping, "DOCUMENTS_A_STEP", 1)
+    Document.objects.filter(pk=late.pk).update(name="Stamped first")
+    bin.delete(first, by=None)
+    page = next(oai.pages())
+    assert "deleted" in headers(page)[first.uuid.urn]
+
+    bin.restore(collection.deletions.first())
+    since = headers(*oai.pages(**{"from": one(page, "responseDate")}))
+    assert since[first.uuid.urn] == ["thesis"]
 
 
 @pytest.mark.parametrize("is_stamped_by_another", [False, True])

@@ -128,6 +128,10 @@ class Provider:
         found += entries[: PAGE + 1 - len(found)]
         if found[PAGE:]:
             last = found[PAGE - 1]
+            if self._is_behind:
+                # Else a change that is given out now, and undone before its turn, gets no stamp.
+                ids = [one.document_id for one in found[:PAGE] if one.document_id]
+                stamping.stamp(self._repository, ids)
             return found[:PAGE], f"{last.changed_at.isoformat()} {last.pk}"
         if self._is_behind:
             raise BehindError
