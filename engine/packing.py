@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
 
 from zipstream import ZIP_DEFLATED, ZIP_STORED, ZipStream
 
@@ -56,12 +57,17 @@ def write_folder(target: Path, members: Iterable[Member]) -> None:
         partial.rename(target)
 
 
+def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(lambda: file.read(CHUNK_BYTES), b"")
+
+
 def _chunks(content: Content) -> Iterator[bytes]:
     if isinstance(content, bytes):
         yield content
     elif isinstance(content, Path):
         with content.open("rb") as file:
-            yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+            yield from chunks_of(file)
     else:
         yield from content
 

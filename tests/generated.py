@@ -14,6 +14,14 @@ def pdf(*page_texts):
         return document.tobytes()
 
 
+def with_bookmarks(data):
+    """Its first page is labelled iv. The bookmark “Part” leads nowhere."""
+    with pymupdf.open(stream=data) as document:
+        document.set_toc([[1, "Part", -1], [2, "Tides", 1]])
+        document.set_page_labels([{"startpage": 0, "style": "r", "firstpagenum": 4}])
+        return document.tobytes()
+
+
 def title_page(title, authors):
     body = "The harbour master kept the tide tables of each quay in a ledger of its own. " * 14
     with pymupdf.open() as document:

@@ -5,12 +5,9 @@ import hashlib
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import IO
 
-from engine.export import CHUNK_BYTES
-from engine.packing import Member
+from engine.packing import Member, chunks_of
 
 DECLARATION = b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n"
 NOTHING = b"This bag was made from a list without documents.\n"
@@ -20,11 +17,6 @@ NOTHING = b"This bag was made from a list without documents.\n"
 class Fixity:
     sha256: str
     size_bytes: int
-
-
-def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
-    file.seek(0)
-    return iter(partial(file.read, CHUNK_BYTES), b"")
 
 
 class Bag:

@@ -14,8 +14,8 @@ from engine.catalogue.markup import Element, Namespace
 from engine.catalogue.mods import MODS, mods_chunks
 from engine.export import NOT_ALLOWED_IN_XML
 from engine.packages.mets import XLINK
-from engine.packages.package import Section
 from engine.reading.names import suffix
+from engine.reading.sections import Section
 
 METS = Namespace("http://www.loc.gov/METS/", "http://www.loc.gov/standards/mets/mets.xsd", "mets")
 LINKS = Namespace(XLINK.strip("{}"), prefix="xlink")

@@ -1,6 +1,6 @@
 """The first look at an uploaded file: a ZIP or PDF portfolio to unpack, or a document to read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from engine.reading.archives import Member, is_archive, unpack
 from engine.reading.documents import open_document
 from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
 from engine.reading.paged import PortfolioError
+from engine.reading.sections import Section
 from engine.text.documents import own_layers, raster_of
 from engine.text.packing import Packed
 
@@ -25,26 +26,28 @@ class PageContents:
     layer: Packed | None = None
     # Only for an image that is stored turned or with oblong pixels.
     stored_as: Raster | None = None
+    label: str = ""
 
 
 @dataclass(frozen=True)
 class Contents:
     format: str
     pages: list[PageContents]
+    sections: list[Section] = field(default_factory=list)
 
 
 def read_contents(path: Path) -> Contents:
     """Every page's size and text. Images are decoded, as only that shows them to be whole."""
     with open_document([path]) as document:
-        pages = []
-        for index in range(document.page_count):
+        pages, labels = [], document.labels() or [""] * document.page_count
+        for index, label in enumerate(labels):
             size, raster = document.size(index), document.raster(index)
             stored_as = None if raster == (*size, 1) else raster
             layer = next(map(Packed.of, own_layers(document, index)), None)
-            pages.append(PageContents(size, layer, stored_as))
+            pages.append(PageContents(size, layer, stored_as, label))
             if document.format in IMAGE_FORMATS:
                 document.render(index, PROOF_PX)
-        return Contents(document.format, pages)
+        return Contents(document.format, pages, document.sections())
 
 
 class Glance(NamedTuple):

@@ -23,10 +23,10 @@ from engine.packages.package import (
     PackagePage,
     PageFile,
     Role,
-    Section,
     Wrapping,
 )
 from engine.reading.names import DOCUMENT_SUFFIXES, suffix
+from engine.reading.sections import MOST_SECTIONS, Section
 from engine.text.formats.markup import Element, parse_xml
 from engine.text.sidecars import may_be_text
 
@@ -43,7 +43,6 @@ BEST_TEXT = re.compile(r"(?i)(?:^|[\W_])(?:gt|fulltext)(?:$|[\W_])")
 # OCR-D names the picture of a region or line for that part of its page.
 PART_OF_PAGE = re.compile(r"(?i)[\W_](?:region|block|line|word|glyph)[\W_]?\d|_r\d+_?l\d|_line\b")
 NO_LABEL = re.compile(r"(?i)[\s-]*|uncounted")
-MOST_SECTIONS = 5000
 
 
 @dataclass
@@ -89,11 +88,12 @@ class Mets:
         if len(divisions) > limits.PAGES:
             raise InputError(f"This METS has more than {limits.PAGES:,} pages. Split it.")
         package = self._package([self._page(one) for one in divisions])
-        package.contents = list(self._contents(divisions))[:MOST_SECTIONS]
+        uuid = self._our_uuid(package)
+        package.contents = list(self._contents(divisions, is_ours=bool(uuid)))[:MOST_SECTIONS]
         mets_records.describe(package, self.root, self._record(package), self._subject)
         # A reel's pictures are of the targets that were filmed to test the camera.
         is_reel = not divisions and self._has_type(TARGET_TYPE)
-        if (uuid := self._our_uuid(package)) and not self._take_as_ours(package, uuid):
+        if uuid and not self._take_as_ours(package, uuid):
             return [self._as_list()]
         documents = [] if is_reel or uuid else self._whole_files(package)
         package.findings += (*self._absent(package, divisions), *self._of_no_page(package))
@@ -386,7 +386,7 @@ class Mets:
                 return record
         return None
 
-    def _contents(self, pages: list[Element]) -> Iterator[Section]:
+    def _contents(self, pages: list[Element], *, is_ours: bool) -> Iterator[Section]:
         if self._subject is None:
             return
         numbers = {one: n for n, page in enumerate(pages, 1) for one in _ids_of_page(page)}
@@ -401,7 +401,8 @@ class Mets:
             for division in _in_order(parent.findall("{*}div")):
                 if division in physical:
                     continue
-                parts = list(division.iter("{*}div"))
+                # Ours links a section to the page that it begins on, wherever its parts lie.
+                parts = [division] if is_ours else list(division.iter("{*}div"))
                 ends = (
                     one for part in parts for one in (*linked[part.get("ID")], *_file_ids(part))
                 )

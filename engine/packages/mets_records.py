@@ -6,13 +6,13 @@ from copy import deepcopy
 from lxml import etree
 
 from engine.packages.package import Package
+from engine.reading.sections import TITLE_CHARACTERS
 from engine.text.formats.markup import Element
 
 MODS = "{http://www.loc.gov/mods/v3}"
 DUBLIN_CORE = ("{http://purl.org/dc/elements/1.1/}*", "{http://purl.org/dc/terms/}*")
 # NDNP gives a newspaper's title nowhere but in the label: "The Sun (New York, N.Y.), 1878-01-03".
 ISSUE_LABEL = re.compile(r"(?P<title>.+?)\.?(?: \((?P<place>[^()]+)\))?,? \d{4}-\d\d-\d\d")
-TITLE_CHARACTERS = 300
 
 
 def record_in(holder: Element) -> Element | None:

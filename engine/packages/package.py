@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from engine.packages.findings import Finding, Kind, once_each
+from engine.reading.sections import Section
 
 # Beside the METS of a package that Pressmark wrote.
 STATE_FILE = "pressmark.jsonl"
@@ -38,14 +39,6 @@ class Checksum(NamedTuple):
     @property
     def expected(self) -> str:
         return f"{self.algorithm} {self.digest}"
-
-
-class Section(NamedTuple):
-    """An entry of a table of contents."""
-
-    level: int
-    title: str
-    page: int | None
 
 
 @dataclass

@@ -11,8 +11,9 @@ from engine.packages.checksums import stated
 from engine.packages.findings import Finding, Kind, missing, unlisted
 from engine.packages.listing import Listing, folder_of, joined, name_of, path_within
 from engine.packages.names import by_page, name_of_folder, volume_of
-from engine.packages.package import Package, PackagePage, PageFile, Role, Section, Wrapping
+from engine.packages.package import Package, PackagePage, PageFile, Role, Wrapping
 from engine.reading.names import DOCUMENT_SUFFIXES, natural_key, page_name, suffix
+from engine.reading.sections import Section
 from engine.reading.text import decode
 from engine.text.formats.markup import Element, parse_xml
 from engine.text.sidecars import may_be_text, name_of_page

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.geometry import Raster, Size
+from engine.reading.sections import Section
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -65,6 +66,13 @@ class PagedDocument(ABC):
     def refuse_if_placeholder(self) -> None:
         """Raise InputError if the pages only stand in for what the file holds."""
         return
+
+    def labels(self) -> list[str]:
+        """The printed number of each page, or none at all."""
+        return []
+
+    def sections(self) -> list[Section]:
+        return []
 
     def raster(self, index: int) -> Raster | None:
         """How an image's file stores the page."""

@@ -4,7 +4,7 @@ import math
 import mmap
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from engine.geometry import Size
 from engine.reading.archives import Member
 from engine.reading.names import clean_path
 from engine.reading.paged import BITONAL, COLOUR, GREY, PagedDocument, Pixels, PortfolioError, Scan
+from engine.reading.pdf_navigation import bookmarks, page_labels
+from engine.reading.sections import Section
 
 # MuPDF would print each fault that it repairs on standard output.
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -109,6 +111,17 @@ class Pdf(PagedDocument):
         with self.page(index) as page:
             scans = [max(width, height) for _, _, width, height, *_ in page.get_images()]
         return max([LEAST_SHARP_PX, *scans])
+
+    def labels(self) -> list[str]:
+        with suppress(*MUPDF_ERRORS):
+            if mupdf.pdf_is_dict(ranges := self._catalogue("PageLabels")):
+                return page_labels(ranges, self.page_count)
+        return []
+
+    def sections(self) -> list[Section]:
+        with suppress(*MUPDF_ERRORS):
+            return list(bookmarks(self._pdf))
+        return []
 
     def refuse_if_placeholder(self) -> None:
         if mupdf.pdf_is_dict(self._catalogue("Collection")) and self._embedded_files():

@@ -1,6 +1,7 @@
 """`pressmark export`. Django is imported once the command runs."""
 
 import signal
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,7 +61,8 @@ def export(
 
     open_site()
     from webapp.keeping.stored_files import claim_storage
-    from webapp.packaging.formats import FORMATS, ids_to_package
+    from webapp.packaging.formats import FORMATS
+    from webapp.packaging.items import ids_to_package, items_of
     from webapp.records.descriptions import count_doubts
     from webapp.ui.templatetags.ui import counted
 
@@ -68,16 +70,17 @@ def export(
     source = _collection(collection, owner)
     listed = _listed(source, list_name, filters)
     ids, with_doubtful = ids_to_package(listed), doubtful == "include"
-    members = FORMATS[package].members(
-        source, with_progress(ids, len(ids), "Writing"), with_doubtful=with_doubtful
-    )
+    items = with_progress(items_of(source, ids, with_doubtful=with_doubtful), len(ids), "Writing")
+    # Counted, since some may be deleted meanwhile.
+    written = count()
+    members = FORMATS[package].members(item for item, _ in zip(items, written, strict=False))
     # So that `kill` too removes what is half written.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         write_folder(folder, members)
     except OSError as error:
         raise ServerError(f"{describe_unexpected(error)} {folder} was not written.") from None
-    click.echo(harmless(f"Wrote {counted(len(ids), 'document')} of “{source}” to {folder}"))
+    click.echo(harmless(f"Wrote {counted(next(written), 'document')} of “{source}” to {folder}"))
     if doubts := str(count_doubts(source, listed)):
         click.echo(f"{'Included though' if with_doubtful else 'Left out as'} doubtful: {doubts}.")
 

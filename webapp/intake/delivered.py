@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from drf_spectacular.types import OpenApiTypes
@@ -15,7 +15,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from engine.packages.package import Section
+from engine.reading.sections import Section
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
@@ -43,14 +43,14 @@ class Delivered(CollectionViewSet):
     @extend_schema(responses=SectionSerializer(many=True))
     @action(detail=True)
     def contents(self, request: Request, **_: Any) -> Response:
-        """Its table of contents, which is empty unless its package had one."""
+        """Its table of contents, from its package or else from a PDF's bookmarks."""
         stated = Description.objects.filter(document=self.get_object())
         sections = stated.values_list("contents", flat=True).first() or []
         return Response([dict(zip(Section._fields, one, strict=True)) for one in sections])
 
     @extend_schema(responses={(200, OPAQUE): OpenApiTypes.BINARY})
     @action(detail=True)
-    def delivered(self, request: Request, **_: Any) -> FileResponse:
+    def delivered(self, request: Request, **_: Any) -> StreamingHttpResponse:
         """A ZIP of its package's files, each as it last came. With none, its original."""
         document = self.get_object()
         if not (kept := list(document.kept_files.values_list("path", "original"))):

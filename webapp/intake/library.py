@@ -6,7 +6,8 @@ from uuid import UUID, uuid4
 
 from engine.geometry import Size
 from engine.packages.intake import Contents, Glance, PageContents
-from webapp.documents.models import Document, Outcome, Page, UploadedFile, Volumes
+from webapp.documents.models import LABEL_LENGTH, Document, Outcome, Page, UploadedFile, Volumes
+from webapp.intake.models import Description
 from webapp.search.indexing import index_document, words_of_pages
 from webapp.text import layers
 
@@ -89,6 +90,7 @@ def _add_file(file: UploadedFile, read: ReadDocument, uuid: UUID | None = None) 
             original_id=file.sha256,
             index=index,
             file_name=name,
+            label=page.label[:LABEL_LENGTH],
             width=page.size.width,
             height=page.size.height,
             stored_as=page.stored_as,
@@ -97,6 +99,8 @@ def _add_file(file: UploadedFile, read: ReadDocument, uuid: UUID | None = None) 
         for index, page in enumerate(pages)
     ]
     Page.objects.bulk_create(rows, batch_size=500)
+    if sections := read.contents.sections:
+        Description.objects.create(document=document, contents=sections)
     index_document(document.pk, read.words)
     layers.begin_pages(document, rows, [page.layer for page in pages])
     file.settle(Outcome.ADDED, document=document)

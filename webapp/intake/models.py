@@ -19,7 +19,7 @@ class ExpectedFile(models.Model):
 
 
 class Description(models.Model):
-    """What the package of a document said of it."""
+    """What the package of a document said of it. A PDF that came alone has only its bookmarks."""
 
     document = models.OneToOneField(
         Document, models.CASCADE, primary_key=True, related_name="description"

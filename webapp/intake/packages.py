@@ -102,8 +102,10 @@ def _place_file(package: Package, file: UploadedFile, read: ReadDocument) -> Pla
     if len(pages) != len(package.pages):
         package.pages = []
         return Placed(document, [])
-    for page, stated in zip(pages, package.pages, strict=True):
-        page.label = stated.label[:LABEL_LENGTH]
+    # What a package states outranks the PDF's own.
+    stated, own = [one.label for one in package.pages], [one.label for one in read.contents.pages]
+    for page, label in zip(pages, stated if any(stated) else own, strict=True):
+        page.label = label[:LABEL_LENGTH]
     Page.objects.bulk_update(pages, ["label"], batch_size=200)
     return Placed(document, pages)
 
@@ -146,7 +148,7 @@ def _describe(placed: Placed, checked: Checked) -> None:
         numbers = {place: page.number for place, page in enumerate(placed.pages, 1)}
         description.contents = [
             [level, title, numbers.get(page or 0)] for level, title, page in package.contents
-        ]
+        ] or (checked.read.contents.sections if checked.read else [])
     description.awaits_restoring = bool(package.uuid)
     if package.record not in ("", description.record):
         description.is_record_new = not package.uuid

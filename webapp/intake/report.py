@@ -97,7 +97,7 @@ class Report:
         return self.documents.aggregate(
             documents=Count("id"),
             pages=Sum("page_count", default=0),
-            packages=Count("description"),
+            packages=Count("description", filter=~Q(format="PDF", description__producer="")),
             verified=Sum("description__verified_count", default=0),
             pdfs=Count("id", filter=Q(format="PDF")),
             warned=Count("id", filter=~Q(warning="")),

@@ -11,7 +11,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from engine.packing import zip_chunks
-from webapp.packaging.formats import FORMATS, ids_to_package
+from webapp.packaging.formats import FORMATS
+from webapp.packaging.items import ids_to_package, items_of
 from webapp.records.catalogue import LISTS, Catalogue
 from webapp.runs.site_storage import require_storage
 from webapp.search.finding import among
@@ -57,7 +58,7 @@ class Packages(Catalogue):
         require_storage()
         name = f"collection-{self.collection.pk}-{package_format}"
         folder = f"{name}/" if chosen.is_zipped_in_folder else ""
-        members = chosen.members(self.collection, ids, with_doubtful=with_doubtful)
+        members = chosen.members(items_of(self.collection, ids, with_doubtful=with_doubtful))
         chunks = zip_chunks((folder + inner, content) for inner, content in members)
         return download_response(f"{name}.zip", "application/zip", chunks)
 

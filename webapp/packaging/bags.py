@@ -8,49 +8,42 @@ from importlib.metadata import version
 from django.conf import settings
 from django.utils.timezone import localdate
 
-from engine.catalogue.bag import Bag, chunks_of
-from engine.catalogue.description import Description
+from engine.catalogue.bag import Bag
 from engine.catalogue.mets import DERIVED, FULLTEXT, ORIGINAL, MetsFile, write_mets
-from engine.packages.package import STATE_FILE, Section
-from engine.packing import Member
+from engine.packages.package import STATE_FILE
+from engine.packing import Member, chunks_of
 from engine.pages.writers import spreadsheets
-from engine.reading.names import page_name
+from engine.reading.sections import Section
 from engine.text.formats.alto_writer import write_alto
 from engine.text.layer import Layer
 from webapp.batching import in_batches
-from webapp.collections.models import Collection
 from webapp.contents import exports, filters
-from webapp.documents.models import Document, Page
+from webapp.documents.models import Page
 from webapp.intake import models as intake
 from webapp.packaging import state
-from webapp.packaging.originals import originals_of, safe_name, sound_path
-from webapp.records.descriptions import describe
+from webapp.packaging.items import Item
+from webapp.packaging.originals import originals_of, sound_path
 from webapp.text.layers import rows_by_page
 
 PAGES_AT_ONCE = 50
 
 
-def bag_members(
-    collection: Collection, document_ids: Iterable[int], *, with_doubtful: bool
-) -> Iterator[Member]:
+def bag_members(items: Iterable[Item]) -> Iterator[Member]:
     """Raises ServerError at an original that is lost or damaged, and so before any tag file."""
     software = f"Pressmark {version('pressmark')}"
-    descriptions = describe(collection, document_ids, with_doubtful=with_doubtful)
     with closing(Bag()) as bag:
-        for number, described in enumerate(descriptions, 1):
-            if document := collection.documents.filter(uuid=described.uuid).first():
-                yield from _Folder(bag, number, document).members(described, software)
+        for item in items:
+            yield from _Folder(bag, item).members(software)
         yield from bag.ending(software, localdate())
 
 
 class _Folder:
-    def __init__(self, bag: Bag, number: int, document: Document) -> None:
-        self.bag, self.document = bag, document
-        # The number keeps documents of one name apart, and in the list's order.
-        self.name = f"{number:05}-{safe_name(page_name(document.name)).replace('.', '_')}"
+    def __init__(self, bag: Bag, item: Item) -> None:
+        self.bag = bag
+        self.name, self.document, self.described = item
         self.files: list[MetsFile] = []
 
-    def members(self, described: Description, software: str) -> Iterator[Member]:
+    def members(self, software: str) -> Iterator[Member]:
         document = self.document
         pages = list(document.pages.defer("text"))
         pictures = {}
@@ -68,7 +61,7 @@ class _Folder:
             yield from self._derived("tables.json", chunks)
         stated = intake.Description.objects.filter(document=document)
         mets = write_mets(
-            described,
+            self.described,
             self.files,
             [page.label for page in pages],
             [Section(*one) for one in stated.values_list("contents", flat=True).first() or ()],

@@ -5,27 +5,19 @@ from collections.abc import Iterable, Iterator
 from engine.catalogue import dspace
 from engine.catalogue.description import Description
 from engine.packing import Member
-from engine.reading.names import page_name
-from webapp.collections.models import Collection
 from webapp.documents.models import Document
-from webapp.packaging.originals import originals_of, safe_name, sound_path
-from webapp.records.descriptions import describe
+from webapp.packaging.items import Item
+from webapp.packaging.originals import originals_of, sound_path
 from webapp.text.downloads import plain_chunks
 
 
-def dspace_members(
-    collection: Collection, document_ids: Iterable[int], *, with_doubtful: bool
-) -> Iterator[Member]:
+def dspace_members(items: Iterable[Item]) -> Iterator[Member]:
     """Raises ServerError at an original that is lost or damaged."""
-    descriptions = describe(collection, document_ids, with_doubtful=with_doubtful)
-    for number, described in enumerate(descriptions, 1):
-        if document := collection.documents.filter(uuid=described.uuid).first():
-            # The number keeps documents of one name apart, and in the list's order.
-            folder = f"{number:05}-{safe_name(page_name(document.name))}"
-            yield from ((f"{folder}/{name}", file) for name, file in _item(document, described))
+    for folder, document, described in items:
+        yield from ((f"{folder}/{name}", file) for name, file in _files(document, described))
 
 
-def _item(document: Document, described: Description) -> Iterator[Member]:
+def _files(document: Document, described: Description) -> Iterator[Member]:
     originals = originals_of(document)
     for file in originals:
         yield file.name, sound_path(document, file.sha256)

@@ -1,20 +1,20 @@
 """The packages on offer, by the name that they have in an address and a command."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet, Sum
 
-from engine.errors import InputError
 from engine.packing import Member
 from webapp.documents.models import Document
 from webapp.packaging.bags import bag_members
 from webapp.packaging.dspace import dspace_members
+from webapp.packaging.items import Item
 
 
 @dataclass(frozen=True)
 class PackageFormat:
-    members: Callable[..., Iterator[Member]]
+    members: Callable[[Iterable[Item]], Iterator[Member]]
     # At most, and besides the originals.
     files_a_document: int
     files_a_page: int
@@ -39,10 +39,3 @@ FORMATS = {
     ),
     "dspace": PackageFormat(dspace_members, files_a_document=3, files_a_page=0),
 }
-
-
-def ids_to_package(listed: QuerySet) -> list[int]:
-    """All at once, since a cursor would stay open for as long as the packaging takes."""
-    if ids := list(listed.values_list("pk", flat=True)):
-        return ids
-    raise InputError("This list has no documents, so there is nothing to package.")

@@ -5,6 +5,7 @@ import pytest
 from engine import limits
 from engine.errors import InputError
 from engine.packages.intake import examine, read_contents
+from engine.reading import pdf_navigation
 from engine.reading.documents import open_document
 from engine.reading.previews import preview_jpeg
 from engine.text.formats import parse_text_file
@@ -35,6 +36,39 @@ def with_attachment(*pages):
 
 def texts_of(path):
     return [page.layer.text.strip() for page in read_contents(path).pages]
+
+
+@pytest.mark.parametrize(
+    ("tree", "labels"),
+    [
+        ("<</Nums[0<</S/r/St 9>>2<</P(Pl. )/S/A/St 28>>3<</S/D>>]>>", ["ix", "x", "Pl. BB", "1"]),
+        ("<</Kids[<</Limits[2 2]/Nums[2<</P<FEFF09150000>>>]>>]>>", ["", "", "क", "क"]),
+        ("<</Nums[3<</S/R/St 2000000000>>]>>", ["", "", "", "2000000000"]),
+        ("<</Nums[0<</S/D>>]>>", [""] * 4),
+        ("<</Nums[0 7 (x)<</S 5>>1<</S(D)/P 3/St/a>>2]>>", [""] * 4),
+    ],
+)
+def test_page_labels_are_read_unless_they_only_count(examined, tree, labels):
+    read = examined(pymupdf.open(stream=pdf(*"abcd")), PageLabels=tree)
+    assert [page.label for page in read.pages] == labels
+
+
+def test_bookmarks_are_read_within_bounds_and_a_damaged_outline_costs_no_page(
+    examined, monkeypatch
+):
+    document = pymupdf.open(stream=pdf("a", "b"))
+    deep = [[level, "x" * 999, 2] for level in range(2, 12)]
+    document.set_toc([[1, " ", 1], [2, "Tides\n\x01नदी", -1], [1, "Ebb", 1], *deep, [1, "End", 1]])
+    monkeypatch.setattr(pdf_navigation, "MOST_SECTIONS", 13)
+    assert examined(document).sections == [
+        (0, "Tides नदी", None),
+        (0, "Ebb", 1),
+        *((min(level, 7), "x" * 300, 2) for level in range(1, 11)),
+    ]
+    first = document.get_outline_xrefs()[0]
+    document.xref_set_key(first, "Next", f"{first} 0 R")
+    read = examined(document)
+    assert (len(read.pages), read.sections) == (2, [])
 
 
 def test_a_portfolio_gives_its_files(tmp_path):

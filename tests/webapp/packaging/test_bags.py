@@ -15,7 +15,7 @@ from engine.text.layer import Block, Layer, Line, Source, Word
 from engine.text.packing import Packed, pack
 from engine.text.unpacking import checked_layers
 from tests import annotated, packages
-from tests.generated import image, pdf, zip_of
+from tests.generated import image, pdf, with_bookmarks, zip_of
 from tests.schemas import mods_schema
 from tests.webapp.text.conftest import ocr, settle  # noqa: F401 (fixtures)
 from webapp.collections import sharing
@@ -28,6 +28,7 @@ from webapp.genre.vocabulary import scheme_of
 from webapp.labels.changes import current_values, review
 from webapp.labels.labellings import labelling_for
 from webapp.packaging.bags import bag_members
+from webapp.packaging.items import items_of
 from webapp.records.models import DocumentRecord
 from webapp.text import layers
 
@@ -48,7 +49,7 @@ def new_collection(people):
 def bag_of(collection, *, with_doubtful=False):
     ids = collection.documents.values_list("pk", flat=True)
     files = {}
-    for path, content in bag_members(collection, ids, with_doubtful=with_doubtful):
+    for path, content in bag_members(items_of(collection, ids, with_doubtful=with_doubtful)):
         content = content.read_bytes() if isinstance(content, Path) else content
         files[path] = content if isinstance(content, bytes) else b"".join(content)
     return files
@@ -108,7 +109,7 @@ def test_a_bag_is_valid_and_comes_back_as_it_left(
     old, by = new_collection("Harbour"), people["owner"]
     # Its third page has no picture, and its fourth the first's.
     volume = packages.without(packages.book(4), "0003.png") | {"img/0004.png": image(101)}
-    loose = {"a/book.pdf": annotated.book(), "b/two.tif": tiff_of_two_pages()}
+    loose = {"a/book.pdf": with_bookmarks(annotated.book()), "b/two.tif": tiff_of_two_pages()}
     upload(loose | {"c/0002.png": image(7)} | packages.under("tides", volume), into=old)
     book, tiff, lone, tides = old.documents.order_by("path")
     old.documents.exclude(pk=tides.pk).update(name=AWKWARD_NAME, catalogue_id="MS 1/2", group="G")
@@ -136,6 +137,8 @@ def test_a_bag_is_valid_and_comes_back_as_it_left(
     before, uuids = all_about(old), dict(old.documents.values_list("path", "uuid"))
     in_use = [[one[0].source for one in p["layers"] if one[2]] for p in before["tides"]["pages"]]
     assert in_use == [["ocr"], ["file"], ["file"], ["file"]]
+    assert before["a/book.pdf"]["contents"] == [[0, "Part", None], [1, "Tides", 1]]
+    assert book.pages.first().label == "iv"
     assert lone.pages.get().layers.get().source == "ocr"
 
     files = bag_of(old)
@@ -184,7 +187,7 @@ def test_a_damaged_original_ends_the_stream_before_any_tag_file(new_collection, 
     original_path(document.sha256).chmod(0o600)
     original_path(document.sha256).write_bytes(b"decay")
     with pytest.raises(ServerError, match=r"“a\.pdf” cannot be packaged.*damaged"):
-        next(bag_members(collection, [document.pk], with_doubtful=False))
+        next(bag_members(items_of(collection, [document.pk], with_doubtful=False)))
 
 
 def test_what_is_damaged_on_the_way_fails_alone_and_a_sound_bag_completes_it(

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from django.http import Http404
 
-from engine.packages.package import Section
+from engine.reading.sections import Section
 from webapp.documents.image_service import whole_page_url
 from webapp.documents.models import Document, Page
 from webapp.documents.tiles import overview_size, thumbnail_size
