@@ -27,9 +27,11 @@ def write_contents(originals: Sequence[str], text: str = "") -> bytes:
     return "".join(lines).encode()
 
 
-def write_record(described: Description, pages_without_image: int = 0) -> bytes:
+def write_record(
+    described: Description, pages_without_image: int = 0, faults: Sequence[str] = ()
+) -> bytes:
     record = etree.Element("dublin_core", schema="dc")
-    for field, texts in _fields(described, pages_without_image).items():
+    for field, texts in _fields(described, pages_without_image, faults).items():
         element, _, qualifier = field.partition(".")
         for text in dict.fromkeys(filter(None, texts)):
             value = etree.SubElement(
@@ -39,7 +41,9 @@ def write_record(described: Description, pages_without_image: int = 0) -> bytes:
     return etree.tostring(record, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
-def _fields(described: Description, pages_without_image: int) -> dict[str, Iterable[str]]:
+def _fields(
+    described: Description, pages_without_image: int, faults: Sequence[str]
+) -> dict[str, Iterable[str]]:
     """Only those of DSpace's stock registry, since any other fails the import."""
     title, alternative = _titles(described)
     noted = {opening: getattr(described, name) for name, opening in DESCRIBED.items()}
@@ -69,6 +73,7 @@ def _fields(described: Description, pages_without_image: int) -> dict[str, Itera
         "description.provenance": [
             described.provenance_note,
             "" if described.title else UNTITLED_NOTE,
+            f"Faults found on delivery and not mended: {'; '.join(faults)}." if faults else "",
         ],
         "format.extent": [described.extent, lacking if pages_without_image else ""],
         "format.mimetype": [described.media_type],

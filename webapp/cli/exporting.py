@@ -3,7 +3,7 @@
 import signal
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import click
 
@@ -60,10 +60,12 @@ def export(
     from webapp.cli.site import open_site
 
     open_site()
+    from webapp.findings.models import State
     from webapp.keeping.stored_files import claim_storage
     from webapp.packaging.formats import FORMATS
     from webapp.packaging.items import ids_to_package, items_of
     from webapp.records.descriptions import count_doubts
+    from webapp.search.finding import among
     from webapp.ui.templatetags.ui import counted
 
     claim_storage(is_server=False)
@@ -81,6 +83,8 @@ def export(
     except OSError as error:
         raise ServerError(f"{describe_unexpected(error)} {folder} was not written.") from None
     click.echo(harmless(f"Wrote {counted(next(written), 'document')} of “{source}” to {folder}"))
+    if faults := source.findings.filter(among("document", ids), state=State.OPEN).count():
+        click.echo(f"The package lists their {counted(faults, 'open finding')}.")
     if doubts := str(count_doubts(source, listed)):
         click.echo(f"{'Included though' if with_doubtful else 'Left out as'} doubtful: {doubts}.")
 
@@ -106,7 +110,7 @@ def _collection(name_or_id: str, owner: str | None) -> "Collection":
 
 def _listed(collection: "Collection", list_name: str, filters: tuple[str, ...]) -> "QuerySet":
     """From the API's own view, so that a filter means the same in both."""
-    from django.http import HttpRequest
+    from django.http import HttpRequest, QueryDict
     from django.urls import resolve, reverse
     from rest_framework.exceptions import ValidationError
     from rest_framework.request import Request
@@ -119,17 +123,20 @@ def _listed(collection: "Collection", list_name: str, filters: tuple[str, ...]) 
     )
     view = LISTS[name](request=Request(request), collection=collection, kwargs=match.kwargs)
     known = view.filterset_class.base_filters
+    query = QueryDict(mutable=True)
     for given in filters:
         key, _, value = given.partition("=")
         # The API passes over these, but here a slip would write the whole collection.
-        if key not in known or not value or key in request.GET:
+        if key not in known or not value or key in query:
             raise click.UsageError(
                 f"“{given}” is no filter of this list. Give NAME=VALUE, once for each NAME of: "
                 f"{', '.join(known)}."
             )
-        request.GET[key] = value
+        query[key] = value
+    request.GET = query  # type: ignore[assignment]
     try:
         return view.listed()
     except ValidationError as error:
-        faults = (f"{key}: {' '.join(texts)}" for key, texts in error.detail.items())
+        by_filter = cast(dict[str, list[str]], error.detail)
+        faults = (f"{key}: {' '.join(texts)}" for key, texts in by_filter.items())
         raise click.UsageError(" ".join(faults)) from None

@@ -10,6 +10,7 @@ from django.utils.timezone import localdate
 
 from engine.catalogue.bag import Bag
 from engine.catalogue.mets import DERIVED, FULLTEXT, ORIGINAL, MetsFile, write_mets
+from engine.export import csv_chunks
 from engine.packages.package import STATE_FILE
 from engine.packing import Member, chunks_of
 from engine.pages.writers import spreadsheets
@@ -21,7 +22,7 @@ from webapp.contents import exports, filters
 from webapp.documents.models import Page
 from webapp.intake import models as intake
 from webapp.packaging import state
-from webapp.packaging.items import Item
+from webapp.packaging.items import Fault, Item
 from webapp.packaging.originals import originals_of, sound_path
 from webapp.text.layers import rows_by_page
 
@@ -39,7 +40,7 @@ def bag_members(items: Iterable[Item]) -> Iterator[Member]:
 
 class _Folder:
     def __init__(self, bag: Bag, item: Item) -> None:
-        self.bag = bag
+        self.bag, self.faults = bag, item.faults()
         self.name, self.document, self.described = item
         self.files: list[MetsFile] = []
 
@@ -59,6 +60,8 @@ class _Folder:
         if (tables := filters.TABLES.filter(document=document)).exists():
             chunks = spreadsheets.TABLE_FILES["json"].chunks(exports.whole_tables(tables))
             yield from self._derived("tables.json", chunks)
+        if self.faults:
+            yield from self._derived("findings.csv", csv_chunks(Fault._fields, self.faults))
         stated = intake.Description.objects.filter(document=document)
         mets = write_mets(
             self.described,

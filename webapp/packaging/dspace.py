@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from engine.catalogue import dspace
-from engine.catalogue.description import Description
 from engine.packing import Member
-from webapp.documents.models import Document
 from webapp.packaging.items import Item
 from webapp.packaging.originals import originals_of, sound_path
 from webapp.text.downloads import plain_chunks
@@ -13,11 +11,12 @@ from webapp.text.downloads import plain_chunks
 
 def dspace_members(items: Iterable[Item]) -> Iterator[Member]:
     """Raises ServerError at an original that is lost or damaged."""
-    for folder, document, described in items:
-        yield from ((f"{folder}/{name}", file) for name, file in _files(document, described))
+    for item in items:
+        yield from ((f"{item.folder}/{name}", file) for name, file in _files(item))
 
 
-def _files(document: Document, described: Description) -> Iterator[Member]:
+def _files(item: Item) -> Iterator[Member]:
+    document = item.document
     originals = originals_of(document)
     for file in originals:
         yield file.name, sound_path(document, file.sha256)
@@ -27,5 +26,6 @@ def _files(document: Document, described: Description) -> Iterator[Member]:
         text_name = "text.txt" if document.is_volume else f"{originals[0].name}.txt"
         yield text_name, plain_chunks(document)
     lacking = document.page_count - len(originals) if document.is_volume else 0
-    yield dspace.RECORD_FILE, dspace.write_record(described, lacking)
+    faults = list(map(str, item.faults()))
+    yield dspace.RECORD_FILE, dspace.write_record(item.described, lacking, faults)
     yield dspace.CONTENTS_FILE, dspace.write_contents([one.name for one in originals], text_name)

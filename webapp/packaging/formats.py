@@ -35,7 +35,7 @@ class PackageFormat:
 
 FORMATS = {
     "bagit": PackageFormat(
-        bag_members, files_a_document=4, files_a_page=1, is_zipped_in_folder=True
+        bag_members, files_a_document=5, files_a_page=1, is_zipped_in_folder=True
     ),
     "dspace": PackageFormat(dspace_members, files_a_document=3, files_a_page=0),
 }

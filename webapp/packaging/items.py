@@ -7,17 +7,38 @@ from django.db.models import QuerySet
 
 from engine.catalogue.description import Description
 from engine.errors import InputError
+from engine.packages.findings import Kind
 from engine.reading.names import page_name
 from webapp.collections.models import Collection
 from webapp.documents.models import Document
+from webapp.findings.models import State
 from webapp.packaging.originals import safe_name
 from webapp.records.descriptions import describe
+
+
+class Fault(NamedTuple):
+    """A finding, without its message, which may name the delivery's folders."""
+
+    kind: str
+    page: int | None
+    state: str
+
+    def __str__(self) -> str:
+        return Kind(self.kind).label + (f" (page {self.page})" if self.page else "")
 
 
 class Item(NamedTuple):
     folder: str
     document: Document
     described: Description
+
+    def faults(self) -> list[Fault]:
+        """A package gives every file a fresh checksum, so it must say what came in faulty."""
+        unmended = self.document.findings.exclude(state=State.MENDED).select_related("page")
+        return [
+            Fault(one.kind, one.own_page.number if one.own_page else None, one.state)
+            for one in unmended
+        ]
 
 
 def ids_to_package(listed: QuerySet) -> list[int]:

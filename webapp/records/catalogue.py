@@ -7,6 +7,7 @@ from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import path, register_converter
 from django.urls.converters import StringConverter
+from django_filters import FilterSet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -66,6 +67,7 @@ class DoubtsSerializer(serializers.Serializer):
 
 class Catalogue(CollectionViewSet):
     pagination_class = None
+    filterset_class: type[FilterSet]
 
     def documents(self, rows: QuerySet) -> QuerySet:
         """One row for each document in the list, whose key is the document's id."""

@@ -86,7 +86,7 @@ def describe(
         results = DocumentGenre.objects.only(*OF_GENRE)
         genres = (results if with_doubtful else results.filter(needs_review=False)).in_bulk(batch)
         pages = _page_facts(batch, with_doubtful)
-        run_date = _run_dates({one.run_id for one in [*records.values(), *genres.values()]})
+        run_date = _run_dates([*records.values(), *genres.values()])
         for document in filter(None, map(documents.get, batch)):
             # Even without a record, a document may have an imported year.
             record = records.get(document.pk) or DocumentRecord()
@@ -115,7 +115,8 @@ def _description(document: Document, facts: Facts) -> Description:
     )
 
 
-def _run_dates(run_ids: set[int | None]) -> RunDate:
+def _run_dates(results: Iterable[DocumentRecord | DocumentGenre]) -> RunDate:
+    run_ids = {one.run_id for one in results if one.run_id}
     runs = Run.objects.filter(pk__in=run_ids).values_list("pk", "created_at")
     dates: dict[int | None, date] = {pk: localdate(started) for pk, started in runs}
     return dates.get

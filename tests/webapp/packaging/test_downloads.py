@@ -9,10 +9,13 @@ from lxml import etree, html
 
 from engine import limits
 from engine.errors import ServerError
+from engine.packages.findings import Finding, Kind
 from tests.generated import image, pdf
 from webapp.cli import pressmark, site
 from webapp.collections.sharing import create_collection
 from webapp.documents.models import original_path
+from webapp.findings import recording
+from webapp.findings.models import Check
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.records.labelling import settle
@@ -125,11 +128,27 @@ def test_a_list_that_is_empty_or_too_large_is_refused_at_once(book, get, monkeyp
         assert (answer.status_code, "no documents" in answer.json()["detail"]) == (400, True)
     assert get("documents/package/bagit/?doubtful=yes").status_code == 400
     monkeypatch.setattr(limits, "DOWNLOAD_MEMBERS", 9)
-    for ending, count in {"package/bagit": 24, "package/dspace": 13, "text/alto": 10}.items():
+    for ending, count in {"package/bagit": 25, "package/dspace": 13, "text/alto": 10}.items():
         page = get(f"documents/{ending}/", headers={"Accept": "text/html"})
         assert (page.status_code, page["Content-Type"]) == (400, "text/html; charset=utf-8")
         assert f"about {count} files" in page.text
         assert "pressmark export" in page.text
+
+
+def test_a_package_lists_the_faults_that_its_document_came_with(
+    tides, collection, get, export, tmp_path
+):
+    found = [
+        Finding(kind, "box 4/a.pdf", "box 4", page=1) for kind in (Kind.CHECKSUM, Kind.MISSING)
+    ]
+    recording.record(collection.uploads.get(), tides, Check.FILES, found)
+    tides.findings.filter(kind=Kind.MISSING).update(state="mended")
+    answer = export("bagit", tmp_path / "bag", "--collection", collection.pk)
+    assert "1 open finding" in answer.output
+    (listed,) = (tmp_path / "bag").glob("data/*/findings.csv")
+    assert listed.read_text("utf-8-sig").split() == ["kind,page,state", "checksum,1,open"]
+    record = unzipped(get("documents/package/dspace/"))["00001-r_con_tents/dublin_core.xml"]
+    assert f"not mended: {Kind.CHECKSUM.label} (page 1).".encode() in record
 
 
 def test_the_command_refuses_what_it_does_not_understand(book, collection, export, tmp_path):

@@ -58,7 +58,7 @@ def _touch_the_departed(repository: Repository) -> None:
     """A backup has no touches, and its rows set off none for a document that had just gone."""
     listed = repository.entries.filter(set_spec=EVERYTHING).exclude(document_id=None)
     gone = listed.exclude(document_id__in=repository.collection.documents.values("pk"))
-    ids = gone.values_list("document_id", flat=True)
+    ids = filter(None, gone.values_list("document_id", flat=True))
     Touch.objects.bulk_create(
         (Touch(collection_id=repository.pk, document_id=pk) for pk in ids), batch_size=BATCH
     )
