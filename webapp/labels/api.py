@@ -38,8 +38,11 @@ class ChangeSerializer(serializers.ModelSerializer):
 
 
 class ReviewAnswerSerializer(serializers.Serializer):
-    subject = serializers.IntegerField(help_text="The id of a document or a page.", **AN_ID)
-    value = serializers.JSONField()
+    subject = serializers.IntegerField(help_text="A document's, page's or line's id.", **AN_ID)
+    value = serializers.JSONField(
+        help_text="A genre, a line's label, or a page's lists of boxes under `footnote`, `table` "
+        "and `illustration`. A kind that is left out stays as it is."
+    )
 
 
 class SeenSerializer(serializers.Serializer):

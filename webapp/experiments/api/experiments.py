@@ -63,7 +63,12 @@ class Experiments(
 
     @extend_schema(request=NewExperimentSerializer, responses={202: ExperimentResultSerializer})
     def create(self, request: Request, **_: Any) -> Response:
-        """Start an experiment."""
+        """Start an experiment. Its `options` are named as the fields of its form on the site.
+
+        The kinds for `genre` are `comparison`, `against-rest` (of a `target`), `subset` (of
+        `genres`) and `clusters`. `pages` has `comparison`. `fields` has `comparison`, `scaling`
+        and `sampling`, each of a `fragment_set`.
+        """
         given = validated(NewExperimentSerializer, request)
         if not (kind := kinds_of(given["analysis"]).get(given["kind"])):
             known = ", ".join(f"{one.analysis} {one.key}" for one in all_kinds())
