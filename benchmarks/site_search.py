@@ -5,6 +5,8 @@
 
 Words follow Zipf's law, each document has favourites, and one word in seventy is misread. Each
 request is made in this process, through all of Django. It exits with 1 if one is too slow.
+
+Seeding takes up to an hour, and 17 GB of disk.
 """
 
 import random

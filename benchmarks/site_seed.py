@@ -4,6 +4,8 @@
 
 One generated page is uploaded and analysed for real. The database then copies its rows, with
 varied names and scores, so that they are as wide as real ones. Only that page has a file.
+
+It takes about 3 minutes and 13 GB of disk. Set DATABASE_URL as well to fill an empty PostgreSQL.
 """
 
 import io

@@ -1,4 +1,7 @@
-"""Peak memory of a streamed ZIP, by its bytes and by its members."""
+"""Peak memory of a streamed ZIP, by its bytes and by its members.
+
+.venv/bin/python -m benchmarks.zip_memory
+"""
 
 import resource
 import tempfile

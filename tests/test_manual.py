@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import click
 import pytest
 
+from benchmarks import readme_figures
 from tests.manual import PAGES, blocks_of, fences_of
 from tests.support import ROOT
 from webapp.cli import DJANGO_COMMANDS, pressmark
@@ -47,6 +48,18 @@ def test_links_lead_to_a_file_and_a_heading(page):
 def test_the_readme_leads_to_every_page():
     linked = {file for file, _ in links_of(ROOT / "README.md")}
     assert {page.resolve() for page in ROOT.glob("docs/**/*.md")} <= linked
+
+
+def test_the_readme_has_the_figures_that_its_script_writes():
+    readme = readme_figures.README.read_text()
+    assert readme == readme_figures.with_figures(readme), "Run benchmarks.readme_figures."
+
+
+def test_the_readmes_other_figures_are_those_of_the_manual():
+    for entry in readme_figures.measured().values():
+        assert (ROOT / entry["benchmark"]).exists()
+        stated = re.findall(r"\d+(?:[.,]\d+)*", (ROOT / entry["page"]).read_text())
+        assert set(entry["figures"].values()) <= set(stated), entry
 
 
 @every_page
