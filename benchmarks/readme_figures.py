@@ -43,34 +43,41 @@ def genre_row(figures: Figures) -> Row:
         f"{percent(scores['accuracy'])} right among {len(scores['by_genre'])} classes; "
         f"{percent(scores['accepted'])} need no review, "
         f"and {percent(scores['accepted_accuracy'])} of those are right",
-        f"{figures['unread_languages']}% of the PDFs that it had not been designed with",
+        f"{figures['unread_languages']}% right, of PDFs that it had not been designed with",
     )
 
 
 def record_row() -> Row:
-    titles = {
-        name: scores.get("title right")
-        for name, scores in shipped_scores("records", "record").items()
-    }
+    scores = shipped_scores("records", "record")
+    titles = {name: measures.get("title right") for name, measures in scores.items()}
+    left_out = [score for name, score in titles.items() if name.startswith("without ")]
     return (
-        "Record",
-        f"{percent(titles['genres'])} of titles right on books and papers",
-        f"{percent(titles['genres-more'])} on mixed genres in many languages; "
-        f"{percent(titles['genres-more, the third out of view'])} on those not designed with",
+        "Catalogue record",
+        f"{percent(titles['genres'])} of titles right on books and papers, and "
+        f"{percent(titles['genres-more, the third out of view'])} on mixed PDFs "
+        "that it was not designed with",
+        f"{min(left_out):.0%} to {max(left_out):.0%} in {len(left_out)} languages, "
+        "each left out of training, on a few PDFs each",
     )
 
 
 def detection_row(figures: Figures) -> Row:
-    f1 = {
-        row["kind"]: percent(row["scores"]["f1"])
-        for row in shipped_scores("pages", "pages")["cross_validation"]
-        if row["set"] == "all"
-    }
+    results = shipped_scores("pages", "pages")["cross_validation"]
+
+    def span(kind: str) -> str:
+        # "all" pools the other sets, and pages that were picked for a caption flatter the detector.
+        f1 = [
+            result["scores"]["f1"]["mean"]
+            for result in results
+            if result["kind"] == kind and result["set"] not in ("all", "captioned")
+        ]
+        return f"{min(f1):.1%} to {max(f1):.1%} for {kind}s"
+
     return (
-        "Finding pages",
-        f"F1 {f1['footnote']} for footnotes, {f1['table']} for tables and {f1['illustration']} "
-        f"for illustrations, at {figures['times_tesseract']} times Tesseract's speed",
-        "Includes German, French and Latin; only Roman, Fraktur and Greek type",
+        "Finding regions",
+        f"F1 by data set: {span('footnote')}, {span('table')}, {span('illustration')}; "
+        f"{figures['times_tesseract']} times as fast as Tesseract",
+        "Those sets include German, French and Latin, but only Roman, Fraktur and Greek type",
     )
 
 
@@ -94,7 +101,7 @@ def rows() -> list[Row]:
         ),
         (
             "OCR quality",
-            f"A page's error rate to {audit['new_book']} points on average; "
+            f"A page's error rate to within {audit['new_book']} points on average; "
             f"{audit['new_source']} on an unseen source",
             f"{audit['new_language']} in an unseen language; "
             "no estimate for some, such as Tamil and Chinese",
@@ -102,7 +109,7 @@ def rows() -> list[Row]:
         (
             "OCR scoring",
             f"Exact, at {figures['scoring']['times_dinglehopper']} times dinglehopper's speed",
-            "Any script",
+            "Counts graphemes, and aksharas in Indian scripts",
         ),
     ]
 
