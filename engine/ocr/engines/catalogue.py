@@ -3,7 +3,6 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,36 @@ FILE_VARIABLE = "PRESSMARK_ENGINES"
 OFFICE_SUFFIXES = ("rtf", "doc", "odt")
 OUTPUT_SUFFIXES = ("txt", "xml", "hocr", "html", "tsv", "pdf", "rtf", "docx", "odt")
 TRIED_SUFFIXES = ("txt", "docx", *OFFICE_SUFFIXES)
+
+# No argument or variable of a program can hold a NUL.
+_TEXT = {"type": "string", "not": {"pattern": "\0"}}
+_LIST = {"type": "array", "items": _TEXT, "minItems": 1}
+_TABLE = {"type": "object", "additionalProperties": _TEXT}
+_NAME = (
+    f"a text in quotes, of 1 to {MAX_NAME_LENGTH} characters",
+    _TEXT | {"pattern": r"\S", "maxLength": MAX_NAME_LENGTH},
+)
+# What each setting must be, in words and as a JSON Schema.
+SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "name": _NAME,
+    "command": ('a list of the program and its arguments, such as ["ocr", "{image}"]', _LIST),
+    "suffix": (f"one of {', '.join(OUTPUT_SUFFIXES)}", {"enum": OUTPUT_SUFFIXES}),
+    "version": _NAME,
+    "version_command": ('a list, such as ["ocr", "--version"]', _LIST),
+    "languages": ("a list of codes, or a table of them", {"anyOf": [_LIST, _TABLE]}),
+    "language_separator": ("a text in quotes", _TEXT),
+    "timeout_s": (
+        f"a number above 0, up to {MAX_TIMEOUT_S}",
+        # TOML's nan would pass an exclusiveMinimum.
+        {"type": "number", "not": {"maximum": 0}, "maximum": MAX_TIMEOUT_S},
+    ),
+    "memory_mb": ("a whole number above 0", {"type": "integer", "minimum": 1}),
+    "environment": ("a table of texts in quotes", _TABLE),
+    "other_outputs": (
+        f"a table with a command for any of {', '.join(TRIED_SUFFIXES)}",
+        _TABLE | {"propertyNames": {"enum": TRIED_SUFFIXES}, "additionalProperties": _LIST},
+    ),
+}
 
 
 @dataclass
@@ -80,57 +109,20 @@ def _built_in(tesseract: Tesseract) -> Engine:
     )
 
 
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and "\0" not in value
-
-
-def _is_name(value: Any) -> bool:
-    return _is_text(value) and 0 < len(value.strip()) <= MAX_NAME_LENGTH
-
-
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(map(_is_text, value))
-
-
-def _is_table(value: Any, is_valid: Callable[[Any], bool] = _is_text) -> bool:
-    return isinstance(value, dict) and all(map(is_valid, value.values()))
-
-
-_NAME = _is_name, f"a text in quotes, of 1 to {MAX_NAME_LENGTH} characters"
-_COMMAND = _is_list, 'a list of the program and its arguments, such as ["ocr", "{image}"]'
-# Each setting's test, and what it must be.
-SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "name": _NAME,
-    "command": _COMMAND,
-    "suffix": (OUTPUT_SUFFIXES.__contains__, f"one of {', '.join(OUTPUT_SUFFIXES)}"),
-    "version": _NAME,
-    "version_command": (_is_list, 'a list, such as ["ocr", "--version"]'),
-    "languages": (lambda v: _is_list(v) or _is_table(v), "a list of codes, or a table of them"),
-    "language_separator": (_is_text, "a text in quotes"),
-    "timeout_s": (
-        lambda v: type(v) in (int, float) and 0 < v <= MAX_TIMEOUT_S,
-        f"a number above 0, up to {MAX_TIMEOUT_S}",
-    ),
-    "memory_mb": (lambda v: type(v) is int and v > 0, "a whole number above 0"),
-    "environment": (_is_table, "a table of texts in quotes"),
-    "other_outputs": (
-        lambda v: _is_table(v, _is_list) and v.keys() <= set(TRIED_SUFFIXES),
-        f"a table with a command for any of {', '.join(TRIED_SUFFIXES)}",
-    ),
-}
-
-
 def _declared(key: str, table: Any) -> Engine:
+    # It is slow to import, and most machines declare no engine.
+    from jsonschema import Draft202012Validator
+
     if not isinstance(table, dict) or not re.fullmatch(r"[\w.-]{1,40}", key):
         raise InputError("Start each engine with a short heading, such as [my-ocr].")
     for name, value in table.items():
         if name not in SETTINGS:
             raise InputError(f"“{name}” is not a setting. Use {', '.join(SETTINGS)}.")
-        is_valid, expected = SETTINGS[name]
-        if not is_valid(value):
+        expected, schema = SETTINGS[name]
+        if not Draft202012Validator(schema).is_valid(value):
             raise InputError(f"“{name}” must be {expected}.")
     if "command" not in table:
-        raise InputError(f"Add “command”: {_COMMAND[1]}.")
+        raise InputError(f"Add “command”: {SETTINGS['command'][0]}.")
     if ("version" in table) == ("version_command" in table):
         raise InputError("Give either “version” or “version_command”.")
     if isinstance(codes := table.get("languages"), list):

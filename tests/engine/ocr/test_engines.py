@@ -199,6 +199,12 @@ def test_a_missing_program_is_named(engine, read):
         ('command = ["ocr", "{image}", "{language}"]\nversion = "1"', "needs “languages”"),
         (GOOD + "timeout = 5", "“timeout” is not a setting"),
         (GOOD + "timeout_s = 0", "“timeout_s” must be a number"),
+        (GOOD + "timeout_s = nan", "“timeout_s” must be a number"),
+        (GOOD + "memory_mb = true", "“memory_mb” must be a whole number"),
+        (GOOD + 'name = " "', "“name” must be a text"),
+        (GOOD + "languages = []", "“languages” must be a list of codes"),
+        (GOOD + 'environment = {A = "\\u0000"}', "“environment” must be a table"),
+        (GOOD + 'other_outputs = {pdf = ["ocr", "{image}"]}', "“other_outputs” must be a table"),
         (GOOD + 'suffix = "../x"', "“suffix” must be one of"),
     ],
 )
