@@ -12,6 +12,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from engine.errors import InputError
 from engine.reading.text import ENCODINGS
+from webapp.ui import bundles
 
 Form = TypeVar("Form", bound=forms.BaseForm)
 
@@ -31,9 +32,15 @@ class Renderer(TemplatesSetting):
 
 
 class DropInput(forms.FileInput):
-    """Takes files or folders by choice or drop. The browser sends several as one ZIP."""
+    """Takes files or folders by choice or drop. Its form gets several as one ZIP."""
 
     template_name = "ui/drop_input.html"
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
+        if getattr(files.get(name), "content_type", "") == bundles.CONTENT_TYPE:
+            # The last of a name is the one that counts, and the request closes them all.
+            files.appendlist(name, bundles.as_zip(files[name]))
+        return super().value_from_datadict(data, files, name)
 
 
 class IdField(forms.IntegerField):
