@@ -185,6 +185,7 @@ CONTENT_SECURITY_POLICY = {
         "default-src": ["'none'"],
         "base-uri": ["'none'"],
         "connect-src": ["'self'"],
+        "font-src": ["'self'"],
         "form-action": ["'self'"],
         "frame-ancestors": ["'none'"],
         "img-src": ["'self'"],

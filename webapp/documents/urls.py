@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from webapp.documents import views
+from webapp.documents import fonts, views
 
 app_name = "documents"
 in_collection = [
@@ -12,4 +12,8 @@ in_collection = [
     path("documents/<int:document_id>/delete/", views.delete, name="delete"),
     path("analyse/<slug:key>/", views.analyse, name="analyse"),
 ]
-urlpatterns = [path("collections/<int:collection_id>/", include(in_collection))]
+urlpatterns = [
+    path("collections/<int:collection_id>/", include(in_collection)),
+    # Beside the stylesheets, so that a proxy which lets holders have those lets them have these.
+    path("static/fonts/<slug:script>.otf", fonts.font, name="font"),
+]

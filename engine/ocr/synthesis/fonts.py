@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-import pymupdf
 import uharfbuzz as hb
 
 from engine.errors import InputError
 from engine.limits import MIB
 from engine.ocr.conditions import MAX_CELL_LENGTH
 from engine.ocr.scripts import LANGUAGES, Language, language_for
+from engine.reading.fonts import font_for
 from engine.reading.names import CONTROLS_AND_SURROGATES
 
 MAX_FONT_BYTES = 64 * MIB
@@ -114,8 +114,7 @@ def built_in_font(language_code: str) -> Font:
 
 @cache
 def _built_in_face(script: str) -> hb.Face:
-    name = "ORIYA" if script == "Odia" else script.upper()
-    return hb.Face(pymupdf.Font(script=getattr(pymupdf.mupdf, f"UCDN_SCRIPT_{name}")).buffer)
+    return hb.Face(font_for("Oriya" if script == "Odia" else script))
 
 
 @cache

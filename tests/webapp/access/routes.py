@@ -20,6 +20,7 @@ CONSTANTS = {
     "text_format": "alto",
     "document_format": "tei",
     "standard": "marcxml",
+    "script": "tamil",
     **{"region": "full", "size": "!64,64", "rotation": "0", "file_name": "default.jpg"},
     "package_format": "dspace",
 }
