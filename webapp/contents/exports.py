@@ -84,7 +84,7 @@ def whole_notes(passages: QuerySet[Passage]) -> Iterator[Whole[Note]]:
         for passage, parts in some:
             whole: Whole[Note] = _whole(passage)
             whole.parts = [one.part for one in parts if isinstance(one.part, Note)]
-            whole.sources = [sources.get(one.page_id, "") for one in parts]
+            whole.origins = [sources.get(one.page_id, "") for one in parts]
             yield whole
 
 
@@ -96,13 +96,13 @@ def whole_tables(passages: QuerySet[Passage]) -> Iterator[Whole[Table]]:
         for _, page in _read(Page.objects.filter(document=passage.document_id, number__range=span)):
             if (position := passage.position_on(page.number)) <= len(page.contents.tables):
                 whole.parts.append(page.marked_table(position - 1))
-                whole.sources.append(page.layer.source)
+                whole.origins.append(page.layer.source)
         if len(whole.parts) == len(passage.numbers):
             yield whole
 
 
 def _whole(passage: Passage) -> Whole[Any]:
-    return Whole(_work(passage.document), passage.number, passage.position)
+    return Whole(passage.number, passage.position, work=_work(passage.document))
 
 
 def _work(document: Document) -> Work:

@@ -1,12 +1,11 @@
 """Joins what runs over pages, and keeps the rows by which it is listed and found."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 
 from engine.packages.names import gaps_in
-from engine.pages import grids, notes
 from engine.pages.contents import Note, Table
 from engine.pages.findings import Kind
+from engine.pages.joining import Joined, Joiner
 from webapp.batching import BATCH, batches
 from webapp.contents.current import Part, joined, parts_in
 from webapp.contents.models import PageContents, Passage, PassageWords
@@ -16,14 +15,7 @@ from webapp.documents.models import Page
 # So many pages to either side show by what step a volume's files are numbered.
 NUMBERED_AROUND = 8
 
-
-@dataclass
-class _Whole:
-    kind: Kind
-    position: int
-    # One of each for each of its pages.
-    rows: list[PageContents]
-    parts: list[Part]
+Whole = Joined[Part, PageContents]
 
 
 def relist(document_id: int, numbers: Collection[int]) -> None:
@@ -39,13 +31,13 @@ def relist(document_id: int, numbers: Collection[int]) -> None:
         PageContents.objects.filter(document=document_id, number__range=(min(ends), max(ends)))
     )
     gaps = after_gaps(document_id, min(ends), max(ends))
-    wholes = [
-        whole
+    new = [
+        (passage, whole)
         for kind in Kind
         for whole in _wholes(rows, kind, gaps)
-        if whole.rows[0].number <= last and whole.rows[-1].number >= first
+        if whole.first_page <= last and whole.last_page >= first
+        if (passage := _passage(whole, kind))
     ]
-    new = [(passage, whole) for whole in wholes if (passage := _passage(whole))]
     Passage.objects.bulk_create([passage for passage, _ in new], BATCH)
     changed = range(first, last + 1)
     for passage, _ in new:
@@ -74,38 +66,26 @@ def _take_over_words(passage: Passage, old: Iterable[Passage], changed: range) -
         ).exclude(number__range=(changed[0], changed[-1])).update(passage=passage)
 
 
-def _wholes(rows: Iterable[PageContents], kind: Kind, gaps: Collection[int]) -> list[_Whole]:
-    wholes: list[_Whole] = []
-    for row in rows:
-        for position, part in enumerate(parts_in(row.current, kind), 1):
-            follows = wholes and wholes[-1].rows[-1].number == row.number - 1
-            if follows and row.number not in gaps and _continues(wholes[-1].parts[-1], part):
-                wholes[-1].rows.append(row)
-                wholes[-1].parts.append(part)
-            else:
-                wholes.append(_Whole(kind, position, [row], [part]))
-    return wholes
+def _wholes(rows: Iterable[PageContents], kind: Kind, gaps: Collection[int]) -> list[Whole]:
+    joiner: Joiner[Whole] = Joiner(Joined)
+    return [
+        whole
+        for row in rows
+        for whole in joiner.add(parts_in(row.current, kind), row.number, row, row.number in gaps)
+    ]
 
 
-def _continues(earlier: Part, later: Part) -> bool:
-    if isinstance(earlier, Note) and isinstance(later, Note):
-        return notes.continues(earlier, later)
-    if isinstance(earlier, Table) and isinstance(later, Table):
-        return grids.continues(earlier, later)
-    return False
-
-
-def _passage(whole: _Whole) -> Passage | None:
+def _passage(whole: Whole, kind: Kind) -> Passage | None:
     """None if it says nothing."""
-    first, thing = whole.rows[0], joined(whole.parts)
+    first, thing = whole.origins[0], joined(whole.parts)
     passage = Passage(
-        kind=whole.kind,
+        kind=kind,
         page_id=first.pk,
         collection_id=first.collection_id,
         document_id=first.document_id,
         number=first.number,
         position=whole.position,
-        last_number=whole.rows[-1].number,
+        last_number=whole.last_page,
     )
     if isinstance(thing, Note):
         passage.marker, passage.text = thing.marker, thing.text
@@ -117,19 +97,19 @@ def _passage(whole: _Whole) -> Passage | None:
         passage.column_count = max(cell.column + cell.column_span for cell in thing.cells)
         passage.is_corrected = any(
             row.corrected and part not in row.as_read.tables
-            for row, part in zip(whole.rows, whole.parts, strict=True)
+            for row, part in zip(whole.origins, whole.parts, strict=True)
         )
     return passage if passage.text or passage.caption or passage.row_count else None
 
 
-def _words(passage: Passage, whole: _Whole, changed: range) -> Iterator[PassageWords]:
+def _words(passage: Passage, whole: Whole, changed: range) -> Iterator[PassageWords]:
     caption = passage.caption if passage.number in changed else ""
     found = [
         (passage.number, words_in(Scope.FOOTNOTES, [passage.text])),
         (passage.number, words_in(Scope.CAPTIONS, [caption])),
         *(
             (row.number, words_in(Scope.TABLES, [cell.text for cell in part.cells]))
-            for row, part in zip(whole.rows, whole.parts, strict=True)
+            for row, part in zip(whole.origins, whole.parts, strict=True)
             if isinstance(part, Table) and row.number in changed
         ),
     ]

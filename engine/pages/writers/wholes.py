@@ -1,12 +1,14 @@
 """What the writers are given: notes and tables joined over their pages, with their origins."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, TypeVar
 
-from engine.pages import grids, notes
+from engine.pages import grids
 from engine.pages.contents import Cell, Contents, Note, Table
+from engine.pages.joining import Joined, Joiner
 from engine.pages.writers.doubts import doubtful_cells
 from engine.text.layer import Layer
 
@@ -57,19 +59,11 @@ class MarkedTable(Table):
     corrections: tuple[str, ...] = ()
 
 
-@dataclass
-class Whole(Generic[Part]):
-    work: Work
-    first_page: int
-    # Among that page's of its kind, from 1.
-    position: int
-    # For each of its pages, what stands there and where that page's text is from.
-    parts: list[Part] = field(default_factory=list)
-    sources: list[str] = field(default_factory=list)
+@dataclass(kw_only=True)
+class Whole(Joined[Part, str]):
+    """Its origins say where each page's text is from."""
 
-    @property
-    def last_page(self) -> int:
-        return self.first_page + len(self.parts) - 1
+    work: Work
 
     @property
     def place(self) -> list[str | int]:
@@ -84,7 +78,7 @@ class Whole(Generic[Part]):
 
     @property
     def text_source(self) -> str:
-        return " ".join(dict.fromkeys(self.sources))
+        return " ".join(dict.fromkeys(self.origins))
 
 
 PageWholes = tuple[ReadPage, list[Whole[Note]], list[Whole[Table]]]
@@ -131,35 +125,13 @@ def marked(
 def wholes_by_page(work: Work, pages: Iterable[ReadPage]) -> Iterator[PageWholes]:
     """Each page with the notes and tables that begin on it. It waits until those have ended."""
     waiting: deque[PageWholes] = deque()
-    all_notes, all_tables = _Joiner(work, notes.continues), _Joiner(work, grids.continues)
+    all_notes: Joiner[Whole[Note]] = Joiner(partial(Whole, work=work))
+    all_tables: Joiner[Whole[Table]] = Joiner(partial(Whole, work=work))
     for page in pages:
-        tables: list[Table] = list(map(page.marked_table, range(len(page.contents.tables))))
-        waiting.append(
-            (page, all_notes.add(page, page.contents.notes), all_tables.add(page, tables))
-        )
+        tables = list(map(page.marked_table, range(len(page.contents.tables))))
+        at = page.number, page.layer.source, page.follows_gap
+        waiting.append((page, all_notes.add(page.contents.notes, *at), all_tables.add(tables, *at)))
         going_on = [one.last.first_page for one in (all_notes, all_tables) if one.last]
         while waiting and waiting[0][0].number < min(going_on, default=page.number + 1):
             yield waiting.popleft()
     yield from waiting
-
-
-class _Joiner(Generic[Part]):
-    def __init__(self, work: Work, continues: Callable[[Part, Part], bool]) -> None:
-        self._work = work
-        self._continues: Callable[[Part, Part], bool] = continues
-        # That which the next page may carry on.
-        self.last: Whole[Part] | None = None
-
-    def add(self, page: ReadPage, parts: Sequence[Part]) -> list[Whole[Part]]:
-        """Those that begin on the page."""
-        begun: list[Whole[Part]] = []
-        whole, self.last = self.last, None
-        for position, part in enumerate(parts, 1):
-            follows = whole and whole.last_page == page.number - 1 and not page.follows_gap
-            if not (whole and follows and self._continues(whole.parts[-1], part)):
-                begun.append(Whole(self._work, page.number, position))
-                whole = begun[-1]
-            whole.parts.append(part)
-            whole.sources.append(page.layer.source)
-            self.last = whole
-        return begun
