@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.audit.doubts import doubted_stretches
 from engine.audit.estimates import Estimate
 from engine.audit.estimator import estimate_pages
 from engine.audit.lost_lines import with_lost_lines
@@ -18,6 +17,7 @@ from engine.reading.documents import USUAL_SIZE, open_file
 from engine.text.choice import choose
 from engine.text.documents import own_layers, raster_of
 from engine.text.formats import NotOcrError
+from engine.text.hints import Hints
 from engine.text.layer import Layer, Source
 from engine.text.sidecars import read_alone, read_sidecar
 from engine.text.tesseract import Tesseract
@@ -199,3 +199,7 @@ def _estimated(
                 failures.append(Failure(picture.name, str(refusal)))
         doubted = [layer.text[start:end] for start, end in doubted_stretches(layer, estimate)]
         yield replace(page, estimate=estimate, doubted=doubted)
+
+
+def doubted_stretches(layer: Layer, estimate: Estimate) -> list[tuple[int, int]]:
+    return Hints([line.doubts for line in estimate.lines]).doubted_stretches(layer)

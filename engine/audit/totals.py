@@ -56,10 +56,6 @@ class Total:
         return (self.cer or 0) > POOR
 
     @property
-    def poor_share(self) -> float | None:
-        return self.poor / self.judged if self.judged else None
-
-    @property
     def unjudged(self) -> int:
         return self.pages - self.judged
 

@@ -1,4 +1,8 @@
-"""Finds any of many phrases in a text, in any script."""
+"""Finds any of many phrases in a text, in any script.
+
+`engine.records.phrases` cuts and folds words otherwise: it skips numbers, and keeps the nukta.
+Each analysis's models were trained on its own way, so to share one is to retrain them.
+"""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence

@@ -2,6 +2,10 @@
 
 It keeps a large body in a temporary file before Django sees it. Left alone it would do so for
 anyone, and on a full disk drop the connection, which the sender takes for a fault of the network.
+
+waitress has no hook for this, and other servers' hooks cost more. cheroot 11 reads the body of a
+refused request into memory before it answers. uvicorn with a2wsgi makes the whole of a download
+whose reader has gone, and keeps a half-sent request's connection open.
 """
 
 import logging

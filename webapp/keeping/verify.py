@@ -8,6 +8,7 @@ from django.db import DatabaseError, connection
 from django.db.models import Count, F, Model
 
 from engine.cli.output import with_progress
+from webapp.batching import BATCH
 from webapp.documents.models import Document, Original, Page, original_path
 from webapp.documents.references import references_to
 from webapp.documents.sweep_lock import sweep_held_off
@@ -19,7 +20,6 @@ from webapp.keeping.stored_files import (
 )
 from webapp.runs.soundness import fault_of
 
-BATCH = 500
 HOLDERS_NAMED = 3
 
 

@@ -15,9 +15,8 @@ from engine.ocr.conditions import (
     value_key,
 )
 from engine.reading.tables import column_name
+from webapp.batching import BATCH
 from webapp.ocr.models import TestSet, TruthPage
-
-UPDATE_BATCH = 500
 
 
 def last_edit(test_set: TestSet) -> int:
@@ -81,7 +80,7 @@ def update_conditions(test_set: TestSet, changes: Mapping[TruthPage, Mapping[str
         page.conditions = {name: value for name, value in merged.items() if value}
         if len(page.conditions) > MAX_CONDITIONS:
             raise InputError(f"A page can have {MAX_CONDITIONS} conditions. Remove some first.")
-    TruthPage.objects.bulk_update(changes, ["conditions", "condition_edits"], UPDATE_BATCH)
+    TruthPage.objects.bulk_update(changes, ["conditions", "condition_edits"], BATCH)
 
 
 def conditions_in_use(test_set: TestSet) -> dict[str, str]:

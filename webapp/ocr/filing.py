@@ -1,4 +1,4 @@
-"""Makes test sets and test runs, for the pages and the API alike."""
+"""Makes and changes test sets and test runs, for the pages and the API alike."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -18,6 +18,7 @@ from engine.reading.names import clean_path
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.documents.originals import store_original
+from webapp.ocr.checklists import carry_checklist
 from webapp.ocr.drafts.tasks import DraftPages
 from webapp.ocr.models import READ_EARLIER, TestRun, TestSet, TextUpload
 from webapp.ocr.tasks import (
@@ -214,3 +215,17 @@ def require_levels(test_set: TestSet, levels: Levels, *, judge_again: bool = Fal
     current = test_set.test_runs.filter(truth=test_set.truth)
     judged = [run.pk for run in current if judge_again or Levels(**run.levels) == Levels()]
     current.filter(pk__in=judged).update(levels=test_set.levels)
+
+
+@transaction.atomic
+def rename_run(test_run: TestRun, **names: str) -> None:
+    """Every report on its output, even in the bin, with its checklist. `names` are of `NAMES`."""
+    test_run.test_set.collection.lock()
+    test_run.test_set.collection.lock_work()
+    before = TestRun.objects.get(pk=test_run.pk)
+    reports = TestRun.objects.filter(output=before.output_id)
+    reports.update(**names)
+    for report in reports:
+        Run.objects.filter(pk=report.run_id).update(title=report.title)
+    test_run.refresh_from_db()
+    carry_checklist(before, test_run)

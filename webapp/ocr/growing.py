@@ -9,6 +9,7 @@ from engine.ocr.pairing import PagePair
 from engine.ocr.scoring import Problem
 from engine.reading.names import page_name
 from webapp.accounts.models import User
+from webapp.batching import BATCH
 from webapp.documents.models import Outcome
 from webapp.ocr.models import (
     Draft,
@@ -21,7 +22,6 @@ from webapp.ocr.models import (
 )
 
 UNCHECKED = "Nobody has finished checking its lines."
-WRITE_BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -138,8 +138,8 @@ class Growth:
         added_in = 1 if is_first else make_room(self._test_set, self._by)
         for page in self._new:
             page.added_in, page.upload = added_in, self._upload
-        PageText.objects.bulk_create((p.uploaded for p in self._new if p.uploaded), WRITE_BATCH)
-        TruthPage.objects.bulk_create(self._new, WRITE_BATCH)
+        PageText.objects.bulk_create((p.uploaded for p in self._new if p.uploaded), BATCH)
+        TruthPage.objects.bulk_create(self._new, BATCH)
 
     def _add(self, given_name: str, page: TruthPage) -> None:
         self._new.append(page)

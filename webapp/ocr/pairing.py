@@ -13,8 +13,8 @@ from engine.ocr.synthesis.scans import misnamed_scans
 from engine.ocr.text import normalise
 from engine.ocr.timings import seconds_by_page
 from engine.reading.names import is_system_file, page_name
+from webapp.batching import BATCH
 from webapp.documents.models import Outcome
-from webapp.ocr.growing import WRITE_BATCH
 from webapp.ocr.models import (
     PageResult,
     PageText,
@@ -49,12 +49,12 @@ class Paired:
         TestRun.objects.filter(pk=self.test_run.pk).update(
             pairing_notes=self.test_run.pairing_notes
         )
-        PageText.objects.bulk_create(self.new_texts, WRITE_BATCH)
-        PageResult.objects.bulk_create(self.results, WRITE_BATCH)
+        PageText.objects.bulk_create(self.new_texts, BATCH)
+        PageResult.objects.bulk_create(self.results, BATCH)
         for file in self.timings_outcomes:
             file.save()
-        TextFile.with_binned.bulk_update(self.tied_files, ["page"], WRITE_BATCH)
-        PageText.objects.bulk_update(self.tied_texts, ["page"], WRITE_BATCH)
+        TextFile.with_binned.bulk_update(self.tied_files, ["page"], BATCH)
+        PageText.objects.bulk_update(self.tied_texts, ["page"], BATCH)
         output = TextUpload.objects.select_for_update().get(pk=self.test_run.output_id)
         tied: list[TextFile | PageText] = [*self.tied_files, *self.tied_texts]
         paired = {row.page_id for row in tied if row.page_id}

@@ -21,10 +21,11 @@ from engine.ocr.workspaces import Side
 from engine.packages.intake import read_contents
 from engine.reading.names import is_system_file, natural_key, page_name
 from engine.sandbox import SandboxError
+from webapp.batching import BATCH
 from webapp.documents.models import Original, Outcome, original_path
 from webapp.documents.originals import store_file
 from webapp.ocr.conditions import update_conditions, without_respellings
-from webapp.ocr.growing import WRITE_BATCH, Growth, NewImage
+from webapp.ocr.growing import Growth, NewImage
 from webapp.ocr.models import PageText, TextFile, TextUpload, TruthPage
 from webapp.ocr.pages_in_bin import ERASED
 from webapp.runs.soundness import sound
@@ -308,8 +309,8 @@ def store(received: Received) -> bool:
         return False
     # Before the files, since the names that the set has by now decide their outcomes.
     pages = {} if received.upload.kind == Kind.OUTPUT else _store_pages(received)
-    TextFile.objects.bulk_create(received.files, WRITE_BATCH)
-    PageText.objects.bulk_create(received.outputs, WRITE_BATCH)
+    TextFile.objects.bulk_create(received.files, BATCH)
+    PageText.objects.bulk_create(received.outputs, BATCH)
     changes = {
         pages[name]: without_respellings(values, pages[name])
         for name, values in received.conditions.items()
@@ -351,7 +352,7 @@ def _image_of(name: str) -> str:
 def store_images(images: Mapping[TruthPage, PageImage]) -> None:
     for page, image in images.items():
         page.image, (page.image_width, page.image_height) = image.original, image.size
-    TruthPage.objects.bulk_update(images, ["image", "image_width", "image_height"], WRITE_BATCH)
+    TruthPage.objects.bulk_update(images, ["image", "image_width", "image_height"], BATCH)
 
 
 def _store_truths(received: Received) -> None:
@@ -363,5 +364,5 @@ def _store_truths(received: Received) -> None:
         elif truth.fault:
             page.uploaded_problem, page.reason = truth.fault.problem, truth.fault.reason
         pages.append(page)
-    PageText.objects.bulk_create((page.uploaded for page in pages if page.uploaded), WRITE_BATCH)
-    TruthPage.objects.bulk_create(pages, WRITE_BATCH)
+    PageText.objects.bulk_create((page.uploaded for page in pages if page.uploaded), BATCH)
+    TruthPage.objects.bulk_create(pages, BATCH)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from engine.ocr.text import READING_REVISION
 from engine.ocr.uploads import likeness
+from webapp.batching import BATCH
 from webapp.documents.models import Outcome
-from webapp.ocr.growing import WRITE_BATCH
 from webapp.ocr.models import (
     READ_EARLIER,
     PageText,
@@ -70,7 +70,7 @@ def store(found: Reread) -> None:
     for old, new in files:
         new.pk = old.pk
     columns = ["path", "outcome", "reason", "format", "encoding", "place"]
-    TextFile.objects.bulk_update([new for _, new in files], columns, WRITE_BATCH)
+    TextFile.objects.bulk_update([new for _, new in files], columns, BATCH)
 
 
 def _same_files(received: Received) -> list[tuple[TextFile, TextFile]]:
@@ -104,7 +104,7 @@ def _store_outputs(received: Received, files: list[tuple[TextFile, TextFile]]) -
             for text in texts:
                 text.file = old
             added += texts
-    PageText.objects.bulk_create(added, WRITE_BATCH)
+    PageText.objects.bulk_create(added, BATCH)
 
 
 def _store_truths(
@@ -131,9 +131,9 @@ def _store_truths(
         if not fresh.truth and fresh.fault:
             page.uploaded_problem, page.reason = fresh.fault.problem, fresh.fault.reason
     texts = (page.uploaded for page in pages if page.uploaded and page.pk in replaced)
-    PageText.objects.bulk_create(texts, WRITE_BATCH)
+    PageText.objects.bulk_create(texts, BATCH)
     columns = ["name", "path", "uploaded", "uploaded_problem", "reason"]
-    TruthPage.objects.bulk_update(pages, columns, WRITE_BATCH)
+    TruthPage.objects.bulk_update(pages, columns, BATCH)
     if replaced:
         version = test_set.new_version(replaced=replaced)
         # Every run that this release has started on the set is waiting for this.

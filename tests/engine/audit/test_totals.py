@@ -1,8 +1,8 @@
 import pytest
 
-from engine.audit.doubts import doubted_stretches
 from engine.audit.estimates import SPAN_PAGES, Doubt, Estimate, LineEstimate
 from engine.audit.report import STRIP_BARS, Bar, strip_of
+from engine.audit.sheets import doubted_stretches
 from engine.audit.totals import Total, spans_of
 from engine.text.layer import Layer
 
@@ -15,7 +15,7 @@ def test_pages_weigh_by_length_and_their_range_does_not_narrow_with_their_number
     pages = [page(300, 0.01, 0.0, 0.02), page(100, 0.09, 0.04, 0.18), page(500)]
     for total in (Total.of(pages), Total.of(pages * 1000)):
         assert (total.cer, total.low, total.high) == pytest.approx((0.03, 0.01, 0.06))
-        assert (total.poor_share, total.unjudged * 3) == (0.5, total.pages)
+        assert (total.poor * 2, total.unjudged * 3) == (total.judged, total.pages)
     assert (page(500).cer, page(500).is_poor) == (None, False)
 
 

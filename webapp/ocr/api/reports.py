@@ -20,10 +20,10 @@ from engine.ocr.report import Report
 from engine.ocr.rules import Rules
 from webapp.collections.viewsets import BinMixin, CollectionViewSet, collection_id_of
 from webapp.ocr.evidence import Places, compared_texts
+from webapp.ocr.filing import rename_run
+from webapp.ocr.filters import ReportPageFilters
 from webapp.ocr.full_reports import compare_runs, full_report
 from webapp.ocr.models import COUNT_COLUMNS, PageResult, TestRun
-from webapp.ocr.page_list import ReportPageFilters
-from webapp.ocr.renaming import rename_run
 from webapp.ocr.reports import all_test_runs, report_of, run_in
 from webapp.runs.models import RunState
 from webapp.ui.api import Router

@@ -18,12 +18,12 @@ from engine.ocr.synthesis.sandboxed import fonts_by_script, preview_page, propos
 from engine.reading.names import clean_path
 from engine.sandbox import Limits
 from engine.sandbox_pool import SandboxPool
+from webapp.batching import BATCH
 from webapp.collections.models import Collection
 from webapp.documents.models import original_path
 from webapp.documents.originals import store_original
 from webapp.ocr.engines.catalogue import catalogue
 from webapp.ocr.models import Synthesis, SynthesisFile, SyntheticPage
-from webapp.ocr.receiving import WRITE_BATCH
 from webapp.runs.soundness import check_stored_files
 
 MAX_FONT_FILES = 20
@@ -76,7 +76,7 @@ def draft(
         )
         synthesis.files.add(*files, bulk=False)
         pages = (_page(synthesis, number, plan) for number, plan in enumerate(proposal.pages, 1))
-        SyntheticPage.objects.bulk_create(pages, WRITE_BATCH)
+        SyntheticPage.objects.bulk_create(pages, BATCH)
     return synthesis
 
 

@@ -7,8 +7,8 @@ from engine.ocr.rendering import MEDIA_TYPES
 from engine.ocr.rendering.html import report_sections
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
+from webapp.ocr.filters import ReportPageFilters
 from webapp.ocr.full_reports import full_report, links_of
-from webapp.ocr.page_list import ReportPageFilters
 from webapp.ocr.reports import report_of, run_in
 from webapp.ocr.rescoring import outdated_runs
 from webapp.ocr.standings import placing_of

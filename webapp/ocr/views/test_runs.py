@@ -9,9 +9,9 @@ from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
 from webapp.collections.views import editing
 from webapp.ocr import filing
+from webapp.ocr.filing import rename_run
 from webapp.ocr.filters import TextFileFilters
 from webapp.ocr.forms import RenameRunForm, TestRunForm
-from webapp.ocr.renaming import rename_run
 from webapp.ocr.reports import run_in
 from webapp.ui.forms import bound, refusal_on
 from webapp.ui.listing import listing
