@@ -111,7 +111,7 @@ def test_it_stays_text_when_a_page_repeats_a_query_or_a_form(cast):
         if method == "GET" and not route.is_api:
             page = attempt(owner, "GET", route.path(cast.ours), query)
             print(route.name)
-            if page.status_code == 302:
+            if page.status_code == 302 or page["Content-Type"] == "font/otf":
                 continue
             texts_of_page(page.body)
             fields = html.fromstring(page.body).xpath("//main//form[@method='post']//@name")
