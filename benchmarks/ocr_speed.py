@@ -75,7 +75,7 @@ def book_race(data: Path, peers: Path, scratch: Path) -> Race:
     for text, line in zip(texts, lines, strict=True):
         line.write_text(" ".join(text.read_text("utf-8").split()), "utf-8")
     peer: Command = [peers / "jiwer", "--cer", "--reference", lines[0], "--hypothesis", lines[1]]
-    return Race("The book", score(*texts), peer, 5)
+    return Race("The book", score(*texts), peer, 15)
 
 
 def score(truth: Path, output: Path) -> Command:

@@ -3,19 +3,24 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count, pairwise
+from itertools import accumulate, count
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, MatchingBlock
 
 from engine.errors import InputError
 
 # With a hint, rapidfuzz searches a band about the diagonal and doubles it until the result is
-# exact. Good OCR stays near the diagonal, so a book takes a second instead of many.
+# exact. Good OCR stays near the diagonal.
 FIRST_BAND = 64
 # The time grows with the shorter side's length times the errors, so that is what is limited.
 MAX_LENGTH_TIMES_ERRORS = 10**11
-ESTIMATE_PARTS = 32
+# A text longer than this is first aligned window by window.
+LONGEST_PAGE = 20_000
+# A wider window is tried where the last found nothing to hold on to, as after a lost page.
+WINDOWS = (2048, 8192, 32_768)
+# So many equal units in a row hardly ever lie off the cheapest way.
+ANCHOR_LENGTH = 16
 
 
 class Difference(NamedTuple):
@@ -50,7 +55,7 @@ class Alignment:
 
     @property
     def errors(self) -> int:
-        return sum(max(d.truth_length, d.output_length) for d in self.differences)
+        return _errors_in(self.differences)
 
     @property
     def substitutions(self) -> int:
@@ -74,16 +79,7 @@ class Alignment:
 
 def align(truth: Sequence[str], output: Sequence[str]) -> Alignment:
     """Raises InputError for long texts that differ too much to be aligned in good time."""
-    sides = _numbered(truth, output)
-    edits = Levenshtein.editops(*sides, score_hint=_first_band(*sides))
-    differences = []
-    truth_at = output_at = 0
-    # The last block is empty and stands at the end of both sides.
-    for truth_start, output_start, size in edits.as_matching_blocks():
-        if (truth_start, output_start) != (truth_at, output_at):
-            differences.append(Difference(truth_at, truth_start, output_at, output_start))
-        truth_at, output_at = truth_start + size, output_start + size
-    return Alignment(truth, output, differences)
+    return Alignment(truth, output, _cheapest(*_numbered(truth, output)))
 
 
 def distance(truth: Sequence[str], output: Sequence[str], at_most: int) -> int:
@@ -91,32 +87,72 @@ def distance(truth: Sequence[str], output: Sequence[str], at_most: int) -> int:
     return min(at_most, Levenshtein.distance(*_numbered(truth, output), score_cutoff=at_most))
 
 
-def _first_band(truth: Sequence, output: Sequence) -> int:
-    """For a book, a band that holds all the errors: finding it shows whether they are too many."""
+def _cheapest(truth: Sequence, output: Sequence) -> list[Difference]:
+    """A book's distance takes a quarter of the time of its alignment, and can prove a draft."""
     shorter, longer = sorted((len(truth), len(output)))
     allowed = MAX_LENGTH_TIMES_ERRORS // max(1, shorter)
-    if longer <= allowed:
-        return FIRST_BAND
-    errors = _errors_by_parts(truth, output)
-    if errors > allowed:
-        errors = Levenshtein.distance(truth, output, score_cutoff=allowed)
+    if longer <= min(allowed, LONGEST_PAGE):
+        return _between(_matches(truth, output))
+    draft = _by_windows(truth, output)
+    drafted = _errors_in(draft)
+    errors = Levenshtein.distance(truth, output, score_cutoff=min(drafted, allowed))
     if errors > allowed:
         raise InputError(
             f"This text and its output differ in more than {allowed:,} places, too many to align "
             "at this length. Check that they belong together, or split them by page."
         )
-    return errors
+    return draft if drafted == errors else _between(_matches(truth, output, band=errors))
 
 
-def _errors_by_parts(truth: Sequence, output: Sequence) -> int:
-    """Never fewer than the errors, and far quicker to find."""
-    pairs = zip(_parts(truth), _parts(output), strict=True)
-    return sum(Levenshtein.distance(*pair, score_hint=FIRST_BAND) for pair in pairs)
+def _by_windows(truth: Sequence, output: Sequence) -> list[Difference]:
+    """A way from the truth to the output that is quick to find, and usually a cheapest."""
+    differences = []
+    truth_at = output_at = 0
+    while True:
+        for width in WINDOWS:
+            if min(len(truth) - truth_at, len(output) - output_at) <= width:
+                rest = _matches(truth[truth_at:], output[output_at:])
+                return differences + _between(rest, truth_at, output_at)
+            window = truth[truth_at : truth_at + width], output[output_at : output_at + width]
+            if matches := _up_to_anchor(_matches(*window), width):
+                break
+        else:
+            return [*differences, Difference(truth_at, len(truth), output_at, len(output))]
+        differences += _between(matches, truth_at, output_at)
+        anchor = matches[-1]
+        truth_at, output_at = truth_at + anchor.a + anchor.size, output_at + anchor.b + anchor.size
 
 
-def _parts(units: Sequence) -> list[Sequence]:
-    cuts = (len(units) * part // ESTIMATE_PARTS for part in range(ESTIMATE_PARTS + 1))
-    return [units[start:end] for start, end in pairwise(cuts)]
+def _up_to_anchor(matches: list[MatchingBlock], width: int) -> list[MatchingBlock]:
+    """As far as a long match in the window's second half, or none if there is no such match."""
+    for place, (truth_start, output_start, size) in reversed(list(enumerate(matches))):
+        start = max(truth_start, output_start)
+        # Towards its end, the way is bent to reach the window's corner.
+        if size >= ANCHOR_LENGTH and start + size >= width / 2 and start < width * 7 / 8:
+            return matches[: place + 1]
+    return []
+
+
+def _matches(truth: Sequence, output: Sequence, band: int = FIRST_BAND) -> list[MatchingBlock]:
+    """The last is empty, and stands at the end of both sides."""
+    return Levenshtein.editops(truth, output, score_hint=band).as_matching_blocks()
+
+
+def _between(
+    matches: list[MatchingBlock], truth_offset: int = 0, output_offset: int = 0
+) -> list[Difference]:
+    differences = []
+    truth_at, output_at = truth_offset, output_offset
+    for match in matches:
+        truth_start, output_start = truth_offset + match.a, output_offset + match.b
+        if (truth_start, output_start) != (truth_at, output_at):
+            differences.append(Difference(truth_at, truth_start, output_at, output_start))
+        truth_at, output_at = truth_start + match.size, output_start + match.size
+    return differences
+
+
+def _errors_in(differences: list[Difference]) -> int:
+    return sum(max(b - a, d - c) for a, b, c, d in differences)
 
 
 def _numbered(truth: Sequence[str], output: Sequence[str]) -> tuple[Sequence, Sequence]:

@@ -4,6 +4,7 @@ import random
 import unicodedata
 from collections import Counter
 from itertools import accumulate
+from unittest.mock import patch
 
 import pytest
 import regex
@@ -58,6 +59,27 @@ def test_counts_stay_exact_far_from_the_diagonal():
     truth = "".join(random.Random(0).choices("abcdefgh", k=600))
     output = truth[300:] + truth[:300]
     assert measured(truth, output).counts.char_errors == plain_distance(truth, output)
+
+
+@given(*[st.text("abc", max_size=60)] * 3)
+def test_a_book_is_aligned_exactly_however_its_windows_mislead(shared, truth_only, output_only):
+    truth, output = shared + truth_only + shared, output_only + shared + shared
+    with patch.multiple(alignment, LONGEST_PAGE=0, WINDOWS=(8, 16), ANCHOR_LENGTH=2):
+        found = alignment.align(truth, output)
+    assert found.errors == plain_distance(truth, output)
+    mended = list(truth)
+    for a, b, c, d in reversed(found.differences):
+        mended[a:b] = output[c:d]
+    assert "".join(mended) == output
+
+
+def test_a_book_that_lost_a_page_is_never_aligned_in_one_piece():
+    truth = "".join(random.Random(0).choices("abcdefghijklmnop", k=40_000))
+    output = (truth[:9000] + truth[11_000:]).replace("ab", "x")
+    with patch.object(alignment, "_matches", wraps=alignment._matches) as matches:
+        found = alignment.align(truth, output)
+    assert found.errors == alignment.distance(truth, output, at_most=len(truth))
+    assert max(len(call.args[0]) for call in matches.call_args_list) < len(truth) / 2
 
 
 def test_long_texts_are_refused_only_past_the_limit_on_errors(monkeypatch):
