@@ -56,9 +56,11 @@ class _Parameters:
         self._squares = np.full(shape, damping, np.float32)
         self._rate = rate
 
-    def descend(self, gradient: NDArray[np.floating], rows: Indexes | slice = slice(None)) -> None:
-        self._squares[rows] = squares = self._squares[rows] + gradient**2
-        self.now[rows] -= self._rate * gradient / np.sqrt(squares)
+    def descend(self, gradient: NDArray[np.floating], rows: Indexes | None = None) -> None:
+        rows = np.arange(len(gradient)) if rows is None else rows
+        # `take` gathers rows several times as fast as indexing does.
+        self._squares[rows] = squares = self._squares.take(rows, axis=0) + gradient**2
+        self.now[rows] = self.now.take(rows, axis=0) - self._rate * gradient / np.sqrt(squares)
 
 
 def fit_crf(
@@ -79,7 +81,7 @@ def fit_crf(
         for place in chance.permutation(len(batches)):
             batch = batches[place]
             seen = _with_dropout(batch, need_boxes, chance)
-            evidence = seen @ weights.now[batch.columns] + intercepts.now
+            evidence = seen @ weights.now.take(batch.columns, axis=0) + intercepts.now
             errors, pair_errors = _errors(batch, evidence, transitions.now, margins)
             weights.descend(seen.T @ errors, batch.columns)
             intercepts.descend(errors.sum(axis=0))

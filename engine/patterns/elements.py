@@ -87,7 +87,8 @@ def elements_of(token: str, levels: Collection[str] = Settings.levels) -> list[E
     is_letters = LETTER_CODES.issuperset(shape)
     elements = []
     if Level.WORD in levels:
-        elements.append(Element(Kind.WORD, "".join(map(fold_case, token))))
+        folded = token.lower() if token.isascii() else "".join(map(fold_case, token))
+        elements.append(Element(Kind.WORD, folded))
     if Level.LITERAL in levels:
         elements.append(Element(Kind.LITERAL, token))
     if Level.SHAPE in levels:

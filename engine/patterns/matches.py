@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,12 +45,12 @@ class TokenIndex:
             spaces = dict.fromkeys(map(ord, separators), " ")
             texts = [text.translate(spaces) for text in texts]
         # After each fragment's END comes a gap that nothing matches, so no join can cross it.
-        kinds = {"<start>": 0, "<end>": 1, "<gap>": 2}
+        kinds = defaultdict(count(3).__next__, {"<start>": 0, "<end>": 1, "<gap>": 2})
         places: list[int] = []
         lengths = []
         for text in texts:
-            tokens = [kinds.setdefault(token, len(kinds)) for token in TOKEN.findall(text)]
-            places += (0, *tokens, 1, 2)
+            tokens = TOKEN.findall(text)
+            places += (0, *map(kinds.__getitem__, tokens), 1, 2)
             lengths.append(len(tokens) + 3)
         self.numbers: dict[Element, int] = {}
         by_kind = np.full((len(kinds), max(len(levels), 1)), NONE, np.int32)

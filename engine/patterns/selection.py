@@ -16,6 +16,8 @@ MIN_RELEVANCE = 0.001
 MAX_CANDIDATES = 4000
 # Equal uncertainties must compare equal, in whatever order their terms were added.
 DECIMALS = 10
+# So many are unpacked at a time, at a byte each.
+CELLS_AT_ONCE = 8_000_000
 
 
 class Uncertainty:
@@ -115,11 +117,12 @@ class Correlations:
 
     def _packed(self, columns: Indexes) -> NDArray[np.uint64]:
         """Each column as a row of bits."""
-        cells = self._matrix[:, columns].tocoo()
-        bits = np.zeros((len(columns), -(-self._total // 64)), np.uint64)
-        places = cells.col.astype(np.int64) * bits.shape[1] + (cells.row >> 6)
-        np.add.at(bits.reshape(-1), places, np.uint64(1) << (cells.row & 63).astype(np.uint64))
-        return bits
+        bits = np.zeros((len(columns), -(-self._total // 64) * 8), np.uint8)
+        step = max(1, CELLS_AT_ONCE // self._total)
+        for start in range(0, len(columns), step):
+            packed = np.packbits(self._matrix[:, columns[start : start + step]].T.toarray(), axis=1)
+            bits[start : start + step, : packed.shape[1]] = packed
+        return bits.view(np.uint64)
 
 
 def _ratio(entropy_sum: Floats, joint_entropy: Floats) -> Floats:

@@ -35,12 +35,8 @@ FAMILIES = {
     "pieces": Family(
         _each(text.pieces), ("0", "amount"), "has spellings such as “{}”", is_bag=True
     ),
-    "first word": Family(
-        _each(lambda one: text.words(one)[:1]), (*NEAR, "above"), "has “{}” as its first word"
-    ),
-    "last word": Family(
-        _each(lambda one: text.words(one)[-1:]), ("0", "-1"), "has “{}” as its last word"
-    ),
+    "first word": Family(_each(text.first_word), (*NEAR, "above"), "has “{}” as its first word"),
+    "last word": Family(_each(text.last_word), ("0", "-1"), "has “{}” as its last word"),
     "kinds": Family(
         _each(text.kinds),
         (*NEAR, "level"),

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 import regex
 
 from engine.fields.cues.bands import Bands, Counts
 
 LETTERS = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
+LAST_LETTERS = regex.compile(LETTERS.pattern, regex.REVERSE)
 DIGIT = regex.compile(r"\d")
 SIGN = regex.compile(r"[^\w\s]")
 MONTH = (
@@ -51,13 +53,21 @@ def words(text: str) -> list[str]:
     return list(map(str.lower, LETTERS.findall(text)))
 
 
+def first_word(text: str) -> list[str]:
+    return [found[0].lower()] if (found := LETTERS.search(text)) else []
+
+
+def last_word(text: str) -> list[str]:
+    return [found[0].lower()] if (found := LAST_LETTERS.search(text)) else []
+
+
 def word_regex(word: str) -> str:
     return rf"(?<!\p{{L}})(?i:{word})(?!\p{{L}})"
 
 
 def pieces(text: str) -> list[str]:
     """Runs of letters, which survive where OCR has spoilt the word. A space is a word's edge."""
-    return [piece for word in words(text) for piece in _pieces_of(word)]
+    return list(chain.from_iterable(map(_pieces_of, words(text))))
 
 
 @lru_cache(maxsize=50_000)

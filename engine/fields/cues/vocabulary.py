@@ -1,9 +1,10 @@
 """The cues that a model knows, and the matrix of those that each fragment has."""
 
-from collections import Counter
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count, repeat
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,8 @@ from scipy import sparse
 from engine.fields.cues.families import FAMILIES, HANDWRITTEN
 from engine.fields.cues.scopes import SCOPES, Links
 from engine.patterns.features import offsets
-from engine.patterns.matches import incidence
+from engine.patterns.growth import document_numbers
+from engine.patterns.matches import Indexes, incidence
 from engine.text.fragments import Fragment
 
 # A value that only one document has could teach nothing about another.
@@ -81,20 +83,34 @@ def _find(
 ) -> tuple[list[str], sparse.csr_array]:
     """The family's values, unless `known` the commonest, and which fragments have each."""
     find = FAMILIES[family].find
-    # The garbage collector soon ignores tuples of strings, but would walk lists again and again.
-    documents = [
-        tuple(map(tuple, find([links.fragments[row] for row in rows]))) for rows in links.documents
-    ]
-    if known is None:
-        support = Counter(chain.from_iterable(dict.fromkeys(chain(*one)) for one in documents))
-        least = min(MIN_DOCUMENTS, len(documents))
-        known = [value for value, count in support.most_common(MAX_VALUES) if count >= least]
-    numbers = {value: number for number, value in enumerate(known)}
-    held = list(chain.from_iterable(documents))
-    rows = np.fromiter(chain.from_iterable(links.documents), np.int32).repeat(list(map(len, held)))
-    columns = np.fromiter((numbers.get(one, -1) for one in chain.from_iterable(held)), np.int32)
-    shape = (len(links.fragments), len(known))
-    return known, incidence(rows[columns >= 0], columns[columns >= 0], shape).tocsr()
+    numbers = defaultdict(count().__next__, zip(known or (), count()))
+    lengths, columns = array("i"), array("i")
+    for rows in links.documents:
+        phrases = find([links.fragments[row] for row in rows])
+        lengths.extend(map(len, phrases))
+        values = chain.from_iterable(phrases)
+        # An unknown value gets the one column past the known.
+        columns.extend(
+            map(numbers.__getitem__, values)
+            if known is None
+            else map(numbers.get, values, repeat(len(known)))
+        )
+    in_order = np.fromiter(chain.from_iterable(links.documents), np.int32)
+    shape = (len(links.fragments), len(numbers) + 1)
+    found = incidence(in_order.repeat(lengths), np.asarray(columns), shape)
+    if known is not None:
+        return known, found[:, :-1].tocsr()
+    commonest, seen = _commonest(found[:, :-1], links), list(numbers)
+    return [seen[column] for column in commonest], found[:, commonest].tocsr()
+
+
+def _commonest(found: sparse.csc_array, links: Links) -> Indexes:
+    """The columns that the most documents have. Of two equals, the earlier comes first."""
+    documents = document_numbers(links.fragments)
+    shape = (len(links.documents), len(documents))
+    support = (incidence(documents, np.arange(len(documents)), shape) @ found).count_nonzero(axis=0)
+    ranked = np.argsort(-support, kind="stable")[:MAX_VALUES]
+    return ranked[support[ranked] >= min(MIN_DOCUMENTS, len(links.documents))]
 
 
 def _spread(
