@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from tests.bin import empty_all_bins
@@ -28,6 +30,31 @@ def test_one_run_reads_trains_and_scores_and_survives_a_cancel_among_its_folds(
     assert model.load().scores == model.scores
     assert not Fold.objects.exists()
     assert "Cross-validated" in client_of("viewer").get(f"{model.get_absolute_url()}score/").text
+
+
+def test_a_model_is_in_use_while_its_folds_wait_and_is_scored_on_the_labels_it_learned(
+    api, add_set, worker, sandbox, work, client_of
+):
+    run = add_set(as_csv(cards(2))).run
+    for _ in range(4):
+        run.refresh_from_db()
+        assert not run.is_background
+        work_on(run.pk, worker, sandbox, for_s=0)
+    model, viewer = FieldModel.objects.get(), client_of("viewer")
+    assert not Fragment.objects.filter(suggested="").exists()
+    assert viewer.get(f"{api}/field-models/{model.pk}/file/").status_code == 200
+    assert viewer.post(f"{api}/field-models/{model.pk}/try/", {"text": "Ann"}).status_code == 200
+    assert "scores to come" in viewer.get(model.get_absolute_url()).text
+
+    learned = Counter(Fragment.objects.values_list("label", flat=True))
+    Fragment.objects.filter(pk=Fragment.objects.earliest("pk").pk).update(label="later")
+    urgent = add_set(b"document,text\nd,a\n", name="urgent.csv")
+    work_on(run.pk, worker, sandbox, for_s=0)
+    assert not Fold.objects.filter(answers__isnull=False).exists()
+    cancel_run(urgent.run)
+    work()
+    model.refresh_from_db()
+    assert {one["label"]: one["fragments"] for one in model.scores["by_label"]} == learned
 
 
 @pytest.mark.parametrize(

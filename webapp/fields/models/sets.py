@@ -193,15 +193,19 @@ class Fragment(models.Model):
 
 
 def for_engine(lines: models.QuerySet[Fragment]) -> list[reading.Fragment]:
+    return list(for_engine_by_id(lines).values())
+
+
+def for_engine_by_id(lines: models.QuerySet[Fragment]) -> dict[int, reading.Fragment]:
     # A collection's document can be given its group after it was read.
     grouped_by = Coalesce(
         Lower("document__source__group"), "document__group", output_field=models.TextField()
     )
-    rows = lines.values_list("document__name", "text", "label", grouped_by, "page", *Box._fields)
-    return [
-        reading.Fragment(document, text, label, group, _box(edges), page)
-        for document, text, label, group, page, *edges in rows.iterator()
-    ]
+    columns = "pk", "document__name", "text", "label", grouped_by, "page", *Box._fields
+    return {
+        pk: reading.Fragment(document, text, label, group, _box(edges), page)
+        for pk, document, text, label, group, page, *edges in lines.values_list(*columns).iterator()
+    }
 
 
 def _box(edges: Iterable[Any]) -> Box | None:

@@ -66,7 +66,8 @@ class Fold(models.Model):
     """One fold of a model's cross-validation. It is kept until the model is scored."""
 
     model = models.ForeignKey(FieldModel, models.CASCADE, related_name="folds")
-    # An engine.fields.evaluation.HeldOut, and its FoldAnswers.
+    # An engine.fields.evaluation.HeldOut, and its FoldAnswers. A model's first fold also holds
+    # `labels`: by each line's id, the label that it had when the model was trained.
     held_out = models.JSONField()
     answers = models.JSONField(null=True)
 

@@ -1,4 +1,4 @@
-"""Trains a model on a set's labels, and cross-validates it."""
+"""Trains a model on a set's labels, and then cross-validates it in the background."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,9 +13,11 @@ from engine.fields.examples import Example, feature_examples
 from engine.fields.training import train
 from engine.patterns.patterns import as_regex
 from engine.patterns.settings import Settings
+from engine.text.fragments import Fragment
 from webapp.documents.models import Document, Original, original_path
 from webapp.documents.originals import store_file
 from webapp.fields.models import Feature, FieldModel, Fold, FragmentSet
+from webapp.fields.models.sets import for_engine_by_id
 from webapp.fields.summaries import models_of
 from webapp.runs.models import Item, Run
 from webapp.runs.soundness import sound
@@ -54,6 +56,8 @@ class Trained:
     note: str
     # The ids of the collection's documents that it learned from.
     sources: list[int]
+    # By each line's id.
+    labels: dict[int, str]
 
 
 class TrainModel(Task[Trained]):
@@ -70,7 +74,8 @@ class TrainModel(Task[Trained]):
         record = _model_of(item)
         documents = record.fragment_set.documents.filter(problem="", source__isnull=False)
         sources = list(documents.values_list("source", flat=True))
-        fragments = record.fragment_set.engine_fragments()
+        lines = for_engine_by_id(record.fragment_set.fragments.all())
+        fragments = list(lines.values())
         model = workbench.call(train, fragments, record.settings)
         examples = workbench.call(feature_examples, model.features, fragments)
         grouped = evaluation.grouped_by_prefix(fragments, record.group_separator)
@@ -78,7 +83,8 @@ class TrainModel(Task[Trained]):
             folds, note = workbench.call(evaluation.plan_folds, grouped), ""
         except InputError as refusal:
             folds, note = [], str(refusal)
-        return Trained(model, _stored(model, workbench), examples, folds, note, sources)
+        labels = {pk: line.label for pk, line in lines.items()}
+        return Trained(model, _stored(model, workbench), examples, folds, note, sources, labels)
 
     def store(self, item: Item, computed: Trained) -> None:
         record, features = _model_of(item), computed.model.features
@@ -102,7 +108,10 @@ class TrainModel(Task[Trained]):
         )
         # Any may have been erased meanwhile.
         record.learned_from.set(list(Document.objects.only("pk").in_bulk(computed.sources)))
-        Fold.objects.bulk_create(Fold(model=record, held_out=asdict(one)) for one in computed.folds)
+        folds = [Fold(model=record, held_out=asdict(one)) for one in computed.folds]
+        if folds:
+            folds[0].held_out["labels"] = computed.labels
+        Fold.objects.bulk_create(folds)
         FieldModel.objects.filter(pk=record.pk).update(
             file=computed.file,
             pattern_count=computed.model.training["patterns"],
@@ -113,12 +122,15 @@ class TrainModel(Task[Trained]):
 
 
 class CrossValidate(Task[evaluation.FoldAnswers]):
+    """The model is in use by now and needs nothing from its folds, so the run yields to others."""
+
     name = "fields.cross_validate"
     label = "Testing on unseen documents"
     is_long = True
     is_essential = True
 
     def plan(self, run: Run) -> Iterable[NewItem]:
+        _set_background(run, is_background=True)
         counts: Counter[int] = Counter()
         for fold in Fold.objects.filter(model__run=run):
             seed = fold.held_out["seed"]
@@ -127,12 +139,30 @@ class CrossValidate(Task[evaluation.FoldAnswers]):
 
     def compute(self, item: Item, workbench: Workbench) -> evaluation.FoldAnswers:
         record = _model_of(item)
-        held_out = evaluation.HeldOut(**record.folds.get(pk=item.data["fold"]).held_out)
-        fragments = record.fragment_set.engine_fragments()
-        return workbench.call(evaluation.run_fold, fragments, record.settings, held_out)
+        fold = record.folds.get(pk=item.data["fold"]).held_out
+        held_out = evaluation.HeldOut(fold["seed"], fold["documents"])
+        return workbench.call(evaluation.run_fold, _as_trained(record), record.settings, held_out)
 
     def store(self, item: Item, computed: evaluation.FoldAnswers) -> None:
         Fold.objects.filter(pk=item.data["fold"]).update(answers=vars(computed))
+
+    def retried(self, run: Run) -> None:
+        has_begun = run.stages.filter(task_name=self.name, began_at__isnull=False).exists()
+        _set_background(run, is_background=has_begun)
+
+
+def _set_background(run: Run, *, is_background: bool) -> None:
+    run.is_background = is_background
+    run.save(update_fields=["is_background"])
+
+
+def _as_trained(record: FieldModel) -> list[Fragment]:
+    """Reviews and documents that came while the folds waited must not count in its scores."""
+    lines = for_engine_by_id(record.fragment_set.fragments.all())
+    labels = record.folds.earliest("pk").held_out.get("labels")
+    if labels is None:  # Release 0.1.0 kept none.
+        return list(lines.values())
+    return [replace(line, label=labels[str(pk)]) for pk, line in lines.items() if str(pk) in labels]
 
 
 @dataclass(frozen=True)
