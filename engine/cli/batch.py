@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -16,8 +18,11 @@ from engine.sandbox_pool import SandboxPool
 Input = TypeVar("Input")
 
 COMMAND_LIMITS = Limits(time_s=3600)
-# Inputs in flight for each process: enough to cover a slow one, few enough for flat memory.
+# Calls in flight for each process: enough to cover a slow one, few enough for flat memory.
 BACKLOG = 16
+# Small inputs share a call: at most so many, and fewer unless each process gets so many calls.
+MOST_TOGETHER, FEWEST_CALLS = 16, 8
+FAILURES = (InputError, SandboxError, ServerError)
 
 
 def find_documents(paths: Iterable[Path]) -> list[Path]:
@@ -68,23 +73,54 @@ class Workers:
             self._sandboxes.close()
 
     def run_each(
-        self, function: Callable[[Input], Result], inputs: Sequence[Input], description: str
+        self,
+        function: Callable[[Input], Result],
+        inputs: Sequence[Input],
+        description: str,
+        is_small: Callable[[Input], bool] = lambda _: False,
     ) -> Iterator[tuple[Input, Result | Exception]]:
-        return with_progress(self._results(function, inputs), len(inputs), description)
+        """`function` may run twice on a small input, if another in its batch crashes."""
+        results = self._results(function, self._batches(inputs, is_small))
+        return with_progress(zip(inputs, results, strict=True), len(inputs), description)
+
+    def _batches(
+        self, inputs: Sequence[Input], is_small: Callable[[Input], bool]
+    ) -> Iterator[list[Input]]:
+        together = min(MOST_TOGETHER, 1 + len(inputs) // (FEWEST_CALLS * self._jobs))
+        for are_small, alike in groupby(inputs, is_small):
+            while batch := list(islice(alike, together if are_small else 1)):
+                yield batch
 
     def _results(
-        self, function: Callable[[Input], Result], inputs: Sequence[Input]
-    ) -> Iterator[tuple[Input, Result | Exception]]:
-        def attempt(one: Input) -> tuple[Input, Result | Exception]:
+        self, function: Callable[[Input], Result], batches: Iterable[list[Input]]
+    ) -> Iterator[Result | Exception]:
+        def alone(one: Input) -> Result | Exception:
             try:
-                return one, self._sandboxes.call(function, one)
-            except (InputError, SandboxError, ServerError) as error:
-                return one, error
+                return self._sandboxes.call(function, one)
+            except FAILURES as error:
+                return error
 
-        pending: deque[Future[tuple[Input, Result | Exception]]] = deque()
-        for one in inputs:
-            pending.append(self._threads.submit(attempt, one))
+        def attempt(batch: list[Input]) -> list[Result | Exception]:
+            if len(batch) > 1:
+                with suppress(*FAILURES):
+                    return self._sandboxes.call(_each, function, batch)
+            return list(map(alone, batch))
+
+        pending: deque[Future[list[Result | Exception]]] = deque()
+        for batch in batches:
+            pending.append(self._threads.submit(attempt, batch))
             if len(pending) > BACKLOG * self._jobs:
-                yield pending.popleft().result()
+                yield from pending.popleft().result()
         while pending:
-            yield pending.popleft().result()
+            yield from pending.popleft().result()
+
+
+def _each(function: Callable[[Input], Result], batch: list[Input]) -> list[Result | Exception]:
+    results: list[Result | Exception] = []
+    for one in batch:
+        try:
+            results.append(function(one))
+        except InputError as error:
+            # Its traceback would keep the input's data alive.
+            results.append(InputError(str(error)))
+    return results

@@ -19,6 +19,9 @@ class Span:
     path: Path
     indexes: range
 
+    def is_one_page(self) -> bool:
+        return len(self.indexes) == 1
+
 
 def each_page(
     work: Callable[[Span], Sequence[Result | InputError]],
@@ -30,7 +33,7 @@ def each_page(
     """In order, each page's file, number and result. Those that have none are reported."""
     with Workers(jobs) as workers:
         spans = list(_spans(find_documents(paths), workers, report))
-        for span, results in workers.run_each(work, spans, description):
+        for span, results in workers.run_each(work, spans, description, Span.is_one_page):
             if isinstance(results, Exception):
                 report.fail(span.path, _placed(results, span.indexes, span))
                 continue

@@ -1,6 +1,7 @@
 import ctypes
 import operator
 import os
+from functools import partial
 
 import pytest
 
@@ -27,6 +28,17 @@ def test_an_input_that_crashes_its_process_fails_alone():
     first, crash, last = (r for _, r in run_each(ctypes.string_at, [b"a", 0, b"b"], 2, "Reading"))
     assert (first, last) == (b"a", b"b")
     assert "crashed" in str(crash)
+
+
+def test_small_inputs_keep_their_order_and_fail_alone_in_a_batch(tmp_path):
+    calls = [partial(abs, number) for number in range(24)]
+    calls[5], calls[13] = partial(ctypes.string_at, 0), partial(find_documents, [tmp_path])
+    with Workers(1) as workers:
+        results = [r for _, r in workers.run_each(operator.call, calls, "Asking", lambda _: True)]
+    refusal, crash = results.pop(13), results.pop(5)
+    assert results == [number for number in range(24) if number not in (5, 13)]
+    assert "crashed" in str(crash)
+    assert isinstance(refusal, InputError)
 
 
 def test_workers_keep_their_process_from_one_run_to_the_next():
