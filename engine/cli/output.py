@@ -1,8 +1,9 @@
 """What commands print: a table for people, or JSON lines for programs."""
 
 import json
+import pkgutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,6 +19,19 @@ UNBOUNDED_WIDTH = 10_000
 
 class Commands(click.Group):
     """A group whose commands may raise an expected error: it is printed, and the status is 1."""
+
+    def __init__(self, *args: Any, late: Mapping[str, str] | None = None, **kwargs: Any) -> None:
+        """`late` says where commands are defined that are imported only when they are called."""
+        super().__init__(*args, **kwargs)
+        self._late = late or {}
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        return sorted([*self.commands, *self._late])
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name in self._late:
+            return pkgutil.resolve_name(self._late[name])
+        return super().get_command(context, name)
 
     def invoke(self, context: click.Context) -> Any:
         try:

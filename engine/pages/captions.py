@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from enum import Enum
+from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -75,6 +76,8 @@ WRONG_SIDE = 2.0
 MOST_LINES, MOST_UNLABELLED_LINES = 12, 3
 
 
+# Compiled late, since a scan has no use for them.
+@cache
 def _label_pattern(subject: Subject) -> re.Pattern[str]:
     # Grouped by their initials, so that a line is not tried against every one.
     words = sorted(subject.value.split(), key=lambda word: (word[0], -len(word)))
@@ -89,9 +92,6 @@ def _label_pattern(subject: Subject) -> re.Pattern[str]:
     return re.compile(rf"[\[<〈【(]?{QUALIFIER}(?:{after}|{before}|{alone})", re.IGNORECASE)
 
 
-LABELS = {subject: _label_pattern(subject) for subject in Subject}
-
-
 def label_of(text: str, subject: Subject) -> re.Match[str] | None:
     """Such as "Table 3", if it opens a caption and not a sentence like "Table 3 shows"."""
     text = unicodedata.normalize("NFKC", text).strip()
@@ -100,7 +100,7 @@ def label_of(text: str, subject: Subject) -> re.Match[str] | None:
         return None
     if CONTINUED.match(text):
         return re.match(rf"\D{{1,30}}(?P<after>{NUMBER})(?P<before>)", text)
-    label = LABELS[subject].match(text)
+    label = _label_pattern(subject).match(text)
     # A paragraph may end with "table." on a line of its own.
     if label is None or (text.islower() and not (label["after"] or label["before"])):
         return None

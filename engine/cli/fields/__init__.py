@@ -1,7 +1,5 @@
 """`pressmark fields`, with one module a command."""
 
-from pkgutil import resolve_name
-
 import click
 
 from engine.cli.output import Commands
@@ -19,17 +17,8 @@ COMMANDS = {
 }
 
 
-class FieldCommands(Commands):
-    """Imports only the one that is called: `record` should not wait for SciPy in each process."""
-
-    def list_commands(self, context: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, context: click.Context, name: str) -> click.Command | None:
-        return resolve_name(f"{__name__}.{COMMANDS[name]}") if name in COMMANDS else None
-
-
-@click.group(cls=FieldCommands)
+# Late, since `record` should not wait for SciPy in each process.
+@click.group(cls=Commands, late={name: f"{__name__}.{place}" for name, place in COMMANDS.items()})
 def fields() -> None:
     """Label text fragments with fields such as title and author.
 

@@ -1,6 +1,5 @@
 """`pressmark ocr`: scores OCR output against ground truth, and compares two outputs."""
 
-import pkgutil
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -37,17 +36,7 @@ LATE_COMMANDS = {name: f"engine.cli.ocr.{name}:{name}" for name in ("audit", "ru
 MAX_GROUP_IN_NAME = 100
 
 
-class OcrCommands(Commands):
-    def list_commands(self, context: click.Context) -> list[str]:
-        return sorted([*self.commands, *LATE_COMMANDS])
-
-    def get_command(self, context: click.Context, name: str) -> click.Command | None:
-        if name in LATE_COMMANDS:
-            return pkgutil.resolve_name(LATE_COMMANDS[name])
-        return super().get_command(context, name)
-
-
-@click.group(cls=OcrCommands)
+@click.group(cls=Commands, late=LATE_COMMANDS)
 def ocr() -> None:
     """Test OCR output against ground truth, or audit it without any."""
 
