@@ -27,7 +27,7 @@ from engine.limits import MIB
 from engine.reading.documents import open_file
 
 PRESSMARK = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
-TARGET_RATE, TARGET_LEAD, TARGET_SITE_SHARE, MOST_GROWTH = 30, 30, 0.7, 1.25
+TARGET_RATE, TARGET_LEAD, TARGET_SITE_SHARE, MOST_GROWTH = 30, 75, 0.7, 1.25
 TESSERACT_PAGES = 8
 SAMPLE_S = 0.1
 

@@ -11,7 +11,7 @@ FURTHEST = 4
 
 
 def standardised(rows: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    return ((rows - mean) / spread).clip(-FURTHEST, FURTHEST).astype(np.float32)
+    return ((rows - mean) / spread).clip(-FURTHEST, FURTHEST).astype(np.float32, copy=False)
 
 
 def chance_of(log_odds: np.ndarray) -> np.ndarray:
@@ -30,8 +30,9 @@ class Network:
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         """Log odds, or a column of scores for each class if there are more than two."""
-        hidden = standardised(rows, self.mean, self.spread) @ self.hidden_weights + self.hidden_bias
-        return hidden.clip(0) @ self.output_weights + self.output_bias
+        hidden = standardised(rows, self.mean, self.spread) @ self.hidden_weights
+        hidden += self.hidden_bias
+        return np.maximum(hidden, 0, out=hidden) @ self.output_weights + self.output_bias
 
     @classmethod
     def from_perceptron(cls, model: Any, mean: np.ndarray, spread: np.ndarray) -> "Network":

@@ -1,11 +1,19 @@
 """Cuts a prepared page into text lines by projection."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from engine.reading.marks import Marks, find_glyphs_and_rules, project, ranked
+from engine.reading.marks import (
+    Marks,
+    find_glyphs_and_rules,
+    project,
+    ranked,
+    run_lengths,
+    run_starts,
+)
 from engine.reading.paged import Pixels
 
 # The paper projects only this much of the width, since catchwords stand in the rest.
@@ -31,27 +39,27 @@ class Lines:
         end = np.append(self.starts, len(self.glyphs))[count]
         return Lines(self.glyphs[:end], self.starts[:count])
 
-    @property
+    @cached_property
     def glyph_counts(self) -> np.ndarray:
-        return np.diff(self.starts, append=len(self.glyphs))
+        return run_lengths(self.starts, len(self.glyphs))
 
-    @property
+    @cached_property
     def left(self) -> np.ndarray:
         return self.glyphs.left[self.starts]
 
-    @property
+    @cached_property
     def right(self) -> np.ndarray:
         return np.maximum.reduceat(self.glyphs.right, self.starts)
 
-    @property
+    @cached_property
     def top(self) -> np.ndarray:
         return np.minimum.reduceat(self.glyphs.top, self.starts)
 
-    @property
+    @cached_property
     def bottom(self) -> np.ndarray:
         return np.maximum.reduceat(self.glyphs.bottom, self.starts)
 
-    @property
+    @cached_property
     def covered(self) -> np.ndarray:
         """How much of each line's length is under glyphs."""
         return np.minimum(np.add.reduceat(self.glyphs.width, self.starts), self.right - self.left)
@@ -99,15 +107,15 @@ def _text_block(glyphs: Marks, glyph_px: float, width: int) -> tuple[int, int]:
 def _peaks(glyphs: Marks, glyph_px: float, height: int) -> np.ndarray:
     # Projecting the glyphs' middles keeps lines apart even where their descenders touch.
     profile = _smoothed(np.bincount(glyphs.middle, glyphs.width, height), glyph_px / 4)
-    window = np.ones((2 * round(0.8 * glyph_px) + 1, 1), np.uint8)
-    peaks = np.flatnonzero((profile == cv2.dilate(profile[:, None], window)[:, 0]) & (profile > 0))
+    window = np.ones((1, 2 * round(0.8 * glyph_px) + 1), np.uint8)
+    peaks = np.flatnonzero((profile == cv2.dilate(profile[None], window)[0]) & (profile > 0))
     # A flat top gives the same peak several times.
     return peaks[np.diff(peaks, prepend=-height) > glyph_px / 2]
 
 
 def _smoothed(profile: np.ndarray, sigma_px: float) -> np.ndarray:
     kernel = cv2.getGaussianKernel(2 * round(3 * sigma_px) + 1, sigma_px)
-    return cv2.filter2D(profile.astype(np.float32)[:, None], -1, kernel)[:, 0]
+    return cv2.filter2D(profile.astype(np.float32)[None], -1, kernel.T)[0]
 
 
 def _gather(glyphs: Marks, peaks: np.ndarray, glyph_px: float) -> Lines:
@@ -116,14 +124,14 @@ def _gather(glyphs: Marks, peaks: np.ndarray, glyph_px: float) -> Lines:
         return Lines(glyphs[:0], peaks)
     line = np.searchsorted((peaks[:-1] + peaks[1:]) / 2, glyphs.middle)
     close = np.flatnonzero(np.abs(glyphs.middle - peaks[line]) <= 0.7 * glyph_px)
-    order = close[np.lexsort((glyphs.left[close], line[close]))]
+    order = close[glyphs[close].order_within(line[close])]
     glyphs, line = glyphs[order], line[order]
     adjacent = (line[1:] == line[:-1]) & (glyphs.left[1:] - glyphs.right[:-1] < 2.3 * glyph_px)
     kept = np.zeros(len(glyphs), bool)
     kept[1:] = adjacent
     kept[:-1] |= adjacent
     kept &= np.bincount(line, kept)[line] >= FEWEST_GLYPHS
-    return Lines(glyphs[kept], np.flatnonzero(np.diff(line[kept], prepend=-1)))
+    return Lines(glyphs[kept], np.flatnonzero(run_starts(line[kept])))
 
 
 def _without_signature_marks(lines: Lines, left: int, right: int) -> Lines:

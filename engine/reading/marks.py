@@ -1,6 +1,7 @@
 """Sorts a page's connected marks of ink into glyphs and rules, leaving out dirt and pictures."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -25,19 +26,27 @@ class Marks:
         return len(self.left)
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "Marks":
+        # NumPy would search a mask once for each array.
+        if isinstance(chosen, np.ndarray) and chosen.dtype == bool:
+            (chosen,) = chosen.nonzero()
         return Marks(self.left[chosen], self.top[chosen], self.width[chosen], self.height[chosen])
 
-    @property
+    @cached_property
     def right(self) -> NDArray[np.int32]:
         return self.left + self.width
 
-    @property
+    @cached_property
     def bottom(self) -> NDArray[np.int32]:
         return self.top + self.height
 
-    @property
+    @cached_property
     def middle(self) -> NDArray[np.int32]:
         return self.top + self.height // 2
+
+    def order_within(self, groups: np.ndarray) -> np.ndarray:
+        """Their indexes by group, and then from the left, in a fraction of `np.lexsort`'s time."""
+        places = groups.astype(np.int64) * (int(self.left.max(initial=0)) + 1) + self.left
+        return np.sort(places * len(self) + np.arange(len(self))) % len(self)
 
 
 def find_glyphs_and_rules(ink: Pixels) -> tuple[Marks, Marks]:
@@ -59,19 +68,19 @@ def find_glyphs_and_rules(ink: Pixels) -> tuple[Marks, Marks]:
 def usual_height(marks: Marks) -> float:
     """Of a glyph, or 0 if none of them could be one."""
     plausible = marks[(marks.height > SMALLEST_GLYPH_PX) & (marks.height < LARGEST_GLYPH_PX)]
-    # Weighted by width, so that a dusty page's specks do not outvote its letters.
-    heights = np.repeat(plausible.height, np.minimum(plausible.width, plausible.height))
-    return float(np.median(heights)) if plausible else 0.0
+    if not plausible:
+        return 0.0
+    # The median, weighted by width so that a dusty page's specks do not outvote its letters.
+    totals = np.bincount(plausible.height, np.minimum(plausible.width, plausible.height)).cumsum()
+    half = totals[-1] / 2
+    return float(totals.searchsorted(half) + totals.searchsorted(half, "right")) / 2
 
 
 def connected_marks(ink: Pixels) -> Marks:
     """As OpenCV's statistics give them, but from the marks' corners and not from every pixel."""
-    # It numbers marks by pairs of rows, so blank rows are left out in pairs, all but one a gap.
-    framed = _framed(ink, (2, 2 + len(ink) % 2, 1, 1), 0)
-    is_inked = row_sums(framed).reshape(-1, 2).sum(axis=1) > 0
-    rows = np.flatnonzero(np.r_[True, is_inked[1:] | is_inked[:-1]].repeat(2))
-    close, width = framed[rows], framed.shape[1]
-    flat = close.ravel()
+    rows, columns = _worth_labelling(ink)
+    close = _framed(ink[rows, columns], (2, 1, 1, 1), 0)
+    flat, width = close.ravel(), close.shape[1]
     # Ink with none above it or to its left, and ink with none below it or to its right.
     firsts = np.flatnonzero(flat[width:] > flat[:-width] | flat[width - 1 : -1]) + width
     lasts = np.flatnonzero(flat[:-width] > flat[width:] | flat[1 : 1 - width])
@@ -79,14 +88,23 @@ def connected_marks(ink: Pixels) -> Marks:
     count, labels = cv2.connectedComponents(close, connectivity=8, ltype=label_type)
 
     def furthest(extreme: np.ufunc, corners: np.ndarray, start: int) -> NDArray[np.int32]:
-        marks, (y, x) = labels.ravel()[corners], np.divmod(corners, width)
+        marks, y = labels.ravel()[corners].astype(np.intp), corners // width
         edges = np.full((2, count), start)
-        extreme.at(edges[0], marks, x - 1)
-        extreme.at(edges[1], marks, rows[y] - 2)
-        return edges[:, 1:].astype(np.int32)
+        extreme.at(edges[0], marks, corners - y * width - 1)
+        extreme.at(edges[1], marks, y - 2)
+        return np.array([edges[0, 1:] + columns.start, rows[edges[1, 1:]]], np.int32)
 
-    starts, ends = furthest(np.minimum, firsts, framed.size), furthest(np.maximum, lasts, 0)
+    starts, ends = furthest(np.minimum, firsts, close.size), furthest(np.maximum, lasts, 0)
     return Marks(*starts, *(ends + 1 - starts))
+
+
+def _worth_labelling(ink: Pixels) -> tuple[np.ndarray, slice]:
+    """The rows and columns that are left without the margins and most of each gap."""
+    # OpenCV numbers marks by pairs of rows, so blank rows are left out in pairs.
+    is_inked = np.add.reduceat(row_sums(ink), np.arange(0, len(ink), 2)) > 0
+    is_kept = is_inked | np.append(True, is_inked[:-1])
+    left, _, width, _ = cv2.boundingRect(ink.max(axis=0, keepdims=True))
+    return np.flatnonzero(is_kept.repeat(2)[: len(ink)]), slice(left, left + max(width, 1))
 
 
 def _framed(image: Pixels, widths_px: tuple[int, int, int, int], tone: int) -> Pixels:
@@ -100,6 +118,12 @@ def row_sums(image: np.ndarray) -> NDArray[np.int32]:
     if not image.size:
         return np.zeros(len(image), np.int32)
     return np.asarray(cv2.reduce(image, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S), np.int32).ravel()
+
+
+def column_sums(image: np.ndarray) -> NDArray[np.int32]:
+    if not image.size:
+        return np.zeros(image.shape[1], np.int32)
+    return np.asarray(cv2.reduce(image, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S), np.int32).ravel()
 
 
 def rows_with_runs(mask: np.ndarray, length_px: int) -> np.ndarray:
@@ -119,6 +143,17 @@ def project(starts: np.ndarray, ends: np.ndarray, weights: np.ndarray, length: i
     """At each pixel along one axis, the summed weight of the marks that cover it."""
     steps = np.bincount(starts, weights, length + 1) - np.bincount(ends, weights, length + 1)
     return steps.cumsum()[:length]
+
+
+def run_starts(values: np.ndarray) -> np.ndarray:
+    """Whether each value differs from the one before it, as the first does."""
+    starts = np.ones(len(values), bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def run_lengths(starts: np.ndarray, end: int) -> np.ndarray:
+    return np.concatenate([starts[1:], [end]]) - starts
 
 
 def ranked(values: np.ndarray, share: float = 0.5) -> float:

@@ -63,14 +63,17 @@ def flatten(grey: Pixels) -> Pixels:
     """Divide by the paper's tone, so that stains, shadows and most of a dark border turn white."""
     samples = np.ascontiguousarray(grey[::TONE_STEP_PX, ::TONE_STEP_PX])
     tone = cv2.blur(cv2.morphologyEx(samples, cv2.MORPH_CLOSE, TONE_WINDOW), (3, 3))
-    paper = cv2.resize(tone, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    if tone.min() == 255:
+        # The paper of a bitonal scan or a typeset page is white already.
+        return grey | 1
+    paper = np.asarray(cv2.resize(tone, grey.shape[::-1], interpolation=cv2.INTER_LINEAR), np.uint8)
     # With the lowest bit set, black on black is a ratio of one rather than a division by zero.
-    ratio = cv2.divide(grey | 1, np.asarray(paper, np.uint8) | 1, scale=255)
-    return np.asarray(ratio, np.uint8)
+    paper |= 1
+    return np.asarray(cv2.divide(grey | 1, paper, paper, scale=255), np.uint8)
 
 
 def binarise(flat: Pixels) -> Pixels:
-    level, _ = cv2.threshold(flat[::3, ::3], 0, 1, cv2.THRESH_OTSU)
+    level, _ = cv2.threshold(flat[::3, ::3].copy(), 0, 1, cv2.THRESH_OTSU)
     _, ink = cv2.threshold(flat, min(level, PALEST_INK), 1, cv2.THRESH_BINARY_INV)
     return np.asarray(ink, np.uint8)
 
@@ -84,12 +87,12 @@ def measure_skew(ink: Pixels) -> float:
     strip_px = width // SKEW_STRIPS
     if not strip_px:
         return 0.0
-    starts = range(0, strip_px * SKEW_STRIPS, strip_px)
-    strips = np.array([row_sums(ink[:, x : x + strip_px]) for x in starts], np.float32)
+    pieces = ink[:, : strip_px * SKEW_STRIPS].reshape(-1, strip_px)
+    strips = row_sums(pieces).reshape(height, SKEW_STRIPS).T.astype(np.float32, order="C")
     offsets = (np.arange(SKEW_STRIPS) - (SKEW_STRIPS - 1) / 2) * strip_px
     shifts = np.rint(np.outer(SKEW_SLOPES, offsets)).astype(int)
-    reach = shifts.max()
-    padded = np.pad(strips, ((0, 0), (reach, reach)), mode="edge")
+    reach = int(shifts.max())
+    padded = cv2.copyMakeBorder(strips, 0, 0, reach, reach, cv2.BORDER_REPLICATE)
     slid = np.lib.stride_tricks.sliding_window_view(padded, height, axis=1)
     projections = np.zeros((len(SKEW_SLOPES), height), np.float32)
     for strip, by_slope in zip(slid, shifts.T + reach, strict=True):

@@ -87,9 +87,9 @@ def _measure_column(
     # Older models read only the first measures, so new ones go last.
     values = np.column_stack(
         [
-            *(one[kept] for one in seen.values()),
+            np.array(list(seen.values())).T[kept],
             describe_text(type_lines, on_page(rectangles)),
-            *(one[kept] for one in context.values()),
+            np.array(list(context.values())).T[kept],
         ]
     )
     spans = spans_of_notes(column, rectangles, ink.shape[1])

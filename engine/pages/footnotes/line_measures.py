@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.pages.footnotes.columns import Column
 from engine.pages.paper.typography import measure_type
-from engine.reading.marks import project, ranked, row_sums
+from engine.reading.marks import project, ranked, row_sums, run_starts
 from engine.reading.paged import Pixels
 
 # In x-heights.
@@ -130,9 +130,9 @@ def _markers(column: Column, baselines: np.ndarray, x_heights: np.ndarray) -> di
     height = glyphs.height / x_heights[line]
     is_near = glyphs.left > column.layout.lines.left[line] - 6 * x_heights[line]
     chosen = np.flatnonzero((lift < 1.3) & (lift > -1) & is_near)
-    chosen = chosen[np.lexsort((glyphs.left[chosen], line[chosen]))]
+    chosen = chosen[glyphs[chosen].order_within(line[chosen])]
     glyphs, line, lift, height = glyphs[chosen], line[chosen], lift[chosen], height[chosen]
-    opens = np.diff(line, prepend=-1) > 0
+    opens = run_starts(line)
     is_raised = (lift > 0.35) & (height > 0.72) & (glyphs.width > 0.3 * glyphs.height)
     space = np.append(glyphs.left[1:] - glyphs.right[:-1], 0).clip(0) / x_heights[line]
     width = glyphs.width / x_heights[line]
@@ -143,8 +143,9 @@ def _markers(column: Column, baselines: np.ndarray, x_heights: np.ndarray) -> di
     is_bracket = (height > 1.45) & (lift < -0.12) & (width < 0.42 * height)
     is_closed = np.bincount(line, is_bracket & in_first_word & ends_word & ~opens, count) > 0
     is_high = (lift > 0.3) & (height > 0.5) & (height < 1.5)
-    is_twin = is_high & np.roll(is_high, 1) & (width < 0.55) & (np.roll(width, 1) < 0.55)
-    is_mark = is_high & ~is_twin & ~np.roll(is_twin, -1) & ((height > 0.8) | (width > 0.6))
+    is_tick = is_high & (width < 0.55)
+    is_twin = is_tick & (np.roll(is_tick, 1) | np.roll(is_tick, -1))
+    is_mark = is_high & ~is_twin & ((height > 0.8) | (width > 0.6))
     # A marker may have two glyphs.
     space = np.maximum(space, np.append(space[1:], 0))
     return {

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.pages.illustrations.sketch import CELL_PX, Measures, Sketch, grown, share
 from engine.pages.view import PageView
-from engine.reading.marks import Marks
+from engine.reading.marks import Marks, column_sums, row_sums
 from engine.reading.paged import Pixels
 
 # A region is compared with its mirror image, and its tones are counted, at this many cells a side.
@@ -40,7 +40,7 @@ def _make_up(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
     curves, strokes, words = sketch.curves[inside], sketch.strokes[inside], sketch.words[inside]
     height, width = curves.shape
     core = np.s_[height // 6 : height - height // 6, width // 6 : width - width // 6]
-    by_row, by_column = strokes.mean(axis=1), strokes.mean(axis=0)
+    by_row, by_column = _shares_across(strokes)
     return {
         **{name: math.sqrt(one) for name, one in shares.items()},
         "curve_amount": math.log1p(shares["curves"] * curves.size / sketch.type_size),
@@ -50,26 +50,32 @@ def _make_up(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
         "core_strokes": math.sqrt(share(strokes[core])),
         "core_words": share(words[core]),
         "core_tints": share(sketch.tints[inside][core]),
-        "curved_rows": curves.any(axis=1).mean(),
-        "curved_columns": curves.any(axis=0).mean(),
-        "wordless_rows": 1 - words.any(axis=1).mean(),
-        "wordless_columns": 1 - words.any(axis=0).mean(),
+        "curved_rows": share(row_sums(curves)),
+        "curved_columns": share(column_sums(curves)),
+        "wordless_rows": 1 - share(row_sums(words)),
+        "wordless_columns": 1 - share(column_sums(words)),
         "full_rules": math.log1p(np.count_nonzero(np.diff(by_row > 0.8)) / 2),
         "full_uprights": math.log1p(np.count_nonzero(np.diff(by_column > 0.8)) / 2),
         "framed": min(e.max() for e in (by_row[:3], by_row[-3:], by_column[:3], by_column[-3:])),
     }
 
 
+def _shares_across(mask: Pixels) -> tuple[np.ndarray, np.ndarray]:
+    """How much of each row it fills, and of each column."""
+    height, width = mask.shape
+    return row_sums(mask) / width, column_sums(mask) / height
+
+
 def _ruling(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
     """A table's strokes keep to a few rows and columns, even if broken, and so do its words."""
     strokes, curves, words = sketch.strokes[inside], sketch.curves[inside], sketch.words[inside]
     off_rows, off_columns = (
-        grown((strokes.mean(axis) > RULED).view(np.uint8), 1, 5).ravel() == 0 for axis in (1, 0)
+        grown((one > RULED).view(np.uint8), 1, 5).ravel() == 0 for one in _shares_across(strokes)
     )
     free = (curves > grown(words, 3, 3))[off_rows][:, off_columns]
     free_amount = np.count_nonzero(free)
     starts, ends = words[:, 1:] > words[:, :-1], words[:, 1:] < words[:, :-1]
-    aligned = np.r_[starts.sum(axis=0), ends.sum(axis=0)] / sketch.type_size
+    aligned = column_sums(np.hstack([starts, ends]).view(np.uint8)) / sketch.type_size
     marked = cv2.countNonZero(strokes | sketch.tints[inside])
     return {
         "free_curves": math.sqrt(free_amount / curves.size),
@@ -96,8 +102,8 @@ def _tones(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
     rest = varied - rows - columns
     rest_energy = float(np.square(rest).mean()) + 1e-5
     corner = THUMBNAIL // 5
-    low_corners = np.r_[small[-corner:, :corner], small[-corner:, -corner:]]
-    high_corners = np.r_[small[:corner, :corner], small[:corner, -corner:]]
+    low_corners = np.vstack([small[-corner:, :corner], small[-corner:, -corner:]])
+    high_corners = np.vstack([small[:corner, :corner], small[:corner, -corner:]])
     darkness = max(1 - float(small.mean()), 0.01)
     return {
         "darkness": math.sqrt(darkness),

@@ -25,10 +25,11 @@ def propose(sketch: Sketch) -> np.ndarray:
     """In cells, a row each, the largest first."""
     found = [box for box in dict.fromkeys(_regions(sketch)) if _is_plausible(sketch, *box)]
     boxes = np.array(found, int).reshape(-1, 4)
-    if len(boxes) > 1:
-        # A plate or a sheet of drawings is all of them together.
-        whole = *boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)
-        boxes = np.vstack([boxes, whole]) if _is_plausible(sketch, *whole) else boxes
+    if len(boxes) < 2:
+        return boxes
+    # A plate or a sheet of drawings is all of them together.
+    whole = *boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)
+    boxes = np.vstack([boxes, whole]) if _is_plausible(sketch, *whole) else boxes
     boxes = boxes[np.argsort(-areas(boxes), kind="stable")[: 4 * MOST_REGIONS]]
     is_repeat = np.tril(overlaps(boxes, boxes) > SAME_REGION, -1).any(axis=1)
     return boxes[~is_repeat][:MOST_REGIONS]

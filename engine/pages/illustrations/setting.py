@@ -8,7 +8,7 @@ import numpy as np
 from engine.pages.illustrations.proposals import EDGE
 from engine.pages.illustrations.sketch import Measures, Sketch, share
 from engine.pages.tables.boxes import areas, shared_areas
-from engine.reading.marks import Marks, ranked
+from engine.reading.marks import Marks, ranked, row_sums
 
 # In glyph heights.
 BESIDE, CAPTION_REACH, FAR = 5, 6, 30
@@ -23,7 +23,7 @@ def measure_setting(sketch: Sketch, box: list[int]) -> Measures:
 def measure_page(sketch: Sketch, glyphs: Marks) -> Measures:
     """What tells a title page, whose picture is the printer's device, from a page of text."""
     heights = glyphs.height if glyphs else np.ones(1)
-    rows = sketch.words[np.count_nonzero(sketch.words, axis=1) > 3 * sketch.type_size]
+    rows = sketch.words[row_sums(sketch.words) > 3 * sketch.type_size]
     starts, ends = rows.argmax(axis=1), rows.shape[1] - rows[:, ::-1].argmax(axis=1)
     ragged = centred = 0.0
     if len(rows):
@@ -122,7 +122,7 @@ def _surroundings(sketch: Sketch, box: list[int]) -> Measures:
         "curves_under": math.sqrt(share(sketch.curves[bottom:, left:right])),
     }
     for side, outwards in (("above", above), ("below", below)):
-        filled = np.flatnonzero(outwards[: sketch.span(FAR)].sum(axis=1) > 2 * sketch.type_size)
+        filled = np.flatnonzero(row_sums(outwards[: sketch.span(FAR)]) > 2 * sketch.type_size)
         gap = filled[0] / sketch.type_size if len(filled) else FAR
         measures[f"gap_{side}"] = math.log1p(gap)
         measures[f"words_{side}"] = share(outwards[:reach])

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from engine.pages.view import PageView
-from engine.reading.marks import Marks, ranked
+from engine.reading.marks import Marks, column_sums, ranked
 from engine.reading.paged import Pixels
 
 Measures = dict[str, float]
@@ -47,7 +47,7 @@ class Sketch:
     @cached_property
     def text_span(self) -> tuple[int, int]:
         """The left and right edges of the page's type, or else of the page."""
-        by_column = np.count_nonzero(self.words, axis=0)
+        by_column = column_sums(self.words)
         filled = np.flatnonzero(by_column >= by_column.max() / 4)
         return filled[0], filled[-1] + 1
 
@@ -84,7 +84,7 @@ def sketch_of(view: PageView, grey: Pixels) -> Sketch:
     )
 
 
-def share(mask: Pixels) -> float:
+def share(mask: np.ndarray) -> float:
     return cv2.countNonZero(mask) / mask.size if mask.size else 0.0
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from engine.pages.lines import Layout
-from engine.reading.marks import row_sums
+from engine.reading.marks import row_sums, run_lengths
 from engine.reading.paged import Pixels
 
 
@@ -50,7 +50,7 @@ def measure_type(layout: Layout, ink: Pixels) -> Typography:
 
 def _mean_between(values: np.ndarray, starts: np.ndarray, low: float, high: float) -> np.ndarray:
     """Each run's mean between two quantiles: robust like a median, yet finer than a pixel."""
-    counts = np.diff(starts, append=len(values))
+    counts = run_lengths(starts, len(values))
     offsets = np.repeat(np.arange(len(starts)) * (int(values.max()) + 1), counts)
     sums = np.append(0, (np.sort(values + offsets) - offsets).cumsum())
     first = starts + (low * counts).astype(int)

@@ -26,7 +26,7 @@ class InkSums:
 
     def along(self, top: np.ndarray, bottom: np.ndarray, x: np.ndarray) -> np.ndarray:
         """For each band of the page, the ink between each of these places and the next."""
-        return np.diff((self._sums[bottom] - self._sums[top])[:, x])
+        return np.diff((self._sums[bottom] - self._sums[top]).take(x, axis=1))
 
 
 def spans(flags: np.ndarray) -> np.ndarray:
@@ -61,4 +61,4 @@ def connected_groups(linked: np.ndarray) -> list[np.ndarray]:
     group = np.arange(len(linked))
     while not np.array_equal(group, lowest := np.where(linked, group, len(group)).min(axis=1)):
         group = lowest[lowest]
-    return [np.flatnonzero(group == number) for number in np.unique(group)]
+    return [np.flatnonzero(group == number) for number in sorted(set(group.tolist()))]

@@ -1,6 +1,7 @@
 """Joins glyphs into cells: stretches of a line with no wide gap or upright rule in them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from engine.pages.tables.boxes import InkSums, Region
 from engine.pages.tables.rules import find_rules
 from engine.pages.tables.stripes import find_striped
 from engine.pages.view import PageView
-from engine.reading.marks import Marks
+from engine.reading.marks import Marks, run_lengths, run_starts
 
 # Glyphs are joined on a grid with squares of this size.
 GRID_X_PX, GRID_Y_PX = 4, 2
@@ -41,7 +42,7 @@ class Sheet:
     glyph_px: float
     sums: InkSums
 
-    @property
+    @cached_property
     def is_prose(self) -> np.ndarray:
         return self.cells.width > SHORTEST_PROSE * self.glyph_px
 
@@ -60,13 +61,13 @@ def read_sheet(view: PageView) -> Sheet | None:
     glyph_px = _usual_height(glyphs)
     level_rules, upright_rules = find_rules(ink, glyph_px)
     cell_of = _join(glyphs, upright_rules, glyph_px, ink.shape)
-    order = np.lexsort((glyphs.left, cell_of))
-    glyphs, starts = glyphs[order], np.flatnonzero(np.diff(cell_of[order], prepend=-1))
+    order = glyphs.order_within(cell_of)
+    glyphs, starts = glyphs[order], np.flatnonzero(run_starts(cell_of[order]))
 
     left, top = np.minimum.reduceat(glyphs.left, starts), np.minimum.reduceat(glyphs.top, starts)
     width = np.maximum.reduceat(glyphs.right, starts) - left
     height = np.maximum.reduceat(glyphs.bottom, starts) - top
-    counts = np.diff(starts, append=len(glyphs))
+    counts = run_lengths(starts, len(glyphs))
     type_px = np.add.reduceat(glyphs.height, starts) / counts
     # Figures are all of one height, unlike lower-case letters.
     unevenness = 1 - type_px / height

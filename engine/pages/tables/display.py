@@ -54,7 +54,7 @@ def _wholeness(sheet: Sheet, region: Region, inside: np.ndarray) -> Measures:
     below = cells[is_near & (middle > bottom) & (middle < bottom + reach)]
     beside = cells[~inside & (middle > top) & (middle < bottom) & ~sheet.is_prose]
     blanks = spans(project(own.top, own.bottom, np.ones(len(own)), own.bottom.max()) == 0)[1:]
-    heights = np.diff(blanks).ravel() / glyph_px
+    heights = (blanks[:, 1] - blanks[:, 0]) / glyph_px
     is_wide = own.width > 0.6 * (right - left)
     level, upright = sheet.level_rules, sheet.upright_rules
     walls = upright[
@@ -101,14 +101,13 @@ def _drawing(sheet: Sheet, region: Region, inside: np.ndarray) -> Measures:
     parts = [
         (m.left, m.top, m.right, m.bottom) for m in (own, sheet.level_rules, sheet.upright_rules)
     ]
-    x0, y0, x1, y1 = np.hstack([*parts, np.array(region)[:, None]])
-    inks = sheet.sums.within(
-        x0.clip(left, right), y0.clip(top, bottom), x1.clip(left, right), y1.clip(top, bottom)
-    )
+    whole = np.array(region)[:, None]
+    edges = np.concatenate([*parts, whole], axis=1)
+    inks = sheet.sums.within(*edges.clip(whole[[0, 1, 0, 1]], whole[[2, 3, 2, 3]]))
     type_px, rule_px, ink_px = inks[: len(own)].sum(), inks[len(own) : -1].sum(), inks[-1] + 1
     x = (own.left + own.width // 2 - left) / (right - left)
     y = (own.middle - top) / (bottom - top)
-    squares = (4 * y).clip(0, 3).astype(int) * 4 + (4 * x).clip(0, 3).astype(int)
+    squares = np.minimum(4 * y, 3).astype(int) * 4 + np.minimum(4 * x, 3).astype(int)
     return {
         "drawn_ink": 1 - (type_px + rule_px) / ink_px,
         "ruled_ink": rule_px / ink_px,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.pages.tables.boxes import Region, around, connected_groups
+from engine.pages.tables.boxes import Region, around, connected_groups, spans
 from engine.pages.tables.cells import Sheet
 from engine.reading.marks import Marks
 
@@ -54,6 +54,8 @@ def find_gaps(sheet: Sheet) -> Gaps:
 
 def find_gutters(sheet: Sheet, gaps: Gaps) -> list[Gutter]:
     """The longest first. A gap belongs to one gutter at most."""
+    if len(gaps) < 2:
+        return []
     cells, glyph_px = sheet.cells, sheet.glyph_px
     starts, ends, y = cells.right[gaps.before], cells.left[gaps.after], cells.middle[gaps.before]
     # Tried just before the later cell, since the earlier ones end raggedly.
@@ -68,10 +70,10 @@ def find_gutters(sheet: Sheet, gaps: Gaps) -> list[Gutter]:
             continue
         members = np.flatnonzero(crosses[probe] & is_free)
         is_free[members] = False
-        cuts = np.flatnonzero(np.diff(y[members]) > LONGEST_STEP * glyph_px) + 1
-        for part in np.split(members, cuts):
+        for first, last in spans(y[members[1:]] - y[members[:-1]] <= LONGEST_STEP * glyph_px):
+            part = members[first : last + 1]
             # Justified type has rivers, but they are narrow.
-            fewest = 2 if (ends[part] - starts[part]).mean() > WIDE_GAP * glyph_px else 4
+            fewest = 2 if (ends - starts)[part].sum() / len(part) > WIDE_GAP * glyph_px else 4
             if len(part) >= fewest:
                 sides = gaps.before[part], gaps.after[part]
                 is_prose = any(_is_justified(sheet, side) for side in sides)

@@ -1,11 +1,10 @@
 """Measures a region from the image alone. Lengths are in glyph heights, so scale is no matter."""
 
-import cv2
 import numpy as np
 
 from engine.pages.tables.boxes import Region, spans
 from engine.pages.tables.cells import Sheet, number_rows
-from engine.reading.marks import Marks, project
+from engine.reading.marks import Marks, column_sums, project
 from engine.reading.paged import Pixels
 
 Measures = dict[str, float]
@@ -193,8 +192,7 @@ def _rules(sheet: Sheet, region: Region) -> Measures:
 def _other_ink(sheet: Sheet, cells: Marks, ink: Pixels, region: Region) -> Measures:
     """Ink that is not type tells of a drawing, or of leaders."""
     left, top, right, bottom = region
-    sampled = ink[top:bottom:2, left:right]
-    profile = cv2.reduce(sampled, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0]
+    profile = column_sums(ink[top:bottom:2, left:right])
     ink_px = 2 * int(profile.sum())
     low, usual, high = _quartiles(profile)
     in_gaps = project(cells.left, cells.right, np.ones(len(cells)), ink.shape[1])[left:right] < 2

@@ -41,6 +41,8 @@ def propose(sheet: Sheet, gutters: list[Gutter], tinted: Sheet | None = None) ->
     for ruled in filter(None, (sheet, tinted)):
         found += _grids(ruled), _stacks_of_rules(ruled)
     regions = np.array([*chain(*found)], int).reshape(-1, 4)
+    if not len(regions):
+        return regions
     sizes = regions[:, 2:] - regions[:, :2]
     large = np.flatnonzero((sizes > (8 * sheet.glyph_px, 2 * sheet.glyph_px)).all(axis=1))
     regions = regions[large[np.argsort(-areas(regions[large]), kind="stable")]]

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from engine.reading.marks import Marks
+from engine.reading.marks import Marks, row_sums
 from engine.reading.paged import Pixels
 
 # Along a rule the ink is read in steps of this length, the bits of a byte, each unbroken or not.
@@ -17,13 +17,16 @@ BORDER_REACH, SHORTEST_BORDER = 0.08, 0.8
 def find_rules(ink: Pixels, glyph_px: float) -> tuple[Marks, Marks]:
     """The level rules and the upright ones."""
     height, width = ink.shape
-    ink = ink[: height - height % STEP_PX]
+    bits = np.packbits(ink[: height - height % STEP_PX], axis=1)
     # Thickening the ink across a rule lets it waver by a pixel.
-    row_pairs = ink[::2] | ink[1::2]
-    level = (np.packbits(row_pairs == 0, axis=1) == 0).view(np.uint8)
-    level = level[:, : (width + STEP_PX // 2 - 1) // STEP_PX]
-    widened = cv2.dilate(ink[::2], np.ones((1, 2), np.uint8))
-    upright = widened.reshape(-1, STEP_PX // 2, width).min(axis=1)[:, ::2].T
+    row_pairs = bits[::2] | bits[1::2]
+    # A rule may run off the page, into the spare bits of the last byte.
+    row_pairs[:, -1] |= (1 << -width % STEP_PX) - 1
+    level = (row_pairs[:, : (width + STEP_PX // 2 - 1) // STEP_PX] == 255).view(np.uint8)
+    widened = bits[::2] | bits[::2] >> 1
+    widened[:, 1:] |= bits[::2, :-1] << STEP_PX - 1
+    unbroken = np.bitwise_and.reduce(widened.reshape(-1, STEP_PX // 2, bits.shape[1]), axis=1)
+    upright = np.ascontiguousarray(np.unpackbits(unbroken, axis=1)[:, :width:2].T)
 
     left, top, length, thickness = _strokes(level, SHORTEST_LEVEL * glyph_px, glyph_px)
     level_rules = Marks(left, top, length, thickness)
@@ -43,10 +46,16 @@ def _is_border(position: np.ndarray, length: np.ndarray) -> np.ndarray:
 def _strokes(steps: np.ndarray, shortest_px: float, glyph_px: float) -> np.ndarray:
     """Of each thin run along the rows: where it starts along and across, its length and width."""
     run = np.ones((1, max(3, round(shortest_px / STEP_PX)) | 1), np.uint8)
-    cores = cv2.erode(np.ascontiguousarray(steps), run, borderValue=(0,))
+    rows = np.flatnonzero(row_sums(steps) >= run.size)
+    if not len(rows):
+        return np.zeros((4, 0), np.int32)
+    cores = cv2.erode(steps[rows], run, borderValue=(0,))
     if not cv2.countNonZero(cores):
         return np.zeros((4, 0), np.int32)
-    mended = cv2.morphologyEx(cv2.dilate(cores, run), cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))
+    mended = np.zeros(steps.shape, np.uint8)
+    mended[rows] = cv2.morphologyEx(
+        cv2.dilate(cores, run), cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8)
+    )
     outlines, _ = cv2.findContours(mended, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     boxes = np.array([cv2.boundingRect(outline) for outline in outlines]).reshape(-1, 4)
     boxes = (boxes * (STEP_PX, 2, STEP_PX, 2)).astype(np.int32)

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from engine.reading.marks import connected_marks, rows_with_runs
+from engine.reading.marks import Marks, connected_marks, rows_with_runs, usual_height
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (41, 1), (60, 47), (61, 48)])
@@ -11,9 +11,18 @@ def test_marks_have_the_boxes_and_the_order_of_opencvs_statistics(shape, share):
     random = np.random.default_rng(0)
     ink = (random.random(shape) < share).astype(np.uint8)
     ink[random.random(len(ink)) < 0.4 * (share < 1)] = 0
+    ink[:, : shape[1] // 8 * (share < 0.4)] = 0
     expected = cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:, :4]
     marks = connected_marks(ink)
     assert np.c_[marks.left, marks.top, marks.width, marks.height].tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 200])
+def test_marks_are_ordered_and_their_median_is_found_as_numpy_would(count):
+    left, top, width, height, groups = np.random.default_rng(count).integers(4, 12, (5, count))
+    marks = Marks(left, top, width, height)
+    assert marks.order_within(groups).tolist() == np.lexsort((left, groups)).tolist()
+    assert usual_height(marks) == np.median(height.repeat(np.minimum(width, height)))
 
 
 def test_a_page_may_have_more_marks_than_short_labels_can_number():
