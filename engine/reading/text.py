@@ -9,7 +9,6 @@ from engine.errors import InputError
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 ASCII = bytes(range(128))
-NOT_CONTROLS = b"\t\n\f\r" + bytes(range(32, 256))
 DECLARED = re.compile(rb"<[^<>]{0,200}\b(encoding|charset)\s*=", re.IGNORECASE)
 DECLARATION_BYTES = 4096
 # With fewer bytes beyond ASCII than this, chardet guesses among DOS and Mac code pages.
@@ -72,9 +71,6 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes, encoding: str = "") -> DecodedText:
     """`encoding` names that of a file which is not Unicode, so one name serves a mixed folder."""
     is_declared = DECLARED.search(data, 0, DECLARATION_BYTES)
-    evidence_bytes = len(data.translate(None, ASCII))
-    if evidence_bytes >= ENOUGH_EVIDENCE_BYTES and not is_declared and _is_plain_utf8(data):
-        return _decoded(data, "utf-8")
     ranked = _ranked(data)
     found = next(iter(ranked), "")
     is_unicode = found.lower().startswith(("utf", "ascii"))
@@ -82,20 +78,13 @@ def decode(data: bytes, encoding: str = "") -> DecodedText:
         return _decoded(data, known_encoding(encoding))
     if not found:
         raise InputError("This is not a text file. Save it as text in UTF-8.")
+    evidence_bytes = len(data.translate(None, ASCII))
     if is_declared or is_unicode or evidence_bytes >= ENOUGH_EVIDENCE_BYTES:
         return _decoded(data, found)
     modern = _ranked(data, only_modern=True) or ranked
     if ranked[found] > max(GUESSING, OLDER_WINS * max(modern.values())):
         return _decoded(data, found)
     return _unless_in_doubt(data, modern, USUAL_RIVALS if evidence_bytes > 1 else 0)
-
-
-def _is_plain_utf8(data: bytes) -> bool:
-    """Then chardet, which takes a tenth of a second to load, would have nothing to add."""
-    try:
-        return not (data.decode().startswith("\ufeff") or data.translate(None, NOT_CONTROLS))
-    except UnicodeDecodeError:
-        return False
 
 
 def _ranked(data: bytes, *, only_modern: bool = False) -> dict[str, float]:
