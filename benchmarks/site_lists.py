@@ -63,7 +63,7 @@ LISTS = {
 }
 OTHER_PAGES = [
     *("", "documents/{book}/", "records/{book}/", "runs/{run}/", "footnotes/thresholds/"),
-    *("models/genre/", "models/pages/", "audit/"),
+    *("models/genre/", "models/pages/", "audit/", "review/"),
     *(
         f"review/{key}/{query}"
         for key in ("genre", "pages", "records")

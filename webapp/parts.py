@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Part:
-    # Its tab and its card on the overview.
+    # Its tabs and its card on the overview.
     section: Section | None = None
     # Its counts on the overview, if it has no section to give them.
     headlines: Callable[[Collection], Iterable[Headline]] | None = None
@@ -75,7 +75,7 @@ class Analysis(Part):
     key: str
     # The keys of the analyses whose results it reads, each of which is listed before it.
     needs: Sequence[str] = ()
-    # For one without a section: the key of the analysis whose switch, tab and history it shares.
+    # For one without a section: the key of the analysis whose switch, tabs and history it shares.
     part_of: str = ""
     # If it has a result for every document, or for every page.
     results: DocumentResults | None = None

@@ -238,7 +238,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "webapp.collections.sections.navigation",
+                "webapp.collections.access.collection_context",
             ],
         },
     }

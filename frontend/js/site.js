@@ -11,18 +11,21 @@ document.addEventListener("click", (event) => {
 });
 
 // An open menu covers the page, so it closes on Escape and when attention moves elsewhere.
-for (const menu of document.querySelectorAll("details.menu")) {
-  const closeUnlessWithin = ({ target }) => (menu.open &&= menu.contains(target));
-  document.addEventListener("click", closeUnlessWithin);
-  document.addEventListener("focusin", closeUnlessWithin);
-  document.addEventListener("keydown", ({ key }) => {
-    if (key !== "Escape" || !menu.open) return;
-    menu.open = false;
-    menu.querySelector("summary").focus();
+const openMenus = () => document.querySelectorAll("details.menu[open]");
+for (const type of ["click", "focusin"]) {
+  document.addEventListener(type, ({ target }) => {
+    for (const menu of openMenus()) menu.open = menu.contains(target);
   });
 }
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape") return;
+  for (const menu of openMenus()) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
 
-// A filter that is picked with the pointer applies at once. By keyboard it waits for Apply,
+// A choice that is made with the pointer applies at once. By keyboard it waits for its button,
 // since the arrow keys change a closed list at every step.
 let isPointing = false;
 document.addEventListener("pointerdown", () => (isPointing = true));
@@ -33,9 +36,9 @@ document.addEventListener("change", (event) => {
   }
 });
 
-// A part that refreshes itself waits while someone fills it in or selects its text.
+// A part that refreshes itself waits while someone fills it in, selects its text or has its menu open.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  const isTyping = detail.target.querySelector(":is(input, select, textarea):focus, [type=checkbox]:checked");
+  const isTyping = detail.target.querySelector(":is(input, select, textarea):focus, [type=checkbox]:checked, .menu[open]");
   const isSelecting = !getSelection().isCollapsed && detail.target.contains(getSelection().anchorNode);
   if (isTyping || isSelecting) detail.shouldSwap = false;
 });
@@ -55,7 +58,8 @@ document.addEventListener("click", (event) => {
 
 // On a narrow screen the tabs scroll, and the current one should be in sight.
 for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
-  tab.parentElement.scrollTo(tab.offsetLeft + (tab.offsetWidth - tab.parentElement.clientWidth) / 2, 0);
+  const row = tab.closest(".tabs");
+  row.scrollLeft += Math.max(0, tab.getBoundingClientRect().right + 32 - row.getBoundingClientRect().right);
 }
 
 // There the menus would also push every answer off the screen, so a review starts below them.

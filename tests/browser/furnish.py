@@ -15,7 +15,7 @@ from tests.live_site import wait_until
 from tests.support import PASSWORD
 
 # Screens that a query makes of a route.
-VARIANTS = ["documents/?q=harbour", "documents/?q=zzz", "genres/?view=list"]
+VARIANTS = ["documents/?q=harbour", "documents/?q=zzz", "genres/?view=list&sort=confidence"]
 VARIANTS += ["documents/join/?all=1&q=png", "files/?show=problems", "runs/?show=failures"]
 
 

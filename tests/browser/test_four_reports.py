@@ -62,15 +62,19 @@ def upload_documents(page, folder):
 
 
 def browse_genres(page):
+    follow(page, "Catalogue")
     follow(page, "Genres")
     expect(page.locator(".tile")).to_have_count(3)
+    page.get_by_text("Filters", exact=True).click()
     page.get_by_label("Genre", exact=True).select_option("Minutes")
     press(page, "Apply")
     expect(page.locator(".tile-name")).to_have_text([MINUTES.splitlines()[0], "meeting.pdf"])
+    follow(page, "Remove Genre: Minutes")
+    expect(page.locator(".tile")).to_have_count(3)
 
 
 def browse_footnotes(page):
-    follow(page, "Footnotes and tables")
+    follow(page, "Contents")
     expect(page.locator(".tile [data-kind=footnote]")).to_have_count(2)
     page.locator(".tile", has_text="Œuvres complètes").locator(".page-image").click()
     expect(page.get_by_role("spinbutton")).to_have_value("2")
@@ -86,6 +90,7 @@ def mine_fields(page, folder):
             rows.writerow([n, f"Survey of quay {'abcdefghij'[n] * 3}", "title"])
             rows.writerow([n, f"office{n}@example.org", "email"])
             rows.writerow([n, 1890 + n, "year"])
+    follow(page, "Contents")
     follow(page, "Fields")
     follow(page, "Upload lines")
     page.locator("[data-chooser=files]").set_input_files(folder / "title-pages.csv")
@@ -128,6 +133,7 @@ def score_ocr(page, folder):
         page.locator("[data-chooser=folder]").first.set_input_files(folder / name)
         expect(page.get_by_text("2 files chosen")).to_be_visible()
 
+    follow(page, "OCR")
     follow(page, "OCR tests")
     follow(page, "Make a test set")
     page.get_by_label("Name").fill("Tide tables")

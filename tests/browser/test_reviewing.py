@@ -136,8 +136,8 @@ def test_genres_are_reviewed_by_keyboard_and_confirmed_in_bulk(page, tmp_path):
     page.get_by_role("link", name="Upload documents").click()
     page.locator("[data-chooser=files]").set_input_files(files)
     expect(page.locator("#summary")).to_contain_text("Finished")
-    page.get_by_role("link", name="Genres", exact=True).first.click()
-    page.get_by_role("link", name="Review 3 doubtful").click()
+    page.get_by_role("link", name="Review", exact=True).click()
+    page.get_by_role("link", name="Review 3 genres").click()
 
     def press(key, left):
         page.wait_for_load_state()
@@ -160,7 +160,8 @@ def test_genres_are_reviewed_by_keyboard_and_confirmed_in_bulk(page, tmp_path):
     page.get_by_role("button", name="Confirm the ticked as Letter").click()
     expect(page.locator(".last-change")).to_contain_text("1 like document: Letter")
 
-    page.get_by_role("link", name="Genres", exact=True).first.click()
+    page.get_by_role("link", name="Catalogue", exact=True).click()
+    page.get_by_role("link", name="Genres", exact=True).click()
     page.get_by_label("All on this screen").check()
     page.get_by_label("The genre to give").select_option("As Form")
     page.get_by_role("button", name="Confirm the ticked").click()

@@ -39,7 +39,7 @@ def require_frame(collection: Collection, documents: QuerySet[Document]) -> None
     if waiting := count_unestimated(due):
         raise InputError(
             f"{counted(waiting, 'page has,pages have')} no estimate yet, and lines are drawn by "
-            "the estimates. Start the check when the Quality tab shows them all."
+            "the estimates. Start the check when OCR › Quality shows them all."
         )
     written = _estimated(documents).filter(characters__gt=0)
     if not (written.exists() or _unestimated(documents).exists()):

@@ -19,13 +19,11 @@ from webapp.collections.models import Collection, Role
 from webapp.ui.forms import bound, refusal_as_message, refusal_on
 from webapp.ui.listing import paginate
 
-# These pages stand under the Quality tab.
-TAB = "audit"
 SHOWN_VOLUMES = 20
 
 
 def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
-    return render(request, f"acceptance/{name}.html", {"key": TAB, **context})
+    return render(request, f"acceptance/{name}.html", context)
 
 
 def _check(collection: Collection, pk: int) -> AcceptanceCheck:

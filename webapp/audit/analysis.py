@@ -6,7 +6,7 @@ from webapp.audit.hints import hints_for
 from webapp.audit.models import VolumeQuality
 from webapp.audit.rereading.tasks import ReadAgain, SampleAgain
 from webapp.audit.tasks import EstimateQuality
-from webapp.collections.sections import Section
+from webapp.collections.sections import Group, Section, Tab
 from webapp.documents.analyses import Column, DocumentResults, Sort, result_value
 from webapp.documents.models import Document
 from webapp.parts import Analysis
@@ -25,7 +25,14 @@ AUDIT = Analysis(
     section=Section(
         keeping_up.KEY,
         "Quality",
-        position=35,
+        Group.OCR,
+        [
+            Tab("At a glance", "audit:index"),
+            Tab("Volumes", "audit:volumes"),
+            Tab("Pages", "audit:pages"),
+            Tab("Reading again", "audit:rereading"),
+        ],
+        position=45,
         overview=summaries.overview,
         headlines=summaries.headlines,
         switch_label="Estimate the quality of each page's OCR",

@@ -49,7 +49,8 @@ def headlines(collection: Collection) -> list[Headline]:
     count = VolumeQuality.objects.filter(TO_REDO, collection=collection).count()
     url = reverse("audit:volumes", args=[collection.pk], query={"quality": "poor"})
     noun = "volume whose OCR is estimated poor,volumes whose OCR is estimated poor"
-    return [Headline(Topic.REVIEW, "audit", count, noun, url)]
+    advice = "There is nothing to answer. Have them read again, or send them back to the vendor."
+    return [Headline(Topic.REVIEW, "audit", count, noun, url, advice)]
 
 
 def search_note(collection: Collection) -> dict[str, Any]:
@@ -80,6 +81,8 @@ def panel(document: Document, page: Page) -> dict[str, Any]:
     ).values_list("number", flat=True)
     total = total_of(VolumeQuality.objects.filter(document=document))
     return {
+        # Its doubts and lost lines are marked on the page, and it says what the marks mean.
+        "is_first": estimate.cer is not None,
         "estimate": estimate,
         "reason": estimate.reason.rstrip("."),
         "is_poor": (estimate.cer or 0) > POOR,

@@ -77,3 +77,9 @@ def collection_view(role: Role) -> Callable[[View], View]:
         return checked
 
     return decorate
+
+
+def collection_context(request: HttpRequest) -> dict[str, Any]:
+    """A context processor: the pages of a `collection_view` get the collection."""
+    collection = getattr(request, "collection", None)
+    return {"collection": collection} if collection else {}

@@ -5,6 +5,7 @@ from webapp.collections.views import bin, collections, members
 app_name = "collections"
 in_collection = [
     path("", collections.overview, name="overview"),
+    path("review/", collections.review, name="review"),
     path("settings/", collections.settings, name="settings"),
     path("delete/", collections.delete, name="delete"),
     path("bin/", bin.contents, name="bin"),

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
-from webapp.collections.sections import Section
+from webapp.collections.sections import Group, Section, Tab
 from webapp.collections.traces import Scope
 from webapp.documents.binning import Documents
 from webapp.documents.deleting import DeleteDocuments, RestoreDocuments
@@ -75,7 +75,19 @@ def clear_search_index(scope: Scope) -> None:
 
 
 DOCUMENTS = Part(
-    section=Section("documents", "Documents", position=10, overview=overview, headlines=headlines),
+    section=Section(
+        "documents",
+        "Documents",
+        Group.DOCUMENTS,
+        [
+            Tab("All documents", "documents:index", also=["documents", "intake:join"]),
+            Tab("Uploaded files", "intake:files", also=["intake"]),
+            Tab("Findings", "findings:index", also=["findings"]),
+        ],
+        position=10,
+        overview=overview,
+        headlines=headlines,
+    ),
     tasks=[DeleteDocuments, RestoreDocuments],
     binnables=[Documents],
     trace_clearers=[clear_disk, clear_search_index],

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from webapp.collections.headlines import Headline, Topic, to_review
 from webapp.collections.models import Collection
-from webapp.collections.sections import Section
+from webapp.collections.sections import Group, Section, Tab
 from webapp.documents.models import Document
 from webapp.fields import actions, binning, lines_in_bin, summaries, traces
 from webapp.fields.experiments.comparison import FeatureComparison
@@ -20,14 +20,27 @@ def headlines(collection: Collection) -> Iterator[Headline]:
     count, url = collection.fragment_sets.count(), reverse("fields:index", args=[collection.pk])
     yield Headline(Topic.HOLDS, "fragment_sets", count, "set of lines,sets of lines", url)
     waiting = LineLabelling().queue(collection, QueryDict())
-    yield to_review(collection, "fields", waiting.count(), "line for fields,lines for fields")
+    advice = "Say which field each line is, where the model is unsure."
+    yield to_review(
+        collection, "fields", waiting.count(), "line for fields,lines for fields", advice
+    )
 
 
 FIELDS = Analysis(
     key="fields",
     needs=["text"],
     section=Section(
-        "fields", "Fields", position=40, overview=summaries.overview, headlines=headlines
+        "fields",
+        "Fields",
+        Group.CONTENTS,
+        [
+            Tab("Sets and models", "fields:index", also=["fields"]),
+            Tab("Labels", "labels:history", "fields"),
+            Tab("Experiments", "experiments:index", "fields", also=["experiments"]),
+        ],
+        position=40,
+        overview=summaries.overview,
+        headlines=headlines,
     ),
     tasks=[ReadFile, ReadDocuments, *actions.TRAINING],
     labelling=LineLabelling(),

@@ -27,6 +27,8 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {
         "listing": found,
         "open_count": found.filters.qs.filter(state=State.OPEN).count(),
+        "shows_all_open": found.filters.form.changed_data == ["state"]
+        and chosen.get("state") == State.OPEN,
         "upload": collection.uploads.filter(pk=chosen.get("upload")).first(),
         "document": collection.documents.filter(pk=chosen.get("document")).first(),
     }

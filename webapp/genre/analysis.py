@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from engine.genre.vocabulary import genre_label
-from webapp.collections.sections import Section
+from webapp.collections.sections import Group, Section, Tab
 from webapp.documents.analyses import Column, DocumentResults, result_value
 from webapp.documents.models import Document
 from webapp.experiments.kinds import Scheme
@@ -42,6 +42,13 @@ GENRE = Analysis(
     section=Section(
         "genre",
         "Genres",
+        Group.CATALOGUE,
+        [
+            Tab("List", "genre:index", also=["genre:alike"]),
+            Tab("Labels", "labels:history", "genre", also=["genre"]),
+            Tab("Models", "learning:models", "genre", also=["learning"]),
+            Tab("Experiments", "experiments:index", "genre", also=["experiments"]),
+        ],
         position=20,
         overview=summaries.overview,
         headlines=summaries.headlines,

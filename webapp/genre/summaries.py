@@ -74,7 +74,9 @@ def overview(collection: Collection) -> dict[str, Any]:
 
 def headlines(collection: Collection) -> list[Headline]:
     count = DocumentGenre.objects.filter(collection=collection, needs_review=True).count()
-    return [to_review(collection, "genre", count, "genre", state="doubtful", sort="confidence")]
+    advice = "Say what kind of document each is, where the model is unsure."
+    query = {"state": "doubtful", "sort": "confidence"}
+    return [to_review(collection, "genre", count, "genre", advice, **query)]
 
 
 def panel(document: Document, page: Page) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class Card:
 
 @dataclass(frozen=True)
 class Learner:
-    # The key of the app's Section. The pages include "<key>/tabs.html".
+    # The key of the app's Section.
     key: str
     # As in "Genre models", "20 labelled documents" and the heading of a column of labels.
     title: str
@@ -59,10 +59,6 @@ class Learner:
     label_names: Callable[[Collection], dict[str, str]]
     # Whether the model in a file learned from any of these, which is said when they are deleted.
     has_learned_from: Callable[[ModelFile, QuerySet[Document]], bool]
-
-    @property
-    def tabs_template(self) -> str:
-        return f"{self.key}/tabs.html"
 
     @cached_property
     def shipped_card(self) -> Card:

@@ -1,14 +1,17 @@
+from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Count, Min
 from django.urls import reverse
 
 from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
-from webapp.collections.sections import Section
+from webapp.collections.sections import Group, Section, Tab
 from webapp.documents.models import Document
 from webapp.ocr import binning, pages_in_bin, tasks
 from webapp.ocr.drafts.tasks import DraftPages
 from webapp.ocr.engines import tasks as engine_tasks
+from webapp.ocr.models import AWAITING, TruthPage
 from webapp.ocr.reports import all_test_runs, reports_of
 from webapp.ocr.synthesis import tasks as synthesis_tasks
 from webapp.parts import Analysis
@@ -25,14 +28,29 @@ def overview(collection: Collection) -> dict[str, Any]:
     }
 
 
-def headlines(collection: Collection) -> list[Headline]:
+def headlines(collection: Collection) -> Iterator[Headline]:
     url = reverse("ocr:index", args=[collection.pk])
-    return [Headline(Topic.HOLDS, "test_sets", collection.test_sets.count(), "OCR test set", url)]
+    yield Headline(Topic.HOLDS, "test_sets", collection.test_sets.count(), "OCR test set", url)
+    awaiting = TruthPage.objects.filter(AWAITING, test_set__collection=collection)
+    found = awaiting.aggregate(count=Count("pk"), first_set=Min("test_set"))
+    if found["count"]:
+        url = reverse("ocr:checking", args=[collection.pk, found["first_set"]])
+    noun = "page of ground truth to check,pages of ground truth to check"
+    advice = "Correct each drafted line, so that the page can be scored against."
+    yield Headline(Topic.REVIEW, "drafts", found["count"], noun, url, advice, queue_url=url)
 
 
 OCR = Analysis(
     key="ocr",
-    section=Section("ocr", "OCR tests", position=50, overview=overview, headlines=headlines),
+    section=Section(
+        "ocr",
+        "OCR tests",
+        Group.OCR,
+        [Tab("Test sets", "ocr:index", also=["ocr"])],
+        position=50,
+        overview=overview,
+        headlines=headlines,
+    ),
     tasks=[
         *(tasks.ReadTexts, tasks.ReadExtras, tasks.RereadTexts, tasks.PairFiles, tasks.ScorePages),
         *(tasks.ReadMoreTruth, tasks.ReadNewImages, DraftPages),

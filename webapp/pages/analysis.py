@@ -2,7 +2,7 @@ from django.db.models import OuterRef, Subquery
 from rest_framework import serializers
 
 from engine.pages.findings import Kind
-from webapp.collections.sections import Section
+from webapp.collections.sections import Group, Section, Tab
 from webapp.documents.analyses import Column, DocumentResults, result_value
 from webapp.documents.models import Document, Page
 from webapp.pages import summaries
@@ -43,6 +43,16 @@ PAGES = Analysis(
     section=Section(
         "pages",
         "Footnotes and tables",
+        Group.CONTENTS,
+        [
+            Tab("Gallery", "pages:index"),
+            Tab("Notes, tables, captions", "contents:notes", also=["contents"]),
+            Tab("Volumes", "pages:volumes"),
+            Tab("Thresholds", "pages:thresholds"),
+            Tab("Labels", "labels:history", "pages", also=["pages:import"]),
+            Tab("Models", "learning:models", "pages", also=["learning"]),
+            Tab("Experiments", "experiments:index", "pages", also=["experiments"]),
+        ],
         position=30,
         overview=summaries.overview,
         headlines=summaries.headlines,

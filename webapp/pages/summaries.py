@@ -37,7 +37,8 @@ def headlines(collection: Collection) -> list[Headline]:
     count = tallies.aggregate(total=Sum("doubtful", default=0))["total"]
     noun = "page for footnotes and tables,pages for footnotes and tables"
     query = {"show": "all", "state": "doubtful", "sort": "certainty"}
-    return [to_review(collection, "pages", count, noun, **query)]
+    advice = "Confirm or correct the outlines of footnotes, tables and illustrations."
+    return [to_review(collection, "pages", count, noun, advice, **query)]
 
 
 def panel(document: Document, page: Page) -> dict[str, Any]:

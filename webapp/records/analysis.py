@@ -1,4 +1,4 @@
-from webapp.collections.sections import Section
+from webapp.collections.sections import Group, Section, Tab
 from webapp.documents.analyses import DocumentResults
 from webapp.parts import Analysis
 from webapp.records import summaries
@@ -13,6 +13,11 @@ RECORDS = Analysis(
     section=Section(
         "records",
         "Records",
+        Group.CATALOGUE,
+        [
+            Tab("List", "records:index", also=["records"]),
+            Tab("Labels", "labels:history", "records"),
+        ],
         position=15,
         overview=summaries.overview,
         headlines=summaries.headlines,

@@ -34,7 +34,9 @@ def overview(collection: Collection) -> dict[str, Any]:
 
 def headlines(collection: Collection) -> list[Headline]:
     count = DocumentRecord.objects.filter(collection=collection, needs_review=True).count()
-    return [to_review(collection, "records", count, "record", state="doubtful", sort="confidence")]
+    advice = "Confirm or correct the doubtful values, which are kept from catalogues until then."
+    query = {"state": "doubtful", "sort": "confidence"}
+    return [to_review(collection, "records", count, "record", advice, **query)]
 
 
 def panel(document: Document, page: Page) -> dict[str, Any]:

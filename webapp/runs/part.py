@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection
-from webapp.collections.sections import Section
+from webapp.collections.sections import Group, Section, Tab
 from webapp.parts import Part
 from webapp.runs import binning
 from webapp.runs.filters import SHOWN
@@ -36,7 +36,15 @@ def headlines(collection: Collection) -> Iterator[Headline]:
 
 
 RUNS = Part(
-    section=Section("runs", "Runs", position=90, overview=overview, headlines=headlines),
+    section=Section(
+        "runs",
+        "Runs",
+        Group.ADMINISTRATION,
+        [Tab("Runs", "runs:index", also=["runs"])],
+        position=90,
+        overview=overview,
+        headlines=headlines,
+    ),
     put_away={Model: binning.stop_held_runs},
     brought_back={Model: binning.resume_runs},
     trace_clearers=[clear_items],

@@ -1,6 +1,6 @@
 """Lists that filter, sort and page on the server, with their state in the URL."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,6 +73,13 @@ class IdFilter(NumberFilter):
 
 
 @dataclass(frozen=True)
+class FilterInUse:
+    label: str
+    value: str
+    query_without: str
+
+
+@dataclass(frozen=True)
 class Listing:
     filters: FilterSet
     page: Page
@@ -84,6 +91,30 @@ class Listing:
     @property
     def search(self) -> str:
         return self.filters.form.cleaned_data.get("q", "")
+
+    @property
+    def search_box(self) -> forms.BoundField | None:
+        return self.filters.form["q"] if "q" in self.filters.form.fields else None
+
+    @property
+    def folded(self) -> list[forms.BoundField]:
+        return [one for one in self.filters.form.visible_fields() if one.name != "q"]
+
+    @property
+    def has_folded_errors(self) -> bool:
+        return any(field.errors for field in self.folded)
+
+    @property
+    def in_use(self) -> Iterator[FilterInUse]:
+        """The folded filters that have a value, which must show while their fields do not."""
+        for field in self.folded:
+            if (value := self.filters.data.get(field.name)) and not field.errors:
+                choices = getattr(field.field.widget, "choices", ())
+                shown = next((label for key, label in choices if str(key) == value), value)
+                query = self.filters.data.copy()
+                for name in (field.name, "page"):
+                    query.pop(name, None)
+                yield FilterInUse(str(field.label), shown, query.urlencode())
 
 
 def listing(

@@ -8,6 +8,7 @@ from webapp.collections.access import collection_view, collections_of, deleted_c
 from webapp.collections.forms import NewCollectionForm, SettingsForm
 from webapp.collections.headlines import Topic
 from webapp.collections.models import Collection, Role
+from webapp.collections.review import queues_among
 from webapp.collections.sections import headlines_of, sections
 from webapp.collections.sharing import create_collection
 from webapp.collections.views.editing import confirm_deletion
@@ -34,10 +35,22 @@ def overview(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {
         "headlines": headlines if any(headlines.values()) else {},
         "has_documents": any(one.key == "documents" for one in headlines[Topic.HOLDS]),
-        "cards": [(section, section.overview(collection)) for section in sections()],
+        "cards": [(one, one.overview(collection)) for one in sections() if one.overview],
+        "queues": queues_among(headlines[Topic.REVIEW], collection),
         "is_live": bool(headlines[Topic.RUNNING]),
     }
     return render(request, "collections/overview.html", context)
+
+
+@collection_view(Role.REVIEWER)
+def review(request: HttpRequest, collection: Collection) -> HttpResponse:
+    headlines = headlines_of(collection)
+    context = {
+        "waiting": headlines[Topic.REVIEW],
+        "queues": queues_among(headlines[Topic.REVIEW], collection),
+        "is_live": bool(headlines[Topic.RUNNING]),
+    }
+    return render(request, "collections/review.html", context)
 
 
 @collection_view(Role.EDITOR)

@@ -45,15 +45,19 @@ def pagination(context: Context, page: Page) -> dict[str, Any]:
     return {"page": page, "numbers": numbers, "query": context["request"].GET}
 
 
+@register.inclusion_tag("ui/export_menu.html", takes_context=True, name="export_menu")
 @register.inclusion_tag("ui/export_links.html", takes_context=True)
 def export_links(
     context: Context,
     route: str,
     *arguments: Any,
-    label: str = "Export",
+    label: str = "This list",
     only: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Links to an API list's export route, with this page's filters or else `only` those."""
+    """Links to an API list's export route, with this page's filters or else `only` those.
+
+    `export_menu` gives a menu that holds only these.
+    """
     query = (only or context["request"].GET).copy()
     query.pop("page", None)
     return {
