@@ -51,6 +51,16 @@ class SandboxError(Exception):
     """The call crashed, passed a limit or raised the unexpected, perhaps because of its input."""
 
 
+def map_for(for_s: float, function: Callable[..., Result], calls: Iterable[tuple]) -> list[Result]:
+    """The results of as many calls as begin in that time, and of the first in any case."""
+    deadline, results = time.monotonic() + for_s, []
+    for arguments in calls:
+        results.append(function(*arguments))
+        if time.monotonic() > deadline:
+            break
+    return results
+
+
 def module_command(module: str, *arguments: str) -> list[str]:
     # -P keeps a folder named "engine" in the working directory from shadowing ours.
     return [sys.executable, "-P", "-m", module, *arguments]

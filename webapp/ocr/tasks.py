@@ -2,25 +2,35 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import chain
 
+from django.db import connection
 from django.db.models import F
 from django.db.models.functions import Coalesce
 
 from engine.errors import InputError
 from engine.ocr.file_groups import GroupUse, Use
-from engine.ocr.measures import Measures, measure_page
 from engine.ocr.pairing import EMPTY_PAGE
 from engine.ocr.rules import Rules
+from engine.ocr.stored import StoredMeasures, measure_for_storing
 from engine.reading.text import storable
-from engine.sandbox import Limits
+from engine.sandbox import Limits, map_for
 from webapp.accounts.models import User
 from webapp.ocr import receiving, rereading
-from webapp.ocr.models import COUNT_COLUMNS, READ_EARLIER, UNSCORED, PageResult, TestRun, TextUpload
+from webapp.ocr.models import (
+    COUNT_COLUMNS,
+    READ_EARLIER,
+    UNSCORED,
+    PageResult,
+    PageText,
+    TestRun,
+    TextUpload,
+)
 from webapp.ocr.models.runs import MAX_NAME_LENGTH, MAX_OPTIONS_LENGTH
 from webapp.ocr.pairing import Paired, pair_test_run
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.runs.tasks import BATCH_S, NewItem, SmallItemTask, Task, Workbench
 
 Kind = TextUpload.Kind
 # Code points in both texts together. Up to here, even unrelated texts align in a second or two.
@@ -118,7 +128,7 @@ class PairFiles(Task[Paired]):
         computed.save()
 
 
-class ScorePages(Task[Measures]):
+class ScorePages(SmallItemTask[StoredMeasures]):
     name = "ocr.score"
     label = "Scoring pages"
     subjects = {"page": (PageResult, "pk")}
@@ -135,16 +145,34 @@ class ScorePages(Task[Measures]):
             for pk, name, length in pages.values_list("pk", "name", "length")
         )
 
-    def compute(self, item: Item, workbench: Workbench) -> Measures:
-        results = PageResult.with_binned.select_related("test_run", "truth", "output")
-        result = results.get(pk=item.data["page"])
-        truth, output = (t.as_page() if t else EMPTY_PAGE for t in (result.truth, result.output))
-        return workbench.call(measure_page, truth, output, Rules.from_record(result.test_run.rules))
+    def compute_batch(self, items: Sequence[Item], workbench: Workbench) -> list[StoredMeasures]:
+        ids = [item.data["page"] for item in items]
+        rows = PageResult.with_binned.filter(pk__in=ids).values_list("pk", "truth", "output")
+        pairs = {pk: pair for pk, *pair in rows}
+        if len(pairs) < len(ids):
+            raise PageResult.DoesNotExist
+        texts = PageText.objects.filter(pk__in=chain(*pairs.values())).only("text", "regions")
+        pages = {None: EMPTY_PAGE} | {text.pk: text.as_page() for text in texts}
+        if not pages.keys() >= {*chain(*pairs.values())}:
+            raise PageText.DoesNotExist
+        test_run = TestRun.objects.only("rules").get(run=items[0].stage.run_id)
+        rules = Rules.from_record(test_run.rules)
+        calls = [
+            (pages[truth], pages[output], rules) for truth, output in map(pairs.__getitem__, ids)
+        ]
+        return workbench.call(map_for, BATCH_S, measure_for_storing, calls)
 
-    def store(self, item: Item, computed: Measures) -> None:
-        columns = {name: getattr(computed.counts, name) for name in COUNT_COLUMNS}
-        result = PageResult.with_binned.filter(pk=item.data["page"])
-        result.update(measures=computed.as_record(), **columns)
+    def store_batch(self, items: Sequence[Item], computed: Sequence[StoredMeasures]) -> None:
+        """In plain SQL, since `bulk_update` takes longer over a page than scoring it does."""
+        columns = ", ".join(f"{name} = %s" for name in ("measures", *COUNT_COLUMNS))
+        rows = [
+            (record, *(getattr(counts, name) for name in COUNT_COLUMNS), item.data["page"])
+            for item, (counts, record) in zip(items, computed, strict=True)
+        ]
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                f"UPDATE {PageResult._meta.db_table} SET {columns} WHERE id = %s", rows
+            )
 
 
 def start_scoring(

@@ -1,13 +1,14 @@
 """Who holds which item: claiming, finishing, and freeing the items of a worker that is gone."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
-from webapp.runs.lifecycle import lock_run, move_on
+from webapp.runs.lifecycle import has_unfinished_items, lock_run, move_on
 from webapp.runs.models import ACTIVE, Item, ItemState, Run, RunState, Stage, Worker
 from webapp.runs.tasks import task_named
 
@@ -49,24 +50,50 @@ def claim(run_id: int, worker: Worker) -> Item | None:
         run = lock_run(run_id)
     except Run.DoesNotExist:
         return None
-    stage = current_stages().filter(run_id=run_id).first()
-    if stage is None or run.is_paused or (run.is_background and is_anyone_waiting()):
+    if not run.is_active or run.is_paused or (run.is_background and is_anyone_waiting()):
         return None
+    # Several are under way only in a run with waves, where a document's last step goes first.
+    stages = run.stages.filter(began_at__isnull=False, ended_at=None).reverse()
+    if item := next(filter(None, map(_next_free, stages)), None):
+        _hand_to(worker, [item])
+        if run.state == RunState.QUEUED:
+            run.state = RunState.RUNNING
+            run.save(update_fields=["state"])
+    return item
+
+
+@transaction.atomic
+def claim_batch(first: Item, most: int) -> list[Item]:
+    """An item that has just been claimed, and the untried short ones that follow it."""
+    with suppress(Run.DoesNotExist):
+        lock_run(first.stage.run_id)
+    if not (first.worker and _may_join_batch(first) and is_held(first)):
+        return [first]
+    free = first.stage.items.filter(state=ItemState.QUEUED)[: most - 1]
+    more = list(filter(_may_join_batch, free))
+    _hand_to(first.worker, more)
+    return [first, *more]
+
+
+def _may_join_batch(item: Item) -> bool:
+    """By the item as it was before this claim."""
+    return item.claimed_at is None and not item.is_long
+
+
+def _next_free(stage: Stage) -> Item | None:
     free = stage.items.filter(state=ItemState.QUEUED)
     item = free.first()
     if item and item.is_long and not _may_take_long_item():
-        item = free.filter(is_long=False).first()
-    if item is None:
-        return None
-    free.filter(pk=item.pk).update(
+        return free.filter(is_long=False).first()
+    return item
+
+
+def _hand_to(worker: Worker, items: Sequence[Item]) -> None:
+    Item.objects.filter(pk__in=[item.pk for item in items]).update(
         state=ItemState.RUNNING, worker=worker, attempts=F("attempts") + 1, claimed_at=Now()
     )
-    item.state, item.worker, item.attempts = ItemState.RUNNING, worker, item.attempts + 1
-    if run.state == RunState.QUEUED:
-        run.state = RunState.RUNNING
-        run.save(update_fields=["state"])
-    stage.run = run
-    return item
+    for item in items:
+        item.state, item.worker, item.attempts = ItemState.RUNNING, worker, item.attempts + 1
 
 
 def _may_take_long_item() -> bool:
@@ -77,16 +104,27 @@ def _may_take_long_item() -> bool:
 
 def is_held(item: Item) -> bool:
     """False once the run is cancelled or the item has been given to another worker."""
-    return _while_held(item).exists()
+    return _while_held([item]).exists()
 
 
-def _while_held(item: Item) -> QuerySet[Item]:
-    return Item.objects.filter(pk=item.pk, state=ItemState.RUNNING, worker=item.worker)
+def _while_held(items: Sequence[Item]) -> QuerySet[Item]:
+    ids = [item.pk for item in items]
+    return Item.objects.filter(pk__in=ids, state=ItemState.RUNNING, worker=items[0].worker_id)
 
 
 def finish(item: Item, store: Callable[[], None]) -> None:
     """Store the result and finish the item in one transaction, if it is still held."""
-    _settle(item, ItemState.DONE, then=store)
+    _settle([item], ItemState.DONE, then=store)
+
+
+@transaction.atomic
+def finish_batch(done: Sequence[Item], untried: Sequence[Item], store: Callable[[], None]) -> None:
+    """Put back what there was no time for, as if it had never been claimed."""
+    _settle(done, ItemState.DONE, then=store)
+    if untried:
+        _while_held(untried).update(
+            state=ItemState.QUEUED, worker=None, attempts=F("attempts") - 1, claimed_at=None
+        )
 
 
 def refuse(item: Item, reason: str) -> None:
@@ -95,44 +133,48 @@ def refuse(item: Item, reason: str) -> None:
 
 def drop(item: Item, reason: str) -> None:
     """Refuse an item whose subject is gone, so that its task has nothing to be told about."""
-    _settle(item, ItemState.REFUSED, reason)
+    _settle([item], ItemState.REFUSED, reason)
 
 
-def release(item: Item) -> None:
-    """Put back an item that is not to blame, so that it loses no attempt."""
-    _settle(item, ItemState.QUEUED, is_counted=False)
+def release(*items: Item) -> None:
+    """Put back items that are not known to be to blame, so that they lose no attempt."""
+    _settle(items, ItemState.QUEUED, is_counted=False)
 
 
 def fail_attempt(item: Item, reason: str) -> None:
     if item.attempts < MAX_ATTEMPTS:
-        _settle(item, ItemState.QUEUED, reason)
+        _settle([item], ItemState.QUEUED, reason)
     else:
         _give_up(item, ItemState.FAILED, reason)
 
 
 def _give_up(item: Item, state: ItemState, reason: str) -> None:
-    _settle(item, state, reason, then=lambda: task_named(item.stage.task_name).give_up(item))
+    _settle([item], state, reason, then=lambda: task_named(item.stage.task_name).give_up(item))
 
 
 @transaction.atomic
 def _settle(
-    item: Item,
+    items: Sequence[Item],
     state: ItemState,
     error: str = "",
     then: Callable[[], None] = lambda: None,
     is_counted: bool = True,
 ) -> None:
+    """The items are of one claim, and so are held or lost together."""
+    stage = items[0].stage
     try:
-        run = lock_run(item.stage.run_id)
+        run = lock_run(stage.run_id)
     except Run.DoesNotExist:
         return
-    attempts = item.attempts if is_counted else item.attempts - 1
-    if _while_held(item).update(state=state, error=error, attempts=attempts, worker=None):
-        item.state, item.error = state, error
+    refund = {} if is_counted else {"attempts": F("attempts") - 1}
+    if _while_held(items).update(state=state, error=error, worker=None, **refund):
+        for item in items:
+            item.state, item.error = state, error
         then()
         if run.is_background:
-            _note_time_taken(item)
-        move_on(run)
+            _note_time_taken(items[0])
+        if not (run.is_open or has_unfinished_items(stage)):
+            move_on(run, idle=stage)
 
 
 def _note_time_taken(item: Item) -> None:
@@ -144,12 +186,14 @@ def retire(workers: QuerySet[Worker], *, crashed_pids: Collection[int] | None = 
     """Free the items of workers that are gone, and forget the workers.
 
     If `crashed_pids` is given, the others were stopped on purpose, which costs no attempt.
+    Nor does a batch lose any: whichever of its items is to blame will do the same again alone.
     """
     for worker in workers:
         with transaction.atomic():
-            for item in worker.items.select_related("stage"):
-                if crashed_pids is None or worker.pid in crashed_pids:
-                    fail_attempt(item, WORKER_DIED)
-                else:
+            held = list(worker.items.select_related("stage"))
+            if len(held) == 1 and (crashed_pids is None or worker.pid in crashed_pids):
+                fail_attempt(held[0], WORKER_DIED)
+            else:
+                for item in held:
                     release(item)
             Worker.objects.filter(pk=worker.pk).delete()

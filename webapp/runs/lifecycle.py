@@ -55,8 +55,7 @@ def start_run(
         is_open=is_open,
         is_background=is_background,
     )
-    for task in tasks:
-        run.stages.create(task_name=task.name, label=task.label)
+    Stage.objects.bulk_create(Stage(run=run, task_name=one.name, label=one.label) for one in tasks)
     move_on(run)
     send_message(run.pk)
     return run
@@ -66,21 +65,22 @@ def lock_run(run_id: int) -> Run:
     return Run.objects.select_for_update().get(pk=run_id)
 
 
-def add_items(stage: Stage, items: Iterable[NewItem]) -> None:
+def add_items(stage: Stage, items: Iterable[NewItem]) -> int:
     """Add to a stage that is under way: from a task's `store`, or to a locked, open run."""
     all_long = task_named(stage.task_name).is_long
     if isinstance(items, QuerySet):
-        _add_from_query(stage, items, all_long)
-        return
+        return _add_from_query(stage, items, all_long)
     rows = (
         Item(stage=stage, label=item.label, data=item.data, is_long=all_long or item.is_long)
         for item in items
     )
+    count = 0
     while batch := list(islice(rows, INSERT_BATCH)):
-        Item.objects.bulk_create(batch)
+        count += len(Item.objects.bulk_create(batch))
+    return count
 
 
-def _add_from_query(stage: Stage, rows: QuerySet, is_long: bool) -> None:
+def _add_from_query(stage: Stage, rows: QuerySet, is_long: bool) -> int:
     """Inside the database: a million rows would keep SQLite's other writers waiting a minute."""
     query, parameters = rows.query.sql_with_params()
     with connection.cursor() as cursor:
@@ -90,6 +90,11 @@ def _add_from_query(stage: Stage, rows: QuerySet, is_long: bool) -> None:
             f"SELECT %s, %s, %s, 0, '', planned.* FROM ({query}) AS planned",
             [stage.pk, is_long, ItemState.QUEUED.value, *parameters],
         )
+        return cursor.rowcount
+
+
+def has_unfinished_items(stage: Stage) -> bool:
+    return Item.objects.filter(stage=stage, state__in=UNFINISHED).exists()
 
 
 @transaction.atomic
@@ -102,38 +107,48 @@ def close_run(run: Run) -> None:
         send_message(run.pk)
 
 
-def move_on(run: Run) -> None:
-    """End each stage of a locked run that has nothing left to do, and begin the next."""
-    for stage in run.stages.filter(ended_at=None):
-        task = task_named(stage.task_name)
-        if stage.began_at is None and not _begin(run, stage, task):
-            return
-        if run.is_open or stage.items.filter(state__in=UNFINISHED).exists():
+def move_on(run: Run, idle: Stage | None = None) -> None:
+    """End each stage of a locked run that has nothing left to do, and begin the next.
+
+    `idle` is one that is already known to have no unfinished items.
+    """
+    stages = list(run.stages.all())
+    for stage in stages:
+        if stage.ended_at:
+            continue
+        task, times = task_named(stage.task_name), {}
+        if stage.began_at:
+            is_busy = stage != idle and has_unfinished_items(stage)
+        else:
+            is_busy, times = _plan(run, stage, task), {"began_at": Now()}
+            if not run.is_active:
+                return
+        if is_busy or run.is_open:
+            if times:
+                Stage.objects.filter(pk=stage.pk).update(**times)
             return
         if task.is_essential and (failed := stage.items.filter(state__in=UNSUCCESSFUL).first()):
             _end(run, RunState.FAILED, failed.error)
             return
-        Stage.objects.filter(pk=stage.pk).update(ended_at=Now())
+        Stage.objects.filter(pk=stage.pk).update(**times, ended_at=Now())
     _end(run, RunState.FINISHED)
-    for name in run.stages.values_list("task_name", flat=True):
-        task_named(name).finished(run)
+    for stage in stages:
+        task_named(stage.task_name).finished(run)
 
 
-def _begin(run: Run, stage: Stage, task: Task) -> bool:
+def _plan(run: Run, stage: Stage, task: Task) -> bool:
+    """Whether it has anything to do. A plan that fails ends the run."""
     try:
         with transaction.atomic():
-            add_items(stage, task.plan(run))
+            return add_items(stage, task.plan(run)) > 0
     except InputError as refusal:
         _end(run, RunState.FAILED, str(refusal))
-        return False
     except Exception as error:
         if isinstance(error, OperationalError) and outage_behind(error):
             raise
         logger.exception("Could not plan %s for run %s", stage, run.pk)
         _end(run, RunState.FAILED, describe_unexpected(error))
-        return False
-    Stage.objects.filter(pk=stage.pk).update(began_at=Now())
-    return True
+    return False
 
 
 def _end(run: Run, state: RunState, error: str = "") -> None:

@@ -109,6 +109,7 @@ class Item(models.Model):
     state = models.CharField(max_length=10, choices=ItemState, default=ItemState.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
     worker = models.ForeignKey(Worker, models.PROTECT, null=True, related_name="items")
+    # Kept afterwards: an item that has been tried joins no batch, so that it fails alone.
     claimed_at = models.DateTimeField(null=True)
     error = models.TextField(blank=True)
 

@@ -44,7 +44,10 @@ class SiteStatus:
 def site_status() -> SiteStatus:
     require_storage()
     disk = shutil.disk_usage(settings.MEDIA_ROOT)
-    workers = live_workers().values_list("host", "pid", "started_at", "items__stage__label")
+    # A worker may hold a whole batch.
+    workers = (
+        live_workers().values_list("host", "pid", "started_at", "items__stage__label").distinct()
+    )
     return SiteStatus(
         version=settings.VERSION,
         database=connection.display_name,

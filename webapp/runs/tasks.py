@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -21,6 +21,8 @@ from webapp.runs.soundness import check_stored_files
 
 Computed = TypeVar("Computed")
 
+# How long a batch may be computed for. Its results, and a cancelling or a pause, wait that long.
+BATCH_S = 0.25
 UNKNOWN_TASK = "This step belongs to another version of Pressmark. Start the work again."
 
 
@@ -120,6 +122,27 @@ class Task(ABC, Generic[Computed]):
 
     def retried(self, run: Run) -> None:
         """Called when such a run is taken up again."""
+
+
+class SmallItemTask(Task[Computed]):
+    """For items so quick that a worker claims, computes and stores many in one go.
+
+    A batch that fails in any way costs no attempt: its items are then done one at a time.
+    """
+
+    @abstractmethod
+    def compute_batch(self, items: Sequence[Item], workbench: Workbench) -> list[Computed]:
+        """The results of the first item, and of those that follow within BATCH_S."""
+
+    @abstractmethod
+    def store_batch(self, items: Sequence[Item], computed: Sequence[Computed]) -> None:
+        """Save a result for each, in the transaction that finishes them all."""
+
+    def compute(self, item: Item, workbench: Workbench) -> Computed:
+        return self.compute_batch([item], workbench)[0]
+
+    def store(self, item: Item, computed: Computed) -> None:
+        self.store_batch([item], [computed])
 
 
 class UnknownTask(Task[None]):

@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from django import db
@@ -16,7 +16,7 @@ from webapp.runs import leases
 from webapp.runs.broker import send_message, waiting_messages
 from webapp.runs.models import Item, Worker
 from webapp.runs.site_storage import StorageLostError, require_storage
-from webapp.runs.tasks import Workbench, task_named
+from webapp.runs.tasks import BATCH_S, SmallItemTask, Workbench, task_named
 from webapp.ui.outages import outage_behind
 
 logger = logging.getLogger(__name__)
@@ -25,6 +25,8 @@ CLUSTER_VARIABLE = "PRESSMARK_CLUSTER"
 TIME_SLICE_S = 1.5
 LEASE_CHECK_S = 1.0
 OUTAGE_PAUSE_S = 2
+# Larger batches save little more, and one bad item has all the others of its batch done singly.
+MOST_IN_BATCH = 200
 
 
 class LeaseLostError(Exception):
@@ -68,24 +70,39 @@ def advance(run_id: int) -> None:
 def work_on(run_id: int, worker: Worker, sandbox: Sandbox, for_s: float) -> bool:
     """Do the run's items until the time is up (True) or none can be done (False)."""
     deadline = time.monotonic() + for_s
+    # By stage, how many items would fill a batch, at the pace of the last.
+    batch_sizes: dict[int, int] = {}
     while not is_data_disk_full() and (item := patiently(lambda: leases.claim(run_id, worker))):
+        items, task = [item], task_named(item.stage.task_name)
+        if (size := batch_sizes.get(item.stage_id, 1)) > 1:
+            items = patiently(partial(leases.claim_batch, item, size))
+        began_at = time.monotonic()
         try:
-            do_item(item, sandbox)
+            if isinstance(task, SmallItemTask) and len(items) > 1:
+                done_count = do_batch(task, items, sandbox)
+            else:
+                do_item(item, sandbox)
+                done_count = 1
+            if isinstance(task, SmallItemTask):
+                batch_sizes[item.stage_id] = _batch_size(done_count, time.monotonic() - began_at)
         except StorageLostError:
-            patiently(partial(leases.release, item))
+            patiently(partial(leases.release, *items))
             return False
         except db.OperationalError as error:
             if not outage_behind(error):
                 raise
             _pause(error)
-            patiently(partial(leases.release, item))
+            patiently(partial(leases.release, *items))
         if time.monotonic() > deadline:
             return True
     return False
 
 
-def do_item(item: Item, sandbox: Sandbox) -> None:
-    """Raises if the site's database or storage fails, and the item is then still held."""
+def _batch_size(done_count: int, taken_s: float) -> int:
+    return min(int(BATCH_S * done_count / taken_s), MOST_IN_BATCH)
+
+
+def _workbench_for(item: Item, sandbox: Sandbox) -> Workbench:
     checked_at = time.monotonic()
 
     def check_lease() -> None:
@@ -99,9 +116,34 @@ def do_item(item: Item, sandbox: Sandbox) -> None:
                 # The work goes on: a database that restarts is usually back before it is needed.
                 db.connection.close()
 
+    limits = task_named(item.stage.task_name).limits
+    return Workbench(sandbox, limits, check_lease, item.worker_id)
+
+
+def do_batch(task: SmallItemTask, items: Sequence[Item], sandbox: Sandbox) -> int:
+    """Says how many there was time for. Raises as `do_item` does."""
+    try:
+        with _workbench_for(items[0], sandbox) as workbench:
+            computed = task.compute_batch(items, workbench)
+            require_storage()
+            done, untried = items[: len(computed)], items[len(computed) :]
+            leases.finish_batch(done, untried, lambda: task.store_batch(done, computed))
+            return len(done)
+    except StorageLostError:
+        raise
+    except Exception as error:
+        if isinstance(error, db.OperationalError) and outage_behind(error):
+            raise
+        logger.info("A batch from “%s” on is to be done singly: %r", items[0], error)
+        leases.release(*items)
+        return 0
+
+
+def do_item(item: Item, sandbox: Sandbox) -> None:
+    """Raises if the site's database or storage fails, and the item is then still held."""
     try:
         task = task_named(item.stage.task_name)
-        with Workbench(sandbox, task.limits, check_lease, item.worker_id) as workbench:
+        with _workbench_for(item, sandbox) as workbench:
             try:
                 computed = task.compute(item, workbench)
             finally:

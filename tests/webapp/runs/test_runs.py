@@ -16,10 +16,11 @@ from webapp.runs.lifecycle import cancel_run, retry_run, start_run
 from webapp.runs.models import Item, Worker
 from webapp.runs.site_storage import mark_storage
 from webapp.runs.supervisor import LAPSED_TICKS, Supervisor, feed_queue
-from webapp.runs.tasks import NewItem, Task, all_tasks
-from webapp.runs.worker import do_item, work_on
+from webapp.runs.tasks import NewItem, SmallItemTask, Task, all_tasks
+from webapp.runs.worker import do_batch, do_item, work_on
 
 BROKEN = set()
+BATCHES = []
 
 
 class Note(Task):
@@ -60,6 +61,20 @@ class Sum(Note):
         return [NewItem(f"of {len(stored())}")]
 
 
+class Small(SmallItemTask, Note):
+    name = label = "test.small"
+
+    def compute_batch(self, items, workbench):
+        BATCHES.append("".join(item.label[0] for item in items))
+        labels = [item.label for item in items]
+        in_time = items[: labels.index("slow") + 1] if "slow" in labels else items
+        return [Note.compute(self, item, workbench) for item in in_time]
+
+    def store_batch(self, items, computed):
+        for item, one in zip(items, computed, strict=True):
+            Note.store(self, item, one)
+
+
 def stored():
     notes = Collection.objects.filter(name__startswith="test.").order_by("pk")
     return [name.partition(" ")[2] for name in notes.values_list("name", flat=True)]
@@ -68,7 +83,10 @@ def stored():
 @pytest.fixture
 def start(collection, monkeypatch):
     BROKEN.clear()
-    for task in (Note, Essential, Long, Sum):
+    BATCHES.clear()
+    # However busy the machine is, every item then counts as quick.
+    monkeypatch.setattr("webapp.runs.worker.BATCH_S", 10**6)
+    for task in (Note, Essential, Long, Sum, Small):
         monkeypatch.setitem(all_tasks(), task.name, task())
 
     def start(*items, tasks=(Note,)):
@@ -245,6 +263,62 @@ def test_long_items_leave_one_worker_free(start, worker):
 def test_short_items_pass_the_long_ones_of_their_own_stage(start, worker):
     run, other = start("long", "long", "short"), another_worker()
     assert [leases.claim(run.pk, one).label for one in (worker, other)] == ["long", "short"]
+
+
+def test_small_items_are_done_together_but_for_long_ones_and_those_there_was_no_time_for(
+    start, work
+):
+    run = start("a", "b", "long", "slow", "c", "d", tasks=[Small, Sum])
+    work()
+    assert BATCHES == ["a", "bscd", "l", "cd"]
+    assert (state_of(run), stored()) == ("finished", ["a", "b", "slow", "long", "c", "d", "of 6"])
+    assert set(Item.objects.values_list("attempts", flat=True)) == {1}
+
+
+def test_items_that_take_a_batchs_time_are_done_singly(start, work, monkeypatch):
+    monkeypatch.setattr("webapp.runs.worker.BATCH_S", 0)
+    start(*"abc", tasks=[Small])
+    work()
+    assert BATCHES == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(("label", "ending"), [("refuse", ("refused", 1)), ("half", ("failed", 3))])
+def test_an_item_of_a_batch_fails_alone(start, work, label, ending):
+    start("a", "b", label, "c", tasks=[Small])
+    work()
+    done = ("done", 1)
+    assert list(Item.objects.values_list("state", "attempts")) == [done, done, ending, done]
+    assert (len(BATCHES[1]), stored()) == (3, ["a", "b", "c"])
+
+
+def test_a_worker_that_dies_with_a_batch_is_charged_to_the_item_that_does_it_again(
+    start, client_of
+):
+    run = start("a", "b", tasks=[Small])
+
+    def take():
+        return leases.claim_batch(leases.claim(run.pk, another_worker()), 9)
+
+    assert len(take()) == 2
+    assert len(client_of("viewer").get("/api/v1/status/").json()["workers"]) == 1
+    leases.retire(Worker.objects.all())
+    (harmless,) = take()
+    leases.finish(harmless, lambda: None)
+    for _ in range(3):
+        take()
+        leases.retire(Worker.objects.all())
+    assert list(Item.objects.values_list("state", "attempts")) == [("done", 1), ("failed", 3)]
+
+
+def test_a_cancelled_batch_stores_nothing(start, work, worker, sandbox):
+    run = start("a", "slow", "b", tasks=[Small])
+    batch = leases.claim_batch(leases.claim(run.pk, worker), 9)
+    cancel_run(run)
+    do_batch(Small(), batch, sandbox)
+    assert ({item.state for item in Item.objects.all()}, stored()) == ({"cancelled"}, [])
+    retry_run(run)
+    work()
+    assert stored() == ["a", "slow", "b"]
 
 
 def test_a_run_gives_way_when_its_time_slice_ends(start, worker, sandbox):
