@@ -19,14 +19,14 @@ from webapp.audit.models.quality import ENGINE_LENGTH
 from webapp.audit.regions import divide
 from webapp.audit.tallies import layers_without, ocr_layers, recount
 from webapp.batching import batches
-from webapp.documents.analyses import documents_of, is_asked_again
+from webapp.documents.analyses import AnalysisTask, documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
 from webapp.documents.page_items import Span, page_items, pages_of_item
 from webapp.findings.models import has_wrong_text
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.runs.tasks import NewItem, Workbench
 
 FAILURES = (InputError, SandboxError, ServerError)
 # Marks the item of a page that failed among others. By itself it fails alone, with its reason.
@@ -43,7 +43,7 @@ class Estimated:
     failed: list[Page] = field(default_factory=list)
 
 
-class EstimateQuality(Task[Estimated]):
+class EstimateQuality(AnalysisTask[Estimated]):
     name = "audit.estimate"
     label = "Estimating the quality of the OCR"
     subjects = {"pages": (Page, "pk")}

@@ -15,7 +15,7 @@ from webapp.contents.labelling import KEY, hold_orphans, settle_labels
 from webapp.contents.models import PageContents, Passage
 from webapp.contents.passages import relist
 from webapp.documents import freshness
-from webapp.documents.analyses import active_runs, documents_of
+from webapp.documents.analyses import active_runs, documents_to_come
 from webapp.documents.models import Document, Page
 from webapp.pages.models import FOUND, PageResult
 
@@ -55,8 +55,7 @@ def due(collection: Collection) -> QuerySet[PageResult]:
 def stale_documents(collection: Collection, documents: QuerySet[Document]) -> QuerySet[Document]:
     """Without those that an upload is about to read."""
     for run in active_runs(collection, KEY).filter(upload__isnull=False):
-        if run.stages.filter(task_name__startswith=KEY, began_at=None).exists():
-            documents = documents.exclude(pk__in=documents_of(run).values("pk"))
+        documents = documents.exclude(pk__in=documents_to_come(run, KEY).values("pk"))
     return documents.filter(Exists(due(collection).filter(document=OuterRef("pk"))))
 
 

@@ -14,12 +14,12 @@ from engine.text.layer import Layer
 from webapp.contents.keeping_up import Regions, due, regions_of
 from webapp.contents.labelling import lock_documents, settle_labels
 from webapp.contents.models import Lack, PageContents
-from webapp.documents.analyses import documents_of
+from webapp.documents.analyses import AnalysisTask, documents_of
 from webapp.documents.models import Page, original_path
 from webapp.documents.page_items import page_items, pages_of_item, spans_among
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.runs.tasks import NewItem, Workbench
 from webapp.text.models import TextLayer
 
 
@@ -39,7 +39,7 @@ class Read:
     failed: list[Page] = field(default_factory=list)
 
 
-class ReadContents(Task[Read]):
+class ReadContents(AnalysisTask[Read]):
     name = "contents.read"
     label = "Reading footnotes and tables"
     subjects = {"pages": (Page, "pk")}

@@ -20,9 +20,22 @@ from webapp.documents.outlines import Outline
 from webapp.parts import analyses, parts, with_dependants
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import ACTIVE, Item, Run
-from webapp.runs.tasks import Task
+from webapp.runs.tasks import Computed, Task, WaveTask
+from webapp.runs.waves import Waves
 
 OF_DOCUMENT = {"document": (Document, "pk")}
+# Of an upload's first waves: some seconds of work, against which planning them costs little.
+WAVE_PAGES = 200
+
+
+class AnalysisTask(WaveTask[Computed]):
+    """Plans for `documents_of` its run. An upload's documents come in waves."""
+
+    def waves(self, run: Run) -> Waves | None:
+        if not hasattr(run, "upload"):
+            return None
+        sizes = documents_of(run).order_by("pk").values_list("pk", "page_count")
+        return Waves.cut(sizes.iterator(), WAVE_PAGES)
 
 
 @dataclass(frozen=True)
@@ -138,9 +151,19 @@ def documents_of(run: Run) -> QuerySet[Document]:
         return documents.filter(pk__in=run.options["documents"])
     if not hasattr(run, "upload"):
         return documents
-    return documents.filter(
-        pk__in=UploadedFile.objects.filter(upload=run.upload).values("document")
-    )
+    files = UploadedFile.objects.filter(upload=run.upload)
+    if run.wave:
+        files = files.filter(document__gte=run.wave.start, document__lt=run.wave.stop)
+    return documents.filter(pk__in=files.values("document"))
+
+
+def documents_to_come(run: Run, key: str) -> QuerySet[Document]:
+    """Those for which the run has yet to plan this analysis."""
+    task_name = results_by_key()[key].task.name
+    if waves := Waves.of(run):
+        return documents_of(run).filter(pk__gt=waves.planned_to(task_name))
+    has_begun = not run.stages.filter(task_name=task_name, began_at=None).exists()
+    return Document.objects.none() if has_begun else documents_of(run)
 
 
 def is_asked_again(run: Run, task: Task) -> bool:

@@ -17,11 +17,17 @@ from django.db.models.functions import Concat
 
 from webapp.batching import BATCH, batches
 from webapp.collections.models import Collection
-from webapp.documents.analyses import OF_DOCUMENT, documents_of, is_asked_again, results_by_key
+from webapp.documents.analyses import (
+    OF_DOCUMENT,
+    AnalysisTask,
+    documents_of,
+    is_asked_again,
+    results_by_key,
+)
 from webapp.documents.models import Document, Recheck
 from webapp.runs.lifecycle import start_run
 from webapp.runs.models import ACTIVE, UNSUCCESSFUL, Item, Run, RunState
-from webapp.runs.tasks import Computed, NewItem, Task
+from webapp.runs.tasks import Computed, NewItem
 
 TITLE = "Bringing results up to date"
 DOCUMENTS_A_RUN = 500
@@ -36,7 +42,7 @@ def file_checksum(shipped: Path) -> str:
     return hashlib.sha256(shipped.read_bytes()).hexdigest()
 
 
-class DocumentTask(Task[Computed]):
+class DocumentTask(AnalysisTask[Computed]):
     """Gives each document one row of results, whose `model` is empty until it has been analysed."""
 
     subjects = OF_DOCUMENT

@@ -11,7 +11,7 @@ from engine.pages.model import PageModel
 from engine.sandbox import SandboxError
 from engine.text.layer import Source
 from webapp.collections.models import Collection
-from webapp.documents.analyses import documents_of, is_asked_again
+from webapp.documents.analyses import AnalysisTask, documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
 from webapp.documents.page_items import page_items, pages_of_item, spans_among
@@ -19,7 +19,7 @@ from webapp.pages.models import PageResult
 from webapp.pages.thresholds import model_of, settle
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.runs.tasks import NewItem, Workbench
 from webapp.text.models import TextLayer
 from webapp.text.reading import ensure_layers
 
@@ -45,7 +45,7 @@ def stale_documents(collection: Collection, documents: QuerySet[Document]) -> Qu
     return documents.filter(Exists(_stale(collection).filter(document=OuterRef("pk"))))
 
 
-class DetectRegions(Task[Detected]):
+class DetectRegions(AnalysisTask[Detected]):
     """An item is a span of pages, named by id since a volume can be renumbered."""
 
     name = "pages.detect"

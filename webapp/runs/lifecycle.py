@@ -5,7 +5,7 @@ Every change locks the run's row first, so that two workers cannot both miss tha
 
 import logging
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 from django.db import OperationalError, connection, transaction
@@ -26,7 +26,9 @@ from webapp.runs.models import (
     RunState,
     Stage,
 )
-from webapp.runs.tasks import NewItem, Task, task_named
+from webapp.runs.tasks import NewItem, Task, WaveTask, task_named
+from webapp.runs.waves import KEY as WAVES
+from webapp.runs.waves import Waves
 from webapp.ui.outages import outage_behind
 
 logger = logging.getLogger(__name__)
@@ -113,34 +115,85 @@ def move_on(run: Run, idle: Stage | None = None) -> None:
     `idle` is one that is already known to have no unfinished items.
     """
     stages = list(run.stages.all())
-    for stage in stages:
-        if stage.ended_at:
-            continue
-        task, times = task_named(stage.task_name), {}
-        if stage.began_at:
-            is_busy = stage != idle and has_unfinished_items(stage)
-        else:
-            is_busy, times = _plan(run, stage, task), {"began_at": Now()}
-            if not run.is_active:
+    for in_waves, neighbours in groupby(stages, _may_go_in_waves):
+        group = list(neighbours)
+        unended = [stage for stage in group if not stage.ended_at]
+        if in_waves and unended and (waves := Waves.of(run) or _cut_waves(run, group)):
+            if not _move_in_waves(run, unended, waves):
                 return
-        if is_busy or run.is_open:
-            if times:
-                Stage.objects.filter(pk=stage.pk).update(**times)
+        elif not all(_move_whole(run, stage, is_idle=stage == idle) for stage in unended):
             return
-        if task.is_essential and (failed := stage.items.filter(state__in=UNSUCCESSFUL).first()):
-            _end(run, RunState.FAILED, failed.error)
-            return
-        Stage.objects.filter(pk=stage.pk).update(**times, ended_at=Now())
     _end(run, RunState.FINISHED)
     for stage in stages:
         task_named(stage.task_name).finished(run)
 
 
-def _plan(run: Run, stage: Stage, task: Task) -> bool:
+def _move_whole(run: Run, stage: Stage, *, is_idle: bool) -> bool:
+    """Whether the stage has ended."""
+    task, times = task_named(stage.task_name), {}
+    if stage.began_at:
+        is_busy = not is_idle and has_unfinished_items(stage)
+    else:
+        is_busy, times = _plan(run, stage), {"began_at": Now()}
+        if not run.is_active:
+            return False
+    if is_busy or run.is_open:
+        _note(stage, times)
+        return False
+    if task.is_essential and (failed := stage.items.filter(state__in=UNSUCCESSFUL).first()):
+        _note(stage, times)
+        _end(run, RunState.FAILED, failed.error)
+        return False
+    _note(stage, times | {"ended_at": Now()})
+    return True
+
+
+def _may_go_in_waves(stage: Stage) -> bool:
+    return isinstance(task_named(stage.task_name), WaveTask)
+
+
+def _cut_waves(run: Run, stages: Sequence[Stage]) -> Waves | None:
+    task = task_named(stages[0].task_name)
+    if stages[0].began_at or not stages[1:] or not isinstance(task, WaveTask):
+        return None
+    if (waves := task.waves(run)) is None or len(waves) < 2:
+        return None
+    waves.planned = {stage.task_name: 0 for stage in stages}
+    return waves
+
+
+def _move_in_waves(run: Run, stages: Sequence[Stage], waves: Waves) -> bool:
+    """Whether they have all ended."""
+    # How many waves the stages before have done.
+    ready = len(waves)
+    for stage in stages:
+        name = stage.task_name
+        is_busy = bool(stage.began_at) and has_unfinished_items(stage)
+        while not is_busy and waves.planned[name] < ready and run.is_active:
+            run.wave = waves.next_for(name)
+            is_busy = _plan(run, stage)
+            run.wave = None
+            waves.planned[name] += run.is_active
+        ready = waves.planned[name] - is_busy
+        times = {"began_at": Now()} if waves.planned[name] and not stage.began_at else {}
+        _note(stage, times | {"ended_at": Now()} if ready == len(waves) else times)
+    waves.save(run)
+    if not run.is_active:
+        # A plan has failed while other stages were under way.
+        _cancel_unfinished(run)
+    return ready == len(waves)
+
+
+def _note(stage: Stage, times: dict[str, Now]) -> None:
+    if times:
+        Stage.objects.filter(pk=stage.pk).update(**times)
+
+
+def _plan(run: Run, stage: Stage) -> bool:
     """Whether it has anything to do. A plan that fails ends the run."""
     try:
         with transaction.atomic():
-            return add_items(stage, task.plan(run)) > 0
+            return add_items(stage, task_named(stage.task_name).plan(run)) > 0
     except InputError as refusal:
         _end(run, RunState.FAILED, str(refusal))
     except Exception as error:
@@ -158,14 +211,18 @@ def _end(run: Run, state: RunState, error: str = "") -> None:
     run.refresh_from_db()
 
 
+def _cancel_unfinished(run: Run) -> None:
+    unfinished = Item.objects.filter(stage__run=run, state__in=UNFINISHED)
+    unfinished.update(state=ItemState.CANCELLED, worker=None)
+
+
 @transaction.atomic
 def cancel_run(run: Run) -> None:
     """Stop the run. What it has stored stays; what is being computed is thrown away."""
     run = lock_run(run.pk)
     if not run.is_active:
         raise InputError("This run has already ended.")
-    unfinished = Item.objects.filter(stage__run=run, state__in=UNFINISHED)
-    unfinished.update(state=ItemState.CANCELLED, worker=None)
+    _cancel_unfinished(run)
     _end(run, RunState.CANCELLED)
     for stage in run.stages.all():
         task_named(stage.task_name).cancelled(run)
@@ -191,7 +248,8 @@ def stage_to_retry(run: Run) -> Stage | None:
         if stage.items.filter(state__in=RETRYABLE).exists():
             return stage
         if stage.ended_at is None:
-            return stage if stage.began_at is None or run.state == RunState.CANCELLED else None
+            is_cut_short = run.state == RunState.CANCELLED or _may_go_in_waves(stage)
+            return stage if stage.began_at is None or is_cut_short else None
     return None
 
 
@@ -207,6 +265,12 @@ def retry_run(run: Run) -> None:
     later = run.stages.filter(pk__gt=stage.pk)
     Item.objects.filter(stage__in=later).delete()
     later.update(began_at=None, ended_at=None)
+    if (waves := Waves.of(run)) and stage.task_name in waves.planned:
+        waves.restart_after(stage.task_name)
+        waves.save(run)
+    else:
+        # An earlier stage may yet add subjects.
+        run.options.pop(WAVES, None)
     run.state, run.error, run.ended_at = RunState.QUEUED, "", None
     run.is_cleared = False
     run.save()

@@ -53,6 +53,9 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True)
 
+    # Only while a wave is being planned: the ids of its subjects.
+    wave: range | None = None
+
     class Meta:
         ordering = ["-id"]
         indexes = [models.Index(fields=["state"])]

@@ -12,9 +12,11 @@ from webapp.room import is_data_disk_full
 from webapp.runs.leases import is_anyone_waiting, live_workers
 from webapp.runs.models import UNFINISHED, UNSUCCESSFUL, Item, ItemState, Run, RunState, Stage
 from webapp.runs.tasks import task_named
+from webapp.runs.waves import Waves
 
 # Earlier than this, an estimate of the time left is mostly start-up cost.
 ESTIMATE_AFTER = timedelta(seconds=5)
+IN_WAVES = "Analysing documents"
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,18 @@ class Progress:
     @property
     def current(self) -> StageProgress | None:
         unended = (stage for stage in self.stages if stage.stage.ended_at is None)
-        return next(unended, None) if self.run.is_active else None
+        current = next(unended, None) if self.run.is_active else None
+        if current and (waves := Waves.of(self.run)) and current.stage.task_name in waves.planned:
+            return self._through(waves)
+        return current
+
+    def _through(self, waves: Waves) -> StageProgress:
+        """Its stages as one, since none of them knows yet how many items it will have."""
+        first, *_, last = (one for one in self.stages if one.stage.task_name in waves.planned)
+        done = [0, *waves.counts][waves.planned[last.stage.task_name] - bool(last.left)]
+        counts = Counter[str]({ItemState.DONE: done, ItemState.QUEUED: waves.counts[-1] - done})
+        stage = Stage(task_name=last.stage.task_name, label=IN_WAVES, began_at=first.stage.began_at)
+        return StageProgress(stage, counts)
 
     @property
     def step(self) -> int:

@@ -20,11 +20,10 @@ from engine.sandbox import module_command, module_environment
 from webapp import room
 from webapp.parts import parts
 from webapp.runs import leases
-from webapp.runs.broker import send_message, waiting_messages
-from webapp.runs.models import Item, ItemState, Worker
+from webapp.runs.models import Item, Worker
 from webapp.runs.site_storage import StorageLostError, require_storage
 from webapp.runs.tasks import task_named
-from webapp.runs.worker import CLUSTER_VARIABLE
+from webapp.runs.worker import CLUSTER_VARIABLE, feed_queue
 
 logger = logging.getLogger(__name__)
 
@@ -161,18 +160,6 @@ def _stuck_pids(workers: QuerySet[Worker]) -> list[int]:
         for pid, task_name, age in held.values_list("worker__pid", "stage__task_name", "age")
         if (age - OVERDUE).total_seconds() > task_named(task_name).limits.clock_s
     ]
-
-
-def feed_queue() -> None:
-    """Keep up to one message a worker waiting for each run that has free items."""
-    worker_count = leases.live_workers().count()
-    waiting = waiting_messages()
-    for stage in leases.stages_to_work_on():
-        waiting_count = waiting.get(stage.run_id, 0)
-        if waiting_count < worker_count:
-            free_count = stage.items.filter(state=ItemState.QUEUED)[:worker_count].count()
-            for _ in range(free_count - waiting_count):
-                send_message(stage.run_id)
 
 
 def keep_house() -> None:

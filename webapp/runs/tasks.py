@@ -18,11 +18,12 @@ from engine.sandbox import Limits, Result, Sandbox, SandboxError
 from webapp.parts import parts
 from webapp.runs.models import Item, Run, Worker
 from webapp.runs.soundness import check_stored_files
+from webapp.runs.waves import Waves
 
 Computed = TypeVar("Computed")
 
 # How long a batch may be computed for. Its results, and a cancelling or a pause, wait that long.
-BATCH_S = 0.25
+BATCH_S = 0.5
 UNKNOWN_TASK = "This step belongs to another version of Pressmark. Start the work again."
 
 
@@ -143,6 +144,17 @@ class SmallItemTask(Task[Computed]):
 
     def store(self, item: Item, computed: Computed) -> None:
         self.store_batch([item], [computed])
+
+
+class WaveTask(Task[Computed]):
+    """Neighbouring stages of such tasks can go in waves. None of them may be essential.
+
+    `plan` is then called for each wave, and must keep to the subjects in `run.wave`.
+    """
+
+    @abstractmethod
+    def waves(self, run: Run) -> Waves | None:
+        """Asked of the first of the neighbours, when its stage is about to begin."""
 
 
 class UnknownTask(Task[None]):

@@ -3,7 +3,9 @@
 import logging
 import os
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 
 from django import db
@@ -14,7 +16,7 @@ from engine.sandbox import Result, Sandbox, SandboxError
 from webapp.room import is_data_disk_full
 from webapp.runs import leases
 from webapp.runs.broker import send_message, waiting_messages
-from webapp.runs.models import Item, Worker
+from webapp.runs.models import Item, ItemState, Worker
 from webapp.runs.site_storage import StorageLostError, require_storage
 from webapp.runs.tasks import BATCH_S, SmallItemTask, Workbench, task_named
 from webapp.ui.outages import outage_behind
@@ -25,6 +27,8 @@ CLUSTER_VARIABLE = "PRESSMARK_CLUSTER"
 TIME_SLICE_S = 1.5
 LEASE_CHECK_S = 1.0
 OUTAGE_PAUSE_S = 2
+# During an item this long, other workers may have run out of work, and it may have made more.
+IDLE_AFTER_S = 0.1
 # Larger batches save little more, and one bad item has all the others of its batch done singly.
 MOST_IN_BATCH = 200
 
@@ -55,10 +59,30 @@ def _this_process() -> tuple[Worker, Sandbox]:
     return Worker.objects.get(cluster=os.environ[CLUSTER_VARIABLE], pid=os.getpid()), Sandbox()
 
 
+def feed_queue() -> None:
+    """Keep up to one message a worker waiting for each run that has free items."""
+    worker_count = leases.live_workers().count()
+    waiting = Counter(waiting_messages())
+    for stage in leases.stages_to_work_on():
+        if waiting[stage.run_id] < worker_count:
+            free_count = stage.items.filter(state=ItemState.QUEUED)[:worker_count].count()
+            for _ in range(free_count - waiting[stage.run_id]):
+                send_message(stage.run_id)
+                waiting[stage.run_id] += 1
+
+
+def _call_idle_workers() -> None:
+    """Or they would wait for the supervisor's next tick, at the start of every stage."""
+    # Raising would cost the item that is held an attempt, and the supervisor does this too.
+    with suppress(db.OperationalError):
+        if leases.live_workers().filter(items=None).exists():
+            feed_queue()
+
+
 def advance(run_id: int) -> None:
     """Work on a run for a time slice, then send it to the back of the queue."""
     try:
-        has_more = work_on(run_id, *patiently(_this_process), TIME_SLICE_S)
+        has_more = work_on(run_id, *patiently(_this_process), TIME_SLICE_S, _call_idle_workers)
         if has_more and run_id not in patiently(waiting_messages):
             patiently(lambda: send_message(run_id))
     except BaseException:
@@ -67,8 +91,15 @@ def advance(run_id: int) -> None:
         os._exit(1)
 
 
-def work_on(run_id: int, worker: Worker, sandbox: Sandbox, for_s: float) -> bool:
+def work_on(
+    run_id: int,
+    worker: Worker,
+    sandbox: Sandbox,
+    for_s: float,
+    call_others: Callable[[], None] = lambda: None,
+) -> bool:
     """Do the run's items until the time is up (True) or none can be done (False)."""
+    stage_id, began_at = None, time.monotonic()
     deadline = time.monotonic() + for_s
     # By stage, how many items would fill a batch, at the pace of the last.
     batch_sizes: dict[int, int] = {}
@@ -76,7 +107,9 @@ def work_on(run_id: int, worker: Worker, sandbox: Sandbox, for_s: float) -> bool
         items, task = [item], task_named(item.stage.task_name)
         if (size := batch_sizes.get(item.stage_id, 1)) > 1:
             items = patiently(partial(leases.claim_batch, item, size))
-        began_at = time.monotonic()
+        if item.stage_id != stage_id or time.monotonic() - began_at > IDLE_AFTER_S:
+            call_others()
+        stage_id, began_at = item.stage_id, time.monotonic()
         try:
             if isinstance(task, SmallItemTask) and len(items) > 1:
                 done_count = do_batch(task, items, sandbox)

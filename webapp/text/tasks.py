@@ -15,7 +15,7 @@ from engine.text.packing import Packed
 from webapp.accounts.models import User
 from webapp.batching import batches
 from webapp.collections.models import Collection, Deletion, OcrPages
-from webapp.documents.analyses import OF_DOCUMENT, document_of, documents_of
+from webapp.documents.analyses import OF_DOCUMENT, AnalysisTask, document_of, documents_of
 from webapp.documents.models import Document, Page
 from webapp.runs.lifecycle import cancel_run, start_run
 from webapp.runs.models import ACTIVE, Item, ItemState, Run
@@ -35,7 +35,7 @@ def unprepared(collection: Collection, documents: QuerySet[Document]) -> QuerySe
     return documents.filter(lacks_layers | Q(awaits_opening=True))
 
 
-class ReadOpenings(Task[None]):
+class ReadOpenings(AnalysisTask[None]):
     name = "text.openings"
     label = "Reading the opening pages of scans"
     limits = Limits(time_s=1800)

@@ -15,9 +15,9 @@ from webapp.runs.broker import RunBroker, waiting_messages
 from webapp.runs.lifecycle import cancel_run, retry_run, start_run
 from webapp.runs.models import Item, Worker
 from webapp.runs.site_storage import mark_storage
-from webapp.runs.supervisor import LAPSED_TICKS, Supervisor, feed_queue
+from webapp.runs.supervisor import LAPSED_TICKS, Supervisor
 from webapp.runs.tasks import NewItem, SmallItemTask, Task, all_tasks
-from webapp.runs.worker import do_batch, do_item, work_on
+from webapp.runs.worker import do_batch, do_item, feed_queue, work_on
 
 BROKEN = set()
 BATCHES = []
