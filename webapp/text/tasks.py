@@ -15,7 +15,13 @@ from engine.text.packing import Packed
 from webapp.accounts.models import User
 from webapp.batching import batches
 from webapp.collections.models import Collection, Deletion, OcrPages
-from webapp.documents.analyses import OF_DOCUMENT, AnalysisTask, document_of, documents_of
+from webapp.documents.analyses import (
+    OF_DOCUMENT,
+    AnalysisTask,
+    active_runs,
+    document_of,
+    documents_of,
+)
 from webapp.documents.models import Document, Page
 from webapp.runs.lifecycle import cancel_run, start_run
 from webapp.runs.models import ACTIVE, Item, ItemState, Run
@@ -159,8 +165,10 @@ def read_the_rest(collection: Collection, by: User | None) -> Run | None:
 def read_what_is_due() -> None:
     """After an upgrade, or once Tesseract or a language has been installed."""
     for collection in Collection.objects.filter(is_hidden=False):
-        with transaction.atomic():
-            read_in_background(collection)
+        # An upload reads its own opening pages, and starts the rest when it ends.
+        if not active_runs(collection, "text").filter(upload__isnull=False).exists():
+            with transaction.atomic():
+                read_in_background(collection)
 
 
 def read_when_restored(document: Document, _: Deletion) -> None:
