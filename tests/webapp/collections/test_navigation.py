@@ -97,6 +97,23 @@ def test_review_leads_through_each_kind_that_a_person_may_answer(upload, collect
     assert next_from(genres) == f"{home}review/"
 
 
+def test_a_check_that_is_held_up_does_not_hide_the_next(collection, client_of):
+    held_up, free = (
+        collection.acceptance_checks.create(required=0.99, seed=1, rule="exact", state="open")
+        for _ in range(2)
+    )
+    held_up.lines.create(number=1, probability=1, forecast_characters=1, forecast_errors=0)
+    reviewer, review = client_of("reviewer"), f"{collection.get_absolute_url()}review/"
+    lines = f"{free.get_absolute_url()}next/"
+    assert shown(reviewer, review).xpath("//a[@id='start']/@href") == [lines]
+    page = shown(reviewer, held_up.get_absolute_url())
+    assert page.xpath("//a[@id='next-review']/@href") == [lines]
+
+    free.delete()
+    page = shown(reviewer, review)
+    assert page.xpath("//li//a/text()") == ["1 open acceptance check"]
+
+
 def test_folded_filters_show_what_is_in_use_and_each_can_be_removed(collection, client_of):
     url, viewer = f"{collection.get_absolute_url()}findings/", client_of("viewer")
     page = shown(viewer, f"{url}?q=%22tide%3C&state=open&kind=missing&page=2")
