@@ -26,7 +26,7 @@ class Commands(click.Group):
         self._late = late or {}
 
     def list_commands(self, context: click.Context) -> list[str]:
-        return sorted([*self.commands, *self._late])
+        return [*super().list_commands(context), *self._late]
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name in self._late:

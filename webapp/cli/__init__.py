@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import pkgutil
 import sys
 
 import click
@@ -29,15 +28,7 @@ COMMANDS = {
 DJANGO_COMMANDS = {"check", "makemigrations", "migrate", "shell", "showmigrations", "spectacular"}
 
 
-class LazyCommands(Commands):
-    def list_commands(self, context: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, context: click.Context, name: str) -> click.Command | None:
-        return pkgutil.resolve_name(COMMANDS[name]) if name in COMMANDS else None
-
-
-@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, late=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pressmark")
 def pressmark() -> None:
     """Find out what is in a digitised collection, and how good its OCR is."""
