@@ -30,6 +30,10 @@ def links_of(page):
     ]
 
 
+def numbers_in(text):
+    return set(re.findall(r"\d+(?:[.,]\d+)*", text))
+
+
 def anchors_of(page):
     return {
         re.sub(r"[^\w -]", "", text.content.lower()).replace(" ", "-")
@@ -58,8 +62,8 @@ def test_the_readme_has_the_figures_that_its_script_writes():
 def test_the_readmes_other_figures_are_those_of_the_manual():
     for entry in readme_figures.measured().values():
         assert (ROOT / entry["benchmark"]).exists()
-        stated = re.findall(r"\d+(?:[.,]\d+)*", (ROOT / entry["page"]).read_text())
-        assert set(entry["figures"].values()) <= set(stated), entry
+        stated = numbers_in((ROOT / entry["page"]).read_text())
+        assert numbers_in(" ".join(entry["figures"].values())) <= stated, entry
 
 
 @every_page
