@@ -116,8 +116,16 @@ def refresh_stale() -> None:
     lanes = waiting.values_list("document__collection", "is_urgent").distinct()
     for collection_id, is_urgent in list(lanes.order_by("-is_urgent")):
         lane = _refreshes(collection_id).filter(is_background=not is_urgent)
+        if not is_urgent and _is_analysing_an_upload(collection_id):
+            continue
         if not lane.filter(state__in=ACTIVE).exists():
             _refresh(Collection.objects.get(pk=collection_id), is_urgent)
+
+
+def _is_analysing_an_upload(collection_id: int) -> bool:
+    """Its later stages do what its earlier ones make due, and an idle worker would do it twice."""
+    runs = Run.objects.filter(collection=collection_id, state__in=ACTIVE, is_open=False)
+    return runs.filter(upload__isnull=False).exists()
 
 
 @transaction.atomic

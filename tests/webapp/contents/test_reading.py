@@ -7,6 +7,7 @@ from tests.bin import in_the_bin
 from tests.generated import alto, image, pdf
 from webapp.contents.models import PageContents, Passage, PassageWords
 from webapp.contents.passages import relist
+from webapp.contents.tasks import ReadContents
 from webapp.documents.freshness import recheck_everything, refresh_stale
 from webapp.documents.models import Recheck
 from webapp.intake.arranging import arrange
@@ -40,6 +41,23 @@ def test_an_upload_is_read_and_so_is_what_an_earlier_release_left(collection, up
     settle()
     assert collection.runs.first().is_background
     assert list(PageContents.objects.values_list("document__name", "number", "read")) == read
+
+
+def test_what_an_upload_has_begun_to_read_is_not_read_again_beside_it(
+    collection, upload, monkeypatch
+):
+    collection.switched_off = ["genre", "records", "audit"]
+    collection.save()
+    compute = ReadContents.compute
+
+    def compute_after_housekeeping(task, item, workbench):
+        refresh_stale()
+        return compute(task, item, workbench)
+
+    monkeypatch.setattr(ReadContents, "compute", compute_after_housekeeping)
+    batch = upload({"book.pdf": book()})
+    assert PageContents.objects.count() == 2
+    assert not collection.runs.exclude(pk=batch.run.pk).filter(is_background=True).exists()
 
 
 def test_detecting_again_stays_in_the_background_and_confirming_reads_nothing_anew(
