@@ -34,9 +34,7 @@ class Cover:
         starts, ends = boxes[:, :2] - slack, boxes[:, 2:] + slack
         self._covered: list[NDArray[np.bool_]] = []
         self._glyphs, self._levels = np.zeros(len(boxes)), np.zeros(len(boxes))
-        for row in page.rows:
-            edges = page.places(row)
-            middles = (edges[:, None, :2] + edges[:, None, 2:]) / 2
+        for row, middles in zip(page.rows, page.middles_by_row(), strict=True):
             near = ((starts <= middles.max(axis=0)) & (ends >= middles.min(axis=0))).all(axis=1)
             held = ((middles >= starts[near]) & (middles <= ends[near])).all(axis=2)
             self._covered.append(held.any(axis=1))

@@ -50,6 +50,13 @@ class PrintedPage:
         edges = np.column_stack([glyphs.left, glyphs.top, glyphs.right, glyphs.bottom])
         return PreparedPage(self.found.ink, self.found.skew_degrees).all_on_original(edges)
 
+    def middles_by_row(self) -> list[NDArray[np.float64]]:
+        """For each row, its glyphs' middles as fractions of `grey`, in the shape (n, 1, 2)."""
+        sides = [(row.left, row.top, row.width, row.height) for row in self.rows]
+        edges = self.places(Marks(*map(np.concatenate, zip(*sides, strict=True))))
+        middles = (edges[:, None, :2] + edges[:, None, 2:]) / 2
+        return np.split(middles, np.cumsum([len(row) for row in self.rows[:-1]], dtype=int))
+
     def box(self, glyphs: Marks) -> Box:
         return Box.around(self.places(glyphs).tolist())
 

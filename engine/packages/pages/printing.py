@@ -77,8 +77,8 @@ def _rows(glyphs: Marks, glyph_px: float, shape: tuple[int, ...]) -> list[Row]:
     bands = np.zeros((shape[0], shape[1] // 2 + 1), np.uint8)
     # Accents, commas and letters that touch the next row would join two rows.
     usual = glyphs[(glyphs.height >= 0.6 * glyph_px) & (glyphs.height <= TALLEST * glyph_px)]
-    for x0, x1, y in np.column_stack([usual.left // 2, usual.right // 2, usual.middle]).tolist():
-        bands[max(y - half, 0) : y + half + 1, x0 : x1 + reach] = 1
+    for x0, x1, y in _stretches(usual.left // 2, usual.right // 2 + reach, usual.middle):
+        bands[max(y - half, 0) : y + half + 1, x0:x1] = 1
     rows = cv2.connectedComponents(bands, connectivity=4)[1]
     labels = rows[glyphs.middle, glyphs.left // 2]
     for shift in (-2 * half, 2 * half):
@@ -86,20 +86,39 @@ def _rows(glyphs: Marks, glyph_px: float, shape: tuple[int, ...]) -> list[Row]:
         labels = np.where(labels > 0, labels, beside)
     glyphs, labels = glyphs[labels > 0], labels[labels > 0]
     order = np.lexsort((glyphs.left, labels))
-    members = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-    found = (glyphs[chosen] for chosen in members if len(chosen) >= LEAST_ROW_GLYPHS)
+    return _rows_of_print(glyphs[order], labels[order], glyph_px) if len(order) else []
+
+
+def _stretches(starts: NDArray, ends: NDArray, levels: NDArray) -> list[list[int]]:
+    """The start, end and level of each, with those that overlap on one level joined."""
+    if not len(starts):
+        return []
+    order = np.lexsort((starts, levels))
+    levels = levels[order].astype(int)
+    # Laid end to end, so that one running maximum serves all levels.
+    offsets = levels * (ends.max() + 1)
+    starts, ends = starts[order], np.maximum.accumulate(ends[order] + offsets)
+    firsts = np.flatnonzero(np.r_[True, (starts + offsets)[1:] > ends[:-1]])
+    furthest = np.maximum.reduceat(ends - offsets, firsts)
+    return np.column_stack([starts[firsts], furthest, levels[firsts]]).tolist()
+
+
+def _rows_of_print(glyphs: Marks, labels: NDArray, glyph_px: float) -> list[Row]:
+    """The glyphs come row by row, each from its left."""
+    is_first = np.diff(labels, prepend=0) != 0
+    firsts = np.flatnonzero(is_first)
+    counts = np.diff(firsts, append=len(labels))
+    lefts, rights = glyphs.left[firsts], np.maximum.reduceat(glyphs.right, firsts)
+    middles = np.add.reduceat(glyphs.middle, firsts, dtype=float) / counts
+    steps = np.minimum(*(np.abs(np.diff(edge, prepend=0)) for edge in (glyphs.bottom, glyphs.top)))
+    level = np.add.reduceat((steps <= max(1, glyph_px / 8)) & ~is_first, firsts, dtype=int)
+    is_print = (counts >= LEAST_ROW_GLYPHS) & (rights - lefts >= SHORTEST_ROW * glyph_px)
+    is_print &= level / (counts - 1).clip(1) >= LEAST_LEVEL
+    columns = (one[is_print].tolist() for one in (lefts, rights, middles, firsts, counts))
     return [
-        Row(int(row.left[0]), int(row.right.max()), float(row.middle.mean()), row)
-        for row in found
-        if _is_print(row, glyph_px)
+        Row(left, right, middle, glyphs[first : first + count])
+        for left, right, middle, first, count in zip(*columns, strict=True)
     ]
-
-
-def _is_print(row: Marks, glyph_px: float) -> bool:
-    if row.right.max() - row.left[0] < SHORTEST_ROW * glyph_px:
-        return False
-    steps = np.minimum(np.abs(np.diff(row.bottom)), np.abs(np.diff(row.top)))
-    return bool(np.mean(steps <= max(1, glyph_px / 8)) >= LEAST_LEVEL)
 
 
 def in_columns(rows: Sequence[Row], glyph_px: float) -> list[Row]:
