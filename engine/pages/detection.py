@@ -1,7 +1,7 @@
 """Reads documents' pages for a model. This parses users' files, so it runs in sandboxes."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,16 +9,17 @@ from engine.errors import InputError
 from engine.geometry import Box
 from engine.pages.findings import Candidate, Finding, Kind
 from engine.pages.model import PageModel, load_model, measure
+from engine.pages.ruling_out import possible_kinds
 from engine.pages.turns import lies_level, upright_view
 from engine.pages.view import PageView
 from engine.reading.documents import open_document
-from engine.reading.paged import PagedDocument
+from engine.reading.paged import PagedDocument, Pixels
 from engine.reading.preparation import PAGE_PX
 from engine.text.direction import turn_of
 from engine.text.documents import own_layers
 from engine.text.layer import Layer, turned
 from engine.text.packing import unpack
-from engine.text.printed import type_lines
+from engine.text.printed import PrintedLine, type_lines
 
 SPAN_PAGES = 16
 # Opening a TIFF walks through all its pages, so a very long one gets longer spans, not more.
@@ -31,22 +32,35 @@ def spans_of(page_count: int) -> list[range]:
     return [range(page_count)[start : start + length] for start in range(0, page_count, length)]
 
 
-def view_of(document: PagedDocument, index: int, layers: Sequence[Layer] | None = None) -> PageView:
+def view_of(document: PagedDocument, index: int) -> PageView:
     """The page upright and dark on light.
 
     OCR has no true sizes of type, so a scan is judged by its image whatever text it has.
     """
-    if layers is None:
-        layers = own_layers(document, index, with_words=False)
+    layers = own_layers(document, index, with_words=False)
+    return upright_view(document.render_quickly(index, PAGE_PX), *_type_and_turn(layers))
+
+
+def _type_and_turn(layers: Sequence[Layer]) -> tuple[list[PrintedLine], int | None]:
     lines = [line for layer in layers for line in type_lines(layer)]
-    turn = turn_of(layers[0]) if lines else None
-    return upright_view(document.render_quickly(index, PAGE_PX), lines, turn)
+    return lines, turn_of(layers[0]) if lines else None
 
 
-def find_on(model: PageModel, view: PageView) -> Finding:
+def find_on_page(model: PageModel, grey: Pixels, layers: Sequence[Layer]) -> Finding:
+    """Given its picture at PAGE_PX and its own layers. What its type rules out is not sought."""
+    lines, turn = _type_and_turn(layers)
+    is_plain = lines and not turn and not layers[0].gap
+    possible = possible_kinds(grey, lines) if is_plain else set(Kind)
+    if not possible and turn == 0:
+        return Finding(dict.fromkeys(model.detectors, Candidate()))
+    view = upright_view(grey, lines, turn)
+    return find_on(model, view, set(Kind) if view.turn else possible)
+
+
+def find_on(model: PageModel, view: PageView, sought: Set[Kind] = frozenset(Kind)) -> Finding:
     """With its boxes on the page as it is shown."""
-    found = model.find(measure(view, model.detectors)).candidates
-    candidates = {kind: _as_shown(one, view.turn) for kind, one in found.items()}
+    found = model.find(measure(view, sought & model.detectors.keys()))
+    candidates = {kind: _as_shown(found[kind], view.turn) for kind in model.detectors}
     if view.crosswise:
         other = view.turned(view.crosswise)
         # A sideways table may outweigh the page's own text, whose notes then stand as shown.
@@ -99,11 +113,18 @@ def detect(
     with open_document(paths) as document:
         for index in indexes:
             try:
-                stored = (
-                    None if packed is None else [unpack(packed[index])] if index in packed else []
-                )
-                findings.append(find_on(model, view_of(document, index, stored)))
+                layers = _own_layers(document, index, packed)
+                grey = document.render_quickly(index, PAGE_PX)
+                findings.append(find_on_page(model, grey, layers))
             except InputError as error:
                 # Its traceback would keep the page's pixels alive.
                 findings.append(InputError(str(error)))
     return findings
+
+
+def _own_layers(
+    document: PagedDocument, index: int, packed: Mapping[int, bytes] | None
+) -> Sequence[Layer]:
+    if packed is None:
+        return own_layers(document, index, with_words=False)
+    return [unpack(packed[index], with_words=False)] if index in packed else []

@@ -27,10 +27,6 @@ class PageView:
     # A further turn, for print that runs across the rest as a wide table does. 0 if there is none.
     crosswise: int = 0
 
-    @property
-    def grey_as_shown(self) -> Pixels | None:
-        return None if self.grey is None else np.rot90(self.grey, self.turn // 90)
-
     def turned(self, turn: int) -> "PageView":
         """By so many degrees more."""
         if not turn or self.grey is None:

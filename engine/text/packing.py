@@ -60,10 +60,12 @@ def pack(layer: Layer) -> bytes:
     return zlib.compress(written + b"\n" + steps.tobytes())
 
 
-def unpack(data: bytes) -> Layer:
+def unpack(data: bytes, *, with_words: bool = True) -> Layer:
+    """Words take most of the time."""
     written, _, steps = zlib.decompress(data).partition(b"\n")
     head = json.loads(written)
-    boxes = _boxes(np.frombuffer(steps, "<i2").reshape(4, -1).cumsum(axis=1).T)
+    edges = np.frombuffer(steps, "<i2").reshape(4, -1).cumsum(axis=1).T
+    boxes = _boxes(edges if with_words else edges[_drop_words(head["blocks"])])
     if "size" in head:
         head["size"] = tuple(head["size"])
     styles, blocks = head.pop("styles"), []
@@ -73,6 +75,18 @@ def unpack(data: bytes) -> Layer:
     return Layer(
         tuple(blocks), **head | {"source": Source(head["source"]), "gap": Gap(head["gap"])}
     )
+
+
+def _drop_words(blocks: list[list[list[Any]]]) -> list[int]:
+    """Takes them out of these packed blocks, and gives the rows of the edges that remain."""
+    steps = []
+    for lines in blocks:
+        steps.append(1)
+        for line in lines:
+            text, texts = line[:2]
+            steps.append(1 + len(text.split() if texts is None else texts))
+            line[1] = []
+    return [*accumulate(steps, initial=0)][:-1]
 
 
 def rounded(layer: Layer) -> Layer:

@@ -111,7 +111,8 @@ def _read(
 ) -> dict[int, Reading | InputError]:
     """Of one document."""
     layers = {row.page_id: row for row in _in_use([page.pk for page in pages])}
-    lacks = {p.pk: _lack(layers[p.pk].unpacked() if p.pk in layers else Layer()) for p in pages}
+    lines = {pk: row.unpacked(with_words=False) for pk, row in layers.items()}
+    lacks = {page.pk: _lack(lines.get(page.pk, Layer())) for page in pages}
     legible = [page for page in pages if not lacks[page.pk]]
     paths = [original_path(page.original_id) if page.original_id else None for page in legible]
     if pages[0].document.is_volume:

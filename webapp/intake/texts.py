@@ -40,6 +40,7 @@ NO_PAGE = (
 
 # A document's id, and the id of one of its pages or None for them all.
 Target = tuple[int, int | None]
+PagesByDocument = defaultdict[Document, set[int]]
 
 
 def why_no_document(path: str) -> str:
@@ -90,9 +91,13 @@ class AttachTexts(Task[list[ReadText]]):
 
     def store(self, item: Item, computed: list[ReadText]) -> None:
         upload, waiting = item.stage.run.upload, set(_waiting(item).values_list("pk", flat=True))
+        given: PagesByDocument = defaultdict(set)
         for read in computed:
             if read.file.pk in waiting:
-                _attach(upload, read)
+                _attach(upload, read, given)
+        # Once for all the files, since it rewrites the document's whole vocabulary.
+        for document, page_ids in given.items():
+            layers.settle(document, sorted(page_ids))
 
     def give_up(self, item: Item) -> None:
         _waiting(item).update(
@@ -220,7 +225,8 @@ def _read(
     return read
 
 
-def _attach(upload: Upload, read: ReadText) -> None:
+def _attach(upload: Upload, read: ReadText, given: PagesByDocument) -> None:
+    """Notes in `given` the pages that now have a further layer."""
     file, is_for_document = read.file, bool(upload.text_of)
     present = upload.collection.documents.filter(pk__in=[one.pk for one in read.by_document])
     if file.target:
@@ -238,7 +244,8 @@ def _attach(upload: Upload, read: ReadText) -> None:
         had = TextLayer.objects.filter(page=new[0].page_id, original=file.sha256)
         # Given for the document, the same text again takes the place of whatever came since.
         if not (had.filter(is_chosen=True) if is_for_document else had).exists():
-            layers.add_layers(document, new, are_chosen=is_for_document)
+            layers.store_layers(new, are_chosen=is_for_document)
+            given[document].update(one.page_id for one in new)
             _shape_bare_pages(new)
             is_new = True
     document, new = documents[0], read.by_document[documents[0]]

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -76,9 +77,14 @@ def _better(rows: Sequence[TextLayer], layers: Sequence[Layer]) -> Layer | None:
     return next((winners.get(row.pk) for row in rows if row.layer is usual), None)
 
 
-def stored_text(document: Document, indexes: Iterable[int]) -> DocumentText:
+def stored_text(
+    document: Document, indexes: Iterable[int], *, with_words: bool = True
+) -> DocumentText:
+    """Only a PDF's own type can do without words: those of OCR tell how legible a line is."""
     pages = list(document.pages.filter(number__in=[i + 1 for i in indexes]).defer("text"))
     rows = rows_by_page(pages)
+    for row in chain.from_iterable(rows.values()):
+        row.layer = row.unpacked(with_words=with_words or row.source != Source.PDF)
     texts = {page.number - 1: page_text(page, rows[page.pk]) for page in pages}
     return DocumentText(document.page_count, texts)
 
@@ -113,13 +119,18 @@ def begin_pages(
 
 def add_layers(document: Document, new: Sequence[NewLayer], *, are_chosen: bool = False) -> None:
     """The caller has locked the document."""
+    store_layers(new, are_chosen=are_chosen)
+    is_ocr = all(one.packed.source == Source.OCR for one in new)
+    settle(document, [one.page_id for one in new], is_urgent=not is_ocr)
+
+
+def store_layers(new: Sequence[NewLayer], *, are_chosen: bool) -> None:
+    """The caller has locked the document, and will `settle` the pages in the same transaction."""
     if are_chosen:
         for batch in batches([one.page_id for one in new]):
             TextLayer.objects.filter(page__in=batch).update(is_chosen=False)
     rows = [one.row(is_chosen=are_chosen) for one in new]
     TextLayer.objects.bulk_create(rows, batch_size=200)
-    is_ocr = all(one.packed.source == Source.OCR for one in new)
-    settle(document, [one.page_id for one in new], is_urgent=not is_ocr)
 
 
 @transaction.atomic

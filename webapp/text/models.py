@@ -40,10 +40,10 @@ class TextLayer(models.Model):
     def __str__(self) -> str:
         return f"{self.file_name or self.source} of {self.page}"
 
-    def unpacked(self) -> Layer:
+    def unpacked(self, *, with_words: bool = True) -> Layer:
         from engine.text.packing import unpack
 
-        return unpack(bytes(self.content))
+        return unpack(bytes(self.content), with_words=with_words)
 
     @cached_property
     def layer(self) -> Layer:

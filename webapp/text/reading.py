@@ -46,7 +46,7 @@ def readable_pages(collection: Collection) -> QuerySet[UnreadPage]:
 def text_of(document: Document, workbench: Workbench) -> DocumentText:
     """The pages that an analysis of the whole document reads."""
     prepare(document, workbench)
-    return _with_obstacle(document, key_pages(document.page_count))
+    return _with_obstacle(document, key_pages(document.page_count), with_words=False)
 
 
 def whole_text(document: Document, indexes: Sequence[int], workbench: Workbench) -> DocumentText:
@@ -55,11 +55,11 @@ def whole_text(document: Document, indexes: Sequence[int], workbench: Workbench)
     wanted = readable_pages(document.collection).filter(page__number__in=[i + 1 for i in indexes])
     for page in document.pages.filter(unread__in=wanted).defer("text"):
         store_ocr(document, {page.pk: read_page(page, workbench)})
-    return _with_obstacle(document, indexes)
+    return _with_obstacle(document, indexes, with_words=True)
 
 
-def _with_obstacle(document: Document, indexes: Sequence[int]) -> DocumentText:
-    text = layers.stored_text(document, indexes)
+def _with_obstacle(document: Document, indexes: Sequence[int], *, with_words: bool) -> DocumentText:
+    text = layers.stored_text(document, indexes, with_words=with_words)
     text.obstacle = obstacle_to_ocr(document.collection)
     return text
 

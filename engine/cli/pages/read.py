@@ -28,7 +28,9 @@ from engine.pages.writers.documents import DOCUMENT_FORMATS
 from engine.pages.writers.sheets import name_of
 from engine.pages.writers.wholes import ReadPage
 from engine.reading.documents import open_document
+from engine.reading.preparation import PAGE_PX
 from engine.text.documents import FileText, raster_of
+from engine.text.ink import as_positive
 from engine.text.layer import Gap, Layer
 from engine.text.packing import rounded
 
@@ -121,8 +123,8 @@ def _read_span(
 def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> Reading:
     # A PDF's text and picture serve both the finding and the reading.
     own = text[index].layers[:1] if text.document.format == "PDF" else ()
-    view = detection.view_of(text.document, index, own)
-    finding = detection.find_on(model, view)
+    grey = text.document.render_quickly(index, PAGE_PX)
+    finding = detection.find_on_page(model, grey, own)
     found = model.regions_in(finding)
     page = ReadPage(index + 1, Layer(), Contents())
     if found or is_whole:
@@ -130,7 +132,7 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
         is_told = not is_whole and _has_only_captioned_pictures(text[index].layer, regions)
         # Rounded as a site stores them, so that the site and the command agree.
         layer = rounded((text[index] if is_told else text.whole(index)).layer)
-        contents = readers.read_page(text.document, index, layer, regions, grey=view.grey_as_shown)
+        contents = readers.read_page(text.document, index, layer, regions, grey=as_positive(grey))
         record = as_record(contents)
         trouble = "" if is_told else text.trouble([index])
         trouble = trouble or (UNPLACED if found and _is_unplaced(layer) else "")

@@ -72,6 +72,11 @@ layers = st.builds(
 @settings(max_examples=settings.default.max_examples // 2)
 @given(layers)
 def test_a_layer_comes_back_as_it_was_packed(layer):
+    bare = unpack(pack(layer), with_words=False)
+    assert bare.blocks == tuple(
+        block._replace(lines=tuple(line._replace(words=()) for line in block.lines))
+        for block in layer.blocks
+    )
     assert unpack(pack(layer)) == layer
 
 

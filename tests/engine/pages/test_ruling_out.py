@@ -1,0 +1,77 @@
+"""What a born-digital page's type and picture leave to the detectors."""
+
+import numpy as np
+import pytest
+
+from engine.geometry import Box
+from engine.pages import detection
+from engine.pages.findings import Kind
+from engine.pages.model import load_model
+from engine.pages.ruling_out import possible_kinds
+from engine.text.layer import Block, Gap, Layer, Line, Source, Span
+from engine.text.printed import PrintedLine
+
+PROSE = "The pilots took their complaint to the admiralty court."
+
+
+def line(text, top, left=0.1, right=0.9, size_pt=10):
+    return PrintedLine(text, Box(left, top, right, top + 0.015), (Span(text, "Serif", size_pt),))
+
+
+def column(left=0.1, right=0.9):
+    return [line(PROSE, 0.1 + 0.02 * row, left, right) for row in range(16)]
+
+
+def picture(lines, *drawn):
+    grey = np.full((1400, 1000), 255, np.uint8)
+    for box in [*(one.box for one in lines), *drawn]:
+        x0, y0, x1, y1 = (np.array(box) * (1000, 1400, 1000, 1400)).round().astype(int)
+        grey[y0:y1, x0:x1] = 240
+    return grey
+
+
+CELLS = [line("12", top, left, left + 0.05) for top in (0.5, 0.52) for left in (0.1, 0.6)]
+SIDEWAYS = line(PROSE, 0.5)._replace(box=Box(0.9, 0.2, 0.92, 0.8))
+
+
+@pytest.mark.parametrize(
+    ("further", "drawn", "possible"),
+    [
+        ([line("17", 0.95, size_pt=8)], [Box(0.1, 0.05, 0.9, 0.052)], set()),
+        ([line("and so the note goes on", 0.9, size_pt=8)], [], {Kind.FOOTNOTE}),
+        ([line("* In the size of the text", 0.9)], [], {Kind.FOOTNOTE}),
+        ([line("1. Typed under a rule", 0.9)], [Box(0.1, 0.88, 0.3, 0.881)], {Kind.FOOTNOTE}),
+        (CELLS, [], {Kind.TABLE}),
+        ([line("Quay    12", 0.5), line("Mole    14", 0.52)], [], {Kind.TABLE}),
+        ([], [Box(0.2, 0.5, 0.8, 0.6)], {Kind.TABLE, Kind.ILLUSTRATION}),
+        ([], [Box(0.2, 0.5, 0.8, 0.9)], set(Kind)),
+        ([SIDEWAYS], [], set(Kind)),
+    ],
+)
+def test_each_sign_leaves_its_kind_to_the_detectors(further, drawn, possible):
+    lines = column() + further
+    assert possible_kinds(picture(lines, *drawn), lines) == possible
+
+
+def test_two_columns_of_prose_are_no_table():
+    lines = column(0.1, 0.48) + column(0.52, 0.9)
+    assert possible_kinds(picture(lines), lines) == set()
+
+
+@pytest.mark.parametrize(
+    ("source", "gap", "is_looked_at"),
+    [
+        (Source.PDF, Gap.NONE, False),
+        (Source.PDF, Gap.GARBLED, True),
+        (Source.PDF_OCR, Gap.NONE, True),
+    ],
+)
+def test_only_sound_type_spares_the_detectors(monkeypatch, source, gap, is_looked_at):
+    lines, sought = column(), set()
+    block = Block(tuple(Line(one.text, one.box, spans=one.spans) for one in lines))
+    monkeypatch.setattr(detection, "measure", lambda _, kinds: sought.update(kinds) or {})
+    finding = detection.find_on_page(
+        load_model(), picture(lines), [Layer((block,), source, gap=gap)]
+    )
+    assert sought == (set(Kind) if is_looked_at else set())
+    assert finding.candidates.keys() == set(Kind)
