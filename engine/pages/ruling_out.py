@@ -23,8 +23,10 @@ LEAST_TINT = 8
 OVERHANG_PX = 3
 # Rows of pixels. A few rules take fewer, and the smallest figure more.
 LEAST_DRAWING_PX = 40
-# Shares of the page's height: where banners and logos stand, and from where notes may.
-BANNER, HIGHEST_NOTES, FOOT = 0.1, 0.3, 0.7
+# Shares of the page's height: where banners and logos end, running heads end, and the foot begins.
+BANNER, HEAD, FOOT = 0.1, 0.25, 0.7
+# Of the page's height: the middles of lines in one row differ by less.
+OF_ONE_ROW = 0.005
 # A column of prose has so many lines of so many characters, and may pass the middle by this.
 COLUMN_LINES, PROSE_CHARACTERS, PAST_MIDDLE = 15, 35, 0.02
 # Cells in one line of type are parted by spaces, bars or leaders.
@@ -87,9 +89,11 @@ def _may_have_notes(printed: Sequence[PrintedLine], drawn_at_foot_px: int) -> bo
     # Long notes may outweigh the text.
     upper = [line for line in lines if line.middle < 0.5]
     small_pt = np.exp(SMALLER) * max(usual_size(lines), usual_size(upper or lines))
+    # A running head is small too. On a short page, notes stand high, but still under its text.
+    start = min(HEAD, *(line.middle for line in lines if line.size_pt >= small_pt))
     return any(
         line.size_pt < small_pt
-        and line.middle > HIGHEST_NOTES
+        and line.middle > start + OF_ONE_ROW
         and sum(map(str.isalpha, line.text)) >= FEWEST_NOTE_LETTERS
         for line in lines
     )

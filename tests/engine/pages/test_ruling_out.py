@@ -53,6 +53,13 @@ def test_each_sign_leaves_its_kind_to_the_detectors(further, drawn, possible):
     assert possible_kinds(picture(lines, *drawn), lines) == possible
 
 
+def test_notes_may_stand_high_on_a_short_page_where_a_running_head_is_none():
+    lines = [line("The Pilots", 0.05, size_pt=8), *column()[:3]]
+    assert possible_kinds(picture(lines), lines) == set()
+    lines.append(line("³ See the minutes", 0.2, size_pt=8))
+    assert possible_kinds(picture(lines), lines) == {Kind.FOOTNOTE}
+
+
 def test_two_columns_of_prose_are_no_table():
     lines = column(0.1, 0.48) + column(0.52, 0.9)
     assert possible_kinds(picture(lines), lines) == set()
