@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from engine.pages.findings import Kind
-from engine.pages.footnotes.text_layer import SMALLER, SYMBOL, read_line, usual_size
+from engine.pages.footnotes.text_layer import SMALLER, SYMBOL, TypeLine, read_line, usual_size
 from engine.reading.marks import ranked, row_sums
 from engine.reading.paged import Pixels
 from engine.text.direction import SHORTEST_LINE
@@ -31,7 +31,9 @@ OF_ONE_ROW = 0.005
 COLUMN_LINES, PROSE_CHARACTERS, PAST_MIDDLE = 15, 35, 0.02
 # Cells in one line of type are parted by spaces, bars or leaders.
 PARTED = re.compile(r"\S(?:\s{3}|\t|[. ]{5})|[|│]")
-FEWEST_CELL_ROWS, FEWEST_NOTE_LETTERS = 2, 4
+FEWEST_CELL_ROWS, FEWEST_RULES, FEWEST_NOTE_LETTERS = 2, 3, 4
+# LaTeX can draw a figure with type, which then comes as many very short lines.
+FEWEST_PIECES, PIECE_CHARACTERS = 6, 2
 
 
 def possible_kinds(grey: Pixels, lines: Sequence[PrintedLine]) -> set[Kind]:
@@ -40,11 +42,15 @@ def possible_kinds(grey: Pixels, lines: Sequence[PrintedLine]) -> set[Kind]:
         return set(Kind)
     is_drawn = _drawn_rows(grey, lines)
     banner_px = round(BANNER * len(grey))
-    has_drawing = is_drawn[banner_px : len(grey) - banner_px].sum() > LEAST_DRAWING_PX
+    body = is_drawn[banner_px : len(grey) - banner_px]
+    is_ruled = body.sum() > LEAST_DRAWING_PX or (body[1:] > body[:-1]).sum() >= FEWEST_RULES
+    read = list(map(read_line, lines))
+    has_caption = any(line.is_caption for line in read)
+    has_pieces = sum(len(line.text) <= PIECE_CHARACTERS for line in read) >= FEWEST_PIECES
     is_possible = {
-        Kind.FOOTNOTE: _may_have_notes(lines, is_drawn[round(FOOT * len(grey)) :].sum()),
-        Kind.TABLE: has_drawing or _count_parted(lines) >= FEWEST_CELL_ROWS,
-        Kind.ILLUSTRATION: is_drawn.sum() > LEAST_DRAWING_PX,
+        Kind.FOOTNOTE: _may_have_notes(read, is_drawn[round(FOOT * len(grey)) :].sum()),
+        Kind.TABLE: has_caption or is_ruled or _count_parted(lines) >= FEWEST_CELL_ROWS,
+        Kind.ILLUSTRATION: has_caption or has_pieces or is_drawn.sum() > LEAST_DRAWING_PX,
     }
     return {kind for kind in Kind if is_possible[kind]}
 
@@ -75,11 +81,10 @@ def _count_parted(lines: Sequence[PrintedLine]) -> int:
     return int((is_beside.any(axis=1) | is_parted).sum())
 
 
-def _may_have_notes(printed: Sequence[PrintedLine], drawn_at_foot_px: int) -> bool:
+def _may_have_notes(lines: Sequence[TypeLine], drawn_at_foot_px: int) -> bool:
     # They may be part of a picture.
     if drawn_at_foot_px > LEAST_DRAWING_PX:
         return True
-    lines = list(map(read_line, printed))
     markers = {marker for line in lines for marker in line.markers}
     if any(one.opens_raised or one.opening in markers or SYMBOL.match(one.text) for one in lines):
         return True
@@ -87,8 +92,10 @@ def _may_have_notes(printed: Sequence[PrintedLine], drawn_at_foot_px: int) -> bo
     if drawn_at_foot_px and any(line.opening and line.middle > FOOT for line in lines):
         return True
     # Long notes may outweigh the text.
-    upper = [line for line in lines if line.middle < 0.5]
-    small_pt = np.exp(SMALLER) * max(usual_size(lines), usual_size(upper or lines))
+    middles = [line.middle for line in lines]
+    ends = 1, 0.5, (min(middles) + max(middles)) / 2
+    uppers = ([line for line in lines if line.middle <= end] for end in ends)
+    small_pt = np.exp(SMALLER) * max(map(usual_size, filter(None, uppers)))
     # A running head is small too. On a short page, notes stand high, but still under its text.
     start = min(HEAD, *(line.middle for line in lines if line.size_pt >= small_pt))
     return any(

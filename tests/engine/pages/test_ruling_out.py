@@ -45,6 +45,9 @@ SIDEWAYS = line(PROSE, 0.5)._replace(box=Box(0.9, 0.2, 0.92, 0.8))
         ([line("Quay    12", 0.5), line("Mole    14", 0.52)], [], {Kind.TABLE}),
         ([], [Box(0.2, 0.5, 0.8, 0.6)], {Kind.TABLE, Kind.ILLUSTRATION}),
         ([], [Box(0.2, 0.5, 0.8, 0.9)], set(Kind)),
+        ([], [Box(0.1, top, 0.9, top + 0.001) for top in (0.5, 0.55, 0.6)], {Kind.TABLE}),
+        ([line("Figure 3: The quay", 0.5)], [], {Kind.TABLE, Kind.ILLUSTRATION}),
+        ([line("✲", 0.5 + row / 50) for row in range(6)], [], {Kind.ILLUSTRATION}),
         ([SIDEWAYS], [], set(Kind)),
     ],
 )
@@ -56,7 +59,7 @@ def test_each_sign_leaves_its_kind_to_the_detectors(further, drawn, possible):
 def test_notes_may_stand_high_on_a_short_page_where_a_running_head_is_none():
     lines = [line("The Pilots", 0.05, size_pt=8), *column()[:3]]
     assert possible_kinds(picture(lines), lines) == set()
-    lines.append(line("³ See the minutes", 0.2, size_pt=8))
+    lines.append(line(f"³ {PROSE * 4}", 0.2, size_pt=8))
     assert possible_kinds(picture(lines), lines) == {Kind.FOOTNOTE}
 
 
