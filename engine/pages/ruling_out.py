@@ -47,10 +47,13 @@ def possible_kinds(grey: Pixels, lines: Sequence[PrintedLine]) -> set[Kind]:
     read = list(map(read_line, lines))
     has_caption = any(line.is_caption for line in read)
     has_pieces = sum(len(line.text) <= PIECE_CHARACTERS for line in read) >= FEWEST_PIECES
+    # A font may hold pictures for letters.
+    has_large_type = max(line.box.height for line in lines) * len(grey) > LEAST_DRAWING_PX
+    may_draw_with_type = has_caption or has_pieces or has_large_type
     is_possible = {
         Kind.FOOTNOTE: _may_have_notes(read, is_drawn[round(FOOT * len(grey)) :].sum()),
         Kind.TABLE: has_caption or is_ruled or _count_parted(lines) >= FEWEST_CELL_ROWS,
-        Kind.ILLUSTRATION: has_caption or has_pieces or is_drawn.sum() > LEAST_DRAWING_PX,
+        Kind.ILLUSTRATION: may_draw_with_type or is_drawn.sum() > LEAST_DRAWING_PX,
     }
     return {kind for kind in Kind if is_possible[kind]}
 

@@ -48,6 +48,7 @@ SIDEWAYS = line(PROSE, 0.5)._replace(box=Box(0.9, 0.2, 0.92, 0.8))
         ([], [Box(0.1, top, 0.9, top + 0.001) for top in (0.5, 0.55, 0.6)], {Kind.TABLE}),
         ([line("Figure 3: The quay", 0.5)], [], {Kind.TABLE, Kind.ILLUSTRATION}),
         ([line("✲", 0.5 + row / 50) for row in range(6)], [], {Kind.ILLUSTRATION}),
+        ([line("abcd", 0.5)._replace(box=Box(0.1, 0.5, 0.4, 0.55))], [], {Kind.ILLUSTRATION}),
         ([SIDEWAYS], [], set(Kind)),
     ],
 )
