@@ -125,7 +125,7 @@ def refresh_stale() -> None:
 def _is_analysing_an_upload(collection_id: int) -> bool:
     """Its later stages do what its earlier ones make due, and an idle worker would do it twice."""
     runs = Run.objects.filter(collection=collection_id, state__in=ACTIVE, is_open=False)
-    return runs.filter(upload__isnull=False).exists()
+    return runs.filter(upload__isnull=False, is_paused=False).exists()
 
 
 @transaction.atomic
