@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING
 
 import click
 import psutil
-from django.core.files import File
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.site_seed import READER, open_large_site
 from engine.ocr.measures import measure_page
@@ -56,13 +56,12 @@ def file_run(journal: Path, pages: int, characters: int | None) -> "TestRun":
     from webapp.ocr import filing
     from webapp.runs.site_storage import mark_storage
 
-    def zipped(folder: str) -> File:
+    def zipped(folder: str) -> SimpleUploadedFile:
         texts = [path.read_text()[:characters] for path in sorted((journal / folder).glob("*.txt"))]
         with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
             for number, text in enumerate(islice(cycle(texts), pages)):
                 archive.writestr(f"{number}.txt", text)
-        content.seek(0)
-        return File(content, f"{folder}.zip")
+        return SimpleUploadedFile(f"{folder}.zip", content.getvalue())
 
     mark_storage()
     owner = add_person(READER, is_admin=False)

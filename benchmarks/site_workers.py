@@ -17,7 +17,7 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections import Counter
+from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,9 +52,9 @@ STORED = "SELECT total(page_count), total(size_bytes) FROM documents_document"
 class Times:
     """In seconds, by stage. Stages that go in waves count for the earliest that has not ended."""
 
-    taken: Counter[str]
+    taken: defaultdict[str, float]
     # The mean of the workers.
-    idle: Counter[str]
+    idle: defaultdict[str, float]
 
 
 @click.command(help=__doc__)
@@ -84,7 +84,7 @@ def main(folder: Path, files: int) -> None:
             f"{stage}: {one.taken[stage]:.1f} s, then {two.taken[stage]:.1f} s, "
             f"of which each was idle for {two.idle[stage]:.1f} s"
         )
-    gain = one.taken.total() / two.taken.total()
+    gain = sum(one.taken.values()) / sum(two.taken.values())
     click.echo(f"Two workers are {gain:.2f} times as fast as one over the whole upload")
     sys.exit(gain < LEAST_GAIN)
 
@@ -110,7 +110,7 @@ def warm_up(server: Server, paths: list[Path]) -> None:
 
 def take_through(server: Server, data: Path, book: io.BytesIO, worker_count: int) -> Times:
     """From the moment at which the upload has been received."""
-    times = Times(Counter(), Counter())
+    times = Times(defaultdict(float), defaultdict(float))
     with closing(sqlite3.connect(data / "database" / "site.sqlite3")) as database:
         (pages_before, stored_before), bytes_before = *database.execute(STORED), size_of(database)
         run = server.upload(book)
@@ -122,13 +122,13 @@ def take_through(server: Server, data: Path, book: io.BytesIO, worker_count: int
             sampled_at += passed_s
             times.taken[stage] += passed_s
             times.idle[stage] += passed_s * (1 - busy_count / worker_count)
-        wall_s, cpu_s = times.taken.total(), server.cpu_s() - cpu_before_s
+        wall_s, cpu_s = sum(times.taken.values()), server.cpu_s() - cpu_before_s
         server.wait_for(run)
         ((pages, stored),) = database.execute(STORED)
         pages -= pages_before
         click.echo(
             f"With {worker_count}: {wall_s:.1f} s, {cpu_s / wall_s:.1f} cores busy, "
-            f"{times.idle.total() / wall_s:.0%} idle. "
+            f"{sum(times.idle.values()) / wall_s:.0%} idle. "
             f"A page takes {1000 * cpu_s / pages:.0f} ms of CPU, "
             f"{(stored - stored_before) / pages:,.0f} bytes of storage and "
             f"{(size_of(database) - bytes_before) / pages:,.0f} of database"

@@ -65,7 +65,7 @@ def flatten(grey: Pixels) -> Pixels:
     tone = cv2.blur(cv2.morphologyEx(samples, cv2.MORPH_CLOSE, TONE_WINDOW), (3, 3))
     if tone.min() == 255:
         # The paper of a bitonal scan or a typeset page is white already.
-        return grey | 1
+        return grey | np.uint8(1)
     paper = np.asarray(cv2.resize(tone, grey.shape[::-1], interpolation=cv2.INTER_LINEAR), np.uint8)
     # With the lowest bit set, black on black is a ratio of one rather than a division by zero.
     paper |= 1

@@ -106,7 +106,7 @@ def _cheapest(truth: Sequence, output: Sequence) -> list[Difference]:
 
 def _by_windows(truth: Sequence, output: Sequence) -> list[Difference]:
     """A way from the truth to the output that is quick to find, and usually a cheapest."""
-    differences = []
+    differences: list[Difference] = []
     truth_at = output_at = 0
     while True:
         for width in WINDOWS:

@@ -14,7 +14,7 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def navigation(context: Context) -> Navigation:
     route = context["request"].resolver_match
-    return navigation_of(context["collection"], route, context.get("key", route.app_name))
+    return navigation_of(context["collection"], route, context.get("key") or route.app_name)
 
 
 @register.inclusion_tag("collections/next_review.html", takes_context=True)
