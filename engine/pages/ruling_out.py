@@ -30,7 +30,7 @@ OF_ONE_ROW = 0.005
 # A column of prose has so many lines of so many characters, and may pass the middle by this.
 COLUMN_LINES, PROSE_CHARACTERS, PAST_MIDDLE = 15, 35, 0.02
 # Cells in one line of type are parted by spaces, bars or leaders.
-PARTED = re.compile(r"\S(?:\s{3}|\t|[. ]{5})|[|│]")
+PARTED = re.compile(r"\S(?:\s{3}|\t|[. ]{5}|[…⋯·・]{3})|[|│]")
 FEWEST_CELL_ROWS, FEWEST_RULES, FEWEST_NOTE_LETTERS = 2, 3, 4
 # LaTeX can draw a figure with type, which then comes as many very short lines.
 FEWEST_PIECES, PIECE_CHARACTERS = 6, 2

@@ -43,6 +43,7 @@ SIDEWAYS = line(PROSE, 0.5)._replace(box=Box(0.9, 0.2, 0.92, 0.8))
         ([line("1. Typed under a rule", 0.9)], [Box(0.1, 0.88, 0.3, 0.881)], {Kind.FOOTNOTE}),
         (CELLS, [], {Kind.TABLE}),
         ([line("Quay    12", 0.5), line("Mole    14", 0.52)], [], {Kind.TABLE}),
+        ([line("寶藏經⋯⋯⋯二十卷", top) for top in (0.5, 0.52)], [], {Kind.TABLE}),
         ([], [Box(0.2, 0.5, 0.8, 0.6)], {Kind.TABLE, Kind.ILLUSTRATION}),
         ([], [Box(0.2, 0.5, 0.8, 0.9)], set(Kind)),
         ([], [Box(0.1, top, 0.9, top + 0.001) for top in (0.5, 0.55, 0.6)], {Kind.TABLE}),
