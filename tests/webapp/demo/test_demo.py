@@ -9,7 +9,7 @@ from engine.sandbox import Sandbox
 from webapp.acceptance.report import Report
 from webapp.collections.models import Collection
 from webapp.demo.demos import demo_of
-from webapp.runs.leases import current_stages
+from webapp.runs.leases import stages_to_work_on
 from webapp.runs.lifecycle import cancel_run, retry_run
 from webapp.runs.models import Item, ItemState, Run, RunState
 from webapp.runs.worker import work_on
@@ -38,7 +38,7 @@ def test_the_demo_is_made_and_analysed_with_no_tesseract(
     assert "Making and analysing" in newcomer.post("/demo/", follow=True).text
 
     with Sandbox() as sandbox:
-        while run_id := current_stages().values_list("run_id", flat=True).first():
+        while run_id := stages_to_work_on().values_list("run_id", flat=True).first():
             assert newcomer.get(API).json()["state"] == "running"
             work_on(run_id, worker, sandbox, for_s=math.inf)
 

@@ -20,6 +20,7 @@ from webapp.keeping.restore import restore
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.ocr import filing
+from webapp.public.harvesting.stamping import stamp_what_is_touched
 from webapp.runs import leases
 from webapp.runs.models import Item
 
@@ -41,6 +42,7 @@ def fill(collection, owner, upload, work):
     test_run = filing.file_test_run(test_set, engine="Reader", version="1", output=output, by=owner)
     work()
     test_run.engine_outputs.create(page=test_set.pages.get(), data=bytes(range(256)))
+    stamp_what_is_touched()
     return test_set
 
 
