@@ -1,5 +1,6 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from rest_framework import authentication, exceptions
 
@@ -10,13 +11,17 @@ from webapp.accounts.secrets import digest_of
 LAST_USE_PRECISION = timedelta(minutes=5)
 
 
+def note_use(row: QuerySet, last_used_at: datetime | None) -> None:
+    now = timezone.now()
+    if last_used_at is None or now - last_used_at > LAST_USE_PRECISION:
+        row.update(last_used_at=now)
+
+
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
         tokens = ApiToken.objects.filter(digest=digest_of(key), user__is_active=True)
         token = tokens.select_related("user").first()
         if token is None:
             raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
-        now = timezone.now()
-        if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
-            ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+        note_use(ApiToken.objects.filter(pk=token.pk), token.last_used_at)
         return token.user, token

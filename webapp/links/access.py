@@ -12,9 +12,8 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django.utils import timezone
 
-from webapp.accounts.authentication import LAST_USE_PRECISION
+from webapp.accounts.authentication import note_use
 from webapp.accounts.secrets import digest_of
 from webapp.collections.access import View
 from webapp.documents.models import Document, Page
@@ -64,15 +63,9 @@ def link_view(*kinds: Kind, needs_pages: bool = False) -> Callable[[View], View]
             link = get_object_or_404(links, digest=digest_of(secret))
             if needs_pages and not link.shows_pages:
                 raise Http404
-            _note_use(link)
+            note_use(Link.objects.filter(pk=link.pk), link.last_used_at)
             return view(request, Holder(link, secret, origin_of(request)), **kwargs)
 
         return checked
 
     return decorate
-
-
-def _note_use(link: Link) -> None:
-    now = timezone.now()
-    if link.last_used_at is None or now - link.last_used_at > LAST_USE_PRECISION:
-        Link.objects.filter(pk=link.pk).update(last_used_at=now)

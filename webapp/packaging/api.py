@@ -7,13 +7,12 @@ from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 
 from engine.packing import zip_chunks
 from webapp.packaging.formats import FORMATS
 from webapp.packaging.items import ids_to_package, items_of
-from webapp.records.catalogue import LISTS, Catalogue
+from webapp.records.catalogue import LISTS, Catalogue, DoubtfulOptionSerializer
 from webapp.runs.site_storage import require_storage
 from webapp.search.finding import among
 from webapp.ui.exports import check_zip_members, download_response
@@ -28,17 +27,11 @@ class FormatConverter(StringConverter):
 register_converter(FormatConverter, "package_format")
 
 
-class PackageOptionsSerializer(serializers.Serializer):
-    doubtful = serializers.ChoiceField(
-        ["omit", "include"], default="omit", help_text="What to do with values that need review."
-    )
-
-
 class Packages(Catalogue):
     @extend_schema(
         parameters=[
             OpenApiParameter("package_format", str, "path", enum=list(FORMATS)),
-            PackageOptionsSerializer,
+            DoubtfulOptionSerializer,
         ],
         responses={(200, "application/zip"): OpenApiTypes.BINARY},
         filters=True,
@@ -49,7 +42,7 @@ class Packages(Catalogue):
         A list that is empty, or makes over 250,000 files, is refused with 400. If an original
         proves lost or damaged, the download breaks off, and the ZIP has no directory.
         """
-        options = PackageOptionsSerializer(data=request.query_params)
+        options = DoubtfulOptionSerializer(data=request.query_params)
         options.is_valid(raise_exception=True)
         with_doubtful = options.validated_data["doubtful"] == "include"
         chosen, ids = FORMATS[package_format], ids_to_package(self.listed())

@@ -39,10 +39,13 @@ class StandardConverter(StringConverter):
 register_converter(StandardConverter, "catalogue_standard")
 
 
-class ExportOptionsSerializer(serializers.Serializer):
+class DoubtfulOptionSerializer(serializers.Serializer):
     doubtful = serializers.ChoiceField(
         ["omit", "include"], default="omit", help_text="What to do with values that need review."
     )
+
+
+class ExportOptionsSerializer(DoubtfulOptionSerializer):
     link = serializers.IntegerField(
         required=False,
         min_value=1,
