@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from engine.errors import InputError
 from engine.fields.model import FieldModel
 from engine.fields.training import fit, require_labels
 from engine.learning.scores import Spread, score
@@ -81,7 +82,13 @@ def run_fold(
     fragments: Sequence[Fragment], settings: Settings, fold: HeldOut, learner: Learner = fit
 ) -> FoldAnswers:
     held_out = set(fold.documents)
-    model = learner([one for one in fragments if one.document not in held_out], settings)
+    learned = [one for one in fragments if one.document not in held_out]
+    if not any(one.label for one in learned):
+        raise InputError(
+            "Too few of the labelled documents are left to test the model on unseen ones. "
+            "Restore those that were deleted, and retry."
+        )
+    model = learner(learned, settings)
     tested = [one for one in fragments if one.document in held_out]
     answers = zip(tested, model.predict(tested), strict=True)
     predicted = [prediction.label for fragment, prediction in answers if fragment.label]

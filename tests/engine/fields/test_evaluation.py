@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from engine.errors import InputError
 from engine.fields.evaluation import (
     FoldAnswers,
     grouped_by_prefix,
@@ -27,6 +28,14 @@ def test_each_seed_tests_every_document_once_and_keeps_groups_together():
     assert (len(folds), len(tested), set(tested.values())) == (15, 60, {1})
     for fold in folds:
         assert set(Counter(name.split("-")[0] for name in fold.documents).values()) == {2}
+
+
+def test_a_fold_whose_other_documents_are_gone_says_so():
+    fragments = cards(20)
+    fold = plan_folds(fragments)[0]
+    remaining = [one for one in fragments if one.document in fold.documents]
+    with pytest.raises(InputError, match="Restore those that were deleted"):
+        run_fold(remaining, Settings(), fold)
 
 
 def test_words_known_only_within_a_group_earn_nothing():
