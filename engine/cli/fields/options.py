@@ -11,6 +11,7 @@ from engine.cli.encoding import encoding_option, named_encoding
 from engine.cli.output import Report
 from engine.errors import InputError, ServerError
 from engine.patterns.settings import (
+    LEVEL_NAMES,
     MAX_NEIGHBOURS,
     MAX_PATTERN_TOKENS,
     Level,
@@ -46,7 +47,8 @@ levels_option = click.option(
     multiple=True,
     default=Settings.levels,
     show_default=True,
-    help="How to generalise words. Repeat it for several levels.",
+    help="How to generalise words. Repeat it for several levels. "
+    + " ".join(f"{level}: {name.lower()}." for level, name in LEVEL_NAMES.items()),
 )
 top_n_option = _setting("top-n", click.IntRange(0), "Most selected features to keep; 0 keeps all.")
 fusion_option = click.option("--fusion", is_flag=True, help="OR complementary features together.")

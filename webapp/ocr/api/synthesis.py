@@ -82,7 +82,9 @@ class NewSynthesisSerializer(NewOrderSerializer):
         LANGUAGE_CHOICES, required=False, help_text="For several, use `languages` in the recipe."
     )
     preset = serializers.ChoiceField(list(PRESETS), required=False)
-    recipe = JSONField(default=dict, help_text="An object of changes to the preset.")
+    recipe = JSONField(
+        default=dict, help_text="Changes to the preset, with the keys of the answer's `recipe`."
+    )
     text = serializers.FileField(required=False, help_text="Plain text to draw paragraphs from.")
     font_files = serializers.ListField(child=serializers.FileField(), required=False)
     kept_files = serializers.ListField(
