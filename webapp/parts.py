@@ -44,6 +44,8 @@ class Part:
     tasks: Sequence[type[Task]] = ()
     # Those of them that follow every upload, before the analyses and whichever are switched off.
     after_upload: Sequence[type[Task]] = ()
+    # Tasks whose stages follow each other, but go beside those of other lanes; see runs.lanes.
+    lanes: Sequence[Sequence[type[Task]]] = ()
     # Called with the names of the collection's fields that have changed.
     settings_changed: Callable[[Collection, set[str]], None] | None = None
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
-from webapp.runs.lifecycle import has_unfinished_items, lock_run, move_on
+from webapp.runs.lifecycle import has_unfinished_items, lock_run, move_on, stages_in_turn
 from webapp.runs.models import ACTIVE, Item, ItemState, Run, RunState, Stage, Worker
 from webapp.runs.tasks import task_named
 
@@ -52,9 +52,7 @@ def claim(run_id: int, worker: Worker) -> Item | None:
         return None
     if not run.is_active or run.is_paused or (run.is_background and is_anyone_waiting()):
         return None
-    # Several are under way only in a run with waves, where a document's last step goes first.
-    stages = run.stages.filter(began_at__isnull=False, ended_at=None).reverse()
-    if item := next(filter(None, map(_next_free, stages)), None):
+    if item := next(filter(None, map(_next_free, stages_in_turn(run))), None):
         _hand_to(worker, [item])
         if run.state == RunState.QUEUED:
             run.state = RunState.RUNNING
@@ -174,7 +172,7 @@ def _settle(
         if run.is_background:
             _note_time_taken(items[0])
         if not (run.is_open or has_unfinished_items(stage)):
-            move_on(run, idle=stage)
+            move_on(run)
 
 
 def _note_time_taken(item: Item) -> None:

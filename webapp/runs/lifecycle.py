@@ -4,8 +4,9 @@ Every change locks the run's row first, so that two workers cannot both miss tha
 """
 
 import logging
+import math
 from collections.abc import Iterable, Sequence
-from itertools import groupby, islice
+from itertools import islice
 from typing import Any
 
 from django.db import OperationalError, connection, transaction
@@ -16,6 +17,7 @@ from engine.errors import InputError, describe_unexpected
 from webapp.accounts.models import User
 from webapp.collections.models import Collection
 from webapp.runs.broker import send_message
+from webapp.runs.lanes import first_lane, waits_for
 from webapp.runs.models import (
     RETRYABLE,
     UNFINISHED,
@@ -34,6 +36,8 @@ from webapp.ui.outages import outage_behind
 logger = logging.getLogger(__name__)
 
 INSERT_BATCH = 1000
+# What an ended stage has done, whether or not it went in waves.
+ALL_WAVES = math.inf
 
 
 @transaction.atomic
@@ -109,84 +113,92 @@ def close_run(run: Run) -> None:
         send_message(run.pk)
 
 
-def move_on(run: Run, idle: Stage | None = None) -> None:
-    """End each stage of a locked run that has nothing left to do, and begin the next.
-
-    `idle` is one that is already known to have no unfinished items.
-    """
-    stages = list(run.stages.all())
-    for in_waves, neighbours in groupby(stages, _may_go_in_waves):
-        group = list(neighbours)
-        unended = [stage for stage in group if not stage.ended_at]
-        if in_waves and unended and (waves := Waves.of(run) or _cut_waves(run, group)):
-            if not _move_in_waves(run, unended, waves):
-                return
-        elif not all(_move_whole(run, stage, is_idle=stage == idle) for stage in unended):
-            return
-    _end(run, RunState.FINISHED)
+def move_on(run: Run) -> None:
+    """End each stage of a locked run that has nothing left to do, and begin those that can."""
+    stages, waves = list(run.stages.all()), Waves.of(run)
+    # How many waves each has done.
+    done: dict[Stage, float] = {}
     for stage in stages:
-        task_named(stage.task_name).finished(run)
-
-
-def _move_whole(run: Run, stage: Stage, *, is_idle: bool) -> bool:
-    """Whether the stage has ended."""
-    task, times = task_named(stage.task_name), {}
-    if stage.began_at:
-        is_busy = not is_idle and has_unfinished_items(stage)
-    else:
-        is_busy, times = _plan(run, stage), {"began_at": Now()}
+        ready = min((done[one] for one in done if waits_for(stage, one)), default=ALL_WAVES)
+        if stage.ended_at or not ready:
+            done[stage] = ALL_WAVES if stage.ended_at else 0
+            continue
+        waves = waves or _cut_waves(run, stages, stage)
+        if waves and stage.task_name in waves.planned:
+            done[stage] = _move_in_waves(run, stage, waves, ready)
+        else:
+            done[stage] = ALL_WAVES if ready == ALL_WAVES and _move_whole(run, stage) else 0
         if not run.is_active:
-            return False
-    if is_busy or run.is_open:
-        _note(stage, times)
+            # It has failed, perhaps while other stages were under way.
+            _cancel_unfinished(run)
+            return
+    if all(stage.ended_at for stage in stages):
+        _end(run, RunState.FINISHED)
+        for stage in stages:
+            task_named(stage.task_name).finished(run)
+
+
+def _move_whole(run: Run, stage: Stage) -> bool:
+    """Whether the stage has ended."""
+    is_busy = has_unfinished_items(stage) if stage.began_at else _plan(run, stage)
+    if not run.is_active:
         return False
-    if task.is_essential and (failed := stage.items.filter(state__in=UNSUCCESSFUL).first()):
-        _note(stage, times)
+    is_over = not (is_busy or run.is_open)
+    must_succeed = is_over and task_named(stage.task_name).is_essential
+    if must_succeed and (failed := stage.items.filter(state__in=UNSUCCESSFUL).first()):
         _end(run, RunState.FAILED, failed.error)
-        return False
-    _note(stage, times | {"ended_at": Now()})
-    return True
+        is_over = False
+    _note_begun(stage, has_ended=is_over)
+    return is_over
 
 
 def _may_go_in_waves(stage: Stage) -> bool:
     return isinstance(task_named(stage.task_name), WaveTask)
 
 
-def _cut_waves(run: Run, stages: Sequence[Stage]) -> Waves | None:
-    task = task_named(stages[0].task_name)
-    if stages[0].began_at or not stages[1:] or not isinstance(task, WaveTask):
+def _cut_waves(run: Run, stages: Sequence[Stage], ready: Stage) -> Waves | None:
+    """When the first of the stages that can go in waves is about to begin."""
+    able = list(filter(_may_go_in_waves, stages))
+    task = task_named(ready.task_name)
+    if not isinstance(task, WaveTask) or len(able) < 2 or any(one.began_at for one in able):
         return None
     if (waves := task.waves(run)) is None or len(waves) < 2:
         return None
-    waves.planned = {stage.task_name: 0 for stage in stages}
+    waves.planned = {stage.task_name: 0 for stage in able}
+    waves.save(run)
     return waves
 
 
-def _move_in_waves(run: Run, stages: Sequence[Stage], waves: Waves) -> bool:
-    """Whether they have all ended."""
-    # How many waves the stages before have done.
-    ready = len(waves)
-    for stage in stages:
-        name = stage.task_name
-        is_busy = bool(stage.began_at) and has_unfinished_items(stage)
-        while not is_busy and waves.planned[name] < ready and run.is_active:
-            run.wave = waves.next_for(name)
-            is_busy = _plan(run, stage)
-            run.wave = None
-            waves.planned[name] += run.is_active
-        ready = waves.planned[name] - is_busy
-        times = {"began_at": Now()} if waves.planned[name] and not stage.began_at else {}
-        _note(stage, times | {"ended_at": Now()} if ready == len(waves) else times)
-    waves.save(run)
-    if not run.is_active:
-        # A plan has failed while other stages were under way.
-        _cancel_unfinished(run)
-    return ready == len(waves)
+def _move_in_waves(run: Run, stage: Stage, waves: Waves, ready: float) -> float:
+    """Given how many waves the stages that it waits for have done, says how many it has."""
+    name, is_busy = stage.task_name, bool(stage.began_at) and has_unfinished_items(stage)
+    while not is_busy and waves.planned[name] < min(ready, len(waves)):
+        run.wave = waves.next_for(name)
+        is_busy = _plan(run, stage)
+        run.wave = None
+        if not run.is_active:
+            return 0
+        waves.planned[name] += 1
+        waves.save(run)
+        _note_begun(stage, has_ended=False)
+    if is_busy or waves.planned[name] < len(waves):
+        return waves.planned[name] - is_busy
+    _note_begun(stage, has_ended=True)
+    return ALL_WAVES
 
 
-def _note(stage: Stage, times: dict[str, Now]) -> None:
-    if times:
-        Stage.objects.filter(pk=stage.pk).update(**times)
+def _note_begun(stage: Stage, *, has_ended: bool) -> None:
+    times = ["began_at"] * (not stage.began_at) + ["ended_at"] * has_ended
+    for name in times:
+        setattr(stage, name, Now())
+    stage.save(update_fields=times)
+
+
+def stages_in_turn(run: Run) -> list[Stage]:
+    """Those under way, in the order in which their items are taken: the earliest wave first."""
+    planned = waves.planned if (waves := Waves.of(run)) else {}
+    stages = run.stages.filter(began_at__isnull=False, ended_at=None)
+    return sorted(stages, key=lambda one: (planned.get(one.task_name, 0), first_lane(one)))
 
 
 def _plan(run: Run, stage: Stage) -> bool:

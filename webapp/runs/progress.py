@@ -76,10 +76,14 @@ class Progress:
 
     def _through(self, waves: Waves) -> StageProgress:
         """Its stages as one, since none of them knows yet how many items it will have."""
-        first, *_, last = (one for one in self.stages if one.stage.task_name in waves.planned)
-        done = [0, *waves.counts][waves.planned[last.stage.task_name] - bool(last.left)]
+        stages = [one for one in self.stages if one.stage.task_name in waves.planned]
+        unended = (one for one in stages if not one.stage.ended_at)
+        waves_done = min(waves.planned[one.stage.task_name] - bool(one.left) for one in unended)
+        # The items are read after the run, and may be of a wave that has been planned since.
+        done = [0, *waves.counts][max(waves_done, 0)]
         counts = Counter[str]({ItemState.DONE: done, ItemState.QUEUED: waves.counts[-1] - done})
-        stage = Stage(task_name=last.stage.task_name, label=IN_WAVES, began_at=first.stage.began_at)
+        first, last = stages[0].stage, stages[-1].stage
+        stage = Stage(task_name=last.task_name, label=IN_WAVES, began_at=first.began_at)
         return StageProgress(stage, counts)
 
     @property

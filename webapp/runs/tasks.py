@@ -147,14 +147,14 @@ class SmallItemTask(Task[Computed]):
 
 
 class WaveTask(Task[Computed]):
-    """Neighbouring stages of such tasks can go in waves. None of them may be essential.
+    """A run's stages of such tasks can go in waves. None of them may be essential.
 
     `plan` is then called for each wave, and must keep to the subjects in `run.wave`.
     """
 
     @abstractmethod
     def waves(self, run: Run) -> Waves | None:
-        """Asked of the first of the neighbours, when its stage is about to begin."""
+        """Asked of the first of them whose stage is about to begin."""
 
 
 class UnknownTask(Task[None]):

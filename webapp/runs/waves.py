@@ -1,7 +1,7 @@
 """Takes a run's subjects through several stages a few at a time, so that results come early.
 
-Each of those stages plans a wave once the stage before it has done that wave, and ends when it has
-done the last. So an ended stage still means that it has been done for the whole run.
+Each of those stages plans a wave once the stages that it waits for have done that wave, and ends
+when it has done the last. So an ended stage still means that it has been done for the whole run.
 """
 
 from collections.abc import Iterable

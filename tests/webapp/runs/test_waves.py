@@ -3,8 +3,9 @@
 import pytest
 
 from engine.errors import InputError
-from tests.generated import pdf
+from tests.generated import image, pdf
 from webapp.documents.analyses import documents_to_come
+from webapp.pages.models import PageResult
 from webapp.records.models import DocumentRecord
 from webapp.runs import leases
 from webapp.runs.lifecycle import cancel_run, retry_run, start_run
@@ -44,11 +45,15 @@ class Second(First):
     name = label = "b"
 
 
+class Third(First):
+    name = label = "c"
+
+
 @pytest.fixture
 def run(collection, monkeypatch):
     BROKEN.clear()
     DONE.clear()
-    for task in (First, Second):
+    for task in (First, Second, Third):
         monkeypatch.setitem(all_tasks(), task.name, task())
     return start_run(collection, "Waves", [First, Second], by=None)
 
@@ -109,6 +114,39 @@ def test_a_plan_that_fails_stops_every_stage_until_it_is_retried(run, work, faul
     assert (len(DONE), len(set(DONE)), progress(run).run.state) == (6, 6, "finished")
 
 
+@pytest.fixture
+def in_lanes(run, collection, monkeypatch):
+    """The first two stages go side by side, and the third waits for both."""
+    cancel_run(run)
+    monkeypatch.setattr("webapp.runs.lanes.all_lanes", lambda: [{"b"}, {"a"}])
+    return start_run(collection, "Lanes", [First, Second, Third], by=None)
+
+
+def test_the_earliest_wave_is_taken_first_and_within_it_the_first_lane(in_lanes, work):
+    work()
+    assert DONE == ["b1", "a1", "c1", "b2", "a2", "c2", "b3", "a3", "c3"]
+
+
+def test_a_slow_item_holds_up_no_other_lane(in_lanes, worker, sandbox, work):
+    do_item(leases.claim(in_lanes.pk, worker), sandbox)
+    slow = leases.claim(in_lanes.pk, worker)
+    work()
+    assert (DONE, progress(in_lanes).current.done) == (["b1", "b2", "b3"], 0)
+    do_item(slow, sandbox)
+    work()
+    assert (len(DONE), progress(in_lanes).run.state) == (9, "finished")
+
+
+@pytest.mark.parametrize("work", [lambda: None])
+def test_a_books_pages_are_read_while_another_worker_tells_its_genre(upload, worker, sandbox, work):
+    run = upload({f"book/{n}.png": image(n) for n in (1, 2)}).run
+    while (item := leases.claim(run.pk, worker)).stage.task_name != "genre.predict":
+        do_item(item, sandbox)
+    while other := leases.claim(run.pk, worker):
+        do_item(other, sandbox)
+    assert (PageResult.objects.count(), DocumentRecord.objects.count()) == (2, 0)
+
+
 @pytest.mark.parametrize("work", [lambda: None])
 def test_a_document_has_its_record_before_the_next_is_analysed(
     upload, worker, sandbox, monkeypatch, work
@@ -117,8 +155,12 @@ def test_a_document_has_its_record_before_the_next_is_analysed(
     run = upload({"a.pdf": pdf("The minutes"), "b.pdf": pdf("The accounts")}).run
     while not DocumentRecord.objects.exclude(model="").exists():
         do_item(leases.claim(run.pk, worker), sandbox)
-    (waiting,) = documents_to_come(progress(run).run, "contents")
+    (waiting,) = documents_to_come(progress(run).run, "records")
     assert (waiting.name, hasattr(waiting, "genre_result")) == ("b.pdf", False)
+    while not (item := leases.claim(run.pk, worker)).label.startswith("b.pdf"):
+        do_item(item, sandbox)
+    assert PageResult.objects.get().document.name == "a.pdf"
+    do_item(item, sandbox)
     while item := leases.claim(run.pk, worker):
         do_item(item, sandbox)
     assert progress(run).run.state == "finished"
