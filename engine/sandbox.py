@@ -168,7 +168,11 @@ class Sandbox:
         limits: Limits,
         watch: Callable[[], None],
     ) -> None:
-        child, began_at = psutil.Process(process.pid), time.monotonic()
+        began_at = time.monotonic()
+        # Most calls are answered sooner, and need no watching.
+        if connection.poll(WATCH_INTERVAL_S):
+            return
+        child = psutil.Process(process.pid)
         cpu_limit_s = cpu_s([child]) + limits.time_s
         while not connection.poll(WATCH_INTERVAL_S):
             taken_s = time.monotonic() - began_at

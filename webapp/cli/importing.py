@@ -58,8 +58,7 @@ def import_folder(
     importing = FolderImport(target, person, name_of_delivery(folder), volumes)
     importing.announce(files)
     try:
-        for file in with_progress(files, len(files), "Copying"):
-            importing.take(file)
+        importing.take(with_progress(files, len(files), "Copying"))
     except OSError as error:
         raise ServerError(f"{describe_unexpected(error)} Import again to go on.") from None
     close_upload(importing.upload)

@@ -1,6 +1,7 @@
 """Stores files once, by checksum, and sweeps away those that nothing refers to."""
 
 import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -15,7 +16,7 @@ from django.db.models.functions import Now
 
 from engine import limits
 from engine.errors import InputError
-from webapp.batching import batches
+from webapp.batching import Value, batches
 from webapp.collections.traces import Scope
 from webapp.documents.images import forget_images
 from webapp.documents.models import Original, original_path, storage_name
@@ -31,39 +32,73 @@ from webapp.runs.soundness import fault_of
 GRACE = timedelta(hours=6)
 # Time enough for a request to. What filled a disk is often what came last.
 GRACE_WHEN_FULL = timedelta(minutes=2)
+# A lot's files are open together, and must be written well within that time.
+LOT_FILES, LOT_BYTES = 50, 64 * limits.MIB
 
 
 def store_original(stream: IO[bytes] | File) -> Original:
-    """Call this outside a transaction: it may write gigabytes. It repairs a faulty copy."""
-    content = File(stream)
-    if content.size > limits.FILE_BYTES:
-        raise InputError(
-            f"This file is larger than {limits.FILE_BYTES // limits.GIB} GB. Split it."
-        )
+    return store_originals([stream])[0]
+
+
+def store_originals(streams: Sequence[IO[bytes] | File]) -> list[Original]:
+    """Call this outside a transaction: it may write gigabytes. It repairs faulty copies."""
+    contents = [File(stream) for stream in streams]
+    if any(content.size > limits.FILE_BYTES for content in contents):
+        raise InputError(too_large())
     require_storage()
     # Also for a file that is there, or a full disk would show that another collection has it.
     require_room()
+    originals = [Original(_checksum(one), one.size, stored_at=Now()) for one in contents]
+    # The rows come first and are fresh, so that the sweep leaves these files alone.
+    _record(originals)
+    pairs = zip(originals, contents, strict=True)
+    faulty = {one: content for one, content in pairs if fault_of(original_path(one.sha256))}
+    try:
+        for original, content in faulty.items():
+            default_storage.save(storage_name(original.sha256), content)
+            forget_images(original.sha256)
+    except OSError:
+        for original in faulty:
+            _forget_unwritten(original.sha256)
+        raise
+    # Someone who failed to write the same file meanwhile has taken the row back.
+    _record(faulty)
+    return originals
+
+
+def too_large() -> str:
+    return f"This file is larger than {limits.FILE_BYTES // limits.GIB} GB. Split it."
+
+
+def in_lots(files: Iterable[Value], size_of: Callable[[Value], int]) -> Iterator[list[Value]]:
+    """So many as may be stored together."""
+    lot: list[Value] = []
+    lot_bytes = 0
+    for file in files:
+        size_bytes = size_of(file)
+        if lot and (len(lot) == LOT_FILES or lot_bytes + size_bytes > LOT_BYTES):
+            yield lot
+            lot, lot_bytes = [], 0
+        lot.append(file)
+        lot_bytes += size_bytes
+    if lot:
+        yield lot
+
+
+def _checksum(content: File) -> str:
     checksum = hashlib.sha256()
     for chunk in content.chunks():
         checksum.update(chunk)
-    # The row comes first and is fresh, so that the sweep leaves this file alone.
-    original = Original(checksum.hexdigest(), content.size, stored_at=Now())
-    _record(original)
-    if fault_of(original_path(original.sha256)):
-        try:
-            default_storage.save(storage_name(original.sha256), content)
-        except OSError:
-            _forget_unwritten(original.sha256)
-            raise
-        forget_images(original.sha256)
-        # Someone who failed to write the same file meanwhile has taken the row back.
-        _record(original)
-    return original
+    return checksum.hexdigest()
 
 
-def _record(original: Original) -> None:
+def _record(originals: Iterable[Original]) -> None:
+    # In one order, or two who store the same files could deadlock.
     Original.objects.bulk_create(
-        [original], update_conflicts=True, unique_fields=["sha256"], update_fields=["stored_at"]
+        sorted(set(originals), key=lambda one: one.sha256),
+        update_conflicts=True,
+        unique_fields=["sha256"],
+        update_fields=["stored_at"],
     )
 
 

@@ -33,8 +33,8 @@ def add_expected(upload: Upload, paths: Iterable[str], *, more: bool) -> None:
         own.update(may_have_packages=True)
 
 
-def note_arrival(upload: Upload, path: str) -> None:
-    upload.expected.filter(path_key=_digest(path)).delete()
+def note_arrival(upload: Upload, paths: Iterable[str]) -> None:
+    upload.expected.filter(path_key__in=list(map(_digest, paths))).delete()
 
 
 def note_missing(upload: Upload, reason: str) -> None:

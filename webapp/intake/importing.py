@@ -1,6 +1,9 @@
 """Takes a folder or ZIP on the server into a collection, as one upload."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from typing import IO
 
 from engine.errors import InputError
 from engine.packages.unpacking import LocalFile
@@ -9,8 +12,10 @@ from webapp.batching import BATCH
 from webapp.collections.access import collections_owned_by
 from webapp.collections.models import Collection, Membership, Role
 from webapp.collections.sharing import create_collection
-from webapp.documents.models import Upload
+from webapp.documents.models import Upload, UploadedFile
+from webapp.documents.originals import in_lots
 from webapp.intake import uploads
+from webapp.intake.ingest import new_file, store_contents
 
 
 def collection_named(name: str, owner: User | None) -> Collection:
@@ -42,7 +47,6 @@ class FolderImport:
     """Copies files into an upload. Run again after an interruption, it skips what it has."""
 
     def __init__(self, collection: Collection, owner: User | None, name: str, volumes: str) -> None:
-        self._owner = owner
         self.upload: Upload = uploads.resume_or_open(collection, owner, name, volumes)
         self._received = set(self.upload.files.values_list("path", "stamp"))
 
@@ -51,21 +55,35 @@ class FolderImport:
             paths = [one.path for one in files[start : start + BATCH]]
             uploads.expect(self.upload, paths, more=start + BATCH < len(files))
 
-    def take(self, local: LocalFile) -> None:
-        path, file, refusal = local
-        if refusal:
-            uploads.refuse_unread(self.upload, path, refusal)
-            return
-        try:
-            stream = file.open("rb")
-        except OSError as error:
-            uploads.refuse_unread(self.upload, path, f"This cannot be read: {error.strerror}.")
-            return
-        with stream:
-            stat = file.stat()
-            stamp = f"{stat.st_size}:{stat.st_mtime_ns}"
-            if (path, stamp) not in self._received:
-                collection = self.upload.collection
-                uploads.receive(
-                    collection, self._owner, stream, path, upload=self.upload, stamp=stamp
-                )
+    def take(self, files: Iterable[LocalFile]) -> None:
+        for lot in in_lots(files, _size_of):
+            with ExitStack() as streams:
+                opened = [_opened(local, streams) for local in lot]
+                new = [pair for pair in opened if not self._has(pair[0])]
+                store_contents([(file, stream) for file, stream in new if stream])
+            if new:
+                uploads.take_files(self.upload, [file for file, _ in new])
+
+    def _has(self, file: UploadedFile) -> bool:
+        return bool(file.stamp) and (file.path, file.stamp) in self._received
+
+
+def _size_of(local: LocalFile) -> int:
+    try:
+        return local.file.stat().st_size
+    except OSError:
+        return 0
+
+
+def _opened(local: LocalFile, streams: ExitStack) -> tuple[UploadedFile, IO[bytes] | None]:
+    path, source, refusal = local
+    if refusal:
+        return new_file(path, 0, refusal), None
+    try:
+        stream = streams.enter_context(source.open("rb"))
+    except OSError as error:
+        return new_file(path, 0, f"This cannot be read: {error.strerror}."), None
+    stat = os.fstat(stream.fileno())
+    file = new_file(path, stat.st_size)
+    file.stamp = f"{stat.st_size}:{stat.st_mtime_ns}"
+    return file, stream

@@ -16,10 +16,9 @@ from webapp.collections.models import Collection
 from webapp.collections.sections import switches
 from webapp.documents.analyses import tasks_for
 from webapp.documents.models import Document, Outcome, Upload, UploadedFile, Volumes
-from webapp.documents.originals import store_original
 from webapp.intake import expected
 from webapp.intake.assembling import AssemblePackages
-from webapp.intake.ingest import ReadFiles, enlist, new_file
+from webapp.intake.ingest import ReadFiles, enlist, new_file, store_contents
 from webapp.intake.texts import AttachTexts
 from webapp.parts import parts, with_dependants
 from webapp.runs.lifecycle import close_run, lock_run, retry_run, start_run
@@ -93,10 +92,10 @@ def receive(
     stamp: str = "",
 ) -> UploadedFile:
     """Store a file and queue its reading, in `upload` or else in the person's open batch."""
-    file = new_file(clean_path(path), File(content).size, lambda: store_original(content))
+    file = _stored(content, path)
     file.stamp = stamp
     with transaction.atomic():
-        _take(upload or _implicit_upload(collection, user), file)
+        take_files(upload or _implicit_upload(collection, user), [file])
     return file
 
 
@@ -104,19 +103,24 @@ def receive_text(
     document: Document, user: User, content: IO[bytes] | File, path: str
 ) -> UploadedFile:
     """A file or a ZIP that is to be this document's text, as an upload of its own."""
-    file = new_file(clean_path(path), File(content).size, lambda: store_original(content))
+    file = _stored(content, path)
     with transaction.atomic():
         upload = open_upload(document.collection, user, name=file.name, text_of=document)
-        _take(upload, file)
+        take_files(upload, [file])
         close_upload(upload)
     return file
 
 
-@transaction.atomic
 def refuse_unread(upload: Upload, path: str, reason: str) -> UploadedFile:
     """Record a file that could not even be sent."""
     file = UploadedFile(path=clean_path(path), size_bytes=0, outcome=Outcome.REFUSED, reason=reason)
-    _take(upload, file)
+    take_files(upload, [file])
+    return file
+
+
+def _stored(content: IO[bytes] | File, path: str) -> UploadedFile:
+    file = new_file(clean_path(path), File(content).size)
+    store_contents([(file, content)])
     return file
 
 
@@ -135,10 +139,12 @@ def _keep_open(upload: Upload) -> None:
     Upload.objects.filter(pk=upload.pk).update(last_file_at=Now())
 
 
-def _take(upload: Upload, file: UploadedFile) -> None:
+@transaction.atomic
+def take_files(upload: Upload, files: Sequence[UploadedFile]) -> None:
+    """Given their unsaved records, once their contents have been stored."""
     _keep_open(upload)
-    expected.note_arrival(upload, file.path)
-    enlist(upload, [file])
+    expected.note_arrival(upload, [file.path for file in files])
+    enlist(upload, files)
 
 
 @transaction.atomic

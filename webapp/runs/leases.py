@@ -67,8 +67,11 @@ def claim_batch(first: Item, most: int) -> list[Item]:
         lock_run(first.stage.run_id)
     if not (first.worker and _may_join_batch(first) and is_held(first)):
         return [first]
-    free = first.stage.items.filter(state=ItemState.QUEUED)[: most - 1]
-    more = list(filter(_may_join_batch, free))
+    free = first.stage.items.filter(state=ItemState.QUEUED)
+    # A stage's last items are shared out, so that the workers end it together.
+    worker_count = max(live_workers().count(), 1)
+    share = free[: (most - 1) * worker_count].count() // worker_count
+    more = list(filter(_may_join_batch, free[:share]))
     _hand_to(first.worker, more)
     return [first, *more]
 

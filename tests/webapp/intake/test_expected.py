@@ -102,7 +102,7 @@ def test_an_import_announces_its_folder_in_parts(collection, tmp_path, monkeypat
     files = files_of(written(tmp_path, {f"{n}.png": image() for n in range(4)}))
     folder = importing.FolderImport(collection, None, tmp_path.name, "auto")
     folder.announce(files)
-    folder.take(files[0])
+    folder.take(files[:1])
     batch = Upload.objects.get(is_announced=True)
     assert {one.path for one in batch.expected.all()} == {
         f"{tmp_path.name}/{n}.png" for n in (1, 2, 3)

@@ -240,15 +240,15 @@ def test_another_book_replaces_no_page(upload, collection, first, second, expect
 
 
 def test_retrying_an_upload_undoes_nothing_that_came_after(upload, collection, work, monkeypatch):
-    real = ingest.ReadFiles.compute
+    real = ingest.ReadFiles.compute_batch
 
-    def compute(self, item, workbench):
-        if item.label == "b/0004.png":
+    def compute(self, items, workbench):
+        if "b/0004.png" in [item.label for item in items]:
             raise RuntimeError("A passing fault")
-        return real(self, item, workbench)
+        return real(self, items, workbench)
 
     with monkeypatch.context() as patch:
-        patch.setattr(ingest.ReadFiles, "compute", compute)
+        patch.setattr(ingest.ReadFiles, "compute_batch", compute)
         first = upload(scans(1, 2, 3, 4) | under("c", book()))
     assert collection.documents.get(name="b").warning
     bin.delete(collection.documents.get(name="c"), by=None)

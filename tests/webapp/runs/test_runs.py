@@ -275,6 +275,12 @@ def test_small_items_are_done_together_but_for_long_ones_and_those_there_was_no_
     assert set(Item.objects.values_list("attempts", flat=True)) == {1}
 
 
+def test_a_batch_leaves_the_other_workers_their_share(start, worker):
+    run, other = start(*"abcdefgh", tasks=[Small]), another_worker()
+    batches = [leases.claim_batch(leases.claim(run.pk, one), 99) for one in (worker, other)]
+    assert [len(batch) for batch in batches] == [4, 2]
+
+
 def test_items_that_take_a_batchs_time_are_done_singly(start, work, monkeypatch):
     monkeypatch.setattr("webapp.runs.worker.BATCH_S", 0)
     start(*"abc", tasks=[Small])
