@@ -19,6 +19,7 @@ from benchmarks.delivery_books import is_held_out, scanned_books
 from engine.audit.lost_lines import find_lost
 from engine.audit.print_rows import PrintedPage, print_on, printed_page
 from engine.geometry import Box
+from engine.packages.pages.sight import Sight
 from engine.reading.documents import open_file
 from engine.text.documents import raster_of
 from engine.text.layer import Block, Layer, Line
@@ -87,7 +88,7 @@ def report(title: str, pages: Sequence[tuple[Path, Layer]]) -> None:
     for path, layer in pages:
         start = time.process_time()
         with open_file(path) as file:
-            page = printed_page(file, 0, 0)
+            page = printed_page(Sight(file, 0), 0)
         find_lost(layer, page)
         spent_s += time.process_time() - start
         for name, left, taken in losses(layer, random.Random(path.name)):

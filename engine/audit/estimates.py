@@ -1,7 +1,8 @@
 """What is estimated of a page. None of it has been measured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from engine.geometry import Box
 
@@ -33,6 +34,20 @@ class LostLine(NamedTuple):
     box: Box
     # About so many.
     characters: int
+
+
+class Losses(NamedTuple):
+    """What a page's picture has that its text lacks."""
+
+    # From the top down.
+    lines: Sequence[LostLine]
+    # The characters that are lacking from unknown places.
+    unplaced: int = 0
+
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> Self:
+        lines, unplaced = stored
+        return cls([LostLine(Box(*box), characters) for box, characters in lines], unplaced)
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from engine.audit.estimating.tallies import keys_of, recall
 from engine.audit.estimating.words import Words
 from engine.text.languages import iso_codes_of
 from engine.text.layer import Layer
+from engine.text.packing import unpack
 
-__all__ = ["DEFAULT_MODEL", "EXTRACTOR_VERSION", "estimate_pages"]
+__all__ = ["DEFAULT_MODEL", "EXTRACTOR_VERSION", "estimate_packed", "estimate_pages"]
 
 DEFAULT_MODEL = Path(__file__).with_name("model.npz")
 
@@ -24,6 +25,11 @@ DEFAULT_MODEL = Path(__file__).with_name("model.npz")
 @cache
 def _default_model() -> Model:
     return Model.load(DEFAULT_MODEL)
+
+
+def estimate_packed(layers: Sequence[bytes], language: str) -> list[Estimate]:
+    """For a site, which sends layers to its sandbox as it stores them."""
+    return estimate_pages(list(map(unpack, layers)), language)
 
 
 def estimate_pages(layers: Sequence[Layer], language: str = "") -> list[Estimate]:

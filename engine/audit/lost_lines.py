@@ -8,9 +8,10 @@ from statistics import median
 import numpy as np
 
 from engine.audit.cover import Cover
-from engine.audit.estimates import Estimate, LostLine
+from engine.audit.estimates import Estimate, Losses, LostLine
 from engine.audit.print_rows import PrintedPage, printed_page
 from engine.geometry import Box
+from engine.packages.pages.sight import Sight
 from engine.reading.documents import open_file
 from engine.reading.marks import Marks
 from engine.text.layer import Layer, turned
@@ -38,27 +39,37 @@ FAR_LESS, NEXT_TO_NONE = 0.6, 0.05
 
 
 def with_lost_lines(estimate: Estimate, layer: Layer, path: Path, index: int) -> Estimate:
-    """With `lost` filled from that page of that file, and counted in the rate and its range.
+    """From that page of that file. Raises InputError."""
+    with open_file(path) as document:
+        return with_losses(estimate, _losses(Sight(document, index), layer))
+
+
+def see_losses(sight: Sight, layer: Layer | None) -> Losses | None:
+    return _losses(sight, layer) if layer else None
+
+
+def _losses(sight: Sight, layer: Layer) -> Losses:
+    return find_lost(layer, printed_page(sight, layer.turn or (90 if _runs_down(layer) else 0)))
+
+
+def with_losses(estimate: Estimate, losses: Losses) -> Estimate:
+    """With `lost` filled, and counted in the rate and its range.
 
     Where the text has no boxes that fit, nobody can say which rows it lacks. If it is far
-    shorter than the print, the rate then rises while `lost` stays empty. Raises InputError.
+    shorter than the print, the rate then rises while `lost` stays empty.
     """
-    with open_file(path) as document:
-        page = printed_page(document, index, layer.turn or (90 if _runs_down(layer) else 0))
-    lost, unplaced = find_lost(layer, page)
-    return _counted(replace(estimate, lost=tuple(lost)), unplaced)
+    return _counted(replace(estimate, lost=tuple(losses.lines)), losses.unplaced)
 
 
-def find_lost(layer: Layer, page: PrintedPage) -> tuple[list[LostLine], int]:
-    """The lost rows from the top down, and how many characters are lacking from unknown places."""
+def find_lost(layer: Layer, page: PrintedPage) -> Losses:
     written = sum(len(line.text) for line in layer.lines)
     if (lost := _beside_boxes(page, layer)) is None:
         lost = _all_print(page)
         printed = sum(line.characters for line in lost)
         if written > NEXT_TO_NONE * printed:
-            return [], printed - written if written < FAR_LESS * printed else 0
+            return Losses([], printed - written if written < FAR_LESS * printed else 0)
     lost.sort(key=lambda line: (line.box.y0, line.box.x0))
-    return [line._replace(box=turned(line.box, -page.turn)) for line in lost], 0
+    return Losses([line._replace(box=turned(line.box, -page.turn)) for line in lost])
 
 
 def _counted(estimate: Estimate, unplaced: int) -> Estimate:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from engine.geometry import Box, Size
 from engine.packages.pages.printing import Print, find_print
+from engine.packages.pages.sight import Sight
 from engine.reading.marks import Marks, ranked
-from engine.reading.paged import PagedDocument, Pixels
+from engine.reading.paged import Pixels
 from engine.reading.preparation import PAGE_PX, PreparedPage
 from engine.text.ink import paper_tone
 
@@ -84,8 +85,12 @@ class PrintedPage:
         return self.found.ink > self.found.lettering
 
 
-def printed_page(document: PagedDocument, index: int, turn: int) -> PrintedPage:
-    page = print_on(document.render_quickly(index, PAGE_PX), turn)
+def printed_page(sight: Sight, turn: int) -> PrintedPage:
+    if turn or _is_negative(sight.grey):
+        page = print_on(sight.grey, turn)
+    else:
+        page = PrintedPage(sight.grey, 0, sight.print)
+    document, index = sight.document, sight.index
     is_fine = page.found.glyph_px < SMALL_GLYPH_PX and page.found.ink.mean() > DENSE_INK
     if is_fine and (sharp_px := document.sharp_px(index)) > 1.3 * PAGE_PX:
         return print_on(document.render_quickly(index, min(sharp_px, NEWSPAPER_PX)), turn)
@@ -93,12 +98,15 @@ def printed_page(document: PagedDocument, index: int, turn: int) -> PrintedPage:
 
 
 def print_on(grey: Pixels, turn: int) -> PrintedPage:
+    upright = np.ascontiguousarray(np.rot90(~grey if _is_negative(grey) else grey, -turn // 90))
+    return PrintedPage(upright, turn, find_print(upright))
+
+
+def _is_negative(grey: Pixels) -> bool:
     height, width = grey.shape
     # By the middle, since a small page on microfilm has more border than paper.
     middle = grey[height // 4 : height - height // 4, width // 4 : width - width // 4]
-    positive = grey if paper_tone(middle) >= DARKEST_PAPER else ~grey
-    upright = np.ascontiguousarray(np.rot90(positive, -turn // 90))
-    return PrintedPage(upright, turn, find_print(upright))
+    return paper_tone(middle) < DARKEST_PAPER
 
 
 def _repetition(body: Pixels) -> float:

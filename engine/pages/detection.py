@@ -4,15 +4,18 @@ import math
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from engine.errors import InputError
 from engine.geometry import Box
+from engine.packages.pages.sight import Sight
 from engine.pages.findings import Candidate, Finding, Kind
 from engine.pages.model import PageModel, load_model, measure
 from engine.pages.ruling_out import possible_kinds
 from engine.pages.turns import lies_level, upright_view
 from engine.pages.view import PageView
 from engine.reading.documents import open_document
+from engine.reading.formats import IMAGE_FORMATS
 from engine.reading.paged import PagedDocument, Pixels
 from engine.reading.preparation import PAGE_PX
 from engine.text.direction import turn_of
@@ -55,6 +58,13 @@ def find_on_page(model: PageModel, grey: Pixels, layers: Sequence[Layer]) -> Fin
         return Finding(dict.fromkeys(model.detectors, Candidate()))
     view = upright_view(grey, lines, turn)
     return find_on(model, view, set(Kind) if view.turn else possible)
+
+
+def see_regions(sight: Sight, _: Layer | None) -> dict[str, Any] | None:
+    """The record of the shipped model's finding on a scan. A PDF's page is judged with its type."""
+    if sight.document.format not in IMAGE_FORMATS:
+        return None
+    return find_on_page(load_model(), sight.grey, ()).as_record()
 
 
 def find_on(model: PageModel, view: PageView, sought: Set[Kind] = frozenset(Kind)) -> Finding:

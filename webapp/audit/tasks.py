@@ -1,14 +1,14 @@
 """The estimating of pages as work: after an upload, on request, and for what is stale."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from engine.audit.estimates import SPAN_PAGES, Estimate, LineEstimate
-from engine.audit.estimator import estimate_pages
-from engine.audit.lost_lines import with_lost_lines
+from engine.audit.estimates import SPAN_PAGES, Estimate, LineEstimate, Losses
+from engine.audit.estimator import EXTRACTOR_VERSION, estimate_packed
+from engine.audit.lost_lines import see_losses, with_losses, with_lost_lines
 from engine.audit.totals import span_around
 from engine.errors import InputError, ServerError
 from engine.sandbox import SandboxError
@@ -19,14 +19,16 @@ from webapp.audit.models.quality import ENGINE_LENGTH
 from webapp.audit.regions import divide
 from webapp.audit.tallies import layers_without, ocr_layers, recount
 from webapp.batching import batches
-from webapp.documents.analyses import AnalysisTask, documents_of, is_asked_again
+from webapp.documents.analyses import documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
 from webapp.documents.page_items import Span, page_items, pages_of_item
-from webapp.findings.models import has_wrong_text
+from webapp.findings.models import ByProduct, with_wrong_text
+from webapp.findings.onlookers import Onlooker
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Workbench
+from webapp.text.models import TextLayer
 
 FAILURES = (InputError, SandboxError, ServerError)
 # Marks the item of a page that failed among others. By itself it fails alone, with its reason.
@@ -38,15 +40,21 @@ STORED_FIELDS = [one.name for one in PageQuality._meta.fields if not one.primary
 @dataclass
 class Estimated:
     qualities: list[PageQuality] = field(default_factory=list)
-    # By page.
+    # By page, and without their words.
     layers: dict[int, Layer] = field(default_factory=dict)
     failed: list[Page] = field(default_factory=list)
 
 
-class EstimateQuality(AnalysisTask[Estimated]):
+class EstimateQuality(Onlooker[Estimated]):
     name = "audit.estimate"
     label = "Estimating the quality of the OCR"
     subjects = {"pages": (Page, "pk")}
+    seer = staticmethod(see_losses)
+    version = EXTRACTOR_VERSION
+
+    def wanted_among(self, pages: QuerySet[Page]) -> QuerySet[Page]:
+        unestimated = layers_without(PageQuality.objects.all()).exclude(source=Source.OCR)
+        return pages.filter(Exists(unestimated.filter(page=OuterRef("pk"))))
 
     def plan(self, run: Run) -> Iterable[NewItem]:
         return page_items(self._spans(run), SPAN_PAGES)
@@ -70,7 +78,8 @@ class EstimateQuality(AnalysisTask[Estimated]):
     def compute(self, item: Item, workbench: Workbench) -> Estimated:
         if not (spans := list(_in_spans(pages_of_item(item)))):
             raise Page.DoesNotExist
-        estimator = _Estimator(item, workbench, is_asked_again(item.stage.run, self))
+        seen = self.by_products(item.data["pages"])
+        estimator = _Estimator(item, workbench, seen, is_asked_again(item.stage.run, self))
         for pages in spans:
             estimator.add(pages)
         return estimator.estimated
@@ -90,6 +99,7 @@ class EstimateQuality(AnalysisTask[Estimated]):
         PageQuality.objects.bulk_create(
             remaining, update_conflicts=True, unique_fields=["page"], update_fields=STORED_FIELDS
         )
+        self.use_up(item.data["pages"])
         recount(document_ids)
         lone = (NewItem(str(page), {"pages": [page.pk], ALONE: True}) for page in computed.failed)
         add_items(item.stage, lone)
@@ -109,7 +119,10 @@ def _span_of(page: Page) -> range:
 class _Estimator:
     """Does the spans of one item."""
 
-    def __init__(self, item: Item, workbench: Workbench, is_again: bool) -> None:
+    def __init__(
+        self, item: Item, workbench: Workbench, seen: Mapping[int, ByProduct], is_again: bool
+    ) -> None:
+        self.seen, self.of_other_pages = seen, with_wrong_text(item.data["pages"])
         self.workbench, self.collection = workbench, item.stage.run.collection
         self.is_alone = ALONE in item.data
         self.keeps_fresh = not (is_again or self.is_alone)
@@ -122,8 +135,8 @@ class _Estimator:
             page__document=pages[0].document_id, page__number__range=(span[0], span[-1])
         )
         rows = {row.page_id: row for row in neighbours.order_by("page__number")}
-        layers = {pk: row.unpacked() for pk, row in rows.items()}
-        self.estimated.layers |= {page.pk: layers[page.pk] for page in pages if page.pk in rows}
+        layers = {p.pk: rows[p.pk].unpacked(with_words=False) for p in pages if p.pk in rows}
+        self.estimated.layers |= layers
         # These are here only because their regions have changed.
         fresh = PageQuality.objects.current().filter(page__in=pages, recipe=self.recipe)
         kept = [one for one in fresh if one.pk in rows] if self.keeps_fresh else []
@@ -132,7 +145,7 @@ class _Estimator:
         if not (pages := [page for page in pages if page.pk in wanted]):
             return
         try:
-            estimates = self._from_text(layers, pages)
+            estimates = self._from_text(rows, pages)
         except FAILURES:
             if self.is_alone:
                 raise
@@ -141,10 +154,12 @@ class _Estimator:
         for page in pages:
             self._add_page(page, rows[page.pk].pk, layers[page.pk], estimates[page.pk])
 
-    def _from_text(self, layers: dict[int, Layer], pages: Sequence[Page]) -> dict[int, Estimate]:
-        language = self.collection.ocr_language
+    def _from_text(
+        self, layers: dict[int, TextLayer], pages: Sequence[Page]
+    ) -> dict[int, Estimate]:
+        packed = [bytes(row.content) for row in layers.values()]
         try:
-            found = self.workbench.call(estimate_pages, list(layers.values()), language)
+            found = self.workbench.call(estimate_packed, packed, self.collection.ocr_language)
         except (InputError, SandboxError):
             if not self.is_alone or len(layers) == 1:
                 raise
@@ -154,10 +169,12 @@ class _Estimator:
 
     def _add_page(self, page: Page, layer_id: int, layer: Layer, estimate: Estimate) -> None:
         is_picture_read = False
-        if layer.source != Source.OCR and has_wrong_text(page):
+        if layer.source != Source.OCR and page.pk in self.of_other_pages:
             # However well it was read, it is not what this page says.
             lines = tuple(LineEstimate(line.characters, 0) for line in estimate.lines)
             estimate = Estimate(estimate.language, lines, reason=WRONG_TEXT)
+        elif (seen := self.seen.get(page.pk)) and seen.layer_id == layer_id:
+            estimate, is_picture_read = with_losses(estimate, Losses.from_json(seen.content)), True
         elif page.original_id:
             path = original_path(page.original_id)
             try:

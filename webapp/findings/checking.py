@@ -1,7 +1,7 @@
 """The checks of pages as work: each new page is looked at, and then its document is judged."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
@@ -14,7 +14,7 @@ from engine.packages.pages.requirements import OF_REQUIREMENTS
 from engine.sandbox import Limits, SandboxError
 from engine.text.layer import Source
 from webapp.collections.models import Collection
-from webapp.documents.analyses import OF_DOCUMENT, document_of, documents_of
+from webapp.documents.analyses import OF_DOCUMENT, AnalysisTask, document_of, documents_of
 from webapp.documents.models import (
     LEFT_AS_IT_IS,
     Document,
@@ -23,7 +23,9 @@ from webapp.documents.models import (
     UploadedFile,
     original_path,
 )
-from webapp.findings.models import Check, Finding, PageLook, State
+from webapp.documents.page_items import pages_of_item
+from webapp.findings.models import ByProduct, Check, Finding, PageLook, State
+from webapp.findings.onlookers import onlookers_of
 from webapp.findings.recording import record
 from webapp.runs.lifecycle import add_items, cancel_run, start_run
 from webapp.runs.models import ACTIVE, Item, Run
@@ -67,7 +69,13 @@ def _inputs() -> Concat:
     return Concat(*parts, output_field=TextField())
 
 
-class LookAtPages(Task[list[PageLook]]):
+@dataclass
+class Looked:
+    looks: list[PageLook] = field(default_factory=list)
+    by_products: list[ByProduct] = field(default_factory=list)
+
+
+class LookAtPages(AnalysisTask[Looked]):
     name = "findings.looks"
     label = "Looking at the pages"
     subjects = {"pages": (Page, "pk")}
@@ -81,40 +89,61 @@ class LookAtPages(Task[list[PageLook]]):
             others = f", and {len(batch) - 1} more" if batch[1:] else ""
             yield NewItem(f"{name}, page {number}{others}", {"pages": [row[0] for row in batch]})
 
-    def compute(self, item: Item, workbench: Workbench) -> list[PageLook]:
-        pages = self._pages(item).annotate(inputs=_inputs(), layer=_delivered("content"))
-        rows = list(pages.values_list("pk", "inputs", "original", "index", "layer"))
-        wanted = [
-            (original_path(sha256) if sha256 else None, index, layer and bytes(layer))
-            for _, _, sha256, index, layer in rows
+    def compute(self, item: Item, workbench: Workbench) -> Looked:
+        pages, is_alone = pages_of_item(item), len(item.data["pages"]) == 1
+        # A page that is tried alone may have crashed in an analysis, which must not cost its look.
+        onlookers = [] if is_alone else onlookers_of(item.stage.run)
+        wanted = {one: {*one.wanted_among(pages).values_list("pk", flat=True)} for one in onlookers}
+        columns = "pk", _inputs(), _delivered("pk"), "original", "index", _delivered("content")
+        rows = list(pages.values_list(*columns))
+        asked = [
+            stored.PageToSee(
+                original_path(sha256) if sha256 else None,
+                index,
+                layer and bytes(layer),
+                {one.name: one.seer for one in onlookers if pk in wanted[one]},
+            )
+            for pk, _, _, sha256, index, layer in rows
         ]
+        looked, versions = Looked(), {one.name: one.version for one in onlookers}
         try:
-            looks = workbench.call(stored.pack_looks, wanted)
+            seen = workbench.call(stored.see_pages, asked)
         except SandboxError:
-            if len(item.data["pages"]) == 1:
+            if is_alone:
                 raise
-            return []
-        return [
-            PageLook(page_id=pk, inputs=inputs, content=content, fault=fault)
-            for (pk, inputs, *_), (content, fault) in zip(rows, looks, strict=True)
-        ]
+            return looked
+        for (pk, inputs, layer_id, *_), one in zip(rows, seen, strict=True):
+            looked.looks += [PageLook(page_id=pk, inputs=inputs, content=one.look, fault=one.fault)]
+            looked.by_products += [
+                ByProduct(
+                    page_id=pk,
+                    task_name=name,
+                    version=versions[name],
+                    layer_id=layer_id,
+                    content=content,
+                )
+                for name, content in one.by_products.items()
+            ]
+        return looked
 
-    def store(self, item: Item, computed: list[PageLook]) -> None:
-        pages = self._pages(item)
-        if not computed:
+    def store(self, item: Item, computed: Looked) -> None:
+        pages = pages_of_item(item)
+        if not computed.looks:
             # As an item of its own, a page that crashes the sandbox fails alone.
             add_items(item.stage, [NewItem(str(page), {"pages": [page.pk]}) for page in pages])
         remaining = set(pages.values_list("pk", flat=True))
         PageLook.objects.bulk_create(
-            [look for look in computed if look.pk in remaining],
+            [look for look in computed.looks if look.pk in remaining],
             update_conflicts=True,
             unique_fields=["page"],
             update_fields=["inputs", "content", "fault"],
         )
-
-    def _pages(self, item: Item) -> QuerySet[Page]:
-        collection_id = item.stage.run.collection_id
-        return Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
+        ByProduct.objects.bulk_create(
+            [one for one in computed.by_products if one.page_id in remaining],
+            update_conflicts=True,
+            unique_fields=["page", "task_name"],
+            update_fields=["version", "layer_id", "content"],
+        )
 
 
 class DeliveredFiles:
@@ -143,7 +172,7 @@ class Judged:
     state: tuple[str, Requirements]
 
 
-class JudgePages(Task[Judged]):
+class JudgePages(AnalysisTask[Judged]):
     name = "findings.pages"
     label = "Checking the pages"
     limits = Limits(time_s=1800)

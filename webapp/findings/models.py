@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.db import models
 
 from engine.packages.findings import Kind
@@ -61,9 +63,14 @@ class Finding(models.Model):
         return self.page if self.page and self.page.document_id == self.document_id else None
 
 
+def with_wrong_text(page_ids: Iterable[int]) -> set[int]:
+    """Those whose delivered text seems to be another page's."""
+    found = Finding.objects.filter(page__in=page_ids, kind=Kind.WRONG_TEXT)
+    return set(found.exclude(state=State.MENDED).values_list("page", flat=True))
+
+
 def has_wrong_text(page: Page) -> bool:
-    """Whether what was delivered as its text seems to be another page's."""
-    return page.findings.filter(kind=Kind.WRONG_TEXT).exclude(state=State.MENDED).exists()
+    return bool(with_wrong_text([page.pk]))
 
 
 class PageLook(models.Model):
@@ -79,3 +86,21 @@ class PageLook(models.Model):
 
     def __str__(self) -> str:
         return f"Look at page {self.pk}"
+
+
+class ByProduct(models.Model):
+    """What a look saw for an analysis, kept until that analysis has stored its result."""
+
+    page = models.ForeignKey(Page, models.CASCADE, related_name="+", db_index=False)
+    task_name = models.CharField(max_length=100)
+    # Of that task's measures.
+    version = models.PositiveSmallIntegerField()
+    # The id of the layer that the page was seen with.
+    layer_id = models.BigIntegerField(null=True)
+    content = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["page", "task_name"], name="one_by_product")]
+
+    def __str__(self) -> str:
+        return f"By-product of page {self.page_id} for {self.task_name}"

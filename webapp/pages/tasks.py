@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -11,10 +11,11 @@ from engine.pages.model import PageModel
 from engine.sandbox import SandboxError
 from engine.text.layer import Source
 from webapp.collections.models import Collection
-from webapp.documents.analyses import AnalysisTask, documents_of, is_asked_again
+from webapp.documents.analyses import documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
 from webapp.documents.page_items import page_items, pages_of_item, spans_among
+from webapp.findings.onlookers import Onlooker
 from webapp.pages.models import PageResult
 from webapp.pages.thresholds import model_of, settle
 from webapp.runs.lifecycle import add_items
@@ -45,12 +46,17 @@ def stale_documents(collection: Collection, documents: QuerySet[Document]) -> Qu
     return documents.filter(Exists(_stale(collection).filter(document=OuterRef("pk"))))
 
 
-class DetectRegions(AnalysisTask[Detected]):
+class DetectRegions(Onlooker[Detected]):
     """An item is a span of pages, named by id since a volume can be renumbered."""
 
     name = "pages.detect"
     label = "Finding footnotes and tables"
     subjects = {"pages": (Page, "pk")}
+    seer = staticmethod(detection.see_regions)
+    version = EXTRACTOR_VERSION
+
+    def wanted_among(self, pages: QuerySet[Page]) -> QuerySet[Page]:
+        return pages.exclude(result__extractor_version=EXTRACTOR_VERSION)
 
     def pages(self, run: Run) -> QuerySet[Page]:
         pages = Page.objects.filter(document__in=documents_of(run)).exclude(original=None)
@@ -69,8 +75,9 @@ class DetectRegions(AnalysisTask[Detected]):
         pages = list(wanted.select_related("document", "result"))
         if not pages:
             raise Page.DoesNotExist
-        findings: dict[Page, Finding | InputError] = {}
-        for _, of_document in groupby(pages, key=lambda page: page.document_id):
+        findings: dict[Page, Finding | InputError] = dict(self._known(pages))
+        unread = [page for page in pages if page not in findings]
+        for _, of_document in groupby(unread, key=lambda page: page.document_id):
             try:
                 findings |= _findings(list(of_document), workbench)
             except (InputError, SandboxError, ServerError):
@@ -85,6 +92,15 @@ class DetectRegions(AnalysisTask[Detected]):
             [page for page in pages if not isinstance(findings.get(page), Finding)],
         )
 
+    def _known(self, pages: list[Page]) -> Iterator[tuple[Page, Finding]]:
+        """The shipped detectors' findings that need no image."""
+        seen = self.by_products(page.pk for page in pages)
+        for page in pages:
+            if hasattr(page, "result") and (stored := page.result.stored_finding):
+                yield page, stored
+            elif page.pk in seen:
+                yield page, Finding.from_record(seen[page.pk].content)
+
     def store(self, item: Item, computed: Detected) -> None:
         # A document may have been deleted, or a volume renumbered, while its pages were read.
         numbers = dict(_pages_of(item).values_list("pk", "number"))
@@ -98,6 +114,7 @@ class DetectRegions(AnalysisTask[Detected]):
             unique_fields=["page"],
             update_fields=PREDICTION_FIELDS,
         )
+        self.use_up(numbers)
         # Not urgent, or a run in the background would bring each of its documents to the front.
         settle(
             item.stage.run.collection, PageResult.objects.filter(pk__in=numbers), is_urgent=False
@@ -110,16 +127,8 @@ def _pages_of(item: Item) -> QuerySet[Page]:
     return pages_of_item(item).exclude(original=None)
 
 
-def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | InputError]:
-    """The shipped detectors' findings: those that are stored, and the rest from the images."""
-    findings: dict[Page, Finding | InputError] = {
-        page: stored
-        for page in pages
-        if hasattr(page, "result") and (stored := page.result.stored_finding)
-    }
-    unread = [page for page in pages if page not in findings]
-    if not unread:
-        return findings
+def _findings(unread: list[Page], workbench: Workbench) -> dict[Page, Finding | InputError]:
+    """Of one document."""
     paths = [original_path(page.original_id) for page in unread if page.original_id]
     if unread[0].document.is_volume:
         indexes = list(range(len(unread)))
@@ -130,7 +139,7 @@ def _findings(pages: list[Page], workbench: Workbench) -> dict[Page, Finding | I
     places = dict(zip((page.pk for page in unread), indexes, strict=True))
     packed = {places[page]: bytes(one) for page, one in own.values_list("page", "content")}
     found = workbench.call(detection.detect, paths, indexes, None, packed)
-    return findings | dict(zip(unread, found, strict=True))
+    return dict(zip(unread, found, strict=True))
 
 
 def _result(page: Page, finding: Finding, model: PageModel, run: Run) -> PageResult:

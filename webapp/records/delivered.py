@@ -10,7 +10,7 @@ from engine.catalogue.reading.incoming import Incoming
 from engine.errors import InputError
 from engine.packages.findings import Finding, Kind
 from webapp.batching import batches
-from webapp.documents.analyses import documents_of
+from webapp.documents.analyses import AnalysisTask, documents_of
 from webapp.documents.models import Document
 from webapp.documents.tables import TableOutcome
 from webapp.findings import recording
@@ -22,12 +22,12 @@ from webapp.records.importing import merge, said_by, with_current
 from webapp.records.labelling import RecordLabelling
 from webapp.records.matching import label_of
 from webapp.runs.models import Item, Run
-from webapp.runs.tasks import NewItem, Task, Workbench
+from webapp.runs.tasks import NewItem, Workbench
 
 SOURCE = "the packages of an upload"
 
 
-class ImportDelivered(Task[None]):
+class ImportDelivered(AnalysisTask[None]):
     name = "records.delivered"
     label = "Taking the records that came with them"
     subjects = {"documents": (Document, "pk")}

@@ -13,11 +13,10 @@ import numpy as np
 
 from engine.packages.pages import sketches, spaces
 from engine.packages.pages.folios import Folio, folios_in_text
-from engine.packages.pages.printing import find_print
+from engine.packages.pages.sight import Sight
 from engine.packages.pages.stance import ascent_of, stance_of
 from engine.reading.documents import open_file
 from engine.reading.paged import Pixels, Scan
-from engine.reading.preparation import PAGE_PX
 from engine.text.ink import paper_tone
 from engine.text.layer import Layer
 
@@ -102,7 +101,10 @@ class LookedPage(NamedTuple):
 
 def look_at(picture: Path | None, layer: Layer | None, index: int = 0) -> Look:
     """At a page of an image file or PDF, and the text that came for it. Raises InputError."""
-    return look_with(_picture(picture, index) if picture else None, layer)
+    if picture is None:
+        return look_with(None, layer)
+    with open_file(picture) as file:
+        return look_with(picture_in(Sight(file, index)), layer)
 
 
 def look_with(picture: Picture | None, layer: Layer | None) -> Look:
@@ -127,15 +129,13 @@ def fit_of(text: Text, picture: Picture, *, is_turned: bool = False) -> float:
     return round(fit, 2)
 
 
-def _picture(path: Path, index: int) -> Picture:
-    with open_file(path) as file:
-        format, scan, grey = file.format, file.scan(index), file.render_quickly(index, PAGE_PX)
-    page = find_print(grey)
+def picture_in(sight: Sight) -> Picture:
+    grey, page = sight.grey, sight.print
     inner = _within_margins(page.ink)
     sketch = sketches.sketch_of_ink(page.lettering if page.letters >= LETTERS_TO_KNOW_BY else inner)
     return Picture(
-        format=format,
-        scan=scan,
+        format=sight.document.format,
+        scan=sight.scan,
         aspect=grey.shape[1] / grey.shape[0],
         paper_tone=paper_tone(grey),
         contrast=page.contrast,

@@ -5,8 +5,10 @@ import pytest
 from engine.audit import estimator
 from engine.errors import InputError
 from engine.packages.findings import Kind
+from engine.packages.pages.stored import see_pages
+from engine.sandbox import SandboxError
 from engine.text.layer import Layer
-from engine.text.packing import Packed
+from engine.text.packing import Packed, unpack
 from tests.audit_pages import as_alto, clean_lines, misread_lines
 from tests.generated import image, pdf
 from tests.webapp.audit.conftest import volume
@@ -38,7 +40,7 @@ def calls(monkeypatch):
     def noting(workbench, function, *arguments):
         if noted.fails(function, *arguments):
             raise InputError("This cannot be read.")
-        if function is tasks.estimate_pages:
+        if function is tasks.estimate_packed:
             noted.append(len(arguments[0]))
         return call(workbench, function, *arguments)
 
@@ -113,8 +115,10 @@ def test_background_ocr_has_each_span_judged_once(audited, ocr, upload, settle, 
 
 def test_a_page_and_a_picture_fail_alone(audited, upload, calls):
     def fails(function, *arguments):
-        if function is tasks.estimate_pages:
-            return any("Kraken" in layer.text for layer in arguments[0])
+        if function is see_pages and len(arguments[0]) > 1:
+            raise SandboxError("It crashed.")
+        if function is tasks.estimate_packed:
+            return any("Kraken" in unpack(layer).text for layer in arguments[0])
         return function is tasks.with_lost_lines and "Gull" in arguments[1].text
 
     calls.fails = fails

@@ -99,8 +99,8 @@ def test_a_stale_settings_page_keeps_a_colleagues_resolution(collection, client_
 def test_a_damaged_picture_costs_only_its_own_look(tmp_path):
     (cut := tmp_path / "cut").write_bytes(encoded(scan(0))[:9000])
     (whole := tmp_path / "whole").write_bytes(encoded(scan(0)))
-    faults = [fault for _, fault in stored.pack_looks([(cut, 0, None), (whole, 0, None)])]
-    assert ["damaged" in fault for fault in faults] == [True, False]
+    seen = stored.see_pages([stored.PageToSee(one, 0, None) for one in (cut, whole)])
+    assert ["damaged" in one.fault for one in seen] == [True, False]
 
 
 def delivered(name):
