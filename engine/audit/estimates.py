@@ -40,7 +40,7 @@ class Losses(NamedTuple):
     """What a page's picture has that its text lacks."""
 
     # From the top down.
-    lines: Sequence[LostLine]
+    lines: list[LostLine]
     # The characters that are lacking from unknown places.
     unplaced: int = 0
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from engine.errors import InputError
 from engine.geometry import Size
@@ -17,9 +17,10 @@ from engine.sandbox import SandboxError
 from engine.text.formats import NotOcrError
 from engine.text.sidecars import may_be_text, name_of_page, names_it_serves, pack_sidecar
 from webapp.batching import batches
+from webapp.collections.models import Collection
 from webapp.documents.models import Document, Outcome, Page, Upload, UploadedFile, original_path
 from webapp.findings import recording
-from webapp.findings.models import Check
+from webapp.findings.models import Check, State
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Task, Workbench
 from webapp.text import layers, reading
@@ -40,7 +41,6 @@ NO_PAGE = (
 
 # A document's id, and the id of one of its pages or None for them all.
 Target = tuple[int, int | None]
-PagesByDocument = defaultdict[Document, set[int]]
 
 
 def why_no_document(path: str) -> str:
@@ -50,7 +50,8 @@ def why_no_document(path: str) -> str:
 @dataclass
 class ReadText:
     file: UploadedFile
-    by_document: dict[Document, list[NewLayer]] = field(default_factory=dict)
+    # By id.
+    by_document: dict[int, list[NewLayer]] = field(default_factory=dict)
     refusal: Exception | None = None
 
 
@@ -85,18 +86,22 @@ class AttachTexts(Task[list[ReadText]]):
     def compute(self, item: Item, workbench: Workbench) -> list[ReadText]:
         waiting, run = _waiting(item).in_bulk(), item.stage.run
         pairs = zip(item.data["files"], item.data["targets"], strict=True)
+        wanted = [(waiting[pk], [*map(tuple, own)]) for pk, own in pairs if pk in waiting]
+        pages = _pages_of(run.collection, [one for _, own in wanted for one in own], workbench)
         return [
-            _read(run, waiting[pk], targets, workbench) for pk, targets in pairs if pk in waiting
+            _read(file, [own for one in targets if (own := pages.get(one))], workbench)
+            for file, targets in wanted
         ]
 
     def store(self, item: Item, computed: list[ReadText]) -> None:
-        upload, waiting = item.stage.run.upload, set(_waiting(item).values_list("pk", flat=True))
-        given: PagesByDocument = defaultdict(set)
-        for read in computed:
-            if read.file.pk in waiting:
-                _attach(upload, read, given)
+        waiting = set(_waiting(item).values_list("pk", flat=True))
+        texts = [read for read in computed if read.file.pk in waiting]
+        attaching = _Attaching(item.stage.run.upload, texts)
+        for read in texts:
+            attaching.add(read)
+        _shape_bare_pages(attaching.sizes)
         # Once for all the files, since it rewrites the document's whole vocabulary.
-        for document, page_ids in given.items():
+        for document, page_ids in attaching.given.items():
             layers.settle(document, sorted(page_ids))
 
     def give_up(self, item: Item) -> None:
@@ -197,20 +202,26 @@ def _by_number(series: dict[int, str], pages: list[int], images: dict[str, int])
     return {name: numbered[number] for number, name in series.items()}
 
 
-def _read(
-    run: Run, file: UploadedFile, targets: Sequence[Target], workbench: Workbench
-) -> ReadText:
-    read = ReadText(file)
-    for document_id, page_id in targets:
-        if not (document := run.collection.documents.filter(pk=document_id).first()):
-            continue
+def _pages_of(
+    collection: Collection, targets: Sequence[Target], workbench: Workbench
+) -> dict[Target, list[Page]]:
+    """By target, unless it has been deleted or its page replaced meanwhile."""
+    documents = collection.documents.in_bulk({document_id for document_id, _ in targets})
+    for document in documents.values():
         reading.ensure_layers(document, workbench)
-        pages = list(
-            (document.pages.filter(pk=page_id) if page_id else document.pages).defer("text")
-        )
-        # Its page may have been replaced meanwhile.
-        if not pages:
-            continue
+    wholes = {document_id for document_id, page_id in targets if page_id is None}
+    wanted = Q(pk__in=[page_id for _, page_id in targets if page_id]) | Q(document__in=wholes)
+    found: dict[Target, list[Page]] = defaultdict(list)
+    for page in Page.objects.filter(wanted, document__in=documents).defer("text"):
+        found[page.document_id, page.pk].append(page)
+        if page.document_id in wholes:
+            found[page.document_id, None].append(page)
+    return found
+
+
+def _read(file: UploadedFile, targets: Sequence[list[Page]], workbench: Workbench) -> ReadText:
+    read = ReadText(file)
+    for pages in targets:
         try:
             packed = workbench.call(
                 pack_sidecar, original_path(file.sha256), file.name, [p.raster for p in pages]
@@ -219,78 +230,97 @@ def _read(
             read.refusal = refusal
         else:
             pairs = zip(pages, packed, strict=True)
-            read.by_document[document] = [
+            read.by_document[pages[0].document_id] = [
                 NewLayer(p.pk, one, file.sha256, file.name) for p, one in pairs
             ]
     return read
 
 
-def _attach(upload: Upload, read: ReadText, given: PagesByDocument) -> None:
-    """Notes in `given` the pages that now have a further layer."""
-    file, is_for_document = read.file, bool(upload.text_of)
-    present = upload.collection.documents.filter(pk__in=[one.pk for one in read.by_document])
-    if file.target:
-        _note_refusal(upload, read)
-    if not (documents := list(present)):
-        file.settle(
-            *(_as_kept(upload, read) if file.target else _why_unattached(read, is_for_document))
-        )
-        return
-    is_new = False
-    for document in map(layers.lock, documents):
+class _Attaching:
+    """Stores an item's texts. What all of them ask of the database is asked once."""
+
+    def __init__(self, upload: Upload, texts: Sequence[ReadText]) -> None:
+        self.upload, self.is_for_document = upload, bool(upload.text_of)
+        ids = {pk for read in texts for pk in read.by_document}
+        ids.update(read.file.target["document"] for read in texts if read.file.target)
+        present = upload.collection.documents.filter(pk__in=ids)
+        locked = present.order_by("pk").select_for_update(no_key=True, of=["self"])
+        self.documents = {document.pk: document for document in locked}
+        unmended = upload.collection.findings.filter(document__in=ids).exclude(state=State.MENDED)
+        self.with_findings = set(unmended.order_by().values_list("document", flat=True).distinct())
+        firsts = [new[0].page_id for read in texts for new in read.by_document.values()]
+        self.numbers = dict(Page.objects.filter(pk__in=firsts).values_list("pk", "number"))
+        # The pages that now have a further layer.
+        self.given: defaultdict[Document, set[int]] = defaultdict(set)
+        self.sizes: dict[int, Sequence[float]] = {}
+
+    def add(self, read: ReadText) -> None:
+        file = read.file
+        if file.target and (own := self.documents.get(file.target["document"])):
+            self._note_refusal(own, read)
+        if documents := [one for pk, one in self.documents.items() if pk in read.by_document]:
+            self._attach(read, documents)
+        elif file.target:
+            file.settle(*_as_kept(self.documents.get(file.target["document"]), read))
+        else:
+            file.settle(*_why_unattached(read, self.is_for_document))
+
+    def _attach(self, read: ReadText, documents: Sequence[Document]) -> None:
+        are_new = [self._store(one, read.by_document[one.pk]) for one in documents]
+        file, document, new = read.file, documents[0], read.by_document[documents[0].pk]
+        if not file.target and document.pk in self.with_findings:
+            # One that a list vouched for waits for that list to come again.
+            wanted = document.findings.filter(kind__in=(Kind.MISSING, Kind.UNREADABLE), expected="")
+            recording.mend(wanted.filter(path__endswith=f"/{file.name}"))
+        if (number := self.numbers.get(new[0].page_id)) is None:
+            raise Page.DoesNotExist
+        what = f"page {number}" if len(new) == 1 else f"all {len(new):,} pages"
+        if not any(one.packed.text.strip() for one in new):
+            outcome = Outcome.KEPT if file.target else Outcome.SKIPPED
+            file.settle(outcome, f"It has no text for {what}.", document)
+        elif any(are_new):
+            file.settle(Outcome.ATTACHED, f"The text of {what}.", document)
+        else:
+            file.settle(Outcome.DUPLICATE, f"Already the text of {what}.", document)
+
+    def _store(self, document: Document, read: Sequence[NewLayer]) -> bool:
+        """Whether the document has gained layers."""
         # An empty layer would be offered as a text, and is never used.
-        if not (new := [one for one in read.by_document[document] if one.packed.text.strip()]):
-            continue
-        had = TextLayer.objects.filter(page=new[0].page_id, original=file.sha256)
+        new = [one for one in read if one.packed.text.strip()]
+        if not new or self._has(new[0]):
+            return False
+        layers.store_layers(new, are_chosen=self.is_for_document)
+        self.given[document].update(one.page_id for one in new)
+        self.sizes |= {one.page_id: one.packed.size for one in new if one.packed.size}
+        return True
+
+    def _has(self, new: NewLayer) -> bool:
+        had = TextLayer.objects.filter(page=new.page_id, original=new.sha256)
         # Given for the document, the same text again takes the place of whatever came since.
-        if not (had.filter(is_chosen=True) if is_for_document else had).exists():
-            layers.store_layers(new, are_chosen=is_for_document)
-            given[document].update(one.page_id for one in new)
-            _shape_bare_pages(new)
-            is_new = True
-    document, new = documents[0], read.by_document[documents[0]]
-    if not file.target:
-        # One that a list vouched for waits for that list to come again.
-        wanted = document.findings.filter(kind__in=(Kind.MISSING, Kind.UNREADABLE), expected="")
-        recording.mend(wanted.filter(path__endswith=f"/{file.name}"))
-    number = Page.objects.values_list("number", flat=True).get(pk=new[0].page_id)
-    what = f"page {number}" if len(new) == 1 else f"all {len(new):,} pages"
-    if not any(one.packed.text.strip() for one in new):
-        file.settle(
-            Outcome.KEPT if file.target else Outcome.SKIPPED,
-            f"It has no text for {what}.",
-            document,
-        )
-    elif is_new:
-        file.settle(Outcome.ATTACHED, f"The text of {what}.", document)
-    else:
-        file.settle(Outcome.DUPLICATE, f"Already the text of {what}.", document)
+        return (had.filter(is_chosen=True) if self.is_for_document else had).exists()
+
+    def _note_refusal(self, document: Document, read: ReadText) -> None:
+        """Or that the text of this name is now sound. A package's XML need not be OCR."""
+        file, page_id, found = read.file, (read.file.target or {})["page"], []
+        if read.refusal and not isinstance(read.refusal, NotOcrError):
+            number = document.pages.filter(pk=page_id).values_list("number", flat=True).first()
+            found.append(Finding(Kind.UNREADABLE, file.path, str(read.refusal), number))
+            self.with_findings.add(document.pk)
+        if document.pk in self.with_findings:
+            among = document.findings.filter(page=page_id, path__endswith=file.name)
+            contents = {file.path: file.sha256}
+            recording.record(self.upload, document, Check.TEXTS, found, contents, among)
 
 
-def _shape_bare_pages(new: Sequence[NewLayer]) -> None:
+def _shape_bare_pages(sizes: Mapping[int, Sequence[float]]) -> None:
     """A page without a picture takes its proportions from its text."""
-    sizes = {one.page_id: one.packed.size for one in new if one.packed.size}
     for batch in batches(list(sizes)):
         for page in Page.objects.filter(pk__in=batch, original=None).only("pk"):
             page.width, page.height = Size(*sizes[page.pk]).fitted(max(USUAL_SIZE))
             page.save(update_fields=["width", "height"])
 
 
-def _note_refusal(upload: Upload, read: ReadText) -> None:
-    """Or that the text of this name is now sound. A package's XML need not be OCR."""
-    file, target = read.file, read.file.target or {}
-    if not (document := upload.collection.documents.filter(pk=target["document"]).first()):
-        return
-    found = []
-    if read.refusal and not isinstance(read.refusal, NotOcrError):
-        number = document.pages.filter(pk=target["page"]).values_list("number", flat=True).first()
-        found.append(Finding(Kind.UNREADABLE, file.path, str(read.refusal), number))
-    among = document.findings.filter(page=target["page"], path__endswith=file.name)
-    recording.record(upload, document, Check.TEXTS, found, {file.path: file.sha256}, among)
-
-
-def _as_kept(upload: Upload, read: ReadText) -> tuple[Outcome, str, Document | None]:
-    document = upload.collection.documents.filter(pk=(read.file.target or {})["document"]).first()
+def _as_kept(document: Document | None, read: ReadText) -> tuple[Outcome, str, Document | None]:
     if document is None or read.refusal is None:
         return Outcome.SKIPPED, "Its page has been deleted.", None
     if isinstance(read.refusal, NotOcrError):
