@@ -48,6 +48,8 @@ class Column:
     api_field: Field
     display: Callable[[Any], str] = str
     is_on_pages: bool = True
+    # Whether the value awaits review, which pages then say beside it.
+    is_doubtful: BaseExpression | None = None
 
     @property
     def is_number(self) -> bool:
