@@ -31,19 +31,24 @@ class Cover:
     ) -> None:
         self.page, self.boxes, self.lengths = page, boxes, lengths
         slack = np.divide(SLACK, page.grey.shape[::-1]) * page.found.glyph_px
-        starts, ends = boxes[:, :2] - slack, boxes[:, 2:] + slack
-        self._covered: list[NDArray[np.bool_]] = []
-        self._glyphs, self._levels = np.zeros(len(boxes)), np.zeros(len(boxes))
-        for row, middles in zip(page.rows, page.middles_by_row(), strict=True):
-            near = ((starts <= middles.max(axis=0)) & (ends >= middles.min(axis=0))).all(axis=1)
-            held = ((middles >= starts[near]) & (middles <= ends[near])).all(axis=2)
-            self._covered.append(held.any(axis=1))
-            letters = page.letters(row)
-            self._glyphs[near] += letters @ held
-            self._levels[near] += (letters * middles[:, 0, 1]) @ held
+        x, y = page.middles().T
+        letters = np.concatenate([page.letters(row) for row in page.rows])
+        # From the top down, the glyphs that are level with a box are a slice.
+        order = y.argsort()
+        x, y, weights = x[order], y[order], np.column_stack([letters, letters * y])[order]
+        (lefts, tops), (rights, bottoms) = (boxes[:, :2] - slack).T, (boxes[:, 2:] + slack).T
+        beside = map(slice, y.searchsorted(tops), y.searchsorted(bottoms, "right"))
+        sums, is_covered = np.zeros((len(boxes), 2)), np.zeros(len(order), bool)
+        for line, (level, left, right) in enumerate(zip(beside, lefts, rights, strict=True)):
+            held = (x[level] >= left) & (x[level] <= right)
+            is_covered[order[level][held]] = True
+            sums[line] = held @ weights[level]
+        self._glyphs, self._levels = sums.T
         self._is_on_a_row = self._glyphs >= LEAST_GLYPHS * lengths
-        self._rows = list(zip(page.rows, self._covered, strict=True))
-        self.read = [row[covered] for row, covered in self._rows if covered.any()]
+        by_row = np.split(is_covered, np.cumsum([len(row) for row in page.rows[:-1]], dtype=int))
+        rows = list(zip(page.rows, by_row, strict=True))
+        self._short_rows = [(row, covered) for row, covered in rows if not covered.all()]
+        self.read = [row if own.all() else row[own] for row, own in rows if own.any()]
 
     @property
     def fits(self) -> bool:
@@ -52,7 +57,7 @@ class Cover:
         offsets = self._levels / self._glyphs.clip(1) - (tops + bottoms) / 2
         is_on = self._is_on_a_row & (abs(offsets) <= OFF_CENTRE * (bottoms - tops))
         is_centred = self.lengths[~is_on].sum() <= MOST_OFF * self.lengths.sum()
-        cuts = sum(self._is_cut(row, covered) for row, covered in self._rows)
+        cuts = sum(self._is_cut(row, covered) for row, covered in self._short_rows)
         return bool(is_centred and cuts <= MOST_CUT * len(self.read))
 
     @property
@@ -68,7 +73,7 @@ class Cover:
 
     def uncovered(self) -> Iterator[Marks]:
         """Whole rows, and long parts: a row may run on across a gutter, into a lost column."""
-        for row, covered in self._rows:
+        for row, covered in self._short_rows:
             yield from self._long_parts(row, covered) if covered.any() else [row]
 
     def _long_parts(self, row: Marks, covered: NDArray[np.bool_]) -> list[Marks]:

@@ -134,8 +134,8 @@ def _believed(page: PrintedPage, rows: Sequence[Marks], least_contrast: float) -
     rows = [
         row
         for row in rows
-        if not _is_at_an_edge(page.box(row))
-        and page.contrast(page.box(row)) >= least_contrast
+        if not _is_at_an_edge(box := page.box(row))
+        and page.contrast(box) >= least_contrast
         and page.is_lettering(row)
     ]
     sure = [row for row in rows if page.letters(row).sum() >= SURE_ROW]

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.geometry import Box, Size
-from engine.packages.pages.printing import Print, find_print
+from engine.packages.pages.printing import Print, find_print, glyphs_of
 from engine.packages.pages.sight import Sight
 from engine.reading.marks import Marks, ranked
 from engine.reading.paged import Pixels
 from engine.reading.preparation import PAGE_PX, PreparedPage
-from engine.text.ink import paper_tone
+from engine.text.ink import paper_tone, ranked_tone
 
 # A newspaper's letters run together at the usual size, so it is looked at again.
 SMALL_GLYPH_PX, DENSE_INK, NEWSPAPER_PX = 8, 0.04, 2800
@@ -51,21 +52,20 @@ class PrintedPage:
         edges = np.column_stack([glyphs.left, glyphs.top, glyphs.right, glyphs.bottom])
         return PreparedPage(self.found.ink, self.found.skew_degrees).all_on_original(edges)
 
-    def middles_by_row(self) -> list[NDArray[np.float64]]:
-        """For each row, its glyphs' middles as fractions of `grey`, in the shape (n, 1, 2)."""
-        sides = [(row.left, row.top, row.width, row.height) for row in self.rows]
-        edges = self.places(Marks(*map(np.concatenate, zip(*sides, strict=True))))
-        middles = (edges[:, None, :2] + edges[:, None, 2:]) / 2
-        return np.split(middles, np.cumsum([len(row) for row in self.rows[:-1]], dtype=int))
+    def middles(self) -> NDArray[np.float64]:
+        """Of the glyphs of one row after another, as fractions of `grey`."""
+        edges = self.places(glyphs_of(self.found.rows))
+        return (edges[:, :2] + edges[:, 2:]) / 2
 
     def box(self, glyphs: Marks) -> Box:
-        return Box.around(self.places(glyphs).tolist())
+        places = self.places(glyphs)
+        return Box(*places[:, :2].min(axis=0).tolist(), *places[:, 2:].max(axis=0).tolist())
 
     def contrast(self, box: Box) -> float:
         """How much darker than the paper the ink in it is, from 0 to 1."""
         x0, y0, x1, y1 = (np.clip(box, 0, 0.9999) * (self.grey.shape[::-1] * 2)).astype(int)
         tones = self.grey[y0 : max(y0, y1) + 1, x0 : max(x0, x1) + 1].ravel()
-        return 1 - ranked(tones, 0.04) / max(ranked(tones, 0.8), 1)
+        return 1 - ranked_tone(tones, 0.04) / max(ranked_tone(tones, 0.8), 1)
 
     def is_lettering(self, glyphs: Marks) -> bool:
         """Rather than part of a picture, a row of ornaments or a broken rule."""
@@ -111,7 +111,9 @@ def _is_negative(grey: Pixels) -> bool:
 
 def _repetition(body: Pixels) -> float:
     height, width = body.shape
+    # Any length from twice the width gives the same, but most are many times slower.
+    length = 2 * cv2.getOptimalDFTSize(width)
     # Less each scan line's mean, which every stretch of any row has in common.
-    waves = np.fft.rfft(body - body.mean(axis=1, keepdims=True), 2 * width)
+    waves = np.fft.rfft(body - body.mean(axis=1, keepdims=True), length)
     matches = np.fft.irfft(np.square(np.abs(waves)).sum(axis=0))
     return float(matches[height // 2 + 1 : width // 2].max(initial=0) / max(matches[0], 1e-9))

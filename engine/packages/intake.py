@@ -10,13 +10,11 @@ from engine.geometry import Raster, Size
 from engine.packages.listing import Entry
 from engine.reading.archives import Member, is_archive, unpack
 from engine.reading.documents import open_document
-from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
+from engine.reading.formats import format_of, read_head
 from engine.reading.paged import PortfolioError
 from engine.reading.sections import Section
 from engine.text.documents import own_layers, raster_of
 from engine.text.packing import Packed
-
-PROOF_PX = 64
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,7 @@ def read_contents(path: Path) -> Contents:
             stored_as = None if raster == (*size, 1) else raster
             layer = next(map(Packed.of, own_layers(document, index)), None)
             pages.append(PageContents(size, layer, stored_as, label))
-            if document.format in IMAGE_FORMATS:
-                document.render(index, PROOF_PX)
+            document.refuse_if_damaged(index)
         return Contents(document.format, pages, document.sections())
 
 
@@ -70,8 +67,7 @@ class Glance(NamedTuple):
 def glance(path: Path) -> Glance:
     with open_document([path]) as document:
         size, raster = document.size(0), raster_of(document, 0)
-        if document.format in IMAGE_FORMATS:
-            document.render(0, PROOF_PX)
+        document.refuse_if_damaged(0)
         stored_as = None if raster == (*size, 1) else raster
         return Glance(document.format, document.page_count, *size, stored_as)
 

@@ -41,6 +41,7 @@ QUARTER_TURNS = {5, 6, 7, 8}
 THUMBNAIL_OR_MASK = 0b101
 WHITE_IS_ZERO = 0
 MOST_HALVINGS = 3
+PROOF_PX = 64
 MOST_DPI = 1_000_000
 # The first byte after this says how many bits a sample has: in a JP2 header, or a bare codestream.
 JPEG_2000_DEPTH = re.compile(rb"(?:ihdr.{10}|\xff\x4f\xff\x51.{38})(.)", re.DOTALL)
@@ -101,17 +102,21 @@ class ImageFile(PagedDocument):
         return Raster(width, height, int(orientation) if orientation in STORED_AXES else 1)
 
     def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
-        mode = "RGB" if colour else "L"
+        return _resized(*self._at_least(index, longest_px, "RGB" if colour else "L"))
+
+    def refuse_if_damaged(self, index: int) -> None:
+        self._at_least(index, PROOF_PX, "L")
+
+    def _at_least(self, index: int, longest_px: int, mode: str) -> tuple[Pixels, tuple[int, int]]:
+        """The page as small as its decoder gives it, and the size that was asked for."""
         with self._page(index) as image:
             size = _upright_size(image)
             target = size.fitted(min(longest_px, max(size)))
             self._decoded_index = index
-            if not colour and _is_plain_webp(image):
-                pixels = _grey_webp(self._stream)
-            else:
-                image = _as_seen(image, self._stream, mode, max(size) / max(target))
-                pixels = np.asarray(image.convert(mode))
-        return _resized(pixels, target)
+            if mode == "L" and _is_plain_webp(image):
+                return _grey_webp(self._stream), target
+            image = _as_seen(image, self._stream, mode, max(size) / max(target))
+            return np.asarray(image.convert(mode)), target
 
     def picture(self, index: int, longest_px: int) -> Image.Image:
         with self._page(index) as image:

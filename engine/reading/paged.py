@@ -63,6 +63,10 @@ class PagedDocument(ABC):
         """Much the same as a grey `render`, for a walk through many pages."""
         return self.render(index, longest_px)
 
+    def refuse_if_damaged(self, index: int) -> None:
+        """Raise InputError unless an image is whole, which only decoding it shows."""
+        return
+
     def refuse_if_placeholder(self) -> None:
         """Raise InputError if the pages only stand in for what the file holds."""
         return

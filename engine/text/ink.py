@@ -19,7 +19,15 @@ PATCH_SAMPLES, TONE_VOTE = 12, 0.1
 
 
 def paper_tone(pixels: Pixels) -> int:
-    return int(np.median(pixels[::4, ::4]))
+    """The median."""
+    totals = np.bincount(pixels[::4, ::4].ravel()).cumsum()
+    return int(totals.searchsorted([(totals[-1] - 1) // 2, totals[-1] // 2], "right").mean())
+
+
+def ranked_tone(pixels: Pixels, share: float) -> int:
+    """The tone with this share of the others below it. NumPy is slow to sort bytes."""
+    rank = round(share * (pixels.size - 1))
+    return int(np.bincount(pixels.ravel()).cumsum().searchsorted(rank, "right"))
 
 
 def as_positive(grey: Pixels) -> Pixels:

@@ -15,7 +15,7 @@ from engine.reading.names import clean_path, page_name, suffix
 from engine.reading.text import read_bytes
 from engine.text.formats import NotOcrError, parse_text_file
 from engine.text.formats.pages import Frame, TextFile
-from engine.text.layer import Layer, Line
+from engine.text.layer import Layer, Line, Word
 from engine.text.packing import Packed
 from engine.text.places import moved
 
@@ -93,10 +93,13 @@ def _closed_up(line: Line) -> Line:
         return line._replace(text=line.text.replace("\r\n", "\n").replace("\r", "\n"))
     text = line.words[0].text
     for before, word in pairwise(line.words):
-        is_sign = any(not any(map(str.isalnum, one.text)) for one in (before, word))
         touches = before.box and word.box and abs(word.box.x0 - before.box.x1) < TOUCHING
-        text += word.text if is_sign and touches else f" {word.text}"
+        text += word.text if touches and (_is_sign(before) or _is_sign(word)) else f" {word.text}"
     return line._replace(text=text)
+
+
+def _is_sign(word: Word) -> bool:
+    return not any(map(str.isalnum, word.text))
 
 
 def _as_shown(layer: Layer, raster: Raster) -> Layer:

@@ -213,6 +213,7 @@ def _pages_of(
     wanted = Q(pk__in=[page_id for _, page_id in targets if page_id]) | Q(document__in=wholes)
     found: dict[Target, list[Page]] = defaultdict(list)
     for page in Page.objects.filter(wanted, document__in=documents).defer("text"):
+        page.document = documents[page.document_id]
         found[page.document_id, page.pk].append(page)
         if page.document_id in wholes:
             found[page.document_id, None].append(page)

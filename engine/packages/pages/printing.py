@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from engine.reading.marks import Marks, find_glyphs_and_rules, ranked
 from engine.reading.paged import Pixels
 from engine.reading.preparation import binarise, flatten, levelled
+from engine.text.ink import ranked_tone
 
 # In usual heights of a glyph: the widest space in a row, its least length, and its tallest letter.
 WIDEST_SPACE, SHORTEST_ROW, TALLEST = 2.6, 3, 2.1
@@ -54,7 +55,7 @@ def find_print(grey: Pixels) -> Print:
     flat = flatten(grey)
     ink = _without_borders(binarise(flat))
     tones = flat[::3, ::3][ink[::3, ::3] > 0]
-    contrast = round(1 - ranked(tones, 0.25) / 255, 2) if len(tones) else 0
+    contrast = round(1 - ranked_tone(tones, 0.25) / 255, 2) if len(tones) else 0
     page = levelled(ink)
     glyphs, _ = find_glyphs_and_rules(page.ink)
     if not glyphs:
@@ -85,7 +86,7 @@ def _rows(glyphs: Marks, glyph_px: float, shape: tuple[int, ...]) -> list[Row]:
         beside = rows[(glyphs.middle + shift).clip(0, len(rows) - 1), glyphs.left // 2]
         labels = np.where(labels > 0, labels, beside)
     glyphs, labels = glyphs[labels > 0], labels[labels > 0]
-    order = np.lexsort((glyphs.left, labels))
+    order = glyphs.order_within(labels)
     return _rows_of_print(glyphs[order], labels[order], glyph_px) if len(order) else []
 
 
@@ -119,6 +120,12 @@ def _rows_of_print(glyphs: Marks, labels: NDArray, glyph_px: float) -> list[Row]
         Row(left, right, middle, glyphs[first : first + count])
         for left, right, middle, first, count in zip(*columns, strict=True)
     ]
+
+
+def glyphs_of(rows: Sequence[Row]) -> Marks:
+    """One row after another."""
+    sides = [(one.left, one.top, one.width, one.height) for _, _, _, one in rows]
+    return Marks(*map(np.concatenate, zip(*sides, strict=True)))
 
 
 def in_columns(rows: Sequence[Row], glyph_px: float) -> list[Row]:

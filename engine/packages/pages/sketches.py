@@ -3,7 +3,7 @@
 import zlib
 from collections import Counter
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import cv2
 import numpy as np
@@ -41,7 +41,8 @@ def sketch_of_boxes(layer: Layer) -> bytes:
     if len(boxes) < LEAST_BOXES:
         return b""
     drawn = np.zeros((FINER * HEIGHT, FINER * WIDTH), np.uint8)
-    edges = np.rint(np.array(list(boxes)).clip(0, 1) * (drawn.shape[::-1] * 2)).astype(int)
+    places = np.fromiter(chain.from_iterable(boxes), float).reshape(-1, 4)
+    edges = np.rint(places.clip(0, 1) * (drawn.shape[::-1] * 2)).astype(int)
     # OCR gives a picture or a rule as one large word.
     tallest = 4 * np.median(edges[:, 3] - edges[:, 1])
     for x0, y0, x1, y1 in edges.tolist():
@@ -66,8 +67,11 @@ def _packed(drawn: Pixels) -> bytes:
     small = cv2.resize(drawn, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
     if not small.any():
         return b""
-    darkest = np.percentile(small[small > 0], 90)
-    return zlib.compress(np.rint(SHADES * (small / darkest).clip(0, 1)).astype(np.uint8).tobytes())
+    darkest = np.percentile(small[small > 0].astype(np.int32), 90)
+    shades = np.rint(SHADES * (np.arange(256) / darkest).clip(0, 1)).astype(np.uint8)
+    # Runs are all that repeats in it, and a search for more takes ten times as long.
+    packer = zlib.compressobj(strategy=zlib.Z_RLE)
+    return packer.compress(shades.take(small).tobytes()) + packer.flush()
 
 
 def unpacked(packed: bytes) -> Sketch:

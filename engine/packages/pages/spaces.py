@@ -5,15 +5,14 @@ This needs no boxes and no reading, so it serves plain text, and boxes that are 
 
 import math
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.packages.pages.printing import Print, Row, in_columns
-from engine.reading.marks import ranked
+from engine.packages.pages.printing import Print, Row, glyphs_of, in_columns
 from engine.text.layer import Layer, Line
 from engine.text.places import runs_leftwards
 
@@ -46,28 +45,40 @@ NARROW, WIDE = frozenset("iljtfrſI.,;:!'’|()/-"), frozenset("mwMW—")
 
 
 def spaces_in_print(page: Print) -> bytes:
-    rows = in_columns(page.rows, page.glyph_px)
-    return _packed(
-        ((_in_row(row, page.glyph_px), *_reaching_in_row(row)), len(row.glyphs)) for row in rows
-    )
+    if not page.rows:
+        return b""
+    rows = _Rows(in_columns(page.rows, page.glyph_px))
+    kinds = rows.spaces(page.glyph_px), *rows.reaching()
+    marks = np.zeros((len(rows.counts), len(kinds), PARTS), bool)
+    for kind, (is_marked, places) in enumerate(kinds):
+        marks[is_marked.nonzero()[0], kind, _parts(places[is_marked])] = True
+    return _packed(marks, rows.counts.ravel())
 
 
 def spaces_in_text(layer: Layer) -> bytes:
-    lines = (line for line in layer.lines if len(line.text) <= MOST_CHARACTERS)
-    return _packed(
-        ((_in_line(line), *_reaching_in_text(line.text)), sum(map(str.isalnum, line.text)))
-        for line in lines
-    )
+    short = (line for line in layer.lines if len(line.text) <= MOST_CHARACTERS)
+    spaced = ((line, spaces) for line in short if len(spaces := _in_line(line)))
+    if not (lines := list(islice(spaced, MOST_LINES))):
+        return b""
+    places = [one for line, spaces in lines for one in (spaces, *_reaching_in_text(line.text))]
+    marks = np.zeros((len(places), PARTS), bool)
+    marks[np.arange(len(places)).repeat([*map(len, places)]), _parts(np.concatenate(places))] = True
+    letters = np.array([sum(map(str.isalnum, line.text)) for line, _ in lines])
+    return _packed(marks.reshape(len(lines), -1, PARTS), letters)
 
 
-def _packed(lines: Iterable[tuple[tuple[NDArray, ...], int]]) -> bytes:
-    kept = list(islice((line for line in lines if len(line[0][0])), MOST_LINES))
+def _parts(places: NDArray) -> NDArray:
+    return (places * PARTS).astype(int).clip(0, PARTS - 1)
+
+
+def _packed(marks: NDArray[np.bool_], letters: NDArray) -> bytes:
+    """The first lines that have a space."""
+    kept = np.flatnonzero(marks[:, 0].any(axis=1))[:MOST_LINES]
     packed = np.zeros(len(kept), LINE)
-    for index, (kinds, letters) in enumerate(kept):
-        marks = np.zeros((len(kinds), PARTS), bool)
-        for kind, places in enumerate(kinds):
-            marks[kind, (places * PARTS).astype(int).clip(0, PARTS - 1)] = True
-        packed[index] = np.packbits(marks, axis=1), min(letters, 255)
+    packed["marks"], packed["letters"] = (
+        np.packbits(marks[kept], axis=2),
+        letters[kept].clip(0, 255),
+    )
     return packed.tobytes()
 
 
@@ -83,48 +94,73 @@ def full_lines(spaces: bytes) -> int:
     return int(np.count_nonzero((counts >= FULL_LINE) & (letters >= 3 * counts)))
 
 
-def _in_row(row: Row, glyph_px: float) -> NDArray:
-    ends, starts = np.maximum.accumulate(row.glyphs.right)[:-1], row.glyphs.left[1:]
-    gaps = starts - ends
-    # Letters may stand apart too, so a space is measured against the row's own wide gaps.
-    wide = np.sort(gaps)[-min(4, 1 + len(gaps) // 10)]
-    is_space = gaps >= max(NARROWEST_SPACE * glyph_px, 0.55 * wide)
-    return ((starts + ends)[is_space] / 2 - row.left) / (row.right - row.left)
+class _Rows:
+    """Glyphs' edges in tables that have a line for each row, so that all are measured at once."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.counts = np.array([[len(row.glyphs)] for row in rows])
+        self.is_glyph = np.arange(self.counts.max()) < self.counts
+        sides = np.zeros((4, *self.is_glyph.shape))
+        glyphs = glyphs_of(rows)
+        sides[:, self.is_glyph] = glyphs.left, glyphs.top, glyphs.right, glyphs.bottom
+        self.left, self.top, self.right, self.bottom = sides
+
+    def spaces(self, glyph_px: float) -> tuple[NDArray[np.bool_], NDArray]:
+        """Which gaps are spaces, and the places of all."""
+        ends, starts = np.maximum.accumulate(self.right, axis=1)[:, :-1], self.left[:, 1:]
+        gaps, is_gap, count = starts - ends, self.is_glyph[:, 1:], self.counts - 1
+        # Letters may stand apart too, so a space is measured against the row's own wide gaps.
+        wide = _nth(gaps, is_gap, count - np.minimum(4, 1 + count // 10))
+        is_space = is_gap & (gaps >= np.maximum(NARROWEST_SPACE * glyph_px, 0.55 * wide))
+        return is_space, self._places(starts, ends)
+
+    def reaching(self) -> list[tuple[NDArray[np.bool_], NDArray]]:
+        """Which glyphs are tall and which hang, each with the places of all."""
+        places, is_glyph = self._places(self.left, self.right), self.is_glyph
+        # A row may slope though its page is level.
+        is_early = np.arange(is_glyph.shape[1]) < self.counts // 2
+        rise = _ranked(self.bottom, is_glyph & ~is_early) - _ranked(self.bottom, is_early)
+        tops, feet = self.top - 2 * rise * places, self.bottom - 2 * rise * places
+        top, foot = _ranked(tops, is_glyph, 0.65), _ranked(feet, is_glyph, 0.4)
+        reach = REACH * (foot - top)
+        is_letter = is_glyph & (self.bottom - self.top >= 0.8 * (foot - top))
+        return [(is_letter & one, places) for one in (tops < top - reach, feet > foot + reach)]
+
+    def _places(self, starts: NDArray, ends: NDArray) -> NDArray:
+        left, right = self.left[:, :1], self.right.max(axis=1, keepdims=True)
+        return ((starts + ends) / 2 - left) / (right - left)
 
 
-def _reaching_in_row(row: Row) -> tuple[NDArray, NDArray]:
-    """The places of the tall glyphs, and of the hanging ones."""
-    glyphs = row.glyphs
-    places = ((glyphs.left + glyphs.right) / 2 - row.left) / (row.right - row.left)
-    # A row may slope though its page is level.
-    half = len(places) // 2
-    rise = ranked(glyphs.bottom[half:]) - ranked(glyphs.bottom[:half])
-    tops, feet = glyphs.top - 2 * rise * places, glyphs.bottom - 2 * rise * places
-    top, foot = ranked(tops, 0.65), ranked(feet, 0.4)
-    reach = REACH * (foot - top)
-    is_letter = glyphs.height >= 0.8 * (foot - top)
-    return places[is_letter & (tops < top - reach)], places[is_letter & (feet > foot + reach)]
+def _ranked(values: NDArray, among: NDArray[np.bool_], share: float = 0.5) -> NDArray:
+    """In each line, the value with this share of the others below it."""
+    last = among.sum(axis=1, keepdims=True) - 1
+    return _nth(values, among, np.rint(share * last).astype(int))
+
+
+def _nth(values: NDArray, among: NDArray[np.bool_], ranks: NDArray) -> NDArray:
+    return np.take_along_axis(np.sort(np.where(among, values, np.inf)), ranks, axis=1)
 
 
 def _reaching_in_text(text: str) -> tuple[NDArray, NDArray]:
     text = " ".join(text.split())
-    widths, tall, hanging = np.array([*map(_shape, text)]).reshape(-1, 3).T
-    places = (np.cumsum(widths) - widths / 2) / max(widths.sum(), 1)
+    widths, tall, hanging = np.frombuffer(b"".join(map(_shape, text))).reshape(-1, 3).T
+    places = (widths.cumsum() - widths / 2) / max(widths.sum(), 1)
     places = 1 - places if runs_leftwards(text) else places
     return places[tall > 0], places[hanging > 0]
 
 
 @lru_cache(maxsize=4096)
-def _shape(character: str) -> tuple[float, bool, bool]:
+def _shape(character: str) -> bytes:
+    """Its width, and whether it is tall and hangs. NumPy is slow to read tuples."""
     is_tall = character in TALL or character.isupper() or character.isdigit()
-    return _width(character), is_tall, character in HANGING
+    return np.array([_width(character), is_tall, character in HANGING], float).tobytes()
 
 
 def _in_line(line: Line) -> NDArray:
     boxes = sorted(word.box for word in line.words if word.box and word.text.strip())
     if len(boxes) > 1 and boxes[0].x0 < boxes[-1].x0:
-        left, _, right, _ = np.array(boxes).T
-        return ((left[1:] + right[:-1]) / 2 - left[0]) / (right.max() - left[0])
+        middles = np.array([(word.x0 + before.x1) / 2 for before, word in pairwise(boxes)])
+        return (middles - boxes[0].x0) / (max([box.x1 for box in boxes]) - boxes[0].x0)
     return spaces_by_letters(line.text)
 
 

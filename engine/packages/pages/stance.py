@@ -1,9 +1,12 @@
 """Measures of print that change their sign when the page is turned on its head."""
 
+from functools import cache
+
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.packages.pages.printing import Print
+from engine.packages.pages.printing import Print, glyphs_of
 from engine.packages.pages.vectors import in_bytes
 
 # Around a point of ink, in usual heights of a glyph.
@@ -20,16 +23,21 @@ def stance_of(page: Print) -> bytes:
     if page.letters < LEAST_LETTERS:
         return b""
     margin = round(page.glyph_px) + 1
-    ink, letters = np.pad(page.ink, margin), np.pad(page.lettering, margin)
+    ink, letters = (
+        cv2.copyMakeBorder(one, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=0)
+        for one in (page.ink, page.lettering)
+    )
     points = np.flatnonzero(letters.view(bool))
     points = points[:: 1 + len(points) // POINTS]
     down, across = (np.rint(steps * page.glyph_px).astype(int) for steps in (DOWN, ACROSS))
-    around = ink.ravel()[points[:, None] + np.add.outer(down * ink.shape[1], across).ravel()]
-    around = around - around.mean(axis=0, dtype=np.float32)
-    together = around.T @ around / len(points)
+    offsets = np.add.outer(down * ink.shape[1], across).ravel()
+    around = ink.ravel().take(offsets[:, None] + points).astype(np.float32)
+    around -= around.mean(axis=1, keepdims=True)
+    together = around @ around.T / len(points)
     return in_bytes((together - together[::-1, ::-1])[_distinct(len(together))])
 
 
+@cache
 def _distinct(count: int) -> NDArray[np.bool_]:
     first, second = np.indices((count, count))
     return (first < second) & (first + second < count - 1)
@@ -37,11 +45,14 @@ def _distinct(count: int) -> NDArray[np.bool_]:
 
 def ascent_of(page: Print) -> float:
     """By how much more letters line up at their feet than at their heads, in standard errors."""
-    slack, feet, heads = max(1, page.glyph_px / 6), 0, 0
-    for row in page.rows:
-        at_foot, at_head = (
-            np.abs(np.diff(e)) <= slack for e in (row.glyphs.bottom, row.glyphs.top)
-        )
-        feet += int(np.count_nonzero(at_foot & ~at_head))
-        heads += int(np.count_nonzero(at_head & ~at_foot))
+    if not page.rows:
+        return 0.0
+    glyphs, slack = glyphs_of(page.rows), max(1, page.glyph_px / 6)
+    are_neighbours = np.ones(len(glyphs), bool)
+    are_neighbours[np.cumsum([len(row.glyphs) for row in page.rows]) - 1] = False
+    at_foot, at_head = (
+        (np.abs(np.diff(edge)) <= slack) & are_neighbours[:-1]
+        for edge in (glyphs.bottom, glyphs.top)
+    )
+    feet, heads = np.count_nonzero(at_foot > at_head), np.count_nonzero(at_head > at_foot)
     return round(float((feet - heads) / np.sqrt(feet + heads + 1)), 1)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.geometry import Box
+from engine.reading.marks import Marks, connected_marks
 from engine.reading.paged import Pixels
 
 MARKERS = "0123456789*†‡§¶"
@@ -55,20 +56,23 @@ def raised_markers(grey: Pixels, row: Box) -> list[Glyphs]:
     zoom = min(max(ROW_PX / max(margin, 1), 1), MOST_ZOOM)
     large = cv2.resize(np.ascontiguousarray(strip), None, None, zoom, zoom, cv2.INTER_CUBIC)
     _, ink = cv2.threshold(large, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-    found = []
-    for run in _raised_runs(np.asarray(stats, np.int32)):
-        shapes = (labels[y : y + h, x : x + w] == at for at in run for x, y, w, h, _ in [stats[at]])
+    marks, found = connected_marks(np.asarray(ink, np.uint8)), []
+    for run in _raised_runs(marks):
+        sides = zip(run.left, run.top, run.right, run.bottom, strict=True)
+        shapes = (_spanning(ink[y0:y1, x0:x1]) for x0, y0, x1, y1 in sides)
         characters, likenesses = zip(*map(_read, shapes), strict=True)
         marker = "".join(characters).strip("(),")
         if marker.isdigit() or (len(set(marker)) == 1 and marker[0] in MARKERS):
-            starts, ends = stats[run, :2], stats[run, :2] + stats[run, 2:4]
-            corners = np.add([starts.min(0) / zoom, ends.max(0) / zoom], (left, top)) / (
-                width,
-                height,
-            )
-            found.append(Glyphs(marker, Box(*corners.ravel().tolist()), min(likenesses)))
+            corners = [run.left.min(), run.top.min()], [run.right.max(), run.bottom.max()]
+            edges = (np.divide(corners, zoom) + np.array([left, top])) / (width, height)
+            found.append(Glyphs(marker, Box(*edges.ravel().tolist()), min(likenesses)))
     return [one for one in found if one.likeness >= LEAST_LIKENESS and one.marker[0] != "0"]
+
+
+def _spanning(ink: NDArray) -> NDArray[np.bool_]:
+    """The blot whose box this is, without what its neighbours reach into it."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    return labels == 1 + (stats[1:, cv2.CC_STAT_WIDTH] * stats[1:, cv2.CC_STAT_HEIGHT]).argmax()
 
 
 def doubt_of(likeness: float) -> float:
@@ -76,9 +80,9 @@ def doubt_of(likeness: float) -> float:
     return 15 * max(CLEAR_LIKENESS - likeness, 0)
 
 
-def _raised_runs(stats: NDArray[np.int32]) -> Iterator[list[int]]:
-    """The labels of blots that stand above the line, side by side."""
-    x, y, width, height = stats[:, :4].T
+def _raised_runs(marks: Marks) -> Iterator[Marks]:
+    """Blots that stand above the line, side by side."""
+    x, y, width, height = marks.left, marks.top, marks.width, marks.height
     # What touches the top is the line above.
     whole = np.flatnonzero((y > 0) & (height >= LEAST_PX / 2))
     letters = whole[height[whole] > 0.6 * np.median(height[whole])] if len(whole) else whole
@@ -98,11 +102,11 @@ def _raised_runs(stats: NDArray[np.int32]) -> Iterator[list[int]]:
     run: list[int] = []
     for at in letters[is_raised].tolist():
         if run and x[at] - x[run[-1]] - width[run[-1]] > WIDEST_SPACE * size:
-            yield run
+            yield marks[np.array(run)]
             run = []
         run.append(at)
     if run:
-        yield run
+        yield marks[np.array(run)]
 
 
 def _read(shape: NDArray[np.bool_]) -> tuple[str, float]:

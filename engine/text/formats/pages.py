@@ -42,10 +42,12 @@ class Frame:
         """From x0, y0, x1 and y1."""
         if not (corners and self.size):
             return None
-        width, height = self.size
-        left, right = sorted([min(max(x / width, 0.0), 1.0) for x in corners[0::2]])
-        top, bottom = sorted([min(max(y / height, 0.0), 1.0) for y in corners[1::2]])
-        return Box(left, top, right, bottom)
+        (width, height), (x0, y0, x1, y1) = self.size, corners
+        box = Box(x0 / width, y0 / height, x1 / width, y1 / height)
+        if 0 <= x0 <= x1 <= width and 0 <= y0 <= y1 <= height:
+            return box
+        left, right, top, bottom = (*sorted(box[0::2]), *sorted(box[1::2]))
+        return Box(*(min(max(edge, 0.0), 1.0) for edge in (left, top, right, bottom)))
 
     def layer(self, blocks: Iterable[Block]) -> Layer:
         return Layer(tuple(block for block in blocks if block.text.strip()), size=self.size)
