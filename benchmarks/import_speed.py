@@ -3,8 +3,9 @@
     .venv/bin/python -m benchmarks.import_speed ../shared/data [--pdfs 60] [--scans 96]
 
 PDFs are compared with PyMuPDF's text and a grey render of each page, and a volume that has its
-text with `pages detect`. Each program also runs on a tiny job, which shows what starting costs.
-OCR is switched off. It needs Linux, and exits with 1 if a further page misses its target.
+text with `pages detect`. OCR is switched off. Each program runs on one core, first on the sample
+and then on copies of it. So both runs load the same models and lexicons, and the difference is
+what further pages cost. It needs Linux, and exits with 1 if a further page misses its target.
 """
 
 import ctypes
@@ -32,7 +33,7 @@ Sampled = TypeVar("Sampled")
 
 PDF_TARGET, VOLUME_TARGET = 2.5, 1.5
 PR_SET_CHILD_SUBREAPER = 36
-TINY_VOLUME = 3
+COPIES = 3
 SET_UP = (
     "from webapp.cli.site import open_site; open_site();"
     "from webapp.collections.sharing import create_collection; one = create_collection('c', None);"
@@ -40,7 +41,7 @@ SET_UP = (
 )
 READ_AND_RENDER = """
 import pathlib, sys, pymupdf
-for path in pathlib.Path(sys.argv[1]).iterdir():
+for path in pathlib.Path(sys.argv[1]).rglob("*.pdf"):
     for page in pymupdf.open(path):
         page.get_text("dict")
         page.get_pixmap(dpi=100, colorspace=pymupdf.csGRAY)
@@ -64,19 +65,20 @@ class Job(NamedTuple):
 def main(data: Path, pdfs: int, scans: int, texts: Path | None) -> None:
     # So that workers which outlive their parent become our children, and are counted.
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     os.environ.update(CHILD_ENVIRONMENT, OMP_THREAD_LIMIT="1", PYTHONDONTWRITEBYTECODE="")
     are_met = []
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         site = migrated_site(scratch / "site")
         if pdfs:
-            jobs = pdf_jobs(data, pdfs, scratch)
+            job = pdf_job(data, pdfs, scratch)
             peer = [sys.executable, "-c", READ_AND_RENDER]
-            are_met.append(compare("PyMuPDF", peer, site, *jobs) <= PDF_TARGET)
+            are_met.append(compare("PyMuPDF", peer, site, job) <= PDF_TARGET)
         if scans:
-            jobs = volume_jobs(data, scans, texts or scratch, scratch)
+            job = volume_job(data, scans, texts or scratch, scratch)
             peer = [*PRESSMARK, "pages", "detect"]
-            are_met.append(compare("pages detect", peer, site, *jobs) <= VOLUME_TARGET)
+            are_met.append(compare("pages detect", peer, site, job) <= VOLUME_TARGET)
     sys.exit(0 if all(are_met) else 1)
 
 
@@ -85,25 +87,26 @@ def evenly(among: Sequence[Sampled], count: int) -> list[Sampled]:
     return [among[step * len(among) // count] for step in range(count)]
 
 
-def pdf_jobs(data: Path, count: int, scratch: Path) -> tuple[Job, Job]:
-    def job(name: str, paths: Sequence[Path]) -> Job:
-        (folder := scratch / name).mkdir()
-        copies = [shutil.copy(path, folder) for path in paths]
-        return Job(folder, sum(pymupdf.open(copy).page_count for copy in copies))
-
-    # An article has a record, notes and tables, so every model is loaded.
-    article = min(data.glob("genres/scientific-article/*.pdf"))
-    return job("pdf", [article]), job("pdfs", evenly(sorted(data.glob("genres/*/*.pdf")), count))
+def pdf_job(data: Path, count: int, scratch: Path) -> Job:
+    (folder := scratch / "pdfs").mkdir()
+    paths = [shutil.copy(one, folder) for one in evenly(sorted(data.glob("genres/*/*.pdf")), count)]
+    return Job(folder, sum(pymupdf.open(path).page_count for path in paths))
 
 
-def volume_jobs(data: Path, count: int, texts: Path, scratch: Path) -> tuple[Job, Job]:
+def volume_job(data: Path, count: int, texts: Path, scratch: Path) -> Job:
     paths = [path for book in BOOKS for path in sorted(data.glob(f"pages/images/{book}*"))]
     scans = [Scan(path, LANGUAGE) for path in evenly(paths, count)]
+    return Job(write_book(scans, texts, scratch / "book"), len(scans))
 
-    def job(name: str, pages: Sequence[Scan]) -> Job:
-        return Job(write_book(pages, texts, scratch / name), len(pages))
 
-    return job("leaflet", evenly(scans, TINY_VOLUME)), job("book", scans)
+def copied(job: Job) -> Job:
+    """Each copy's files end in other blank lines, so that none is passed over as a duplicate."""
+    shelf = job.folder.with_name(f"{job.folder.name}-copies")
+    for number in range(COPIES):
+        (folder := shelf / f"copy-{number}").mkdir(parents=True)
+        for path in job.folder.iterdir():
+            (folder / path.name).write_bytes(path.read_bytes() + b"\n" * number)
+    return Job(shelf, COPIES * job.page_count)
 
 
 def site_in(folder: Path) -> dict[str, str]:
@@ -116,7 +119,7 @@ def migrated_site(folder: Path) -> Path:
     return folder
 
 
-def compare(name: str, peer: Command, site: Path, tiny: Job, whole: Job) -> float:
+def compare(name: str, peer: Command, site: Path, sample: Job) -> float:
     """Prints both programs' costs, and returns their ratio for a further page."""
 
     def importing(job: Job) -> float:
@@ -124,14 +127,15 @@ def compare(name: str, peer: Command, site: Path, tiny: Job, whole: Job) -> floa
         return cpu_s([*PRESSMARK, "import", job.folder, "--collection", "c"], site_in(copy))
 
     def costs(run: Callable[[Job], float]) -> tuple[float, float, float]:
-        tiny_s, whole_s = run(tiny), run(whole)
-        page_s = (whole_s - tiny_s) / (whole.page_count - tiny.page_count)
-        return whole_s, whole_s - page_s * whole.page_count, page_s
+        sample_s, copies_s = run(sample), run(copies)
+        page_s = (copies_s - sample_s) / (copies.page_count - sample.page_count)
+        return sample_s, sample_s - page_s * sample.page_count, page_s
 
+    copies = copied(sample)
     rows = {name: costs(lambda job: cpu_s([*peer, job.folder], {})), "import": costs(importing)}
-    click.echo(f"| {whole.page_count:,} pages | In all | Starting | A page |\n|---|---|---|---|")
-    for label, (whole_s, start_s, page_s) in rows.items():
-        click.echo(f"| {label} | {whole_s:.1f} s | {start_s:.1f} s | {1000 * page_s:.1f} ms |")
+    click.echo(f"| {sample.page_count:,} pages | In all | Starting | A page |\n|---|---|---|---|")
+    for label, (sample_s, start_s, page_s) in rows.items():
+        click.echo(f"| {label} | {sample_s:.1f} s | {start_s:.1f} s | {1000 * page_s:.1f} ms |")
     in_all, _, a_page = (ours / theirs for theirs, ours in zip(*rows.values(), strict=True))
     click.echo(f"| Times | {in_all:.1f} | | {a_page:.1f} |\n")
     return a_page
