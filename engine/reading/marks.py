@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.reading.connecting import connected_boxes
 from engine.reading.paged import Pixels
 
 SMALLEST_GLYPH_PX = 3
@@ -77,40 +78,9 @@ def usual_height(marks: Marks) -> float:
 
 
 def connected_marks(ink: Pixels) -> Marks:
-    """As OpenCV's statistics give them, but from the marks' corners and not from every pixel."""
-    rows, columns = _worth_labelling(ink)
-    close = _framed(ink[rows, columns], (2, 1, 1, 1), 0)
-    flat, width = close.ravel(), close.shape[1]
-    # Ink with none above it or to its left, and ink with none below it or to its right.
-    firsts = np.flatnonzero(flat[width:] > flat[:-width] | flat[width - 1 : -1]) + width
-    lasts = np.flatnonzero(flat[:-width] > flat[width:] | flat[1 : 1 - width])
-    label_type = cv2.CV_16U if len(firsts) < 2**16 - 1 else cv2.CV_32S
-    count, labels = cv2.connectedComponents(close, connectivity=8, ltype=label_type)
-
-    def furthest(extreme: np.ufunc, corners: np.ndarray, start: int) -> NDArray[np.int32]:
-        marks, y = labels.ravel()[corners].astype(np.intp), corners // width
-        edges = np.full((2, count), start)
-        extreme.at(edges[0], marks, corners - y * width - 1)
-        extreme.at(edges[1], marks, y - 2)
-        return np.array([edges[0, 1:] + columns.start, rows[edges[1, 1:]]], np.int32)
-
-    starts, ends = furthest(np.minimum, firsts, close.size), furthest(np.maximum, lasts, 0)
-    return Marks(*starts, *(ends + 1 - starts))
-
-
-def _worth_labelling(ink: Pixels) -> tuple[np.ndarray, slice]:
-    """The rows and columns that are left without the margins and most of each gap."""
-    # OpenCV numbers marks by pairs of rows, so blank rows are left out in pairs.
-    is_inked = np.add.reduceat(row_sums(ink), np.arange(0, len(ink), 2)) > 0
-    is_kept = is_inked | np.append(True, is_inked[:-1])
-    left, _, width, _ = cv2.boundingRect(ink.max(axis=0, keepdims=True))
-    return np.flatnonzero(is_kept.repeat(2)[: len(ink)]), slice(left, left + max(width, 1))
-
-
-def _framed(image: Pixels, widths_px: tuple[int, int, int, int], tone: int) -> Pixels:
-    """At its top, bottom, left and right."""
-    framed = cv2.copyMakeBorder(image, *widths_px, cv2.BORDER_CONSTANT, value=tone)
-    return np.asarray(framed, np.uint8)
+    """As OpenCV's statistics give them, in a fraction of the time."""
+    left, top, right, bottom = connected_boxes(ink)
+    return Marks(left, top, right - left, bottom - top)
 
 
 def row_sums(image: np.ndarray) -> NDArray[np.int32]:
@@ -132,7 +102,7 @@ def rows_with_runs(mask: np.ndarray, length_px: int) -> np.ndarray:
     reach, filled = length_px // 2, (length_px - 7) // 8
     if filled < 1:
         return np.arange(len(mask))
-    framed = _framed(mask, (0, 0, reach, reach), 1)
+    framed = cv2.copyMakeBorder(mask, 0, 0, reach, reach, cv2.BORDER_CONSTANT, value=1)
     is_full = np.packbits(framed, axis=1) == 255
     for _ in range(filled - 1):
         is_full = is_full[:, 1:] & is_full[:, :-1]

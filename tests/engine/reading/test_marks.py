@@ -5,7 +5,7 @@ import pytest
 from engine.reading.marks import Marks, connected_marks, rows_with_runs, usual_height
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (41, 1), (60, 47), (61, 48)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (41, 1), (60, 47), (61, 48), (90, 64), (7, 200)])
 @pytest.mark.parametrize("share", [0, 0.1, 0.45, 1])
 def test_marks_have_the_boxes_and_the_order_of_opencvs_statistics(shape, share):
     random = np.random.default_rng(0)
@@ -23,6 +23,13 @@ def test_marks_are_ordered_and_their_median_is_found_as_numpy_would(count):
     marks = Marks(left, top, width, height)
     assert marks.order_within(groups).tolist() == np.lexsort((left, groups)).tolist()
     assert usual_height(marks) == np.median(height.repeat(np.minimum(width, height)))
+
+
+def test_a_mark_that_winds_up_and_down_the_page_is_one():
+    ink = np.zeros((300, 257), np.uint8)
+    ink[:, ::2] = ink[0, 1::4] = ink[-1, 3::4] = 1
+    marks = connected_marks(ink)
+    assert np.c_[marks.left, marks.top, marks.width, marks.height].tolist() == [[0, 0, 257, 300]]
 
 
 def test_a_page_may_have_more_marks_than_short_labels_can_number():
