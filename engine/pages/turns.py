@@ -25,9 +25,17 @@ from engine.text.printed import PrintedLine
 
 ANALYSIS = "turns"
 SHIPPED_NETWORK = Path(__file__).with_name("turns.npz")
-GLYPHS_SAMPLED = 128
+# A glance at the smaller number settles most pages.
+GLYPHS_SAMPLED, GLYPHS_GLANCED = 128, 32
 # A glimpse is a square of so many samples a side, and so many usual glyphs wide.
 SIDE, REACH = 16, 3.2
+QUARTERS = np.arange(len(TURNS))
+# For each of TURNS, the order in which it puts a glimpse's samples.
+TURNED_SAMPLES = np.array(
+    [np.rot90(np.arange(SIDE**2).reshape(SIDE, SIDE), -turn // 90).ravel() for turn in TURNS]
+)
+# Across a glimpse: twice as fine as is needed, so that no thin stroke falls between samples.
+FINE_STEPS = np.linspace(-0.5, 0.5, 2 * SIDE, dtype=np.float32) * REACH
 # A glyph votes if it is this sure.
 SURE = 0.8
 # To turn a page takes so many votes. To turn it over, also so many times those for leaving it.
@@ -41,6 +49,8 @@ def upright_view(
 ) -> PageView:
     """The page as most of its print reads, dark on light."""
     first = view_page(as_positive(grey), text_lines, known_turn or 0)
+    if _is_plainly_upright(chances_of_turns(first, GLYPHS_GLANCED)):
+        return first
     chances = chances_of_turns(first)
     main = _main_turn(chances) if known_turn is None else 0
     crosswise = _crosswise_turn(np.roll(chances, -main // 90, axis=1))
@@ -56,16 +66,18 @@ def lies_level(view: PageView, box: Box) -> bool:
     return bool(chances[:, ::2].sum() > chances[:, 1::2].sum())
 
 
-def chances_of_turns(view: PageView) -> np.ndarray:
+def chances_of_turns(view: PageView, count: int = GLYPHS_SAMPLED) -> np.ndarray:
     """For each sampled glyph, the chance that each of TURNS would set it upright."""
-    seen = glimpses(view)
-    copies = np.stack([np.rot90(seen, -turn // 90, axes=(1, 2)) for turn in TURNS])
-    scores = _shipped().predict(copies.reshape(-1, SIDE**2))
+    copies = glimpses(view, count).reshape(-1, SIDE**2).take(TURNED_SAMPLES, axis=1)
+    scores = _shipped().predict(copies.reshape(-1, SIDE**2)).reshape(-1, len(TURNS), len(TURNS))
     # Each copy asks for one quarter less than the one before.
-    by_copy = scores.reshape(len(TURNS), len(seen), len(TURNS))
-    return softmax(
-        np.mean([np.roll(one, quarters, axis=1) for quarters, one in enumerate(by_copy)], axis=0)
-    )
+    return softmax(scores[:, QUARTERS[:, None], QUARTERS - QUARTERS[:, None]].mean(axis=1))
+
+
+def _is_plainly_upright(chances: np.ndarray) -> bool:
+    upright, _, upside_down, _ = (chances >= SURE).sum(axis=0)
+    is_clear = upright >= max(FEWEST_VOTES, LEAD_UPSIDE_DOWN * upside_down)
+    return is_clear and not len(_sideways(chances))
 
 
 def _main_turn(chances: np.ndarray) -> int:
@@ -79,9 +91,14 @@ def _main_turn(chances: np.ndarray) -> int:
 
 def _crosswise_turn(chances: np.ndarray) -> int:
     """Figures show that they lie sideways far better than they show on which side."""
-    sideways = chances[chances[:, 1::2].sum(axis=1) >= SURE, 1::2]
+    sideways = _sideways(chances)
     is_much = len(sideways) >= max(FEWEST_VOTES, CROSSWISE_SHARE * len(chances))
     return TURNS[1::2][sideways.sum(axis=0).argmax()] if is_much else 0
+
+
+def _sideways(chances: np.ndarray) -> np.ndarray:
+    """Of the glyphs that surely lie on a side, the chance of each side."""
+    return chances[chances[:, 1::2].sum(axis=1) >= SURE, 1::2]
 
 
 def glimpses(view: PageView, count: int = GLYPHS_SAMPLED) -> np.ndarray:
@@ -92,13 +109,12 @@ def glimpses(view: PageView, count: int = GLYPHS_SAMPLED) -> np.ndarray:
     # The shorter side is the same whichever way a glyph lies, and also where letters join.
     sides = np.minimum(glyphs.width, glyphs.height)
     usual_px = ranked(np.repeat(sides, sides))
-    glyphs = glyphs[sides >= 0.6 * usual_px]
-    glyphs = glyphs[np.linspace(0, len(glyphs) - 1, min(count, len(glyphs))).astype(int)]
-    # Twice as fine as is needed, and then halved, so that no thin stroke falls between samples.
-    steps = np.linspace(-0.5, 0.5, 2 * SIDE, dtype=np.float32) * REACH * usual_px
-    x = (glyphs.left + (glyphs.width - 1) / 2).astype(np.float32)[:, None, None] + steps
-    y = (glyphs.top + (glyphs.height - 1) / 2).astype(np.float32)[:, None, None] + steps[:, None]
-    across, down = (one.reshape(-1, 2 * SIDE) for one in np.broadcast_arrays(x, y))
+    (large,) = (sides >= 0.6 * usual_px).nonzero()
+    glyphs = glyphs[large[np.linspace(0, len(large) - 1, min(count, len(large))).astype(int)]]
+    steps = FINE_STEPS * usual_px
+    x = (glyphs.left + (glyphs.width - 1) / 2).astype(np.float32)[:, None] + steps
+    y = (glyphs.top + (glyphs.height - 1) / 2).astype(np.float32)[:, None] + steps
+    across, down = x.repeat(2 * SIDE, axis=0), y.reshape(-1, 1).repeat(2 * SIDE, axis=1)
     fine = cv2.remap(view.page.ink, across, down, cv2.INTER_NEAREST).astype(np.float32)
     halved = cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return halved.reshape(-1, SIDE, SIDE)
