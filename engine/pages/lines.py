@@ -1,7 +1,7 @@
 """Cuts a prepared page into text lines by projection."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from engine.reading.marks import (
     ranked,
     run_lengths,
     run_starts,
+    spans,
 )
 from engine.reading.paged import Pixels
 
@@ -98,9 +99,9 @@ def _text_block(glyphs: Marks, glyph_px: float, width: int) -> tuple[int, int]:
     """The span of the dense columns, leaving out thin ones such as the edge of the leaf."""
     columns = _smoothed(project(glyphs.left, glyphs.right, glyphs.height, width), glyph_px / 2)
     dense = columns >= 0.3 * np.percentile(columns[columns > 0], 80)
-    spans = np.flatnonzero(np.diff(dense, prepend=False, append=False)).reshape(-1, 2)
-    widths = spans[:, 1] - spans[:, 0]
-    wide = spans[widths >= 0.15 * widths.max()]
+    runs = spans(dense)
+    widths = runs[:, 1] - runs[:, 0]
+    wide = runs[widths >= 0.15 * widths.max()]
     return int(wide.min()), int(wide.max())
 
 
@@ -108,14 +109,18 @@ def _peaks(glyphs: Marks, glyph_px: float, height: int) -> np.ndarray:
     # Projecting the glyphs' middles keeps lines apart even where their descenders touch.
     profile = _smoothed(np.bincount(glyphs.middle, glyphs.width, height), glyph_px / 4)
     window = np.ones((1, 2 * round(0.8 * glyph_px) + 1), np.uint8)
-    peaks = np.flatnonzero((profile == cv2.dilate(profile[None], window)[0]) & (profile > 0))
+    (peaks,) = ((profile == cv2.dilate(profile[None], window)[0]) & (profile > 0)).nonzero()
     # A flat top gives the same peak several times.
-    return peaks[np.diff(peaks, prepend=-height) > glyph_px / 2]
+    return peaks[peaks - np.concatenate([[-height], peaks[:-1]]) > glyph_px / 2]
 
 
 def _smoothed(profile: np.ndarray, sigma_px: float) -> np.ndarray:
-    kernel = cv2.getGaussianKernel(2 * round(3 * sigma_px) + 1, sigma_px)
-    return cv2.filter2D(profile.astype(np.float32)[None], -1, kernel.T)[0]
+    return cv2.filter2D(profile.astype(np.float32)[None], -1, _bell(sigma_px))[0]
+
+
+@cache
+def _bell(sigma_px: float) -> np.ndarray:
+    return cv2.getGaussianKernel(2 * round(3 * sigma_px) + 1, sigma_px).T
 
 
 def _gather(glyphs: Marks, peaks: np.ndarray, glyph_px: float) -> Lines:

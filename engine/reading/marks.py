@@ -1,8 +1,5 @@
 """Sorts a page's connected marks of ink into glyphs and rules, leaving out dirt and pictures."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -14,35 +11,33 @@ SMALLEST_GLYPH_PX = 3
 LARGEST_GLYPH_PX = 100
 
 
-@dataclass(frozen=True)
 class Marks:
     """Bounding boxes in pixels, one mark at each index."""
 
-    left: NDArray[np.int32]
-    top: NDArray[np.int32]
-    width: NDArray[np.int32]
-    height: NDArray[np.int32]
+    __slots__ = ("_all", "bottom", "height", "left", "middle", "right", "top", "width")
+
+    def __init__(
+        self, left: np.ndarray, top: np.ndarray, width: np.ndarray, height: np.ndarray
+    ) -> None:
+        right, bottom, middle = left + width, top + height, top + height // 2
+        self._hold(np.array([left, top, width, height, right, bottom, middle]))
+
+    def _hold(self, rows: NDArray[np.int32]) -> None:
+        """As one array, since detectors choose among marks about a hundred times a page."""
+        self._all = rows
+        self.left, self.top, self.width, self.height = rows[0], rows[1], rows[2], rows[3]
+        self.right, self.bottom, self.middle = rows[4], rows[5], rows[6]
 
     def __len__(self) -> int:
         return len(self.left)
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "Marks":
-        # NumPy would search a mask once for each array.
-        if isinstance(chosen, np.ndarray) and chosen.dtype == bool:
-            (chosen,) = chosen.nonzero()
-        return Marks(self.left[chosen], self.top[chosen], self.width[chosen], self.height[chosen])
-
-    @cached_property
-    def right(self) -> NDArray[np.int32]:
-        return self.left + self.width
-
-    @cached_property
-    def bottom(self) -> NDArray[np.int32]:
-        return self.top + self.height
-
-    @cached_property
-    def middle(self) -> NDArray[np.int32]:
-        return self.top + self.height // 2
+        marks = Marks.__new__(Marks)
+        if isinstance(chosen, slice):
+            marks._hold(self._all[:, chosen])
+        else:
+            marks._hold(self._all.take(chosen.nonzero()[0] if chosen.dtype == bool else chosen, 1))
+        return marks
 
     def order_within(self, groups: np.ndarray) -> np.ndarray:
         """Their indexes by group, and then from the left, in a fraction of `np.lexsort`'s time."""
@@ -122,10 +117,19 @@ def run_starts(values: np.ndarray) -> np.ndarray:
     return starts
 
 
+def spans(flags: np.ndarray) -> np.ndarray:
+    """The start and end of each run of true values."""
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
+
+
 def run_lengths(starts: np.ndarray, end: int) -> np.ndarray:
     return np.concatenate([starts[1:], [end]]) - starts
 
 
 def ranked(values: np.ndarray, share: float = 0.5) -> float:
     """The value with this share of the others below it, in a tenth of `np.quantile`'s time."""
-    return float(np.sort(values)[round(share * (len(values) - 1))])
+    ordered = values.copy()
+    ordered.sort()
+    return float(ordered[round(share * (len(values) - 1))])

@@ -1,8 +1,10 @@
 """Describes each block by how it looks. Ratios are logarithms, so 0 means "the same"."""
 
+from functools import reduce
+
 import numpy as np
 
-from engine.pages.footnotes.blocks import Blocks
+from engine.pages.footnotes.blocks import Blocks, Choice
 from engine.pages.footnotes.columns import Column
 from engine.pages.footnotes.line_measures import LineMeasures
 from engine.reading.marks import ranked
@@ -28,58 +30,59 @@ def describe_appearance(
 
 def _type(lines: LineMeasures, blocks: Blocks) -> Measures:
     size = lines.size
-    body, notes = blocks.median(size, blocks.before), blocks.mean(size, blocks.within)
+    body, notes = blocks.before.median(size), blocks.within.mean(size)
     views = {
-        name: blocks.mean(logs, blocks.within) - blocks.median(logs, blocks.before)
+        name: blocks.within.mean(logs) - blocks.before.median(logs)
         for name, logs in lines.sizes.items()
     }
     return views | {
         "type_size": notes - body,
-        "smallest_view": np.min(list(views.values()), axis=0),
+        "smallest_view": reduce(np.minimum, views.values()),
         "glyph_size": (views["short_glyph_height"] + views["tall_glyph_height"]) / 2,
-        "type_step": blocks.mean(size, blocks.near(0, 2)) - blocks.mean(size, blocks.near(-3, 0)),
+        "type_step": blocks.near(0, 2).mean(size) - blocks.near(-3, 0).mean(size),
         "first_size": size[blocks.first] - body,
         "previous_size": size[blocks.first - 1] - body,
-        "size_after": blocks.after.any(axis=1) * (blocks.mean(size, blocks.after) - notes),
-        "unevenness_above": _spread(size, blocks, blocks.before),
-        "unevenness": _spread(size, blocks, blocks.within),
+        "size_after": blocks.after.has_any * (blocks.after.mean(size) - notes),
+        "unevenness_above": _spread(size, blocks.before),
+        "unevenness": _spread(size, blocks.within),
     }
 
 
-def _spread(values: np.ndarray, blocks: Blocks, chosen: np.ndarray) -> np.ndarray:
-    return np.sqrt((blocks.mean(values**2, chosen) - blocks.mean(values, chosen) ** 2).clip(0))
+def _spread(values: np.ndarray, chosen: Choice) -> np.ndarray:
+    return np.sqrt(np.maximum(chosen.mean(values**2) - chosen.mean(values) ** 2, 0))
 
 
 def _space(lines: LineMeasures, blocks: Blocks) -> Measures:
     first = blocks.first
-    pitches = np.log(np.diff(lines.baseline).clip(1))
-    over, under = np.append(pitches[0], pitches), np.append(pitches, 0)
-    body = blocks.median(over, blocks.before)
-    inner = blocks.within & ~blocks.near(0, 1)
-    pitch = inner.any(axis=1) * (blocks.median(over, inner) - body)
+    pitches = np.log(np.maximum(lines.pitches, 1))
+    over, under = np.concatenate([pitches[:1], pitches]), np.concatenate([pitches, [0]])
+    body = blocks.before.median(over)
+    inner = blocks.below_first
+    pitch = inner.has_any * (inner.median(over) - body)
     return {
         "space": over[first] - body,
         "pitch": pitch,
         "space_over_pitch": over[first] - body - pitch,
-        "space_over_widest": over[first] - np.maximum(blocks.most(over, inner), body),
+        "space_over_widest": over[first] - np.maximum(inner.most(over), body),
         "previous_space": over[first - 1] - body,
-        "space_after": blocks.after.any(axis=1) * (under[blocks.last] - body),
-        "leading": body - blocks.median(lines.size, blocks.before),
-        "regular_above": blocks.mean(np.abs(over - ranked(over)) < 0.1, blocks.before),
+        "space_after": blocks.after.has_any * (under[blocks.last] - body),
+        "leading": body - blocks.before.median(lines.size),
+        "regular_above": blocks.before.mean(np.abs(over - ranked(over)) < 0.1),
     }
 
 
 def _rules(lines: LineMeasures, blocks: Blocks) -> Measures:
     is_ruled = (lines.rule_length > 0).astype(int)
+    above = blocks.before.sum(is_ruled)
     is_short = (lines.rule_length > 0) & (lines.rule_length < 0.6)
     return {
-        "rule_length": lines.rule_length[blocks.first].clip(max=1.2),
+        "rule_length": np.minimum(lines.rule_length[blocks.first], 1.2),
         "rule_indent": lines.rule_indent[blocks.first],
         # A short rule in the middle ends a section; one at the left opens the notes.
         "short_rule_at_left": (is_short & (lines.rule_indent < 0.1))[blocks.first],
         "short_rule_inside": (is_short & (lines.rule_indent > 0.25))[blocks.first],
-        "rules_above": np.log1p(blocks.before @ is_ruled),
-        "rules_below": np.log1p(~blocks.before @ is_ruled - is_ruled[blocks.first]),
+        "rules_above": np.log1p(above),
+        "rules_below": np.log1p(is_ruled.sum() - above - is_ruled[blocks.first]),
     }
 
 
@@ -87,18 +90,18 @@ def _shape(lines: LineMeasures, blocks: Blocks) -> Measures:
     first = blocks.first
     return {
         "first_indent": lines.indent[first],
-        "indent": blocks.mean(lines.indent, blocks.within),
+        "indent": blocks.within.mean(lines.indent),
         "hanging": lines.indent[np.minimum(first + 1, blocks.last)] - lines.indent[first],
         "first_length": lines.length[first],
         "first_off_centre": np.abs(2 * lines.indent + lines.length - 1)[first],
-        "length": blocks.mean(lines.length, blocks.within),
+        "length": blocks.within.mean(lines.length),
         "previous_length": lines.length[first - 1],
-        "length_above": blocks.mean(lines.length, blocks.near(-4, 0)),
-        "full_lines_above": blocks.mean(lines.length > 0.9, blocks.before),
-        "fill": blocks.mean(lines.fill, blocks.within) - blocks.mean(lines.fill, blocks.before),
+        "length_above": blocks.near(-4, 0).mean(lines.length),
+        "full_lines_above": blocks.before.mean(lines.length > 0.9),
+        "fill": blocks.within.mean(lines.fill) - blocks.before.mean(lines.fill),
         "first_widest_space": lines.widest_space[first],
-        "widest_space": blocks.mean(lines.widest_space, blocks.within),
-        "widest_space_above": blocks.mean(lines.widest_space, blocks.before),
+        "widest_space": blocks.within.mean(lines.widest_space),
+        "widest_space_above": blocks.before.mean(lines.widest_space),
     }
 
 
@@ -109,9 +112,9 @@ def _markers(lines: LineMeasures, blocks: Blocks) -> Measures:
         "opening_lift": lines.opening_lift[first],
         "opening_height": lines.opening_height[first],
         "opening_space": lines.opening_space[first],
-        "raised_openings": blocks.mean(opens_raised, blocks.within),
-        "raised_openings_above": blocks.mean(opens_raised, blocks.before),
-        "raised_marks_above": np.log1p(blocks.before @ lines.raised_marks),
+        "raised_openings": blocks.within.mean(opens_raised),
+        "raised_openings_above": blocks.before.mean(opens_raised),
+        "raised_marks_above": np.log1p(blocks.before.sum(lines.raised_marks)),
     }
 
 
@@ -123,8 +126,8 @@ def _place(column: Column, lines: LineMeasures, blocks: Blocks, page_height: int
         "bottom": lines.bottom[blocks.last] / page_height,
         "lines": np.log(blocks.last - first + 1),
         "lines_above": np.log(first),
-        "lines_after": np.log1p(blocks.after.sum(axis=1)),
-        "text_after": np.log1p(blocks.after @ (lines.length * lines.fill)),
+        "lines_after": np.log1p(len(lines) - 1 - blocks.last),
+        "text_after": np.log1p(blocks.after.sum(lines.length * lines.fill)),
         "is_part": np.full(len(first), column.is_part),
-        "crosses_gutter": blocks.mean(lines.crosses_gutter, blocks.within) - (not column.gutters),
+        "crosses_gutter": blocks.within.mean(lines.crosses_gutter) - (not column.gutters),
     }

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.pages.lines import Layout, find_lines, ink_across
 from engine.pages.view import PageView
-from engine.reading.marks import Marks, ranked
+from engine.reading.marks import Marks, ranked, spans
 
 # Shares of the type that stands inside a column.
 DENSE = 0.3
@@ -40,12 +40,12 @@ def find_columns(view: PageView) -> list[Column]:
         return []
     glyph_px = ranked(view.glyphs.height)
     profile = ink_across(view.glyphs, view.page.ink.shape[1])
-    spans = _dense_spans(profile)
-    left = int(spans[0, 0]) - _distance_to_gap(profile[: spans[0, 0]][::-1])
-    right = int(spans[-1, 1]) + _distance_to_gap(profile[spans[-1, 1] :])
+    dense = _dense_spans(profile)
+    left = int(dense[0, 0]) - _distance_to_gap(profile[: dense[0, 0]][::-1])
+    right = int(dense[-1, 1]) + _distance_to_gap(profile[dense[-1, 1] :])
     if len(view.glyphs) < FEWEST_GLYPHS_FOR_MARGINS:
         left, right = 0, len(profile)
-    gutters = _gutters(profile, spans, glyph_px)
+    gutters = _gutters(profile, dense, glyph_px)
     edges = [(left, right), *(pairwise((left, *gutters, right)) if gutters else ())]
     columns = (
         _column(view, start - glyph_px / 2, end + glyph_px / 2, bool(index), gutters)
@@ -60,15 +60,15 @@ def find_gutters(glyphs: Marks, width: int) -> tuple[int, ...]:
 
 
 def _dense_spans(profile: np.ndarray) -> np.ndarray:
-    spans = np.flatnonzero(np.diff(profile >= DENSE, prepend=False, append=False)).reshape(-1, 2)
-    widths = spans[:, 1] - spans[:, 0]
-    return spans[widths >= NARROWEST_SHARE * widths.max()]
+    dense = spans(profile >= DENSE)
+    widths = dense[:, 1] - dense[:, 0]
+    return dense[widths >= NARROWEST_SHARE * widths.max()]
 
 
-def _gutters(profile: np.ndarray, spans: np.ndarray, glyph_px: float) -> tuple[int, ...]:
-    if len(spans) > MOST_COLUMNS or np.diff(spans).min() < NARROWEST_COLUMN * glyph_px:
+def _gutters(profile: np.ndarray, dense: np.ndarray, glyph_px: float) -> tuple[int, ...]:
+    if not 1 < len(dense) <= MOST_COLUMNS or np.diff(dense).min() < NARROWEST_COLUMN * glyph_px:
         return ()
-    between = zip(spans[:-1, 1], spans[1:, 0], strict=True)
+    between = zip(dense[:-1, 1], dense[1:, 0], strict=True)
     return tuple(_emptiest(profile, start, end) for start, end in between)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.pages.footnotes.appearance import Measures
-from engine.pages.footnotes.blocks import Blocks
+from engine.pages.footnotes.blocks import Blocks, Choice
 from engine.pages.footnotes.line_measures import LineMeasures
 from engine.reading.marks import ranked
 
@@ -21,8 +21,9 @@ LONGEST_MARKER, MARKER_SPACE = 2.2, 0.5
 
 def describe_context(lines: LineMeasures, blocks: Blocks) -> Measures:
     is_prose = (lines.length > PROSE_LENGTH) & (lines.widest_space < PROSE_SPACE)
-    above = blocks.before & is_prose
-    prose = np.where(above.any(axis=1, keepdims=True), above, blocks.before)
+    before = blocks.before.is_chosen
+    above = before & is_prose
+    prose = blocks.choose(np.where(above.any(axis=1, keepdims=True), above, before))
     measures = (
         _type(lines, blocks, prose)
         | _space(lines, blocks, prose)
@@ -31,46 +32,47 @@ def describe_context(lines: LineMeasures, blocks: Blocks) -> Measures:
         | {
             "prose_lines_above": np.log1p(above.sum(axis=1)),
             "justified_above": np.log1p(
-                (above & (lines.length > JUSTIFIED)).sum(axis=1).clip(0, 4)
+                np.minimum((above & (lines.length > JUSTIFIED)).sum(axis=1), 4)
             ),
-            "prose": blocks.mean(is_prose, blocks.within),
+            "prose": blocks.within.mean(is_prose),
         }
     )
     return measures | _joint_signs(lines, blocks, measures)
 
 
-def _type(lines: LineMeasures, blocks: Blocks, prose: np.ndarray) -> Measures:
+def _type(lines: LineMeasures, blocks: Blocks, prose: Choice) -> Measures:
     def against(values: np.ndarray) -> np.ndarray:
-        return blocks.mean(values, blocks.within) - blocks.median(values, prose)
+        return blocks.within.mean(values) - prose.median(values)
 
-    body, own = blocks.median(lines.size, prose), blocks.mean(lines.size, blocks.within)
-    glyphs = blocks.within @ lines.glyph_count
+    body, own = prose.median(lines.size), blocks.within.mean(lines.size)
+    glyphs = blocks.within.sum(lines.glyph_count)
     return {
         "size_to_prose": own - body,
-        "median_size": blocks.median(lines.size, blocks.within) - body,
+        "median_size": blocks.within.median(lines.size) - body,
         "sure_size": (own - body) * glyphs / (glyphs + GLYPHS_FOR_SIZE),
         # Figures and capitals, of which a short note is full, are as tall as its tall letters.
         "tall_to_prose": against(lines.sizes["tall_glyph_height"]),
         # Letters that have run together still show this.
-        "ascent_to_prose": against(np.log((lines.baseline - lines.top).clip(1))),
+        "ascent_to_prose": against(np.log(np.maximum(lines.baseline - lines.top, 1))),
         "advance_to_prose": against(np.log(lines.advance)),
-        "size_to_largest": own - blocks.most(lines.size, prose),
-        "as_small_above": blocks.mean(lines.size < own[:, None] + 0.04, blocks.before),
-        "smaller_lines": blocks.mean(lines.size < body[:, None] - 0.06, blocks.within),
+        "size_to_largest": own - prose.most(lines.size),
+        "as_small_above": blocks.before.share(lines.size < own[:, None] + 0.04),
+        "smaller_lines": blocks.within.share(lines.size < body[:, None] - 0.06),
     }
 
 
-def _space(lines: LineMeasures, blocks: Blocks, prose: np.ndarray) -> Measures:
-    first, inner = blocks.first, blocks.within & ~blocks.near(0, 1)
-    steps = np.log(np.diff(lines.baseline).clip(1))
-    pitch = np.append(steps[0], steps)
-    body = blocks.median(pitch, prose)
-    x_height = np.exp(blocks.median(lines.sizes["short_glyph_height"], prose))
+def _space(lines: LineMeasures, blocks: Blocks, prose: Choice) -> Measures:
+    first, inner = blocks.first, blocks.below_first
+    steps = np.log(np.maximum(lines.pitches, 1))
+    pitch = np.concatenate([steps[:1], steps])
+    body = prose.median(pitch)
+    x_height = np.exp(prose.median(lines.sizes["short_glyph_height"]))
+    white_px = np.maximum(lines.top[first] - lines.baseline[first - 1], 1)
     return {
-        "white_above": np.log((lines.top[first] - lines.baseline[first - 1]).clip(1) / x_height),
+        "white_above": np.log(white_px / x_height),
         "pitch_above": pitch[first] - np.log(x_height),
         "space_to_prose": pitch[first] - body,
-        "pitch_to_prose": inner.any(axis=1) * (blocks.median(pitch, inner) - body),
+        "pitch_to_prose": inner.has_any * (inner.median(pitch) - body),
         "worn_rule": np.log1p(lines.ink_above[first] / x_height),
     }
 
@@ -86,9 +88,9 @@ def _break(lines: LineMeasures, blocks: Blocks, is_prose: np.ndarray) -> Measure
         "previous_indent": lines.indent[first - 1],
         "first_end": end[first],
         "last_end": end[blocks.last],
-        "glyphs": np.log(blocks.within @ lines.glyph_count),
+        "glyphs": np.log(blocks.within.sum(lines.glyph_count)),
         "to_foot": (lines.bottom.max() - lines.bottom[blocks.last])
-        / ranked(np.diff(lines.baseline).clip(1)),
+        / ranked(np.maximum(lines.pitches, 1)),
     }
 
 
@@ -102,27 +104,28 @@ def _marks(lines: LineMeasures, blocks: Blocks) -> Measures:
         "opens_apart": (is_apart & (lines.indent > FLUSH / 2))[first],
         "opening_width": lines.opening_width[first],
         "first_word": lines.first_word[first],
-        "marked_openings": np.log1p(within @ lines.opens_marked),
-        "marked_openings_above": np.log1p(before @ lines.opens_marked),
-        "keyed_openings": np.log1p(within @ keyed),
-        "keyed_share": within @ keyed / within.sum(axis=1) - before @ keyed / first,
-        "calls_above": np.log1p(before @ lines.calls),
+        "marked_openings": np.log1p(within.sum(lines.opens_marked)),
+        "marked_openings_above": np.log1p(before.sum(lines.opens_marked)),
+        "keyed_openings": np.log1p(within.sum(keyed)),
+        "keyed_share": within.sum(keyed) / (blocks.last + 1 - first) - before.sum(keyed) / first,
+        "calls_above": np.log1p(before.sum(lines.calls)),
     }
 
 
 def _joint_signs(lines: LineMeasures, blocks: Blocks, seen: Measures) -> Measures:
     """Signs that count only together, which is more than a few labelled books can teach."""
     space = seen["space_to_prose"]
-    is_foot = (blocks.after @ (lines.length * lines.fill) < TRAILING_TYPE) & (space < REMOTE)
-    runs_on = blocks.mean(lines.widest_space < PROSE_SPACE, blocks.within)
+    is_foot = (blocks.after.sum(lines.length * lines.fill) < TRAILING_TYPE) & (space < REMOTE)
+    runs_on = blocks.within.mean(lines.widest_space < PROSE_SPACE)
     # Verse has no full lines, but a rule parts it from its notes.
     is_parted = (seen["justified_above"] > np.log1p(1)) | (lines.rule_length[blocks.first] > 0)
     under_text = is_foot * is_parted * runs_on
-    key = np.max([seen["opens_marked"], seen["opens_bracketed"], seen["opens_apart"] / 2], axis=0)
+    key = np.maximum(seen["opens_marked"], seen["opens_bracketed"])
+    key = np.maximum(key, seen["opens_apart"] / 2)
     return {
         "drop_in_size": under_text * seen["size_to_prose"].clip(-0.4, 0),
         "drop_in_pitch": under_text * seen["pitch_to_prose"].clip(-0.5, 0),
         "keyed_at_foot": key * is_foot * (space > 0.1),
         "called_and_marked": (seen["calls_above"] > 0) * seen["opens_marked"],
-        "remoteness": (space - REMOTE + 0.3).clip(0),
+        "remoteness": np.maximum(space - REMOTE + 0.3, 0),
     }

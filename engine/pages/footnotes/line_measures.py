@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.pages.footnotes.columns import Column
 from engine.pages.paper.typography import measure_type
-from engine.reading.marks import project, ranked, row_sums, run_starts
+from engine.reading.marks import Marks, project, ranked, row_sums, run_starts
 from engine.reading.paged import Pixels
 
 # In x-heights.
@@ -57,6 +57,11 @@ class LineMeasures:
     def __len__(self) -> int:
         return len(self.top)
 
+    @property
+    def pitches(self) -> np.ndarray:
+        """From each baseline to the next."""
+        return self.baseline[1:] - self.baseline[:-1]
+
 
 def measure_lines(column: Column, ink: Pixels) -> LineMeasures:
     layout, lines = column.layout, column.layout.lines
@@ -66,7 +71,7 @@ def measure_lines(column: Column, ink: Pixels) -> LineMeasures:
         for name in ("x_height", "short_glyph_height", "tall_glyph_height", "stem_spacing")
     }
     left, right = lines.left, lines.right
-    spaces = np.append(lines.glyphs.left[1:] - lines.glyphs.right[:-1], 0).clip(0)
+    spaces = _spaces_after(lines.glyphs)
     spaces[lines.starts[1:] - 1] = 0
     x_height = typography.short_glyph_height
     return LineMeasures(
@@ -76,12 +81,12 @@ def measure_lines(column: Column, ink: Pixels) -> LineMeasures:
         bottom=lines.bottom,
         baseline=typography.baseline,
         glyph_count=lines.glyph_counts,
-        size=np.mean(list(sizes.values()), axis=0),
+        size=np.add.reduce(list(sizes.values())) / len(sizes),
         sizes=sizes | {"stem_width": np.log(typography.stem_width)},
         indent=(left - layout.left) / layout.width,
         length=(right - left) / layout.width,
         widest_space=np.maximum.reduceat(spaces, lines.starts) / layout.width,
-        advance=(lines.covered / lines.glyph_counts).clip(1),
+        advance=np.maximum(lines.covered / lines.glyph_counts, 1),
         ink_above=_ink_above(column, ink),
         fill=lines.covered / (right - left),
         crosses_gutter=_crosses_gutter(column, ranked(x_height)),
@@ -90,11 +95,19 @@ def measure_lines(column: Column, ink: Pixels) -> LineMeasures:
     )
 
 
+def _spaces_after(glyphs: Marks) -> np.ndarray:
+    return np.maximum(_of_next(glyphs.left, 0) - glyphs.right, 0)
+
+
+def _of_next(values: np.ndarray, after_last: float) -> np.ndarray:
+    return np.concatenate([values[1:], [after_last]])
+
+
 def _ink_above(column: Column, ink: Pixels) -> np.ndarray:
     layout, lines = column.layout, column.layout.lines
     rows = row_sums(ink[:, layout.left : layout.right])
     is_white = project(lines.top, lines.bottom, np.ones(len(lines)), len(ink)) == 0
-    starts = np.maximum.accumulate(np.append(0, lines.top))
+    starts = np.maximum.accumulate(np.concatenate([[0], lines.top]))
     return np.maximum.reduceat(rows * is_white, starts)[:-1]
 
 
@@ -125,37 +138,47 @@ def _rules_above(column: Column, baselines: np.ndarray) -> dict[str, np.ndarray]
 def _markers(column: Column, baselines: np.ndarray, x_heights: np.ndarray) -> dict[str, np.ndarray]:
     """Superscripts and asterisks stand clear of the baseline, and are larger than quotes."""
     glyphs, count = column.glyphs, len(baselines)
-    line = np.searchsorted(np.maximum.accumulate(baselines), glyphs.middle).clip(max=count - 1)
-    lift = (baselines[line] - glyphs.bottom) / x_heights[line]
-    height = glyphs.height / x_heights[line]
-    is_near = glyphs.left > column.layout.lines.left[line] - 6 * x_heights[line]
-    chosen = np.flatnonzero((lift < 1.3) & (lift > -1) & is_near)
+    line = np.maximum.accumulate(baselines)[:-1].searchsorted(glyphs.middle)
+    x_height = x_heights[line]
+    lift = (baselines[line] - glyphs.bottom) / x_height
+    is_near = glyphs.left > (column.layout.lines.left - 6 * x_heights)[line]
+    (chosen,) = ((lift < 1.3) & (lift > -1) & is_near).nonzero()
     chosen = chosen[glyphs[chosen].order_within(line[chosen])]
-    glyphs, line, lift, height = glyphs[chosen], line[chosen], lift[chosen], height[chosen]
+    glyphs, line, lift, x_height = glyphs[chosen], line[chosen], lift[chosen], x_height[chosen]
+    height = glyphs.height / x_height
     opens = run_starts(line)
     is_raised = (lift > 0.35) & (height > 0.72) & (glyphs.width > 0.3 * glyphs.height)
-    space = np.append(glyphs.left[1:] - glyphs.right[:-1], 0).clip(0) / x_heights[line]
-    width = glyphs.width / x_heights[line]
-    ends_word = (space > WORD_SPACE) | np.append(opens[1:], True)
+    space = _spaces_after(glyphs) / x_height
+    width = glyphs.width / x_height
+    ends_word = (space > WORD_SPACE) | _of_next(opens, True)
     words_before = np.cumsum(ends_word) - ends_word
     in_first_word = words_before == np.maximum.accumulate(words_before * opens)
     first_word = np.bincount(line, width * in_first_word, count)
-    is_bracket = (height > 1.45) & (lift < -0.12) & (width < 0.42 * height)
-    is_closed = np.bincount(line, is_bracket & in_first_word & ends_word & ~opens, count) > 0
     is_high = (lift > 0.3) & (height > 0.5) & (height < 1.5)
     is_tick = is_high & (width < 0.55)
-    is_twin = is_tick & (np.roll(is_tick, 1) | np.roll(is_tick, -1))
+    around = np.concatenate([is_tick[-1:], is_tick, is_tick[:1]])
+    is_twin = is_tick & (around[:-2] | around[2:])
     is_mark = is_high & ~is_twin & ((height > 0.8) | (width > 0.6))
     # A marker may have two glyphs.
-    space = np.maximum(space, np.append(space[1:], 0))
+    space = np.maximum(space, _of_next(space, 0))
+    (first,) = opens.nonzero()
+
+    def of_first(values: np.ndarray) -> np.ndarray:
+        return np.bincount(line[first], values[first], count)
+
+    def of_others(flags: np.ndarray) -> np.ndarray:
+        return np.bincount(line[flags > opens], minlength=count)
+
+    is_bracket = (height > 1.45) & (lift < -0.12) & (width < 0.42 * height)
+    is_closed = of_others(is_bracket & in_first_word & ends_word) > 0
     return {
-        "opening_lift": np.bincount(line[opens], lift[opens], count),
-        "opening_height": np.bincount(line[opens], height[opens], count),
-        "opening_space": np.bincount(line[opens], space[opens], count),
-        "raised_marks": np.bincount(line, is_raised & ~opens, count),
-        "opening_width": np.bincount(line[opens], width[opens], count),
-        "first_word": np.log(first_word.clip(0.3)),
-        "opens_marked": np.bincount(line, is_mark & opens, count),
+        "opening_lift": of_first(lift),
+        "opening_height": of_first(height),
+        "opening_space": of_first(space),
+        "raised_marks": of_others(is_raised),
+        "opening_width": of_first(width),
+        "first_word": np.log(np.maximum(first_word, 0.3)),
+        "opens_marked": of_first(is_mark),
         "opens_bracketed": is_closed & (first_word < 4),
-        "calls": np.bincount(line, is_mark & ends_word & ~opens, count),
+        "calls": of_others(is_mark & ends_word),
     }

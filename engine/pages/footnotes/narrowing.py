@@ -14,7 +14,7 @@ SMALLER = 0.93
 def spans_of_notes(column: Column, rectangles: np.ndarray, width: int) -> np.ndarray:
     """For each block, the left and right edge of the columns that hold its smaller type."""
     lines = column.layout.lines
-    spans = np.tile((lines.left.min(), lines.right.max()), (len(rectangles), 1))
+    spans = np.array([(lines.left.min(), lines.right.max())] * len(rectangles))
     foot = lines.glyphs[lines.glyphs.top >= ranked(lines.glyphs.top, 1 - FOOT_SHARE)]
     gutters = () if column.is_part else find_gutters(foot, width)
     if not gutters:
@@ -27,11 +27,11 @@ def spans_of_notes(column: Column, rectangles: np.ndarray, width: int) -> np.nda
         sides = np.searchsorted(gutters, own.left)
         usual_px = _size(above)
         smaller = [
-            side for side in np.unique(sides) if _size(own[sides == side]) < SMALLER * usual_px
+            side for side in set(sides.tolist()) if _size(own[sides == side]) < SMALLER * usual_px
         ]
         if smaller:
             edges = (span[0], *gutters, span[1])
-            span[:] = edges[smaller[0]], edges[smaller[-1] + 1]
+            span[:] = edges[min(smaller)], edges[max(smaller) + 1]
     return spans
 
 

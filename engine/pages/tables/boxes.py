@@ -1,4 +1,4 @@
-"""Spans and boxes. An array has a box to a row: left, top, right and bottom."""
+"""Boxes. An array has one to a row: left, top, right and bottom."""
 
 import cv2
 import numpy as np
@@ -27,13 +27,6 @@ class InkSums:
     def along(self, top: np.ndarray, bottom: np.ndarray, x: np.ndarray) -> np.ndarray:
         """For each band of the page, the ink between each of these places and the next."""
         return np.diff((self._sums[bottom] - self._sums[top]).take(x, axis=1))
-
-
-def spans(flags: np.ndarray) -> np.ndarray:
-    """The start and end of each run of true values."""
-    padded = np.zeros(len(flags) + 2, bool)
-    padded[1:-1] = flags
-    return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
 
 
 def around(marks: Marks) -> Region:

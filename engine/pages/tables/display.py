@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.pages.tables.boxes import Region, spans
+from engine.pages.tables.boxes import Region
 from engine.pages.tables.cells import Sheet
 from engine.pages.tables.layout import FAR, Measures, mean
-from engine.reading.marks import Marks, project, ranked
+from engine.reading.marks import Marks, project, ranked, spans
 
 # In glyph heights: how far beyond a region its table is sought.
 REACH = 5

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.pages.tables.boxes import Region, around, connected_groups, spans
+from engine.pages.tables.boxes import Region, around, connected_groups
 from engine.pages.tables.cells import Sheet
-from engine.reading.marks import Marks
+from engine.reading.marks import Marks, spans
 
 # A cell's neighbour is sought among this many before it and after it, from the top down.
 NEARBY = np.arange(-24, 25)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.pages.tables.boxes import Region, spans
+from engine.pages.tables.boxes import Region
 from engine.pages.tables.cells import Sheet, number_rows
-from engine.reading.marks import Marks, column_sums, project
+from engine.reading.marks import Marks, column_sums, project, spans
 from engine.reading.paged import Pixels
 
 Measures = dict[str, float]

@@ -12,11 +12,11 @@ from engine.pages.tables.boxes import (
     connected_groups,
     overlaps,
     shared_areas,
-    spans,
 )
 from engine.pages.tables.cells import Sheet
 from engine.pages.tables.gutters import Gutter, regions_about
 from engine.pages.tables.runs import find_runs
+from engine.reading.marks import spans
 
 # These two bound the work on a page of noise or hatching.
 MOST_REGIONS = 32

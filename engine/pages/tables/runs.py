@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.pages.tables.boxes import Region, around, spans
+from engine.pages.tables.boxes import Region, around
 from engine.pages.tables.cells import Sheet, number_rows
-from engine.reading.marks import Marks, project, ranked
+from engine.reading.marks import Marks, project, ranked, spans
 
 # Pairs of how many undivided rows a run may cross, and how tall a blank, in glyph heights.
 TOLERANCES = ((1, 2.8), (4, 6.0), (30, 13.0))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.geometry import Box
-from engine.pages.tables.boxes import spans
+from engine.reading.marks import spans
 from engine.text.printed import PrintedLine
 
 NAMES = ("has_scale", "scale_share")

@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from engine.geometry import Box
-from engine.pages.tables.boxes import spans
-from engine.reading.marks import Marks, row_sums, rows_with_runs
+from engine.reading.marks import Marks, row_sums, rows_with_runs, spans
 from engine.reading.paged import Pixels
 
 NAMES = ("level_edges", "inner_level_edges", "inner_upright_edges", "edged_grid")
