@@ -108,7 +108,7 @@ def glimpses(view: PageView, count: int = GLYPHS_SAMPLED) -> np.ndarray:
         return np.zeros((0, SIDE, SIDE), np.float32)
     # The shorter side is the same whichever way a glyph lies, and also where letters join.
     sides = np.minimum(glyphs.width, glyphs.height)
-    usual_px = ranked(np.repeat(sides, sides))
+    usual_px = ranked(sides.repeat(sides))
     (large,) = (sides >= 0.6 * usual_px).nonzero()
     glyphs = glyphs[large[np.linspace(0, len(large) - 1, min(count, len(large))).astype(int)]]
     steps = FINE_STEPS * usual_px

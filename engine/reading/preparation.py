@@ -44,7 +44,7 @@ class PreparedPage:
         turn = _turn(self.ink, -self.skew_degrees)
         corners = rectangles[:, [[0, 1], [0, 3], [2, 1], [2, 3]]]
         turned = (corners @ turn[:, :2].T + turn[:, 2]) / self.ink.shape[::-1]
-        return np.hstack([turned.min(axis=1), turned.max(axis=1)]).clip(0, 1).round(4)
+        return np.concatenate([turned.min(axis=1), turned.max(axis=1)], axis=1).clip(0, 1).round(4)
 
 
 def prepare(grey: Pixels) -> PreparedPage:

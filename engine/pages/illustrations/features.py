@@ -42,9 +42,10 @@ def measure(view: PageView) -> Regions:
     if not len(cells):
         return NONE
     of_page = setting.measure_page(sketch, view.glyphs)
+    places = cells.tolist()
     looks = [
-        measure_looks(view, sketch, box) | setting.measure_setting(sketch, box) | of_page
-        for box in cells.tolist()
+        own | setting.measure_setting(sketch, box) | of_page
+        for own, box in zip(measure_looks(view, sketch, places), places, strict=True)
     ]
     boxes = view.page.all_on_original(cells * CELL_PX)
     measures = np.c_[

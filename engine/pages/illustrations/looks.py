@@ -13,6 +13,8 @@ from engine.reading.paged import Pixels
 # A region is compared with its mirror image, and its tones are counted, at this many cells a side.
 THUMBNAIL = 32
 TONES = 16
+# For each axis of symmetry that is tried, the pairs of columns that face each other across it.
+AXES = np.array([np.eye(THUMBNAIL, k=shift, dtype=np.float32).ravel() for shift in range(-4, 5)])
 # So many rows of pixels are enough to show a region's grain.
 GRAIN_ROWS = 150
 # The share of a region's row or column that a rule fills.
@@ -21,17 +23,20 @@ RULED = 0.4
 ALIGNED = 2.5
 
 
-def measure_looks(view: PageView, sketch: Sketch, box: list[int]) -> Measures:
-    left, top, right, bottom = box
-    inside = np.s_[top:bottom, left:right]
-    return {
-        **_make_up(sketch, inside),
-        **_ruling(sketch, inside),
-        **_tones(sketch, inside),
-        **_edges(sketch.grey[inside], sketch.glyphs[inside]),
-        **_grain(sketch, view.page.ink, box),
-        **_type(sketch, view.glyphs, box),
-    }
+def measure_looks(view: PageView, sketch: Sketch, boxes: list[list[int]]) -> list[Measures]:
+    places = [np.s_[top:bottom, left:right] for left, top, right, bottom in boxes]
+    tones = _tones(sketch, places)
+    return [
+        {
+            **_make_up(sketch, inside),
+            **_ruling(sketch, inside),
+            **{name: values[index] for name, values in tones.items()},
+            **_edges(sketch.grey[inside], sketch.glyphs[inside]),
+            **_grain(sketch, view.page.ink, box),
+            **_type(sketch, view.glyphs, box),
+        }
+        for index, (box, inside) in enumerate(zip(boxes, places, strict=True))
+    ]
 
 
 def _make_up(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
@@ -54,10 +59,14 @@ def _make_up(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
         "curved_columns": share(column_sums(curves)),
         "wordless_rows": 1 - share(row_sums(words)),
         "wordless_columns": 1 - share(column_sums(words)),
-        "full_rules": math.log1p(np.count_nonzero(np.diff(by_row > 0.8)) / 2),
-        "full_uprights": math.log1p(np.count_nonzero(np.diff(by_column > 0.8)) / 2),
+        "full_rules": math.log1p(_changes(by_row > 0.8) / 2),
+        "full_uprights": math.log1p(_changes(by_column > 0.8) / 2),
         "framed": min(e.max() for e in (by_row[:3], by_row[-3:], by_column[:3], by_column[-3:])),
     }
+
+
+def _changes(flags: np.ndarray) -> int:
+    return int(np.count_nonzero(flags[1:] != flags[:-1]))
 
 
 def _shares_across(mask: Pixels) -> tuple[np.ndarray, np.ndarray]:
@@ -72,65 +81,77 @@ def _ruling(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
     off_rows, off_columns = (
         grown((one > RULED).view(np.uint8), 1, 5).ravel() == 0 for one in _shares_across(strokes)
     )
-    free = (curves > grown(words, 3, 3))[off_rows][:, off_columns]
-    free_amount = np.count_nonzero(free)
+    free_amount = np.count_nonzero((curves > grown(words, 3, 3))[off_rows] & off_columns)
     starts, ends = words[:, 1:] > words[:, :-1], words[:, 1:] < words[:, :-1]
-    aligned = column_sums(np.hstack([starts, ends]).view(np.uint8)) / sketch.type_size
+    aligned = column_sums(np.concatenate([starts, ends], axis=1).view(np.uint8)) / sketch.type_size
+    in_columns = aligned[aligned > ALIGNED].sum()
     marked = cv2.countNonZero(strokes | sketch.tints[inside])
     return {
         "free_curves": math.sqrt(free_amount / curves.size),
         "free_share": free_amount / (cv2.countNonZero(strokes) + 1),
         "free_amount": math.log1p(free_amount / sketch.type_size),
-        "ruled_rows": 1 - off_rows.mean(),
-        "ruled_columns": 1 - off_columns.mean(),
-        "aligned_words": math.log1p(aligned[aligned > ALIGNED].sum()),
-        "aligned_share": aligned[aligned > ALIGNED].sum() / (aligned.sum() + 1),
+        "ruled_rows": 1 - share(off_rows),
+        "ruled_columns": 1 - share(off_columns),
+        "aligned_words": math.log1p(in_columns),
+        "aligned_share": in_columns / (aligned.sum() + 1),
         "joined_to_border": 1 - (cv2.countNonZero(sketch.drawn[inside]) + 1) / (marked + 1),
     }
 
 
-def _tones(sketch: Sketch, inside: tuple[slice, slice]) -> Measures:
-    grey, ink = sketch.grey[inside], sketch.ink[inside]
-    small = cv2.resize(grey, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
-    small = small.astype(np.float32) / max(sketch.paper, 1)
-    counts = np.bincount((small.clip(0, 1) * (TONES - 1)).astype(int).ravel()) / small.size
-    counts = counts[counts > 0]
-    varied = small - small.mean()
-    energy = float(np.square(varied).mean()) + 1e-5
-    rows, columns = varied.mean(axis=1, keepdims=True), varied.mean(axis=0)
+def _tones(sketch: Sketch, places: list[tuple[slice, slice]]) -> dict[str, np.ndarray]:
+    """Of all the regions at once, since their thumbnails are of one size."""
+    size, corner = (THUMBNAIL, THUMBNAIL), THUMBNAIL // 5
+    thumbnails = [cv2.resize(sketch.grey[at], size, interpolation=cv2.INTER_AREA) for at in places]
+    small = np.array(thumbnails, np.float32) / max(sketch.paper, 1)
+    levels = (np.minimum(small, 1) * (TONES - 1)).astype(int).reshape(len(small), -1)
+    counts = np.array([np.bincount(one, minlength=TONES) for one in levels]) / THUMBNAIL**2
+    tone = _means(small)
+    varied = small - tone.astype(np.float32)[:, None, None]
+    rows, columns = (varied.sum(axis, keepdims=True) / THUMBNAIL for axis in (2, 1))
     # What is left once all that runs straight across or down is taken out, as in a table.
     rest = varied - rows - columns
-    rest_energy = float(np.square(rest).mean()) + 1e-5
-    corner = THUMBNAIL // 5
-    low_corners = np.vstack([small[-corner:, :corner], small[-corner:, -corner:]])
-    high_corners = np.vstack([small[:corner, :corner], small[:corner, -corner:]])
-    darkness = max(1 - float(small.mean()), 0.01)
+    energy, rest_energy = _means(varied * varied) + 1e-5, _means(rest * rest) + 1e-5
+    darkness = np.maximum(1 - tone, 0.01)
+
+    def of_corners(band: np.ndarray) -> np.ndarray:
+        both = np.concatenate([band[..., :corner], band[..., -corner:]], axis=1)
+        return np.minimum((1 - _means(both)) / darkness, 2)
+
     return {
-        "darkness": math.sqrt(darkness),
-        "ink": math.sqrt(share(ink)),
-        "contrast": math.sqrt(energy),
-        "tones": float(-(counts * np.log(counts)).sum()),
-        "one_tone": counts.max(),
-        "banded": float(np.square(rows).mean()) / energy,
-        "striped": float(np.square(columns).mean()) / energy,
-        "irregular": math.sqrt(rest_energy),
-        "smooth": float((rest[1:, 1:] * rest[:-1, :-1]).mean()) / rest_energy,
+        "darkness": np.sqrt(darkness),
+        "ink": np.sqrt([share(sketch.ink[at]) for at in places]),
+        "contrast": np.sqrt(energy),
+        "tones": -np.vecdot(counts, np.log(counts + (counts == 0))),
+        "one_tone": counts.max(axis=1),
+        "banded": _means(rows * rows) / energy,
+        "striped": _means(columns * columns) / energy,
+        "irregular": np.sqrt(rest_energy),
+        "smooth": _means(rest[:, 1:, 1:] * rest[:, :-1, :-1]) / rest_energy,
         # Printers' ornaments are their own mirror images, and tailpieces taper.
-        "mirrored": float((varied * varied[:, ::-1]).mean()) / energy,
-        "rest_mirrored": float((rest * rest[:, ::-1]).mean()) / rest_energy,
-        "outline_mirrored": _symmetry(cv2.blur(small, (3, 3))),
-        "detail_mirrored": _symmetry(rest - cv2.blur(rest, (5, 5))),
-        "upended": float((rest * rest[::-1]).mean()) / rest_energy,
-        "low_corners": min((1 - low_corners.mean()) / darkness, 2),
-        "high_corners": min((1 - high_corners.mean()) / darkness, 2),
+        "mirrored": _means(varied * varied[..., ::-1]) / energy,
+        "rest_mirrored": _means(rest * rest[..., ::-1]) / rest_energy,
+        "outline_mirrored": _symmetry(_blurred(small, 3)),
+        "detail_mirrored": _symmetry(rest - _blurred(rest, 5)),
+        "upended": _means(rest * rest[:, ::-1]) / rest_energy,
+        "low_corners": of_corners(small[:, -corner:]),
+        "high_corners": of_corners(small[:, :corner]),
     }
 
 
-def _symmetry(small: np.ndarray) -> float:
+def _means(images: np.ndarray) -> np.ndarray:
+    return (np.add.reduce(images, axis=(1, 2)) / images[0].size).astype(float)
+
+
+def _blurred(images: np.ndarray, side: int) -> np.ndarray:
+    return np.array([cv2.blur(image, (side, side)) for image in images])
+
+
+def _symmetry(images: np.ndarray) -> np.ndarray:
     """About the best of the axes near the middle, since a box may be loose."""
-    varied = small - small.mean(axis=1, keepdims=True)
-    products = varied.T @ varied[:, ::-1]
-    return float(max(map(products.trace, range(-4, 5))) / (np.vdot(varied, varied) + 1e-2))
+    varied = images - images.sum(axis=2, keepdims=True) / THUMBNAIL
+    products = varied.mT @ np.ascontiguousarray(varied[..., ::-1])
+    by_axis = products.reshape(len(images), -1) @ AXES.T
+    return by_axis.max(axis=1) / (_means(varied * varied) * THUMBNAIL**2 + 1e-2)
 
 
 def _edges(grey: Pixels, glyphs: Pixels) -> Measures:
@@ -146,7 +167,7 @@ def _edges(grey: Pixels, glyphs: Pixels) -> Measures:
         "slant_amount": math.log1p(np.count_nonzero(is_slanting)),
         "slanting": math.sqrt(np.count_nonzero(is_slanting) / grey.size),
         "upright_edges": cv2.mean(across, apart)[0] / (strength + 0.5),
-        "shaded": share(((stronger > 1) & (stronger < 12) & (apart > 0)).view(np.uint8)),
+        "shaded": share((stronger > 1) & (stronger < 12) & (apart > 0)),
     }
 
 
@@ -158,17 +179,20 @@ def _grain(sketch: Sketch, ink: Pixels, box: list[int]) -> Measures:
     # Each square of four pixels, as four bits.
     pairs = upper + 2 * lower
     squares = pairs[:, 1:] + 4 * pairs[:, :-1]
-    counts = cv2.calcHist([squares], [0], None, [16], [0, 16]).ravel().astype(float)
-    borders, solid = counts[1:15].sum() + 1, counts[15]
-    rising, falling = counts[[1, 8, 7, 14]].sum(), counts[[2, 4, 11, 13]].sum()
+    counts = cv2.calcHist([squares], [0], None, [16], [0, 16]).ravel().tolist()
+    borders, solid = sum(counts[1:15]) + 1, counts[15]
+    rising, falling, level, upright, speckled = (
+        sum(counts[square] for square in kind)
+        for kind in ((1, 8, 7, 14), (2, 4, 11, 13), (5, 10), (3, 12), (6, 9))
+    )
     return {
         "grain": math.sqrt(borders / squares.size),
         "stroke_width": math.log(0.3 + solid / borders),
         "stroke_to_type": math.log((0.5 + solid / borders) / sketch.type_size),
-        "grain_level": counts[[5, 10]].sum() / borders,
-        "grain_upright": counts[[3, 12]].sum() / borders,
+        "grain_level": level / borders,
+        "grain_upright": upright / borders,
         "grain_slanting": (rising + falling) / borders,
-        "grain_speckled": math.sqrt(counts[[6, 9]].sum() / borders),
+        "grain_speckled": math.sqrt(speckled / borders),
         # Shading is hatched one way, and an ornament leans neither.
         "grain_leaning": math.sqrt(abs(rising - falling) / borders),
     }
@@ -188,10 +212,10 @@ def _type(sketch: Sketch, glyphs: Marks, box: list[int]) -> Measures:
         return measures | {"glyph_size": 0, "glyph_spread": 0, "on_lines": 0}
     heights = np.log(own.height / (sketch.type_size * CELL_PX))
     baselines = np.bincount(own.bottom // 2)
+    size = heights.sum() / len(own)
+    is_on_line = baselines[own.bottom // 2] >= max(4, 3 * len(own) * 2 / (bottom - top))
     return measures | {
-        "glyph_size": heights.mean(),
-        "glyph_spread": heights.std(),
-        "on_lines": (
-            baselines[own.bottom // 2] >= max(4, 3 * len(own) * 2 / (bottom - top))
-        ).mean(),
+        "glyph_size": size,
+        "glyph_spread": math.sqrt(np.square(heights - size).sum() / len(own)),
+        "on_lines": share(is_on_line),
     }

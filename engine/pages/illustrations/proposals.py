@@ -60,11 +60,13 @@ def _tightened(mask: Pixels, box: Region) -> Region:
 
 
 def _islands(sketch: Sketch, mask: Pixels) -> Iterator[Region]:
+    if not cv2.countNonZero(mask):
+        return
     outlines, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for index, outline in enumerate(outlines):
-        left, top, width, height = cv2.boundingRect(outline)
+    least_side = LEAST_SIDE * sketch.type_size
+    for index, (left, top, width, height) in enumerate(map(cv2.boundingRect, outlines)):
         # The others are the outlines of holes.
-        if _is_large(sketch, width, height) and nesting[0, index, 3] < 0:
+        if height >= least_side and _is_large(sketch, width, height) and nesting[0, index, 3] < 0:
             yield left, top, left + width, top + height
 
 

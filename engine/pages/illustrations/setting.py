@@ -129,7 +129,7 @@ def _surroundings(sketch: Sketch, box: list[int]) -> Measures:
         # A caption is a short line.
         first_line = outwards[filled[0] :][: sketch.span(1)] if len(filled) else outwards[:0]
         line = first_line.max(axis=0, initial=0)
-        measures[f"line_{side}"] = line.mean()
+        measures[f"line_{side}"] = share(line)
         indents = line.argmax(), line[::-1].argmax()
         measures[f"indent_{side}"] = min(indents) / len(line) / (1 + gap / CAPTION_REACH)
     return measures

@@ -1,7 +1,7 @@
 """A coarse map of a page that tells its type from whatever else is printed on it."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 
 import cv2
 import numpy as np
@@ -56,9 +56,9 @@ class Sketch:
 
 
 def sketch_of(view: PageView, grey: Pixels) -> Sketch:
-    ink = _pooled(view.page.ink, np.maximum)
+    ink = _inked(view.page.ink)
     mean = view.page.levelled_alike(_shrunk(grey))
-    darkest = view.page.levelled_alike(_pooled(grey, np.minimum))
+    darkest = view.page.levelled_alike(_darkest(grey))
     size = ranked(view.glyphs.height) / CELL_PX if view.glyphs else USUAL_TYPE
     size = min(max(size, LEAST_TYPE), GREATEST_TYPE)
 
@@ -74,7 +74,7 @@ def sketch_of(view: PageView, grey: Pixels) -> Sketch:
     level = opened(thin, _odd(STRAIGHT_LINE * size), 1)
     upright = opened(thin, 1, _odd(STRAIGHT_LINE * size))
     curves = (strokes > grown(level | upright, 3, 3)).view(np.uint8)
-    paper = int(ranked(mean[::4, ::4].ravel(), 0.9))
+    paper = int(ranked(mean[::4, ::4].astype(np.int32).ravel(), 0.9))
     # Scanned paper is uneven, and the duller the more so.
     is_tinted = grown(mean, 3, 3) < paper - TINT_CONTRAST - (255 - paper) // 3
     tints = grown(opened((is_tinted & (prose == 0)).view(np.uint8), 3, 3), 3, 3)
@@ -93,7 +93,8 @@ def grown(image: Pixels, across: int, down: int) -> Pixels:
 
 
 def opened(image: Pixels, across: int, down: int) -> Pixels:
-    return _filtered(image, cv2.MORPH_OPEN, across, down)
+    cores = _filtered(image, cv2.MORPH_ERODE, across, down)
+    return grown(cores, across, down) if cv2.countNonZero(cores) else cores
 
 
 def closed(image: Pixels, across: int, down: int) -> Pixels:
@@ -101,9 +102,12 @@ def closed(image: Pixels, across: int, down: int) -> Pixels:
 
 
 def _filtered(image: Pixels, operation: int, across: int, down: int) -> Pixels:
-    return np.asarray(
-        cv2.morphologyEx(image, operation, np.ones((down, across), np.uint8)), np.uint8
-    )
+    return np.asarray(cv2.morphologyEx(image, operation, _window(across, down)), np.uint8)
+
+
+@cache
+def _window(across: int, down: int) -> Pixels:
+    return np.ones((down, across), np.uint8)
 
 
 def _without_edges(mask: Pixels) -> Pixels:
@@ -130,11 +134,19 @@ def _shrunk(image: Pixels) -> Pixels:
     return small
 
 
-def _pooled(image: Pixels, extreme: np.ufunc) -> Pixels:
+def _inked(ink: Pixels) -> Pixels:
+    """A cell's four pixels across are read as one number."""
+    return (_pooled_down(ink, np.bitwise_or).view(np.uint32) != 0).view(np.uint8)
+
+
+def _darkest(grey: Pixels) -> Pixels:
+    rows = _pooled_down(grey, np.minimum)
+    return reduce(np.minimum, map(np.asarray, cv2.split(rows.reshape(len(rows), -1, CELL_PX))))
+
+
+def _pooled_down(image: Pixels, extreme: np.ufunc) -> Pixels:
     whole = _whole_cells(image)
-    rows = reduce(extreme, (whole[start::CELL_PX] for start in range(CELL_PX)))
-    columns = cv2.split(rows.reshape(len(rows), -1, CELL_PX))
-    return reduce(extreme, map(np.asarray, columns))
+    return extreme.reduce(whole.reshape(-1, CELL_PX, whole.shape[1]), axis=1)
 
 
 def _covered(marks: Marks, shape: tuple[int, ...]) -> Pixels:

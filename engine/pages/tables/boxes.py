@@ -24,9 +24,10 @@ class InkSums:
         top, bottom = (np.minimum(np.maximum(y, 0), rows - 1) for y in (top, bottom))
         return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
 
-    def along(self, top: np.ndarray, bottom: np.ndarray, x: np.ndarray) -> np.ndarray:
+    def along(self, top: np.ndarray, bottom: np.ndarray, x: slice) -> np.ndarray:
         """For each band of the page, the ink between each of these places and the next."""
-        return np.diff((self._sums[bottom] - self._sums[top]).take(x, axis=1))
+        up_to = self._sums[bottom, x] - self._sums[top, x]
+        return up_to[:, 1:] - up_to[:, :-1]
 
 
 def around(marks: Marks) -> Region:

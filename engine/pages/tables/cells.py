@@ -1,5 +1,6 @@
 """Joins glyphs into cells: stretches of a line with no wide gap or upright rule in them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,6 +18,8 @@ GRID_X_PX, GRID_Y_PX = 4, 2
 # In glyph heights.
 WIDEST_WORD_SPACE = 1.6
 SHORTEST_PROSE = 20
+# A cell whose middle lies further than this below the last one's opens a row.
+ROW_STEP = 0.6
 FEWEST_GLYPHS = 12
 SMALLEST_PAGE_PX = 32
 
@@ -46,8 +49,8 @@ class Sheet:
     def is_prose(self) -> np.ndarray:
         return self.cells.width > SHORTEST_PROSE * self.glyph_px
 
-    def inside(self, region: Region) -> np.ndarray:
-        """Whether each cell's middle lies in it."""
+    def inside(self, region: Region | Sequence[np.ndarray]) -> np.ndarray:
+        """Whether each cell's middle lies in it. Edges that are columns give a row for each."""
         left, top, right, bottom = region
         centres, middles = self.cells.left + self.cells.width // 2, self.cells.middle
         return (centres >= left) & (centres <= right) & (middles >= top) & (middles <= bottom)
@@ -129,5 +132,5 @@ def number_rows(cells: Marks, glyph_px: float) -> np.ndarray:
     """The row of each of these cells, which are in order from the top down."""
     middle = cells.middle
     rows = np.zeros(len(middle), np.intp)
-    np.cumsum(middle[1:] - middle[:-1] > 0.6 * glyph_px, out=rows[1:])
+    np.cumsum(middle[1:] - middle[:-1] > ROW_STEP * glyph_px, out=rows[1:])
     return rows

@@ -1,14 +1,14 @@
-"""Measures a region's gutters and what stands either side of them: figures, leaders and sums."""
+"""Measures regions' gutters and what stands either side of them: figures, leaders and sums."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from engine.pages.tables.boxes import InkSums, Region
 from engine.pages.tables.cells import Sheet
 from engine.pages.tables.gutters import Gaps, Gutter, in_line
-from engine.pages.tables.layout import Measures, mean
+from engine.pages.tables.layout import mean
+from engine.pages.tables.proposed import Chosen, Measures, Proposed
 from engine.reading.marks import Marks, ranked
 from engine.reading.preparation import PAGE_PX
 
@@ -27,63 +27,64 @@ OF_THE_GUTTER = (
 )
 
 
+def measure_columns(regions: Proposed, gaps: Gaps, gutters: list[Gutter]) -> Measures:
+    sheet, inside = regions.sheet, regions.inside
+    is_figure = (sheet.tall_shares > 0.75) & (sheet.glyph_shapes < 0.85)
+    is_figure &= sheet.cells.width < 10 * sheet.glyph_px
+    initials = _shapes(sheet.initials, sheet.sums)
+    own, has_leader = Chosen(_holds(regions, gaps)), _leaders(sheet, gaps)
+    ends_in_figure, glyphs_after = is_figure[gaps.after], sheet.glyph_counts[gaps.after]
+    held = [_holds(regions, gutter.gaps) for gutter in gutters]
+    # For each region and gutter, how many of its gaps the region holds, if that is several.
+    counts = np.array([one.sum(axis=1) for one in held]).reshape(-1, len(regions)).T
+    parts = Chosen(counts > 1)
+    by_prose = np.array([gutter.is_beside_prose for gutter in gutters])
+    places = np.array([gutter.x for gutter in gutters])
+    of_main = np.zeros((len(regions), len(OF_THE_GUTTER)))
+    sides = _Sides(sheet, is_figure, initials)
+    for index in parts.count.nonzero()[0]:
+        # The longest, or the rightmost of those.
+        main = (counts[index] * (places.max() + 1) + places).argmax()
+        part = gutters[main].gaps[held[main][index]]
+        of_main[index] = sides.measure(gutters[main], part, regions.boxes[index].tolist())
+    return {
+        "gutters": parts.count,
+        "gaps_in_gutters": parts.sum(counts) / (own.count + 1),
+        "guttered_cells": parts.sum(counts) / inside.count,
+        "prose_gutters": parts.sum(counts * by_prose) / (own.count + 1),
+        "leader_count": own.sum(has_leader),
+        "leader_share": own.mean(has_leader),
+        "figure_count": own.sum(ends_in_figure & (glyphs_after > 1)),
+        "figure_share": inside.mean(is_figure),
+        "long_figures": own.mean(ends_in_figure & (glyphs_after > 3)),
+        "shared_baselines": own.mean(_share_baseline(sheet, gaps)),
+        "sum_rules": _sum_rules(regions),
+        **{
+            name: np.full(len(regions), one)
+            for name, one in _listing(sheet, gaps, initials).items()
+        },
+        **dict(zip(OF_THE_GUTTER, of_main.T, strict=True)),
+    }
+
+
+def _holds(regions: Proposed, gaps: Gaps) -> np.ndarray:
+    return regions.inside.mask.take(gaps.before, axis=1) & regions.inside.mask.take(
+        gaps.after, axis=1
+    )
+
+
 @dataclass(frozen=True)
-class Columns:
-    """What is worked out once for all the regions of a page."""
+class _Sides:
+    """Measures a gutter and the cells either side of it."""
 
     sheet: Sheet
-    gaps: Gaps
-    gutters: list[Gutter]
     # For each cell.
-    has_leader: np.ndarray
     is_figure: np.ndarray
     initials: np.ndarray
-    listing: Measures
 
-    @classmethod
-    def of(cls, sheet: Sheet, gaps: Gaps, gutters: list[Gutter]) -> "Columns":
-        has_leader = np.zeros(len(sheet.cells), bool)
-        has_leader[gaps.before] = _leaders(sheet, gaps)
-        is_figure = (sheet.tall_shares > 0.75) & (sheet.glyph_shapes < 0.85)
-        is_figure &= sheet.cells.width < 10 * sheet.glyph_px
-        initials = _shapes(sheet.initials, sheet.sums)
-        listing = _listing(sheet, gaps, initials)
-        return cls(sheet, gaps, gutters, has_leader, is_figure, initials, listing)
-
-    def measure(self, region: Region, inside: np.ndarray) -> Measures:
-        sheet = self.sheet
-        gaps = self.gaps[inside[self.gaps.before] & inside[self.gaps.after]]
-        parts = [
-            (one, one.gaps[inside[one.gaps.before] & inside[one.gaps.after]])
-            for one in self.gutters
-        ]
-        parts = [(gutter, own) for gutter, own in parts if len(own) > 1]
-        measures: dict[str, Any] = {
-            "gutters": len(parts),
-            "gaps_in_gutters": sum(len(own) for _, own in parts) / (len(gaps) + 1),
-            "guttered_cells": sum(len(own) for _, own in parts) / np.count_nonzero(inside),
-            "prose_gutters": sum(len(own) for one, own in parts if one.is_beside_prose)
-            / (len(gaps) + 1),
-            "leader_count": np.count_nonzero(self.has_leader[gaps.before]),
-            "leader_share": mean(self.has_leader[gaps.before]),
-            "figure_count": np.count_nonzero(
-                self.is_figure[gaps.after] & (sheet.glyph_counts[gaps.after] > 1)
-            ),
-            "figure_share": mean(self.is_figure[inside]),
-            "long_figures": mean(self.is_figure[gaps.after] & (sheet.glyph_counts[gaps.after] > 3)),
-            "shared_baselines": _shared_baselines(sheet, gaps),
-            "sum_rules": _sum_rules(sheet, region),
-            **self.listing,
-        }
-        if not parts:
-            return measures | dict.fromkeys(OF_THE_GUTTER, 0.0)
-        gutter, own = max(parts, key=lambda part: (len(part[1]), part[0].x))
-        values = (
-            *self._gutter(gutter, own, region),
-            *self._side(own.before),
-            *self._side(own.after),
-        )
-        return measures | dict(zip(OF_THE_GUTTER, values, strict=True))
+    def measure(self, gutter: Gutter, own: Gaps, region: Region) -> tuple[float, ...]:
+        """OF_THE_GUTTER, given its gaps within the region."""
+        return *self._gutter(gutter, own, region), *self._side(own.before), *self._side(own.after)
 
     def _gutter(self, gutter: Gutter, own: Gaps, region: Region) -> tuple[float, ...]:
         left, top, right, bottom = region
@@ -96,7 +97,7 @@ class Columns:
             ranked(widths),
             (after.left.min() - before.right.max()) / glyph_px,
             ranked(widths, 0.8) - ranked(widths, 0.2),
-            _shared_baselines(sheet, own),
+            mean(_share_baseline(sheet, own)),
             (gutter.x - left) / (right - left),
             gutter.is_beside_prose,
             mean(sheet.type_px[own.after]) / mean(sheet.type_px[own.before]),
@@ -118,7 +119,7 @@ class Columns:
         )
 
 
-def _listing(sheet: Sheet, gaps: Gaps, initials: np.ndarray) -> Measures:
+def _listing(sheet: Sheet, gaps: Gaps, initials: np.ndarray) -> dict[str, float]:
     """Of the whole page, since any few lines of a contents page or an index look like a table."""
     cells, glyph_px = sheet.cells, sheet.glyph_px
     is_short = (sheet.glyph_counts[gaps.after] <= 3) & (cells.width[gaps.after] < 3.6 * glyph_px)
@@ -164,16 +165,16 @@ def _shapes(glyphs: Marks, sums: InkSums) -> np.ndarray:
     return (ink / (np.diff(x) * np.diff(y, axis=1)).clip(1)).reshape(len(glyphs), -1)
 
 
-def _shared_baselines(sheet: Sheet, gaps: Gaps) -> float:
+def _share_baseline(sheet: Sheet, gaps: Gaps) -> np.ndarray:
     """The cells of a row stand on one line, as marginalia and specks seldom do."""
     steps = np.abs(sheet.baselines[gaps.before] - sheet.baselines[gaps.after])
-    return mean(steps < 0.25 * sheet.glyph_px)
+    return steps < 0.25 * sheet.glyph_px
 
 
-def _sum_rules(sheet: Sheet, region: Region) -> int:
+def _sum_rules(regions: Proposed) -> np.ndarray:
     """Short rules under the last column."""
-    left, top, right, bottom = region
-    rules, near = sheet.level_rules, 2 * sheet.glyph_px
+    left, top, right, bottom = regions.edges
+    rules, near = regions.sheet.level_rules, 2 * regions.sheet.glyph_px
     is_under = (rules.top > top + near) & (rules.top < bottom + near)
     is_last = (rules.left > (left + right) / 2) & (np.abs(rules.right - right) < near)
-    return int(np.count_nonzero(is_under & is_last))
+    return (is_under & is_last).sum(axis=1)

@@ -8,12 +8,13 @@ import numpy as np
 from engine.geometry import Box
 from engine.pages.tables import lookalikes, scales, setting, tints, wording
 from engine.pages.tables.cells import read_sheet
-from engine.pages.tables.columns import Columns
+from engine.pages.tables.columns import measure_columns
 from engine.pages.tables.display import measure_display
 from engine.pages.tables.gutters import find_gaps, find_gutters
-from engine.pages.tables.layout import mean, measure_layout
+from engine.pages.tables.layout import may_be_tables, measure_layout
 from engine.pages.tables.panels import without_panels
 from engine.pages.tables.proposals import propose
+from engine.pages.tables.proposed import Proposed
 from engine.pages.view import PageView
 from engine.text.printed import PrintedLine
 
@@ -60,27 +61,23 @@ def measure(view: PageView) -> Regions:
         edges = tints.Edges.of(view.grey)
         level, upright = edges.as_rules()
         tinted = replace(sheet, level_rules=level, upright_rules=upright)
-    if not (proposed := propose(sheet, gutters, tinted).tolist()):
+    if not (regions := Proposed(sheet, propose(sheet, gutters, tinted))):
         return NO_REGIONS
-    columns = Columns.of(sheet, gaps, gutters)
-    kept, rows = [], []
-    for region in proposed:
-        inside = sheet.inside(region)
-        if layout := measure_layout(sheet, view.page.ink, region, inside):
-            kept.append(region)
-            # A model reads as many measures as it learned from, so new ones go last.
-            rows.append(
-                layout
-                | dict.fromkeys(FIRST_WITH_TEXT, 0.0)
-                | columns.measure(region, inside)
-                | measure_display(sheet, region, inside)
-                | dict.fromkeys(scales.NAMES, 0.0)
-                | {"striped": mean(sheet.is_striped[inside])}
-            )
-    if not kept:
+    if not (is_kept := may_be_tables(regions)).all():
+        regions = Proposed(sheet, regions.boxes[is_kept])
+    if not regions:
         return NO_REGIONS
-    boxes = [Box(*box) for box in view.page.all_on_original(np.array(kept)).tolist()]
-    names, measures = tuple(rows[0]), np.array([list(row.values()) for row in rows], float)
+    # A model reads as many measures as it learned from, so new ones go last.
+    measured = (
+        measure_layout(regions, view.page.ink)
+        | dict.fromkeys(FIRST_WITH_TEXT, np.zeros(len(regions)))
+        | measure_columns(regions, gaps, gutters)
+        | measure_display(regions)
+        | dict.fromkeys(scales.NAMES, np.zeros(len(regions)))
+        | {"striped": regions.inside.mean(sheet.is_striped)}
+    )
+    boxes = [Box(*box) for box in view.page.all_on_original(regions.boxes).tolist()]
+    names, measures = tuple(measured), np.array(list(measured.values()), float).T.copy()
     if edges:
         _add_text_measures(dict(zip(names, measures.T, strict=True)), view.text_lines, edges, boxes)
     return Regions(np.array(boxes), np.log1p(measures.clip(0), dtype=np.float32), names)

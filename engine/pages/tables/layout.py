@@ -1,48 +1,54 @@
-"""Measures a region from the image alone. Lengths are in glyph heights, so scale is no matter."""
+"""Measures regions from the image alone. Lengths are in glyph heights, so scale is no matter."""
+
+import math
 
 import numpy as np
 
-from engine.pages.tables.boxes import Region
-from engine.pages.tables.cells import Sheet, number_rows
-from engine.reading.marks import Marks, column_sums, project, spans
+from engine.pages.tables.cells import ROW_STEP
+from engine.pages.tables.proposed import Chosen, Measures, Owned, Proposed
+from engine.reading.marks import column_sums, spans
 from engine.reading.paged import Pixels
 
-Measures = dict[str, float]
-
+FEWEST_CELLS = 4
 # A gutter may be crossed by this share of the rows, as it is by headings.
 CROSSING_SHARE = 0.2
-# Cells are compared with this many of those that follow them.
+# So many of a region's last cells are compared with each other.
 MOST_COMPARED = 80
 FAR = 30.0
 
 
-def measure_layout(
-    sheet: Sheet, ink: Pixels, region: Region, inside: np.ndarray
-) -> Measures | None:
-    """None if the region has too few cells or rows to be a table."""
-    _, top, _, bottom = region
-    cells = sheet.cells[inside]
-    if len(cells) < 4 or not (rows := number_rows(cells, sheet.glyph_px))[-1]:
-        return None
-    measures = (
-        _rows(cells, rows, region, sheet.glyph_px)
-        | _columns(cells, rows[-1] + 1, sheet.glyph_px)
-        | _alignment(cells, sheet.glyph_px)
-        | _type(sheet, inside)
-        | _rules(sheet, region)
-        | _other_ink(sheet, cells, ink, region)
+def may_be_tables(regions: Proposed) -> np.ndarray:
+    """Whether each has cells and rows enough."""
+    return (regions.inside.count >= FEWEST_CELLS) & (regions.own[1].sum(_opens_row(regions)) > 1)
+
+
+def measure_layout(regions: Proposed, ink: Pixels) -> Measures:
+    """Of regions that all may be tables."""
+    cells, _ = regions.own
+    # A spare pixel keeps each region's last column apart from the next region's first.
+    cover = regions.cover(cells.left, cells.right, ink.shape[1] + 1)
+    measures = _rows(regions)
+    measures |= (
+        _columns(regions, cover, measures["rows"])
+        | _alignment(regions)
+        | _type(regions)
+        | _rules(regions)
+        | _other_ink(regions, cover[:, :-1], ink)
         # A running footer may be set as a table is.
-        | {"from_foot": 1 - top / len(ink), "from_head": bottom / len(ink)}
-        | _last_column(sheet, inside)
-        | _surroundings(sheet, inside, region)
+        | {
+            "from_foot": 1 - regions.boxes[:, 1] / len(ink),
+            "from_head": regions.boxes[:, 3] / len(ink),
+        }
+        | _last_column(regions)
+        | _surroundings(regions)
     )
     return measures | {"like_contents": _like_contents(measures)}
 
 
-def _like_contents(measures: Measures) -> float:
+def _like_contents(measures: Measures) -> np.ndarray:
     """Entries that end in page numbers and fill an unruled page: too rare a mix to be learned."""
-    is_plain = measures["wide_columns"] <= 3 and measures["inner_rules"] < 2
-    has_entries = measures["widest_column"] > 12 and measures["rows"] > 5
+    is_plain = (measures["wide_columns"] <= 3) & (measures["inner_rules"] < 2)
+    has_entries = (measures["widest_column"] > 12) & (measures["rows"] > 5)
     fills_page = measures["share_of_type"] * measures["last_column_depth"]
     return is_plain * has_entries * fills_page * measures["last_like_page_numbers"]
 
@@ -53,184 +59,210 @@ def mean(values: np.ndarray) -> float:
     return float(total) / max(len(values), 1)
 
 
-def _quartiles(values: np.ndarray) -> list[float]:
-    count = len(values)
-    return np.sort(values)[[count // 4, count // 2, 3 * count // 4]].tolist()
+def _steps(values: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+    """Each of `values` less the one of `earlier` that comes before it, and 0 for the first."""
+    return values - np.concatenate([values[:1], earlier[:-1]])
 
 
-def _rows(cells: Marks, rows: np.ndarray, region: Region, glyph_px: float) -> Measures:
-    left, top, right, bottom = region
-    counts = np.bincount(rows)
-    middles = np.bincount(rows, cells.middle) / counts
-    pitches = (middles[1:] - middles[:-1]) / glyph_px
-    low_pitch, pitch, high_pitch = _quartiles(pitches)
-    narrow, usual, wide = _quartiles(cells.width / glyph_px)
-    fills = np.bincount(rows, cells.width) / (right - left)
+def _opens_row(regions: Proposed) -> np.ndarray:
+    cells, own = regions.own
+    return own.is_first | (_steps(cells.middle, cells.middle) > ROW_STEP * regions.sheet.glyph_px)
+
+
+def _rows(regions: Proposed) -> Measures:
+    (cells, own), glyph_px = regions.own, regions.sheet.glyph_px
+    opens_row = _opens_row(regions)
+    row_of, rows = opens_row.cumsum() - 1, Owned(own.owners[opens_row], len(regions))
+    counts = np.bincount(row_of)
+    middles = np.bincount(row_of, cells.middle) / counts
+    pitches, later_rows = _steps(middles, middles) / glyph_px, rows.chosen(~rows.is_first)
+    low_pitch, pitch, high_pitch = later_rows.quartiles(pitches)
+    narrow, usual, wide = regions.inside.quartiles(regions.sheet.cells.width) / glyph_px
+    fills = np.bincount(row_of, cells.width) / regions.width[rows.owners]
+    kinds = counts * len(regions) + rows.owners
     return {
-        "width": (right - left) / glyph_px,
-        "height": (bottom - top) / glyph_px,
-        "rows": len(counts),
-        "cells": len(cells),
-        "cells_a_row": len(cells) / len(counts),
-        "divided_rows": mean(counts > 1),
-        "rows_of_three": mean(counts > 2),
-        "rows_alike": np.bincount(counts)[2:].max(initial=0) / len(counts),
-        "cells_in_first_row": counts[0],
-        "cells_in_last_row": counts[-1],
+        "width": regions.width / glyph_px,
+        "height": regions.height / glyph_px,
+        "rows": rows.count,
+        "cells": own.count,
+        "cells_a_row": own.count / rows.count,
+        "divided_rows": rows.mean(counts > 1),
+        "rows_of_three": rows.mean(counts > 2),
+        "rows_alike": rows.most(np.bincount(kinds)[kinds] * (counts > 1)) / rows.count,
+        "cells_in_first_row": counts[rows.first],
+        "cells_in_last_row": counts[rows.last],
         "pitch": pitch,
         "pitch_spread": (high_pitch - low_pitch) / pitch,
-        "tallest_pitch": pitches.max(),
+        "tallest_pitch": later_rows.most(pitches),
         "narrow_cell": narrow,
         "usual_cell": usual,
         "wide_cell": wide,
-        "widest_cell": cells.width.max() / (right - left),
-        "fill": mean(fills),
-        "full_rows": mean(fills > 0.8),
+        "widest_cell": regions.inside.most(regions.sheet.cells.width) / regions.width,
+        "fill": rows.mean(fills),
+        "full_rows": rows.mean(fills > 0.8),
     }
 
 
-def _columns(cells: Marks, row_count: int, glyph_px: float) -> Measures:
-    left = cells.left.min()
-    starts, ends = cells.left - left, cells.right - left
-    cover = project(starts, ends, np.ones(len(cells)), ends.max())
-    columns = spans(cover > CROSSING_SHARE * cover.max())
-    widths = (columns[:, 1] - columns[:, 0]) / glyph_px
-    gutters = (columns[1:, 0] - columns[:-1, 1]) / glyph_px
-    depths = np.maximum.reduceat(cover, columns[:, 0])
-    column_of = np.searchsorted(columns[:, 0], ends - 1, "right")
-    crosses = column_of - np.searchsorted(columns[:, 1], starts, "right") > 1
+def _columns(regions: Proposed, cover: np.ndarray, row_counts: np.ndarray) -> Measures:
+    (cells, own), glyph_px = regions.own, regions.sheet.glyph_px
+    is_column = cover > CROSSING_SHARE * cover.max(axis=1, keepdims=True)
+    starts, ends = spans(is_column.ravel()).T
+    columns = Owned(starts // cover.shape[1], len(regions))
+    widths = (ends - starts) / glyph_px
+    depths = np.maximum.reduceat((cover * is_column).ravel(), starts)
+    gutters, later_columns = _steps(starts, ends) / glyph_px, columns.chosen(~columns.is_first)
+    offsets = own.owners * cover.shape[1]
+    column_of = starts.searchsorted(cells.right + offsets)
+    crosses = column_of - ends.searchsorted(cells.left + offsets, "right") > 1
+    second_last = np.maximum(columns.count - 2, 0)
+    extents = own.most(cells.right) - own.least(cells.left)
     return {
-        "columns": len(columns),
-        "full_columns": np.count_nonzero(depths > max(0.5 * row_count, 2)),
-        "wide_columns": np.count_nonzero((widths > 2.5) & (depths > 2)),
-        "first_column": widths[0],
-        "last_column": widths[-1],
-        "widest_column": widths.max(),
-        "second_widest_column": np.sort(widths)[-2:][0],
-        "first_column_depth": depths[0] / row_count,
-        "last_column_depth": depths[-1] / row_count,
-        "column_depth": mean(depths) / row_count,
-        "widest_gutter": gutters.max(initial=0),
-        "mean_gutter": mean(gutters),
-        "clear_share": mean(cover == 0),
-        "crossing_cells": mean(crosses),
+        "columns": columns.count,
+        "full_columns": columns.sum(depths > np.maximum(0.5 * row_counts, 2)[columns.owners]),
+        "wide_columns": columns.sum((widths > 2.5) & (depths > 2)),
+        "first_column": widths[columns.first],
+        "last_column": widths[columns.last],
+        "widest_column": columns.most(widths),
+        "second_widest_column": columns.chosen().in_order(widths, second_last),
+        "first_column_depth": depths[columns.first] / row_counts,
+        "last_column_depth": depths[columns.last] / row_counts,
+        "column_depth": columns.mean(depths) / row_counts,
+        "widest_gutter": later_columns.most(gutters),
+        "mean_gutter": later_columns.mean(gutters),
+        "clear_share": (extents - (cover > 0).sum(axis=1)) / extents,
+        "crossing_cells": own.mean(crosses),
     }
 
 
-def _alignment(cells: Marks, glyph_px: float) -> Measures:
+def _alignment(regions: Proposed) -> Measures:
     """How many cells line up with another, leaving out the margins, where prose does too."""
-    cells = cells[-MOST_COMPARED:]
-    left, right = cells.left, cells.right
-    edges = np.array([left, right, (left + right) // 2])
-    matches = (np.abs(edges[:, :, None] - edges[:, None]) < 0.4 * glyph_px).sum(axis=2) - 1
-    is_inner = left > left.min() + 3 * glyph_px
-    ends_short = right < right.max() - 3 * glyph_px
-    best = matches.max(axis=0)
+    (cells, own), glyph_px = regions.own, regions.sheet.glyph_px
+    is_compared = own.last[own.owners] - np.arange(len(cells)) < MOST_COMPARED
+    cells, own = cells[is_compared], Owned(own.owners[is_compared], len(regions))
+    left, right, slack = cells.left, cells.right, math.ceil(0.4 * glyph_px)
+    offsets = own.owners * (right.max() + slack)
+
+    def matches(edges: np.ndarray) -> np.ndarray:
+        ordered = np.sort(edges := edges + offsets)
+        return ordered.searchsorted(edges + slack) - ordered.searchsorted(edges - slack + 1) - 1
+
+    on_left, on_right = matches(left), matches(right)
+    best = np.maximum(np.maximum(on_left, on_right), matches((left + right) // 2))
+    is_inner = left > (own.least(left) + 3 * glyph_px)[own.owners]
+    ends_short = right < (own.most(right) - 3 * glyph_px)[own.owners]
     return {
-        "aligned": mean(best > 0),
-        "well_aligned": mean(best > 1),
-        "aligned_left": mean(matches[0, is_inner] > 0),
-        "aligned_right": mean(matches[1, ends_short] > 0),
-        "aligned_inner": np.count_nonzero((best > 1) & is_inner & ends_short) / len(cells),
-        "aligned_last": mean(best[~ends_short] > 0),
+        "aligned": own.mean(best > 0),
+        "well_aligned": own.mean(best > 1),
+        "aligned_left": own.chosen(is_inner).mean(on_left > 0),
+        "aligned_right": own.chosen(ends_short).mean(on_right > 0),
+        "aligned_inner": own.mean((best > 1) & is_inner & ends_short),
+        "aligned_last": own.chosen(~ends_short).mean(best > 0),
     }
 
 
-def _type(sheet: Sheet, inside: np.ndarray) -> Measures:
-    counts, widths = sheet.glyph_counts[inside], sheet.cells.width[inside] / sheet.glyph_px
-    low, size, high = _quartiles(sheet.type_px[inside] / sheet.glyph_px)
-    is_figure = (sheet.unevenness[inside] < 0.15) & (counts > 1) & (widths < 9)
+def _type(regions: Proposed) -> Measures:
+    sheet, inside = regions.sheet, regions.inside
+    counts, widths = sheet.glyph_counts, sheet.cells.width / sheet.glyph_px
+    low, size, high = inside.quartiles(sheet.type_px) / sheet.glyph_px
+    is_short = (counts > 1) & (widths < 9)
     return {
         "type_size": size,
         "type_spread": (high - low) / size,
-        "unevenness": mean(sheet.unevenness[inside]),
-        "figures": mean(is_figure),
-        "lone_glyphs": mean(counts == 1),
-        "short_cells": mean((counts > 1) & (widths < 9)),
-        "prose_cells": mean(sheet.is_prose[inside]),
-        "tall_cells": mean(sheet.cells.height[inside] > 2.4 * sheet.glyph_px),
-        "glyph_pitch": widths.sum() / counts.sum(),
+        "unevenness": inside.mean(sheet.unevenness),
+        "figures": inside.mean(is_short & (sheet.unevenness < 0.15)),
+        "lone_glyphs": inside.mean(counts == 1),
+        "short_cells": inside.mean(is_short),
+        "prose_cells": inside.mean(sheet.is_prose),
+        "tall_cells": inside.mean(sheet.cells.height > 2.4 * sheet.glyph_px),
+        "glyph_pitch": inside.sum(widths) / inside.sum(counts),
     }
 
 
-def _last_column(sheet: Sheet, inside: np.ndarray) -> Measures:
+def _last_column(regions: Proposed) -> Measures:
     """In a contents page or an index, it holds page numbers: few glyphs, and never a point."""
-    rights = sheet.cells.right
-    is_last = inside & (rights > rights[inside].max() - 2 * sheet.glyph_px)
-    counts = sheet.glyph_counts[is_last]
+    sheet, rights = regions.sheet, regions.sheet.cells.right
+    last = regions.inside & (rights > regions.inside.most(rights)[:, None] - 2 * sheet.glyph_px)
     return {
-        "last_glyphs": _quartiles(counts)[1],
-        "last_like_page_numbers": mean(counts <= 3),
-        "last_unevenness": mean(sheet.unevenness[is_last]),
+        "last_glyphs": last.in_order(sheet.glyph_counts, last.count // 2),
+        "last_like_page_numbers": last.mean(sheet.glyph_counts <= 3),
+        "last_unevenness": last.mean(sheet.unevenness),
     }
 
 
-def _rules(sheet: Sheet, region: Region) -> Measures:
-    left, top, right, bottom = region
+def _rules(regions: Proposed) -> Measures:
+    sheet, (left, top, right, bottom) = regions.sheet, regions.edges
     level, upright, near = sheet.level_rules, sheet.upright_rules, 2 * sheet.glyph_px
     across = (np.minimum(level.right, right) - np.maximum(level.left, left)) / (right - left)
-    is_near = (across > 0) & (level.top > top - 2 * near) & (level.top < bottom + 2 * near)
-    long_tops = level.top[is_near & (across > 0.8)]
+    close = Chosen((across > 0) & (level.top > top - 2 * near) & (level.top < bottom + 2 * near))
+    long = close & (across > 0.8)
     down = (np.minimum(upright.bottom, bottom) - np.maximum(upright.top, top)) / (bottom - top)
-    is_beside = (down > 0) & (upright.left > left - near) & (upright.left < right + near)
-    is_inner = is_beside & (upright.left > left + near) & (upright.left < right - near)
+    beside = Chosen((down > 0) & (upright.left > left - near) & (upright.left < right + near))
+    is_inner = (upright.left > left + near) & (upright.left < right - near)
+    inner = beside & is_inner
     return {
-        "long_rules": len(long_tops),
-        "short_rules": np.count_nonzero(is_near) - len(long_tops),
-        "inner_rules": np.count_nonzero(
-            (long_tops > top + near / 2) & (long_tops < bottom - near / 2)
-        ),
-        "rule_above": np.abs(long_tops - top).min(initial=3 * near) / sheet.glyph_px,
-        "rule_below": np.abs(long_tops - bottom).min(initial=3 * near) / sheet.glyph_px,
-        "upright_rules": down[is_inner].sum(),
-        "upright_length": mean(down[is_inner]),
-        "side_rules": down[is_beside & ~is_inner].sum(),
-        "upright_overrun": mean(upright.height[is_inner] / (bottom - top) - down[is_inner]),
+        "long_rules": long.count,
+        "short_rules": close.count - long.count,
+        "inner_rules": long.sum((level.top > top + near / 2) & (level.top < bottom - near / 2)),
+        "rule_above": long.least(abs(level.top - top), 3 * near) / sheet.glyph_px,
+        "rule_below": long.least(abs(level.top - bottom), 3 * near) / sheet.glyph_px,
+        "upright_rules": inner.sum(down),
+        "upright_length": inner.mean(down),
+        "side_rules": beside.sum(down * ~is_inner),
+        "upright_overrun": inner.mean(upright.height / (bottom - top) - down),
     }
 
 
-def _other_ink(sheet: Sheet, cells: Marks, ink: Pixels, region: Region) -> Measures:
+def _other_ink(regions: Proposed, cover: np.ndarray, ink: Pixels) -> Measures:
     """Ink that is not type tells of a drawing, or of leaders."""
-    left, top, right, bottom = region
-    profile = column_sums(ink[top:bottom:2, left:right])
-    ink_px = 2 * int(profile.sum())
-    low, usual, high = _quartiles(profile)
-    in_gaps = project(cells.left, cells.right, np.ones(len(cells)), ink.shape[1])[left:right] < 2
-    area, cell_area = (right - left) * (bottom - top), int((cells.width * cells.height).sum())
+    cells, own = regions.own
+    ink_px, usual, ripple, spread, in_gaps = np.array(
+        [
+            _profile(column_sums(ink[top:bottom:2, left:right]), covered[left:right] < 2)
+            for (left, top, right, bottom), covered in zip(
+                regions.boxes.tolist(), cover, strict=True
+            )
+        ]
+    ).T
+    area, cell_area = regions.width * regions.height, own.sum(cells.width * cells.height)
     return {
         "ink": ink_px / area,
         "ink_to_type": ink_px / cell_area,
         "type_area": cell_area / area,
         # Figures stand exactly under one another, so their ink falls in narrow stripes.
-        "stripes": mean(np.abs(profile[3:] - profile[:-3]))
-        / (mean(profile) + 1)
-        * len(cells) ** 0.25,
-        "ink_spread": (high - low) / (usual + high + 1),
-        "ink_in_gutters": mean(profile[in_gaps]) / (mean(profile) + 1),
+        "stripes": ripple / (usual + 1) * own.count**0.25,
+        "ink_spread": spread,
+        "ink_in_gutters": in_gaps / (usual + 1),
     }
 
 
-def _surroundings(sheet: Sheet, inside: np.ndarray, region: Region) -> Measures:
+def _profile(ink: np.ndarray, is_gap: np.ndarray) -> tuple[float, ...]:
+    """Given the ink of every second row, in each column of pixels."""
+    ordered, total = np.sort(ink), int(ink.sum())
+    low, usual, high = (int(ordered[quarters * len(ink) // 4]) for quarters in (1, 2, 3))
+    spread = (high - low) / (usual + high + 1)
+    return 2 * total, total / len(ink), mean(abs(ink[3:] - ink[:-3])), spread, mean(ink[is_gap])
+
+
+def _surroundings(regions: Proposed) -> Measures:
     """A contents page or an index fills its page; a table usually stands among prose."""
-    left, top, right, bottom = region
-    others, is_prose = sheet.cells[~inside], sheet.is_prose[~inside]
-    in_line = (others.right > left) & (others.left < right)
-    above, below = (top - others.bottom) / sheet.glyph_px, (others.top - bottom) / sheet.glyph_px
-    is_above, is_below = in_line & (others.middle < top), in_line & (others.middle > bottom)
-    is_beside = (above < 0) & (below < 0) & ~in_line
-    is_short = others.width < 0.4 * (right - left)
+    sheet, (left, top, right, bottom) = regions.sheet, regions.edges
+    cells, others = sheet.cells, Chosen(~regions.inside.mask)
+    in_line = (cells.right > left) & (cells.left < right)
+    above, below = (top - cells.bottom) / sheet.glyph_px, (cells.top - bottom) / sheet.glyph_px
+    over, under = Chosen(in_line & (cells.middle < top)), Chosen(in_line & (cells.middle > bottom))
+    is_short, all_type = cells.width < 0.4 * (right - left), cells.width.sum()
     return {
-        "share_of_type": 1 - others.width.sum() / sheet.cells.width.sum(),
-        "share_of_width": (right - left) / (sheet.cells.right.max() - sheet.cells.left.min()),
-        "type_above": others.width[is_above].sum() / sheet.cells.width.sum(),
-        "type_below": others.width[is_below].sum() / sheet.cells.width.sum(),
-        "prose_elsewhere": np.count_nonzero(is_prose),
-        "prose_share_elsewhere": mean(is_prose),
-        "blank_above": above[is_above].min(initial=FAR),
-        "blank_below": below[is_below].min(initial=FAR),
-        "prose_above": above[is_above & is_prose].min(initial=FAR),
-        "prose_below": below[is_below & is_prose].min(initial=FAR),
-        "cells_just_above": np.count_nonzero(is_above & is_short & (above < 6)),
-        "cells_just_below": np.count_nonzero(is_below & is_short & (below < 6)),
-        "cells_beside": np.count_nonzero(is_beside) / np.count_nonzero(inside),
+        "share_of_type": 1 - others.sum(cells.width) / all_type,
+        "share_of_width": regions.width / (cells.right.max() - cells.left.min()),
+        "type_above": over.sum(cells.width) / all_type,
+        "type_below": under.sum(cells.width) / all_type,
+        "prose_elsewhere": others.sum(sheet.is_prose),
+        "prose_share_elsewhere": others.mean(sheet.is_prose),
+        "blank_above": over.least(above, FAR),
+        "blank_below": under.least(below, FAR),
+        "prose_above": (over & sheet.is_prose).least(above, FAR),
+        "prose_below": (under & sheet.is_prose).least(below, FAR),
+        "cells_just_above": over.sum(is_short & (above < 6)),
+        "cells_just_below": under.sum(is_short & (below < 6)),
+        "cells_beside": others.sum((above < 0) & (below < 0) & ~in_line) / regions.inside.count,
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -68,7 +69,7 @@ def _read_rows(sheet: Sheet, in_lane: np.ndarray) -> _Rows:
     is_even = np.add.reduceat(unevenness * cells.width, starts) / covered < EVEN_AS_FIGURES
     is_divided |= is_even & (covered > 25 * glyph_px)
     is_divided |= np.logical_or.reduceat(sheet.is_striped[in_lane], starts)
-    is_indented = lefts > np.median(lefts[extents > 0.9 * extents.max()]) + 6 * glyph_px
+    is_indented = lefts > median(lefts[extents > 0.9 * extents.max()].tolist()) + 6 * glyph_px
     is_prose = ~is_divided & ~is_indented & (covered > 0.7 * extents.max())
     blanks = (
         np.minimum.reduceat(cells.top, starts)[1:] - np.maximum.reduceat(cells.bottom, starts)[:-1]
@@ -91,9 +92,10 @@ def _runs(cells: Marks, rows: _Rows) -> Iterator[Region]:
     if len(divided) < 2:
         return
     runs_on = rows.is_indented & ~rows.is_divided & (rows.blank_above < 1.5)
+    steps = divided[1:] - divided[:-1]
     for most_undivided, tallest_blank in TOLERANCES:
-        breaks = np.cumsum(rows.is_prose | (rows.blank_above > tallest_blank))[divided]
-        continues = (np.diff(breaks) == 0) & (np.diff(divided) <= most_undivided + 1)
+        breaks = (rows.is_prose | (rows.blank_above > tallest_blank)).cumsum()[divided]
+        continues = (breaks[1:] == breaks[:-1]) & (steps <= most_undivided + 1)
         for first, last in divided[spans(continues)]:
             # The last row's cells may run on for some lines.
             while last + 1 < len(runs_on) and runs_on[last + 1]:

@@ -25,15 +25,16 @@ def find_striped(cells: Marks, sums: InkSums, glyph_px: float) -> np.ndarray:
     if len(long) < FEWEST_LINES:
         return is_striped
     lines = cells[long]
-    x = np.arange(lines.left.min(), lines.right.max(), STEP_PX)
-    profiles = sums.along(lines.top, lines.bottom, x).astype(np.float32)
+    across = slice(lines.left.min(), lines.right.max(), STEP_PX)
+    x = np.arange(across.start, across.stop, STEP_PX, np.int32)
+    profiles = sums.along(lines.top, lines.bottom, across).astype(np.float32)
     within = ((lines.left[:, None] <= x[:-1]) & (x[1:] <= lines.right[:, None])).astype(np.float32)
     ripples = (profiles - cv2.blur(profiles, (round(3 * glyph_px / STEP_PX) | 1, 1))) * within
     for step in range(1, FOLLOWING + 1):
         shared = within[step:] * within[:-step]
         upper, lower = ripples[:-step] * shared, ripples[step:] * shared
-        sizes = np.sqrt((upper * upper).sum(axis=1) * (lower * lower).sum(axis=1))
-        agree = (upper * lower).sum(axis=1) > ALIKE * sizes
+        sizes = np.sqrt(np.vecdot(upper, upper) * np.vecdot(lower, lower))
+        agree = np.vecdot(upper, lower) > ALIKE * sizes
         agree &= STEP_PX * shared.sum(axis=1) > SHORTEST * glyph_px
         is_striped[long[step:][agree]] = is_striped[long[:-step][agree]] = True
     return is_striped & (np.count_nonzero(is_striped) >= FEWEST_LINES)
