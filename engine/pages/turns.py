@@ -49,10 +49,14 @@ def upright_view(
 ) -> PageView:
     """The page as most of its print reads, dark on light."""
     first = view_page(as_positive(grey), text_lines, known_turn or 0)
+    return set_upright(first, is_turn_known=known_turn is not None)
+
+
+def set_upright(first: PageView, *, is_turn_known: bool = False) -> PageView:
     if _is_plainly_upright(chances_of_turns(first, GLYPHS_GLANCED)):
         return first
     chances = chances_of_turns(first)
-    main = _main_turn(chances) if known_turn is None else 0
+    main = 0 if is_turn_known else _main_turn(chances)
     crosswise = _crosswise_turn(np.roll(chances, -main // 90, axis=1))
     return replace(first.turned(main), crosswise=crosswise)
 

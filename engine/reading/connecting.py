@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from engine.reading.paged import Pixels
 
-# Rows of pixels end to end, 64 to a word from its lowest bit. A place is the number of a bit.
-Bits = NDArray[np.uint64]
+# Rows of pixels end to end, 64 to a uint64 from its lowest bit. A place is the number of a bit.
+Bits = np.ndarray
 
 
 def connected_boxes(ink: Pixels) -> NDArray[np.int32]:

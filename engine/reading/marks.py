@@ -98,7 +98,7 @@ def rows_with_runs(mask: np.ndarray, length_px: int) -> np.ndarray:
     if filled < 1:
         return np.arange(len(mask))
     framed = cv2.copyMakeBorder(mask, 0, 0, reach, reach, cv2.BORDER_CONSTANT, value=1)
-    is_full = np.packbits(framed, axis=1) == 255
+    is_full = np.packbits(np.asarray(framed, np.uint8), axis=1) == 255
     for _ in range(filled - 1):
         is_full = is_full[:, 1:] & is_full[:, :-1]
     return np.flatnonzero(is_full.any(axis=1))

@@ -26,7 +26,7 @@ def find_striped(cells: Marks, sums: InkSums, glyph_px: float) -> np.ndarray:
         return is_striped
     lines = cells[long]
     across = slice(lines.left.min(), lines.right.max(), STEP_PX)
-    x = np.arange(across.start, across.stop, STEP_PX, np.int32)
+    x = np.arange(across.start, across.stop, STEP_PX, dtype=np.int32)
     profiles = sums.along(lines.top, lines.bottom, across).astype(np.float32)
     within = ((lines.left[:, None] <= x[:-1]) & (x[1:] <= lines.right[:, None])).astype(np.float32)
     ripples = (profiles - cv2.blur(profiles, (round(3 * glyph_px / STEP_PX) | 1, 1))) * within

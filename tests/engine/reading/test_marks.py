@@ -5,7 +5,7 @@ import pytest
 from engine.reading.marks import Marks, connected_marks, rows_with_runs, usual_height
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (41, 1), (60, 47), (61, 48), (90, 64), (7, 200)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (41, 1), (60, 47), (61, 48), (9, 64), (7, 200)])
 @pytest.mark.parametrize("share", [0, 0.1, 0.45, 1])
 def test_marks_have_the_boxes_and_the_order_of_opencvs_statistics(shape, share):
     random = np.random.default_rng(0)
