@@ -13,7 +13,7 @@ from engine.catalogue.description import Description
 from engine.catalogue.markup import Element, Namespace
 from engine.catalogue.mods import MODS, mods_chunks
 from engine.export import NOT_ALLOWED_IN_XML
-from engine.packages.mets import XLINK
+from engine.packages.mets.structure import XLINK
 from engine.reading.names import suffix
 from engine.reading.sections import Section
 
