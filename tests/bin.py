@@ -13,9 +13,10 @@ from webapp.runs.binning import erase_expired
 
 def all_rows():
     ours = (model for model in apps.get_models() if model.__module__.startswith("webapp."))
-    # Those rows and that column only ask for results to be looked at.
+    # Those rows and columns only ask for results, or what is handed on, to be looked at again.
+    unset = {"planned": "", "revised_at": None}
     return {
-        model._meta.label: [row | {"planned": ""} for row in rows.order_by("pk").values()]
+        model._meta.label: [row | unset for row in rows.order_by("pk").values()]
         for model, rows in ((model, model._base_manager) for model in ours)
         if model not in (Recheck, Touch)
     }

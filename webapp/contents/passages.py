@@ -10,7 +10,7 @@ from webapp.batching import BATCH, batches
 from webapp.contents.current import Part, joined, parts_in
 from webapp.contents.models import PageContents, Passage, PassageWords
 from webapp.contents.scopes import Scope, words_in
-from webapp.documents.models import Page
+from webapp.documents.models import Page, note_revision
 
 # So many pages to either side show by what step a volume's files are numbered.
 NUMBERED_AROUND = 8
@@ -22,6 +22,7 @@ def relist(document_id: int, numbers: Collection[int]) -> None:
     """After these pages of a locked document have changed."""
     if not numbers:
         return
+    note_revision([document_id])
     # What ends just before them may now go on, and what begins just after may go on from them.
     first, last = min(numbers) - 1, max(numbers) + 1
     near = Passage.objects.filter(document=document_id, number__lte=last, last_number__gte=first)

@@ -7,9 +7,11 @@ from uuid import uuid4
 from django.core.files.storage import default_storage
 from django.core.validators import MaxValueValidator
 from django.db import connection, models, transaction
+from django.db.models.functions import Now
 from django.urls import reverse
 
 from engine.geometry import PDF_DPI, Raster, Size
+from webapp.batching import batches
 from webapp.collections.models import Collection
 from webapp.parts import analyses
 from webapp.runs.models import Run
@@ -114,6 +116,8 @@ class Document(models.Model):
     # The book or series that it is part of.
     group = models.CharField(max_length=DETAIL_LENGTH, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    # Kept by `note_revision`. Its record's changes have their own time, as harvesters see it.
+    revised_at = models.DateTimeField(null=True, editable=False)
 
     objects = DocumentQuerySet.as_manager()
     # Each a matches.Match, set by attach_matches there.
@@ -170,6 +174,12 @@ class Document(models.Model):
             return [original_path(self.sha256)]
         stored = self.pages.values_list("original", flat=True)
         return [original_path(sha256) if sha256 else None for sha256 in stored]
+
+
+def note_revision(document_ids: Iterable[int]) -> None:
+    """Their pages, text, regions, notes, tables or findings are no longer what was handed on."""
+    for batch in batches(sorted(set(document_ids))):
+        Document.objects.filter(pk__in=batch).update(revised_at=Now())
 
 
 class Page(models.Model):

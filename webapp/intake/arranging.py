@@ -16,7 +16,7 @@ from webapp.batching import batches
 from webapp.collections import bin
 from webapp.collections.models import Deletion
 from webapp.documents.binning import Documents
-from webapp.documents.models import Document, Page
+from webapp.documents.models import Document, Page, note_revision
 from webapp.findings.models import Check, Finding, State
 from webapp.findings.recording import mend
 from webapp.intake.library import NAME_LENGTH
@@ -60,6 +60,7 @@ def arrange(document: Document, pages: Sequence[Page]) -> None:
     if document.text_digest or not kept:
         layers.begin_pages(document, new, [None] * len(new))
     if kept or former_count:
+        note_revision([document.pk])
         layers.reindex(document, range(1, max(former_count, len(pages)) + 1))
         for analysis in analyses():
             if analysis.renumbered:

@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce, Greatest, Least
 from engine.pages.findings import Kind, usual_precision
 from engine.pages.model import PageModel, load_for_shipped_findings
 from webapp.collections.models import Collection
+from webapp.documents.models import note_revision
 from webapp.learning.current import current_model_path
 from webapp.pages.models import FOUND, PageResult, Threshold
 from webapp.pages.tallies import recount
@@ -53,6 +54,7 @@ def settle(
     answers = {kind: Coalesce(f"{kind}_given", verdicts[kind]) for kind in verdicts}
     results.update(certainty=Least(*map(_certainty, Kind)), thresholds=thresholds, **answers)
     recount(sorted(set(documents.values())))
+    note_revision(documents.values())
     for analysis in analyses():
         if analysis.regions_changed:
             analysis.regions_changed(list(documents), is_urgent)

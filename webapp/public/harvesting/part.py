@@ -1,5 +1,5 @@
 from django.db.models import OuterRef, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Greatest
 from rest_framework import serializers
 
 from webapp.documents.analyses import Column
@@ -14,9 +14,12 @@ HARVESTING = Part(
         Column(
             "changed_at",
             "Last changed",
-            Coalesce(Subquery(_stamps), "created_at"),
+            Greatest(
+                Coalesce(Subquery(_stamps), "created_at"), Coalesce("revised_at", "created_at")
+            ),
             serializers.DateTimeField(
-                read_only=True, help_text="Of its catalogue record. It follows a change shortly."
+                read_only=True,
+                help_text="Of anything that is handed on. It follows a record's change shortly.",
             ),
             is_on_pages=False,
         )
