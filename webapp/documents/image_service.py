@@ -1,5 +1,7 @@
 """A page by the IIIF Image API 3.0, for members and links' holders alike. Callers check access."""
 
+from http import HTTPStatus
+
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.utils.cache import get_conditional_response, patch_vary_headers
 from django.utils.crypto import salted_hmac
@@ -12,6 +14,11 @@ from webapp.documents.tiles import Share, full_size, page_cutout
 CONTEXT = "http://iiif.io/api/image/3/context.json"
 JSON_LD = f'application/ld+json;profile="{CONTEXT}"'
 EXTRA_FEATURES = ["mirroring", "regionByPct", "rotationBy90s", "sizeByConfinedWh", "sizeByPct"]
+
+
+def error_response(detail: str, status: int = HTTPStatus.BAD_REQUEST) -> HttpResponse:
+    """IIIF prescribes no body, so it is that of the API's errors."""
+    return JsonResponse({"detail": detail}, status=status)
 
 
 def pictured(page: Page) -> Page:
@@ -65,7 +72,7 @@ def cutout_response(request: HttpRequest, page: Page, share: Share, **asked: str
     try:
         cutout = image_requests.read_cutout(full_size(page), **asked)
     except image_requests.UpscalingError as error:
-        return JsonResponse({"detail": str(error)}, status=501)
+        return error_response(str(error), HTTPStatus.NOT_IMPLEMENTED)
     shown = f"{page.pk} {page.original_id} {page.index} {cutout}"
     etag = f'"{salted_hmac(__name__, shown, algorithm="sha256").hexdigest()[:32]}"'
     response = get_conditional_response(request, etag) or HttpResponse(

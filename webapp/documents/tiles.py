@@ -29,7 +29,7 @@ from webapp.room import is_data_disk_full
 from webapp.runs.soundness import check_stored_files
 
 # Few scans are finer. The size of a page that was made from one often means nothing, though.
-PDF_DPI = 600
+PDF_DETAIL_DPI = 600
 PDF_LEAST_PX = 4000
 PDF_MOST_PIXELS = 200_000_000
 OVERVIEW_PX = 2048
@@ -63,7 +63,7 @@ def full_size(page: Page) -> tuple[int, int]:
     longest_px = max(page.size)
     if page.document.format == "PDF":
         most_px = math.sqrt(PDF_MOST_PIXELS * max(page.size) / min(page.size))
-        longest_px = min(max(longest_px * PDF_DPI / 72, PDF_LEAST_PX), most_px)
+        longest_px = min(max(longest_px * PDF_DETAIL_DPI / 72, PDF_LEAST_PX), most_px)
     return page.size.fitted(longest_px)
 
 

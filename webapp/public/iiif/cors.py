@@ -4,10 +4,11 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_safe
 
 from webapp.collections.access import View
+from webapp.documents.image_service import error_response
 
 PREFLIGHT = {
     "Access-Control-Allow-Methods": "GET, HEAD",
@@ -27,7 +28,7 @@ def for_any_origin(view: View) -> View:
             try:
                 response = require_safe(view)(request, **kwargs)
             except Http404:
-                response = JsonResponse({"detail": "Not found."}, status=404)
+                response = error_response("Not found.", 404)
         response["Access-Control-Allow-Origin"] = "*"
         return response
 

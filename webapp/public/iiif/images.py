@@ -4,12 +4,12 @@ import logging
 from http import HTTPStatus
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 
 from engine.errors import InputError, ServerError
 from engine.sandbox import SandboxError
 from webapp.documents import image_service
-from webapp.documents.image_service import pictured
+from webapp.documents.image_service import error_response, pictured
 from webapp.documents.models import Page
 from webapp.documents.tiles import HOLDERS
 from webapp.links.access import Holder, link_view
@@ -46,11 +46,11 @@ def picture_response(request: HttpRequest, page: Page, **asked: str) -> HttpResp
     try:
         return image_service.cutout_response(request, page, HOLDERS, **asked)
     except InputError as error:
-        return JsonResponse({"detail": str(error)}, status=HTTPStatus.BAD_REQUEST)
+        return error_response(str(error))
     except (SandboxError, ServerError, OSError) as error:
         # The cause is for those who run the site.
         logger.error(
             "Page %d of document %s was not drawn: %s", page.number, page.document.uuid, error
         )
         detail = "This picture cannot be drawn now. If it goes on, tell whoever gave you the link."
-        return JsonResponse({"detail": detail}, status=HTTPStatus.INTERNAL_SERVER_ERROR)
+        return error_response(detail, HTTPStatus.INTERNAL_SERVER_ERROR)

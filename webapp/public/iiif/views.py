@@ -4,11 +4,12 @@ from functools import partial
 from uuid import UUID
 
 from django.core.paginator import InvalidPage, Paginator
-from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.views.decorators.gzip import gzip_page
 
 from webapp.batching import BATCH, in_batches
 from webapp.collections.access import View
+from webapp.documents.image_service import error_response
 from webapp.documents.models import Document
 from webapp.links.access import Holder, link_view
 from webapp.links.models import WITH_DOCUMENTS, Kind
@@ -79,14 +80,13 @@ def _search(
 ) -> HttpResponse:
     typed = request.GET.get("q", "")
     if len(typed) > LONGEST_QUERY:
-        return JsonResponse({"detail": f"q takes at most {LONGEST_QUERY} characters."}, status=400)
+        return error_response(f"q takes at most {LONGEST_QUERY} characters.")
     query = Query.of(typed)
     found = Paginator(searching.pages_found(holder, document, query), CANVASES_AN_ANSWER)
     try:
         keys = found.page(request.GET.get("page") or 1)
     except InvalidPage:
-        detail = f"page must be a number from 1 to {found.num_pages}."
-        return JsonResponse({"detail": detail}, status=400)
+        return error_response(f"page must be a number from 1 to {found.num_pages}.")
     results = search_results.Results(
         service=holder.origin + request.path,
         typed=typed,
