@@ -9,6 +9,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
+from engine.errors import InputError
 from engine.packing import zip_chunks
 from webapp.packaging.formats import FORMATS
 from webapp.packaging.items import ids_to_package, items_of
@@ -18,6 +19,10 @@ from webapp.search.finding import among
 from webapp.ui.exports import check_zip_members, download_response
 
 TOO_LARGE = "Narrow the list, or ask an administrator to write it with `pressmark export`."
+NO_LINK = (
+    "A package holds the documents themselves, so its records point at no link. "
+    "Leave out link, or give it to a catalogue export."
+)
 
 
 class FormatConverter(StringConverter):
@@ -42,9 +47,9 @@ class Packages(Catalogue):
         A list that is empty, or makes over 250,000 files, is refused with 400. If an original
         proves lost or damaged, the download breaks off, and the ZIP has no directory.
         """
-        options = DoubtfulOptionSerializer(data=request.query_params)
-        options.is_valid(raise_exception=True)
-        with_doubtful = options.validated_data["doubtful"] == "include"
+        if "link" in request.query_params:
+            raise InputError(NO_LINK)
+        with_doubtful = self.asked(DoubtfulOptionSerializer)["doubtful"] == "include"
         chosen, ids = FORMATS[package_format], ids_to_package(self.listed())
         documents = self.collection.documents.filter(among("pk", ids))
         check_zip_members(chosen.estimated_files(documents), TOO_LARGE)

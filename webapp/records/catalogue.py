@@ -39,7 +39,16 @@ class StandardConverter(StringConverter):
 register_converter(StandardConverter, "catalogue_standard")
 
 
-class DoubtfulOptionSerializer(serializers.Serializer):
+class OneDocumentSerializer(serializers.Serializer):
+    document = serializers.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=BigIntegerField.MAX_BIGINT,
+        help_text="Only this one of the list's documents.",
+    )
+
+
+class DoubtfulOptionSerializer(OneDocumentSerializer):
     doubtful = serializers.ChoiceField(
         ["omit", "include"], default="omit", help_text="What to do with values that need review."
     )
@@ -51,12 +60,6 @@ class ExportOptionsSerializer(DoubtfulOptionSerializer):
         min_value=1,
         max_value=BigIntegerField.MAX_BIGINT,
         help_text="For owners: the id of a link, under which each record gets its address.",
-    )
-    document = serializers.IntegerField(
-        required=False,
-        min_value=1,
-        max_value=BigIntegerField.MAX_BIGINT,
-        help_text="Only this one of the list's documents.",
     )
 
 
@@ -77,7 +80,14 @@ class Catalogue(CollectionViewSet):
         return rows
 
     def listed(self) -> QuerySet:
-        return self.documents(self.filter_queryset(self.get_queryset()))
+        listed = self.documents(self.filter_queryset(self.get_queryset()))
+        document_id = self.asked(OneDocumentSerializer).get("document")
+        return listed.filter(pk=document_id) if document_id else listed
+
+    def asked(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+        given = serializer(data=self.request.query_params)
+        given.is_valid(raise_exception=True)
+        return given.validated_data
 
     @extend_schema(
         parameters=[
@@ -89,15 +99,11 @@ class Catalogue(CollectionViewSet):
     )
     def export(self, request: Request, standard: str, **_: Any) -> StreamingHttpResponse:
         """A catalogue record for each document in the filtered list."""
-        options = ExportOptionsSerializer(data=request.query_params)
-        options.is_valid(raise_exception=True)
-        with_doubtful = options.validated_data["doubtful"] == "include"
-        listed = self.listed()
-        if document_id := options.validated_data.get("document"):
-            listed = listed.filter(pk=document_id)
+        options, listed = self.asked(ExportOptionsSerializer), self.listed()
+        with_doubtful = options["doubtful"] == "include"
         ids = listed.values_list("pk", flat=True).iterator(EXPORT_BATCH)
         descriptions = describe(self.collection, ids, with_doubtful=with_doubtful)
-        if link_id := options.validated_data.get("link"):
+        if link_id := options.get("link"):
             require_role(self.collection, Role.OWNER)
             holder = holder_for_catalogue(self.collection, link_id, listed)
             descriptions = (with_address(one, holder) for one in descriptions)
@@ -105,7 +111,7 @@ class Catalogue(CollectionViewSet):
         chunks = chosen.chunks(descriptions)
         return download_response(f"catalogue-{standard}.xml", chosen.media_type, chunks)
 
-    @extend_schema(responses=DoubtsSerializer, filters=True)
+    @extend_schema(parameters=[OneDocumentSerializer], responses=DoubtsSerializer, filters=True)
     def doubts(self, request: Request, **_: Any) -> HttpResponse:
         """How many values need review, and so are left out of the filtered list's records."""
         doubts = count_doubts(self.collection, self.listed())

@@ -127,6 +127,8 @@ def test_a_list_that_is_empty_or_too_large_is_refused_at_once(book, get, monkeyp
         answer = get(f"{listed}/package/bagit/?q=nothing")
         assert (answer.status_code, "no documents" in answer.json()["detail"]) == (400, True)
     assert get("documents/package/bagit/?doubtful=yes").status_code == 400
+    assert "no link" in get("documents/package/dspace/?link=1").json()["detail"]
+    assert "no documents" in get("volumes/package/bagit/?document=999999").json()["detail"]
     monkeypatch.setattr(limits, "DOWNLOAD_MEMBERS", 9)
     for ending, count in {"package/bagit": 25, "package/dspace": 13, "text/alto": 10}.items():
         page = get(f"documents/{ending}/", headers={"Accept": "text/html"})
