@@ -10,10 +10,12 @@ from webapp.collections import bin
 from webapp.collections.models import Deletion
 from webapp.fields import actions
 from webapp.fields.models import Fragment, FragmentSet
+from webapp.fields.tasks.training import CrossValidate, ScoreModel
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.labels.models import Change, Label
 from webapp.runs.binning import finish_erasures
+from webapp.runs.worker import work_on
 
 
 def test_a_model_and_its_set_come_back_whole(model, collection, people, client_of, api):
@@ -115,6 +117,22 @@ def test_a_model_is_said_to_have_learned_only_what_it_did(lines, collection, peo
             one.thing_id for one in bin.learned_from(collection, "document", [document.pk])
         ] == [model.pk]
     assert [one.name for one in lines.documents.all()][::4] == [f"0.pdf ({first.pk})", "0.pdf"]
+
+
+def test_a_model_is_not_scored_on_fewer_documents_than_it_learned_from(
+    lines, collection, people, client_of, worker, sandbox, work, monkeypatch
+):
+    monkeypatch.setattr(actions, "TRAINING", [*actions.TRAINING, CrossValidate, ScoreModel])
+    model = actions.start_training(lines, people["editor"], Settings())
+    for _ in range(4):
+        work_on(model.run_id, worker, sandbox, for_s=0)
+    assert model.folds.filter(answers__isnull=False).count() == 1
+    bin.delete(collection.documents.first(), by=None)
+    work()
+    model.refresh_from_db()
+    assert (model.run.state, model.scores, model.load().scores) == ("finished", None, {})
+    page = client_of("viewer").get(f"{model.get_absolute_url()}score/").text
+    assert "deleted before it was tested" in page
 
 
 def test_an_emptied_set_says_why(lines, collection):

@@ -23,6 +23,11 @@ from webapp.runs.models import Item, Run
 from webapp.runs.soundness import sound
 from webapp.runs.tasks import NewItem, Task, Workbench
 
+LINES_WENT = (
+    "Some of the documents that it learned from were deleted before it was tested. "
+    "Train a new model to get one."
+)
+
 
 def add_model(
     fragment_set: FragmentSet, run: Run, name: str, settings: Settings, group_separator: str
@@ -121,7 +126,7 @@ class TrainModel(Task[Trained]):
         )
 
 
-class CrossValidate(Task[evaluation.FoldAnswers]):
+class CrossValidate(Task[evaluation.FoldAnswers | None]):
     """The model is in use by now and needs nothing from its folds, so the run yields to others."""
 
     name = "fields.cross_validate"
@@ -137,14 +142,20 @@ class CrossValidate(Task[evaluation.FoldAnswers]):
             counts[seed] += 1
             yield NewItem(f"Round {len(counts)}, fold {counts[seed]}", {"fold": fold.pk})
 
-    def compute(self, item: Item, workbench: Workbench) -> evaluation.FoldAnswers:
+    def compute(self, item: Item, workbench: Workbench) -> evaluation.FoldAnswers | None:
+        """None if the fold can no longer be that of this model."""
         record = _model_of(item)
         fold = record.folds.get(pk=item.data["fold"]).held_out
         held_out = evaluation.HeldOut(fold["seed"], fold["documents"])
-        return workbench.call(evaluation.run_fold, _as_trained(record), record.settings, held_out)
+        lines = _as_trained(record)
+        # A document may have come back from the bin under another name.
+        if not lines or not {line.document for line in lines}.issuperset(held_out.documents):
+            return None
+        return workbench.call(evaluation.run_fold, lines, record.settings, held_out)
 
-    def store(self, item: Item, computed: evaluation.FoldAnswers) -> None:
-        Fold.objects.filter(pk=item.data["fold"]).update(answers=vars(computed))
+    def store(self, item: Item, computed: evaluation.FoldAnswers | None) -> None:
+        if computed:
+            Fold.objects.filter(pk=item.data["fold"]).update(answers=vars(computed))
 
     def retried(self, run: Run) -> None:
         has_begun = run.stages.filter(task_name=self.name, began_at__isnull=False).exists()
@@ -156,13 +167,14 @@ def _set_background(run: Run, *, is_background: bool) -> None:
     run.save(update_fields=["is_background"])
 
 
-def _as_trained(record: FieldModel) -> list[Fragment]:
-    """Reviews and documents that came while the folds waited must not count in its scores."""
+def _as_trained(record: FieldModel) -> list[Fragment] | None:
+    """Without the reviews and documents that came while the folds waited. None if lines went."""
     lines = for_engine_by_id(record.fragment_set.fragments.all())
     labels = record.folds.earliest("pk").held_out.get("labels")
     if labels is None:  # Release 0.1.0 kept none.
         return list(lines.values())
-    return [replace(line, label=labels[str(pk)]) for pk, line in lines.items() if str(pk) in labels]
+    kept = [replace(line, label=labels[str(pk)]) for pk, line in lines.items() if str(pk) in labels]
+    return kept if len(kept) == len(labels) else None
 
 
 @dataclass(frozen=True)
@@ -172,7 +184,7 @@ class Scored:
     file: Original
 
 
-class ScoreModel(Task[Scored]):
+class ScoreModel(Task[Scored | None]):
     name = "fields.score"
     label = "Scoring"
     is_essential = True
@@ -180,15 +192,18 @@ class ScoreModel(Task[Scored]):
     def plan(self, run: Run) -> Iterable[NewItem]:
         return [NewItem("All the folds")] if Fold.objects.filter(model__run=run).exists() else []
 
-    def compute(self, item: Item, workbench: Workbench) -> Scored:
+    def compute(self, item: Item, workbench: Workbench) -> Scored | None:
         record = _model_of(item)
         assert record.file_id, "training comes first, and is essential"
-        stored: Iterable[Any] = record.folds.values_list("answers", flat=True)
+        stored: list[Any] = list(record.folds.values_list("answers", flat=True))
+        if None in stored:
+            return None
         scores = asdict(evaluation.summarise(evaluation.FoldAnswers(**one) for one in stored))
         model = engine_model.FieldModel.load(sound(original_path(record.file_id)))
         return Scored(scores, _stored(replace(model, scores=scores), workbench))
 
-    def store(self, item: Item, computed: Scored) -> None:
+    def store(self, item: Item, computed: Scored | None) -> None:
         record = _model_of(item)
-        FieldModel.objects.filter(pk=record.pk).update(scores=computed.scores, file=computed.file)
+        outcome = vars(computed) if computed else {"note": LINES_WENT}
+        FieldModel.objects.filter(pk=record.pk).update(**outcome)
         record.folds.all().delete()
