@@ -46,7 +46,8 @@ def tables_response(passages: QuerySet[Passage], extension: str) -> StreamingHtt
 
 
 def captions_response(passages: QuerySet[Passage], extension: str) -> StreamingHttpResponse:
-    place = "document__path", "document__catalogue_id", "number", "last_number", "position"
+    work = (f"document__{name}" for name in ("path", "catalogue_id", "title", "year"))
+    place = *work, "number", "last_number", "position"
     rows = passages.values_list(*place, "kind", "caption").iterator(EXPORT_BATCH)
     return table_response("captions", extension, (*PLACE_COLUMNS, "kind", "caption"), rows)
 
@@ -106,4 +107,4 @@ def _whole(passage: Passage) -> Whole[Any]:
 
 
 def _work(document: Document) -> Work:
-    return Work(document.path, document.catalogue_id, document.title or document.name)
+    return Work(document.path, document.catalogue_id, document.title, document.year, document.name)

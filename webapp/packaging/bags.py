@@ -10,10 +10,12 @@ from django.utils.timezone import localdate
 
 from engine.catalogue.bag import Bag
 from engine.catalogue.mets import DERIVED, FULLTEXT, ORIGINAL, MetsFile, write_mets
+from engine.catalogue.titles import full_title
 from engine.export import csv_chunks
 from engine.packages.package import STATE_FILE
 from engine.packing import Member, chunks_of
 from engine.pages.writers import spreadsheets
+from engine.pages.writers.wholes import Part, Whole
 from engine.reading.sections import Section
 from engine.text.formats.alto_writer import write_alto
 from engine.text.layer import Layer
@@ -55,11 +57,11 @@ class _Folder:
             pictures[file.page] = file.name
         yield from self._texts(pages, pictures)
         if (notes := filters.NOTES.filter(document=document)).exists():
-            chunks = spreadsheets.note_chunks(exports.whole_notes(notes), "csv")
+            chunks = spreadsheets.note_chunks(self._as_described(exports.whole_notes(notes)), "csv")
             yield from self._derived("notes.csv", chunks)
         if (tables := filters.TABLES.filter(document=document)).exists():
-            chunks = spreadsheets.TABLE_FILES["json"].chunks(exports.whole_tables(tables))
-            yield from self._derived("tables.json", chunks)
+            wholes = self._as_described(exports.whole_tables(tables))
+            yield from self._derived("tables.json", spreadsheets.TABLE_FILES["json"].chunks(wholes))
         if self.faults:
             yield from self._derived("findings.csv", csv_chunks(Fault._fields, self.faults))
         stated = intake.Description.objects.filter(document=document)
@@ -72,6 +74,13 @@ class _Folder:
             condition=document.warning,
         )
         yield self.bag.content(f"{self.name}/mets.xml", mets)
+
+    def _as_described(self, wholes: Iterable[Whole[Part]]) -> Iterator[Whole[Part]]:
+        """With no title or year that the record leaves out as doubtful."""
+        title, year = full_title(self.described.title, self.described.subtitle), self.described.year
+        for whole in wholes:
+            whole.work = whole.work._replace(title=title, year=int(year) if year else None)
+            yield whole
 
     def _texts(self, pages: Sequence[Page], pictures: dict[int | None, str]) -> Iterator[Member]:
         """The ALTO files and the state, from one reading of each page's layers."""

@@ -67,7 +67,7 @@ class Export:
         numbered = reading._replace(
             page=reading.page._replace(number=number, follows_gap=follows_gap)
         )
-        work = Work(_storable(str(file)), title=clean_path(file.resolve().name))
+        work = Work(_storable(str(file)), name=clean_path(file.resolve().name))
         pickle.dump(Kept(work, _storable(image_name), numbered), self._spool)
 
     def write(self, formats: Iterable[str]) -> Iterator[Path]:
@@ -90,7 +90,7 @@ class Export:
                 yield TABLE_FILES[extension].name, TABLE_FILES[extension].chunks(tables)
         elif writer := DOCUMENT_FORMATS.get(format):
             for work, pages in self._works():
-                yield names.new(work.title) + writer.ending, writer.chunks(work, pages)
+                yield names.new(work.name) + writer.ending, writer.chunks(work, pages)
         else:
             for kept in self._kept():
                 yield f"page-xml/{names.new(kept.image_name)}.xml", [_page_xml(kept)]

@@ -22,7 +22,7 @@ OPENING = re.compile(r"^(\d*)((?<=\d)[.)](?=\s|$)|(?<!\d)[-+=:(])")
 
 
 def markdown_chunks(work: Work, pages: Iterable[ReadPage]) -> Iterator[bytes]:
-    yield f"# {_escaped(work.title or work.path)}\n\n*{PROVENANCE}*\n\n".encode()
+    yield f"# {_escaped(work.heading)}\n\n*{PROVENANCE}*\n\n".encode()
     for page in flow_of(work, pages):
         yield "".join(f"{block}\n\n" for block in _page(page)).encode()
 

@@ -87,9 +87,8 @@ def _workbook_chunks(wholes: Iterable[Whole[Table]]) -> Iterator[bytes]:
     workbook = Workbook(write_only=True)
     index = workbook.create_sheet("Index")
     columns = ("sheet", *TABLE_COLUMNS)
-    _set_widths(
-        index, [30 if name in ("sheet", "path", "caption") else len(name) for name in columns]
-    )
+    wide = "sheet", "path", "title", "caption"
+    _set_widths(index, [30 if name in wide else len(name) for name in columns])
     index.freeze_panes = "A2"
     index.append([_as_header(text_cell(index, name)) for name in columns])
     for name, sheet in _named_sheets(wholes):

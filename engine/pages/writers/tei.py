@@ -41,7 +41,7 @@ def _header(work: Work) -> Element:
     return TEI.teiHeader(
         TEI.fileDesc(
             TEI.titleStmt(
-                TEI.title(writable(work.title or work.path)),
+                TEI.title(writable(work.heading)),
                 TEI.respStmt(TEI.resp("Read by machine"), TEI.name(CREATOR), {XML_ID: MACHINE}),
                 TEI.respStmt(
                     TEI.resp("Corrected whatever names this as responsible"),

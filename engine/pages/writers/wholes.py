@@ -23,6 +23,12 @@ class Work(NamedTuple):
     path: str
     catalogue_id: str = ""
     title: str = ""
+    year: int | None = None
+    name: str = ""
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.name or self.path
 
 
 class ReadPage(NamedTuple):
@@ -66,11 +72,13 @@ class Whole(Joined[Part, str]):
     work: Work
 
     @property
-    def place(self) -> list[str | int]:
+    def place(self) -> list[str | int | None]:
         """The values of PLACE_COLUMNS."""
         return [
             self.work.path,
             self.work.catalogue_id,
+            self.work.title,
+            self.work.year,
             self.first_page,
             self.last_page,
             self.position,
@@ -82,7 +90,7 @@ class Whole(Joined[Part, str]):
 
 
 PageWholes = tuple[ReadPage, list[Whole[Note]], list[Whole[Table]]]
-PLACE_COLUMNS = ("path", "catalogue_id", "page", "last_page", "position")
+PLACE_COLUMNS = ("path", "catalogue_id", "title", "year", "page", "last_page", "position")
 
 
 def marked(

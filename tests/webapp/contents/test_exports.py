@@ -6,6 +6,8 @@ from lxml import etree
 from openpyxl import load_workbook
 
 from tests.schemas import page_schema
+from webapp.records.labelling import settle
+from webapp.records.models import DocumentRecord
 
 
 def test_lists_and_documents_export_what_is_read_and_corrected(pages, api, monkeypatch):
@@ -57,3 +59,29 @@ def test_captions_export_and_so_does_one_whole_table_from_any_of_its_pages(pages
     assert (table["page"], table["last_page"]) == (1, 2)
     assert rows(api("tables/export/json/", page_id=pages[0].pk, position=2)) == []
     assert rows(api("tables/export/json/", page_id=pages[1].pk, position=1)) == []
+
+
+def test_notes_tables_and_captions_name_their_documents_title_and_year(pages, api):
+    def works():
+        exports = (api(f"{name}/export/json/") for name in ("notes", "tables", "captions"))
+        return {
+            (row["title"], row["year"]) for one in exports for row in json.loads(one.getvalue())
+        }
+
+    def in_bag(**query):
+        with zipfile.ZipFile(
+            io.BytesIO(api("documents/package/bagit/", **query).getvalue())
+        ) as bag:
+            (name,) = (one for one in bag.namelist() if one.endswith("tables.json"))
+            return {(row["title"], row["year"]) for row in json.loads(bag.read(name))}
+
+    assert works() == {("", None)}
+    document = pages[0].document
+    suggested = {
+        name: {"text": text, "confidence": confidence, "page": 1, "boxes": []}
+        for name, text, confidence in [("title", "Tides", 0.99), ("year", "1802", 0.7)]
+    }
+    own = {"document": document, "collection": document.collection}
+    settle([DocumentRecord.objects.update_or_create(**own, defaults={"suggested": suggested})[0]])
+    assert works() == in_bag(doubtful="include") == {("Tides", 1802)}
+    assert in_bag() == {("Tides", None)}
