@@ -83,6 +83,8 @@ class Analysis(Part):
     results: DocumentResults | None = None
     # The parts of documents that it can search by themselves, each by its name in `within`.
     scopes: Mapping[str, TextScope] = field(default_factory=dict)
+    # What people have corrected, and the pages' own text lacks. Any search of the text reads it.
+    corrections: TextScope | None = None
     labelling: Labelling | None = None
     learner: Learner | None = None
     # In the order in which they are offered.

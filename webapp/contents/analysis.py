@@ -2,7 +2,7 @@ from webapp.collections.traces import Scope
 from webapp.contents import current, exports, keeping_up, summaries
 from webapp.contents.labelling import KEY, LABELLING
 from webapp.contents.models import PassageWords
-from webapp.contents.places import TEXT_SCOPES
+from webapp.contents.places import CORRECTIONS, TEXT_SCOPES
 from webapp.contents.tasks import ReadContents
 from webapp.documents.analyses import DocumentResults
 from webapp.documents.models import Document
@@ -21,6 +21,7 @@ CONTENTS = Analysis(
     tasks=[ReadContents],
     results=DocumentResults(ReadContents, stale=keeping_up.stale_documents, panel=summaries.panel),
     scopes=TEXT_SCOPES,
+    corrections=CORRECTIONS,
     labelling=LABELLING,
     brought_back={Document: keeping_up.follow_restoring},
     trace_clearers=[clear_search_index],

@@ -96,11 +96,12 @@ def _passage(whole: Whole, kind: Kind) -> Passage | None:
     if isinstance(thing, Table) and thing.cells:
         passage.row_count = max(cell.row + cell.row_span for cell in thing.cells)
         passage.column_count = max(cell.column + cell.column_span for cell in thing.cells)
-        passage.is_corrected = any(
-            row.corrected and part not in row.as_read.tables
-            for row, part in zip(whole.origins, whole.parts, strict=True)
-        )
+        passage.is_corrected = any(map(_is_corrected, whole.origins, whole.parts))
     return passage if passage.text or passage.caption or passage.row_count else None
+
+
+def _is_corrected(row: PageContents, part: Part) -> bool:
+    return bool(row.corrected) and part not in row.as_read.tables
 
 
 def _words(passage: Passage, whole: Whole, changed: range) -> Iterator[PassageWords]:
@@ -108,10 +109,11 @@ def _words(passage: Passage, whole: Whole, changed: range) -> Iterator[PassageWo
     found = [
         (passage.number, words_in(Scope.FOOTNOTES, [passage.text])),
         (passage.number, words_in(Scope.CAPTIONS, [caption])),
-        *(
-            (row.number, words_in(Scope.TABLES, [cell.text for cell in part.cells]))
-            for row, part in zip(whole.origins, whole.parts, strict=True)
-            if isinstance(part, Table) and row.number in changed
-        ),
     ]
+    for row, part in zip(whole.origins, whole.parts, strict=True):
+        if isinstance(part, Table) and row.number in changed:
+            cells = [cell.text for cell in part.cells]
+            found.append((row.number, words_in(Scope.TABLES, cells)))
+            if _is_corrected(row, part):
+                found.append((row.number, words_in(Scope.CORRECTED, [part.caption, *cells])))
     return (PassageWords(passage=passage, number=n, words=words) for n, words in found if words)

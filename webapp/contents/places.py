@@ -95,13 +95,17 @@ class _Search:
         boxes: Sequence[Box | None]
         if isinstance(part := on.part, Note):
             text, boxes = passage.text, part.boxes
-        elif self.scope == Scope.TABLES and isinstance(part, Table) and part.grid:
-            cells = cells_with(part, query)
+        elif (
+            self.scope != Scope.CAPTIONS
+            and isinstance(part, Table)
+            and part.grid
+            and (cells := cells_with(part, query))
+        ):
             rows = {cell.row for cell in cells}
             text = " | ".join(cell.text for cell in part.cells if cell.row in rows)
             boxes = [place_of(part.grid, cell) for cell in cells]
         else:
-            text, boxes = passage.caption, [part.caption_box]
+            text, boxes = part.caption or passage.caption, [part.caption_box]
         pieces, url = snippet(text, marks_in(text, query)), address_of(passage, on, typed)
         return Match(self.scope.value, pieces, on.number, url, list(filter(None, boxes)))
 
@@ -110,3 +114,4 @@ TEXT_SCOPES = {
     scope.value: TextScope(scope.label, _Search(scope).pages, _Search(scope).matches)
     for scope in Scope
 }
+CORRECTIONS = TEXT_SCOPES.pop(Scope.CORRECTED)

@@ -15,6 +15,8 @@ class Scope(TextChoices):
     FOOTNOTES = "footnotes"
     TABLES = "tables"
     CAPTIONS = "captions"
+    # The cells and captions of corrected tables again, which every search of the text looks in.
+    CORRECTED = "corrected"
 
     @property
     def entry(self) -> str:

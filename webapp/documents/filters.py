@@ -5,10 +5,10 @@ import django_filters
 from django.db.models import Q, QuerySet
 
 from webapp.documents.analyses import results_by_key
-from webapp.documents.matches import text_scopes
+from webapp.documents.matches import documents_with, text_scopes
 from webapp.documents.models import Document
 from webapp.search import shelfmarks
-from webapp.search.finding import among, byte_of, find, having, ids_of
+from webapp.search.finding import among, byte_of, having, ids_of
 from webapp.search.models import PAGE_KEYS
 from webapp.search.query import Query
 from webapp.search.ranking import ranks_of
@@ -38,7 +38,7 @@ class DocumentSearch(SearchBox):
             pages, in_text = scope.pages(collection_id_of(self), query), True
             found = sorted(set((pages // PAGE_KEYS).tolist()))
         else:
-            found = find(query, in_text=in_text)
+            found = documents_with(collection_id_of(self), query, in_text=in_text)
         rows = queryset.filter(among(self.field_name, found))
         if self.parent.form.cleaned_data.get("sort"):
             return rows

@@ -1,7 +1,7 @@
 """Where a search's words are in the documents that it found."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from django.db.models import Q
@@ -9,10 +9,10 @@ from django.db.models import Q
 from engine.geometry import Box
 from webapp.documents.models import Document, Page
 from webapp.parts import analyses
-from webapp.search.finding import Ids
+from webapp.search.finding import Ids, find, pages_with
 from webapp.search.indexing import NAMING_FIELDS, text_of_field
 from webapp.search.marking import Pieces, marks_in, snippet
-from webapp.search.models import PAGE_KEYS
+from webapp.search.models import PAGE_KEYS, Words
 from webapp.search.query import Query
 from webapp.search.ranking import best_pages
 
@@ -61,6 +61,58 @@ def text_scopes() -> dict[str, TextScope]:
     return {name: scope for analysis in analyses() for name, scope in analysis.scopes.items()}
 
 
+def documents_with(
+    collection_id: int, query: Query, *, in_text: bool, names: int = Words.NAMES
+) -> list[int]:
+    """As `find`, and those of this collection that have the words as corrected."""
+    found = find(query, in_text=in_text, names=names)
+    keys = pages_as_corrected(collection_id, query) if in_text else []
+    return sorted({*found, *(key // PAGE_KEYS for key in keys)}) if keys else found
+
+
+def _corrections() -> list[TextScope]:
+    return [analysis.corrections for analysis in analyses() if analysis.corrections]
+
+
+def pages_as_corrected(
+    collection_id: int, query: Query, among: Container[int] | Ids | None = None
+) -> list[int]:
+    """In order, the keys of the pages that have the words only as people have corrected them.
+
+    `among` are the ids of the documents that count, if not all do.
+    """
+    found = {key for one in _corrections() for key in one.pages(collection_id, query).tolist()}
+    keys = {key for key in found if among is None or key // PAGE_KEYS in among}
+    return sorted(keys - {*pages_with(query, [key // PAGE_KEYS for key in keys]).tolist()})
+
+
+def matches_as_corrected(
+    collection_id: int, keys: Sequence[int], typed: str
+) -> dict[int, list[Match]]:
+    """At some of those pages."""
+    each = (one.matches(collection_id, keys, typed) for one in _corrections() if keys)
+    return {key: matches for found in each for key, matches in found.items()}
+
+
+def best_in_text(documents: Sequence[Document], typed: str) -> dict[int, Match]:
+    """By id, for some of one collection's documents, the match on its best page."""
+    query = Query.of(typed)
+    if not (documents and query.terms):
+        return {}
+    page_counts = {one.pk: one.page_count for one in documents}
+    pages = best_pages(query, page_counts)
+    best = {
+        pk: Match(TEXT, snippet(text, marks), number)
+        for (pk, number), text, marks in marked_pages(list(pages.items()), query)
+    }
+    collection_id = documents[0].collection_id
+    keys = pages_as_corrected(collection_id, query, page_counts)
+    firsts = {key // PAGE_KEYS: key for key in reversed(keys)}
+    for key, matches in matches_as_corrected(collection_id, list(firsts.values()), typed).items():
+        best[key // PAGE_KEYS] = replace(matches[0], field=TEXT)
+    return best
+
+
 def attach_matches(documents: Iterable[Document], typed: str, within: str = "") -> None:
     """Give each document its `matches`: the fields that have a word, and its best page."""
     query, by_id = Query.of(typed), {document.pk: document for document in documents}
@@ -69,10 +121,8 @@ def attach_matches(documents: Iterable[Document], typed: str, within: str = "") 
         return
     for document in by_id.values():
         document.matches = _in_fields(document, query) if query.terms else []
-    if query.terms:
-        pages = best_pages(query, {pk: one.page_count for pk, one in by_id.items()})
-        for page, text, marks in marked_pages(list(pages.items()), query):
-            by_id[page[0]].matches.append(Match(TEXT, snippet(text, marks), page[1]))
+    for pk, match in best_in_text(list(by_id.values()), typed).items():
+        by_id[pk].matches.append(match)
 
 
 def _attach_first_matches(documents: list[Document], scope: TextScope, typed: str) -> None:

@@ -19,7 +19,7 @@ from engine.text.layer import Source
 from webapp.accounts.models import user_of
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.filters import document_filters
-from webapp.documents.matches import text_scopes
+from webapp.documents.matches import matches_as_corrected, pages_as_corrected, text_scopes
 from webapp.documents.models import Document, Page
 from webapp.runs.api import RunSerializer, run_response
 from webapp.search.finding import ids_of
@@ -217,7 +217,11 @@ class Hits(CollectionViewSet):
             keys = self._page_of(best_first(found[np.isin(found // PAGE_KEYS, ids)], query))
             hits = hits_in_scope(keys, scope.matches(self.collection.pk, keys, typed))
         else:
-            hits = hits_at(self._page_of(ranked_pages(query, ids)), query)
+            corrected = pages_as_corrected(self.collection.pk, query, ids)
+            keys = self._page_of(np.append(ranked_pages(query, ids), np.array(corrected, np.int64)))
+            last = sorted({*keys}.intersection(corrected))
+            hits = hits_at(keys[: len(keys) - len(last)], query)
+            hits += hits_in_scope(last, matches_as_corrected(self.collection.pk, last, typed))
         return self.get_paginated_response(HitSerializer(hits, many=True).data)
 
     def _page_of(self, ranked: Any) -> Sequence[int]:

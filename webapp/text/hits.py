@@ -8,7 +8,7 @@ from django.db.models import Q
 from engine.geometry import Box
 from engine.text.layer import Layer
 from engine.text.places import boxes_of
-from webapp.documents.matches import Match, marked_pages
+from webapp.documents.matches import Match, marked_pages, pages_as_corrected
 from webapp.documents.models import Document, Page
 from webapp.search.finding import pages_with
 from webapp.search.marking import Mark, snippet
@@ -71,7 +71,7 @@ def marked_boxes(layer: Layer | None, text: str, marks: list[Mark]) -> list[list
 def numbers_found(document: Document, query: Query) -> list[int]:
     """Of the pages that have all the words or, if there are none, of those that have any."""
     parts = [Query(one.terms, (one,)) for one in query.phrases] + [Query((t,)) for t in query.loose]
-    keys = pages_with(query, [document.pk]).tolist() or [
-        key for part in parts for key in pages_with(part, [document.pk]).tolist()
-    ]
+    keys = pages_with(query, [document.pk]).tolist()
+    keys += pages_as_corrected(document.collection_id, query, [document.pk])
+    keys = keys or [key for part in parts for key in pages_with(part, [document.pk]).tolist()]
     return sorted({key % PAGE_KEYS for key in keys})

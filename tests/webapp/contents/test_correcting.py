@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -9,8 +10,10 @@ from engine.pages.contents import Cell, Grid, Table
 from engine.text.layer import Block, Layer, Line, Word, turned
 from tests.annotated import TABLE_BOX
 from tests.forms import open_form
+from tests.links import holder_of
 from webapp.contents.corrections import Aspect, Field, correct
 from webapp.contents.models import PageContents
+from webapp.labels.changes import undo
 from webapp.labels.models import Label
 from webapp.text.layers import layers_in_use
 
@@ -157,6 +160,42 @@ def test_the_api_corrects_by_row_and_column(pages, api, texts):
     for value in ({"cell 0,0,1,2": "x"}, {"cell 0,0,1,1": [1]}, {"rows 0,0,1,1": {"turn": 0}}, []):
         answers = [{"subject": pages[0].pk, "value": value}]
         assert send("label-changes/", analysis="contents", answers=answers) == 400
+
+
+def test_members_and_holders_find_a_corrected_cell_alike(pages, api, listed, collection, client):
+    def found(q):
+        """The pages, by each way of searching."""
+        at_hand = client.get(holder.path("document", uuid), {"q": q}).context["text"]["found"]
+        entries = client.get(holder.path("index"), {"q": q}).context["entries"]
+        routes = holder.path("iiif-collection-search-2"), holder.path("iiif-search-2", uuid)
+        canvases = (str(client.get(one, {"q": q}).json()["items"]) for one in routes)
+        return [
+            [one["page"] for row in listed("documents", q=q) for one in row["matches"]],
+            [one["page"] for one in listed("hits", q=q)],
+            [one.hit.page for one in entries],
+            at_hand,
+            *([int(n) for n in re.findall(r"pages/(\d)#xywh", one)] for one in canvases),
+        ]
+
+    holder, uuid = holder_of(collection), pages[0].document.uuid
+    path, before = f"page-contents/{pages[1].pk}/", listed("documents")[0]["changed_at"]
+    correction = {
+        "layout": api(path).json()["tables"][0]["layout"],
+        "cells": [{"row": 1, "column": 1, "text": "culm"}],
+    }
+    api(f"{path}tables/1/", correction, content_type="application/json")
+    assert listed("documents")[0]["changed_at"] > before
+    assert found("culm") == found("slate") == [[2]] * 6
+    assert listed("hits", q="culm")[0]["snippet"] == "East | culm | 89"
+    only_records = client.get(holder_of(collection, "records").path("index"), {"q": "culm"})
+    assert (only_records.context["entries"], listed("documents", q="culm", within="names")) == (
+        [],
+        [],
+    )
+
+    change = collection.label_changes.latest("pk")
+    undo(collection, change, by=change.made_by)
+    assert found("culm") == [[]] * 6
 
 
 @pytest.mark.parametrize("turn", [0, 90])

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
+from engine.geometry import Box
 from engine.text.layer import Layer
-from webapp.documents.matches import marked_pages
+from webapp.documents.matches import Match, marked_pages, matches_as_corrected, pages_as_corrected
 from webapp.documents.models import Document, Page
 from webapp.links.access import Holder
 from webapp.public.iiif.resources import Canvas, Json, manifest_reference
@@ -45,13 +46,13 @@ class Hit:
 def pages_found(holder: Holder, document: Document | None, query: Query) -> Sequence[int]:
     """Their keys, in reading order. Without a document, in all that the link opens."""
     if document is None:
-        return pages_with(query, ids_of(holder.documents())).tolist()
+        ids = ids_of(holder.documents())
+        corrected = pages_as_corrected(holder.link.collection_id, query, ids)
+        return sorted(pages_with(query, ids).tolist() + corrected)
     return [document.pk * PAGE_KEYS + number for number in numbers_found(document, query)]
 
 
-def hits_on(
-    holder: Holder, keys: Sequence[int], query: Query, *, name_manifests: bool
-) -> list[Hit]:
+def hits_on(holder: Holder, keys: Sequence[int], typed: str, *, name_manifests: bool) -> list[Hit]:
     if not keys:
         return []
     places = [divmod(key, PAGE_KEYS) for key in keys]
@@ -61,12 +62,20 @@ def hits_on(
     layers = layers_in_use(pages.values())
     records = public_records(holder, {pk for pk, _ in pages}) if name_manifests else ()
     manifests = {described.uuid: manifest_reference(holder, described) for described in records}
-    hits = []
+    query, collection_id = Query.of(typed), holder.link.collection_id
+    as_corrected = sorted({*keys}.intersection(pages_as_corrected(collection_id, query)))
+    corrected = matches_as_corrected(collection_id, as_corrected, typed)
+    hits: list[Hit] = []
     for place, text, marks in marked_pages([one for one in places if one in pages], query):
         page = pages[place]
         canvas = Canvas.of(holder, page.document.uuid, page)
-        for pieces in _placed(canvas, layers.get(page.pk), text, marks):
-            hits.append(Hit(pieces, manifests.get(page.document.uuid)))
+        matches = corrected.get(page.document_id * PAGE_KEYS + page.number)
+        found = (
+            _as_corrected(canvas, matches)
+            if matches
+            else _placed(canvas, layers.get(page.pk), text, marks)
+        )
+        hits += (Hit(pieces, manifests.get(page.document.uuid)) for pieces in found)
     return hits
 
 
@@ -86,6 +95,13 @@ def _placed(
         for (start, end), boxes in zip(stretches, marked_boxes(layer, text, stretches), strict=True)
     )
     return (list(islice(pieces, len(own))) for own in by_line)
+
+
+def _as_corrected(canvas: Canvas, matches: Sequence[Match]) -> Iterator[list[Piece]]:
+    """One for each table, which is all the cells that have a word."""
+    for number, match in enumerate(matches, 1):
+        target = canvas.target(Box.around(match.boxes) if match.boxes else None)
+        yield [Piece(f"{canvas.id}/corrections/{number}", target, "", match.snippet, "")]
 
 
 def _before(text: str, start: int) -> str:

@@ -81,8 +81,7 @@ def _search(
     typed = request.GET.get("q", "")
     if len(typed) > LONGEST_QUERY:
         return error_response(f"q takes at most {LONGEST_QUERY} characters.")
-    query = Query.of(typed)
-    found = Paginator(searching.pages_found(holder, document, query), CANVASES_AN_ANSWER)
+    found = Paginator(searching.pages_found(holder, document, Query.of(typed)), CANVASES_AN_ANSWER)
     try:
         keys = found.page(request.GET.get("page") or 1)
     except InvalidPage:
@@ -91,7 +90,7 @@ def _search(
         service=holder.origin + request.path,
         typed=typed,
         ignored=sorted(request.GET.keys() - {"q", "page"}),
-        hits=searching.hits_on(holder, list(keys), query, name_manifests=document is None),
+        hits=searching.hits_on(holder, list(keys), typed, name_manifests=document is None),
         number=keys.number,
         last=found.num_pages,
     )
