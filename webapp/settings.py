@@ -204,14 +204,11 @@ PUBLIC_URL, _public_host = origin_and_host(env.str("PRESSMARK_URL", default=""))
 ALLOWED_HOSTS = env.list("PRESSMARK_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 # Browsers report this header as an error on a local network's plain HTTP.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if PUBLIC_URL else None
-# waitress takes the scheme and the client's address from this one peer, and drops such headers
-# from any other. So Django needs no SECURE_PROXY_SSL_HEADER, and log-in throttling no help.
-PROXY_OPTIONS = {}
+# The web server takes the scheme and the client's address from this one peer and no other.
+# So Django needs no SECURE_PROXY_SSL_HEADER, and log-in throttling no help.
+TRUSTED_PROXY = None
 if PUBLIC_URL:
-    PROXY_OPTIONS = {
-        "trusted_proxy": env.str("PRESSMARK_PROXY", default="127.0.0.1"),
-        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
-    }
+    TRUSTED_PROXY = env.str("PRESSMARK_PROXY", default="127.0.0.1")
     ALLOWED_HOSTS.append(_public_host)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
@@ -295,6 +292,5 @@ LOGGING = {
     "loggers": {
         "django.request": {"level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},
-        "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -18,7 +18,7 @@ from tests.generated import image, named, zip_of
 from tests.live.faulty_site import FaultySite, document, two_people_lose_no_correction
 from tests.live_site import is_alive, wait_until
 
-# Past what waitress keeps in memory, and past what a socket's buffers hold.
+# Past what the server keeps in memory, and past what a socket's buffers hold.
 LARGE = b"\n" * (16 * MIB)
 ON_LINUX = pytest.mark.skipif(not hazards.FULL_DEVICE.exists(), reason="needs /dev/full and /proc")
 

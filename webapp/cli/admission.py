@@ -1,12 +1,18 @@
-"""Whether a request may be kept on disk, judged by its headers alone.
+"""Takes in a request's body, or refuses a large one by its headers alone and says why.
 
-This runs on the thread that reads every connection, so it never waits to write to the database.
-Django still checks who may do what.
+A large body is kept on disk before Django sees it. Django still checks who may do what.
 """
 
-from collections.abc import Mapping
+import asyncio
+import logging
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from http import HTTPStatus
+from tempfile import SpooledTemporaryFile
+from typing import IO
+from wsgiref.types import WSGIEnvironment
 
+from aiohttp import web
 from django import db
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
@@ -16,8 +22,19 @@ from django.http import parse_cookie
 from engine import limits
 from webapp.accounts.models import ApiToken, User
 from webapp.accounts.secrets import digest_of
+from webapp.cli.gateway import Threads
 from webapp.room import is_any_disk_full
-from webapp.ui.outages import DISK_FULL, NO_DATABASE, Outage
+from webapp.ui.middleware import DISCREET_HEADERS, UNDER_LINKS
+from webapp.ui.outages import DISK_FULL, NO_DATABASE, Outage, outage_behind
+from webapp.ui.views import outage_response
+
+logger = logging.getLogger(__name__)
+
+LARGE_BYTES = limits.MIB // 2
+# The largest file, and the form around it.
+BODY_BYTES = limits.FILE_BYTES + limits.MIB
+IDLE_S = 120
+DRAIN_S = 60
 
 TOO_LARGE = Outage(
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
@@ -31,17 +48,75 @@ UNKNOWN_SENDER = Outage(
 )
 
 
-def refusal_of_large_request(headers: Mapping[str, str]) -> Outage | None:
-    """`headers` are named in capitals."""
+@dataclass
+class Refusal(Exception):
+    outage: Outage
+
+
+async def receive_body(
+    request: web.BaseRequest, environ: WSGIEnvironment, threads: Threads
+) -> IO[bytes]:
+    """Also puts it in `environ`."""
+
+    async def vet(before: int, size: int) -> None:
+        if size >= BODY_BYTES:
+            raise Refusal(TOO_LARGE)
+        if before < LARGE_BYTES <= size:
+            await threads.run(_vet_large_request, environ)
+
+    size = request.content_length or 0
+    await vet(0, size)
+    if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
+        request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+    try:
+        with ExitStack() as stack:
+            body = stack.enter_context(SpooledTemporaryFile(LARGE_BYTES))
+            while not request.content.at_eof():
+                async with asyncio.timeout(IDLE_S):
+                    chunk = await request.content.readany()
+                # A body that comes in chunks states no length, so it is vetted as it grows.
+                before, size = size, max(size, body.tell() + len(chunk))
+                await vet(before, size)
+                body.write(chunk)
+            body.seek(0)
+            environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(size)}
+            stack.pop_all()
+            return body
+    except TimeoutError:
+        raise web.HTTPRequestTimeout from None
+    except OSError as error:
+        if outage := outage_behind(error):
+            logger.error("A request could not be taken in: %s", error)
+            raise Refusal(outage) from None
+        raise
+
+
+async def refuse(request: web.BaseRequest, outage: Outage, path: str) -> web.Response:
+    page = outage_response(outage, path)
+    response = web.Response(status=outage.status, headers=dict(page.items()), body=page.content)
+    if outage is UNKNOWN_SENDER:
+        response.headers["WWW-Authenticate"] = "Token"
+    if path.startswith(UNDER_LINKS):
+        response.headers.update(DISCREET_HEADERS)
+    response.force_close()
+    await response.prepare(request)
+    await response.write_eof()
+    # Most clients read no answer until they have sent everything.
+    with suppress(TimeoutError):
+        await asyncio.wait_for(request.release(), DRAIN_S)
+    return response
+
+
+def _vet_large_request(environ: WSGIEnvironment) -> None:
+    authorization, cookies = environ.get("HTTP_AUTHORIZATION", ""), environ.get("HTTP_COOKIE", "")
     try:
         db.close_old_connections()
-        if not (
-            _has_token(headers.get("AUTHORIZATION", "")) or _has_login(headers.get("COOKIE", ""))
-        ):
-            return UNKNOWN_SENDER
+        if not (_has_token(authorization) or _has_login(cookies)):
+            raise Refusal(UNKNOWN_SENDER)
     except db.Error:
-        return NO_DATABASE
-    return DISK_FULL if is_any_disk_full() else None
+        raise Refusal(NO_DATABASE) from None
+    if is_any_disk_full():
+        raise Refusal(DISK_FULL)
 
 
 def _has_token(authorization: str) -> bool:

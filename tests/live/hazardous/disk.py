@@ -2,10 +2,10 @@
 
 import errno
 import os
+import tempfile
 from pathlib import Path
 
 from django.core.files import File
-from waitress.buffers import TempfileBasedBuffer
 
 from tests import hazards
 from webapp.documents.storage import AtomicStorage
@@ -31,10 +31,11 @@ class FailingStorage(AtomicStorage):
 
 
 def let_scratch_fill_up():
-    temporary_file = TempfileBasedBuffer.newfile
+    temporary_file = tempfile.TemporaryFile
 
-    def newfile(buffer):
-        is_full = (SIGNALS / "scratch-is-full").exists()
-        return hazards.FULL_DEVICE.open("w+b") if is_full else temporary_file(buffer)
+    def new_file(*arguments, **options):
+        if (SIGNALS / "scratch-is-full").exists():
+            return hazards.FULL_DEVICE.open("w+b")
+        return temporary_file(*arguments, **options)
 
-    TempfileBasedBuffer.newfile = newfile
+    tempfile.TemporaryFile = new_file

@@ -31,7 +31,7 @@ def test_no_log_has_a_secret(collection, people, log, monkeypatch):
     for path in paths:
         assert lax.get(f"{path}nothing/").status_code == 404
         assert Client(enforce_csrf_checks=True).post(path).status_code == 403
-        logging.getLogger("waitress").error("Exception while serving %s", path[:-9])
+        logging.getLogger("aiohttp.server").error("Exception while serving %s", path[:-9])
     monkeypatch.setattr("webapp.links.access.digest_of", fail)
     assert lax.get(paths[0]).status_code == 500
     logging.root.error("/mnt/shared/files/%s is lost", "ab" * 32)

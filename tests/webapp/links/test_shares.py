@@ -1,63 +1,59 @@
-import tempfile
-from http.client import HTTPConnection
+import asyncio
 from threading import Event
-from types import SimpleNamespace
 
-import waitress
+import pytest
+from aiohttp import web
 
 from tests.live_site import wait_until
-from webapp.cli import shares, web_server
-
-
-class Connection:
-    def __init__(self, path):
-        self.request = SimpleNamespace(path=path, error=None)
-        self.requests = [self.request]
-
-    def service(self):
-        pass
+from tests.web_server import served
+from webapp.cli.shares import Shares
 
 
 def test_holders_wait_for_their_share_of_threads_and_links_take_turns():
-    started = []
-    gate = shares.Shares(started.append)
+    shares, serving, requests = Shares(), [], []
 
-    def send(path, times=1):
-        for _ in range(times):
-            gate.add_task(connection := Connection(path))
-        return connection.request.error and connection.request.error.to_response()
+    async def request(path):
+        async with shares.turn(path):
+            serving.append((path.split("/")[2], done := asyncio.Event()))
+            await done.wait()
 
-    def served():
-        return "".join(one.channel.request.path.strip("/").split("/")[1] for one in started)
+    async def settle():
+        for _ in range(5):
+            await asyncio.sleep(0)
+        return "".join(secret for secret, _ in serving)
 
-    assert not send("/shared/a/oai", 66)
-    assert not send("//shared/a/iiif/collection", 66)
-    assert served() == "aaaa"
-    status, headers, _ = send("/shared/a/iiif/collection")
-    assert (status[:3], dict(headers)["Access-Control-Allow-Origin"]) == ("429", "*")
-    started.pop()
-    assert not send("/shared/b/", 4 + 127)
-    assert not send("/shared/c/")
-    status, headers, _ = send("/shared/c/")
-    assert (status[:3], dict(headers)["Referrer-Policy"]) == ("503", "no-referrer")
-    assert dict(headers).keys() & {"Retry-After", "Access-Control-Allow-Origin"} == {"Retry-After"}
-    started.pop()
-    assert not send("/collections/1/")
-    assert started.pop().request.path == "/collections/1/"
-    assert served() == "aaaabbbb"
-    started.pop(0).service()
-    assert served() == "aaabbbbc"
-    finished = 1
-    while started:
-        assert len(started) <= 8
-        assert max(map(served().count, "abc")) <= 4
-        started.pop(0).service()
-        finished += 1
-    assert finished == 132 + 131 + 1
+    async def send(path, times=1):
+        requests.extend(asyncio.create_task(request(path)) for _ in range(times))
+        return await settle()
+
+    async def end_one():
+        serving.pop(0)[1].set()
+        return await settle()
+
+    async def crowd():
+        await send("/shared/a/oai", 66)
+        assert await send("/shared/a/iiif/collection", 66) == "aaaa"
+        with pytest.raises(web.HTTPTooManyRequests) as busy:
+            await request("/shared/a/iiif/collection")
+        assert busy.value.headers["Access-Control-Allow-Origin"] == "*"
+        await send("/shared/b/", 4 + 127)
+        assert await send("/shared/c/") == "aaaabbbb"
+        with pytest.raises(web.HTTPServiceUnavailable) as busy:
+            await request("/shared/c/")
+        headers = busy.value.headers
+        assert (headers["Referrer-Policy"], headers["Retry-After"]) == ("no-referrer", "5")
+        assert "Access-Control-Allow-Origin" not in headers
+        assert await end_one() == "aaabbbbc"
+        while served := await end_one():
+            assert len(served) <= 8
+            assert max(map(served.count, "abc")) <= 4
+        assert [one.result() for one in requests] == [None] * (132 + 131 + 1)
+
+    asyncio.run(crowd())
 
 
-def test_the_web_server_answers_members_while_holders_hold_all_they_can(monkeypatch):
-    released, entered, servers, create = Event(), [], [], waitress.create_server
+def test_the_web_server_answers_members_while_holders_hold_all_they_can():
+    released, entered = Event(), []
 
     def application(environ, start_response):
         start_response("200 OK", [])
@@ -66,27 +62,11 @@ def test_the_web_server_answers_members_while_holders_hold_all_they_can(monkeypa
             entered.append(environ["PATH_INFO"])
             released.wait(60)
 
-    def noting(*arguments, **options):
-        servers.append(create(*arguments, **options))
-        return servers[0]
-
-    def send(path):
-        connection = HTTPConnection("127.0.0.1", servers[0].effective_port, timeout=30)
-        connection.request("GET", path, headers={"Connection": "close"})
-        return connection
-
-    monkeypatch.setattr(web_server, "get_wsgi_application", lambda: application)
-    monkeypatch.setattr(waitress, "create_server", noting)
-    monkeypatch.setattr(tempfile, "tempdir", tempfile.tempdir)
-    web_server.start_web_server("127.0.0.1", 0)
-    try:
-        holders = [send(f"/shared/{secret}/") for secret in "abc" * 8]
+    with served(application) as clients:
+        spellings = ["/shared/a/", "//shared/b/", "/%73hared%2Fc/"]
+        holders = [clients.send(path) for path in spellings * 8]
         wait_until(lambda: len(entered) >= 8, "holders have their threads")
-        assert send("/").getresponse().read() == b"begun"
+        assert clients.ask("/").read() == b"begun"
         assert len(entered) == 8
         released.set()
         assert {one.getresponse().read() for one in holders} == {b"begun"}
-    finally:
-        released.set()
-        servers[0].task_dispatcher.shutdown()
-        servers[0].trigger.pull_trigger(servers[0].close)
