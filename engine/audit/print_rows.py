@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.geometry import Box, Size
-from engine.packages.pages.printing import Print, find_print, glyphs_of
+from engine.packages.pages.printing import Inked, Print, glyphs_of
 from engine.packages.pages.sight import Sight
 from engine.reading.marks import Marks, ranked
 from engine.reading.paged import Pixels
 from engine.reading.preparation import PAGE_PX, PreparedPage
-from engine.text.ink import paper_tone, ranked_tone
+from engine.text.ink import paper_tone, ranked_tones
 
 # A newspaper's letters run together at the usual size, so it is looked at again.
 SMALL_GLYPH_PX, DENSE_INK, NEWSPAPER_PX = 8, 0.04, 2800
@@ -64,8 +64,9 @@ class PrintedPage:
     def contrast(self, box: Box) -> float:
         """How much darker than the paper the ink in it is, from 0 to 1."""
         x0, y0, x1, y1 = (np.clip(box, 0, 0.9999) * (self.grey.shape[::-1] * 2)).astype(int)
-        tones = self.grey[y0 : max(y0, y1) + 1, x0 : max(x0, x1) + 1].ravel()
-        return 1 - ranked_tone(tones, 0.04) / max(ranked_tone(tones, 0.8), 1)
+        tones = self.grey[y0 : max(y0, y1) + 1, x0 : max(x0, x1) + 1]
+        ink, paper = ranked_tones(tones, 0.04, 0.8)
+        return 1 - ink / max(paper, 1)
 
     def is_lettering(self, glyphs: Marks) -> bool:
         """Rather than part of a picture, a row of ornaments or a broken rule."""
@@ -89,7 +90,7 @@ def printed_page(sight: Sight, turn: int) -> PrintedPage:
     if turn or _is_negative(sight.grey):
         page = print_on(sight.grey, turn)
     else:
-        page = PrintedPage(sight.grey, 0, sight.print)
+        page = PrintedPage(sight.grey, 0, sight.inked.print)
     document, index = sight.document, sight.index
     is_fine = page.found.glyph_px < SMALL_GLYPH_PX and page.found.ink.mean() > DENSE_INK
     if is_fine and (sharp_px := document.sharp_px(index)) > 1.3 * PAGE_PX:
@@ -99,7 +100,7 @@ def printed_page(sight: Sight, turn: int) -> PrintedPage:
 
 def print_on(grey: Pixels, turn: int) -> PrintedPage:
     upright = np.ascontiguousarray(np.rot90(~grey if _is_negative(grey) else grey, -turn // 90))
-    return PrintedPage(upright, turn, find_print(upright))
+    return PrintedPage(upright, turn, Inked(upright).print)
 
 
 def _is_negative(grey: Pixels) -> bool:

@@ -12,14 +12,15 @@ from engine.packages.pages.sight import Sight
 from engine.pages.findings import Candidate, Finding, Kind
 from engine.pages.model import PageModel, load_model, measure
 from engine.pages.ruling_out import possible_kinds
-from engine.pages.turns import lies_level, upright_view
-from engine.pages.view import PageView
+from engine.pages.turns import lies_level, set_upright, upright_view
+from engine.pages.view import PageView, view_page
 from engine.reading.documents import open_document
 from engine.reading.formats import IMAGE_FORMATS
 from engine.reading.paged import PagedDocument, Pixels
 from engine.reading.preparation import PAGE_PX
 from engine.text.direction import turn_of
 from engine.text.documents import own_layers
+from engine.text.ink import as_positive
 from engine.text.layer import Layer, turned
 from engine.text.packing import unpack
 from engine.text.printed import PrintedLine, type_lines
@@ -64,7 +65,9 @@ def see_regions(sight: Sight, _: Layer | None) -> dict[str, Any] | None:
     """The record of the shipped model's finding on a scan. A PDF's page is judged with its type."""
     if sight.document.format not in IMAGE_FORMATS:
         return None
-    return find_on_page(load_model(), sight.grey, ()).as_record()
+    grey = as_positive(sight.grey)
+    first = PageView(*sight.inked.whole, (), grey) if grey is sight.grey else view_page(grey)
+    return find_on(load_model(), set_upright(first)).as_record()
 
 
 def find_on(model: PageModel, view: PageView, sought: Set[Kind] = frozenset(Kind)) -> Finding:

@@ -20,14 +20,18 @@ PATCH_SAMPLES, TONE_VOTE = 12, 0.1
 
 def paper_tone(pixels: Pixels) -> int:
     """The median."""
-    totals = np.bincount(pixels[::4, ::4].ravel()).cumsum()
-    return int(totals.searchsorted([(totals[-1] - 1) // 2, totals[-1] // 2], "right").mean())
+    samples = pixels[::4, ::4]
+    return sum(_nth_tones(samples, [(samples.size - 1) // 2, samples.size // 2])) // 2
 
 
-def ranked_tone(pixels: Pixels, share: float) -> int:
-    """The tone with this share of the others below it. NumPy is slow to sort bytes."""
-    rank = round(share * (pixels.size - 1))
-    return int(np.bincount(pixels.ravel()).cumsum().searchsorted(rank, "right"))
+def ranked_tones(pixels: Pixels, *shares: float) -> list[int]:
+    """The tone with each of these shares of the others below it."""
+    return _nth_tones(pixels, [round(share * (pixels.size - 1)) for share in shares])
+
+
+def _nth_tones(pixels: Pixels, ranks: list[int]) -> list[int]:
+    """NumPy counts bytes faster than it sorts them."""
+    return np.bincount(pixels.ravel()).cumsum().searchsorted(ranks, "right").tolist()
 
 
 def as_positive(grey: Pixels) -> Pixels:

@@ -27,7 +27,7 @@ from webapp.text import layers, reading
 from webapp.text.layers import NewLayer
 from webapp.text.models import TextLayer
 
-PAGES_AN_ITEM = 16
+PAGES_AN_ITEM = 32
 LAST_NUMBER = re.compile(r"(\d{1,9})(\D*)$")
 A_TABLE = (
     "A table, not a PDF or a page image. Import catalogue ids under “Documents”, "

@@ -130,7 +130,7 @@ def fit_of(text: Text, picture: Picture, *, is_turned: bool = False) -> float:
 
 
 def picture_in(sight: Sight) -> Picture:
-    grey, page = sight.grey, sight.print
+    grey, page = sight.grey, sight.inked.print
     inner = _within_margins(page.ink)
     sketch = sketches.sketch_of_ink(page.lettering if page.letters >= LETTERS_TO_KNOW_BY else inner)
     return Picture(

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from engine.reading.marks import Marks, find_glyphs_and_rules, ranked
 from engine.reading.paged import Pixels
-from engine.reading.preparation import binarise, flatten, levelled
-from engine.text.ink import ranked_tone
+from engine.reading.preparation import PreparedPage, binarise, flatten, levelled
+from engine.text.ink import ranked_tones
 
 # In usual heights of a glyph: the widest space in a row, its least length, and its tallest letter.
 WIDEST_SPACE, SHORTEST_ROW, TALLEST = 2.6, 3, 2.1
@@ -51,19 +51,40 @@ class Print:
         return sum(len(row.glyphs) for row in self.rows)
 
 
-def find_print(grey: Pixels) -> Print:
-    flat = flatten(grey)
-    ink = _without_borders(binarise(flat))
-    tones = flat[::3, ::3][ink[::3, ::3] > 0]
-    contrast = round(1 - ranked_tone(tones, 0.25) / 255, 2) if len(tones) else 0
+class Sorted(NamedTuple):
+    page: PreparedPage
+    glyphs: Marks
+    rules: Marks
+
+
+class Inked:
+    """A grey page's ink. Unless some touches an edge, its print needs no second sorting."""
+
+    def __init__(self, grey: Pixels) -> None:
+        self._flat = flatten(grey)
+        self._ink = binarise(self._flat)
+
+    @cached_property
+    def whole(self) -> Sorted:
+        return _sorted(self._ink)
+
+    @cached_property
+    def print(self) -> Print:
+        has_border = self._ink[[0, -1]].any() or self._ink[:, [0, -1]].any()
+        ink = _without_borders(self._ink) if has_border else self._ink
+        page, glyphs, _ = _sorted(ink) if has_border else self.whole
+        tones = self._flat[::3, ::3][ink[::3, ::3] > 0]
+        contrast = round(1 - ranked_tones(tones, 0.25)[0] / 255, 2) if len(tones) else 0
+        if not glyphs:
+            return Print(page.ink, page.skew_degrees, contrast)
+        glyph_px = ranked(np.repeat(glyphs.height, np.minimum(glyphs.width, glyphs.height)))
+        rows = _rows(glyphs, glyph_px, ink.shape)
+        return Print(page.ink, page.skew_degrees, contrast, glyph_px, rows)
+
+
+def _sorted(ink: Pixels) -> Sorted:
     page = levelled(ink)
-    glyphs, _ = find_glyphs_and_rules(page.ink)
-    if not glyphs:
-        return Print(page.ink, page.skew_degrees, contrast)
-    glyph_px = ranked(np.repeat(glyphs.height, np.minimum(glyphs.width, glyphs.height)))
-    return Print(
-        page.ink, page.skew_degrees, contrast, glyph_px, _rows(glyphs, glyph_px, ink.shape)
-    )
+    return Sorted(page, *find_glyphs_and_rules(page.ink))
 
 
 def _without_borders(ink: Pixels) -> Pixels:
@@ -78,9 +99,11 @@ def _rows(glyphs: Marks, glyph_px: float, shape: tuple[int, ...]) -> list[Row]:
     bands = np.zeros((shape[0], shape[1] // 2 + 1), np.uint8)
     # Accents, commas and letters that touch the next row would join two rows.
     usual = glyphs[(glyphs.height >= 0.6 * glyph_px) & (glyphs.height <= TALLEST * glyph_px)]
-    for x0, x1, y in _stretches(usual.left // 2, usual.right // 2 + reach, usual.middle):
+    stretches = _stretches(usual.left // 2, usual.right // 2 + reach, usual.middle)
+    for x0, x1, y in stretches:
         bands[max(y - half, 0) : y + half + 1, x0:x1] = 1
-    rows = cv2.connectedComponents(bands, connectivity=4)[1]
+    label_type = cv2.CV_16U if len(stretches) < 2**16 - 1 else cv2.CV_32S
+    rows = cv2.connectedComponents(bands, connectivity=4, ltype=label_type)[1]
     labels = rows[glyphs.middle, glyphs.left // 2]
     for shift in (-2 * half, 2 * half):
         beside = rows[(glyphs.middle + shift).clip(0, len(rows) - 1), glyphs.left // 2]

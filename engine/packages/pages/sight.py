@@ -1,10 +1,9 @@
 """A page's picture, decoded and sorted into marks once for all that look at it."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
-from engine.packages.pages.printing import Print, find_print
+from engine.packages.pages.printing import Inked
 from engine.reading.paged import PagedDocument
 from engine.reading.preparation import PAGE_PX
 from engine.text.layer import Layer
@@ -18,10 +17,7 @@ class Sight:
         # First, since a file that has been decoded must be opened again to be asked.
         self.scan = document.scan(index)
         self.grey = document.render_quickly(index, PAGE_PX)
-
-    @cached_property
-    def print(self) -> Print:
-        return find_print(self.grey)
+        self.inked = Inked(self.grey)
 
 
 # What an analysis takes from a page and its text, as JSON can hold it. None for nothing.

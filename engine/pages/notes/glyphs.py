@@ -1,5 +1,6 @@
 """Reads raised markers from a scan's pixels, since OCR garbles or drops most of them."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from io import BytesIO
@@ -85,16 +86,14 @@ def _raised_runs(marks: Marks) -> Iterator[Marks]:
     x, y, width, height = marks.left, marks.top, marks.width, marks.height
     # What touches the top is the line above.
     whole = np.flatnonzero((y > 0) & (height >= LEAST_PX / 2))
-    letters = whole[height[whole] > 0.6 * np.median(height[whole])] if len(whole) else whole
+    letters = whole[height[whole] > 0.6 * _quantile(height[whole])] if len(whole) else whole
     letters = letters[np.argsort(x[letters])]
     if len(letters) < 3:
         return
-    size = np.percentile(height[letters], 30)
-    windows = np.lib.stride_tricks.sliding_window_view(
-        (y + height)[letters], min(NEIGHBOURS, len(letters))
-    )
-    nearest = (np.arange(len(letters)) - NEIGHBOURS // 2).clip(0, len(windows) - 1)
-    lift = np.median(windows, axis=1)[nearest] - (y + height)[letters]
+    size = _quantile(height[letters], 0.3)
+    feet, count = marks.bottom[letters], min(NEIGHBOURS, len(letters))
+    firsts = (np.arange(len(letters)) - NEIGHBOURS // 2).clip(0, len(letters) - count)
+    lift = _quantile(feet[firsts[:, None] + np.arange(count)]) - feet
     is_raised = (lift > LEAST_LIFT * size) & (lift < MOST_LIFT * size)
     is_raised &= (height[letters] >= max(SHORTEST * size, LEAST_PX)) & (
         height[letters] < TALLEST * size
@@ -107,6 +106,13 @@ def _raised_runs(marks: Marks) -> Iterator[Marks]:
         run.append(at)
     if run:
         yield marks[np.array(run)]
+
+
+def _quantile(values: NDArray, share: float = 0.5) -> NDArray:
+    """Along the last axis. On so few values `np.quantile` takes ten times as long."""
+    ordered, place = np.sort(values), share * (values.shape[-1] - 1)
+    low, high = ordered[..., math.floor(place)], ordered[..., math.ceil(place)]
+    return low + (high - low) * (place % 1)
 
 
 def _read(shape: NDArray[np.bool_]) -> tuple[str, float]:
