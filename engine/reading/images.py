@@ -303,8 +303,11 @@ def _decoded(image: Image.Image, stream: BinaryIO, mode: str, shrink: float) -> 
     ):
         return _from_opencv(values)
     image.draft(mode, (math.ceil(image.width / shrink), math.ceil(image.height / shrink)))
-    if isinstance(image, Jpeg2KImageFile) and (halvings := _halvings(image.size, shrink)):
-        image.reduce = halvings
+    if isinstance(image, Jpeg2KImageFile) and shrink >= 2:
+        image.reduce = halvings = min(int(math.log2(shrink)), MOST_HALVINGS)
+        # Pillow rounds a reduced side to the nearest pixel and its decoder up; they must agree.
+        step = 2**halvings
+        image._size = step * math.ceil(image.width / step), step * math.ceil(image.height / step)
         with suppress(OSError):
             image.load()
             # Until then this hides the method of the same name.
@@ -314,15 +317,6 @@ def _decoded(image: Image.Image, stream: BinaryIO, mode: str, shrink: float) -> 
         image = Image.open(stream, formats=PILLOW_FORMATS)
     image.load()
     return image
-
-
-def _halvings(size: tuple[int, int], shrink: float) -> int:
-    """Pillow rounds a reduced side to the nearest pixel and its decoder up; they must agree."""
-    return max(
-        count
-        for count in range(MOST_HALVINGS + 1)
-        if 2**count <= max(shrink, 1) and not any(0 < side / 2**count % 1 < 0.5 for side in size)
-    )
 
 
 def _resized(pixels: Pixels, target: tuple[int, int]) -> Pixels:

@@ -53,6 +53,16 @@ def test_image_is_the_same_page_at_a_reduced_size(tmp_path, data):
     assert black_quarters(grey) == [True, False, False, False]
 
 
+@pytest.mark.parametrize("options", [{}, {"tile_size": (128, 128)}])
+@pytest.mark.parametrize("width", range(401, 409))
+def test_jpeg_2000_of_any_size_is_decoded_at_an_eighth(tmp_path, width, options):
+    (path := tmp_path / "page").write_bytes(scan("JPEG2000", (width, 601), **options))
+    with open_file(path) as document:
+        picture = document.picture(0, 60)
+    assert picture.size == (51, 76)
+    assert black_quarters(np.asarray(picture)) == [True, False, False, False]
+
+
 @pytest.mark.parametrize("format", ["WEBP", "JPEG", "TIFF"])
 def test_turned_image_is_upright_and_knows_how_it_is_stored(tmp_path, format):
     grey = rendered(tmp_path / "page", scan(format, exif=TURNED))
