@@ -11,6 +11,7 @@ from engine.errors import InputError
 from webapp.accounts.models import User
 from webapp.batching import batches
 from webapp.collections.models import Collection
+from webapp.documents.models import note_revision
 from webapp.findings.models import State
 
 NOTE_LENGTH = 1000
@@ -40,6 +41,13 @@ def reopen(collection: Collection, ids: Sequence[int]) -> Settled:
 def _settle(collection: Collection, ids: Sequence[int], wanted: State, **values: Any) -> Settled:
     settled, named = Settled(), sorted(set(ids))
     states: dict[int, str] = {}
+    # First, since whoever records findings also locks their document before them.
+    to_change = collection.findings.exclude(document=None).exclude(state__in=[wanted, State.MENDED])
+    note_revision(
+        document_id
+        for batch in batches(named)
+        for document_id in to_change.filter(pk__in=batch).values_list("document", flat=True)
+    )
     for batch in batches(named):
         locked = collection.findings.select_for_update().filter(pk__in=batch)
         states.update(locked.values_list("pk", "state"))

@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 from engine.packages import findings as engine
 from webapp.batching import batches
 from webapp.collections.models import Collection
-from webapp.documents.models import Document, Upload
+from webapp.documents.models import Document, Upload, note_revision
 from webapp.findings.models import Check, Finding, State
 
 CHANGING = ["key", "path", "message", "expected", "state", "note", "settled_at", "accepted_by"]
@@ -67,6 +67,8 @@ def record(
     for batch in batches(gone):
         mend(Finding.objects.filter(pk__in=batch))
     Finding.objects.bulk_create(now.values(), batch_size=500)
+    if now or gone:
+        note_revision([document.pk])
 
 
 def row(

@@ -9,7 +9,15 @@ from engine.packages.package import Checksum, Package, Role
 from engine.text.layer import Source
 from engine.text.sidecars import may_be_text
 from webapp.batching import batches
-from webapp.documents.models import LABEL_LENGTH, Document, Outcome, Page, Upload, UploadedFile
+from webapp.documents.models import (
+    LABEL_LENGTH,
+    Document,
+    Outcome,
+    Page,
+    Upload,
+    UploadedFile,
+    note_revision,
+)
 from webapp.findings import recording
 from webapp.findings.models import State
 from webapp.intake import returning
@@ -161,6 +169,7 @@ def _describe(placed: Placed, checked: Checked) -> None:
         )
         Document.objects.filter(pk=document.pk).update(other_ids="\n".join(ids))
     description.save()
+    note_revision([document.pk])
 
 
 def _keep(placed: Placed, checked: Checked) -> None:

@@ -1,5 +1,6 @@
 from tests.forms import open_form
 from tests.webapp.findings.reading import link, part, words
+from webapp.findings.accepting import accept
 from webapp.findings.models import Finding
 
 
@@ -75,3 +76,17 @@ def test_the_api_says_what_became_of_each(delivery, editor, api):
     (row,) = editor.get(f"{api}findings/").json()["results"]
     assert (row["state"], row["note"], row["accepted_by"]) == ("accepted", "Fine", "editor")
     assert call("reopen") == {"changed": [kept], "already": [], "mended": [mended]}
+
+
+def test_a_document_is_revised_whenever_its_findings_change(delivery, collection, people):
+    volume = delivery.add("a")
+
+    def revises(act, *arguments, **options):
+        collection.documents.update(revised_at=volume.revised_at)
+        act(*arguments, **options)
+        return collection.documents.get().revised_at != volume.revised_at
+
+    assert [revises(delivery.find, volume, missing=[1]) for _ in "12"] == [True, False]
+    accepting = collection, [Finding.objects.get().pk], "Never printed", people["editor"]
+    assert [revises(accept, *accepting) for _ in "12"] == [True, False]
+    assert revises(delivery.find, volume)
