@@ -5,6 +5,7 @@ The frame asks for that list only when it runs, so it knows no analysis by name.
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -113,7 +114,13 @@ class Analysis(Part):
 @cache
 def parts() -> Sequence[Part]:
     """Each after those that it builds on."""
-    return import_string(settings.PARTS)
+    # Modules last as long as the process, so searching them for garbage only slows its start.
+    gc.disable()
+    try:
+        return import_string(settings.PARTS)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def analyses() -> list[Analysis]:

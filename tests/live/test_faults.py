@@ -239,6 +239,20 @@ def test_workers_start_by_spawn_as_on_macos(tmp_path):
         assert len(site.upload("a.pdf").ends_whole()) == 1
 
 
+def test_workers_that_are_copies_of_their_command_end_with_it_and_cost_no_attempt(tmp_path):
+    site, annexe = (FaultySite(tmp_path, tmp_path / "signals") for _ in range(2))
+    with site, annexe:
+        site.add_people()
+        site.start("--workers", "0")
+        annexe.launch("worker", "--workers", "1")
+        batch = site.upload("held-9.pdf")
+        assert "worker" in psutil.Process(site.holder_of("held-9")).cmdline()
+        processes = annexe.processes()
+        annexe.process.kill()
+        wait_until(lambda: not any(map(is_alive, processes)), "every process has ended")
+        assert batch.attempts() == {"held-9.pdf": 0}
+
+
 def test_a_second_server_on_the_data_folder_is_refused_and_disturbs_nothing(site):
     batch = site.upload("held-3.pdf")
     site.holder_of("held-3")

@@ -1,5 +1,6 @@
 """What every site command does first."""
 
+import os
 import signal
 import sqlite3
 import sys
@@ -16,12 +17,15 @@ from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from engine.errors import InputError
+from engine.sandbox import CHILD_ENVIRONMENT
 from webapp.keeping import schema, upgrades
 from webapp.locks import open_lock, try_lock, wait_to_share
 from webapp.room import is_data_disk_full, spend_reserve_if_full
 
 
 def load_django() -> None:
+    # Before NumPy starts its threads, since workers may be copies of this process.
+    os.environ.update(CHILD_ENVIRONMENT)
     with _explaining_faults():
         django.setup()
         # SQLite needs a little room even to read.

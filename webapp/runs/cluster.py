@@ -27,6 +27,8 @@ from webapp.runs import leases
 from webapp.runs.models import Worker
 from webapp.runs.worker import CLUSTER_VARIABLE, patiently
 
+STDIN = 0
+
 
 def _end_process_group() -> None:
     os.killpg(0, signal.SIGKILL)
@@ -65,7 +67,7 @@ class Cluster(django_q_cluster.Sentinel):
         """Wait until a process dies or the supervisor's pipe closes, then free what is held."""
         processes = [*self.pool, self.monitor, self.pusher]
         ended = multiprocessing.connection.wait(
-            [sys.stdin.fileno(), *(process.sentinel for process in processes)]
+            [STDIN, *(process.sentinel for process in processes)]
         )
         crashed_pids = {process.pid for process in processes if process.sentinel in ended}
         for process in processes:
@@ -75,15 +77,25 @@ class Cluster(django_q_cluster.Sentinel):
         leases.retire(Worker.objects.filter(cluster=self.cluster_id), crashed_pids=crashed_pids)
 
 
-if __name__ == "__main__":
-    if multiprocessing.get_start_method() == "spawn":
-        # As on macOS, where django-q2 would fork although that is unsafe.
-        django_q_cluster.get_mp_context = lambda: multiprocessing.get_context("spawn")
+def must_spawn() -> bool:
+    """As on macOS, where forking is unsafe."""
+    return multiprocessing.get_start_method() == "spawn"
+
+
+def run(worker_count: int) -> None:
+    """In a process that leads a group of its own, which it ends with."""
     try:
-        # Before the workers are forked, so that each need not import them all.
-        parts()
-        Cluster(int(sys.argv[1])).start()
+        if must_spawn():
+            django_q_cluster.get_mp_context = lambda: multiprocessing.get_context("spawn")
+        else:
+            # Before the workers are forked, so that each need not import them all.
+            parts()
+        Cluster(worker_count).start()
     except Exception:
         logging.getLogger(__name__).exception("The workers could not go on")
     finally:
         _end_process_group()
+
+
+if __name__ == "__main__":
+    run(int(sys.argv[1]))

@@ -22,6 +22,10 @@ def live_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gte=Now() - LEASE)
 
 
+def lapsed_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__lt=Now() - LEASE)
+
+
 def renew(workers: QuerySet[Worker]) -> None:
     # One at a time: a claim locks all the workers, and two orders of locking would deadlock.
     for worker in workers.filter(seen_at__lt=Now() - RENEWAL):

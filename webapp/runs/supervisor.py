@@ -3,14 +3,14 @@
 import logging
 import os
 import signal
-import subprocess
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from datetime import timedelta
 
+import psutil
 from django import db
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -19,7 +19,7 @@ from django.db.models.functions import Now
 from engine.sandbox import module_command, module_environment
 from webapp import room
 from webapp.parts import parts
-from webapp.runs import leases
+from webapp.runs import cluster, leases
 from webapp.runs.models import Item, Worker
 from webapp.runs.site_storage import StorageLostError, require_storage
 from webapp.runs.tasks import task_named
@@ -28,6 +28,8 @@ from webapp.runs.worker import CLUSTER_VARIABLE, feed_queue
 logger = logging.getLogger(__name__)
 
 TICK_S = 0.5
+# What a check starts would have to wait while every worker is busy, so there are fewer then.
+TICKS_A_BUSY_CHECK = 4
 HOUSEKEEPING_S = 600
 # Someone is then waiting for what they erased to make room.
 HOUSEKEEPING_WHEN_FULL_S = 15
@@ -45,32 +47,67 @@ class ClusterProcess:
         self.id = uuid.uuid4()
         self._registered_count = 0
         # The cluster ends at end of file on its standard input, so it never outlives us.
-        self._process = subprocess.Popen(
+        theirs, self._lifeline = os.pipe()
+        start = self._fork if _may_fork() else self._execute
+        try:
+            self._process = start(worker_count, theirs)
+        finally:
+            os.close(theirs)
+
+    def _execute(self, worker_count: int, stdin: int) -> psutil.Process:
+        return psutil.Popen(
             module_command("webapp.runs.cluster", str(worker_count)),
             env=module_environment() | {CLUSTER_VARIABLE: str(self.id)},
-            stdin=subprocess.PIPE,
+            stdin=stdin,
             start_new_session=True,
         )
+
+    def _fork(self, worker_count: int, stdin: int) -> psutil.Process:
+        """A copy of this process need not import the whole site again."""
+        parts()
+        db.connections.close_all()
+        if pid := os.fork():
+            return psutil.Process(pid)
+        try:
+            os.setsid()
+            os.close(self._lifeline)
+            os.dup2(stdin, cluster.STDIN)
+            os.environ[CLUSTER_VARIABLE] = str(self.id)
+            cluster.run(worker_count)
+        finally:
+            os._exit(1)
 
     @property
     def workers(self) -> QuerySet[Worker]:
         return Worker.objects.filter(cluster=self.id)
 
+    def _ends_within(self, timeout_s: float) -> bool:
+        try:
+            self._process.wait(timeout_s)
+        except psutil.TimeoutExpired:
+            return False
+        return True
+
     def is_sound(self) -> bool:
         """False if it has ended, or if another machine has written off one of its workers."""
         count = self.workers.count()
         self._registered_count = max(self._registered_count, count)
-        return self._process.poll() is None and count == self._registered_count
+        return not self._ends_within(0) and count == self._registered_count
 
     def stop(self) -> None:
         # A cluster that is merely slow to stop has not crashed, and its items lose no attempt.
-        crashed_pids = () if self._process.poll() is None else None
-        with suppress(subprocess.TimeoutExpired):
-            self._process.communicate(timeout=STOP_TIMEOUT_S)
+        crashed_pids = None if self._ends_within(0) else ()
+        os.close(self._lifeline)
+        self._ends_within(STOP_TIMEOUT_S)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         leases.retire(self.workers, crashed_pids=crashed_pids)
+
+
+def _may_fork() -> bool:
+    """Another thread's locks and connections would be copied in mid-use."""
+    return threading.active_count() == 1 and not cluster.must_spawn()
 
 
 class Supervisor:
@@ -78,15 +115,16 @@ class Supervisor:
         self._worker_count = worker_count
         self._cluster: ClusterProcess | None = None
         self._last_trouble = ""
+        self._tick_count = 0
         self._lapsed_ticks: dict[int, int] = {}
 
     def run_until(
         self, stopping: threading.Event, watch: Callable[[], None] = lambda: None
     ) -> None:
         """`watch` is called on every tick."""
-        threading.Thread(
+        housekeeper = threading.Thread(
             target=_keep_house, args=[stopping, self._worker_count > 0], daemon=True
-        ).start()
+        )
         try:
             while not stopping.is_set():
                 try:
@@ -100,6 +138,9 @@ class Supervisor:
                     db.connection.close()
                 except StorageLostError as error:
                     self._report(f"The workers are waiting. {error}")
+                # Only now, so that the first cluster can be forked.
+                if housekeeper.ident is None:
+                    housekeeper.start()
                 stopping.wait(TICK_S)
         finally:
             # Without the database, the workers' items are freed when their leases run out.
@@ -116,14 +157,20 @@ class Supervisor:
         if self._worker_count:
             self._keep_cluster()
         self._retire_lapsed_workers()
+        self._tick_count += 1
+        if self._tick_count % TICKS_A_BUSY_CHECK and _are_all_busy():
+            return
         _call_each(check for part in parts() for check in part.checks)
         if not room.is_data_disk_full():
             feed_queue()
 
     def _retire_lapsed_workers(self) -> None:
-        lapsed = Worker.objects.exclude(pk__in=leases.live_workers())
+        lapsed = leases.lapsed_workers()
+        if not lapsed.exists():
+            self._lapsed_ticks.clear()
+            return
         # The transaction waits for SQLite's lock as a renewal would.
-        with transaction.atomic() if lapsed.exists() else nullcontext():
+        with transaction.atomic():
             ids = lapsed.values_list("pk", flat=True)
             self._lapsed_ticks = {pk: self._lapsed_ticks.get(pk, 0) + 1 for pk in ids}
         gone = [pk for pk, ticks in self._lapsed_ticks.items() if ticks >= LAPSED_TICKS]
@@ -148,9 +195,14 @@ class Supervisor:
                 os.kill(pid, signal.SIGKILL)
 
     def _stop_cluster(self) -> None:
-        if cluster := self._cluster:
+        if running := self._cluster:
             self._cluster = None
-            cluster.stop()
+            running.stop()
+
+
+def _are_all_busy() -> bool:
+    held = list(leases.live_workers().values_list("items", flat=True))
+    return bool(held) and None not in held
 
 
 def _stuck_pids(workers: QuerySet[Worker]) -> list[int]:

@@ -4,6 +4,7 @@ import pytest
 
 from engine.errors import InputError
 from webapp.collections.models import Collection
+from webapp.documents import originals
 from webapp.intake.importing import collection_given, collection_named
 
 
@@ -33,3 +34,10 @@ def test_an_unknown_id_is_refused(unknown):
 
 def test_a_folder_named_by_a_number_is_no_id(collection):
     assert collection_named(str(collection.pk), None).name == str(collection.pk)
+
+
+def test_files_are_stored_in_lots_of_a_limited_number_and_size(monkeypatch):
+    monkeypatch.setattr(originals, "LOT_FILES", 3)
+    monkeypatch.setattr(originals, "LOT_BYTES", 10)
+    lots = originals.in_lots([1, 1, 1, 1, 20, 5, 5, 1], lambda size: size)
+    assert list(lots) == [[1, 1, 1], [1], [20], [5, 5], [1]]

@@ -371,6 +371,16 @@ def test_lost_messages_are_replaced_up_to_one_a_worker(start, worker):
     assert waiting_messages() == {large.pk: 2, small.pk: 1}
 
 
+@pytest.mark.parametrize(("is_busy", "count"), [(False, 8), (True, 2)])
+def test_checks_are_fewer_while_every_worker_is_busy(start, worker, monkeypatch, is_busy, count):
+    run, checked = start("a"), []
+    monkeypatch.setattr("webapp.runs.supervisor._call_each", checked.append)
+    if is_busy:
+        leases.claim(run.pk, worker)
+    tick(Supervisor(0), 8)
+    assert len(checked) == count
+
+
 def test_a_run_says_that_it_waits_for_a_worker(start, client_of):
     run, viewer = start("a"), client_of("viewer")
     assert "none is running" in viewer.get(run.get_absolute_url()).text
