@@ -10,7 +10,7 @@ from webapp.demo.part import DEMO
 from webapp.documents.part import DOCUMENTS
 from webapp.experiments.part import EXPERIMENTS
 from webapp.fields.analysis import FIELDS
-from webapp.findings.checking import CHECKING
+from webapp.findings.checking import JudgePages, LookAtPages
 from webapp.findings.part import FINDINGS
 from webapp.genre.analysis import GENRE
 from webapp.genre.tasks import PredictGenres
@@ -27,16 +27,18 @@ from webapp.records.analysis import RECORDS
 from webapp.records.delivered import ImportDelivered
 from webapp.records.tasks import SuggestRecords
 from webapp.runs.part import RUNS
+from webapp.runs.tasks import Task
 from webapp.text.analysis import TEXT
 from webapp.text.tasks import ReadOpenings
 
 # A bag's text is restored before its pages are checked.
 FRAME = [COLLECTIONS, RUNS, DOCUMENTS, INTAKE, PACKAGING, FINDINGS, LABELS, LEARNING, EXPERIMENTS]
 ANALYSES = [TEXT, GENRE, PAGES, CONTENTS, FIELDS, OCR, RECORDS, AUDIT, ACCEPTANCE]
-# Workers prefer the first lane, since one document's opening cannot be shared among them.
-LANES = [
+# Workers prefer the earlier lanes, where a whole document is one item and cannot be shared.
+LANES: list[list[type[Task]]] = [
     [ImportDelivered, ReadOpenings, PredictGenres, SuggestRecords],
-    [*CHECKING, DetectRegions, ReadContents, EstimateQuality],
+    [LookAtPages, JudgePages, EstimateQuality],
+    [LookAtPages, DetectRegions, ReadContents, EstimateQuality],
     [ReadOpenings, ReadContents, EstimateQuality],
 ]
 PARTS = [*FRAME, *ANALYSES, HARVESTING, DEMO, Part(lanes=LANES)]
