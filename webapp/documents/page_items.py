@@ -1,14 +1,16 @@
 """Makes a run's items of spans of pages, which are named by id since a volume can be renumbered."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from engine.sandbox import map_for
 from webapp.documents.models import Page
 from webapp.runs.models import Item
-from webapp.runs.tasks import NewItem
+from webapp.runs.tasks import BATCH_S, Computed, NewItem, SmallItemTask, Workbench
 
 
 class Span(NamedTuple):
@@ -21,6 +23,19 @@ class Span(NamedTuple):
         if self.first == self.last:
             return f"{self.document_name}, page {self.first}"
         return f"{self.document_name}, pages {self.first} to {self.last}"
+
+
+class SpanTask(SmallItemTask[Computed]):
+    """Its spans are computed one by one, and those that took little time are stored together."""
+
+    most_in_batch = 16
+    subjects = {"pages": (Page, "pk")}
+
+    @abstractmethod
+    def compute(self, item: Item, workbench: Workbench) -> Computed: ...
+
+    def compute_batch(self, items: Sequence[Item], workbench: Workbench) -> list[Computed]:
+        return map_for(BATCH_S, self.compute, ((item, workbench) for item in items))
 
 
 def page_items(spans: Iterable[Span], most_pages: int) -> Iterator[NewItem]:
@@ -46,10 +61,10 @@ def spans_among(pages: QuerySet[Page], cut: Callable[[int], Iterable[range]]) ->
             yield Span(name, numbers[span[0]], numbers[span[-1]], ids[span.start : span.stop])
 
 
-def pages_of_item(item: Item) -> QuerySet[Page]:
-    """Those that have not been deleted since the item was planned."""
-    collection_id = item.stage.run.collection_id
-    return Page.objects.filter(pk__in=item.data["pages"], document__collection=collection_id)
+def pages_of_item(*items: Item) -> QuerySet[Page]:
+    """Those that have not been deleted since it was planned. Several are of one stage."""
+    ids = [pk for item in items for pk in item.data["pages"]]
+    return Page.objects.filter(pk__in=ids, document__collection=items[0].stage.run.collection_id)
 
 
 def _item(spans: list[Span], ids: list[int]) -> NewItem:

@@ -131,6 +131,9 @@ class SmallItemTask(Task[Computed]):
     A batch that fails in any way costs no attempt: its items are then done one at a time.
     """
 
+    # Larger batches save little more, and one bad item has all the others done singly.
+    most_in_batch: ClassVar[int] = 200
+
     @abstractmethod
     def compute_batch(self, items: Sequence[Item], workbench: Workbench) -> list[Computed]:
         """The results of the first item, and of those that follow within BATCH_S."""

@@ -29,8 +29,6 @@ LEASE_CHECK_S = 1.0
 OUTAGE_PAUSE_S = 2
 # During an item this long, other workers may have run out of work, and it may have made more.
 IDLE_AFTER_S = 0.1
-# Larger batches save little more, and one bad item has all the others of its batch done singly.
-MOST_IN_BATCH = 200
 
 
 class LeaseLostError(Exception):
@@ -117,7 +115,8 @@ def work_on(
                 do_item(item, sandbox)
                 done_count = 1
             if isinstance(task, SmallItemTask):
-                batch_sizes[item.stage_id] = _batch_size(done_count, time.monotonic() - began_at)
+                in_time = int(BATCH_S * done_count / (time.monotonic() - began_at))
+                batch_sizes[item.stage_id] = min(in_time, task.most_in_batch)
         except StorageLostError:
             patiently(partial(leases.release, *items))
             return False
@@ -129,10 +128,6 @@ def work_on(
         if time.monotonic() > deadline:
             return True
     return False
-
-
-def _batch_size(done_count: int, taken_s: float) -> int:
-    return min(int(BATCH_S * done_count / taken_s), MOST_IN_BATCH)
 
 
 def _workbench_for(item: Item, sandbox: Sandbox) -> Workbench:

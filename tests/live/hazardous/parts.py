@@ -15,7 +15,7 @@ from webapp.documents.models import Upload
 from webapp.intake import uploads
 from webapp.intake.ingest import ReadFiles
 from webapp.parts import Part
-from webapp.runs import supervisor, worker
+from webapp.runs import supervisor
 from webapp.runs.models import Item
 
 # Only the hazards get tight limits, which a sound file on a busy machine might pass.
@@ -26,12 +26,13 @@ FAULTS = {
 }
 
 supervisor.HOUSEKEEPING_S = 2
-# A hazard is met by one item, which its worker holds alone.
-worker.MOST_IN_BATCH = 1
 let_scratch_fill_up()
 
 
 class HazardousReading(ReadFiles):
+    # A hazard is met by one item, which its worker holds alone.
+    most_in_batch = 1
+
     def compute(self, item, workbench):
         name = PurePosixPath(item.label).stem
         if name in FAULTS:
