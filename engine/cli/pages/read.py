@@ -132,7 +132,9 @@ def _read_page(model: PageModel, text: FileText, index: int, is_whole: bool) -> 
         is_told = not is_whole and _has_only_captioned_pictures(text[index].layer, regions)
         # Rounded as a site stores them, so that the site and the command agree.
         layer = rounded((text[index] if is_told else text.whole(index)).layer)
-        contents = readers.read_page(text.document, index, layer, regions, grey=as_positive(grey))
+        # Only tables are read from the picture. Detection has left it as it was drawn.
+        positive = as_positive(grey) if Kind.TABLE in regions else None
+        contents = readers.read_page(text.document, index, layer, regions, grey=positive)
         record = as_record(contents)
         trouble = "" if is_told else text.trouble([index])
         trouble = trouble or (UNPLACED if found and _is_unplaced(layer) else "")
