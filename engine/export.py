@@ -116,8 +116,13 @@ def text_cell(sheet: Any, text: str) -> Any:
     return cell
 
 
+def xml_text(text: str) -> str:
+    """With a replacement character for each that XML cannot hold."""
+    return NOT_ALLOWED_IN_XML.sub("\ufffd", text)
+
+
 def _cell_text(text: str) -> str:
-    written = LIKE_AN_ESCAPE.sub("_x005F_", NOT_ALLOWED_IN_XML.sub("\ufffd", text))
+    written = LIKE_AN_ESCAPE.sub("_x005F_", xml_text(text))
     units = written.encode("utf-16-le")
     if len(units) <= 2 * CELL_LENGTH:
         return written

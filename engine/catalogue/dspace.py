@@ -7,7 +7,7 @@ from lxml import etree
 from engine.catalogue.description import UNTITLED_NOTE, Description
 from engine.catalogue.dublin_core import DESCRIBED
 from engine.catalogue.languages import language_of, shortest_code
-from engine.export import NOT_ALLOWED_IN_XML
+from engine.export import xml_text
 
 RECORD_FILE = "dublin_core.xml"
 CONTENTS_FILE = "contents"
@@ -37,7 +37,7 @@ def write_record(
             value = etree.SubElement(
                 record, "dcvalue", element=element, qualifier=qualifier or "none"
             )
-            value.text = NOT_ALLOWED_IN_XML.sub("\ufffd", text)
+            value.text = xml_text(text)
     return etree.tostring(record, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 

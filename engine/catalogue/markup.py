@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from engine.export import CHUNK_BYTES, NOT_ALLOWED_IN_XML
+from engine.export import CHUNK_BYTES, xml_text
 
 Element: TypeAlias = etree._Element
 SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
@@ -35,7 +35,7 @@ class Namespace:
     def add(self, parent: Element, path: str, text: str, **attributes: str) -> None:
         """Catalogues reject empty elements, so without text nothing is added."""
         if text:
-            self.branch(parent, path, **attributes).text = NOT_ALLOWED_IN_XML.sub("\ufffd", text)
+            self.branch(parent, path, **attributes).text = xml_text(text)
 
 
 def collection_chunks(root: Element, records: Iterable[Element]) -> Iterator[bytes]:

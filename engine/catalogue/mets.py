@@ -12,7 +12,7 @@ from engine.catalogue.bag import Fixity
 from engine.catalogue.description import Description
 from engine.catalogue.markup import Element, Namespace
 from engine.catalogue.mods import MODS, mods_chunks
-from engine.export import NOT_ALLOWED_IN_XML
+from engine.export import xml_text
 from engine.packages.mets.structure import XLINK
 from engine.reading.names import suffix
 from engine.reading.sections import Section
@@ -50,7 +50,7 @@ def write_mets(
     condition: str = "",
 ) -> bytes:
     """`labels` has one for each page. `condition` says what the document lacks."""
-    root = METS.root("mets", LINKS, OBJID=described.uuid.urn, LABEL=_safe(described.name))
+    root = METS.root("mets", LINKS, OBJID=described.uuid.urn, LABEL=xml_text(described.name))
     agent = METS.branch(root, "metsHdr/agent", ROLE="CREATOR", TYPE="OTHER", OTHERTYPE="SOFTWARE")
     METS.add(agent, "name", software)
     record = etree.fromstring(b"".join(mods_chunks([described])))[0]
@@ -92,7 +92,7 @@ def _map_pages(structure: Element, files: Sequence[MetsFile], labels: Sequence[s
     ]
     for page, label in zip(pages, labels, strict=True):
         if label:
-            page.set("ORDERLABEL", _safe(label))
+            page.set("ORDERLABEL", xml_text(label))
     for number, file in enumerate(files, 1):
         if file.page:
             METS.branch(pages[file.page - 1], "fptr", FILEID=f"file{number}")
@@ -117,17 +117,13 @@ def _map_contents(
             ID="work",
             TYPE="document",
             DMDID="record",
-            LABEL=_safe(described.name),
+            LABEL=xml_text(described.name),
         )
     ]
     link("work", "pages")
     for number, (level, title, page) in enumerate(contents, 1):
         del above[level + 1 :]
         name = f"section{number}"
-        above.append(METS.branch(above[-1], "div", ID=name, TYPE="section", LABEL=_safe(title)))
+        above.append(METS.branch(above[-1], "div", ID=name, TYPE="section", LABEL=xml_text(title)))
         if page and page <= page_count:
             link(name, f"page{page}")
-
-
-def _safe(text: str) -> str:
-    return NOT_ALLOWED_IN_XML.sub("\ufffd", text)

@@ -16,7 +16,7 @@ from engine.catalogue.dublin_core import OAI_DC
 from engine.catalogue.marc import MARC
 from engine.catalogue.mods import MODS
 from engine.catalogue.standards import STANDARDS
-from engine.export import NOT_ALLOWED_IN_XML
+from engine.export import xml_text
 from webapp.genre.vocabulary import genres_of, in_order
 from webapp.links.access import Holder
 from webapp.public.harvesting import stamping
@@ -60,7 +60,7 @@ class Provider:
     def identify(self) -> Identify:
         first = self._entries.order_by("changed_at").values_list("changed_at", flat=True)[:1]
         return Identify(
-            repositoryName=_text(self._collection.name),
+            repositoryName=xml_text(self._collection.name),
             baseURL=self._holder.url("oai"),
             protocolVersion="2.0",
             adminEmails=[settings.ADMIN_EMAIL],
@@ -78,7 +78,7 @@ class Provider:
 
     def listSets(self) -> tuple[list[tuple[str, str, None]], None]:
         genres = in_order(genres_of(self._collection))
-        return [(set_spec(genre), _text(label), None) for genre, label in genres], None
+        return [(set_spec(genre), xml_text(label), None) for genre, label in genres], None
 
     def getRecord(self, identifier: str, metadataPrefix: str) -> Record:
         return self._records([self._entry(identifier)])[0]
@@ -164,7 +164,3 @@ class Provider:
 
 def _naive(time: datetime) -> datetime:
     return time.astimezone(UTC).replace(tzinfo=None)
-
-
-def _text(typed: str) -> str:
-    return NOT_ALLOWED_IN_XML.sub("\ufffd", typed)
