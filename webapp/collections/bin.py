@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from engine.errors import InputError
 from webapp.accounts.models import User
+from webapp.batching import in_batches
 from webapp.collections.binnable import (
     Pupil,
     binnable_for,
@@ -123,7 +124,7 @@ def _move_everything(holder: Collection, collection: Collection) -> None:
 def learned_from(collection: Collection, kind: str, ids: Sequence[int]) -> list[Pupil]:
     """The models that have learned from any of these things, and would outlive them."""
     finders = pupil_finders(binnable_named(kind).model) if ids else []
-    shares = [ids[start : start + IDS_A_QUERY] for start in range(0, len(ids), IDS_A_QUERY)]
+    shares = list(in_batches(ids, IDS_A_QUERY))
     found = (find(collection.with_holders(), share) for find in finders for share in shares)
     return list(dict.fromkeys(pupil for pupils in found for pupil in pupils))
 

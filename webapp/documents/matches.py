@@ -1,12 +1,13 @@
 """Where a search's words are in the documents that it found."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from engine.geometry import Box
+from webapp.batching import in_batches
 from webapp.documents.models import Document, Page
 from webapp.parts import analyses
 from webapp.search.finding import Ids, find, pages_with
@@ -146,17 +147,24 @@ def _in_fields(document: Document, query: Query) -> list[Match]:
     return matches
 
 
+def pages_at(places: Iterable[tuple[int, int]]) -> Iterator[QuerySet[Page]]:
+    """Some at a time, in no order. Each place is a document's id and a page number."""
+    for some in in_batches(places, PAGES_A_QUERY):
+        wanted = (Q(document=pk, number=number) for pk, number in some)
+        yield Page.objects.filter(Q(*wanted, _connector=Q.OR)).order_by()
+
+
 def marked_pages(
     places: list[tuple[int, int]], query: Query
 ) -> Iterable[tuple[tuple[int, int], str, list[tuple[int, int]]]]:
     """For each document's id and page number: those, the page's text, and the marks in it."""
-    texts: dict[tuple[int, int], str] = {}
-    for start in range(0, len(places), PAGES_A_QUERY):
-        some = places[start : start + PAGES_A_QUERY]
-        # A word may be broken over the foot of the page.
-        wanted = (Q(document=pk, number__in=(number, number + 1)) for pk, number in some)
-        rows = Page.objects.filter(Q(*wanted, _connector=Q.OR)).order_by()
-        texts |= {(pk, n): text for pk, n, text in rows.values_list("document", "number", "text")}
+    # A word may be broken over the foot of the page.
+    wanted = {(pk, number + further) for pk, number in places for further in (0, 1)}
+    texts = {
+        (pk, number): text
+        for pages in pages_at(wanted)
+        for pk, number, text in pages.values_list("document", "number", "text")
+    }
     for pk, number in places:
         if (text := texts.get((pk, number))) is not None:
             yield (pk, number), text, marks_in(text, query, texts.get((pk, number + 1), ""))

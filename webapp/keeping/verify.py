@@ -8,7 +8,7 @@ from django.db import DatabaseError, connection
 from django.db.models import Count, F, Model
 
 from engine.cli.output import with_progress
-from webapp.batching import BATCH
+from webapp.batching import BATCH, in_batches
 from webapp.documents.models import Document, Original, Page, original_path
 from webapp.documents.references import references_to
 from webapp.documents.sweep_lock import sweep_held_off
@@ -88,8 +88,7 @@ def _named(row: Model) -> str:
 
 def _unknown_files() -> Iterator[str]:
     """A file's row is made before the file, so an upload under way is never among these."""
-    files = _files_under(storage_folder())
-    while batch := list(islice(files, BATCH)):
+    for batch in in_batches(_files_under(storage_folder()), BATCH):
         known = Original.objects.filter(pk__in=[p.name for p in batch if p.name.isascii()])
         places = set(map(original_path, known.values_list("pk", flat=True)))
         yield from (f"{path} is not known to the database." for path in batch if path not in places)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import islice
 from typing import Any
 
 from django.conf import settings
@@ -14,6 +13,7 @@ from django.utils.timezone import localdate
 from engine.catalogue.description import Description, Provenance
 from engine.pages.findings import Kind
 from engine.records.suggestion import LIST_FIELDS
+from webapp.batching import in_batches
 from webapp.collections.models import Collection
 from webapp.documents.models import Document
 from webapp.genre.models import DocumentGenre
@@ -79,8 +79,7 @@ def describe(
     collection: Collection, document_ids: Iterable[int], *, with_doubtful: bool = False
 ) -> Iterator[Description]:
     """In the order given, passing over any that is deleted meanwhile."""
-    remaining = iter(document_ids)
-    while batch := list(islice(remaining, DOCUMENTS_AT_ONCE)):
+    for batch in in_batches(document_ids, DOCUMENTS_AT_ONCE):
         documents = collection.documents.only(*OF_DOCUMENT).in_bulk(batch)
         records = DocumentRecord.objects.only(*OF_RECORD).in_bulk(batch)
         results = DocumentGenre.objects.only(*OF_GENRE)

@@ -1,7 +1,6 @@
 """Documents' text as files to take away."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from django.db.models import Count, QuerySet, Sum
 from django.http import StreamingHttpResponse
@@ -10,6 +9,7 @@ from engine.packing import zip_chunks
 from engine.reading.names import clean_path, page_name
 from engine.text.formats.alto_writer import write_alto
 from engine.text.layer import Layer
+from webapp.batching import in_batches
 from webapp.documents.models import Document, Page
 from webapp.text.layers import layers_in_use
 from webapp.ui.exports import EXPORT_BATCH, check_zip_members, download_response
@@ -64,7 +64,7 @@ def _alto(document: Document, folder: str) -> Iterator[tuple[str, bytes]]:
     pages = document.pages.iterator(PAGES_A_QUERY)
     names = [page_name(name) for name in document.pages.values_list("file_name", flat=True)]
     are_named = document.is_volume and len({name.casefold() for name in names}) == len(names)
-    while some := list(islice(pages, PAGES_A_QUERY)):
+    for some in in_batches(pages, PAGES_A_QUERY):
         layers = layers_in_use(some)
         for page in some:
             name = page_name(page.file_name) if are_named else f"{page.number:05}"

@@ -3,21 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from engine.geometry import Box
 from engine.text.layer import Layer
 from engine.text.places import boxes_of
-from webapp.documents.matches import Match, marked_pages, pages_as_corrected
-from webapp.documents.models import Document, Page
+from webapp.documents.matches import Match, marked_pages, pages_as_corrected, pages_at
+from webapp.documents.models import Document
 from webapp.search.finding import pages_with
 from webapp.search.marking import Mark, snippet
 from webapp.search.models import PAGE_KEYS
 from webapp.search.query import Query
 from webapp.text.layers import layers_in_use
-
-# For SQLite's limit on the depth of an expression.
-PAGES_A_QUERY = 200
 
 
 @dataclass(frozen=True)
@@ -31,9 +26,8 @@ class Hit:
 def hits_at(keys: Sequence[int], query: Query) -> list[Hit]:
     places = [divmod(key, PAGE_KEYS) for key in keys]
     layers: dict[tuple[int, int], Layer | None] = {}
-    for start in range(0, len(places), PAGES_A_QUERY):
-        wanted = (Q(document=pk, number=n) for pk, n in places[start : start + PAGES_A_QUERY])
-        pages = list(Page.objects.filter(Q(*wanted, _connector=Q.OR)).only("document", "number"))
+    for some in pages_at(places):
+        pages = list(some.only("document", "number"))
         found = layers_in_use(pages)
         layers |= {(page.document_id, page.number): found.get(page.pk) for page in pages}
     return [

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import islice
 from typing import NamedTuple
 
 from django.db import transaction
@@ -19,6 +18,7 @@ from webapp.audit.models import PageQuality, VolumeGain
 from webapp.audit.rereading import candidates
 from webapp.audit.rereading.candidates import Scope, open_pages
 from webapp.audit.tallies import recount
+from webapp.batching import in_batches
 from webapp.collections.models import Collection
 from webapp.collections.options import installed_tesseract
 from webapp.documents.analyses import OF_DOCUMENT, document_of
@@ -114,8 +114,8 @@ class ReadAgain(Task[Compared | None]):
     def plan(self, run: Run) -> Iterator[NewItem]:
         gaining = candidates.worthwhile(run.collection, run.options)
         for pk, name in list(gaining.values_list("pk", "document__name")):
-            pages = iter(open_pages(run.collection).filter(document=pk).values_list("pk", "number"))
-            while batch := list(islice(pages, PAGES_AN_ITEM)):
+            pages = open_pages(run.collection).filter(document=pk).values_list("pk", "number")
+            for batch in in_batches(pages, PAGES_AN_ITEM):
                 yield _item(pk, name, batch)
 
     def compute(self, item: Item, workbench: Workbench) -> Compared | None:

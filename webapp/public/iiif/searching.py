@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from engine.geometry import Box
 from engine.text.layer import Layer
-from webapp.documents.matches import Match, marked_pages, matches_as_corrected, pages_as_corrected
-from webapp.documents.models import Document, Page
+from webapp.documents.matches import (
+    Match,
+    marked_pages,
+    matches_as_corrected,
+    pages_as_corrected,
+    pages_at,
+)
+from webapp.documents.models import Document
 from webapp.links.access import Holder
 from webapp.public.iiif.resources import Canvas, Json, manifest_reference
 from webapp.public.records import public_records
@@ -56,8 +60,9 @@ def hits_on(holder: Holder, keys: Sequence[int], typed: str, *, name_manifests: 
     if not keys:
         return []
     places = [divmod(key, PAGE_KEYS) for key in keys]
-    wanted = Q(*(Q(document=pk, number=number) for pk, number in places), _connector=Q.OR)
-    rows = Page.objects.filter(wanted).select_related("document").defer("text")
+    rows = (
+        one for some in pages_at(places) for one in some.select_related("document").defer("text")
+    )
     pages = {(page.document_id, page.number): page for page in rows}
     layers = layers_in_use(pages.values())
     records = public_records(holder, {pk for pk, _ in pages}) if name_manifests else ()
