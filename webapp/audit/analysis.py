@@ -2,7 +2,6 @@ from engine.audit.rendering.wording import rate
 from webapp.audit import keeping_up, summaries
 from webapp.audit.fields import RateField
 from webapp.audit.filters import DocumentQualityFilter
-from webapp.audit.hints import hints_for
 from webapp.audit.models import VolumeQuality
 from webapp.audit.rereading.tasks import ReadAgain, SampleAgain
 from webapp.audit.tasks import EstimateQuality
@@ -48,7 +47,7 @@ AUDIT = Analysis(
             Sort("estimated_cer", "quality__cer", "Best OCR, by estimate", "Worst OCR, by estimate")
         ],
         outlines=summaries.outlines,
-        hints=hints_for,
+        hints=summaries.hints_for,
         search_note=summaries.search_note,
     ),
     settings_changed=keeping_up.follow_settings,

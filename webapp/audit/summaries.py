@@ -12,6 +12,7 @@ from engine.audit.rendering import wording
 from engine.audit.report import label_of_language
 from engine.audit.sheets import BORN_DIGITAL
 from engine.geometry import Box
+from engine.text.hints import Hints
 from engine.text.layer import Source
 from webapp.audit.models import PageQuality, VolumeQuality
 from webapp.audit.tallies import total_of
@@ -114,3 +115,13 @@ def outlines(pages: Sequence[Page]) -> dict[int, list[Outline]]:
         ]
         for pk, lost in rows.values_list("pk", "lost")
     }
+
+
+def hints_for(layer_id: int) -> Hints | None:
+    """What an estimate can tell whoever reads its page, or makes ground truth of it."""
+    if not (quality := PageQuality.objects.filter(layer=layer_id).first()):
+        return None
+    estimate = quality.estimate
+    # A page that could not be judged has no doubts, but its engine may have had some.
+    doubts = [] if estimate.cer is None else [line.doubts for line in estimate.lines]
+    return Hints(doubts, [line.box for line in estimate.lost], estimate.language)

@@ -16,6 +16,7 @@ from webapp.audit import reports, summaries
 from webapp.audit.fields import RateField
 from webapp.audit.filters import PageFilters, VolumeFilters
 from webapp.audit.models import VolumeQuality
+from webapp.audit.rereading import api as rereading
 from webapp.collections.viewsets import CollectionViewSet
 from webapp.documents.models import Page
 from webapp.ui.api import Router
@@ -199,4 +200,5 @@ urlpatterns = [
         name="page-estimate",
     ),
     *router.urls,
+    *rereading.urlpatterns,
 ]
