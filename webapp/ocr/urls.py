@@ -1,12 +1,16 @@
-from django.urls import path
+from django.urls import include, path
 
 from webapp.ocr.views import (
     checking,
     checklists,
+    comparisons,
     coverage,
     engines,
+    pages,
+    reports,
     sampling,
     sets,
+    synthesis,
     test_runs,
     truth,
     versions,
@@ -14,7 +18,8 @@ from webapp.ocr.views import (
 
 PAGE = "sets/<int:test_set_id>/pages/<int:truth_page_id>"
 
-urlpatterns = [
+app_name = "ocr"
+in_collection = [
     path("", sets.index, name="index"),
     path("sets/new/", sets.new, name="new-test-set"),
     path("sets/draw/", sampling.new, name="new-sample"),
@@ -46,4 +51,16 @@ urlpatterns = [
     path("reports/<int:test_run_id>/files/", test_runs.files, name="output-files"),
     path("reports/<int:test_run_id>/rename/", test_runs.rename, name="rename-test-run"),
     path("reports/<int:test_run_id>/delete/", test_runs.delete, name="delete-test-run"),
+    path("compare/", comparisons.compare, name="compare"),
+    path("reports/<int:test_run_id>/", reports.report, name="report"),
+    path("reports/<int:test_run_id>/pages/", reports.page_list, name="report-pages"),
+    path("reports/<int:test_run_id>/pages/<int:page_id>/", pages.page, name="page"),
+    path("reports/<int:test_run_id>/places/", pages.places, name="places"),
+    path("test-data/new/", synthesis.new, name="new-synthesis"),
+    path("test-data/<int:synthesis_id>/", synthesis.detail, name="synthesis"),
+    path("test-data/<int:synthesis_id>/change/", synthesis.new, name="change-synthesis"),
+    path("test-data/<int:synthesis_id>/start/", synthesis.start, name="start-synthesis"),
+    path("test-data/<int:synthesis_id>/discard/", synthesis.discard, name="discard-synthesis"),
+    path("test-data/<int:synthesis_id>/scans/", synthesis.scans, name="synthesis-scans"),
 ]
+urlpatterns = [path("collections/<int:collection_id>/ocr/", include(in_collection))]
