@@ -12,8 +12,3 @@ def holder_of(collection, shows="pages", *, kind=None, expires=None, **target):
     ids = {field: getattr(thing, "pk", thing) for field, thing in target.items()}
     link = make_link(collection, shows, by=None, kind=kind, expires=expires, **ids)
     return Holder(link, link.secret, "http://testserver")
-
-
-def link_path(collection, shows="pages", **options):
-    """The base path of a new link: /shared/<secret>/."""
-    return holder_of(collection, shows, **options).path("index")
