@@ -23,13 +23,14 @@ class Trees:
         """Log odds from boosted trees, and a probability from a forest. Rows hold no NaN."""
         values, children = rows.ravel(), self.children.ravel()
         row_starts = np.arange(len(rows))[:, None] * rows.shape[1]
-        nodes = np.tile(self.roots, (len(rows), 1))
+        nodes = np.tile(self.roots.astype(np.intp), (len(rows), 1))
         while True:
             tested = values.take(row_starts + self.feature.take(nodes))
             following = children.take(2 * nodes + (tested > self.threshold.take(nodes)))
             if np.array_equal(following, nodes):
                 return self.value.take(nodes).sum(axis=1, dtype=np.float64)
-            nodes = following
+            # NumPy would convert other indexes each time that it uses them.
+            nodes = following.astype(np.intp)
 
     @classmethod
     def from_boosting(cls, model: Any) -> "Trees":

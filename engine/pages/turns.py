@@ -53,6 +53,7 @@ def upright_view(
 
 
 def set_upright(first: PageView, *, is_turn_known: bool = False) -> PageView:
+    """A view of the page, turned if most of its print asks for that."""
     if _is_plainly_upright(chances_of_turns(first, GLYPHS_GLANCED)):
         return first
     chances = chances_of_turns(first)

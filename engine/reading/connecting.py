@@ -1,4 +1,4 @@
-"""Finds the boxes of connected ink from its runs, which are a hundred times fewer than its pixels.
+"""Finds the boxes of connected ink from its runs, which are far fewer than its pixels.
 
 The rows are taken in pairs, as strips. Within a strip all ink in neighbouring columns touches, so
 a run of inked columns belongs to one mark, and only the runs of different strips need joining.
@@ -25,7 +25,7 @@ def connected_boxes(ink: Pixels) -> NDArray[np.int32]:
     # The ends that come before a place number its run.
     is_end, contacts = changes & ~inked, _contacts(lower[:-row_words], upper[row_words:])
     above, below = _count_before(is_end, contacts, contacts + row_bits)
-    first_run = lowest_linked(len(starts), above, below)
+    first_run = _lowest_linked(len(starts), above, below)
     (marks,) = (first_run == np.arange(len(starts))).nonzero()
 
     def furthest(extreme: np.ufunc, values: np.ndarray) -> np.ndarray:
@@ -52,7 +52,7 @@ def connected_boxes(ink: Pixels) -> NDArray[np.int32]:
     return np.array(edges, np.int32)
 
 
-def lowest_linked(count: int, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+def _lowest_linked(count: int, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """For each node, the lowest of its group. Each link joins a `low` node to a `high` one."""
     lowest = np.arange(count)
     while len(low):

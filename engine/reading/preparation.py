@@ -88,16 +88,16 @@ def measure_skew(ink: Pixels) -> float:
     if not strip_px:
         return 0.0
     pieces = ink[:, : strip_px * SKEW_STRIPS].reshape(-1, strip_px)
-    strips = row_sums(pieces).reshape(height, SKEW_STRIPS).T.astype(np.float32, order="C")
+    strips = row_sums(pieces).reshape(height, SKEW_STRIPS).T.astype(np.uint16, order="C")
     offsets = (np.arange(SKEW_STRIPS) - (SKEW_STRIPS - 1) / 2) * strip_px
     shifts = np.rint(np.outer(SKEW_SLOPES, offsets)).astype(int)
     reach = int(shifts.max())
     padded = cv2.copyMakeBorder(strips, 0, 0, reach, reach, cv2.BORDER_REPLICATE)
     slid = np.lib.stride_tricks.sliding_window_view(padded, height, axis=1)
-    projections = np.zeros((len(SKEW_SLOPES), height), np.float32)
+    projections = np.zeros((len(SKEW_SLOPES), height), np.uint16)
     for strip, by_slope in zip(slid, shifts.T + reach, strict=True):
         projections += strip[by_slope]
-    sharpness = np.square(projections).sum(axis=1)
+    sharpness = np.square(projections, dtype=np.float32).sum(axis=1)
     return math.degrees(math.atan(SKEW_SLOPES[sharpness.argmax()]))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,8 @@ def describe_text(lines: Sequence[TypeLine], boxes: np.ndarray) -> np.ndarray:
     return values
 
 
+# A page's lines are read to rule kinds out, and again to measure its notes.
+@lru_cache(maxsize=1024)
 def read_line(line: PrintedLine) -> TypeLine:
     spans = [span for span in line.spans if span.text.strip()]
     size_pt = max(spans, key=lambda span: (len(span.text.strip()), span.size_pt)).size_pt

@@ -32,6 +32,7 @@ def measure_columns(regions: Proposed, gaps: Gaps, gutters: list[Gutter]) -> Mea
     is_figure = (sheet.tall_shares > 0.75) & (sheet.glyph_shapes < 0.85)
     is_figure &= sheet.cells.width < 10 * sheet.glyph_px
     initials = _shapes(sheet.initials, sheet.sums)
+    listing = _listing(sheet, gaps, initials)
     own, has_leader = Chosen(_holds(regions, gaps)), _leaders(sheet, gaps)
     ends_in_figure, glyphs_after = is_figure[gaps.after], sheet.glyph_counts[gaps.after]
     held = [_holds(regions, gutter.gaps) for gutter in gutters]
@@ -59,18 +60,14 @@ def measure_columns(regions: Proposed, gaps: Gaps, gutters: list[Gutter]) -> Mea
         "long_figures": own.mean(ends_in_figure & (glyphs_after > 3)),
         "shared_baselines": own.mean(_share_baseline(sheet, gaps)),
         "sum_rules": _sum_rules(regions),
-        **{
-            name: np.full(len(regions), one)
-            for name, one in _listing(sheet, gaps, initials).items()
-        },
+        **{name: np.full(len(regions), value) for name, value in listing.items()},
         **dict(zip(OF_THE_GUTTER, of_main.T, strict=True)),
     }
 
 
 def _holds(regions: Proposed, gaps: Gaps) -> np.ndarray:
-    return regions.inside.mask.take(gaps.before, axis=1) & regions.inside.mask.take(
-        gaps.after, axis=1
-    )
+    is_inside = regions.inside.mask
+    return is_inside.take(gaps.before, axis=1) & is_inside.take(gaps.after, axis=1)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.geometry import Box
-from engine.pages.tables import wording
+from engine.pages.tables import features, wording
 from engine.pages.tables.boxes import overlaps
 from engine.pages.tables.features import measure
 from engine.pages.tables.proposals import MOST_REGIONS
@@ -34,6 +34,22 @@ def test_a_tables_rows_columns_and_rules_are_counted(rules, level, upright):
     counts = dict(zip(regions.names, np.expm1(regions.measures[best]).round(), strict=True))
     names = ("rows", "columns", "long_rules", "upright_rules")
     assert [counts[name] for name in names] == [8, 4, level, upright]
+
+
+def test_a_region_is_measured_alike_alone_and_among_others(monkeypatch):
+    page = table_among_prose("grid")
+    view, (height, width) = view_page(page.grey), page.grey.shape
+    left, top, right, bottom = (np.array(page.tables[0]) * (width, height, width, height)).round()
+    table, part = (left, top, right, bottom), (left, top, right, (top + bottom) / 2)
+    blank, whole = (0, 0, 5, 5), (0, 0, width, height)
+
+    def measured(*regions):
+        monkeypatch.setattr(features, "propose", lambda *_: np.array(regions, int))
+        return measure(view).measures
+
+    alone = np.vstack([measured(region) for region in (part, whole, table)])
+    assert measured(part, blank, whole, table) == pytest.approx(alone)
+    assert not len(measured(blank))
 
 
 @pytest.mark.parametrize(
