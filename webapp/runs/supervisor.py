@@ -118,13 +118,20 @@ class Supervisor:
         self._tick_count = 0
         self._lapsed_ticks: dict[int, int] = {}
 
+    def start_workers(self) -> None:
+        """They start quickest before this process has threads. The ticks report any trouble."""
+        if self._worker_count:
+            with suppress(db.Error, StorageLostError):
+                self._keep_cluster()
+
     def run_until(
         self, stopping: threading.Event, watch: Callable[[], None] = lambda: None
     ) -> None:
         """`watch` is called on every tick."""
-        housekeeper = threading.Thread(
+        self.start_workers()
+        threading.Thread(
             target=_keep_house, args=[stopping, self._worker_count > 0], daemon=True
-        )
+        ).start()
         try:
             while not stopping.is_set():
                 try:
@@ -138,9 +145,6 @@ class Supervisor:
                     db.connection.close()
                 except StorageLostError as error:
                     self._report(f"The workers are waiting. {error}")
-                # Only now, so that the first cluster can be forked.
-                if housekeeper.ident is None:
-                    housekeeper.start()
                 stopping.wait(TICK_S)
         finally:
             # Without the database, the workers' items are freed when their leases run out.
