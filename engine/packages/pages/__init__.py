@@ -1,9 +1,9 @@
 """The checks of a delivery that look at its pages. `checks` is the way in.
 
-Each page is decoded once and reduced, with its delivered text, to a look. A volume is judged from
-its looks alone, so one that is sent again costs only its changed pages. Our own OCR never counts as
-delivered text. A lone image is held only to the requirements, and a PDF document to nothing. Each
-check has its blind spots:
+Each page is decoded once, as a `sight` that analyses may share, and reduced with its delivered text
+to a look. A volume is judged from its looks alone, so one that is sent again costs only its changed
+pages. Our own OCR never counts as delivered text. A lone image is held only to the requirements,
+and a PDF document to nothing. Each check has its blind spots:
 
 - No text: it applies once a tenth of the printed pages have text, and misses pages of a few words.
 - Another page's text: without words' boxes it needs prose, in the lines of the print. Letters'
