@@ -1,6 +1,7 @@
 import io
 import signal
 import zipfile
+from datetime import datetime
 
 import bagit
 import pytest
@@ -15,6 +16,7 @@ from webapp.cli import pressmark, site
 from webapp.collections.sharing import create_collection
 from webapp.documents.models import original_path
 from webapp.findings import recording
+from webapp.findings.accepting import accept
 from webapp.findings.models import Check
 from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
@@ -151,6 +153,32 @@ def test_a_package_lists_the_faults_that_its_document_came_with(
     assert listed.read_text("utf-8-sig").split() == ["kind,page,state", "checksum,1,open"]
     record = unzipped(get("documents/package/dspace/"))["00001-r_con_tents/dublin_core.xml"]
     assert f"not mended: {Kind.CHECKSUM.label} (page 1).".encode() in record
+
+
+def test_changed_at_follows_what_a_bag_holds_besides_the_record(tides, collection, get, people):
+    def changed_at():
+        return datetime.fromisoformat(get(f"documents/{tides.pk}/").json()["changed_at"])
+
+    def find_fault():
+        found = [Finding(Kind.CHECKSUM, "a.pdf", "It differs.")]
+        recording.record(collection.uploads.get(), tides, Check.FILES, found)
+
+    def accept_fault():
+        accept(collection, [tides.findings.get().pk], "Known", people["editor"])
+
+    def outline():
+        answers = {tides.pages.first().pk: {"table": [[0.1, 0.1, 0.9, 0.5]]}}
+        review(collection, labelling_for("pages"), answers, by=people["editor"])
+
+    for step in find_fault, accept_fault, outline:
+        collection.documents.update(revised_at=None)
+        before = changed_at()
+        step()
+        assert changed_at() > before, step
+    before = changed_at()
+    find_fault()
+    accept_fault()
+    assert changed_at() == before
 
 
 def test_the_command_refuses_what_it_does_not_understand(book, collection, export, tmp_path):
