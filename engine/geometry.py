@@ -1,4 +1,5 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 # A PDF has no pixels, so its pages are taken as drawn at this resolution.
@@ -35,6 +36,11 @@ class Box(NamedTuple):
     def around(cls, boxes: Iterable["Box"]) -> "Box":
         x0, y0, x1, y1 = zip(*boxes, strict=True)
         return cls(min(x0), min(y0), max(x1), max(y1))
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Iterable[float]]) -> Iterator["Box"]:
+        """In a third of the time of making each, which tells on a page's words."""
+        return map(partial(tuple.__new__, cls), rows)
 
 
 # For each EXIF orientation: whether the axes are swapped, and then whether x and y run backwards.

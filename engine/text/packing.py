@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -111,20 +111,23 @@ def _edges(layer: Layer) -> np.ndarray:
             edges += line.box or NO_BOX
             for word in line.words:
                 edges += word.box or NO_BOX
-    return np.rint(np.array(edges).reshape(-1, 4) * STEPS).astype(int)
+    return np.rint(np.fromiter(edges, float, len(edges)).reshape(-1, 4) * STEPS).astype(int)
 
 
 def _boxes(edges: np.ndarray) -> Iterator[Box | None]:
-    return (None if row[0] < 0 else Box._make(row) for row in (edges / STEPS).tolist())
+    boxes: list[Box | None] = list(Box.from_rows((edges / STEPS).tolist()))
+    for row in np.flatnonzero(edges[:, 0] < 0).tolist():
+        boxes[row] = None
+    return iter(boxes)
 
 
 def _line(packed: list[Any], boxes: Iterator[Box | None], styles: list[list[Any]]) -> Line:
     text, texts, sure, spans = packed
     texts = text.split() if texts is None else texts
     box = next(boxes)
-    words = [Word(one, next(boxes), sure and sure[place]) for place, one in enumerate(texts)]
-    ends = pairwise(accumulate((length for length, _ in spans), initial=0))
-    typeset = (
-        Span(text[a:b], *styles[style]) for (a, b), (_, style) in zip(ends, spans, strict=True)
-    )
-    return Line(text, box, tuple(words), tuple(typeset))
+    words = tuple(map(Word, texts, boxes, sure or repeat(None))) if texts else ()
+    typeset, start = [], 0
+    for length, style in spans:
+        typeset.append(Span(text[start : start + length], *styles[style]))
+        start += length
+    return Line(text, box, words, tuple(typeset))

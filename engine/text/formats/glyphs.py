@@ -42,8 +42,8 @@ def may_need_mending(text: str) -> bool:
     return not (text.isascii() and "`" not in text) and bool(MENDED.search(text))
 
 
-def mend(line: dict[str, Any]) -> None:
-    """Give a line of PyMuPDF's "rawdict" the "text" of its spans, and its "words"."""
+def mend(line: dict[str, Any]) -> list[tuple]:
+    """Give the spans of a "rawdict" line their "text", and list its words as PyMuPDF does."""
     glyphs = [
         Glyph(character["c"], Box(*character["bbox"]), place)
         for place, span in enumerate(line["spans"])
@@ -59,7 +59,7 @@ def mend(line: dict[str, Any]) -> None:
     words = (
         list(run) for is_gap, run in groupby(glyphs, lambda one: one.text.isspace()) if not is_gap
     )
-    line["words"] = [(_text(word), Box.around(glyph.box for glyph in word)) for word in words]
+    return [(*Box.around(glyph.box for glyph in word), _text(word)) for word in words]
 
 
 def _text(glyphs: list[Glyph]) -> str:

@@ -1,10 +1,13 @@
 """Reads the text of a PDF's page, and tells whether it is all that the page says."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
 import pymupdf
 
 from engine.geometry import Box
@@ -23,6 +26,8 @@ SCAN_SHARE, TEXT_SHARE = 0.5, 0.12
 GLANCE_PX = 1100
 
 Matrix = tuple[float, ...]
+# A line's words, each beginning as in PyMuPDF's list: with its four edges, and then its text.
+Listed = list[tuple]
 
 
 def read_page(pdf: Pdf, index: int, *, with_words: bool = True) -> Layer:
@@ -71,15 +76,17 @@ def read_blocks(pdf: Pdf, index: int, *, with_words: bool = False) -> tuple[Bloc
     with pdf.page(index) as page:
         matrix, text_page = to_fractions(page), page.get_textpage(flags=TEXT_FLAGS)
         blocks = text_page.extractDICT()["blocks"]
-        text = "\n".join("".join([span["text"] for span in one["spans"]]) for one in _lines(blocks))
-        if glyphs.may_need_mending(text):
+        texts = ["".join([span["text"] for span in line["spans"]]) for line in _lines(blocks)]
+        if glyphs.may_need_mending(text := "\n".join(texts)):
             blocks = _by_glyph(page, text_page, text)
-            for line in _lines(blocks):
-                glyphs.mend(line)
-        elif with_words:
-            _add_words(_lines(blocks), text_page.extractWORDS())
-    read = ((_read_lines(block, matrix, with_words), block["bbox"]) for block in blocks)
-    return tuple(Block(lines, _box(corners, matrix)) for lines, corners in read if lines)
+            listed = [glyphs.mend(line) for line in _lines(blocks)]
+        else:
+            listed = _by_line(text_page.extractWORDS(), texts) if with_words else []
+    drawn = list(_lines(blocks))
+    lines = _read_lines(drawn, listed if with_words else [[]] * len(drawn), matrix)
+    said = ([one for one in islice(lines, len(b["lines"])) if one.text.strip()] for b in blocks)
+    boxes = Box.from_rows(_in_fractions([block["bbox"] for block in blocks], matrix).tolist())
+    return tuple(Block(tuple(own), box) for own, box in zip(said, boxes, strict=True) if own)
 
 
 def _lines(blocks: list[dict[str, Any]]) -> Iterable[dict[str, Any]]:
@@ -95,49 +102,39 @@ def _by_glyph(page: pymupdf.Page, text_page: pymupdf.TextPage, text: str) -> lis
     return text_page.extractRAWDICT()["blocks"]
 
 
-def _add_words(lines: Iterable[dict[str, Any]], listed: list[tuple]) -> None:
+def _by_line(words: list[tuple], texts: Sequence[str]) -> list[Listed]:
     """The two listings leave out different lines, so they are matched by what they say."""
-    by_line = defaultdict(list)
-    for word in listed:
-        by_line[word[5:7]].append((word[4], word[:4]))
-    by_text: dict[str, deque] = defaultdict(deque)
-    for words in by_line.values():
-        by_text["".join("".join([text for text, _ in words]).split())].append(words)
-    for line in lines:
-        if same := by_text.get("".join("".join([span["text"] for span in line["spans"]]).split())):
-            line["words"] = same.popleft()
+    by_text: dict[str, deque[Listed]] = defaultdict(deque)
+    for _, run in groupby(words, itemgetter(5, 6)):
+        own = list(run)
+        by_text["".join("".join(map(itemgetter(4), own)).split())].append(own)
+    alike = (by_text.get("".join(text.split())) for text in texts)
+    return [same.popleft() if same else [] for same in alike]
 
 
-def _read_lines(block: dict[str, Any], matrix: Matrix, with_words: bool) -> tuple[Line, ...]:
-    lines = []
-    for line in block["lines"]:
+def _read_lines(
+    lines: Sequence[dict[str, Any]], listed: Sequence[Listed], matrix: Matrix
+) -> Iterator[Line]:
+    every = list(chain.from_iterable(listed))
+    places = Box.from_rows(_in_fractions(map(itemgetter(0, 1, 2, 3), every), matrix).tolist())
+    words = map(Word, map(storable, map(itemgetter(4), every)), places)
+    # Rounded as they are stored, so that a command and a site measure the same.
+    edges = _in_fractions([line["bbox"] for line in lines], matrix).round(4)
+    for line, box, own in zip(lines, Box.from_rows(edges.tolist()), listed, strict=True):
         spans = tuple(map(_span, line["spans"]))
-        if (text := "".join([span.text for span in spans])).strip():
-            listed = line.get("words", ()) if with_words else ()
-            words = tuple([Word(storable(word), _box(corners, matrix)) for word, corners in listed])
-            # Rounded as it is stored, so that a command and a site measure the same.
-            box = Box(*[round(edge, 4) for edge in _box(line["bbox"], matrix)])
-            lines.append(Line(text, box, words, spans))
-    return tuple(lines)
+        yield Line("".join([s.text for s in spans]), box, tuple(islice(words, len(own))), spans)
 
 
 def _span(span: dict[str, Any]) -> Span:
-    return Span(
-        storable(span["text"]).replace("\n", " "),
-        storable(span["font"]),
-        span["size"],
-        bold=bool(span["flags"] & pymupdf.TEXT_FONT_BOLD),
-        italic=bool(span["flags"] & pymupdf.TEXT_FONT_ITALIC),
-    )
+    text, flags = storable(span["text"]).replace("\n", " "), span["flags"]
+    bold, italic = flags & pymupdf.TEXT_FONT_BOLD, flags & pymupdf.TEXT_FONT_ITALIC
+    return Span(text, storable(span["font"]), span["size"], bool(bold), bool(italic))
 
 
-def _box(corners: tuple[float, ...], matrix: Matrix) -> Box:
-    # Written out because pymupdf.Rect arithmetic costs more than extracting the text.
+def _in_fractions(rectangles: Iterable[Sequence[float]], matrix: Matrix) -> np.ndarray:
+    """A row of edges for each, within the page."""
+    corners = np.fromiter(chain.from_iterable(rectangles), float).reshape(-1, 2, 2)
     a, b, c, d, e, f = matrix
-    x0, y0, x1, y1 = corners
-    left, right = a * x0 + c * y0 + e, a * x1 + c * y1 + e
-    top, bottom = b * x0 + d * y0 + f, b * x1 + d * y1 + f
-    if 0 <= left <= right <= 1 and 0 <= top <= bottom <= 1:
-        return Box(left, top, right, bottom)
-    left, right, top, bottom = (min(1.0, max(0.0, edge)) for edge in (left, right, top, bottom))
-    return Box(min(left, right), min(top, bottom), max(left, right), max(top, bottom))
+    moved = corners[..., :1] * (a, b) + corners[..., 1:] * (c, d) + (e, f)
+    one, other = np.nan_to_num(moved).clip(0, 1).swapaxes(0, 1)
+    return np.hstack([np.minimum(one, other), np.maximum(one, other)])
