@@ -27,6 +27,8 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, mupdf.FzErrorBase)
 # About 260 dpi on A4.
 LEAST_SHARP_PX = 3000
+# MuPDF would keep 256 MB of images that no later page needs, but drops its fonts along with them.
+MOST_KEPT_PIXELS = 8_000_000
 SECTION_AFTER_MARKER = re.compile(rb"%%EOF\s*(%[^\r\n]*[\r\n]\s*)?\d+\s+\d+\s+obj")
 PLAIN_COLOUR_SPACES = ("DeviceGray", "DeviceRGB", "ICCBased")
 IMAGE_EFFECTS = frozenset({"Decode", "DecodeParms", "Mask", "SMask", "SMaskInData"})
@@ -41,6 +43,8 @@ class Pdf(PagedDocument):
     def __init__(self, path: Path) -> None:
         # The last one asked for, since a page's text, picture and size are asked for in turn.
         self._loaded: dict[int, pymupdf.Page] = {}
+        # By xref, of the images that MuPDF may have kept.
+        self._kept_pixels: dict[int, int] = {}
         try:
             self._pdf = pymupdf.open(path, filetype="pdf")
         except MUPDF_ERRORS:
@@ -68,9 +72,7 @@ class Pdf(PagedDocument):
             return Size(page.rect.width, page.rect.height)
 
     def render(self, index: int, longest_px: int, *, colour: bool = False) -> Pixels:
-        # Colour management doubles the cost of a page, and only people need it.
-        pymupdf.TOOLS.set_icc(colour)
-        with self.page(index) as page:
+        with self.page(index, manages_colour=colour) as page:
             scale = longest_px / max(page.rect.width, page.rect.height)
             pixmap = page.get_pixmap(
                 matrix=pymupdf.Matrix(scale, scale),
@@ -81,16 +83,17 @@ class Pdf(PagedDocument):
 
     def render_quickly(self, index: int, longest_px: int) -> Pixels:
         with self.page(index) as page:
-            scan = _bare_scan(page, 2 * longest_px)
-            has_images = bool(page.get_images())
+            images = page.get_images()
+            scan = _bare_scan(page, images, 2 * longest_px)
         if scan:
             from engine.reading.images import decode_grey
 
             return decode_grey(scan, self.size(index).fitted(longest_px))
         grey = self.render(index, longest_px)
-        if has_images:
-            # MuPDF would keep 256 MB of images that no later page needs.
+        self._kept_pixels |= {xref: width * height for xref, _, width, height, *_ in images}
+        if sum(self._kept_pixels.values()) > MOST_KEPT_PIXELS:
             pymupdf.TOOLS.store_shrink(100)
+            self._kept_pixels = {}
         return grey
 
     def scan(self, index: int) -> Scan | None:
@@ -194,7 +197,9 @@ class Pdf(PagedDocument):
         return mupdf.pdf_dict_getp(trailer, f"Root/{path}")
 
     @contextmanager
-    def page(self, index: int) -> Iterator[pymupdf.Page]:
+    def page(self, index: int, *, manages_colour: bool = False) -> Iterator[pymupdf.Page]:
+        # That doubles the cost of drawing, slows reading the text too, and only people need it.
+        pymupdf.TOOLS.set_icc(manages_colour)
         try:
             if index not in self._loaded:
                 self._loaded = {index: self._pdf[index]}
@@ -234,9 +239,8 @@ def _embedded_bytes(file: mupdf.PdfObj) -> bytes:
     return mupdf.pdf_load_stream(mupdf.pdf_dict_getsa(streams, "UF", "F")).fz_buffer_extract()
 
 
-def _bare_scan(page: pymupdf.Page, least_px: int) -> bytes | None:
+def _bare_scan(page: pymupdf.Page, images: list[tuple], least_px: int) -> bytes | None:
     """The JPEG or JPEG 2000 file of a large upright scan, if the page shows nothing else."""
-    images = page.get_images()
     if len(images) != 1 or page.rotation:
         return None
     xref, _, width, height, _, space, _, _, codec = images[0]
