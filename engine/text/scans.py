@@ -31,6 +31,8 @@ ENOUGH_TO_TELL, ENOUGH_TO_DIFFER = 120, 300
 LIKELY, SURE = 0.3, 0.8
 # Tesseract's own, below which its word on a script or a turn is a guess.
 SURE_OF_SCRIPT, SURE_OF_TURN = 1.5, 2.0
+# Marbled paper passes for a script, but looks much the same every way up.
+HAS_A_WAY_UP = 1.0
 # Tesseract cannot tell these scripts by their look, so they have to be tried.
 UNTOLD_SCRIPTS = (
     *("Armenian", "Ethiopic", "Georgian", "Gujarati", "Gurmukhi", "Khmer"),
@@ -85,7 +87,8 @@ class ScanReader:
         if found and not self.is_set and found.script != script_of(language):
             other = self._for_script(found.script)
             language = other or language
-            if not other and found.script_confidence >= SURE_OF_SCRIPT:
+            is_print = found.turn_confidence >= HAS_A_WAY_UP
+            if not other and is_print and found.script_confidence >= SURE_OF_SCRIPT:
                 missing = SCRIPTS.get(found.script, "eng").split()[0]
         turn = found.turn if found else 0
         tries = dict.fromkeys([(language, turn), (layer.language, turn)])

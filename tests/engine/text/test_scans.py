@@ -9,6 +9,7 @@ from PIL import Image
 from engine.cli.fields.record import _genre_and_record
 from engine.records.suggestion import LIKELY, SEPARATOR
 from engine.text.documents import open_text
+from engine.text.tesseract import Orientation, Tesseract
 from tests.support import CASES
 
 REPORTED = CASES / "reported"
@@ -64,6 +65,16 @@ def test_a_missing_script_is_named_and_never_read_as_english(install):
     with open_text([REPORTED / "scan-languages/hindi.png"]) as text:
         assert text[0].layer.is_empty
         assert "install tesseract-ocr-hin" in text.trouble([0])
+
+
+def test_marbled_paper_waits_for_no_script(tmp_path, install, monkeypatch):
+    install("eng")
+    Image.linear_gradient("L").save(tmp_path / "endpaper.png")
+    # What Tesseract says of the endpapers of a book of 1712.
+    said = Orientation(180, turn_confidence=0.45, script="Arabic", script_confidence=6.67)
+    monkeypatch.setattr(Tesseract, "orientation", lambda *_: said)
+    with open_text([tmp_path / "endpaper.png"]) as text:
+        assert (text[0].needs_ocr, text[0].missing_language) == (False, "")
 
 
 def test_a_set_language_that_is_missing_is_not_replaced_by_another(install, readings):
