@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -109,6 +109,8 @@ def label_of(text: str, subject: Subject) -> re.Match[str] | None:
     return None if runs_on and not CONTINUED.search(rest[:20]) else label
 
 
+# Detectors and readers ask in turn about the lines of one page.
+@lru_cache(maxsize=1024)
 def is_labelled(text: str) -> bool:
     """As a caption of any subject."""
     return any(label_of(text, subject) for subject in Subject)

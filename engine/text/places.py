@@ -7,6 +7,8 @@ from dataclasses import replace
 from engine.geometry import Box
 from engine.text.layer import Block, Layer, Line, Word, mean_confidence, turned
 
+LEFTWARD = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
+
 
 def moved(layer: Layer, move: Callable[[Box], Box]) -> Layer:
     def line_moved(line: Line) -> Line:
@@ -83,11 +85,11 @@ def share_of(box: Box, text: str, start: float, end: float) -> Box:
 
 def runs_leftwards(text: str) -> bool:
     """Whether most of its letters are of a script that is written from the right."""
-    if text.isascii():
+    if not LEFTWARD.search(text):
         return False
     leftward = [is_leftward(character) for character in text if character.isalpha()]
     return 2 * sum(leftward) > len(leftward)
 
 
 def is_leftward(character: str) -> bool:
-    return "\u0590" <= character <= "\u08ff" or "\ufb1d" <= character <= "\ufefc"
+    return bool(LEFTWARD.match(character))

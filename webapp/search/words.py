@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import regex
 
@@ -28,6 +28,8 @@ HYPHEN = f"[-\N{HYPHEN}\N{DOUBLE OBLIQUE HYPHEN}¬{SOFT_HYPHEN}]"
 LINE_BREAK = re.compile(rf"{HYPHEN}[ \t\r]*\n[ \t]*")
 # Ayn, hamza and okina too, which people type as an apostrophe or leave out.
 APOSTROPHES = "'’‘ʼʻʾʿ"
+# What most often stands before or after a word.
+PUNCTUATION = '.,;:!?()"“”'
 # These stand beside their letters in text that came from TeX by way of another program.
 LOOSE_ACCENTS = "\u00a8\u00b4\u00b8\u02c6\u02c7\u02d8\u02dc\u02dd"
 # Accents, Hebrew and Arabic points, and invisible characters other than the zero-width space.
@@ -55,7 +57,7 @@ REST_AT_HEAD = regex.compile(r"(?:[^\n]*+\n){0,3}?\s*+([\p{Ll}\p{Lo}][\p{L}\p{M}
 def words_in_order(text: str) -> list[str]:
     """In a script without spaces, each character counts as one."""
     chunks = LINE_BREAK.sub(SOFT_HYPHEN, text).split()
-    return [word for chunk in chunks for word in folded_words(chunk)]
+    return list(chain.from_iterable(map(folded_words, chunks)))
 
 
 def folded_words(chunk: str) -> tuple[str, ...]:
@@ -64,8 +66,8 @@ def folded_words(chunk: str) -> tuple[str, ...]:
 
 
 def _folded_words(chunk: str) -> tuple[str, ...]:
-    if chunk.isascii() and chunk.isalpha():
-        return (chunk[:LONGEST].lower(),)
+    if (bare := chunk.strip(PUNCTUATION)).isascii() and bare.isalpha():
+        return (bare[:LONGEST].lower(),)
     apart = unicodedata.normalize("NFKD", chunk.translate(PREPARED))
     found = RUN.findall(IGNORED.sub("", apart.casefold()).translate(PLAIN))
     return tuple(
@@ -124,7 +126,7 @@ def indexed(text: str, others: Iterable[str] = ()) -> str:
     words = words_in_order(text)
     jointed = [word for word in words if JOINT in word]
     further = [*others, *(form for word in jointed for form in (whole(word), *word.split(JOINT)))]
-    if not text.isascii():
+    if any(map(is_unspaced, set(words))):
         further += pairs_in(words)
     tail = "".join(f"{APART} {word} " for word in dict.fromkeys(further))
     line, entries = " ".join(words), beginnings_of(words + further)

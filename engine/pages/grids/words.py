@@ -325,8 +325,8 @@ def _pieces(line: Line, index: int, turn: int | None) -> Iterator[Word]:
         bold += [span.bold] * len(span.text)
     is_guessed = not any(word.box for word in line.words)
     for start, text, box in _placed(line, turn or 0):
-        fillers = () if text.isalnum() else FILLER.finditer(text)
-        for a, b in pairwise([0, *[at for one in fillers for at in one.span()], len(text)]):
+        cuts = () if text.isalnum() else [at for one in FILLER.finditer(text) for at in one.span()]
+        for a, b in pairwise([0, *cuts, len(text)]) if cuts else [(0, len(text))]:
             if piece := text[a:b].strip():
                 at = start + text.index(piece, a)
                 part = box if piece == text else _part(box, text, a, b, turn or 0)
