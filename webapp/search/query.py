@@ -8,6 +8,7 @@ from typing import Self
 
 from webapp.search.words import (
     JOINT,
+    LONGEST_PAIRED,
     SHORTEST_BEGINNING,
     folded_words,
     is_unspaced,
@@ -62,15 +63,17 @@ class Phrase:
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        """What the index is asked for. A pair stands in for its words, which are commoner."""
-        paired = {word for two in pairwise(self.words) if short_pairs(two) for word in two}
+        """What the index is asked for. A pair stands in for its short words, which are commoner."""
+        pairs = (two for two in pairwise(self.words) if short_pairs(two))
+        paired = {word for two in pairs for word in two if len(word) <= LONGEST_PAIRED}
         own = [term for term in _terms(self.words, is_exact=True) if term.word not in paired]
         return tuple(dict.fromkeys([*(Term(one, True) for one in short_pairs(self.words)), *own]))
 
     @property
     def is_one_entry(self) -> bool:
         """Whether the index alone tells where it is."""
-        return len(self.words) == 2 and bool(short_pairs(self.words) or pairs_in(self.words))
+        is_short_two = len(self.words) == 2 and len(self.words[1]) <= LONGEST_PAIRED
+        return is_short_two and bool(short_pairs(self.words) or pairs_in(self.words))
 
     def count_in(self, indexed: str) -> int:
         if JOINT not in indexed and self.spellings[""] == self.spellings[" "]:

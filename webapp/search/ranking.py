@@ -13,7 +13,7 @@ from webapp.search.query import Query
 # So many pages are read in order to score them. Others come after those.
 SCORED = 1000
 # BM25's constants, and the length in characters of an ordinary page as it is indexed.
-SATURATION, LENGTH_WEIGHT, USUAL_LENGTH = 1.2, 0.75, 3500
+SATURATION, LENGTH_WEIGHT, USUAL_LENGTH = 1.2, 0.75, 4100
 # A rank is one byte. Those above this are for what a document is called.
 BEST_BY_TEXT = 240
 # A list shows one page of each document, and this many of its matching pages are weighed for that.

@@ -15,7 +15,7 @@ import regex
 LONGEST = 40
 # So many words begin with fewer letters that these stand only for themselves.
 SHORTEST_BEGINNING = 3
-# Words this short are on every page, in most languages, so the index also has their pairs.
+# Words this short are on every page, in most languages, so the index also has what follows them.
 LONGEST_PAIRED = 4
 # From Thai on lie the scripts without spaces, whose characters are paired anyway.
 UNPAIRED = "\u0e00"
@@ -103,12 +103,16 @@ def pairs_in(words: Iterable[str]) -> list[str]:
 
 
 def short_pairs(words: Iterable[str]) -> list[str]:
-    """Each two short neighbours as one entry. No word has both digits and letters, as these do."""
-    short = [
-        len(word) <= LONGEST_PAIRED and word.isalpha() and word < UNPAIRED and word
-        for word in words
+    """Each short word with the next as one entry, or with its beginning if that one is long.
+
+    No word has both digits and letters, as these do.
+    """
+    plain = [word if word.isalpha() and word < UNPAIRED else "" for word in words]
+    return [
+        f"0{one}{1 if other[LONGEST_PAIRED:] else 0}{other[:LONGEST_PAIRED]}"
+        for one, other in pairwise(plain)
+        if other and 0 < len(one) <= LONGEST_PAIRED
     ]
-    return [f"0{one}0{other}" for one, other in pairwise(short) if one and other]
 
 
 def beginnings_of(words: Iterable[str]) -> list[str]:

@@ -15,7 +15,7 @@ from webapp.labels.changes import review
 from webapp.labels.labellings import labelling_for
 from webapp.pages.models import Tally
 from webapp.search import finding, indexing, ranking
-from webapp.search.models import PageWords, Words
+from webapp.search.models import PAGE_KEYS, PageWords, Words
 from webapp.search.query import Query
 
 
@@ -289,6 +289,16 @@ def test_a_phrase_is_its_words_in_order(add, names, places):
     ]:
         assert (names(query), places(query)) == ([], []), query
     assert sorted(names('"old harbour')) == ["a", "b"]
+
+
+def test_only_pages_where_a_short_word_leads_into_the_next_are_read_for_a_phrase(add):
+    document = add("a", "church of the parish", "of the churchyard", "of the chur-\nch")
+    query = Query.of('"of the church"')
+    numbers = [
+        (finding.pages_with(one, [document.pk]) % PAGE_KEYS).tolist()
+        for one in (Query(query.terms), query)
+    ]
+    assert numbers == [[3], [3]]
 
 
 def test_a_phrase_does_not_join_pages_or_fields(add, names):
