@@ -50,11 +50,24 @@ def _type_and_turn(layers: Sequence[Layer]) -> tuple[list[PrintedLine], int | No
     return lines, turn_of(layers[0]) if lines else None
 
 
+def _possible(
+    grey: Pixels, layers: Sequence[Layer], lines: Sequence[PrintedLine], turn: int | None
+) -> set[Kind]:
+    is_plain = lines and not turn and not layers[0].gap
+    return possible_kinds(grey, lines) if is_plain else set(Kind)
+
+
+def ruled_out_on(document: PagedDocument, index: int, view: PageView) -> set[Kind]:
+    """What `find_on_page` would not seek there, given the page's `view_of`."""
+    assert view.grey is not None
+    layers = own_layers(document, index, with_words=False)
+    return set(Kind) - _possible(view.grey, layers, view.text_lines, view.turn)
+
+
 def find_on_page(model: PageModel, grey: Pixels, layers: Sequence[Layer]) -> Finding:
     """Given its picture at PAGE_PX and its own layers. What its type rules out is not sought."""
     lines, turn = _type_and_turn(layers)
-    is_plain = lines and not turn and not layers[0].gap
-    possible = possible_kinds(grey, lines) if is_plain else set(Kind)
+    possible = _possible(grey, layers, lines, turn)
     if not possible and turn == 0:
         return Finding(dict.fromkeys(model.detectors, Candidate()))
     view = upright_view(grey, lines, turn)

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.pages.detection import view_of
+from engine.pages.detection import ruled_out_on, view_of
 from engine.pages.findings import Example, Kind
 from engine.pages.labels import LabelledPage
 from engine.pages.model import Measures, measure, page_checksum
@@ -23,6 +23,12 @@ class MeasuredPage:
     page: LabelledPage
     measures: Measures
     checksum: str
+    # Detectors learn from these kinds too, but are not asked about them on this page.
+    ruled_out: Set[Kind] = frozenset()
+
+    @property
+    def sought(self) -> Measures:
+        return {kind: one for kind, one in self.measures.items() if kind not in self.ruled_out}
 
     def example(self, kind: Kind) -> Example:
         boxes = tuple(self.page.label[kind] or ())
@@ -42,10 +48,13 @@ def measure_labelled_page(labels: Sequence[LabelledPage]) -> list[MeasuredPage]:
     with open_file(labels[0].path) as document:
         (index,) = {index_of(one, document) for one in labels}
         view = view_of(document, index)
+        ruled_out = ruled_out_on(document, index, view)
     checksum = page_checksum(_sha256(labels[0].path), index)
     measures = measure(view, {kind for one in labels for kind in one.label})
     return [
-        MeasuredPage(turned_page(one, view.turn), {k: measures[k] for k in one.label}, checksum)
+        MeasuredPage(
+            turned_page(one, view.turn), {k: measures[k] for k in one.label}, checksum, ruled_out
+        )
         for one in labels
     ]
 

@@ -65,7 +65,7 @@ def _answers_of(model: PageModel, pages: Sequence["MeasuredPage"]) -> "Answers":
 
     if seen := sum(one.checksum in model.checksums for one in pages):
         click.echo(f"The model was trained on {seen:,} of these pages: scores run high.", err=True)
-    found = [(one.page, model.find(one.measures)) for one in pages]
+    found = [(one.page, model.find(one.sought)) for one in pages]
     return {
         kind: [[Answer(p, f[kind], model.thresholds[kind]) for p, f in found if kind in p.label]]
         for kind in model.detectors

@@ -1,5 +1,6 @@
 import shutil
 
+import pymupdf
 import pytest
 
 from engine.errors import InputError
@@ -94,6 +95,14 @@ def test_folder_without_labels_is_refused(folder):
 def test_label_must_name_a_page_that_a_long_file_has(folder, number, message):
     with pytest.raises(InputError, match=message):
         measure_labelled_page([LabelledPage(folder / "b.pdf", number, "book", {})])
+
+
+def test_a_page_of_prose_is_learned_from_but_scored_as_ruled_out(tmp_path):
+    with pymupdf.open() as pdf:
+        pdf.new_page().insert_text((72, 200), "The pilots took their complaint to court.\n" * 9)
+        pdf.save(path := tmp_path / "prose.pdf")
+    (page,) = measure_labelled_page([LabelledPage(path, 1, "book", {Kind.TABLE: []})])
+    assert (list(page.measures), page.sought) == ([Kind.TABLE], {})
 
 
 def test_a_page_that_two_tables_label_is_read_once_for_both(folder):
