@@ -17,7 +17,7 @@ from engine.text.layer import Layer, Source
 from engine.text.packing import Packed
 from webapp.batching import batches
 from webapp.documents.freshness import recheck
-from webapp.documents.models import Document, Page
+from webapp.documents.models import Document, Page, note_revision
 from webapp.parts import analyses
 from webapp.search.indexing import index_pages, page_words
 from webapp.text.models import TextLayer, UnreadPage
@@ -167,49 +167,54 @@ def settle(document: Document, page_ids: Sequence[int], *, is_urgent: bool = Tru
     for batch in batches(page_ids):
         pages = list(Page.objects.filter(pk__in=batch))
         rows = rows_by_page(pages)
-        for page in pages:
-            before = _in_use(rows[page.pk])
-            if is_changed := _settle_page(document, page, rows[page.pk]):
+        texts = {page: _judged(page, rows[page.pk]) for page in pages}
+        _note_unread(document, texts)
+        flags: dict[bool, list[int]] = defaultdict(list)
+        for page, text in texts.items():
+            wrong = [row for row in rows[page.pk] if row.is_in_use != (row.layer is text.layer)]
+            for row in wrong:
+                flags[not row.is_in_use].append(row.pk)
+            if is_changed := page.text != text.layer.text:
+                Page.objects.filter(pk=page.pk).update(text=text.layer.text)
                 changed.append(page.number)
             # A page whose only layer was withdrawn has none in use, before as after.
-            if is_changed or _in_use(rows[page.pk]) != before:
+            if is_changed or wrong:
                 switched.append(page)
+        for is_in_use, ids in flags.items():
+            TextLayer.objects.filter(pk__in=ids).update(is_in_use=is_in_use)
     if changed:
         reindex(document, changed)
         has_text = document.pages.exclude(text="").exists()
         Document.objects.filter(pk=document.pk).update(has_text=has_text)
     note_changes(document, may_await=document.awaits_opening, is_urgent=is_urgent)
+    if switched:
+        note_revision([document.pk])
     for analysis in analyses():
         if switched and analysis.text_changed:
             analysis.text_changed(document, switched)
 
 
-def _in_use(rows: Sequence[TextLayer]) -> list[int]:
-    return [row.pk for row in rows if row.is_in_use]
-
-
-def _settle_page(document: Document, page: Page, rows: Sequence[TextLayer]) -> bool:
-    """Whether its text is now another."""
-    text = page_text(page, rows)
+def _judged(page: Page, rows: Sequence[TextLayer]) -> PageText:
+    """Words matter only in choosing between layers."""
     for row in rows:
-        if row.is_in_use != (row.layer is text.layer):
-            row.is_in_use = row.layer is text.layer
-            row.save(update_fields=["is_in_use"])
-    if text.needs_ocr or text.missing_language:
-        UnreadPage.objects.update_or_create(
-            page=page,
-            defaults={
-                "collection_id": document.collection_id,
-                "missing_language": text.missing_language,
-                "given_to": None,
-            },
-        )
-    else:
-        UnreadPage.objects.filter(page=page).delete()
-    if page.text == text.layer.text:
-        return False
-    Page.objects.filter(pk=page.pk).update(text=text.layer.text)
-    return True
+        row.layer = row.unpacked(with_words=len(rows) > 1)
+    return page_text(page, rows)
+
+
+def _note_unread(document: Document, texts: Mapping[Page, PageText]) -> None:
+    due = {page.pk: text for page, text in texts.items() if text.needs_ocr or text.missing_language}
+    UnreadPage.objects.filter(page__in=[page.pk for page in texts if page.pk not in due]).delete()
+    UnreadPage.objects.bulk_create(
+        [
+            UnreadPage(
+                pk=pk, collection_id=document.collection_id, missing_language=one.missing_language
+            )
+            for pk, one in due.items()
+        ],
+        update_conflicts=True,
+        unique_fields=["page"],
+        update_fields=["collection", "missing_language", "given_to"],
+    )
 
 
 def reindex(document: Document, numbers: Sequence[int]) -> None:

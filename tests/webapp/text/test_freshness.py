@@ -57,6 +57,7 @@ def test_new_text_refreshes_what_read_the_old(upload, settle, collection, client
     plain = TextLayer.objects.get(file_name="leaf.txt")
     address = f"/collections/{collection.pk}/documents/{leaf.pk}/pages/1/layer/"
     client_of("editor").post(address, {"layer": plain.pk})
+    assert collection.documents.get().revised_at > leaf.revised_at
     settle()
     assert collection.documents.get().year == 1871
     assert [name for name, _ in redone(collection)] == [
