@@ -1,6 +1,6 @@
 """The reading of pages' regions as work: after an upload, and for what is due."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -16,7 +16,7 @@ from webapp.contents.labelling import lock_documents, settle_labels
 from webapp.contents.models import Lack, PageContents
 from webapp.documents.analyses import AnalysisTask, documents_of
 from webapp.documents.models import Page, original_path
-from webapp.documents.page_items import page_items, pages_of_item, spans_among
+from webapp.documents.page_items import SpanTask, page_items, pages_of_item, spans_among
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Workbench
@@ -39,10 +39,9 @@ class Read:
     failed: list[Page] = field(default_factory=list)
 
 
-class ReadContents(AnalysisTask[Read]):
+class ReadContents(SpanTask[Read], AnalysisTask[Read]):
     name = "contents.read"
     label = "Reading footnotes and tables"
-    subjects = {"pages": (Page, "pk")}
 
     def plan(self, run: Run) -> Iterable[NewItem]:
         documents = documents_of(run).exclude(text_digest="")
@@ -73,16 +72,17 @@ class ReadContents(AnalysisTask[Read]):
         read.failed = [page for page in pages if page.pk not in read.readings]
         return read
 
-    def store(self, item: Item, computed: Read) -> None:
-        ids = list(computed.readings)
+    def store_batch(self, items: Sequence[Item], computed: Sequence[Read]) -> None:
+        readings = {pk: one for span in computed for pk, one in span.readings.items()}
+        stage, ids = items[0].stage, list(readings)
         lock_documents(ids)
         # Whatever changed a page's regions or text meanwhile has asked for it to be read again.
         regions, layers = regions_of(ids), dict(_in_use(ids).values_list("page", "pk"))
-        places = pages_of_item(item).filter(pk__in=ids).values_list("pk", "document", "number")
+        places = pages_of_item(*items).filter(pk__in=ids).values_list("pk", "document", "number")
         rows = [
             PageContents(
                 page_id=pk,
-                collection_id=item.stage.run.collection_id,
+                collection_id=stage.run.collection_id,
                 document_id=document_id,
                 number=number,
                 regions=one.regions.as_stored(),
@@ -91,15 +91,15 @@ class ReadContents(AnalysisTask[Read]):
                 lack=one.lack,
             )
             for pk, document_id, number in places
-            if (one := computed.readings[pk]).regions == regions.get(pk)
-            and one.layer_id == layers.get(pk)
+            if (one := readings[pk]).regions == regions.get(pk) and one.layer_id == layers.get(pk)
         ]
         stored = [row.pk for row in rows]
         PageContents.objects.filter(pk__in=stored).delete()
         PageContents.objects.bulk_create(rows)
         settle_labels(stored, also_relist=rows)
         # As an item of its own, a damaged page fails alone and with its reason.
-        add_items(item.stage, (NewItem(str(p), {"pages": [p.pk]}) for p in computed.failed))
+        failed = (page for span in computed for page in span.failed)
+        add_items(stage, (NewItem(str(page), {"pages": [page.pk]}) for page in failed))
 
 
 def _in_use(page_ids: Iterable[int]) -> QuerySet[TextLayer]:

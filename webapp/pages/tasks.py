@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -14,7 +14,7 @@ from webapp.collections.models import Collection
 from webapp.documents.analyses import documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
-from webapp.documents.page_items import page_items, pages_of_item, spans_among
+from webapp.documents.page_items import SpanTask, page_items, pages_of_item, spans_among
 from webapp.findings.onlookers import Onlooker
 from webapp.pages.models import PageResult
 from webapp.pages.thresholds import model_of, settle
@@ -46,12 +46,11 @@ def stale_documents(collection: Collection, documents: QuerySet[Document]) -> Qu
     return documents.filter(Exists(_stale(collection).filter(document=OuterRef("pk"))))
 
 
-class DetectRegions(Onlooker[Detected]):
+class DetectRegions(SpanTask[Detected], Onlooker[Detected]):
     """An item is a span of pages, named by id since a volume can be renumbered."""
 
     name = "pages.detect"
     label = "Finding footnotes and tables"
-    subjects = {"pages": (Page, "pk")}
     seer = staticmethod(detection.see_regions)
     version = EXTRACTOR_VERSION
 
@@ -101,10 +100,11 @@ class DetectRegions(Onlooker[Detected]):
             elif page.pk in seen:
                 yield page, Finding.from_record(seen[page.pk].content)
 
-    def store(self, item: Item, computed: Detected) -> None:
+    def store_batch(self, items: Sequence[Item], computed: Sequence[Detected]) -> None:
+        stage = items[0].stage
         # A document may have been deleted, or a volume renumbered, while its pages were read.
-        numbers = dict(_pages_of(item).values_list("pk", "number"))
-        remaining = [result for result in computed.results if result.pk in numbers]
+        numbers = dict(_pages_of(*items).values_list("pk", "number"))
+        remaining = [one for span in computed for one in span.results if one.pk in numbers]
         for result in remaining:
             result.number = numbers[result.pk]
         # Only the prediction's own columns are written, so a label stays as it is.
@@ -116,15 +116,14 @@ class DetectRegions(Onlooker[Detected]):
         )
         self.use_up(numbers)
         # Not urgent, or a run in the background would bring each of its documents to the front.
-        settle(
-            item.stage.run.collection, PageResult.objects.filter(pk__in=numbers), is_urgent=False
-        )
+        settle(stage.run.collection, PageResult.objects.filter(pk__in=numbers), is_urgent=False)
         # As an item of its own, a damaged page fails alone and with its reason.
-        add_items(item.stage, (NewItem(str(p), {"pages": [p.pk]}) for p in computed.unreadable))
+        unreadable = (page for span in computed for page in span.unreadable)
+        add_items(stage, (NewItem(str(page), {"pages": [page.pk]}) for page in unreadable))
 
 
-def _pages_of(item: Item) -> QuerySet[Page]:
-    return pages_of_item(item).exclude(original=None)
+def _pages_of(*items: Item) -> QuerySet[Page]:
+    return pages_of_item(*items).exclude(original=None)
 
 
 def _findings(unread: list[Page], workbench: Workbench) -> dict[Page, Finding | InputError]:
