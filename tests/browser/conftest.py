@@ -13,13 +13,17 @@ PATIENCE_MS = 90_000
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
+@pytest.fixture(scope="module")
+def chromium():
+    return require(next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None), "Chromium")
+
+
 # Not for the whole session: Django refuses database calls while Playwright's event loop runs.
 @pytest.fixture(scope="module")
-def browser():
-    program = require(next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None), "Chromium")
+def browser(chromium):
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="module")
