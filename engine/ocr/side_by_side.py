@@ -8,13 +8,12 @@ import regex
 
 from engine.ocr.text import on_one_line
 from engine.text.alignment import Difference
+from engine.text.bidi import runs_leftwards
 
 # A truth may hold a paragraph or a book on one line, so long rows are broken too.
 ROW_CODE_POINTS = 240
 # A word with the space after it, or part of an endless word. Always whole characters.
 PIECE = regex.compile(r"(?:(?! )\X){1,80}(?:(?= )\X)?|\X")
-RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
-LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 
 
 @dataclass
@@ -39,10 +38,8 @@ class Row:
 
     @property
     def is_right_to_left(self) -> bool:
-        """By the majority of the truth's letters: the first may be a reference or a quotation."""
-        text = "".join(span.truth for span in self.spans)
-        text = text or "".join(span.output for span in self.spans)
-        return len(RIGHT_TO_LEFT.findall(text)) > len(LEFT_TO_RIGHT.findall(text))
+        truth = "".join(span.truth for span in self.spans)
+        return runs_leftwards(truth or "".join(span.output for span in self.spans))
 
     def add(self, piece: Span) -> None:
         truth, output = on_one_line(piece.truth), on_one_line(piece.output)

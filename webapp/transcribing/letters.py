@@ -9,6 +9,7 @@ from typing import NamedTuple
 import regex
 from babel import Locale, UnknownLocaleError
 
+from engine.text.bidi import runs_leftwards
 from engine.text.languages import models_of, script_of
 from engine.text.letter_forms import HISTORICAL_FORMS
 
@@ -32,7 +33,6 @@ MOST_FROM_TEXT = 20
 BLOCK = 128
 LETTER = regex.compile(r"[\p{L}--\p{Lm}]", regex.V1)
 SPECIAL = regex.compile(r"[[\p{L}\p{M}\p{N}\p{Co}]--\p{ASCII}]", regex.V1)
-RIGHT_TO_LEFT = ("R", "AL")
 JOINERS = {"\u200c": "ZWNJ", "\u200d": "ZWJ"}
 
 
@@ -73,10 +73,9 @@ def letters_for(text: str, language: str) -> list[Letter]:
 
 
 def is_right_to_left(text: str, language: str) -> bool:
-    """By most of its letters: a line may begin with a misread one, or have none yet."""
+    """A line that has no letters yet goes by its language."""
     letters = LETTER.findall(text) or _alphabet(models_of(language.partition("+")[0])[0])
-    backwards = sum(unicodedata.bidirectional(one) in RIGHT_TO_LEFT for one in letters)
-    return 2 * backwards > len(letters)
+    return runs_leftwards("".join(letters))
 
 
 def language_tag(language: str) -> str:
