@@ -7,7 +7,7 @@ from functools import cache
 from django.urls import ResolverMatch, reverse
 
 from webapp.collections.models import Collection, Role
-from webapp.collections.sections import Group, Section, Tab, sections
+from webapp.collections.sections import Group, Section, Tab, in_review_order, sections
 from webapp.parts import analyses
 
 
@@ -46,7 +46,7 @@ def _review() -> Section:
     labelled = {one.key for one in analyses() if one.labelling}
     queues = [
         Tab(section.label, "labels:queue", section.key, role=Role.REVIEWER)
-        for section in sections()
+        for section in in_review_order()
         if section.key in labelled
     ]
     return Section("collections", "Review", Group.REVIEW, [everything, *queues])

@@ -48,6 +48,8 @@ class Section:
     # For an analysis that follows an upload, the label of the switch that turns it off.
     switch_label: str = ""
     headlines: Callable[[Collection], Iterable[Headline]] = lambda collection: ()
+    # Correcting its results has others suggested anew, which would then need a second review.
+    is_reviewed_first: bool = False
 
     @property
     def index_route(self) -> str:
@@ -63,8 +65,12 @@ def sections() -> list[Section]:
     return sorted(found, key=lambda section: section.position)
 
 
+def in_review_order() -> list[Section]:
+    return sorted(sections(), key=lambda section: not section.is_reviewed_first)
+
+
 def all_headlines(collection: Collection) -> list[Headline]:
-    counters = [section.headlines for section in sections()]
+    counters = [section.headlines for section in in_review_order()]
     counters += [part.headlines for part in parts() if part.headlines]
     return [one for headlines in counters for one in headlines(collection)]
 

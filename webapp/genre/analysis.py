@@ -52,6 +52,7 @@ GENRE = Analysis(
         position=20,
         overview=summaries.overview,
         headlines=summaries.headlines,
+        is_reviewed_first=True,
         switch_label="Tell each document's genre",
     ),
     tasks=[PredictGenres, StoreFeatures, keeping_up.CarryLabels],

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Count, Min
 from django.urls import reverse
 
 from webapp.collections.headlines import Headline, Topic
@@ -9,9 +8,9 @@ from webapp.collections.models import Collection
 from webapp.collections.sections import Group, Section, Tab
 from webapp.documents.models import Document
 from webapp.ocr import binning, pages_in_bin, tasks
+from webapp.ocr.drafts.checking import awaiting_by_set
 from webapp.ocr.drafts.tasks import DraftPages
 from webapp.ocr.engines import tasks as engine_tasks
-from webapp.ocr.models import AWAITING, TruthPage
 from webapp.ocr.reports import all_test_runs, reports_of
 from webapp.ocr.synthesis import tasks as synthesis_tasks
 from webapp.parts import Analysis
@@ -31,13 +30,13 @@ def overview(collection: Collection) -> dict[str, Any]:
 def headlines(collection: Collection) -> Iterator[Headline]:
     url = reverse("ocr:index", args=[collection.pk])
     yield Headline(Topic.HOLDS, "test_sets", collection.test_sets.count(), "OCR test set", url)
-    awaiting = TruthPage.objects.filter(AWAITING, test_set__collection=collection)
-    found = awaiting.aggregate(count=Count("pk"), first_set=Min("test_set"))
-    if found["count"]:
-        url = reverse("ocr:checking", args=[collection.pk, found["first_set"]])
+    counts = awaiting_by_set(collection)
+    queue_url = reverse("ocr:checking", args=[collection.pk, min(counts)]) if counts else ""
+    # Only the list of sets shows all that is counted, if that is in several.
+    url = queue_url if len(counts) == 1 else url
     noun = "page of ground truth to check,pages of ground truth to check"
     advice = "Correct each drafted line, so that the page can be scored against."
-    yield Headline(Topic.REVIEW, "drafts", found["count"], noun, url, advice, queue_url=url)
+    yield Headline(Topic.REVIEW, "drafts", sum(counts.values()), noun, url, advice, queue_url)
 
 
 OCR = Analysis(

@@ -81,7 +81,7 @@ def test_review_leads_through_each_kind_that_a_person_may_answer(upload, collect
     assert lines == f"{checks[1].get_absolute_url()}next/"
     assert drafts == f"{sets[1].get_absolute_url()}checking/"
 
-    assert next_from(f"{home}review/records/") == genres
+    assert next_from(f"{home}review/records/") == lines
     assert next_from(f"{genres}?skip=1") == lines
     # Another check, or another set, comes before the next kind.
     assert next_from(checks[0].get_absolute_url()) == lines
@@ -124,3 +124,30 @@ def test_folded_filters_show_what_is_in_use_and_each_can_be_removed(collection, 
         "Remove State: Open": f"{url}?q=%22tide%3C&kind=missing",
     }
     assert shown(viewer, f"{url}?state=lost").xpath("//details[@open]//*[@class='errorlist']")
+
+
+def test_genres_come_before_the_records_that_depend_on_them(upload, collection, client_of):
+    upload("clean.pdf")
+    for model in (DocumentRecord, DocumentGenre):
+        model.objects.update(needs_review=True)
+    page = shown(client_of("reviewer"), f"{collection.get_absolute_url()}review/")
+    assert page.xpath("//li/div/a/text()")[:2] == ["1 genre", "1 record"]
+    assert page.xpath("//nav[@aria-label='Section']/a/text()")[1:3] == ["Genres", "Records"]
+
+
+def test_ground_truth_to_check_leads_to_every_set_that_it_counts(collection, client_of):
+    sets = [OcrSet.objects.create(collection=collection, name=name) for name in "ABC"]
+    for test_set, names in zip(sets, ["1", "", "12"], strict=True):
+        test_set.truth_versions.create(number=1)
+        for name in names:
+            test_set.pages.create(name=name, uploaded_problem="awaiting_checking")
+    reviewer = client_of("reviewer")
+    review = shown(reviewer, f"{collection.get_absolute_url()}review/")
+    count = review.get_element_by_id("list-drafts")
+    assert count.text == "3 pages of ground truth to check"
+    listed = shown(reviewer, count.get("href")).xpath("//tbody//a[contains(@href, 'checking')]")
+    assert {one.text: one.get("href") for one in listed} == {
+        "1 page to check": f"{sets[0].get_absolute_url()}checking/",
+        "2 pages to check": f"{sets[2].get_absolute_url()}checking/",
+    }
+    assert review.xpath("//a[@id='start']/@href") == [listed[-1].get("href")]

@@ -1,13 +1,14 @@
 """What people do to a page's draft, up to making it ground truth. Each step locks the set."""
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from engine.errors import InputError
 from engine.ocr.page_lines import MOST_LINES, PageLines, PlacedLine
 from engine.ocr.text import normalise
 from webapp.accounts.models import User
+from webapp.collections.models import Collection
 from webapp.labels.dealing import KEPT_FOR
 from webapp.ocr.corrections import CorrectedMeanwhileError, correct_page
 from webapp.ocr.models import AWAITING, Draft, DraftLine, TestSet, TruthPage, TruthVersion
@@ -19,6 +20,12 @@ ENDED = "Someone has finished or discarded this page’s draft meanwhile. Nothin
 
 def awaiting_pages(test_set: TestSet) -> QuerySet[TruthPage]:
     return test_set.pages.filter(AWAITING)
+
+
+def awaiting_by_set(collection: Collection) -> dict[int, int]:
+    """How many pages await checking, by the id of each set that has any."""
+    pages = TruthPage.objects.filter(AWAITING, test_set__collection=collection)
+    return dict(pages.values_list("test_set").annotate(Count("pk")).order_by())
 
 
 def holder_of(draft: Draft) -> User | None:

@@ -15,6 +15,7 @@ from webapp.collections.views import editing
 from webapp.documents.models import Outcome
 from webapp.ocr import filing, rescoring
 from webapp.ocr.drafts import own_ocr
+from webapp.ocr.drafts.checking import awaiting_by_set
 from webapp.ocr.filters import TextFileFilters
 from webapp.ocr.forms import ExtrasForm, FoldingsForm, LevelsForm, TestSetForm, TruthGroupForm
 from webapp.ocr.models import AWAITING, UNREADABLE, TestSet, TextUpload
@@ -36,7 +37,8 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     page = paginate(request, test_sets.order_by("-id"))
     latest = all_test_runs().filter(pk__in=[test_set.latest for test_set in page])
     reports = {report.test_run.test_set_id: report for report in reports_of(latest)}
-    rows = [(test_set, reports.get(test_set.pk)) for test_set in page]
+    awaiting = awaiting_by_set(collection)
+    rows = [(test_set, awaiting.get(test_set.pk), reports.get(test_set.pk)) for test_set in page]
     return render(request, "ocr/index.html", {"page": page, "rows": rows})
 
 
