@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Min
 
 from engine.text.documents import PageText
 from engine.text.languages import language_label
@@ -106,13 +106,22 @@ def note_on(page: Page, text: PageText) -> str:
 def state_of(collection: Collection) -> dict[str, Any]:
     """What of a collection cannot be found yet, and why."""
     unread = UnreadPage.objects.filter(collection=collection).values_list("missing_language")
-    counts = dict(unread.annotate(Count("pk")).order_by("missing_language"))
+    groups = unread.annotate(Count("pk"), Min("pk")).order_by("missing_language")
+    counts = {code: count for code, count, _ in groups}
+    firsts = {code: first for code, _, first in groups if code}
+    pages = Page.objects.select_related("document").defer("text").in_bulk(firsts.values())
     obstacle = reading.obstacle_to_ocr(collection)
     return {
-        "unread": counts.pop("", 0),
+        "waiting": sum(counts.values()),
+        "unread": counts.get("", 0),
         "missing": [
-            {"language": code, "pages": count, "remedy": f"{how_to_install(code)}."}
-            for code, count in counts.items()
+            {
+                "language": code,
+                "pages": counts[code],
+                "remedy": f"{how_to_install(code)}.",
+                "first_page": pages.get(first),
+            }
+            for code, first in firsts.items()
         ],
         "obstacle": obstacle and f"{obstacle}.",
         "run": tasks.background_runs(collection).first(),

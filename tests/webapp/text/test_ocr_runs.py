@@ -76,7 +76,7 @@ def test_a_cancelled_run_waits_for_a_person(upload, ocr, api, settle, collection
 
 
 def test_a_missing_language_is_named_and_read_once_it_is_there(
-    upload, settle, ocr, api, collection
+    upload, settle, ocr, api, collection, client_of
 ):
     ocr.language = "tam"
     upload({"leaf.png": image(size=(300, 450))})
@@ -86,6 +86,10 @@ def test_a_missing_language_is_named_and_read_once_it_is_there(
     (missing,) = api("unread/").json()["missing"]
     assert ("tesseract-ocr-tam" in missing["remedy"], len(ocr.read)) == (True, 1)
     assert "Tesseract lacks Tamil" in collection.documents.get().record.note
+    listed = client_of("viewer").get(f"{collection.get_absolute_url()}documents/").text
+    leaf = collection.documents.get().pages.get()
+    assert "1 page awaits OCR" in listed
+    assert f'href="{leaf.get_absolute_url()}">See the page' in listed
     ocr.install("eng", "tam")
     tasks.read_what_is_due()
     settle()

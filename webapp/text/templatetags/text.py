@@ -23,6 +23,11 @@ def misfits(layer: Layer, page: Page) -> bool:
 
 
 @register.inclusion_tag("text/state.html", takes_context=True)
-def text_state(context: template.Context, collection: Collection) -> dict[str, Any]:
-    state = summaries.state_of(collection)
-    return state | {"collection": collection, "csrf_token": context.get("csrf_token")}
+def text_state(
+    context: template.Context, collection: Collection, is_folded: bool = False
+) -> dict[str, Any]:
+    # The request gives the address from which it refreshes itself.
+    page = {name: context.get(name) for name in ("csrf_token", "request")}
+    return (
+        summaries.state_of(collection) | page | {"collection": collection, "is_folded": is_folded}
+    )
