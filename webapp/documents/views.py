@@ -1,5 +1,7 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import F
+from django.db.models.functions import Abs
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,7 +17,7 @@ from webapp.documents import analyses, choosing, deleting
 from webapp.documents.binning import Documents
 from webapp.documents.filters import document_filters
 from webapp.documents.matches import attach_matches
-from webapp.documents.models import Document
+from webapp.documents.models import Document, Page
 from webapp.ui.forms import refusal_as_message
 from webapp.ui.listing import listing, paginate
 from webapp.ui.templatetags.ui import counted
@@ -57,12 +59,18 @@ def detail(request: HttpRequest, collection: Collection, document_id: int) -> Ht
         "document": document,
         "page": page,
         "position": position,
+        "pictured": None if page.has_image else _nearest_with_picture(page),
         "outlines": outlines[page.pk],
         "sheet": sheet,
         "thumbnails": [(other, outlines[other.pk]) for other in sheet],
         "panels": analyses.panels_of(document, page),
     }
     return render(request, "documents/detail.html", context)
+
+
+def _nearest_with_picture(page: Page) -> int | None:
+    pictured = page.document.pages.exclude(original=None).values_list("number", flat=True)
+    return pictured.order_by(Abs(F("number") - page.number), "-number").first()
 
 
 @collection_view(Role.EDITOR)

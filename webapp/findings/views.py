@@ -2,11 +2,12 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from engine.packages.findings import Kind
 from webapp.accounts.models import user_of
 from webapp.collections.access import collection_view
 from webapp.collections.models import Collection, Role
@@ -24,9 +25,12 @@ from webapp.ui.templatetags.ui import counted
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     found = listing(request, FindingFilters, for_showing(collection.findings.all()))
     chosen = found.filters.form.cleaned_data
+    still_open = found.filters.qs.filter(state=State.OPEN)
+    counts = dict(still_open.values_list("kind").annotate(Count("pk")).order_by())
     context = {
         "listing": found,
-        "open_count": found.filters.qs.filter(state=State.OPEN).count(),
+        "open_count": sum(counts.values()),
+        "open_kinds": [(kind, counts[kind]) for kind in Kind if kind in counts],
         "shows_all_open": found.filters.form.changed_data == ["state"]
         and chosen.get("state") == State.OPEN,
         "upload": collection.uploads.filter(pk=chosen.get("upload")).first(),

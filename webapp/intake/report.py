@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 
 from engine.packages.findings import Kind
+from engine.text.layer import Source
 from webapp.documents.models import KEPT_OUT, Document, Page, Upload, UploadedFile
 from webapp.findings.checking import CHECKING
 from webapp.findings.filters import in_report_of
@@ -19,6 +20,7 @@ from webapp.intake.ingest import ReadFiles
 from webapp.intake.volumes import REPLACES
 from webapp.parts import analyses
 from webapp.runs.models import RETRYABLE, Item, ItemState, RunState
+from webapp.text.models import TextLayer
 
 OPENING_VOLUMES = 12
 SHOWN_OF_A_KIND = 4
@@ -36,6 +38,8 @@ class Volume:
     verified_count: int
     pages_with_picture: int
     pages_with_text: int
+    # Those of them whose text did not come, and so is no credit to the sender.
+    pages_read_here: int
     groups: list[Group]
     replaced_pages: list[int]
 
@@ -204,8 +208,14 @@ class Report:
         )
         documents = described.filter(collection=self._collection_id).in_bulk(ids)
         pages = Page.objects.filter(document__in=ids).order_by().values_list("document")
-        counted = pages.annotate(Count("original"), texts=Count("id", filter=~Q(text="")))
-        counts = {pk: (pictures, texts) for pk, pictures, texts in counted}
+        has_text = ~Q(text="")
+        ours = TextLayer.objects.filter(page=OuterRef("pk"), is_in_use=True, source=Source.OCR)
+        counted = pages.annotate(
+            Count("original"),
+            texts=Count("id", filter=has_text),
+            read_here=Count("id", filter=Q(has_text, Exists(ours))),
+        )
+        counts = {pk: (pictures, texts, read_here) for pk, pictures, texts, read_here in counted}
         groups = groups_of(self.findings.filter(document__in=ids), self.shown_of_a_kind)
         return [
             Volume(
@@ -213,7 +223,7 @@ class Report:
                 document.given_title,
                 document.producer or "",
                 document.verified or 0,
-                *counts.get(pk, (0, 0)),
+                *counts.get(pk, (0, 0, 0)),
                 groups.get(pk, []),
                 self.replaced_pages.get(pk, []),
             )

@@ -25,6 +25,14 @@ from webapp.ui.templatetags.ui import counted
 
 UPLOADS_NAMED = 10
 
+# For the outcomes of files whose names do not explain themselves.
+MEANINGS = {
+    Outcome.ADDED: "as documents or pages",
+    Outcome.ATTACHED: "as pages’ text",
+    Outcome.KEPT: "as parts of a package",
+    Outcome.SKIPPED: "and not kept",
+}
+
 
 @collection_view(Role.EDITOR)
 def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
@@ -45,7 +53,7 @@ def detail(request: HttpRequest, collection: Collection, upload_id: int) -> Http
     counts = dict(shown.values_list("shown_outcome").annotate(Count("id")).order_by())
     context = {
         "upload": upload,
-        "counts": [(outcome, counts[outcome]) for outcome in Outcome if outcome in counts],
+        "counts": [(one, counts[one], MEANINGS.get(one)) for one in Outcome if one in counts],
         "listing": listing(request, PageFileFilters, shown.select_related("document")),
     }
     # Whoever filters or pages the files wants to see them, and other live parts need no report.

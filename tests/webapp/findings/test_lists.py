@@ -43,3 +43,19 @@ def test_a_documents_page_marks_the_findings_of_the_page_in_view(delivery, edito
     (marked,) = panel.find_class("is-in-view")
     assert words(marked).startswith("This page · box/a/7.tif Send 7 again.")
     assert [words(one) for one in panel.iter("h3")] == ["Upside down 8 open", "Missing file 1 open"]
+
+
+def test_the_open_ones_are_counted_by_kind_and_each_kind_can_be_accepted(delivery, editor):
+    delivery.find(delivery.add("a"), checksum=[1], missing=[2, 3])
+    kinds = part(editor, f"{delivery.collection.get_absolute_url()}findings/", "open-kinds")
+    assert [words(one) for one in kinds.iter("a")] == ["Missing file: 2", "Failed checksum: 1"]
+    missing = part(editor, f"{delivery.collection.get_absolute_url()}findings/{link(kinds, 'M')}")
+    assert "kind=missing" in link(missing, "Accept all 2")
+
+
+def test_a_page_without_a_picture_leads_to_the_nearest_that_has_one(delivery, editor):
+    volume = delivery.add("a", pages=9)
+    volume.pages.exclude(number__in=[2, 7]).update(original=None)
+    for page, nearest in [(1, 2), (4, 2), (5, 7), (9, 7)]:
+        found = part(editor, f"{volume.get_absolute_url()}?page={page}", "pictured")
+        assert found.get("href") == f"?page={nearest}"

@@ -232,3 +232,13 @@ def test_the_files_that_a_cancelled_upload_holds_are_called_waiting(delivery, ed
     assert [words(one) for one in summary.xpath(".//dl[@class='figures']//dt")] == ["Waiting"]
     listed = part(editor, f"{delivery.address}?outcome=pending", "files")
     assert words(listed.find(".//td")) == "Waiting"
+
+
+def test_text_that_was_read_here_is_not_credited_to_the_sender(delivery, editor):
+    volume = delivery.add("a", pages=4)
+    delivery.find(volume, missing=[4])
+    for page, source in zip(volume.pages.all(), ["ocr", "ocr", "file", "file"], strict=True):
+        page.layers.create(source=source, content=b"", is_in_use=True)
+    volume.pages.filter(number__in=[2, 3]).update(text="Tides")
+    report = words(part(editor, delivery.address, "report"))
+    assert "3 with a picture, 3 with text (1 by Pressmark’s own OCR)." in report
