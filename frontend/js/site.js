@@ -67,6 +67,11 @@ if (document.querySelector(".review") && matchMedia("(width < 60rem)").matches) 
   addEventListener("DOMContentLoaded", () => document.querySelector("main > .notice, .review-bar")?.scrollIntoView());
 }
 
+// A refused form comes back at the top of its page, which can be far above the reason.
+addEventListener("DOMContentLoaded", () => {
+  document.querySelector("form :is(.notice.error, .errorlist)")?.scrollIntoView({ block: "center" });
+});
+
 // A table that is wider than the screen can be reached, and so scrolled, by keyboard.
 const widths = new ResizeObserver((entries) => {
   for (const { target } of entries) {

@@ -5,12 +5,20 @@ function light(event) {
   for (const outline of document.querySelectorAll(".outline")) {
     outline.classList.toggle("is-lit", outline.dataset.kind === kind);
   }
-  const lit = event.type === "focusin" && document.querySelector(".leaves .is-lit");
-  if (!lit) return;
-  const leaves = lit.closest(".leaves");
-  const offset = lit.getBoundingClientRect().top - leaves.getBoundingClientRect().top;
+  if (event.type === "focusin") bringIntoSight(kind);
+}
+
+function bringIntoSight(kind) {
+  const place = document.querySelector(`.leaves .outline[data-kind="${kind}"]`);
+  if (!place) return;
+  const leaves = place.closest(".leaves");
+  const offset = place.getBoundingClientRect().top - leaves.getBoundingClientRect().top;
   if (offset < 0 || offset > leaves.clientHeight / 2) leaves.scrollBy(0, offset - leaves.clientHeight / 4);
 }
+
+// Enter confirms what is asked, so its place must be in sight from the start.
+const asked = [...document.querySelectorAll("[name=asked]")].map(({ value }) => `record-${value}`);
+bringIntoSight(asked.find((kind) => document.querySelector(`.leaves .outline[data-kind="${kind}"]`)));
 
 document.addEventListener("pointerover", light);
 document.addEventListener("focusin", light);

@@ -117,3 +117,12 @@ def test_leaving_unsaved_typing_asks_first_and_saving_does_not(site, page):
     page.get_by_role("button", name="Save as a new version").click()
     expect(page.get_by_role("status")).to_contain_text("Saved")
     assert asked == ["beforeunload"]
+
+
+def test_a_refusal_is_in_sight_however_far_down_its_form_is(page):
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.goto(f"{page.url}links/new/")
+    page.get_by_role("button", name="Make the link").click()
+    page.get_by_label("Its last day").fill("2001-01-01")
+    page.get_by_role("button", name="Change the expiry").click()
+    expect(page.get_by_text("That expiry has passed")).to_be_in_viewport()
