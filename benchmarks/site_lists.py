@@ -57,6 +57,7 @@ LISTS = {
         *("quality=poor", "quality=unjudged", "language=deu", "document={book}", "q=15838"),
     ],
     ("audit/volumes/", "quality/volumes/"): ["quality=poor", "sort=-poor", "sort=name", "q=15838"],
+    ("findings/", "findings/"): ["state=open", "state=open&kind=checksum", "q=15838"],
     ("uploads/{upload}/", "uploads/"): [],
     ("runs/", "runs/"): [],
     ("review/pages/history/", "label-changes/"): [],

@@ -112,6 +112,7 @@ def grow(collection: "Collection", count: int) -> None:
         add_documents(collection, last, count)
         _add_pages(collection, last, added)
         _add_history(collection, added)
+        _add_findings(collection, added)
         _add_text(collection, last, added)
         recount(list(collection.documents.values_list("pk", flat=True)))
         _add_estimates(collection, last)
@@ -258,6 +259,19 @@ def _add_results(collection: "Collection", added: str) -> None:
             "inputs": f"'{other_inputs}' || {genre}",
         },
     )
+
+
+def _add_findings(collection: "Collection", added: str) -> None:
+    """One for every fifth document. A tenth of them have been accepted."""
+    document, upload = collection.documents.earliest("pk"), collection.uploads.earliest("pk")
+    own = {"upload": upload, "kind": "missing", "path": document.path, "message": "Send it."}
+    finding, _ = collection.findings.get_or_create(document=document, defaults=own)
+    columns = {
+        **{"document_id": "n", "path": "s.path", "key": "s.sha256"},
+        "kind": _one_of(["missing", "checksum", "unlisted"], "n"),
+        "state": _one_of(["accepted"], "n", among=50, otherwise="open"),
+    }
+    _copy(finding, f"{added} AND id % 5 = 0", columns)
 
 
 def _add_history(collection: "Collection", added: str) -> None:
