@@ -28,23 +28,24 @@ DOCUMENTS_NAMED = 10
 
 @collection_view(Role.VIEWER)
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
-    documents = listing(
-        request, document_filters(), analyses.with_columns(collection.documents.all())
-    )
-    attach_matches(documents.page, documents.search, request.GET.get("within", ""))
     columns = [column for column in analyses.columns() if column.is_on_pages]
+    doubts = {f"doubts_{one.name}": one.is_doubtful for one in columns if one.is_doubtful}
+    rows = analyses.with_columns(collection.documents.annotate(**doubts))
+    documents = listing(request, document_filters(), rows)
+    attach_matches(documents.page, documents.search, request.GET.get("within", ""))
     context = {
         "listing": documents,
         "columns": columns,
         "notes": analyses.search_notes(collection) if documents.search else [],
-        "rows": [(document, _cells(document, columns)) for document in documents.page],
+        "rows": [(one, [_cell(one, column) for column in columns]) for one in documents.page],
     }
     return render(request, "documents/index.html", context)
 
 
-def _cells(document: Document, columns: list[analyses.Column]) -> list[tuple[analyses.Column, str]]:
-    values = ((column, getattr(document, column.name)) for column in columns)
-    return [(column, "–" if value is None else column.display(value)) for column, value in values]
+def _cell(document: Document, column: analyses.Column) -> tuple[analyses.Column, str, bool]:
+    value = getattr(document, column.name)
+    is_doubtful = getattr(document, f"doubts_{column.name}", False)
+    return column, "–" if value is None else column.display(value), is_doubtful
 
 
 @collection_view(Role.VIEWER)

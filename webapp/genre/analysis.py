@@ -26,6 +26,7 @@ COLUMNS = [
         result_value(DocumentGenre.objects.exclude(genre=""), "genre"),
         serializers.CharField(read_only=True, allow_null=True),
         display=genre_label,
+        is_doubtful=result_value(DocumentGenre.objects.exclude(genre=""), "needs_review"),
     ),
     Column(
         "predicted_genre",

@@ -85,3 +85,11 @@ def test_grid_list_and_export_filter_alike(upload, home, client_of, query, names
         assert [result.document.name for result in page] == names
     exported = json.loads(viewer.get(f"/api/v1{home}genres/export/json/?{query}").getvalue())
     assert [row["name"] for row in exported] == names
+
+
+def test_the_list_says_which_genres_are_doubtful(upload, home, client_of):
+    upload("clean.pdf")
+    for needs_review in (True, False):
+        DocumentGenre.objects.update(genre="slides", needs_review=needs_review)
+        page = client_of("viewer").get(f"{home}documents/").text
+        assert ('Slides <span class="badge warning">Doubtful' in page) == needs_review
