@@ -50,7 +50,10 @@ def test_the_open_ones_are_counted_by_kind_and_each_kind_can_be_accepted(deliver
     kinds = part(editor, f"{delivery.collection.get_absolute_url()}findings/", "open-kinds")
     assert [words(one) for one in kinds.iter("a")] == ["Missing file: 2", "Failed checksum: 1"]
     missing = part(editor, f"{delivery.collection.get_absolute_url()}findings/{link(kinds, 'M')}")
-    assert "kind=missing" in link(missing, "Accept all 2")
+    accept_all = link(missing, "Accept all 2")
+    shown = part(editor, accept_all).xpath(".//input[@name='findings']/@value")
+    rest = part(editor, editor.post(accept_all, {"findings": shown, "note": "Agreed"}).url)
+    assert rest.xpath(".//tbody//strong/text()") == ["Failed checksum"]
 
 
 def test_a_page_without_a_picture_leads_to_the_nearest_that_has_one(delivery, editor):
