@@ -31,9 +31,10 @@ def turn_of(layer: Layer) -> int | None:
     steps = Counter(
         turn
         for block in layer.blocks
-        for earlier, later in pairwise(line.box for line in block.lines if line.box)
+        if len(block.lines) > 1
         for turn in turns
-        if _is_under(turned(later, turn), turned(earlier, turn))
+        for earlier, later in pairwise(turned(line.box, turn) for line in block.lines if line.box)
+        if _is_under(later, earlier)
     )
     turn = max(turns, key=steps.__getitem__)
     return turn if steps[turn] >= max(FEWEST_STEPS, AGREEMENT * steps.total()) else None
