@@ -4,8 +4,9 @@
 
 A folder's images are sent as one book, and its PDFs as documents. It prints each stage's time, how
 long the workers held nothing, and what a page costs in CPU, database and storage. A few files go
-first, untimed, so that the sandboxes have started. The comparison needs two idle cores. It exits
-with 1 if two workers are not 1.7 times as fast as one over the whole upload.
+first, untimed, so that the sandboxes have started, and the timing waits until the workers are idle.
+The comparison needs two idle cores. It exits with 1 if two workers are not 1.7 times as fast as one
+over the whole upload.
 """
 
 import io
@@ -27,12 +28,14 @@ from django.conf import settings
 
 from benchmarks.pages_speed import PRESSMARK
 from benchmarks.site_seed import READER
-from benchmarks.site_server import Server, serving, token_header
+from benchmarks.site_server import POLL_S, Server, serving, token_header
 from engine.reading.names import DOCUMENT_SUFFIXES, suffix
 
 LEAST_GAIN = 1.7
 FIRST_FILES = 24
 SAMPLE_S = 0.02
+# Longer than the supervisor takes to start what is due.
+QUIET_S = 3
 # The newest upload's earliest stage that has not ended, and how many workers hold its items.
 STATE = """
     WITH stages AS (
@@ -106,6 +109,12 @@ def warm_up(server: Server, paths: list[Path]) -> None:
     for other in server.api(runs)["results"]:
         if other["is_background"] and not other["ended_at"]:
             server.api(f"{runs}{other['id']}/pause/", {})
+    # The pages that were under way are finished, and the results that read them are redone.
+    quiet_since = time.monotonic()
+    while time.monotonic() - quiet_since < QUIET_S:
+        if any(worker["doing"] for worker in server.api("status/")["workers"]):
+            quiet_since = time.monotonic()
+        time.sleep(POLL_S)
 
 
 def take_through(server: Server, data: Path, book: io.BytesIO, worker_count: int) -> Times:
