@@ -48,7 +48,8 @@ class FolderImport:
 
     def __init__(self, collection: Collection, owner: User | None, name: str, volumes: str) -> None:
         self.upload: Upload = uploads.resume_or_open(collection, owner, name, volumes)
-        self._received = set(self.upload.files.values_list("path", "stamp"))
+        # A file that could not be opened has no stamp, and so is taken once it can be.
+        self._listed = set(self.upload.files.values_list("path", "stamp"))
 
     def announce(self, files: Sequence[LocalFile]) -> None:
         for start in range(0, len(files), BATCH):
@@ -59,13 +60,10 @@ class FolderImport:
         for lot in in_lots(files, _size_of):
             with ExitStack() as streams:
                 opened = [_opened(local, streams) for local in lot]
-                new = [pair for pair in opened if not self._has(pair[0])]
+                new = [(f, stream) for f, stream in opened if (f.path, f.stamp) not in self._listed]
                 store_contents([(file, stream) for file, stream in new if stream])
             if new:
                 uploads.take_files(self.upload, [file for file, _ in new])
-
-    def _has(self, file: UploadedFile) -> bool:
-        return bool(file.stamp) and (file.path, file.stamp) in self._received
 
 
 def _size_of(local: LocalFile) -> int:

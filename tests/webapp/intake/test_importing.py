@@ -1,11 +1,14 @@
-"""Which collection `pressmark import` puts a folder into."""
+"""Which collection `pressmark import` puts a folder into, and how it takes the files."""
 
 import pytest
 
 from engine.errors import InputError
+from engine.packages.unpacking import files_of
+from tests.generated import image
+from tests.packages import written
 from webapp.collections.models import Collection
 from webapp.documents import originals
-from webapp.intake.importing import collection_given, collection_named
+from webapp.intake.importing import FolderImport, collection_given, collection_named
 
 
 @pytest.mark.parametrize("find", [collection_named, collection_given])
@@ -41,3 +44,24 @@ def test_files_are_stored_in_lots_of_a_limited_number_and_size(monkeypatch):
     monkeypatch.setattr(originals, "LOT_BYTES", 10)
     lots = originals.in_lots([1, 1, 1, 1, 20, 5, 5, 1], lambda size: size)
     assert list(lots) == [[1, 1, 1], [1], [20], [5, 5], [1]]
+
+
+def test_an_import_that_is_interrupted_and_run_again_lists_each_file_once(
+    collection, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(originals, "LOT_FILES", 3)
+    names = ["1.png", "2.png", "3.png", "4.png", "5.png", ".DS_Store"]
+    files = files_of(written(tmp_path, {name: image(n) for n, name in enumerate(names)}))
+    files[1] = files[1]._replace(refusal="This link leads outside.")
+    files[2].file.unlink()
+
+    def interrupted():
+        yield from files[:5]
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        FolderImport(collection, None, "box", "auto").take(interrupted())
+    again = FolderImport(collection, None, "box", "auto")
+    assert again.upload.files.count() == 3
+    again.take(files)
+    assert sorted(one.path for one in again.upload.files.all()) == sorted(one.path for one in files)
