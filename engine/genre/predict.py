@@ -1,8 +1,6 @@
 """Tells the genre of a document on disk."""
 
-import hashlib
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 
 from engine.genre.adaptation.model import METHOD as ADAPTED
@@ -10,7 +8,7 @@ from engine.genre.adaptation.model import AdaptedModel
 from engine.genre.features import Features, read_features
 from engine.genre.model import ANALYSIS, GenreModel
 from engine.genre.prediction import Prediction
-from engine.learning.model_file import ModelFile
+from engine.learning.model_file import ModelFile, model_loader
 
 DEFAULT_MODEL = Path(__file__).with_name("default.npz")
 
@@ -27,14 +25,12 @@ def predict_features(features: Features, model_path: Path | None = None) -> Pred
 
 
 def load_model(path: Path | None = None) -> GenreModel | AdaptedModel:
-    """The model in a file, read once in each process and again if the file is replaced."""
-    path = path or DEFAULT_MODEL
-    return _load(path, path.stat().st_mtime_ns if path.exists() else None)
+    return _load(path or DEFAULT_MODEL)
 
 
-@lru_cache(maxsize=8)
-def _load(path: Path, modified_ns: int | None) -> GenreModel | AdaptedModel:
-    file = ModelFile.load(path, ANALYSIS)
-    checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+def _build(file: ModelFile, name: str) -> GenreModel | AdaptedModel:
     kind = AdaptedModel if file.method == ADAPTED else GenreModel
-    return kind.from_file(file, name=f"{file.method}-{checksum[:8]}")
+    return kind.from_file(file, name=name)
+
+
+_load = model_loader(ANALYSIS, _build, most_kept=8)

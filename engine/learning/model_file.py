@@ -1,17 +1,22 @@
 """The model file: a NumPy .npz of plain arrays, with a JSON header. It holds no pickle."""
 
+import hashlib
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.files import write_atomically
+
+Model = TypeVar("Model")
 
 FORMAT_VERSION = 1
 HEADER = "header.json"
@@ -61,3 +66,16 @@ class ModelFile:
     def require_extractor(self, version: int, oldest: int | None = None) -> None:
         if not (oldest or version) <= self.extractor_version <= version:
             raise InputError("This model was trained on features that have changed. Retrain it.")
+
+
+def model_loader(
+    analysis: str, build: Callable[[ModelFile, str], Model], *, most_kept: int
+) -> Callable[[Path], Model]:
+    """`build` gets a file and its model's name, once a process and again if it is replaced."""
+
+    @lru_cache(maxsize=most_kept)
+    def load(path: Path, modified_ns: int | None) -> Model:
+        file = ModelFile.load(path, analysis)
+        return build(file, f"{file.method}-{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}")
+
+    return lambda path: load(path, path.stat().st_mtime_ns if path.exists() else None)

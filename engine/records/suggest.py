@@ -1,11 +1,9 @@
 """Suggests the catalogue record of a document on disk."""
 
-import hashlib
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
-from engine.learning.model_file import ModelFile
+from engine.learning.model_file import ModelFile, model_loader
 from engine.records.dates import Form
 from engine.records.degrees import find_degree, find_institution
 from engine.records.front import Front, front_of
@@ -96,13 +94,12 @@ def find_details(
 
 
 def load_model(path: Path | None = None) -> tuple[RecordModel, str]:
-    """A model and its name, read once in each process and again if the file is replaced."""
-    path = path or DEFAULT_MODEL
-    return _load(path, path.stat().st_mtime_ns if path.exists() else None)
+    """A model and its name."""
+    return _load(path or DEFAULT_MODEL)
 
 
-@lru_cache(maxsize=2)
-def _load(path: Path, modified_ns: int | None) -> tuple[RecordModel, str]:
-    file = ModelFile.load(path, ANALYSIS)
-    checksum = hashlib.sha256(path.read_bytes()).hexdigest()
-    return RecordModel.from_file(file, lambda: load_model()[0]), f"{file.method}-{checksum[:8]}"
+def _build(file: ModelFile, name: str) -> tuple[RecordModel, str]:
+    return RecordModel.from_file(file, lambda: load_model()[0]), name
+
+
+_load = model_loader(ANALYSIS, _build, most_kept=2)

@@ -6,7 +6,6 @@ Every change locks the run's row first, so that two workers cannot both miss tha
 import logging
 import math
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import Any
 
 from django.db import OperationalError, connection, transaction
@@ -15,6 +14,7 @@ from django.db.models.functions import Now
 
 from engine.errors import InputError, describe_unexpected
 from webapp.accounts.models import User
+from webapp.batching import in_batches
 from webapp.collections.models import Collection
 from webapp.runs.broker import send_message
 from webapp.runs.lanes import first_lane, waits_for
@@ -80,10 +80,7 @@ def add_items(stage: Stage, items: Iterable[NewItem]) -> int:
         Item(stage=stage, label=item.label, data=item.data, is_long=all_long or item.is_long)
         for item in items
     )
-    count = 0
-    while batch := list(islice(rows, INSERT_BATCH)):
-        count += len(Item.objects.bulk_create(batch))
-    return count
+    return sum(len(Item.objects.bulk_create(batch)) for batch in in_batches(rows, INSERT_BATCH))
 
 
 def _add_from_query(stage: Stage, rows: QuerySet, is_long: bool) -> int:
