@@ -9,8 +9,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from engine.geometry import Box
+from engine.text.bidi import runs_leftwards
 from engine.text.layer import Layer, Line, turned
-from engine.text.places import runs_leftwards
 from engine.text.spacing import join_words
 
 

@@ -1,11 +1,18 @@
 """Which way a text is written."""
 
-import regex
+import re
 
-RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
-LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+# The blocks that Unicode keeps for scripts that are written from the right.
+LEFTWARD = re.compile("[\u0590-\u08ff\ufb1d-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]")
 
 
 def runs_leftwards(text: str) -> bool:
     """By most of its letters: the first may be misread, or begin a reference or a quotation."""
-    return len(RIGHT_TO_LEFT.findall(text)) > len(LEFT_TO_RIGHT.findall(text))
+    if not LEFTWARD.search(text):
+        return False
+    leftward = [is_leftward(character) for character in text if character.isalpha()]
+    return 2 * sum(leftward) > len(leftward)
+
+
+def is_leftward(character: str) -> bool:
+    return bool(LEFTWARD.match(character))

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from engine.geometry import Box
+from engine.text.bidi import runs_leftwards
 from engine.text.layer import Block, Layer, Line, Word, mean_confidence, turned
-
-LEFTWARD = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
 
 
 def moved(layer: Layer, move: Callable[[Box], Box]) -> Layer:
@@ -81,15 +80,3 @@ def share_of(box: Box, text: str, start: float, end: float) -> Box:
     if runs_leftwards(text):
         start, end = 1 - end, 1 - start
     return Box(box.x0 + start * box.width, box.y0, box.x0 + end * box.width, box.y1)
-
-
-def runs_leftwards(text: str) -> bool:
-    """Whether most of its letters are of a script that is written from the right."""
-    if not LEFTWARD.search(text):
-        return False
-    leftward = [is_leftward(character) for character in text if character.isalpha()]
-    return 2 * sum(leftward) > len(leftward)
-
-
-def is_leftward(character: str) -> bool:
-    return bool(LEFTWARD.match(character))

@@ -17,9 +17,9 @@ import numpy as np
 from engine.geometry import Box
 from engine.reading.paged import Pixels
 from engine.reading.preparation import PAGE_PX, PreparedPage, binarise, flatten, prepare
+from engine.text.bidi import runs_leftwards
 from engine.text.entries import LEAST_ROWS, SMALLEST_LETTER, TALLEST_LETTER, Entry, find_print
 from engine.text.layer import LEAST_CONFIDENCE, Block, Layer, Line, Word, mean_confidence
-from engine.text.places import runs_leftwards
 from engine.text.spacing import join_words
 
 # Confidences: a first reading at least this sure stands, and a second less sure is no reading.

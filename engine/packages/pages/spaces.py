@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.packages.pages.printing import Print, Row, glyphs_of, in_columns
+from engine.text.bidi import runs_leftwards
 from engine.text.layer import Layer, Line
-from engine.text.places import runs_leftwards
 
 # Each line is cut into so many parts, marked for a space, a tall letter and a hanging one.
 PARTS = 128

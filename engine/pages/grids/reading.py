@@ -15,8 +15,8 @@ from engine.pages.grids.rows import find_rows
 from engine.pages.grids.rules import Rules, find_rules
 from engine.pages.grids.words import Frame, Word, aspect_of, laid_out, turn_of, within, words_of
 from engine.reading.paged import Pixels
+from engine.text.bidi import runs_leftwards
 from engine.text.layer import Layer, Source
-from engine.text.places import runs_leftwards
 
 # Edges are stored to four decimals, and must still rise.
 LEAST_STEP = 0.0005

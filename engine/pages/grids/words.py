@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.geometry import Box
+from engine.text.bidi import runs_leftwards
 from engine.text.layer import Layer, Line, Source, turned
-from engine.text.places import runs_leftwards, share_of
+from engine.text.places import share_of
 from engine.text.spacing import join_words
 
 # Leaders, and what OCR or a typewriter makes of rules.

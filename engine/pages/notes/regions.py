@@ -10,8 +10,8 @@ from engine.geometry import Box
 from engine.pages.notes.columns import ends_sentence
 from engine.pages.notes.markers import ANY_MARKER, NUMBER, SIGN
 from engine.pages.notes.rows import Piece, Row, parted_by, pieces_of, rows_in_order, rows_of
+from engine.text.bidi import runs_leftwards
 from engine.text.layer import Layer
-from engine.text.places import runs_leftwards
 
 # In the page's width: how far from its note a marker may hang.
 MARKER_REACH = 0.07

@@ -11,9 +11,10 @@ from statistics import median
 from typing import NamedTuple
 
 from engine.geometry import Box
+from engine.text.bidi import runs_leftwards
 from engine.text.direction import turn_of
 from engine.text.layer import Layer, Line, Source, turned
-from engine.text.places import placed_words, runs_leftwards
+from engine.text.places import placed_words
 from engine.text.printed import OCR_FONT, even_boxes, own_boxes
 
 # A raised marker is set in at most this share of its row's size.

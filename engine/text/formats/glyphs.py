@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import Any
 
 from engine.geometry import Box
-from engine.text.places import is_leftward, runs_leftwards
+from engine.text.bidi import is_leftward, runs_leftwards
 
 # TeX prints an accent as a glyph of its own, over or under its letter.
 ACCENTS = dict(

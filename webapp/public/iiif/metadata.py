@@ -7,7 +7,7 @@ from babel import Locale, UnknownLocaleError
 
 from engine.catalogue.description import Description
 from engine.catalogue.languages import shortest_code
-from engine.text.places import runs_leftwards
+from engine.text.bidi import runs_leftwards
 from webapp.public.facts import facts_of
 from webapp.public.iiif.resources import Json, as_value, in_english
 
