@@ -1,15 +1,18 @@
 """What the web server does for any application. live/test_faults.py has its refusals."""
 
+import errno
 import gzip
 import io
 import json
+import resource
 import select
 from http.client import IncompleteRead
 from threading import Event
 
 import pytest
+from django.http import parse_cookie
 
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from engine.limits import MIB
 from tests.live_site import wait_until
 from tests.web_server import answer_on, served
@@ -83,6 +86,11 @@ def test_a_body_arrives_as_it_was_sent(clients, headers, is_chunked):
     assert answer.headers.get_all("Set-Cookie") == ["a=1", "b=2"]
 
 
+def test_cookies_may_come_a_line_each(clients):
+    connection = clients.send_bytes(POST + b"Cookie: a=1\r\nCookie: b=2\r\n\r\n")
+    assert parse_cookie(json.load(answer_on(connection))["HTTP_COOKIE"]) == {"a": "1", "b": "2"}
+
+
 def test_a_client_that_asks_first_is_told_to_go_on(clients):
     connection = clients.send_bytes(POST + b"Content-Length: 2\r\nExpect: 100-continue\r\n\r\n")
     assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
@@ -130,6 +138,17 @@ def test_past_the_limit_a_connection_waits_until_another_has_left(monkeypatch):
         assert select.select([waiting.sock], [], [], 0.2)[0] == []
         refused.close()
         assert waiting.getresponse().status == 200
+
+
+def test_a_low_limit_on_open_files_is_raised():
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # As on macOS.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, before[1]))
+    try:
+        with served(echo) as clients:
+            assert all(clients.ask().status == 200 for _ in range(150))
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
 
 
 @pytest.mark.parametrize(
@@ -187,6 +206,23 @@ def test_a_download_waits_for_its_reader_and_ends_when_the_reader_leaves(monkeyp
     assert (far_ahead.is_set(), caplog.text) == (False, "")
 
 
+def test_a_reader_that_stays_and_never_reads_is_let_go(one_thread, monkeypatch, caplog):
+    monkeypatch.setattr(gateway, "AHEAD_BYTES", MIB)
+    monkeypatch.setattr(gateway, "UNREAD_S", 0.2)
+    monkeypatch.setattr(web_server, "CONNECTIONS", 1)
+
+    def application(environ, start_response):
+        start_response("200 OK", [])
+        yield from [LARGE] * 3
+
+    with served(application) as clients:
+        stalled = clients.ask()
+        assert clients.ask("/", "HEAD").status == 200
+        with pytest.raises(IncompleteRead):
+            stalled.read()
+    assert caplog.text == ""
+
+
 def test_a_download_that_fails_never_looks_whole(caplog):
     def application(environ, start_response):
         start_response("200 OK", [])
@@ -197,7 +233,31 @@ def test_a_download_that_fails_never_looks_whole(caplog):
         assert clients.ask("/?0").status == 500
         with pytest.raises(IncompleteRead):
             clients.ask("/?3").read()
-    assert caplog.text.count("RuntimeError: The next row is lost") == 2
+        # As nginx asks unless it is told otherwise. Such an answer has no chunks, and so no last.
+        with pytest.raises(ConnectionResetError):
+            clients.send_bytes(b"GET /?3 HTTP/1.0\r\n\r\n").makefile("rb").read()
+    assert caplog.text.count("RuntimeError: The next row is lost") == 3
+
+
+def test_an_answer_for_which_the_disk_has_no_room_says_so(clients, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(gateway, "IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr(gateway.SpooledTemporaryFile, "rollover", fail)
+    answer = clients.ask("/api/")
+    assert answer.status == 507
+    assert "disk is full" in json.load(answer)["detail"]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_server_that_has_failed_is_noticed(monkeypatch):
+    monkeypatch.setattr(web_server, "THREADS", 0)
+    monkeypatch.setattr(web_server, "listen", lambda host, port: [])
+    monkeypatch.setattr(web_server.tempfile, "tempdir", None)
+    require_serving = web_server.start_web_server("127.0.0.1", 0)
+    with pytest.raises(ServerError, match="web server has stopped"):
+        wait_until(require_serving, "it is noticed")
 
 
 def test_a_port_in_use_is_named(clients):

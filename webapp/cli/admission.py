@@ -4,7 +4,6 @@ A large body is kept on disk before Django sees it. Django still checks who may 
 """
 
 import asyncio
-import logging
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -25,10 +24,8 @@ from webapp.accounts.secrets import digest_of
 from webapp.cli.gateway import Threads
 from webapp.room import is_any_disk_full
 from webapp.ui.middleware import DISCREET_HEADERS, UNDER_LINKS
-from webapp.ui.outages import DISK_FULL, NO_DATABASE, Outage, outage_behind
+from webapp.ui.outages import DISK_FULL, NO_DATABASE, Outage
 from webapp.ui.views import outage_response
-
-logger = logging.getLogger(__name__)
 
 LARGE_BYTES = limits.MIB // 2
 # The largest file, and the form around it.
@@ -68,27 +65,22 @@ async def receive_body(
     await vet(0, size)
     if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
         request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-    try:
-        with ExitStack() as stack:
-            body = stack.enter_context(SpooledTemporaryFile(LARGE_BYTES))
-            while not request.content.at_eof():
+    with ExitStack() as stack:
+        body = stack.enter_context(SpooledTemporaryFile(LARGE_BYTES))
+        while not request.content.at_eof():
+            try:
                 async with asyncio.timeout(IDLE_S):
                     chunk = await request.content.readany()
-                # A body that comes in chunks states no length, so it is vetted as it grows.
-                before, size = size, max(size, body.tell() + len(chunk))
-                await vet(before, size)
-                body.write(chunk)
-            body.seek(0)
-            environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(size)}
-            stack.pop_all()
-            return body
-    except TimeoutError:
-        raise web.HTTPRequestTimeout from None
-    except OSError as error:
-        if outage := outage_behind(error):
-            logger.error("A request could not be taken in: %s", error)
-            raise Refusal(outage) from None
-        raise
+            except TimeoutError:
+                raise web.HTTPRequestTimeout from None
+            # A body that comes in chunks states no length, so it is vetted as it grows.
+            before, size = size, max(size, body.tell() + len(chunk))
+            await vet(before, size)
+            body.write(chunk)
+        body.seek(0)
+        environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(size)}
+        stack.pop_all()
+        return body
 
 
 async def refuse(request: web.BaseRequest, outage: Outage, path: str) -> web.Response:

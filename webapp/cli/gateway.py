@@ -2,6 +2,8 @@
 
 import asyncio
 import re
+import socket
+import struct
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
@@ -24,6 +26,8 @@ IN_MEMORY_BYTES = MIB
 # How far the making of a download may run ahead of its reader.
 AHEAD_BYTES = 16 * MIB
 BLOCK_BYTES = MIB // 4
+# Long, because nginx reads a gigabyte ahead and then nothing until its client has caught up.
+UNREAD_S = 3600
 WITH_PORT = re.compile(r"^([\d.]+|\[.+\]):\d+$")
 
 
@@ -43,7 +47,8 @@ def environ_of(request: web.BaseRequest) -> WSGIEnvironment:
         # In an environ, X_Forwarded_For would pass for the proxy's X-Forwarded-For.
         if b"_" not in name:
             key, text = "HTTP_" + name.decode().upper().replace("-", "_"), value.decode("latin-1")
-            environ[key] = f"{environ[key]}, {text}" if key in environ else text
+            between = "; " if key == "HTTP_COOKIE" else ", "
+            environ[key] = environ[key] + between + text if key in environ else text
     client, scheme = request.remote or "", "http"
     if settings.TRUSTED_PROXY in (client, "*"):
         # A client may send this header too, but the proxy's entry comes last.
@@ -61,6 +66,16 @@ def environ_of(request: web.BaseRequest) -> WSGIEnvironment:
         "wsgi.url_scheme": scheme,
         "wsgi.file_wrapper": FileWrapper,
     }
+
+
+def break_off(request: web.BaseRequest) -> None:
+    """End an answer that has begun, so that nobody takes it for whole."""
+    if transport := request.transport:
+        if request.version < HttpVersion11:
+            # There a closed connection marks the end, so this one is reset.
+            connection = transport.get_extra_info("socket")
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        transport.abort()
 
 
 class Answer:
@@ -116,6 +131,10 @@ class Answer:
         with closing(part):
             await self._response.prepare(self._request)
             while block := part.read(BLOCK_BYTES):
-                await self._response.write(block)
+                try:
+                    async with asyncio.timeout(UNREAD_S):
+                        await self._response.write(block)
+                except TimeoutError:
+                    raise ConnectionAbortedError("The client has stopped reading.") from None
                 # Writing to a quick reader never waits, and so would let nobody else in.
                 await asyncio.sleep(0)

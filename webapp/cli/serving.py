@@ -62,7 +62,7 @@ def serve(host: str, port: int, workers: int, no_browser: bool) -> None:
         declare_site_key()
         supervisor = Supervisor(workers)
         supervisor.start_workers()
-        start_web_server(host, port)
+        require_serving = start_web_server(host, port)
         address = first_page = settings.PUBLIC_URL or _address(host, port)
         click.echo(f"Pressmark is at {address}/ and keeps its data in {settings.DATA_FOLDER}")
         if people.needs_administrator():
@@ -71,7 +71,7 @@ def serve(host: str, port: int, workers: int, no_browser: bool) -> None:
         click.echo("Press Ctrl-C to stop.")
         if not no_browser:
             threading.Thread(target=_open_browser, args=[first_page], daemon=True).start()
-        supervisor.run_until(stopping)
+        supervisor.run_until(stopping, watch=require_serving)
 
 
 def _serve_alone() -> AbstractContextManager[object]:

@@ -6,9 +6,11 @@ thread. uvicorn never closes a connection that stays silent.
 
 import asyncio
 import logging
+import resource
 import socket
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from wsgiref.types import WSGIApplication
 
@@ -17,24 +19,34 @@ from aiohttp.http import HttpProcessingError
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from engine.errors import InputError
+from engine.errors import InputError, ServerError
 from webapp.cli.admission import IDLE_S, Refusal, receive_body, refuse
-from webapp.cli.gateway import Answer, Threads, environ_of
+from webapp.cli.gateway import Answer, Threads, break_off, environ_of
 from webapp.cli.shares import Shares
+from webapp.ui.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
 # More than one browser's six connections, which thumbnails can fill, beside holders' share.
 THREADS = 16
 CONNECTIONS = 500
+# A connection may hold three files too. macOS allows a process 256 until it asks, and Linux 1024.
+OPEN_FILES = 4096
 
 
-def start_web_server(host: str, port: int) -> None:
-    """Listen now, and serve on a thread that ends with the process."""
+def start_web_server(host: str, port: int) -> Callable[[], None]:
+    """Listen now, and serve on a thread. What is returned raises once that has failed."""
     # /tmp is often too small for a large request.
     tempfile.tempdir = str(settings.SCRATCH_FOLDER)
     serving = serve(get_wsgi_application(), listen(host, port))
-    threading.Thread(target=asyncio.run, args=[serving], daemon=True).start()
+    thread = threading.Thread(target=asyncio.run, args=[serving], daemon=True)
+    thread.start()
+
+    def require_serving() -> None:
+        if not thread.is_alive():
+            raise ServerError("The web server has stopped, for the reason above. Start it again.")
+
+    return require_serving
 
 
 def listen(host: str, port: int) -> list[socket.socket]:
@@ -51,18 +63,26 @@ def listen(host: str, port: int) -> list[socket.socket]:
 
 
 async def serve(application: WSGIApplication, listeners: list[socket.socket]) -> None:
+    _allow_open_files()
     threads, shares = Threads(THREADS), Shares()
 
     async def handle(request: web.BaseRequest) -> web.StreamResponse:
         environ = environ_of(request)
+        path = environ["PATH_INFO"]
         try:
-            body = await receive_body(request, environ, threads)
+            with await receive_body(request, environ, threads), closing(Answer(request)) as answer:
+                async with shares.turn(path):
+                    await threads.run(answer.make, application, environ)
+                return await answer.finish()
         except Refusal as refusal:
-            return await refuse(request, refusal.outage, environ["PATH_INFO"])
-        with body, closing(Answer(request)) as answer:
-            async with shares.turn(environ["PATH_INFO"]):
-                await threads.run(answer.make, application, environ)
-            return await answer.finish()
+            return await refuse(request, refusal.outage, path)
+        except Exception as error:
+            if request.writer.output_size:
+                break_off(request)
+            elif outage := outage_behind(error):
+                logger.error("A request could not be answered: %s", error)
+                return await refuse(request, outage, path)
+            raise
 
     logger.addFilter(_is_our_fault)
     server = web.Server(
@@ -79,6 +99,12 @@ async def serve(application: WSGIApplication, listeners: list[socket.socket]) ->
     )
     with threads:
         await asyncio.gather(*(_accept(listener, server) for listener in listeners))
+
+
+def _allow_open_files() -> None:
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if allowed < OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(OPEN_FILES, most), most))
 
 
 async def _accept(listener: socket.socket, server: web.Server) -> None:
