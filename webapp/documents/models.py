@@ -176,10 +176,13 @@ class Document(models.Model):
         return [original_path(sha256) if sha256 else None for sha256 in stored]
 
 
+@transaction.atomic(savepoint=False)
 def note_revision(document_ids: Iterable[int]) -> None:
     """Their pages, text, regions, notes, tables or findings are no longer what was handed on."""
     for batch in batches(sorted(set(document_ids))):
-        Document.objects.filter(pk__in=batch).update(revised_at=Now())
+        # In the order of their ids, as everyone locks them. An UPDATE alone keeps no order.
+        locked = Document.objects.filter(pk__in=batch).select_for_update(no_key=True)
+        Document.objects.filter(pk__in=locked.order_by("pk")).update(revised_at=Now())
 
 
 class Page(models.Model):

@@ -1,7 +1,15 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from django.db import connection, transaction
+
 from tests.forms import open_form
+from tests.live_site import wait_until
 from tests.webapp.findings.reading import link, part, words
 from webapp.findings.accepting import accept
 from webapp.findings.models import Finding
+from webapp.text.layers import lock
 
 
 def states():
@@ -90,3 +98,27 @@ def test_a_document_is_revised_whenever_its_findings_change(delivery, collection
     accepting = collection, [Finding.objects.get().pk], "Never printed", people["editor"]
     assert [revises(accept, *accepting) for _ in "12"] == [True, False]
     assert revises(delivery.find, volume)
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite locks no rows")
+def test_documents_are_locked_in_the_order_that_workers_keep(
+    transactional_db, delivery, collection, people
+):
+    first, second = delivery.add("a"), delivery.add("b")
+    # PostgreSQL now keeps the first behind the second.
+    for volume in second, first:
+        delivery.find(volume, missing=[1])
+
+    def accept_all():
+        with closing(connection), connection.cursor() as cursor:
+            cursor.execute("SET enable_indexscan = off")
+            ids = list(Finding.objects.values_list("pk", flat=True))
+            return accept(collection, ids, "Never printed", people["editor"])
+
+    with ThreadPoolExecutor(1) as thread, transaction.atomic(), connection.cursor() as cursor:
+        lock(first)
+        accepting = thread.submit(accept_all)
+        waiting = "SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+        wait_until(lambda: cursor.execute(waiting).fetchall(), "it waits for the first")
+        lock(second)
+    assert len(accepting.result().changed) == 2
