@@ -1,6 +1,5 @@
 """Reads documents' pages for a model. This parses users' files, so it runs in sandboxes."""
 
-import math
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
@@ -24,16 +23,6 @@ from engine.text.ink import as_positive
 from engine.text.layer import Layer, turned
 from engine.text.packing import unpack
 from engine.text.printed import PrintedLine, type_lines
-
-SPAN_PAGES = 16
-# Opening a TIFF walks through all its pages, so a very long one gets longer spans, not more.
-MOST_SPANS = 100
-
-
-def spans_of(page_count: int) -> list[range]:
-    """A document's page indexes, in stretches that are each worth handing to a process."""
-    length = max(SPAN_PAGES, math.ceil(page_count / MOST_SPANS))
-    return [range(page_count)[start : start + length] for start in range(0, page_count, length)]
 
 
 def view_of(document: PagedDocument, index: int) -> PageView:

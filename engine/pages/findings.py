@@ -27,6 +27,8 @@ class Kind(StrEnum):
 
 # Every model and every PAGE-XML file speaks of these. Older ones know no others.
 FIRST_KINDS = (Kind.FOOTNOTE, Kind.TABLE)
+# The kinds that a page has, each with its boxes and their confidences.
+Regions = dict[Kind, list[tuple[Box, float]]]
 
 
 @dataclass(frozen=True)

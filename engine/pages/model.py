@@ -10,11 +10,10 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from engine.errors import InputError
-from engine.geometry import Box
 from engine.learning.correction import Array, Correction, Inputs, softmax
 from engine.learning.model_file import ModelFile
 from engine.pages import footnotes
-from engine.pages.findings import EXTRACTOR_VERSION, FIRST_KINDS, Candidate, Finding, Kind
+from engine.pages.findings import EXTRACTOR_VERSION, FIRST_KINDS, Candidate, Finding, Kind, Regions
 from engine.pages.illustrations.detector import Detector as IllustrationDetector
 from engine.pages.illustrations.features import measure as measure_illustrations
 from engine.pages.tables.detector import Detector as TableDetector
@@ -32,8 +31,6 @@ EVIDENCE_REACH = 3
 
 # Each kind's features of one page.
 Measures = dict[Kind, Any]
-# The kinds that a page has, each with its boxes and their confidences.
-Regions = dict[Kind, list[tuple[Box, float]]]
 
 
 class Detector(Protocol):

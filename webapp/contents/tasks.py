@@ -7,8 +7,9 @@ from itertools import groupby
 from django.db.models import QuerySet
 
 from engine.errors import InputError, ServerError
-from engine.pages import detection, readers
+from engine.pages import readers
 from engine.pages.contents import Contents, as_record
+from engine.pages.spans import SPAN_PAGES, spans_of
 from engine.sandbox import SandboxError
 from engine.text.layer import Layer
 from webapp.contents.keeping_up import Regions, due, regions_of
@@ -46,8 +47,8 @@ class ReadContents(SpanTask[Read], AnalysisTask[Read]):
     def plan(self, run: Run) -> Iterable[NewItem]:
         documents = documents_of(run).exclude(text_digest="")
         wanted = due(run.collection).filter(document__in=documents).values("pk")
-        spans = spans_among(Page.objects.filter(pk__in=wanted), detection.spans_of)
-        return page_items(spans, detection.SPAN_PAGES)
+        spans = spans_among(Page.objects.filter(pk__in=wanted), spans_of)
+        return page_items(spans, SPAN_PAGES)
 
     def compute(self, item: Item, workbench: Workbench) -> Read:
         if not pages_of_item(item).exists():

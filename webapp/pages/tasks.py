@@ -8,6 +8,7 @@ from engine.errors import InputError, ServerError
 from engine.pages import detection
 from engine.pages.findings import EXTRACTOR_VERSION, Finding, Kind
 from engine.pages.model import PageModel
+from engine.pages.spans import SPAN_PAGES, spans_of
 from engine.sandbox import SandboxError
 from engine.text.layer import Source
 from webapp.collections.models import Collection
@@ -67,7 +68,7 @@ class DetectRegions(SpanTask[Detected], Onlooker[Detected]):
         )
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        return page_items(spans_among(self.pages(run), detection.spans_of), detection.SPAN_PAGES)
+        return page_items(spans_among(self.pages(run), spans_of), SPAN_PAGES)
 
     def compute(self, item: Item, workbench: Workbench) -> Detected:
         wanted = _pages_of(item).defer("text")

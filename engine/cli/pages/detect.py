@@ -1,4 +1,4 @@
-"""`pressmark pages detect`."""
+"""`pressmark pages detect`. The detectors are imported late, to spare the process that prints."""
 
 from functools import partial
 from pathlib import Path
@@ -16,9 +16,7 @@ from engine.cli.options import (
 from engine.cli.output import Report, print_json, print_table
 from engine.cli.pages.spans import Span, each_page
 from engine.errors import InputError
-from engine.pages import detection
-from engine.pages.findings import Finding, Kind
-from engine.pages.model import Regions, load_model
+from engine.pages.findings import Finding, Kind, Regions
 
 COLUMNS = ("File", "Page", "Footnotes", "Table", "Illustration")
 # A long table is printed in parts, so that memory stays flat.
@@ -38,12 +36,16 @@ def detect(
 
     A scan is judged by its image, so its language changes nothing.
     """
-    model = load_model(model_path)
+    if model_path:
+        from engine.pages.model import load_model
+
+        # A wrong file is refused once, and not for each page.
+        load_model(model_path)
     rows: list[list[object]] = []
     with Report(as_json) as report:
         work = partial(_detect_span, model_path)
-        for path, number, finding in each_page(work, paths, jobs, report, "Finding regions"):
-            found = model.regions_in(finding)
+        pages = each_page(work, paths, jobs, report, "Finding regions")
+        for path, number, (finding, found) in pages:
             if as_json:
                 print_json({"file": str(path), "page": number} | _record(finding, found))
             else:
@@ -55,8 +57,15 @@ def detect(
             print_table(COLUMNS, rows)
 
 
-def _detect_span(model_path: Path | None, span: Span) -> list[Finding | InputError]:
-    return detection.detect([span.path], span.indexes, model_path)
+def _detect_span(model_path: Path | None, span: Span) -> list[tuple[Finding, Regions] | InputError]:
+    from engine.pages import detection
+    from engine.pages.model import load_model
+
+    model = load_model(model_path)
+    return [
+        one if isinstance(one, InputError) else (one, model.regions_in(one))
+        for one in detection.detect([span.path], span.indexes, model_path)
+    ]
 
 
 def _record(finding: Finding, found: Regions) -> dict[str, Any]:

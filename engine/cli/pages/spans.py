@@ -8,8 +8,7 @@ from pathlib import Path
 from engine.cli.batch import Workers, find_documents
 from engine.cli.output import Report
 from engine.errors import InputError
-from engine.pages.detection import spans_of
-from engine.reading.documents import open_file
+from engine.pages.spans import spans_of
 from engine.reading.formats import format_of, read_head
 from engine.sandbox import Result
 
@@ -63,6 +62,9 @@ def _may_be_long(file: Path) -> bool:
 
 
 def _count_pages(file: Path) -> int:
+    # Late, so that only the sandboxes load NumPy.
+    from engine.reading.documents import open_file
+
     with open_file(file) as document:
         return document.page_count
 

@@ -5,11 +5,12 @@ from itertools import chain
 import pytest
 
 from engine.errors import InputError
-from engine.pages.detection import MOST_SPANS, detect, spans_of
+from engine.pages.detection import detect
 from engine.pages.evaluation import Answer, score_answers
 from engine.pages.findings import FIRST_KINDS, Kind
 from engine.pages.labels import read_labelled_pages
 from engine.pages.model import PageModel, load_model
+from engine.pages.spans import MOST_SPANS, spans_of
 from tests import generated
 from tests.support import AWKWARD, CORPUS, SAME_PAGE
 

@@ -8,7 +8,8 @@ def test_quick_spans_are_stored_together(upload, monkeypatch):
     # However busy the machine is, every span then counts as quick.
     for module in "runs.worker", "documents.page_items":
         monkeypatch.setattr(f"webapp.{module}.BATCH_S", 10**6)
-    monkeypatch.setattr("engine.pages.detection.SPAN_PAGES", 2)
+    monkeypatch.setattr("engine.pages.spans.SPAN_PAGES", 2)
+    monkeypatch.setattr("webapp.pages.tasks.SPAN_PAGES", 2)
     sizes, store_batch = [], DetectRegions.store_batch
 
     def noting_size(self, items, computed):

@@ -26,7 +26,8 @@ def test_upload_gives_each_page_one_result(upload, name):
 
 
 def test_long_documents_are_split_and_short_ones_share_an_item(upload, monkeypatch):
-    monkeypatch.setattr("engine.pages.detection.SPAN_PAGES", 2)
+    monkeypatch.setattr("engine.pages.spans.SPAN_PAGES", 2)
+    monkeypatch.setattr("webapp.pages.tasks.SPAN_PAGES", 2)
     batch = upload("clean.pdf", "clean.png")
     assert [item.label for item in spans(batch.run)] == [
         "clean.pdf, pages 1 to 2",
