@@ -2,10 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from engine.learning.splits import Splits
+
+# A page has fewer. For a training set, testing every split would take too much memory.
+FEW_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,15 @@ class Trees:
 
     def predict(self, rows: np.ndarray) -> NDArray[np.float64]:
         """Log odds from boosted trees, and a probability from a forest. Rows hold no NaN."""
+        splits = self._splits if len(rows) <= FEW_ROWS else None
+        leaves = splits.leaves_reached(rows) if splits else self._walked(rows)
+        return self.value.take(leaves).sum(axis=1, dtype=np.float64)
+
+    @cached_property
+    def _splits(self) -> Splits | None:
+        return Splits.of(self.roots, self.feature, self.threshold, self.children)
+
+    def _walked(self, rows: np.ndarray) -> NDArray[np.intp]:
         values, children = rows.ravel(), self.children.ravel()
         row_starts = np.arange(len(rows))[:, None] * rows.shape[1]
         nodes = np.tile(self.roots.astype(np.intp), (len(rows), 1))
@@ -28,7 +43,7 @@ class Trees:
             tested = values.take(row_starts + self.feature.take(nodes))
             following = children.take(2 * nodes + (tested > self.threshold.take(nodes)))
             if np.array_equal(following, nodes):
-                return self.value.take(nodes).sum(axis=1, dtype=np.float64)
+                return nodes
             # NumPy would convert other indexes each time that it uses them.
             nodes = following.astype(np.intp)
 
@@ -98,7 +113,7 @@ class Trees:
         )
 
     def to_arrays(self, prefix: str = "") -> dict[str, np.ndarray]:
-        return {prefix + name: array for name, array in vars(self).items()}
+        return {prefix + field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str = "") -> "Trees":
