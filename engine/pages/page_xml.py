@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from engine import limits
 from engine.errors import InputError
+from engine.export import xml_text
 from engine.geometry import Box
 from engine.pages.findings import FIRST_KINDS, Kind
 from engine.text.formats import page_xml_writer as writer
@@ -80,7 +81,7 @@ def write_page(
     """A kind with a confidence for each box is a prediction; a reviewed one has none."""
     metadata, page = writer.metadata(comments), writer.page(image_name, width_px, height_px)
     if catalogue_id:
-        metadata.set("externalRef", writer.writable(catalogue_id))
+        metadata.set("externalRef", xml_text(catalogue_id))
     kinds = {"absent": predicted_absent, "sought": list(regions)}
     if said := " ".join(f"{key}:{','.join(names)};" for key, names in kinds.items() if names):
         page.set("custom", f"pressmark {{{said}}}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from engine.export import xml_text
 from engine.pages.writers.flow import (
     PROVENANCE,
     Block,
@@ -14,7 +15,6 @@ from engine.pages.writers.flow import (
 )
 from engine.pages.writers.sheets import TableSheet, name_of
 from engine.pages.writers.wholes import ReadPage, Work
-from engine.text.formats.page_xml_writer import writable
 
 MARKUP = re.compile(r"[\\`*_\[\]<>|~^$&#{}]")
 # What would start a list, a rule or a definition, and what would make a link of a call.
@@ -87,7 +87,7 @@ def _row(texts: Iterable[str]) -> str:
 
 
 def _inline(text: str) -> str:
-    return MARKUP.sub(r"\\\g<0>", writable(re.sub(r"\s+", " ", text)))
+    return MARKUP.sub(r"\\\g<0>", xml_text(re.sub(r"\s+", " ", text)))
 
 
 def _escaped(text: str) -> str:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from lxml import etree
 
+from engine.export import xml_text
 from engine.geometry import Box, Raster
 from engine.pages.contents import Illustration, Note, Table
 from engine.pages.grids.places import place_of
@@ -80,7 +81,7 @@ class _Filler:
 
     def note(self, note: Note) -> Element:
         facts = {"marker": note.marker, "anchor": note.anchor.words if note.anchor else ""}
-        said = [PAGE.UserAttribute(name=k, value=writer.writable(v)) for k, v in facts.items() if v]
+        said = [PAGE.UserAttribute(name=k, value=xml_text(v)) for k, v in facts.items() if v]
         parts = [PAGE.UserDefined(*said)] if said else []
         return self.region(
             "TextRegion", "note", note.boxes[0], *parts, _text(note.text), type="footnote"
@@ -106,5 +107,5 @@ class _Filler:
 
 
 def _text(text: str, is_corrected: bool = False) -> Element:
-    unicode = PAGE.Unicode(writer.writable(text))
+    unicode = PAGE.Unicode(xml_text(text))
     return PAGE.TextEquiv(unicode, comments=CORRECTED if is_corrected else PREDICTED)

@@ -6,6 +6,7 @@ from itertools import chain
 from lxml import etree
 from lxml.builder import ElementMaker
 
+from engine.export import xml_text
 from engine.pages.writers.flow import (
     PROVENANCE,
     Block,
@@ -18,7 +19,7 @@ from engine.pages.writers.flow import (
 from engine.pages.writers.sheets import TableSheet
 from engine.pages.writers.wholes import MarkedCell, ReadPage, Work
 from engine.text.formats.markup import Element
-from engine.text.formats.page_xml_writer import CREATOR, writable
+from engine.text.formats.page_xml_writer import CREATOR
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -41,7 +42,7 @@ def _header(work: Work) -> Element:
     return TEI.teiHeader(
         TEI.fileDesc(
             TEI.titleStmt(
-                TEI.title(writable(work.heading)),
+                TEI.title(xml_text(work.heading)),
                 TEI.respStmt(TEI.resp("Read by machine"), TEI.name(CREATOR), {XML_ID: MACHINE}),
                 TEI.respStmt(
                     TEI.resp("Corrected whatever names this as responsible"),
@@ -52,7 +53,7 @@ def _header(work: Work) -> Element:
             TEI.publicationStmt(TEI.p(f"Exported from {CREATOR}.")),
             TEI.sourceDesc(
                 TEI.bibl(
-                    *(TEI.idno(writable(name), type=kind) for kind, name in names.items() if name)
+                    *(TEI.idno(xml_text(name), type=kind) for kind, name in names.items() if name)
                 )
             ),
         ),
@@ -69,32 +70,32 @@ def _page(page: FlowPage) -> Iterator[Element]:
     if page.start:
         yield from _start(page.start)
     if page.notice:
-        yield TEI.note(writable(page.notice), type="processing")
+        yield TEI.note(xml_text(page.notice), type="processing")
     yield from map(_block, page.blocks)
     yield from (_note(one, anchored="false") for one in page.uncalled)
 
 
 def _start(start: PageStart) -> list[Element]:
-    return [TEI.pb(n=str(start.number)), *(TEI.fw(writable(text)) for text in start.furniture)]
+    return [TEI.pb(n=str(start.number)), *(TEI.fw(xml_text(text)) for text in start.furniture)]
 
 
 def _part(part: str | Footnote | PageStart) -> list[str | Element]:
     if isinstance(part, PageStart):
         return [*_start(part)]
-    return [writable(part) if isinstance(part, str) else _note(part)]
+    return [xml_text(part) if isinstance(part, str) else _note(part)]
 
 
 def _block(block: Block) -> Element:
     if isinstance(block, Paragraph):
         return TEI.p(*chain.from_iterable(map(_part, block.parts)))
-    head = [TEI.head(writable(block.caption))] if block.caption else []
+    head = [TEI.head(xml_text(block.caption))] if block.caption else []
     return _table(block, head) if isinstance(block, TableSheet) else TEI.figure(*head)
 
 
 def _note(footnote: Footnote, **attributes: str) -> Element:
     name, note = footnote
-    marker = {"n": writable(note.marker)} if note.marker else {}
-    return TEI.note(writable(note.text), {XML_ID: name}, marker, place="foot", **attributes)
+    marker = {"n": xml_text(note.marker)} if note.marker else {}
+    return TEI.note(xml_text(note.text), {XML_ID: name}, marker, place="foot", **attributes)
 
 
 def _table(sheet: TableSheet, head: list[Element]) -> Element:
@@ -123,4 +124,4 @@ def _cell(cell: MarkedCell | None) -> Element:
         "resp": cell.is_corrected and f"#{PERSON}",
         "cert": cell.is_doubtful and "low",
     }
-    return TEI.cell(writable(cell.text), {name: one for name, one in attributes.items() if one})
+    return TEI.cell(xml_text(cell.text), {name: one for name, one in attributes.items() if one})

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from engine.export import NOT_ALLOWED_IN_XML
+from engine.export import xml_text
 from engine.geometry import Box, Raster
 from engine.text.layer import Layer, Line, separate_lines
 from engine.text.places import boxes_in_line
@@ -28,7 +28,7 @@ def write_alto(layer: Layer, raster: Raster, number: int, image_name: str) -> by
             if position:
                 yield ALTO.SP()
             sure = {} if confidence is None else {"WC": f"{confidence:g}"}
-            yield ALTO.String({"CONTENT": _safe(text)} | place(box) | sure)
+            yield ALTO.String({"CONTENT": xml_text(text)} | place(box) | sure)
 
     blocks = [
         ALTO.TextBlock(
@@ -37,10 +37,10 @@ def write_alto(layer: Layer, raster: Raster, number: int, image_name: str) -> by
         )
         for position, block in enumerate(layer.blocks, 1)
     ]
-    software = ALTO.processingSoftware(ALTO.softwareName(_safe(layer.engine or layer.producer)))
+    software = ALTO.processingSoftware(ALTO.softwareName(xml_text(layer.engine or layer.producer)))
     description = ALTO.Description(
         ALTO.MeasurementUnit("pixel"),
-        ALTO.sourceImageInformation(ALTO.fileName(_safe(image_name))),
+        ALTO.sourceImageInformation(ALTO.fileName(xml_text(image_name))),
         *([ALTO.Processing(software, ID="source")] if layer.producer else []),
     )
     size = {"WIDTH": str(raster.width_px), "HEIGHT": str(raster.height_px)}
@@ -48,7 +48,3 @@ def write_alto(layer: Layer, raster: Raster, number: int, image_name: str) -> by
     page = ALTO.Page({"ID": f"p{number}", "PHYSICAL_IMG_NR": str(number)} | size, space)
     root = ALTO.alto(description, ALTO.Layout(page))
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
-
-
-def _safe(text: str) -> str:
-    return NOT_ALLOWED_IN_XML.sub("\ufffd", text)

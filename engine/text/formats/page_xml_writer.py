@@ -1,6 +1,5 @@
 """Writes PAGE-XML 2019: the frame of any page, and regions of text in reading order."""
 
-import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -9,15 +8,14 @@ from importlib.metadata import version
 from lxml import etree
 from lxml.builder import ElementMaker
 
+from engine.export import xml_text
 from engine.geometry import Box
-from engine.reading.names import CONTROLS_AND_SURROGATES
 from engine.text.formats.markup import Element
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
 PAGE = ElementMaker(namespace=NAMESPACE, nsmap={None: NAMESPACE, "xsi": SCHEMA_INSTANCE})
 CREATOR = "Pressmark"
-NOT_IN_XML = re.compile(f"(?!\n)(?:{CONTROLS_AND_SURROGATES.pattern})|[\ufffe\uffff]")
 
 Points = Iterable[tuple[int, int]]
 
@@ -29,13 +27,13 @@ def metadata(comments: str = "", *, creator: str = "", date: str = "") -> Elemen
         PAGE.Creator(creator or _this_release()),
         PAGE.Created(date),
         PAGE.LastChange(date),
-        *([PAGE.Comments(writable(comments))] if comments else []),
+        *([PAGE.Comments(xml_text(comments))] if comments else []),
     )
 
 
 def page(image_name: str, width_px: int, height_px: int, *parts: Element) -> Element:
     size = {"imageWidth": str(width_px), "imageHeight": str(height_px)}
-    return PAGE.Page(*parts, imageFilename=writable(image_name), **size)
+    return PAGE.Page(*parts, imageFilename=xml_text(image_name), **size)
 
 
 def in_reading_order(regions: Sequence[Element]) -> list[Element]:
@@ -49,7 +47,7 @@ def in_reading_order(regions: Sequence[Element]) -> list[Element]:
 
 def with_text(tag: str, name: str, outline: Points, text: str, parts: Iterable[Element]) -> Element:
     """A TextRegion, TextLine or Word."""
-    return PAGE(tag, coords(outline), *parts, PAGE.TextEquiv(PAGE.Unicode(writable(text))), id=name)
+    return PAGE(tag, coords(outline), *parts, PAGE.TextEquiv(PAGE.Unicode(xml_text(text))), id=name)
 
 
 def coords(outline: Points) -> Element:
@@ -68,10 +66,6 @@ def document(metadata: Element, page: Element) -> bytes:
     root = PAGE.PcGts(metadata, page)
     root.set(f"{{{SCHEMA_INSTANCE}}}schemaLocation", f"{NAMESPACE} {NAMESPACE}/pagecontent.xsd")
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
-
-
-def writable(text: str) -> str:
-    return NOT_IN_XML.sub("\ufffd", text)
 
 
 @cache
