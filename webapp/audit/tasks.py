@@ -14,8 +14,7 @@ from engine.errors import InputError, ServerError
 from engine.sandbox import SandboxError
 from engine.text.layer import Layer, Source
 from webapp.audit.keeping_up import KEY, recipe_of, stale_documents
-from webapp.audit.models import PageQuality, VolumeQuality
-from webapp.audit.models.quality import ENGINE_LENGTH
+from webapp.audit.models import ENGINE_LENGTH, PageQuality, VolumeQuality
 from webapp.audit.regions import divide
 from webapp.audit.tallies import layers_without, ocr_layers, recount
 from webapp.batching import batches

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Cast, Concat
@@ -13,6 +12,7 @@ from engine.packages.pages.checks import LOOK_VERSION, Requirements
 from engine.packages.pages.requirements import OF_REQUIREMENTS
 from engine.sandbox import Limits, SandboxError
 from engine.text.layer import Source
+from webapp.batching import in_batches
 from webapp.collections.models import Collection
 from webapp.documents.analyses import OF_DOCUMENT, AnalysisTask, document_of, documents_of
 from webapp.documents.models import (
@@ -84,7 +84,7 @@ class LookAtPages(AnalysisTask[Looked]):
         pages = Page.objects.filter(document__in=_documents(run)).alias(inputs=_inputs())
         stale = pages.filter(Q(look=None) | ~Q(look__inputs=F("inputs")))
         rows = stale.values_list("pk", "document__name", "number").iterator()
-        while batch := list(islice(rows, PAGES_AN_ITEM)):
+        for batch in in_batches(rows, PAGES_AN_ITEM):
             _, name, number = batch[0]
             others = f", and {len(batch) - 1} more" if batch[1:] else ""
             yield NewItem(f"{name}, page {number}{others}", {"pages": [row[0] for row in batch]})

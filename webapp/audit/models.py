@@ -1,4 +1,4 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 
@@ -9,6 +9,9 @@ from webapp.collections.models import Collection
 from webapp.documents.models import Document, Page, Upload
 from webapp.text.models import TextLayer
 from webapp.ui.indexes import list_indexes
+
+if TYPE_CHECKING:
+    from engine.audit.rereading import Gain
 
 ENGINE_LENGTH = 100
 
@@ -165,3 +168,21 @@ class Portion(Counts):
 
     def __str__(self) -> str:
         return f"Portion of document {self.document_id}"
+
+
+class VolumeGain(models.Model):
+    """What new OCR would gain, by the pages of it that were read again."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="gain")
+    pages = models.PositiveIntegerField()
+    before = models.FloatField()
+    after = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"Gain of document {self.pk}"
+
+    @property
+    def gain(self) -> "Gain":
+        from engine.audit.rereading import Gain
+
+        return Gain(self.pages, self.before, self.after)
