@@ -21,7 +21,7 @@ from webapp.batching import batches
 from webapp.documents.analyses import documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
-from webapp.documents.page_items import Span, page_items, pages_of_item
+from webapp.documents.page_items import ALONE, Span, item_alone, page_items, pages_of_item
 from webapp.findings.models import ByProduct, with_wrong_text
 from webapp.findings.onlookers import Onlooker
 from webapp.runs.lifecycle import add_items
@@ -30,8 +30,6 @@ from webapp.runs.tasks import NewItem, Workbench
 from webapp.text.models import TextLayer
 
 FAILURES = (InputError, SandboxError, ServerError)
-# Marks the item of a page that failed among others. By itself it fails alone, with its reason.
-ALONE = "alone"
 WRONG_TEXT = "It seems to have another page's text"
 STORED_FIELDS = [one.name for one in PageQuality._meta.fields if not one.primary_key]
 
@@ -100,8 +98,7 @@ class EstimateQuality(Onlooker[Estimated]):
         )
         self.use_up(item.data["pages"])
         recount(document_ids)
-        lone = (NewItem(str(page), {"pages": [page.pk], ALONE: True}) for page in computed.failed)
-        add_items(item.stage, lone)
+        add_items(item.stage, map(item_alone, computed.failed))
 
 
 def _in_spans(pages: QuerySet[Page]) -> Iterator[list[Page]]:

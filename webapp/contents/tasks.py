@@ -17,7 +17,7 @@ from webapp.contents.labelling import lock_documents, settle_labels
 from webapp.contents.models import Lack, PageContents
 from webapp.documents.analyses import AnalysisTask, documents_of
 from webapp.documents.models import Page, original_path
-from webapp.documents.page_items import SpanTask, page_items, pages_of_item, spans_among
+from webapp.documents.page_items import SpanTask, item_alone, page_items, pages_of_item, spans_among
 from webapp.runs.lifecycle import add_items
 from webapp.runs.models import Item, Run
 from webapp.runs.tasks import NewItem, Workbench
@@ -98,9 +98,7 @@ class ReadContents(SpanTask[Read], AnalysisTask[Read]):
         PageContents.objects.filter(pk__in=stored).delete()
         PageContents.objects.bulk_create(rows)
         settle_labels(stored, also_relist=rows)
-        # As an item of its own, a damaged page fails alone and with its reason.
-        failed = (page for span in computed for page in span.failed)
-        add_items(stage, (NewItem(str(page), {"pages": [page.pk]}) for page in failed))
+        add_items(stage, (item_alone(page) for span in computed for page in span.failed))
 
 
 def _in_use(page_ids: Iterable[int]) -> QuerySet[TextLayer]:

@@ -12,6 +12,9 @@ from webapp.documents.models import Page
 from webapp.runs.models import Item
 from webapp.runs.tasks import BATCH_S, Computed, NewItem, SmallItemTask, Workbench
 
+# Marks the item of a page that failed among others.
+ALONE = "alone"
+
 
 class Span(NamedTuple):
     document_name: str
@@ -50,6 +53,11 @@ def page_items(spans: Iterable[Span], most_pages: int) -> Iterator[NewItem]:
         ids += span.page_ids
     if ids:
         yield _item(taken, ids)
+
+
+def item_alone(page: Page) -> NewItem:
+    """For a page that failed among others. By itself it fails alone, and with its reason."""
+    return NewItem(str(page), {"pages": [page.pk], ALONE: True})
 
 
 def spans_among(pages: QuerySet[Page], cut: Callable[[int], Iterable[range]]) -> Iterator[Span]:

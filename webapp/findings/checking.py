@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Cast, Concat
 
+from engine.errors import ServerError
 from engine.packages import findings as engine
 from engine.packages.pages import stored
 from engine.packages.pages.checks import LOOK_VERSION, Requirements
@@ -23,7 +24,7 @@ from webapp.documents.models import (
     UploadedFile,
     original_path,
 )
-from webapp.documents.page_items import pages_of_item
+from webapp.documents.page_items import ALONE, item_alone, pages_of_item
 from webapp.findings.models import ByProduct, Check, Finding, PageLook, State
 from webapp.findings.onlookers import onlookers_of
 from webapp.findings.recording import record
@@ -56,6 +57,16 @@ def _documents(run: Run) -> QuerySet[Document]:
     return documents.filter(Q(format=Document.VOLUME) | Q(page_count__gt=1) | has_findings)
 
 
+def _shared(run: Run) -> QuerySet[Page]:
+    """Those that several analyses would each decode, even if the checks have no use for them."""
+    if len(onlookers := onlookers_of(run)) < 2:
+        return Page.objects.none()
+    pages = Page.objects.filter(document__in=documents_of(run).exclude(format="PDF"))
+    for one in onlookers:
+        pages = one.wanted_among(pages)
+    return pages
+
+
 def _delivered(column: str) -> Subquery:
     """Of the layer that came with a page: the one in use or last in use, or else the newest."""
     layers = TextLayer.objects.filter(page=OuterRef("pk")).exclude(source=Source.OCR)
@@ -81,7 +92,9 @@ class LookAtPages(AnalysisTask[Looked]):
     subjects = {"pages": (Page, "pk")}
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        pages = Page.objects.filter(document__in=_documents(run)).alias(inputs=_inputs())
+        pages = (Page.objects.filter(document__in=_documents(run)) | _shared(run)).alias(
+            inputs=_inputs()
+        )
         stale = pages.filter(Q(look=None) | ~Q(look__inputs=F("inputs")))
         rows = stale.values_list("pk", "document__name", "number").iterator()
         for batch in in_batches(rows, PAGES_AN_ITEM):
@@ -90,7 +103,7 @@ class LookAtPages(AnalysisTask[Looked]):
             yield NewItem(f"{name}, page {number}{others}", {"pages": [row[0] for row in batch]})
 
     def compute(self, item: Item, workbench: Workbench) -> Looked:
-        pages, is_alone = pages_of_item(item), len(item.data["pages"]) == 1
+        pages, is_alone = pages_of_item(item), ALONE in item.data
         # A page that is tried alone may have crashed in an analysis, which must not cost its look.
         onlookers = [] if is_alone else onlookers_of(item.stage.run)
         wanted = {one: {*one.wanted_among(pages).values_list("pk", flat=True)} for one in onlookers}
@@ -108,7 +121,7 @@ class LookAtPages(AnalysisTask[Looked]):
         looked, versions = Looked(), {one.name: one.version for one in onlookers}
         try:
             seen = workbench.call(stored.see_pages, asked)
-        except SandboxError:
+        except (SandboxError, ServerError):
             if is_alone:
                 raise
             return looked
@@ -129,8 +142,7 @@ class LookAtPages(AnalysisTask[Looked]):
     def store(self, item: Item, computed: Looked) -> None:
         pages = pages_of_item(item)
         if not computed.looks:
-            # As an item of its own, a page that crashes the sandbox fails alone.
-            add_items(item.stage, [NewItem(str(page), {"pages": [page.pk]}) for page in pages])
+            add_items(item.stage, map(item_alone, pages))
         remaining = set(pages.values_list("pk", flat=True))
         PageLook.objects.bulk_create(
             [look for look in computed.looks if look.pk in remaining],

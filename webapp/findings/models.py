@@ -89,7 +89,7 @@ class PageLook(models.Model):
 
 
 class ByProduct(models.Model):
-    """What a look saw for an analysis, kept until that analysis has stored its result."""
+    """What a look saw for an analysis, kept until that has used it or can no longer do so."""
 
     page = models.ForeignKey(Page, models.CASCADE, related_name="+", db_index=False)
     task_name = models.CharField(max_length=100)

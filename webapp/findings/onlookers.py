@@ -3,13 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from engine.packages.pages.sight import Seer
 from webapp.documents.analyses import AnalysisTask
 from webapp.documents.models import Page
 from webapp.findings.models import ByProduct
-from webapp.runs.models import Run
+from webapp.runs.models import ACTIVE, Run, Stage
 from webapp.runs.tasks import Computed, task_named
 
 
@@ -42,3 +42,14 @@ class Onlooker(AnalysisTask[Computed]):
 def onlookers_of(run: Run) -> list[Onlooker]:
     tasks = map(task_named, run.stages.values_list("task_name", flat=True))
     return [task for task in tasks if isinstance(task, Onlooker)]
+
+
+def forget_unwanted() -> None:
+    """What no work is left to use: its run was cancelled or failed, or its page is in the bin."""
+    to_come = Stage.objects.filter(
+        run__collection=OuterRef("page__document__collection"),
+        run__state__in=ACTIVE,
+        task_name=OuterRef("task_name"),
+        ended_at=None,
+    )
+    ByProduct.objects.exclude(Exists(to_come)).delete()

@@ -6,6 +6,7 @@ from webapp.collections.headlines import Headline, Topic
 from webapp.collections.models import Collection, Role
 from webapp.findings.checking import CHECKING, follow_requirements
 from webapp.findings.models import State
+from webapp.findings.onlookers import forget_unwanted
 from webapp.parts import Part
 
 
@@ -21,4 +22,5 @@ FINDINGS = Part(
     tasks=CHECKING,
     after_upload=CHECKING,
     settings_changed=follow_requirements,
+    chores=[forget_unwanted],
 )

@@ -15,7 +15,7 @@ from webapp.collections.models import Collection
 from webapp.documents.analyses import documents_of, is_asked_again
 from webapp.documents.freshness import is_refresh
 from webapp.documents.models import Document, Page, original_path
-from webapp.documents.page_items import SpanTask, page_items, pages_of_item, spans_among
+from webapp.documents.page_items import SpanTask, item_alone, page_items, pages_of_item, spans_among
 from webapp.findings.onlookers import Onlooker
 from webapp.pages.models import PageResult
 from webapp.pages.thresholds import model_of, settle
@@ -118,9 +118,7 @@ class DetectRegions(SpanTask[Detected], Onlooker[Detected]):
         self.use_up(numbers)
         # Not urgent, or a run in the background would bring each of its documents to the front.
         settle(stage.run.collection, PageResult.objects.filter(pk__in=numbers), is_urgent=False)
-        # As an item of its own, a damaged page fails alone and with its reason.
-        unreadable = (page for span in computed for page in span.unreadable)
-        add_items(stage, (NewItem(str(page), {"pages": [page.pk]}) for page in unreadable))
+        add_items(stage, (item_alone(page) for span in computed for page in span.unreadable))
 
 
 def _pages_of(*items: Item) -> QuerySet[Page]:

@@ -217,7 +217,7 @@ def test_a_reading_that_is_overtaken_is_dropped_and_a_damaged_page_fails_alone(
     refresh_stale()
     work()
     assert not PageContents.objects.exists()
-    assert Item.objects.get(error="Damaged.").data == {"pages": [pages[1].pk]}
+    assert Item.objects.get(error="Damaged.").data["pages"] == [pages[1].pk]
 
 
 def test_a_picture_without_a_caption_gives_no_empty_panel(pages, outline, settle, client_of):

@@ -16,11 +16,13 @@ from tests.printed_pages import alto, encoded, layer, scan
 from webapp.audit.models import PageQuality
 from webapp.audit.tasks import EstimateQuality
 from webapp.collections.options import change_settings
-from webapp.documents.models import Page
-from webapp.findings.checking import JudgePages
+from webapp.documents.models import Page, original_path
+from webapp.findings.checking import JudgePages, LookAtPages
 from webapp.findings.models import ByProduct, PageLook
+from webapp.findings.part import FINDINGS
 from webapp.pages.models import PageResult
 from webapp.pages.tasks import DetectRegions
+from webapp.runs.lifecycle import cancel_run
 from webapp.runs.tasks import Workbench
 from webapp.text.layers import NewLayer, add_layers
 
@@ -104,3 +106,37 @@ def test_an_analysis_that_crashes_costs_no_page_its_look(upload, monkeypatch):
     monkeypatch.setattr(Workbench, "call", crashing)
     upload(book())
     assert [model.objects.count() for model in (PageLook, PageResult, PageQuality)] == [2, 2, 2]
+
+
+def test_a_file_that_the_server_has_damaged_costs_no_other_page_its_look(upload, monkeypatch):
+    plan = LookAtPages.plan
+
+    def after_damage(task, run):
+        (stored := original_path(Page.objects.get(number=1).original_id)).chmod(0o600)
+        stored.write_bytes(b"decayed")
+        return plan(task, run)
+
+    monkeypatch.setattr(LookAtPages, "plan", after_damage)
+    upload(book())
+    assert [*PageLook.objects.values_list("page__number", "fault")] == [(2, "")]
+
+
+def test_what_a_cancelled_run_has_seen_is_cleared_away(upload, monkeypatch):
+    counts = []
+
+    def cancel(_, item, __):
+        for step in (lambda run: None, cancel_run):
+            step(item.stage.run)
+            for chore in FINDINGS.chores:
+                chore()
+            counts.append(ByProduct.objects.filter(task_name=EstimateQuality.name).count())
+
+    monkeypatch.setattr(JudgePages, "store", cancel)
+    upload(book())
+    assert counts == [2, 0]
+
+
+@pytest.mark.parametrize(("text", "openers"), [({"a.xml": alto(0)}, [see_pages]), ({}, [detect])])
+def test_a_lone_image_is_looked_at_if_that_serves_several(upload, called, text, openers):
+    upload({"a.png": encoded(scan(0)), **text})
+    assert [one for one in called if one in {see_pages, *OPENERS}] == openers
