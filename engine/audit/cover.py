@@ -1,6 +1,7 @@
 """Lays a text's boxes over the rows of print, and says how well they fit and what they leave."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,7 @@ class Cover:
         self.page, self.boxes, self.lengths = page, boxes, lengths
         slack = np.divide(SLACK, page.grey.shape[::-1]) * page.found.glyph_px
         x, y = page.middles().T
-        letters = np.concatenate([page.letters(row) for row in page.rows])
+        letters = page.all_letters()
         # From the top down, the glyphs that are level with a box are a slice.
         order = y.argsort()
         x, y, weights = x[order], y[order], np.column_stack([letters, letters * y])[order]
@@ -45,10 +46,14 @@ class Cover:
             sums[line] = held @ weights[level]
         self._glyphs, self._levels = sums.T
         self._is_on_a_row = self._glyphs >= LEAST_GLYPHS * lengths
-        by_row = np.split(is_covered, np.cumsum([len(row) for row in page.rows[:-1]], dtype=int))
-        rows = list(zip(page.rows, by_row, strict=True))
-        self._short_rows = [(row, covered) for row, covered in rows if not covered.all()]
-        self.read = [row if own.all() else row[own] for row, own in rows if own.any()]
+        self._short_rows: list[tuple[Marks, NDArray[np.bool_]]] = []
+        self.read: list[Marks] = []
+        for row, end in zip(page.rows, accumulate(map(len, page.rows)), strict=True):
+            covered = is_covered[end - len(row) : end]
+            if (count := np.count_nonzero(covered)) < len(row):
+                self._short_rows.append((row, covered))
+            if count:
+                self.read.append(row if count == len(row) else row[covered])
 
     @property
     def fits(self) -> bool:

@@ -18,6 +18,8 @@ from engine.text.ink import paper_tone, ranked_tones
 # A newspaper's letters run together at the usual size, so it is looked at again.
 SMALL_GLYPH_PX, DENSE_INK, NEWSPAPER_PX = 8, 0.04, 2800
 DARKEST_PAPER = 100
+# So many of a row's glyphs are lower than its small letters.
+SMALL = 0.25
 # Of the space above and below a row: more of it is drawn on in an engraving or a stave.
 MOST_CLUTTER = 0.1
 # How well a row matches itself when it is slid along. Type ornaments repeat, and 99 rows of
@@ -44,8 +46,16 @@ class PrintedPage:
 
     def letters(self, glyphs: Marks) -> NDArray[np.float64]:
         """About how many each mark is, since letters touch, and in some scripts always do."""
-        size_px = max(self.found.glyph_px, ranked(glyphs.height, 0.25))
+        size_px = max(self.found.glyph_px, ranked(glyphs.height, SMALL))
         return np.maximum(1, glyphs.width / size_px)
+
+    def all_letters(self) -> NDArray[np.float64]:
+        """The `letters` of one row after another."""
+        glyphs, counts = self._glyphs, np.array([len(row) for row in self.rows])
+        rows = np.arange(len(counts)).repeat(counts)
+        heights = np.sort(rows * len(self.grey) + glyphs.height) - rows * len(self.grey)
+        small = heights[counts.cumsum() - counts + np.rint(SMALL * (counts - 1)).astype(int)]
+        return np.maximum(1, glyphs.width / np.maximum(self.found.glyph_px, small)[rows])
 
     def places(self, glyphs: Marks) -> NDArray[np.float64]:
         """The edges of each, as fractions of `grey`."""
@@ -54,7 +64,7 @@ class PrintedPage:
 
     def middles(self) -> NDArray[np.float64]:
         """Of the glyphs of one row after another, as fractions of `grey`."""
-        edges = self.places(glyphs_of(self.found.rows))
+        edges = self.places(self._glyphs)
         return (edges[:, :2] + edges[:, 2:]) / 2
 
     def box(self, glyphs: Marks) -> Box:
@@ -75,15 +85,16 @@ class PrintedPage:
         body = self.found.ink[top : top + height, left:right]
         strokes = np.count_nonzero(body[:, 1:] > body[:, :-1]) / glyphs.width.sum()
         around = np.s_[max(top - 2 * height, 0) : bottom + 2 * height, left:right]
+        is_drawn = self.found.ink[around] > self.found.lettering[around]
         return bool(
             strokes >= LEAST_STROKES
-            and self._drawn[around].mean() <= MOST_CLUTTER
+            and np.count_nonzero(is_drawn) / is_drawn.size <= MOST_CLUTTER
             and _repetition(body) <= MOST_REPETITION
         )
 
     @cached_property
-    def _drawn(self) -> NDArray[np.bool_]:
-        return self.found.ink > self.found.lettering
+    def _glyphs(self) -> Marks:
+        return glyphs_of(self.found.rows)
 
 
 def printed_page(sight: Sight, turn: int) -> PrintedPage:

@@ -44,7 +44,9 @@ class PreparedPage:
         turn = _turn(self.ink, -self.skew_degrees)
         corners = rectangles[:, [[0, 1], [0, 3], [2, 1], [2, 3]]]
         turned = (corners @ turn[:, :2].T + turn[:, 2]) / self.ink.shape[::-1]
-        return np.concatenate([turned.min(axis=1), turned.max(axis=1)], axis=1).clip(0, 1).round(4)
+        # NumPy is slow to reduce a short inner axis.
+        turned = np.ascontiguousarray(turned.swapaxes(0, 1))
+        return np.concatenate([turned.min(axis=0), turned.max(axis=0)], axis=1).clip(0, 1).round(4)
 
 
 def prepare(grey: Pixels) -> PreparedPage:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import cv2
@@ -25,6 +26,8 @@ class Row(NamedTuple):
     left: int
     right: int
     middle: float
+    top: int
+    bottom: int
     glyphs: Marks
 
 
@@ -43,8 +46,9 @@ class Print:
         """The ink of the rows alone."""
         within = np.zeros_like(self.ink)
         for row in self.rows:
-            within[row.glyphs.top.min() : row.glyphs.bottom.max(), row.left : row.right] = 1
-        return within & self.ink
+            place = np.s_[row.top : row.bottom, row.left : row.right]
+            within[place] = self.ink[place]
+        return within
 
     @property
     def letters(self) -> int:
@@ -138,30 +142,32 @@ def _rows_of_print(glyphs: Marks, labels: NDArray, glyph_px: float) -> list[Row]
     level = np.add.reduceat((steps <= max(1, glyph_px / 8)) & ~is_first, firsts, dtype=int)
     is_print = (counts >= LEAST_ROW_GLYPHS) & (rights - lefts >= SHORTEST_ROW * glyph_px)
     is_print &= level / (counts - 1).clip(1) >= LEAST_LEVEL
-    columns = (one[is_print].tolist() for one in (lefts, rights, middles, firsts, counts))
+    tops, feet = np.minimum.reduceat(glyphs.top, firsts), np.maximum.reduceat(glyphs.bottom, firsts)
+    columns = lefts, rights, middles, tops, feet, firsts, counts
     return [
-        Row(left, right, middle, glyphs[first : first + count])
-        for left, right, middle, first, count in zip(*columns, strict=True)
+        Row(left, right, middle, top, bottom, glyphs[first : first + count])
+        for left, right, middle, top, bottom, first, count in zip(
+            *(one[is_print].tolist() for one in columns), strict=True
+        )
     ]
 
 
 def glyphs_of(rows: Sequence[Row]) -> Marks:
     """One row after another."""
-    sides = [(one.left, one.top, one.width, one.height) for _, _, _, one in rows]
+    sides = [(one.left, one.top, one.width, one.height) for *_, one in rows]
     return Marks(*map(np.concatenate, zip(*sides, strict=True)))
 
 
 def in_columns(rows: Sequence[Row], glyph_px: float) -> list[Row]:
     """Each row is followed by the next one under it, so that columns are read one by one."""
     rows = sorted(rows, key=lambda row: row.middle)
-    left, right, middle = np.array([row[:3] for row in rows]).reshape(-1, 3).T
-    waiting = np.ones(len(rows), bool)
-    ordered: list[int] = []
-    while waiting.any():
-        under: NDArray[np.bool_] = waiting.copy()
-        if ordered:
-            last = rows[ordered[-1]]
-            under &= (left < last.right) & (right > last.left) & (middle > last.middle + glyph_px)
-        ordered.append(int((under if under.any() else waiting).argmax()))
-        waiting[ordered[-1]] = False
-    return [rows[index] for index in ordered]
+    ordered, place = [], 0
+    while rows:
+        ordered.append(last := rows.pop(place))
+        under = (
+            at
+            for at, (left, right, middle, *_) in enumerate(islice(rows, place, None), place)
+            if left < last.right and right > last.left and middle > last.middle + glyph_px
+        )
+        place = next(under, 0)
+    return ordered

@@ -140,7 +140,8 @@ def _pattern(shape: NDArray[np.bool_]) -> tuple[NDArray[np.float32], float]:
     ink = shape.astype(np.float32)
     _, _, width, height = place = cv2.boundingRect(shape.astype(np.uint8))
     ink = ink[place[1] : place[1] + height, place[0] : place[0] + width]
-    square = np.pad(cv2.resize(ink, (SIDE, SIDE), interpolation=cv2.INTER_AREA), 1)
+    square = np.zeros((SIDE + 2, SIDE + 2), np.float32)
+    square[1:-1, 1:-1] = cv2.resize(ink, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     pattern = cv2.GaussianBlur(square, (0, 0), 0.9).ravel()
     pattern -= pattern.mean()
     return pattern / np.linalg.norm(pattern), float(np.log(width / height))

@@ -93,8 +93,8 @@ class Row:
             if before and _gap(before.box, piece.box) > self.letter_width / 4:
                 places.append(None)
             own = range(piece.start, piece.end)
-            places += ((piece, at) for at in own if piece.line.text[at] not in INVISIBLE)
-        text = "".join(place[0].line.text[place[1]] if place else " " for place in places)
+            places += [(piece, at) for at in own if piece.line.text[at] not in INVISIBLE]
+        text = "".join([place[0].line.text[place[1]] if place else " " for place in places])
         self.text = text.strip()
         self.places = places[len(text) - len(text.lstrip()) :][: len(self.text)]
         self.sightings: Sequence[Sighting] = ()
@@ -102,6 +102,8 @@ class Row:
     @cached_property
     def size_pt(self) -> float:
         """That of most of it, or 0 if it is not born-digital type."""
+        if not any(piece.sizes_pt for piece in self.pieces):
+            return 0
         sizes = Counter(
             size for size, one in zip(self._sizes_pt, self.text, strict=True) if not one.isspace()
         )

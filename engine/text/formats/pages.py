@@ -63,8 +63,11 @@ def numbers(*texts: str | None) -> list[float] | None:
 
 
 def confidence_of(text: str | None, out_of: float = 1) -> float | None:
-    values = numbers(text)
-    return round(values[0] / out_of, 2) if values and 0 <= values[0] <= out_of else None
+    try:
+        value = float(text or "")
+    except ValueError:
+        return None
+    return round(value / out_of, 2) if 0 <= value <= out_of else None
 
 
 def corners_of(left_top_width_height: Sequence[float] | None) -> list[float] | None:
