@@ -80,6 +80,10 @@ def _inputs() -> Concat:
     return Concat(*parts, output_field=TextField())
 
 
+def _unseen(pages: QuerySet[Page]) -> QuerySet[Page]:
+    return pages.alias(inputs=_inputs()).filter(Q(look=None) | ~Q(look__inputs=F("inputs")))
+
+
 @dataclass
 class Looked:
     looks: list[PageLook] = field(default_factory=list)
@@ -92,10 +96,7 @@ class LookAtPages(AnalysisTask[Looked]):
     subjects = {"pages": (Page, "pk")}
 
     def plan(self, run: Run) -> Iterable[NewItem]:
-        pages = (Page.objects.filter(document__in=_documents(run)) | _shared(run)).alias(
-            inputs=_inputs()
-        )
-        stale = pages.filter(Q(look=None) | ~Q(look__inputs=F("inputs")))
+        stale = _unseen(Page.objects.filter(document__in=_documents(run)) | _shared(run))
         rows = stale.values_list("pk", "document__name", "number").iterator()
         for batch in in_batches(rows, PAGES_AN_ITEM):
             _, name, number = batch[0]
@@ -180,6 +181,7 @@ class DeliveredFiles:
 class Judged:
     findings: list[engine.Finding]
     contents: dict[str, str]
+    unseen: set[int]
     # What they were judged by: the document's checksum, and the requirements.
     state: tuple[str, Requirements]
 
@@ -197,20 +199,21 @@ class JudgePages(AnalysisTask[Judged]):
     def compute(self, item: Item, workbench: Workbench) -> Judged:
         document = document_of(item)
         files, asked = DeliveredFiles(document), requirements_of(document.collection)
+        unseen = set(_unseen(document.pages.all()).values_list("pk", flat=True))
         stored.write_pages(_stored_pages(document, files), written := workbench.folder / "pages")
         found = workbench.call(stored.findings_of_written, written, asked)
         if document.page_count == 1 and not document.is_volume:
             found = [one for one in found if one.kind in OF_REQUIREMENTS]
-        return Judged(
-            [*_unreadable(document, files), *found], files.contents, (document.sha256, asked)
-        )
+        found = [*_unreadable(document, files), *found]
+        return Judged(found, files.contents, unseen, (document.sha256, asked))
 
     def store(self, item: Item, computed: Judged) -> None:
         document = lock(document_of(item))
         if computed.state != (document.sha256, requirements_of(document.collection)):
             add_items(item.stage, [NewItem(item.label, item.data, item.is_long)])
         elif upload := _upload_of(document, item.stage.run):
-            record(upload, document, Check.PAGES, computed.findings, computed.contents)
+            found, contents = computed.findings, computed.contents
+            record(upload, document, Check.PAGES, found, contents, unseen=computed.unseen)
 
 
 def _stored_pages(document: Document, files: DeliveredFiles) -> Iterator[stored.StoredPage]:

@@ -24,11 +24,13 @@ def record(
     found: Iterable[engine.Finding],
     contents: Mapping[str, str] | None = None,
     among: QuerySet[Finding] | None = None,
+    unseen: Container[int | None] = (),
 ) -> None:
     """What the check found before and does not now is mended. One that recurs stays as it is.
 
     `contents` has the SHA-256 of files, by path: the same fault in another file is a new finding.
     A check that looked at a part of the document gives the findings `among` which it can mend.
+    Nothing is mended on the `unseen` pages, which it failed to look at.
     """
     found = list(found)
     pages = {}
@@ -55,7 +57,7 @@ def record(
         if new := now.pop(earlier.key, None):
             earlier.path, earlier.message, earlier.expected = new.path, new.message, new.expected
             recurring.append(earlier)
-        else:
+        elif earlier.page_id not in unseen:
             gone.append(earlier.pk)
     Finding.objects.bulk_create(
         recurring,

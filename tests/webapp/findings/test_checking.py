@@ -1,6 +1,7 @@
 import pytest
 
 from engine.packages.pages import stored
+from engine.sandbox import SandboxError
 from engine.text.layer import Layer, Source
 from engine.text.packing import Packed
 from tests.forms import open_form
@@ -45,6 +46,16 @@ def test_a_delivery_sent_again_mends_findings_and_only_its_changes_are_looked_at
     second = upload(book())
     assert (findings(collection), findings(collection, "mended")) == ([], faults)
     assert (pages_looked_at(first.run), pages_looked_at(second.run)) == (4, 2)
+
+
+def test_a_page_that_could_not_be_looked_at_has_nothing_mended(collection, upload, monkeypatch):
+    def crash(*_):
+        raise SandboxError("It crashed.")
+
+    upload(book([0, 0, 2]))
+    monkeypatch.setattr(LookAtPages, "compute", crash)
+    upload(book([0, 3, 2]))
+    assert findings(collection) == [(2, "wrong-text", "box/book/2.xml")]
 
 
 def test_our_own_ocr_is_not_delivered_text(collection, upload, work):
