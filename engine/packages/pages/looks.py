@@ -30,6 +30,8 @@ LEAST_PLACED = 50
 MARGIN = 0.08
 # What the two comparisons of a text with a picture reach at the least, if they belong together.
 BOXES_FIT, SPACES_FIT = 0.3, 0.33
+# See `fit_of`: from this up, nothing more is compared.
+SURE_FIT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +62,8 @@ class Text:
     is_placed: bool
     folios: tuple[Folio, ...]
     spaces: bytes = field(repr=False)
-    sketch: bytes = field(repr=False)
+    # Drawn only if its spaces leave a doubt that it is its page's.
+    sketch: bytes = field(default=b"", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,25 +111,31 @@ def look_at(picture: Path | None, layer: Layer | None, index: int = 0) -> Look:
 
 
 def look_with(picture: Picture | None, layer: Layer | None) -> Look:
-    look = Look(picture, _text(layer) if layer else None)
-    if not (look.picture and look.text):
-        return look
-    fit = fit_of(look.text, look.picture)
-    turned_fit = 0 if fit >= 2 else fit_of(look.text, look.picture, is_turned=True)
-    return replace(look, fit=fit, turned_fit=turned_fit)
+    text = _text(layer) if layer else None
+    if not (picture and layer and text):
+        return Look(picture, text)
+    if (fit := fit_of(text, picture)) < SURE_FIT:
+        text = replace(text, sketch=sketches.sketch_of_boxes(layer))
+        fit = max(fit, _fit_of_boxes(text, picture))
+    turned_fit = 0 if fit >= SURE_FIT else fit_of(text, picture, is_turned=True)
+    return Look(picture, text, fit, turned_fit)
 
 
 def fit_of(text: Text, picture: Picture, *, is_turned: bool = False) -> float:
     """From 1 up, the text is this picture's. That of another page gives about a third."""
-    step = -1 if is_turned else 1
     fit = spaces.agreement(text.spaces, picture.spaces, is_turned=is_turned) / SPACES_FIT
-    if fit < 2 and text.sketch and picture.sketch:
-        ink = sketches.unpacked(picture.sketch)[::step, ::step].copy()
-        boxes = sketches.tilted(
-            sketches.unpacked(text.sketch), picture.skew_degrees, picture.aspect
-        )
-        fit = max(fit, sketches.correlation(*sketches.laid_over(ink, boxes)) / BOXES_FIT)
-    return round(fit, 2)
+    fit = round(fit, 2)
+    return fit if fit >= SURE_FIT else max(fit, _fit_of_boxes(text, picture, is_turned=is_turned))
+
+
+def _fit_of_boxes(text: Text, picture: Picture, *, is_turned: bool = False) -> float:
+    if not (text.sketch and picture.sketch):
+        return 0
+    step = -1 if is_turned else 1
+    ink = sketches.unpacked(picture.sketch)[::step, ::step].copy()
+    boxes = sketches.tilted(sketches.unpacked(text.sketch), picture.skew_degrees, picture.aspect)
+    both = sketches.laid_over(sketches.words_of(ink), sketches.words_of(boxes))
+    return round(sketches.correlation(*both) / BOXES_FIT, 2)
 
 
 def picture_in(sight: Sight) -> Picture:
@@ -174,5 +183,4 @@ def _text(layer: Layer) -> Text:
         is_placed=_is_placed(layer),
         folios=folios_in_text(layer),
         spaces=spaces.spaces_in_text(layer),
-        sketch=sketches.sketch_of_boxes(layer),
     )

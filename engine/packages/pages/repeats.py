@@ -1,6 +1,7 @@
 """Finds the pages whose picture shows the same as an earlier one's."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,9 +26,14 @@ def repeats(pages: Sequence[LookedPage], contents: Sequence[Content]) -> dict[in
         for index, page in enumerate(pages)
         if (picture := page.look.picture) and picture.sketch and contents[index] != Content.BLANK
     }
+
+    @lru_cache(BLOCK)
+    def words_on(index: int) -> sketches.Words:
+        return sketches.words_of(sketches.unpacked(pictures[index].sketch))
+
     found: dict[int, int] = {}
     for later, earlier in _worth_comparing(pictures):
-        if later not in found and _are_alike(pictures[earlier], pictures[later]):
+        if later not in found and _are_alike(words_on(earlier), words_on(later)):
             found[later] = found.get(earlier, earlier)
     return found
 
@@ -46,6 +52,5 @@ def _worth_comparing(pictures: dict[int, Picture]) -> Iterator[tuple[int, int]]:
                 yield indexes[place], indexes[other]
 
 
-def _are_alike(one: Picture, other: Picture) -> bool:
-    both = sketches.unpacked(one.sketch), sketches.unpacked(other.sketch)
-    return sketches.likeness_throughout(*both) >= LEAST_LIKENESS
+def _are_alike(one: sketches.Words, other: sketches.Words) -> bool:
+    return sketches.likeness_throughout(one, other) >= LEAST_LIKENESS

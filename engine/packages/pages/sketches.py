@@ -4,6 +4,7 @@ import zlib
 from collections import Counter
 from contextlib import suppress
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -27,6 +28,12 @@ OUTLINE_SIDE = 16
 TILES = 6
 WORTH_ALIGNING = 0.14
 ALIGNING = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.002)
+
+
+class Words(NamedTuple):
+    sketch: Sketch
+    # See `_spread`.
+    spread: NDArray
 
 
 def sketch_of_ink(ink: Pixels) -> bytes:
@@ -83,9 +90,9 @@ def _blurred(sketch: Sketch, across: float, down: float) -> Sketch:
     return np.asarray(cv2.GaussianBlur(sketch, (0, 0), across, sigmaY=down), np.float32)
 
 
-def words_of(sketch: Sketch) -> Sketch:
+def words_of(sketch: Sketch) -> Words:
     """Leaves what changes along a row. All pages of a book have the same rows and margins."""
-    return _blurred(sketch, 0.7, 0.6) - _blurred(sketch, 2.5, 0.6)
+    return Words(_blurred(sketch, 0.7, 0.6) - _blurred(sketch, 2.5, 0.6), _spread(sketch))
 
 
 def tilted(sketch: Sketch, degrees: float, aspect: float) -> Sketch:
@@ -136,10 +143,10 @@ def best_shift(one: Sketch, other: Sketch) -> tuple[NDArray, float]:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], float), peak / energy
 
 
-def laid_over(one: Sketch, other: Sketch) -> tuple[Sketch, Sketch]:
+def laid_over(one: Words, other: Words) -> tuple[Sketch, Sketch]:
     """The words of both, with the other's moved, stretched and turned to lie on the first's."""
-    words, others = words_of(one), words_of(other)
-    stretch = _spread(other) @ np.linalg.inv(_spread(one))
+    words, others = one.sketch, other.sketch
+    stretch = other.spread @ np.linalg.inv(one.spread)
     shift, agreement = best_shift(words, others)
     further, when_stretched = best_shift(words, _warped(others, stretch))
     source = (shift if agreement >= when_stretched else stretch @ further)[:2].astype(np.float32)
@@ -159,7 +166,7 @@ def laid_over(one: Sketch, other: Sketch) -> tuple[Sketch, Sketch]:
     return words, _warped(others, source)
 
 
-def likeness_throughout(one: Sketch, other: Sketch) -> float:
+def likeness_throughout(one: Words, other: Words) -> float:
     """That of the less alike parts, since two pages may share a frame, a heading or a grid."""
     words, others = laid_over(one, other)
 
