@@ -36,6 +36,7 @@ def fill():
     from webapp.ocr.corrections import correct_page
     from webapp.ocr.engines import start_engine_run
     from webapp.ocr.verification import verify
+    from webapp.parts import parts
     from webapp.runs.leases import current_stages
     from webapp.runs.models import Worker
     from webapp.runs.worker import work_on
@@ -58,6 +59,13 @@ def fill():
         verify(corrected, by=reviewer)
         start_engine_run(test_set, engine="tesseract", language="eng", by=owner)
         work()
+        # Nothing may be left for a supervisor to do, or the answers would change at the next start.
+        while True:
+            for check in (check for part in parts() for check in part.checks):
+                check()
+            if not current_stages().exists():
+                break
+            work()
     worker.delete()
     for expiring in (Deletion, Invitation):
         expiring.objects.update(expires_at=FAR_OFF)

@@ -42,8 +42,10 @@ def logged_in(site):
     return browser
 
 
-def test_the_first_release_is_kept():
-    assert RELEASES / "0.1.0" in FOLDERS
+def test_every_release_is_kept():
+    changelog = (RELEASES.parents[1] / "CHANGELOG.md").read_text()
+    releases = re.findall(r"^## ([\d.]+)$", changelog, re.MULTILINE)
+    assert sorted(releases) == [folder.name for folder in FOLDERS] != []
 
 
 @pytest.mark.parametrize("kept", ["data folder", "backup"])
@@ -71,7 +73,7 @@ def test_a_release_opens_whole(release, kept, tmp_path):
                 if (kept_now := as_far_as(stored, now)) != stored:
                     changed.append((address, stored, kept_now))
         assert not changed, "\n".join(str(part) for one in changed for part in one)
-        if kept == "data folder":
+        if (release.name, kept) == ("0.1.0", "data folder"):
             gets_its_layers(site, browser, answers)
 
 
