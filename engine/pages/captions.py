@@ -73,6 +73,8 @@ NOTE = re.compile(
 REACH, WIDEST_LEADING, WIDEST_SPACE = 5.0, 0.9, 4.0
 # What a caption on the unusual side loses, in the same heights.
 WRONG_SIDE = 2.0
+# The least space between the text and a title without a label.
+TITLE_GAP = 0.5
 MOST_LINES, MOST_UNLABELLED_LINES = 12, 3
 
 
@@ -260,18 +262,27 @@ def _unlabelled(rows: list[_Row], box: Box, subject: Subject) -> list[_Row]:
         near = [row for row in rows if row.box.y0 + row.box.height / 2 > box.y1]
     if not near or _gap(box, near[0].box) > REACH / 2 * near[0].box.height:
         return []
-    gaps = [0.0, *(_gap(a.box, b.box) / (a.box.height or 1) for a, b in pairwise(near))]
-    _, first = next(groupby(zip(near, gaps, strict=True), lambda pair: pair[1] < WIDEST_LEADING))
-    block = sorted((row for row, _ in first), key=lambda row: row.box.y0)
+    block = near[:1]
+    for last, row in pairwise(near):
+        # A table's title may follow the text closely, since its type sets it apart as well.
+        is_prose = subject is Subject.TABLE and not _stands_out([row])
+        if _gap(last.box, row.box) >= (TITLE_GAP if is_prose else WIDEST_LEADING) * last.box.height:
+            break
+        block.append(row)
+    block.sort(key=lambda row: row.box.y0)
     text = " ".join(row.text for row in block)
     is_centred = all(
         abs(row.box.x0 + row.box.x1 - box.x0 - box.x1) < 0.12 * box.width for row in block
     )
-    stands_out = subject is not Subject.TABLE or text.isupper() or all(r.is_bold for r in block)
+    stands_out = subject is not Subject.TABLE or _stands_out(block)
     is_other = is_labelled(text) or NOTE.match(text)
     is_title = sum(map(str.isalpha, text)) > 2 and not text[0].islower() and not is_other
     fits = len(block) <= MOST_UNLABELLED_LINES and is_centred and stands_out and is_title
     return block if fits else []
+
+
+def _stands_out(rows: Sequence[_Row]) -> bool:
+    return " ".join(row.text for row in rows).isupper() or all(row.is_bold for row in rows)
 
 
 def _gap(one: Box, other: Box) -> float:

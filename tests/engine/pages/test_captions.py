@@ -67,3 +67,9 @@ def test_a_centred_title_needs_no_label():
     layer = page((PROSE, 0.2), ("VESSELS ENTERED.", 0.27), ("The Old Pier", 0.61), (PROSE, 0.66))
     assert caption_of(layer, SUBJECT, Subject.TABLE).text == "VESSELS ENTERED."
     assert caption_of(layer, SUBJECT).text == "The Old Pier"
+
+
+@pytest.mark.parametrize(("top", "caption"), [(0.245, "VESSELS ENTERED."), (0.252, "")])
+def test_a_title_in_capitals_needs_only_half_a_line_after_the_text(top, caption):
+    layer = page((PROSE, 0.2), (PROSE, top), ("VESSELS ENTERED.", 0.27))
+    assert caption_of(layer, SUBJECT, Subject.TABLE).text == caption
