@@ -7,7 +7,6 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,10 +26,7 @@ from engine.reading.paged import BITONAL, COLOUR, GREY, PagedDocument, Pixels, S
 Image.MAX_IMAGE_PIXELS = None
 
 # With the plugins for these imported, Pillow does not load all its others in every process.
-PILLOW_FORMATS = (
-    *(TiffImagePlugin.TiffImageFile.format, WebPImagePlugin.WebPImageFile.format),
-    *("JPEG", "JPEG2000", "PNG", "BMP"),
-)
+PILLOW_FORMATS = (TiffImagePlugin.TiffImageFile.format, "JPEG", "JPEG2000", "PNG", "BMP", "WEBP")
 DECODER_ERRORS = (
     OSError,
     ValueError,
@@ -49,11 +45,6 @@ PROOF_PX = 64
 MOST_DPI = 1_000_000
 # The first byte after this says how many bits a sample has: in a JP2 header, or a bare codestream.
 JPEG_2000_DEPTH = re.compile(rb"(?:ihdr.{10}|\xff\x4f\xff\x51.{38})(.)", re.DOTALL)
-# A WebP's header says that it has no transparency, orientation or further frames. Its sides have
-# 14 bits, which keeps it within our limit.
-PLAIN_WEBP = re.compile(
-    rb"RIFF.{4}WEBP(VP8 .{9}|VP8L.{8}[\0-\x0f]|VP8X.{4}[\0 ].{4}).{7}", re.DOTALL
-)
 DAMAGED = "This image is damaged or cut short. Copy or scan it again."
 
 
@@ -75,9 +66,7 @@ class ImageFile(PagedDocument):
         self._is_converted = False
         try:
             with _refusing_damage():
-                self._is_plain_webp = bool(PLAIN_WEBP.match(self._stream.read(HEAD_BYTES)))
-                if not self._is_plain_webp:
-                    self._image = self._open(path)
+                self._image = self._open(path)
                 # The further frames of other formats are previews or animation, not pages.
                 self._frames = _tiff_pages(self._image) if format == "TIFF" else [0]
         except BaseException:
@@ -85,11 +74,6 @@ class ImageFile(PagedDocument):
             raise
         self.page_count = len(self._frames)
         self._decoded_index: int | None = None
-
-    @cached_property
-    def _image(self) -> Image.Image:
-        """Left until it is needed, since Pillow clears two whole canvases to open a WebP."""
-        return Image.open(self._stream, formats=PILLOW_FORMATS)
 
     def _open(self, path: Path) -> Image.Image:
         try:
@@ -125,14 +109,12 @@ class ImageFile(PagedDocument):
 
     def _at_least(self, index: int, longest_px: int, mode: str) -> tuple[Pixels, tuple[int, int]]:
         """The page as small as its decoder gives it, and the size that was asked for."""
-        if mode == "L" and self._is_plain_webp:
-            grey = _grey_webp(self._stream)
-            size = Size(*grey.shape[::-1])
-            return grey, size.fitted(min(longest_px, max(size)))
         with self._page(index) as image:
             size = _upright_size(image)
             target = size.fitted(min(longest_px, max(size)))
             self._decoded_index = index
+            if mode == "L" and _is_plain_webp(image):
+                return _grey_webp(self._stream), target
             image = _as_seen(image, self._stream, mode, max(size) / max(target))
             return np.asarray(image.convert(mode)), target
 
@@ -276,6 +258,15 @@ def _upright_size(image: Image.Image) -> Size:
     return Size(width, height)
 
 
+def _is_plain_webp(image: Image.Image) -> bool:
+    return (
+        isinstance(image, WebPImagePlugin.WebPImageFile)
+        and image.mode == "RGB"
+        and not image.is_animated
+        and ExifTags.Base.Orientation not in image.getexif()
+    )
+
+
 def _is_deep_jpeg_2000(image: Image.Image, stream: BinaryIO) -> bool:
     """In colours of more than 8 bits, Pillow rounds the brightest values up, and so to black."""
     if not isinstance(image, Jpeg2KImageFile) or image.mode not in ("RGB", "RGBA"):
@@ -292,8 +283,7 @@ def _by_opencv(stream: BinaryIO, flags: int) -> NDArray | None:
 
 def _grey_webp(stream: BinaryIO) -> Pixels:
     """OpenCV gives the same greys as Pillow in half the time."""
-    with _refusing_damage():
-        grey = _by_opencv(stream, cv2.IMREAD_GRAYSCALE)
+    grey = _by_opencv(stream, cv2.IMREAD_GRAYSCALE)
     if grey is None:
         raise InputError(DAMAGED)
     return np.asarray(grey, np.uint8)

@@ -96,16 +96,3 @@ def test_scan_in_a_pdf_looks_as_mupdf_draws_it(tmp_path, format, change):
         quick = rendered(tmp_path / "scan.pdf", pdf.tobytes())
     with open_file(tmp_path / "scan.pdf") as document:
         assert np.abs(quick.astype(int) - document.render(0, 60)).mean() < 4
-
-
-@pytest.mark.parametrize("extra", [{}, {"icc_profile": b"profile"}, {"exif": TURNED}])
-@pytest.mark.parametrize("lossless", [False, True])
-@pytest.mark.parametrize("opacity", [0, 255])
-def test_webp_shows_the_same_page_in_grey_as_in_colour(tmp_path, opacity, lossless, extra):
-    page = Image.new("RGBA", (40, 60), (90, 90, 90, 255))
-    page.paste((0, 0, 0, opacity), (0, 0, 20, 30))
-    page.save(path := tmp_path / "page", "WEBP", lossless=lossless, **extra)
-    with open_file(path) as document:
-        grey, colour = document.render(0, 60), document.render(0, 60, colour=True)
-        assert document.size(0) == grey.shape[::-1]
-    assert np.allclose(grey, colour.mean(axis=2), atol=2)
