@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -34,6 +35,8 @@ GRACE = timedelta(hours=6)
 GRACE_WHEN_FULL = timedelta(minutes=2)
 # A lot's files are open together, and must be written well within that time.
 LOT_FILES, LOT_BYTES = 50, 64 * limits.MIB
+# Writing a small file is mostly waiting for the disk to confirm it.
+WRITERS = 8
 
 
 def store_original(stream: IO[bytes] | File) -> Original:
@@ -54,9 +57,9 @@ def store_originals(streams: Sequence[IO[bytes] | File]) -> list[Original]:
     pairs = zip(originals, contents, strict=True)
     faulty = {one: content for one, content in pairs if fault_of(original_path(one.sha256))}
     try:
-        for original, content in faulty.items():
-            default_storage.save(storage_name(original.sha256), content)
-            forget_images(original.sha256)
+        with ThreadPoolExecutor(WRITERS) as writers:
+            # A file that comes alone may be huge, and a writer would keep Ctrl-C waiting for it.
+            list((writers.map if len(faulty) > 1 else map)(_write, faulty, faulty.values()))
     except OSError:
         for original in faulty:
             _forget_unwritten(original.sha256)
@@ -64,6 +67,11 @@ def store_originals(streams: Sequence[IO[bytes] | File]) -> list[Original]:
     # Someone who failed to write the same file meanwhile has taken the row back.
     _record(faulty)
     return originals
+
+
+def _write(original: Original, content: File) -> None:
+    default_storage.save(storage_name(original.sha256), content)
+    forget_images(original.sha256)
 
 
 def too_large() -> str:
