@@ -9,6 +9,7 @@ from engine import limits
 from engine.errors import InputError
 from engine.geometry import Raster, Size
 from engine.reading.formats import IMAGE_FORMATS, format_of, read_head
+from engine.reading.names import suffix
 from engine.reading.paged import PagedDocument, Pixels
 
 # Taken for a page that has no picture, until its text says otherwise.
@@ -35,6 +36,8 @@ def open_file(path: Path) -> PagedDocument:
             "This is a web page, not a PDF or an image. If it is a download that failed, "
             "download it again."
         )
+    if suffix(path.name) == ".zip":
+        raise InputError("This is a ZIP. Unpack it, and give the folder.")
     raise InputError(
         "This is not a PDF or a page image. "
         "Save it as PDF, TIFF, JPEG, JPEG 2000, PNG, BMP or WebP."

@@ -44,7 +44,12 @@ def import_folder(
     open_site()
     from engine.packages.unpacking import files_of, name_of_delivery
     from webapp.accounts.people import person_named
-    from webapp.intake.importing import FolderImport, collection_given, collection_named
+    from webapp.intake.importing import (
+        FolderImport,
+        collection_given,
+        collection_named,
+        namesakes_of,
+    )
     from webapp.intake.uploads import close_upload
     from webapp.keeping.stored_files import claim_storage
 
@@ -55,6 +60,12 @@ def import_folder(
         target = collection_given(collection, person)
     else:
         target = collection_named(clean_path(folder.name)[:200], person)
+    if not (owner or collection == str(target.pk)) and (others := namesakes_of(target)):
+        click.echo(
+            f"The files go to the “{target}” that has no owner. For another of that name, give "
+            f"--owner or its id: {', '.join(map(str, others))}.",
+            err=True,
+        )
     importing = FolderImport(target, person, name_of_delivery(folder), volumes)
     importing.announce(files)
     try:

@@ -34,12 +34,20 @@ def collection_given(name_or_id: str, owner: User | None) -> Collection:
     raise InputError(f"No collection{whose} has the id {name_or_id}.")
 
 
+def namesakes_of(collection: Collection) -> list[int]:
+    others = Collection.objects.filter(is_hidden=False, name=collection.name).order_by("pk")
+    return list(others.exclude(pk=collection.pk).values_list("pk", flat=True))
+
+
 def _find(name: str, owner: User | None) -> Collection | None:
     owned = Membership.objects.filter(role=Role.OWNER).values("collection")
     ownerless = Collection.objects.filter(is_hidden=False).exclude(pk__in=owned)
-    found = list((collections_owned_by(owner) if owner else ownerless).filter(name=name)[:2])
+    named = (collections_owned_by(owner) if owner else ownerless).filter(name=name).order_by("pk")
+    # An administrator's own comes before those that are theirs only for want of an owner.
+    found = list(named.filter(pk__in=owned)) or list(named)
     if len(found) > 1:
-        raise InputError(f"Several collections are named “{name}”. Give the id of one.")
+        ids = ", ".join(str(one.pk) for one in found)
+        raise InputError(f"Several collections are named “{name}”. Give the id of one: {ids}.")
     return found[0] if found else None
 
 

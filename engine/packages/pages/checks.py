@@ -24,7 +24,8 @@ __all__ = [
 ]
 
 REPEATED = (
-    "This image shows the same as page {first}. Remove it, or send the page that belongs here."
+    "This image seems to show the same as page {first}. Send the page that belongs here. "
+    "If none does, the volume must be replaced by one without it."
 )
 
 

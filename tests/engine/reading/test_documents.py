@@ -119,6 +119,7 @@ def test_a_volume_is_its_images_in_the_order_given():
         ("empty.pdf", "empty"),
         ("error-page.pdf", "not a PDF"),
         ("fragments.csv", "not a PDF or a page image"),
+        ("volume.zip", "Unpack it"),
         ("no-such-file.pdf", "cannot be read"),
     ],
 )

@@ -7,8 +7,9 @@ from engine.packages.unpacking import files_of
 from tests.generated import image
 from tests.packages import written
 from webapp.collections.models import Collection
+from webapp.collections.sharing import create_collection
 from webapp.documents import originals
-from webapp.intake.importing import FolderImport, collection_given, collection_named
+from webapp.intake.importing import FolderImport, collection_given, collection_named, namesakes_of
 
 
 @pytest.mark.parametrize("find", [collection_named, collection_given])
@@ -19,6 +20,20 @@ def test_a_name_finds_only_the_named_owners_collection_or_one_without_an_owner(
     ownerless, editors = find(collection.name, None), find(collection.name, people["editor"])
     assert len({collection, ownerless, editors}) == 3
     assert find(collection.name, None) == ownerless
+
+
+def test_an_administrators_own_collection_goes_before_a_namesake_without_an_owner(
+    collection, people
+):
+    owner = people["owner"]
+    owner.is_admin = True
+    owner.save()
+    ownerless = collection_named(collection.name, None)
+    assert namesakes_of(ownerless) == [collection.pk]
+    assert collection_named(collection.name, owner) == collection
+    second = create_collection(collection.name, owner)
+    with pytest.raises(InputError, match=f"id of one: {collection.pk}, {second.pk}"):
+        collection_named(collection.name, owner)
 
 
 def test_an_id_needs_no_owner_but_must_agree_with_one(collection, people):

@@ -180,7 +180,8 @@ def test_a_list_says_what_is_left_out_and_offers_to_include_it(collection, doubt
 
     counts = "2 record values, 1 genre, 1 page’s regions"
     including = "?sort=title&doubtful=include"
-    assert shown("?sort=title") == (f"Left out as doubtful: {counts}. Include", [including], False)
+    left_out = f"Left out as doubtful: {counts}. A file’s name stands in for a doubtful title."
+    assert shown("?sort=title") == (f"{left_out} Include", [including], False)
     assert shown(including) == (
         f"Included though doubtful: {counts}. Leave out",
         ["?sort=title&doubtful=omit"],

@@ -4,6 +4,7 @@ import importlib
 
 import pytest
 from django.apps import apps
+from lxml import html
 
 from tests.webapp.records.desk import JSON, SUGGESTED
 from webapp.documents.models import Document
@@ -21,6 +22,16 @@ def test_saving_confirms_only_what_was_changed(desk):
     assert (record["title"], record["machine_made"]) == ("Tides", "authors language")
     assert not record["confirmed"]
     assert Change.objects.get().labels.get().value == {"title": "Tides"}
+
+
+def test_the_list_tells_a_record_that_was_answered_from_an_untouched_one(desk):
+    def badges():
+        page = html.fromstring(desk.client_of("viewer").get(f"{desk.home}records/").text)
+        return page.xpath("//tbody//span[contains(@class, 'badge')]/text()")
+
+    assert badges() == ["Suggested"]
+    desk.open()(title="Tides")
+    assert badges() == ["Partly confirmed"]
 
 
 def test_confirming_the_whole_record_is_an_act_of_its_own(desk):
