@@ -28,14 +28,13 @@ def tallies_in(collection: Collection, scope: Scope) -> QuerySet[VolumeQuality]:
     return VolumeQuality.objects.filter(collection=collection, **scope)
 
 
-def replaceable_pages(collection: Collection) -> QuerySet[PageQuality]:
+def replaceable_pages(ocr_language: str) -> QuerySet[PageQuality]:
     """Those whose delivered OCR can be judged, and has not been compared with new OCR yet."""
     tried = TextLayer.objects.filter(compared_with=OuterRef("layer"))
-    if collection.ocr_language:
-        tried = tried.filter(language__in=["", collection.ocr_language])
+    if ocr_language:
+        tried = tried.filter(language__in=["", ocr_language])
     return PageQuality.objects.current().filter(
         ~Exists(tried),
-        collection=collection,
         cer__isnull=False,
         layer__source__in=DELIVERED,
         page__original__isnull=False,
@@ -43,8 +42,9 @@ def replaceable_pages(collection: Collection) -> QuerySet[PageQuality]:
 
 
 def open_pages(collection: Collection) -> QuerySet[PageQuality]:
-    """Those of them whose text nobody has chosen."""
-    return replaceable_pages(collection).filter(layer__is_chosen=False)
+    """Those of the collection whose text nobody has chosen."""
+    pages = replaceable_pages(collection.ocr_language)
+    return pages.filter(collection=collection, layer__is_chosen=False)
 
 
 def unsampled(collection: Collection, scope: Scope) -> QuerySet[Document]:
