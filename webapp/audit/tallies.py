@@ -114,10 +114,9 @@ def _page_counts(collections: dict[int, int]) -> dict[str, dict[int, int]]:
     rereadings = TextLayer.objects.filter(is_rereading=True)
     replaceable: dict[int, int] = {}
     for collection in Collection.objects.filter(pk__in=set(collections.values())):
-        # Named by their collection, its every page would be read from the lists' index.
-        own = [pk for pk in collections if collections[pk] == collection.pk]
+        # Given the collection in the query, SQLite would read all its pages from the lists' index.
         counted = by_document(replaceable_pages(collection.ocr_language))
-        replaceable |= {pk: counted.get(pk, 0) for pk in own}
+        replaceable |= {pk: n for pk, n in counted.items() if collections[pk] == collection.pk}
     return {
         "waiting": by_document(_unestimated()),
         "unread": by_document(UnreadPage.objects.filter(page__text="", page__quality=None)),

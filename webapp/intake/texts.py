@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 
 from django.db.models import Q, QuerySet
 
@@ -16,7 +16,7 @@ from engine.reading.names import is_table, natural_key, suffix
 from engine.sandbox import SandboxError
 from engine.text.formats import NotOcrError
 from engine.text.sidecars import may_be_text, name_of_page, names_it_serves, pack_sidecar
-from webapp.batching import batches
+from webapp.batching import batches, in_batches
 from webapp.collections.models import Collection
 from webapp.documents.models import Document, Outcome, Page, Upload, UploadedFile, original_path
 from webapp.findings import recording
@@ -77,8 +77,8 @@ class AttachTexts(Task[list[ReadText]]):
         by_target = defaultdict(list)
         for text in texts:
             by_target[tuple(targets[text.pk]) or text.pk].append(text)
-        groups = iter(by_target.values())
-        while some := list(chain.from_iterable(islice(groups, PAGES_AN_ITEM))):
+        for groups in in_batches(by_target.values(), PAGES_AN_ITEM):
+            some = list(chain.from_iterable(groups))
             label = some[0].path + (f", and {len(some) - 1} more" if some[1:] else "")
             data = {"files": [file.pk for file in some], "targets": [targets[f.pk] for f in some]}
             yield NewItem(label, data)
